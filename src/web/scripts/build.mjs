@@ -9,11 +9,15 @@ import { build } from "esbuild";
 
 const WEB = fileURLToPath(new URL("..", import.meta.url));
 
-/** A page is the folder `name`, with main.tsx and main.css. With `hasText` it reads without scripts. */
+/**
+ * A page is the folder `name`, with main.tsx and main.css. With `hasText` it reads without scripts.
+ * With `isServed` it holds no data, and asks the server that it came from.
+ */
 const PAGES = [
   { name: "report", title: "ascendtool compare" },
   { name: "graph", title: "ascendtool graph-visualize" },
   { name: "advice", title: "ascendtool advise", hasText: true },
+  { name: "viewer", title: "ascendtool profile-view", isServed: true },
 ];
 
 /** The program replaces this with the page's JSON. */
@@ -47,36 +51,39 @@ function licenceNotices() {
     .join("\n");
 }
 
-/** Allows the page's own script and style, by hash, and no request of any kind. */
-function securityPolicy(script, style) {
+/** Allows the page's own script and style, by hash, and no request but to its own server. */
+function securityPolicy(script, style, isServed) {
   const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   return [
     "default-src 'none'",
     `script-src ${hash(script)}`,
     `style-src ${hash(style)}`,
+    ...(isServed ? ["connect-src 'self'", "img-src data:"] : []),
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");
 }
 
-async function html({ name, title, hasText }) {
+async function html({ name, title, hasText, isServed }) {
   const script = await bundle(`${name}/main.tsx`);
   const style = await bundle(`${name}/main.css`);
   const needing = hasText ? "The graph on this page" : "This page";
+  // Without an icon of its own, the browser would ask the server for one, and be refused.
+  const icon = isServed ? '\n<link rel="icon" href="data:,">' : "";
+  const data = isServed ? "" : `\n<script type="application/json" id="data">${PLACEHOLDER}</script>`;
   return `<!doctype html>
 <!-- Generated from src/web/${name} by "npm run build". Do not edit. -->
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${securityPolicy(script, style)}">
+<meta http-equiv="Content-Security-Policy" content="${securityPolicy(script, style, isServed)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title}</title>
+<title>${title}</title>${icon}
 <style>${style}</style>
 </head>
 <body>
-<noscript>${needing} needs JavaScript. It uses no network.</noscript>
-<div id="page"></div>${hasText ? `\n${TEXT_PLACEHOLDER}` : ""}
-<script type="application/json" id="data">${PLACEHOLDER}</script>
+<noscript>${needing} needs JavaScript. It uses no ${isServed ? "other server" : "network"}.</noscript>
+<div id="page"></div>${hasText ? `\n${TEXT_PLACEHOLDER}` : ""}${data}
 <script>${script}</script>
 <!-- This page is part of ascendtool (Apache-2.0) and includes:
 

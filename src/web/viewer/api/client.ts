@@ -1,0 +1,43 @@
+import type { AnswerOf, RequestOf, Route } from "./routes";
+import type { TableRequest } from "./tables";
+
+/** The server said no, and why. Any other failure is one of the connection. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Tests of the state pass their own. */
+export interface Client {
+  ask<Name extends Route>(
+    route: Name,
+    request: RequestOf<Name>,
+    signal?: AbortSignal,
+  ): Promise<AnswerOf<Name>>;
+  /** The whole table, with moments since 1970 and durations in ns. */
+  csv(request: Pick<TableRequest, "source" | "sort"> & { hide_python?: boolean }): Promise<Blob>;
+}
+
+/** Addresses are relative, so that a proxy may put any path before them. */
+export function clientFor(token: string): Client {
+  async function post(route: string, request: unknown, signal?: AbortSignal): Promise<Response> {
+    const response = await fetch(`api/v1/${route}?token=${encodeURIComponent(token)}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(request),
+      signal: signal ?? null,
+    });
+    if (response.ok) return response;
+    // A proxy whose server is gone answers with a page of its own, on which this throws.
+    const { error } = await response.json();
+    throw new Refusal(response.status, error);
+  }
+  return {
+    ask: async (route, request, signal) => (await post(route, request, signal)).json(),
+    csv: async (request) => (await post("table.csv", request)).blob(),
+  };
+}

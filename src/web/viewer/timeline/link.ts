@@ -1,0 +1,40 @@
+// What the bottom panels and the search box need of the timeline.
+
+import type { Observable } from "../../shared/observable";
+import type { CardId } from "../api/profile";
+import type { Outline, Place, Scope, Search, Slice, SliceDetail, Span } from "../api/timeline";
+
+export type Selection =
+  /** `detail` is null until it has come. */
+  | { kind: "slice"; slice: Slice; detail: SliceDetail | null }
+  /** `span` is in drawn time, and each scope in that of its card. */
+  | { kind: "area"; span: Span; scopes: Scope[] }
+  /** In drawn time. A point has equal ends. */
+  | { kind: "marker"; name: string; span: Span };
+
+/** It changes with each frame of a pan, so compare what you use before you render. */
+export interface TimelineLink extends Observable {
+  /** Keeps its identity until it changes. */
+  readonly selection: Selection | null;
+  /** In drawn time. */
+  readonly view: Span;
+  /** Every request about slices must pass it on. */
+  readonly hidesPython: boolean;
+  /** Parsed, and let through by the card filter, in the order of the tree. */
+  readonly shownCards: CardId[];
+  /** The lanes that Events View lists. Keeps its identity until the user picks others. */
+  readonly eventLanes: { label: string; scope: Scope } | null;
+  readonly search: Search | null;
+
+  /** Hits are highlighted, and the rest dimmed. */
+  setSearch(search: Search | null): void;
+  outline(card: CardId): Promise<Outline>;
+  /** What to add to a moment of the card for its drawn time; with `lane`, that of its process. */
+  shiftOf(card: CardId, lane?: number): number;
+  /** Selects it, opens its lane and brings it into view. */
+  showSlice(slice: Slice): Promise<void>;
+  /** The same for the slice there, or else it brings the moment into view. */
+  showPlace(place: Place): Promise<void>;
+  /** Zooms until the selection fills the screen. */
+  fitSelection(): void;
+}
