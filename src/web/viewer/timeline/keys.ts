@@ -1,0 +1,1 @@
+export const TIMELINE_KEYS: { key: string; label: string }[] = [];
