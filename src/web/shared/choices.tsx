@@ -49,14 +49,16 @@ export function Select<Value>({ label, choices, chosen, textOf, onChoose }: Sele
   );
 }
 
-interface TabsProps<Tab> {
+interface TabsProps<Tab extends string> {
   tabs: Tab[];
   shown: Tab;
   onShow: (tab: Tab) => void;
   counts?: Record<string, number>;
+  /** By default a tab is its own title. */
+  titles?: Record<Tab, string>;
 }
 
-export function Tabs<Tab extends string>({ tabs, shown, onShow, counts }: TabsProps<Tab>) {
+export function Tabs<Tab extends string>({ tabs, shown, onShow, counts, titles }: TabsProps<Tab>) {
   return (
     <div class="tabs" role="tablist">
       {tabs.map((tab) => (
@@ -67,7 +69,8 @@ export function Tabs<Tab extends string>({ tabs, shown, onShow, counts }: TabsPr
           aria-selected={tab === shown}
           onClick={() => onShow(tab)}
         >
-          {tab} {counts?.[tab] ? <span class="muted">{formatCount(counts[tab])}</span> : null}
+          {titles?.[tab] ?? tab}{" "}
+          {counts?.[tab] ? <span class="muted">{formatCount(counts[tab])}</span> : null}
         </button>
       ))}
     </div>

@@ -49,7 +49,7 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(
 /** Whether a key was pressed alone, or with Shift, and not into a field. */
 export function isShortcut(event: KeyboardEvent): boolean {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return false;
-  const field = "select, input:not([type=checkbox])";
+  const field = "select, textarea, input:not([type=checkbox])";
   return !(event.target instanceof Element && event.target.matches(field));
 }
 
@@ -67,7 +67,7 @@ export function useAddress(hash: string): void {
   useLayoutEffect(() => showInAddressBar(hash), [hash]);
 }
 
-function showInAddressBar(hash: string): void {
+export function showInAddressBar(hash: string): void {
   try {
     history.replaceState(null, "", hash);
   } catch {

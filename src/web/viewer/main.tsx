@@ -1,3 +1,28 @@
+import { render } from "preact";
 import { startTheme } from "../shared/theme";
+import { clientFor } from "./api/client";
+import { followAddressBar } from "./shell/address-bar";
+import { App } from "./shell/app";
+import { Banner } from "./shell/banner";
+import { firstProfile, keepPolling } from "./shell/connect";
+import { Session } from "./shell/session";
+import { SHELL } from "./strings/shell";
+import { Timeline } from "./timeline/timeline";
 
-startTheme();
+async function start(root: HTMLElement): Promise<void> {
+  startTheme();
+  render(<p class="empty when-slow">{SHELL.opening}</p>, root);
+  const client = clientFor(new URLSearchParams(location.search).get("token") ?? "");
+  const profile = await firstProfile(client, (state) =>
+    render(<Banner connection={state} />, root),
+  );
+  document.title = SHELL.title(profile.name);
+
+  const session = new Session(client, profile, location.hash);
+  followAddressBar(session);
+  const timeline = new Timeline(session);
+  render(<App session={session} timeline={timeline} />, root);
+  await keepPolling(session);
+}
+
+void start(document.getElementById("page") ?? document.body);

@@ -53,15 +53,22 @@ export function useBrowser() {
     rmSync(scratch, { recursive: true });
   });
 
+  /** A blank page that may make the requests, and log the errors, that the test expects. */
+  async function watchedPage({ mayRequest, mayLog, ...options }) {
+    const page = await (await browser.newContext(options)).newPage();
+    page.on("pageerror", (error) => problems.push(error.stack));
+    page.on("console", (line) => {
+      if (line.type() === "error" && !mayLog?.test(line.text())) problems.push(line.text());
+    });
+    page.on("request", (request) => mayRequest(request) || problems.push(request.url()));
+    return page;
+  }
+
   async function openFile(path, { hash = "", ...options } = {}) {
     const url = pathToFileURL(path).href;
     const viewport = { width: 1440, height: 1300 };
-    const page = await (
-      await browser.newContext({ viewport, offline: true, ...options })
-    ).newPage();
-    page.on("pageerror", (error) => problems.push(error.stack));
-    page.on("console", (line) => line.type() === "error" && problems.push(line.text()));
-    page.on("request", (request) => staysInFolder(request, url) || problems.push(request.url()));
+    const mayRequest = (request) => staysInFolder(request, url);
+    const page = await watchedPage({ viewport, offline: true, mayRequest, ...options });
     await page.goto(url + hash);
     return page;
   }
@@ -74,7 +81,7 @@ export function useBrowser() {
 
   const openReport = (report, options) => openHtml(pageWith("report", report), options);
   const openGraph = (graph, options) => openHtml(pageWith("graph", graph), options);
-  return { scratch, openFile, openHtml, openReport, openGraph };
+  return { scratch, watchedPage, openFile, openHtml, openReport, openGraph };
 }
 
 /** Retries `check` while the page catches up. The deadline only ends a test that has failed. */

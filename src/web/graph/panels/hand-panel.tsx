@@ -3,6 +3,7 @@
 import type { ComponentChild } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { Chip, Name } from "../../shared/controls";
+import { download } from "../../shared/download";
 import { counted } from "../../shared/format";
 import type { Column } from "../../shared/table/columns";
 import { Table } from "../../shared/table/table";
@@ -85,15 +86,6 @@ async function loadPairs(session: Session, file: File): Promise<string> {
   } catch (error) {
     return `${file.name} is not a file of pairs: ${error instanceof Error ? error.message : error}`;
   }
-}
-
-function download(name: string, text: string): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text]));
-  link.download = name;
-  link.click();
-  // Safari reads the blob some time after the click.
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 function MappingOutcome({ draft, matching }: { draft: MappingDraft; matching: Matching }) {

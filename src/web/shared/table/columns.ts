@@ -7,7 +7,7 @@ import { positions } from "../numbers";
 export type SortKey = string | number | null;
 export type Direction = "ascending" | "descending";
 
-export interface Column<Item> {
+export interface Heading {
   title: string;
   hint?: string;
   /** In pixels; the least, if the column `grows`. */
@@ -16,6 +16,9 @@ export interface Column<Item> {
   numeric?: boolean;
   /** Of the first click. By default numbers descend and text ascends. */
   firstDirection?: Direction;
+}
+
+export interface Column<Item> extends Heading {
   key: (item: Item, position: number) => SortKey;
   /** By default the key. */
   cell?: (item: Item, position: number) => ComponentChild;
@@ -29,8 +32,8 @@ export interface Sort {
 }
 
 /** Clicks on one heading go through both directions, then back to `initial`. */
-export function nextSort<Item>(
-  columns: Column<Item>[],
+export function nextSort(
+  columns: Heading[],
   column: number,
   current: Sort | null,
   initial: Sort | null,

@@ -1,9 +1,9 @@
 // A table that sorts and holds only the rows in view, so its cost does not grow with its length.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { clamp } from "../numbers";
 import { type Column, nextSort, type Sort, sortedPositions } from "./columns";
-import { HEAD_HEIGHT, ROW_HEIGHT, useRowWindow } from "./use-row-window";
+import { Grid, GridCell, GridRow, titleIfCut } from "./grid";
+import { type RowWindow, useRowWindow } from "./use-row-window";
 
 /** `items`, `columns` and `keep` must keep their identity between renders, or all is sorted anew. */
 interface TableProps<Item> {
@@ -36,86 +36,33 @@ export function Table<Item>(props: TableProps<Item>) {
   }, [selected, view.height > 0]);
 
   function onKeyDown(event: KeyboardEvent): void {
-    const move = lineMove(event.key, view.rowsPerPage);
-    if (move === undefined || !onSelect) return;
+    const line = view.lineAfterKey(event.key, selectedLine);
+    if (line === undefined || !onSelect) return;
     event.preventDefault();
-    const inView = selectedLine >= view.first && selectedLine < view.end;
-    const from = inView ? selectedLine : view.first - 1;
-    const line = clamp(from + move, 0, lines.length - 1);
-    const position = lines[line];
-    if (position === undefined) return;
     view.reveal(line);
-    onSelect(position);
+    onSelect(lines[line] ?? 0);
   }
 
-  const widths = columnWidths(columns, view.width);
-
   return (
-    <div
-      class={view.panned ? "table panned" : "table"}
-      ref={view.scroller}
-      onScroll={view.onScroll}
+    <Grid
+      label={props.label}
+      columns={columns}
+      view={view}
+      sort={sort}
+      onSort={(column) => setSort(nextSort(columns, column, sort, initialSort))}
+      onKeyDown={onKeyDown}
+      notice={lines.length === 0 && <p class="empty">{props.empty}</p>}
     >
-      <div style={{ width: `${sum(widths)}px`, height: `${view.scrollHeight}px` }}>
-        <div class="table-window" style={{ height: `${view.height}px` }}>
-          <table
-            style={{ "--columns": widths.map((pixels) => `${pixels}px`).join(" ") }}
-            // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA in HTML allows grid on a table
-            role="grid"
-            tabIndex={0}
-            aria-label={props.label}
-            aria-rowcount={lines.length + 1}
-            onKeyDown={onKeyDown}
-          >
-            <Head
-              columns={columns}
-              sort={sort}
-              onSort={(column) => setSort(nextSort(columns, column, sort, initialSort))}
-            />
-            <tbody style={{ transform: `translateY(${-view.shift}px)` }}>
-              {lines.slice(view.first, view.end).map((position, index) => (
-                <Line
-                  key={position}
-                  table={props}
-                  position={position}
-                  line={view.first + index}
-                  top={view.topOf(view.first + index)}
-                />
-              ))}
-            </tbody>
-          </table>
-        </div>
-      </div>
-      {lines.length === 0 && <p class="empty">{props.empty}</p>}
-    </div>
-  );
-}
-
-interface HeadProps<Item> {
-  columns: Column<Item>[];
-
-  sort: Sort | null;
-  onSort: (column: number) => void;
-}
-
-function Head<Item>({ columns, sort, onSort }: HeadProps<Item>) {
-  return (
-    <thead>
-      <tr aria-rowindex={1} style={{ height: `${HEAD_HEIGHT}px` }}>
-        {columns.map((column, index) => (
-          <th
-            key={index}
-            scope="col"
-            class={column.numeric ? "numeric" : undefined}
-            aria-sort={sort?.column === index ? sort.direction : undefined}
-          >
-            <button type="button" title={column.hint ?? column.title} onClick={() => onSort(index)}>
-              <span class="clip">{column.title}</span>
-            </button>
-          </th>
-        ))}
-      </tr>
-    </thead>
+      {lines.slice(view.first, view.end).map((position, index) => (
+        <Line
+          key={position}
+          table={props}
+          view={view}
+          position={position}
+          line={view.first + index}
+        />
+      ))}
+    </Grid>
   );
 }
 
@@ -123,8 +70,7 @@ interface LineProps<Item> {
   table: TableProps<Item>;
   position: number;
   line: number;
-
-  top: number;
+  view: RowWindow;
 }
 
 function Line<Item>(props: LineProps<Item>) {
@@ -135,16 +81,16 @@ function Line<Item>(props: LineProps<Item>) {
   const remarkAt = columns.findIndex((column) => column.remark?.(item));
   const filled = remarkAt < 0 ? columns : columns.slice(0, remarkAt);
   return (
-    <tr
-      style={{ height: `${ROW_HEIGHT}px`, top: `${props.top}px` }}
-      aria-rowindex={props.line + 2}
-      aria-selected={onSelect && position === selected}
+    <GridRow
+      view={props.view}
+      line={props.line}
+      isSelected={onSelect && position === selected}
       onClick={() => onSelect?.(position)}
     >
       {filled.map((column, index) => (
-        <td key={index} class={column.numeric ? "numeric" : undefined} onMouseEnter={titleIfCut}>
+        <GridCell key={index} column={column}>
           {(column.cell ?? column.key)(item, position)}
-        </td>
+        </GridCell>
       ))}
       {remarkAt >= 0 && (
         <td
@@ -156,7 +102,7 @@ function Line<Item>(props: LineProps<Item>) {
           {columns[remarkAt]?.remark?.(item)}
         </td>
       )}
-    </tr>
+    </GridRow>
   );
 }
 
@@ -167,28 +113,4 @@ export function BarCell(props: { text: string; share: number; series: 1 | 2 }) {
       {props.text}
     </span>
   );
-}
-
-function titleIfCut({ currentTarget: cell }: { currentTarget: HTMLElement }): void {
-  cell.title = cell.scrollWidth > cell.clientWidth ? (cell.textContent ?? "") : "";
-}
-
-function lineMove(key: string, rowsPerPage: number): number | undefined {
-  const moves: Record<string, number> = {
-    ArrowDown: 1,
-    ArrowUp: -1,
-    PageDown: rowsPerPage,
-    PageUp: -rowsPerPage,
-    End: Infinity,
-    Home: -Infinity,
-  };
-  return moves[key];
-}
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-
-function columnWidths<Item>(columns: Column<Item>[], room: number): number[] {
-  const spare = Math.max(0, room - sum(columns.map((column) => column.width)));
-  const extra = Math.floor(spare / columns.filter((column) => column.grows).length);
-  return columns.map((column) => column.width + (column.grows ? extra : 0));
 }

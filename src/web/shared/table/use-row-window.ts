@@ -13,17 +13,20 @@ const MAX_SCROLL = 8_000_000;
 /** Rows are placed from an anchor that seldom moves, since moving a row restyles all its cells. */
 const ROWS_PER_ANCHOR = 500;
 
-export function useRowWindow(rowCount: number) {
+export type RowWindow = ReturnType<typeof useRowWindow>;
+
+export function useRowWindow(rowCount: number, footHeight = 0) {
   const scroller = useRef<HTMLDivElement>(null);
   const { width, height } = useSize(scroller);
   const [scrollTop, setScrollTop] = useState(0);
   const [panned, setPanned] = useState(false);
 
-  const room = Math.max(0, height - HEAD_HEIGHT);
+  const room = Math.max(0, height - HEAD_HEIGHT - footHeight);
   const overflow = Math.max(0, rowCount * ROW_HEIGHT - room);
   const gear = Math.max(1, overflow / MAX_SCROLL);
   const offset = clamp(scrollTop * gear, 0, overflow);
   const first = Math.floor(offset / ROW_HEIGHT);
+  const end = Math.min(rowCount, Math.ceil((offset + room) / ROW_HEIGHT));
 
   const anchor = first - (first % ROWS_PER_ANCHOR);
 
@@ -47,7 +50,17 @@ export function useRowWindow(rowCount: number) {
     scrollTo(Math.abs(nearest - offset) > room ? top - room / 2 : nearest);
   }
 
+  /** The row that a key moves to from `line`, or from the top if that is out of view. */
+  function lineAfterKey(key: string, line: number): number | undefined {
+    const move = lineMove(key, Math.max(1, Math.floor(room / ROW_HEIGHT)));
+    if (move === undefined || rowCount === 0) return undefined;
+    const from = line >= first && line < end ? line : first - 1;
+    return clamp(from + move, 0, rowCount - 1);
+  }
+
   return {
+    rowCount,
+    lineAfterKey,
     scroller,
     onScroll,
     scrollTo,
@@ -58,10 +71,21 @@ export function useRowWindow(rowCount: number) {
     height,
     scrollHeight: height + overflow / gear,
     first,
-    end: Math.min(rowCount, Math.ceil((offset + room) / ROW_HEIGHT)),
+    end,
     /** A row is at `topOf(line) - shift` pixels below the heading. */
     topOf: (line: number) => (line - anchor) * ROW_HEIGHT,
     shift: offset - anchor * ROW_HEIGHT,
-    rowsPerPage: Math.max(1, Math.floor(room / ROW_HEIGHT)),
   };
+}
+
+function lineMove(key: string, rowsPerPage: number): number | undefined {
+  const moves: Record<string, number> = {
+    ArrowDown: 1,
+    ArrowUp: -1,
+    PageDown: rowsPerPage,
+    PageUp: -rowsPerPage,
+    End: Infinity,
+    Home: -Infinity,
+  };
+  return moves[key];
 }

@@ -1,0 +1,36 @@
+// Reaching the server, and staying in touch with it.
+
+import { type Client, Refusal } from "../api/client";
+import type { Profile } from "../api/profile";
+import type { Connection, Session } from "./session";
+
+const IDLE_MS = 1000;
+const PARSING_MS = 200;
+
+const pause = (ms: number) => new Promise((wake) => setTimeout(wake, ms));
+
+/** Tries until the server answers. */
+export async function firstProfile(
+  client: Client,
+  onFailure: (connection: Connection) => void,
+): Promise<Profile> {
+  for (;;) {
+    try {
+      return await client.ask("profile", {});
+    } catch (error) {
+      onFailure(error instanceof Refusal && error.status === 403 ? "refused" : "lost");
+      await pause(IDLE_MS);
+    }
+  }
+}
+
+/** Never ends. It looks up often, so that progress shows as soon as parsing begins. */
+export async function keepPolling(session: Session): Promise<void> {
+  for (;;) {
+    await session.poll();
+    for (let waited = 0; waited < IDLE_MS; waited += PARSING_MS) {
+      await pause(PARSING_MS);
+      if (session.connection === "open" && session.status.parsing.length > 0) break;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+// What the import could not read, or had to leave out.
+
+import { Badge, Name } from "../../shared/controls";
+import { Popover } from "../../shared/popover";
+import { PROBLEMS } from "../strings/shell";
+import type { Session } from "./session";
+
+const MOST_LISTED = 200;
+
+function problemsOf(session: Session) {
+  const failures = session.status.failed.map(({ card, message }) => ({
+    kind: PROBLEMS.failed,
+    is_loss: true,
+    message,
+    path: session.card(card)?.path ?? null,
+  }));
+  const warnings = session.profile.problems.map((problem) => ({
+    ...problem,
+    kind: problem.is_loss ? PROBLEMS.loss : PROBLEMS.note,
+  }));
+  return [...failures, ...warnings].sort((a, b) => Number(b.is_loss) - Number(a.is_loss));
+}
+
+export function Problems({ session }: { session: Session }) {
+  const problems = problemsOf(session);
+  if (problems.length === 0) return null;
+  return (
+    <Popover label={PROBLEMS.label(problems.length)} tone={problems[0]?.is_loss ? "bad" : "warn"}>
+      <ul class="warnings problems">
+        {problems.slice(0, MOST_LISTED).map(({ kind, is_loss, message, path }, at) => (
+          <li key={at}>
+            <Badge tone={is_loss ? "bad" : "warn"}>{kind}</Badge>
+            <p>{message}</p>
+            {path && <Name text={path} />}
+          </li>
+        ))}
+      </ul>
+      {problems.length > MOST_LISTED && (
+        <p class="muted colophon">{PROBLEMS.more(problems.length - MOST_LISTED)}</p>
+      )}
+    </Popover>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ComponentChildren } from "preact";
+import { Tabs } from "../../shared/choices";
+import { Clipped } from "../../shared/controls";
+import { toggleTheme, useTheme } from "../../shared/theme";
+import { CARDS, SHELL } from "../strings/shell";
+import { KeyList } from "./key-list";
+import { Problems } from "./problems";
+import type { Session } from "./session";
+
+export function TopBar({ session, search }: { session: Session; search: ComponentChildren }) {
+  const { name, baseline, tabs, version } = session.profile;
+  return (
+    <header class="top-bar">
+      <h1 class="run-name">
+        <Clipped text={name} />
+        {baseline !== null && <Clipped text={SHELL.baseline(baseline)} />}
+      </h1>
+      <Tabs
+        tabs={tabs}
+        titles={SHELL.tabs}
+        shown={session.tab}
+        onShow={(tab) => session.set({ tab })}
+      />
+      {search}
+      <div class="buttons top-tools">
+        <Parsing session={session} />
+        <Problems session={session} />
+        <KeyList version={version} />
+        <ThemeButton />
+      </div>
+    </header>
+  );
+}
+
+function Parsing({ session }: { session: Session }) {
+  const { parsing } = session.status;
+  if (parsing.length === 0) return null;
+  return (
+    <span class="parsing muted" role="status">
+      {CARDS.parsingSome(parsing.length)}
+    </span>
+  );
+}
+
+function ThemeButton() {
+  const label = SHELL.theme[useTheme() === "dark" ? "light" : "dark"];
+  return (
+    <button type="button" class="button" aria-label={label} title={label} onClick={toggleTheme}>
+      <span class="theme-sign" />
+    </button>
+  );
+}

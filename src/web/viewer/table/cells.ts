@@ -1,0 +1,48 @@
+// How the cells of each kind are written.
+
+import { formatCount, formatNumber, formatShare } from "../../shared/format";
+import type { Cell, ColumnKind } from "../api/tables";
+import { cardName } from "../shell/card-names";
+import type { Session } from "../shell/session";
+import { formatBytes, formatDuration, formatMoment } from "../shell/units";
+import { COLUMN_TITLES, TABLE } from "../strings/columns";
+
+/** A row's cells by the names of their columns. */
+export type Row = Record<string, Cell>;
+
+export function titleOf(column: string): string {
+  return (Object.hasOwn(COLUMN_TITLES, column) && COLUMN_TITLES[column]) || column;
+}
+
+export function formatCell(session: Session, kind: ColumnKind, cell: Cell): string {
+  if (cell === null) return kind === "any" ? TABLE.sqlNull : "";
+  if (typeof cell === "string") return cell;
+  switch (kind) {
+    case "count":
+      return formatCount(cell);
+    case "real":
+      return Number.isInteger(cell) ? formatCount(cell) : formatNumber(cell, 4);
+    case "share":
+      return formatShare(cell, 1);
+    case "duration":
+      return formatDuration(cell);
+    case "moment":
+      return formatMoment(cell);
+    case "bytes":
+      return formatBytes(cell);
+    case "card": {
+      const card = session.card(cell);
+      return card ? cardName(card) : String(cell);
+    }
+    default:
+      return String(cell);
+  }
+}
+
+/** What SQL gave is judged by its values, among which the largest integers come as digits. */
+export function isNumeric(kind: ColumnKind, cells: Cell[]): boolean {
+  if (kind !== "any") return kind !== "text" && kind !== "card";
+  const values = cells.filter((cell) => cell !== null);
+  const isNumber = (cell: Cell) => typeof cell === "number" || /^-?\d{16,}$/.test(String(cell));
+  return values.length > 0 && values.every(isNumber);
+}

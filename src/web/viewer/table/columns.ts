@@ -1,0 +1,88 @@
+// The columns that a remote table shows: their titles, and widths that fit its first rows.
+
+import type { ComponentChild } from "preact";
+import { clamp } from "../../shared/numbers";
+import { once } from "../../shared/once";
+import type { Heading } from "../../shared/table/columns";
+import type { Cell, ColumnKind, TablePage } from "../api/tables";
+import type { Session } from "../shell/session";
+import { formatCell, isNumeric, type Row, titleOf } from "./cells";
+
+export interface ColumnOverride {
+  hide?: boolean;
+  title?: string;
+  hint?: string;
+  /** In pixels. By default it fits the first rows. */
+  width?: number;
+  /** Other words for a cell; these are copied too. */
+  text?: (cell: Cell, row: Row) => string;
+  /** Anything in place of the text. It is not used for the totals. */
+  cell?: (cell: Cell, row: Row) => ComponentChild;
+}
+
+export type Overrides = Record<string, ColumnOverride>;
+
+export interface ShownColumn extends Heading {
+  /** Among the server's columns. */
+  index: number;
+  name: string;
+  kind: ColumnKind;
+}
+
+const MEASURED_ROWS = 60;
+const MEASURED_LETTERS = 100;
+const CELL_PADDING = 22;
+const SORT_ARROW = 10;
+const WIDEST = 340;
+/** Room for values further down, which the first rows say nothing of. */
+const LEAST_WIDTH: Partial<Record<ColumnKind, number>> = {
+  duration: 84,
+  moment: 132,
+  bytes: 88,
+  share: 110,
+  count: 68,
+};
+
+const ruler = once(() => {
+  const context = document.createElement("canvas").getContext("2d");
+  if (context) context.font = "500 12px system-ui, sans-serif";
+  return context;
+});
+
+/** Digits are measured as the widest, since the table's are all of one width. */
+function textWidth(text: string): number {
+  return ruler()?.measureText(text.slice(0, MEASURED_LETTERS).replace(/\d/g, "0")).width ?? 0;
+}
+
+export function rowByName(page: TablePage, cells: Cell[]): Row {
+  return Object.fromEntries(page.columns.map(({ name }, index) => [name, cells[index] ?? null]));
+}
+
+export function shownColumns(session: Session, page: TablePage, overrides: Overrides) {
+  const rows = page.rows.slice(0, MEASURED_ROWS);
+  const columns = page.columns.flatMap(({ name, kind }, index): ShownColumn[] => {
+    const override = overrides[name];
+    if (override?.hide) return [];
+    const title = override?.title ?? (kind === "any" ? name : titleOf(name));
+    const cells = rows.map((row) => row[index] ?? null);
+    const texts = rows.map(
+      (row, at) =>
+        override?.text?.(cells[at] ?? null, rowByName(page, row)) ??
+        formatCell(session, kind, cells[at] ?? null),
+    );
+    const fitting = Math.max(textWidth(title) + SORT_ARROW, ...texts.map(textWidth)) + CELL_PADDING;
+    const width = override?.width ?? Math.ceil(clamp(fitting, LEAST_WIDTH[kind] ?? 0, WIDEST));
+    const numeric = isNumeric(kind, cells);
+    const firstDirection = kind === "moment" || kind === "id" ? "ascending" : undefined;
+    return [{ index, name, kind, title, hint: override?.hint, width, numeric, firstDirection }];
+  });
+  return withGrowth(columns);
+}
+
+/** Spare room goes to the texts that are cut off, or else to the first text, or else to all. */
+function withGrowth(columns: ShownColumn[]): ShownColumn[] {
+  const texts = columns.filter((column) => !column.numeric);
+  const cut = texts.filter((column) => column.width >= WIDEST);
+  const growing = [cut, texts.slice(0, 1)].find((some) => some.length > 0) ?? columns;
+  return columns.map((column) => ({ ...column, grows: growing.includes(column) }));
+}

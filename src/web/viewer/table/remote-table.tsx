@@ -1,0 +1,224 @@
+// A table that the server sorts and pages. It fills a parent that is a flex box or has a height.
+
+import type { ComponentChild, ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { positions } from "../../shared/numbers";
+import { nextSort, type Sort } from "../../shared/table/columns";
+import { Grid, GridCell, GridRow } from "../../shared/table/grid";
+import { BarCell } from "../../shared/table/table";
+import { ROW_HEIGHT, useRowWindow } from "../../shared/table/use-row-window";
+import type { Cell, TablePage, TableSource } from "../api/tables";
+import type { Place } from "../api/timeline";
+import type { Session } from "../shell/session";
+import { TABLE } from "../strings/columns";
+import { formatCell, type Row } from "./cells";
+import { type Overrides, rowByName, type ShownColumn, shownColumns } from "./columns";
+import { tabSeparated } from "./copy";
+import { indexOfOrder, type Order, type RemoteRows } from "./remote-rows";
+import { TableBar } from "./table-bar";
+import { shapeOf, useRemoteRows } from "./use-remote-rows";
+
+export type { Order, Row };
+
+/** None of these need keep its identity between renders. */
+export interface RemoteTableProps {
+  session: Session;
+  source: TableSource;
+  label: string;
+  /** Why there are no rows, and which option of the profiler would give some. */
+  empty: ComponentChildren;
+  hidePython?: boolean;
+  initialSort?: Order;
+  /** With `onSort`, the owner keeps the user's order. Null is `initialSort`. */
+  sort?: Order | null;
+  onSort?: (order: Order | null) => void;
+  /** On a click or Enter. By default a row that has a place shows it on the timeline. */
+  onRow?: (row: Row, place: Place | null) => void;
+  /** By default the row that was last clicked is marked. */
+  selected?: (row: Row, place: Place | null) => boolean;
+  /** Of the CSV file, without its ending. By default the label. */
+  exportName?: string;
+  /** By the columns' names. */
+  columns?: Overrides;
+  /** What to add to a row's moments before they are shown. */
+  shiftOf?: (place: Place | null) => number;
+  /** For the start of the line above the table. */
+  tools?: ComponentChildren;
+}
+
+export function RemoteTable(props: RemoteTableProps) {
+  const { session, source, label, hidePython = false } = props;
+  const [order, setOrder] = useOrder(props);
+  const { asked, shown } = useRemoteRows(session, { source, hidePython, order });
+  const head = shown.problem === null ? shown.head : null;
+  const totals = head?.count ? head.totals : null;
+  const view = useRowWindow(head?.count ?? 0, totals ? ROW_HEIGHT : 0);
+  const [cursor, setCursor] = useState(-1);
+
+  // Not measured again for another order, or a heading would move from under the pointer.
+  const layout = JSON.stringify([shown.query.source, head?.columns, head?.count, props.columns]);
+  const columns = useMemo(
+    () => (head ? shownColumns(session, head, props.columns ?? {}) : []),
+    [layout],
+  );
+
+  // Rows that were merely fetched anew, as after parsing, keep their scroll position.
+  const isSameQuery = JSON.stringify(asked.query) === JSON.stringify(shown.query);
+  useLayoutEffect(() => {
+    view.scrollTo(0);
+    setCursor(-1);
+  }, [JSON.stringify(shown.query)]);
+  useLayoutEffect(
+    () => (isSameQuery ? asked.want(view.first, view.end) : asked.want(0, 0)),
+    [asked, isSameQuery, view.first, view.end],
+  );
+
+  function sortOf(wanted: Order | null): Sort | null {
+    const index = indexOfOrder(head?.columns ?? [], wanted);
+    const column = columns.findIndex((column) => column.index === index);
+    return column < 0
+      ? null
+      : { column, direction: wanted?.descending ? "descending" : "ascending" };
+  }
+
+  function onSort(clicked: number): void {
+    const initial = sortOf(props.initialSort ?? null);
+    const sort = nextSort(columns, clicked, sortOf(order), initial);
+    const column = sort && columns[sort.column];
+    const descending = sort?.direction === "descending";
+    setOrder(column ? { column: column.name, index: column.index, descending } : null);
+  }
+
+  function open(line: number): void {
+    const row = shown.row(line);
+    setCursor(line);
+    if (!head || !row) return;
+    if (props.onRow) props.onRow(rowByName(head, row.cells), row.place);
+    else if (row.place) session.showPlace(row.place);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const line = view.lineAfterKey(event.key, cursor);
+    if (line !== undefined) {
+      view.reveal(line);
+      setCursor(line);
+    } else if (event.key === "Enter" && event.target === event.currentTarget) open(cursor);
+    else return;
+    event.preventDefault();
+  }
+
+  function rowAt(line: number): ComponentChild {
+    const { cells = [], place = null } = shown.row(line) ?? {};
+    const row = head && cells.length > 0 ? rowByName(head, cells) : null;
+    const isMarked = line === cursor || Boolean(row && props.selected?.(row, place));
+    const isSelected = isMarked || (props.onRow || place ? false : undefined);
+    return (
+      <GridRow
+        key={line}
+        view={view}
+        line={line}
+        isSelected={isSelected}
+        onClick={() => open(line)}
+      >
+        {columns.map((column) => (
+          <GridCell key={column.index} column={column}>
+            {row && contentOf(props, column, drawnCell(props, column, cells, place), row)}
+          </GridCell>
+        ))}
+      </GridRow>
+    );
+  }
+
+  return (
+    <div class="remote-table">
+      <TableBar
+        rows={asked}
+        exportName={props.exportName ?? label.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}
+        asText={(page) => tabSeparated(columns, copiedRows(props, columns, page))}
+      >
+        {props.tools}
+      </TableBar>
+      <Grid
+        label={label}
+        columns={columns}
+        view={view}
+        sort={sortOf(order)}
+        onSort={onSort}
+        onKeyDown={onKeyDown}
+        isBusy={!asked.isSettled}
+        foot={totals && <Totals session={session} columns={columns} totals={totals} />}
+        notice={<Notice rows={shown} empty={props.empty} />}
+      >
+        {positions(view.end - view.first).map((at) => rowAt(view.first + at))}
+      </Grid>
+    </div>
+  );
+}
+
+/** The user's order lasts while the table has the same columns. */
+function useOrder({ source, initialSort, sort, onSort }: RemoteTableProps) {
+  const shape = shapeOf(source);
+  const [chosen, setChosen] = useState<{ shape: string; order: Order | null }>();
+  const own = chosen?.shape === shape ? chosen.order : null;
+  const setOwn = (order: Order | null) => setChosen({ shape, order });
+  return [(onSort ? sort : own) ?? initialSort ?? null, onSort ?? setOwn] as const;
+}
+
+function drawnCell(
+  table: RemoteTableProps,
+  column: ShownColumn,
+  cells: Cell[],
+  place: Place | null,
+): Cell {
+  const cell = cells[column.index] ?? null;
+  if (column.kind !== "moment" || typeof cell !== "number") return cell;
+  return cell + (table.shiftOf?.(place) ?? 0);
+}
+
+function contentOf(
+  table: RemoteTableProps,
+  column: ShownColumn,
+  cell: Cell,
+  row: Row,
+): ComponentChild {
+  const override = table.columns?.[column.name];
+  if (override?.cell) return override.cell(cell, row);
+  const text = override?.text?.(cell, row) ?? formatCell(table.session, column.kind, cell);
+  if (column.kind === "share" && typeof cell === "number")
+    return <BarCell text={text} share={cell} series={1} />;
+  return cell === null ? <span class="muted">{text}</span> : text;
+}
+
+function copiedRows(table: RemoteTableProps, columns: ShownColumn[], page: TablePage): Cell[][] {
+  return page.rows.map((cells, at) =>
+    columns.map((column) => {
+      const cell = drawnCell(table, column, cells, page.places[at] ?? null);
+      if (column.kind === "card") return formatCell(table.session, column.kind, cell);
+      const text = column.numeric ? undefined : table.columns?.[column.name]?.text;
+      return text?.(cell, rowByName(page, cells)) ?? cell;
+    }),
+  );
+}
+
+function Totals(props: { session: Session; columns: ShownColumn[]; totals: Cell[] }) {
+  return props.columns.map((column, at) => (
+    <GridCell key={column.index} column={column}>
+      {at === 0 && !column.numeric
+        ? TABLE.totals
+        : formatCell(props.session, column.kind, props.totals[column.index] ?? null)}
+    </GridCell>
+  ));
+}
+
+function Notice({ rows, empty }: { rows: RemoteRows; empty: ComponentChildren }) {
+  if (rows.problem !== null) {
+    return (
+      <p class="empty toned" data-tone="bad" role="alert">
+        {rows.problem}
+      </p>
+    );
+  }
+  if (rows.head) return rows.head.count === 0 && <p class="empty">{empty}</p>;
+  if (rows.isCancelled) return <p class="empty">{TABLE.cancelled}</p>;
+  return <p class="empty when-slow">{TABLE.loading}</p>;
+}

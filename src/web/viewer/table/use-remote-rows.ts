@@ -1,0 +1,30 @@
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useWatched } from "../../shared/hooks";
+import type { TableSource } from "../api/tables";
+import type { Session } from "../shell/session";
+import { type Query, RemoteRows } from "./remote-rows";
+
+/** Equal for sources that have the same columns. */
+export function shapeOf(source: TableSource): string {
+  const { kind, by, table, text, card, communication }: Record<string, unknown> = { ...source };
+  const dependsOnFile = kind === "kernels" || kind === "stored";
+  return JSON.stringify([kind, by, table, text, dependsOnFile && [card, communication]]);
+}
+
+/**
+ * `asked` answers the query. `shown` is that too once it has settled, and until then the last one
+ * with the same columns, so that nothing flickers.
+ */
+export function useRemoteRows(session: Session, query: Query) {
+  const settled = useRef<RemoteRows | null>(null);
+  const last = settled.current;
+  const alike = last?.head && shapeOf(last.query.source) === shapeOf(query.source) ? last : null;
+  const asked = useMemo(
+    () => new RemoteRows(session, query, alike?.head?.columns ?? null),
+    [JSON.stringify(query), session.epoch],
+  );
+  useWatched(asked);
+  useLayoutEffect(() => () => asked.cancel(), [asked]);
+  if (asked.isSettled) settled.current = asked;
+  return { asked, shown: asked.isSettled ? asked : (alike ?? asked) };
+}
