@@ -1,10 +1,13 @@
 import { render } from "preact";
 import { startTheme } from "../shared/theme";
 import { clientFor } from "./api/client";
+import { followInput } from "./panels/follow-input";
+import { Panels } from "./panels/panels";
 import { followAddressBar } from "./shell/address-bar";
 import { App } from "./shell/app";
 import { Banner } from "./shell/banner";
 import { firstProfile, keepPolling } from "./shell/connect";
+import { Finder } from "./shell/finder";
 import { Session } from "./shell/session";
 import { SHELL } from "./strings/shell";
 import { Timeline } from "./timeline/timeline";
@@ -21,7 +24,10 @@ async function start(root: HTMLElement): Promise<void> {
   const session = new Session(client, profile, location.hash);
   followAddressBar(session);
   const timeline = new Timeline(session);
-  render(<App session={session} timeline={timeline} />, root);
+  const finder = new Finder(session, timeline);
+  const panels = new Panels(session, timeline);
+  followInput(panels);
+  render(<App session={session} timeline={timeline} finder={finder} panels={panels} />, root);
   await keepPolling(session);
 }
 

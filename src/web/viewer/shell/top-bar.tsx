@@ -1,13 +1,14 @@
-import type { ComponentChildren } from "preact";
 import { Tabs } from "../../shared/choices";
 import { Clipped } from "../../shared/controls";
 import { toggleTheme, useTheme } from "../../shared/theme";
 import { CARDS, SHELL } from "../strings/shell";
+import type { Finder } from "./finder";
 import { KeyList } from "./key-list";
 import { Problems } from "./problems";
+import { SearchBar } from "./search-bar";
 import type { Session } from "./session";
 
-export function TopBar({ session, search }: { session: Session; search: ComponentChildren }) {
+export function TopBar({ session, finder }: { session: Session; finder: Finder }) {
   const { name, baseline, tabs, version } = session.profile;
   return (
     <header class="top-bar">
@@ -21,7 +22,7 @@ export function TopBar({ session, search }: { session: Session; search: Componen
         shown={session.tab}
         onShow={(tab) => session.set({ tab })}
       />
-      {search}
+      <SearchBar session={session} finder={finder} />
       <div class="buttons top-tools">
         <Parsing session={session} />
         <Problems session={session} />

@@ -45,7 +45,6 @@ export const PROBLEMS = {
 
 export const KEYS = {
   label: "Keys",
-  hint: "Keys (?)",
   version: (version: string) => `ascendtool ${version}`,
   timeline: "Timeline",
   groups: [
@@ -78,12 +77,12 @@ export const SEARCH = {
   matchCaseSign: "Aa",
   wholeWord: "Whole word",
   wholeWordSign: "ab",
-  previous: "Previous hit",
-  previousHint: "Previous hit (Shift+Enter)",
-  next: "Next hit",
-  nextHint: "Next hit (Enter)",
+  previous: "Previous hit (Shift+Enter)",
+  next: "Next hit (Enter)",
   position: "Go to hit",
-  total: (count: number) => `/ ${formatCount(count)}`,
-  none: "No hits",
+  total: (count: number) => (count === 0 ? "No hits" : `/ ${formatCount(count)}`),
+  positionHint: "Type the number of a hit and press Enter",
+  failed: "Failed",
+  noTimeline: "No timeline to search",
   unparsed: (count: number) => `Not searched: ${counted(count, "card")} not parsed yet`,
 };

@@ -1,0 +1,23 @@
+import type { ComponentChildren } from "preact";
+import type { CardId } from "../api/profile";
+import type { Session } from "../shell/session";
+import { UnparsedCard } from "../shell/unparsed-card";
+
+interface Props {
+  session: Session;
+  card: CardId;
+  /** Stays in reach while the card has nothing to show. */
+  picker: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** Its children, once the card is parsed. */
+export function CardPane({ session, card, picker, children }: Props) {
+  if (session.card(card)?.is_parsed) return <>{children}</>;
+  return (
+    <div class="remote-table">
+      <div class="table-bar">{picker}</div>
+      <UnparsedCard session={session} card={card} />
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+// One of the profiler's own tables. A row jumps to its moment, or else opens its long texts.
+
+import type { ComponentProps } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Clipped } from "../../shared/controls";
+import type { Card, CardId } from "../api/profile";
+import type { Place } from "../api/timeline";
+import { Sign } from "../shell/sign";
+import { PANELS } from "../strings/panels";
+import { type Row, titleOf } from "../table/cells";
+import { Facts } from "./facts";
+import { PanelTable } from "./panel-table";
+
+const LONG_TEXTS = ["suggestion", "operators", "original_ops", "input_shapes", "call_stack"];
+
+function placeOf(card: Card | undefined, row: Row): Place | null {
+  const { name, dur_ns } = row;
+  const start = row.start_ns ?? row.forward_start_ns ?? row.end_ns;
+  if (!card?.timeline || typeof start !== "number") return null;
+  return {
+    card: card.card,
+    raw_ns: String(BigInt(card.timeline.origin_ns) + BigInt(start)),
+    dur_ns: typeof dur_ns === "number" ? dur_ns : undefined,
+    name: typeof name === "string" ? name : undefined,
+  };
+}
+
+export function FileTable(props: ComponentProps<typeof PanelTable> & { card: CardId }) {
+  const { session } = props.panels;
+  const [opened, setOpened] = useState<Row | null>(null);
+  useLayoutEffect(() => setOpened(null), [props.card]);
+  const texts = LONG_TEXTS.filter((column) => opened?.[column]);
+
+  function onRow(row: Row, given: Place | null): void {
+    const place = given ?? placeOf(session.card(props.card), row);
+    if (place) session.showPlace(place);
+    else setOpened(row);
+  }
+
+  return (
+    <>
+      <PanelTable {...props} onRow={onRow} />
+      {opened && texts.length > 0 && (
+        <section class="side-pane detail" aria-label={PANELS.row}>
+          <div class="table-bar">
+            <Sign label={PANELS.close} onClick={() => setOpened(null)}>
+              ×
+            </Sign>
+            <Clipped text={String(opened.name ?? opened.subtype ?? "")} />
+          </div>
+          <div class="detail-block">
+            <Facts facts={texts.map((column) => [titleOf(column), opened[column]])} />
+          </div>
+        </section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { positions } from "../../shared/numbers";
+import type { KernelFacts } from "../api/timeline";
+import { DETAIL } from "../strings/panels";
+import { Block, Facts } from "./facts";
+
+/** An empty shape among others is a scalar's, so it keeps its place. */
+function split(list: string | null): string[] {
+  const bare = list?.replaceAll('"', "");
+  return bare ? bare.split(";") : [];
+}
+
+function tensorsOf(kernel: KernelFacts, side: "input" | "output") {
+  const shapes = split(kernel[`${side}_shapes`]);
+  const types = split(kernel[`${side}_types`]);
+  const formats = split(kernel[`${side}_formats`]);
+  return positions(Math.max(shapes.length, types.length, formats.length)).map((at) => ({
+    name: DETAIL[side](at),
+    cells: [shapes.length > 0 ? `[${shapes[at] ?? ""}]` : "", types[at], formats[at]],
+  }));
+}
+
+export function KernelBlock({ kernel }: { kernel: KernelFacts }) {
+  const tensors = [...tensorsOf(kernel, "input"), ...tensorsOf(kernel, "output")];
+  return (
+    <Block title={DETAIL.kernel}>
+      <p>{DETAIL.kernelSummary(kernel)}</p>
+      {tensors.length === 0 ? (
+        <p class="muted">{DETAIL.noTensors}</p>
+      ) : (
+        <table class="tensors" aria-label={DETAIL.tensors}>
+          <tbody>
+            {tensors.map(({ name, cells }) => (
+              <tr key={name}>
+                <th scope="row">{name}</th>
+                {cells.map((cell, at) => (
+                  <td key={at}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+      <Facts facts={kernel.metrics} />
+    </Block>
+  );
+}

@@ -1,0 +1,113 @@
+// Which bottom panel is open, and what the panels keep while the user looks elsewhere.
+
+import { Observable } from "../../shared/observable";
+import type { Span } from "../api/timeline";
+import type { Session } from "../shell/session";
+import type { Selection, TimelineLink } from "../timeline/link";
+
+export const PANEL_NAMES = ["detail", "list", "system", "events", "find"] as const;
+export type PanelName = (typeof PANEL_NAMES)[number];
+
+export type Area = Extract<Selection, { kind: "area" }>;
+
+/** Where the user last pressed a key or a button. Null until then. */
+export type InputPlace = "panel" | "search" | "elsewhere" | null;
+
+/** Unlike the timeline, it does not change with each frame of a pan. */
+export class Panels extends Observable {
+  /** Stays when a slice is selected, so that its list can be gone through row by row. */
+  area: Area | null = null;
+  /** Of the window's height below the top bar. */
+  share = 0.3;
+  lastInput: InputPlace = null;
+  private seen: unknown[] = [];
+  private selection: Selection | null = null;
+  private eventLanes: TimelineLink["eventLanes"] = null;
+
+  constructor(
+    readonly session: Session,
+    readonly timeline: TimelineLink,
+  ) {
+    super();
+    this.follow();
+    timeline.subscribe(() => this.follow());
+  }
+
+  get shown(): PanelName {
+    const named = PANEL_NAMES.find((name) => name === this.session.setting("panel"));
+    return named ?? (this.selection?.kind === "area" ? "list" : "detail");
+  }
+
+  get isFolded(): boolean {
+    return this.session.setting("folded") !== null;
+  }
+
+  /** The drawn time to which System View is limited. */
+  get range(): Span | null {
+    const [, from, to] = /^(-?\d+)_(-?\d+)$/.exec(this.session.setting("panel_range") ?? "") ?? [];
+    const span = { from_ns: Number(from), to_ns: Number(to) };
+    return span.from_ns <= span.to_ns ? span : null;
+  }
+
+  limitTo(span: Span | null): void {
+    const ends = span && `${Math.round(span.from_ns)}_${Math.round(span.to_ns)}`;
+    this.session.set({ panel_range: ends });
+  }
+
+  show(panel: PanelName): void {
+    this.session.set({ panel, folded: null });
+  }
+
+  toggleFold(): void {
+    this.session.set({ folded: this.isFolded ? null : "1" });
+  }
+
+  resize(share: number): void {
+    this.share = share;
+    this.session.set({ folded: null });
+    this.changed();
+  }
+
+  private follow(): void {
+    const { selection, eventLanes, search, hidesPython } = this.timeline;
+
+    const seen = [selection, eventLanes, search, hidesPython, this.selectedShift()];
+    if (seen.every((part, at) => part === this.seen[at])) return;
+    const isOtherSelection =
+      selection !== this.selection && !isSameSlice(selection, this.selection);
+    const isOtherLanes = eventLanes !== this.eventLanes;
+    this.seen = seen;
+    this.selection = selection;
+    this.eventLanes = eventLanes;
+    if (selection === null || selection.kind === "area") this.area = selection;
+    // What is restored from the address leaves the panel as the address has it.
+    if (this.lastInput !== null) {
+      if (isOtherLanes && eventLanes) this.show("events");
+      else if (isOtherSelection && selection) this.turnTo(selection);
+    }
+    this.changed();
+  }
+
+  /** A table stays open while the user selects through it. */
+  private turnTo(selection: Selection): void {
+    if (this.lastInput === "panel" || (this.lastInput === "search" && this.shown === "find"))
+      return;
+    if (selection.kind === "marker") this.show("detail");
+    else this.session.set({ panel: selection.kind === "area" ? "list" : "detail" });
+  }
+
+  /** Changes with the offset of the selected slice, whose start is shown in drawn time. */
+  private selectedShift(): number | null {
+    const { selection } = this.timeline;
+    if (selection?.kind !== "slice") return null;
+    return this.timeline.shiftOf(selection.slice.card, selection.slice.lane);
+  }
+}
+
+/** Its detail comes later, as a selection of its own. */
+function isSameSlice(a: Selection | null, b: Selection | null): boolean {
+  if (a?.kind !== "slice" || b?.kind !== "slice" || b.detail !== null) return false;
+  return (["card", "lane", "depth", "start_ns"] as const).every(
+    (key) => a.slice[key] === b.slice[key],
+  );
+}

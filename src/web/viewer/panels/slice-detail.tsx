@@ -1,0 +1,107 @@
+// All that is known of the selected slice, or the extent of a marker or an area.
+
+import type { ComponentChildren } from "preact";
+import { Chip, Clipped } from "../../shared/controls";
+import type { Slice, SliceDetail, Span } from "../api/timeline";
+import { cardName } from "../shell/card-names";
+import { formatDuration, formatMoment } from "../shell/units";
+import { DETAIL } from "../strings/panels";
+import { Block, Facts } from "./facts";
+import { FlowLinks } from "./flow-links";
+import { KernelBlock } from "./kernel-facts";
+import type { Panels } from "./panels";
+
+export function SliceDetailPanel({ panels }: { panels: Panels }) {
+  const { selection } = panels.timeline;
+  if (!selection) return <p class="empty">{DETAIL.empty}</p>;
+  if (selection.kind === "slice")
+    return <OfSlice panels={panels} slice={selection.slice} detail={selection.detail} />;
+  const name = selection.kind === "marker" ? selection.name : DETAIL.area;
+  return (
+    <Sheet panels={panels} name={name}>
+      <Block title={selection.kind === "marker" ? DETAIL.marker : DETAIL.area}>
+        <Facts facts={factsOfSpan(selection.span)} />
+      </Block>
+    </Sheet>
+  );
+}
+
+interface SheetProps {
+  panels: Panels;
+  name: string;
+  tools?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+function Sheet({ panels, name, tools, children }: SheetProps) {
+  return (
+    <div class="detail">
+      <div class="table-bar">
+        <h2>
+          <Clipped text={name} />
+        </h2>
+        {tools}
+        <Chip onClick={() => panels.timeline.fitSelection()}>{DETAIL.fit}</Chip>
+      </div>
+      <div class="detail-blocks">{children}</div>
+    </div>
+  );
+}
+
+function OfSlice(props: { panels: Panels; slice: Slice; detail: SliceDetail | null }) {
+  const { panels, slice, detail } = props;
+  const { session, timeline } = panels;
+  const card = session.card(slice.card);
+  const collective = session.profile.tabs.includes("communication") && detail?.collective;
+  const lane = [card && cardName(card), detail?.process, detail?.thread].filter(Boolean);
+  const facts: [string, ComponentChildren][] = [
+    [DETAIL.start, formatMoment(slice.start_ns + timeline.shiftOf(slice.card, slice.lane))],
+    [DETAIL.rawStart, detail ? DETAIL.rawNs(detail.raw_start_ns) : ""],
+    [DETAIL.wall, exactly(slice.dur_ns)],
+    [DETAIL.self, detail ? exactly(detail.self_ns) : ""],
+    [DETAIL.lane, lane.join(" / ")],
+    [DETAIL.category, detail?.category || null],
+  ];
+  return (
+    <Sheet
+      panels={panels}
+      name={slice.name}
+      tools={
+        collective && (
+          <Chip onClick={() => session.showCollective(collective)}>{DETAIL.collective}</Chip>
+        )
+      }
+    >
+      <Block title={DETAIL.slice}>
+        <Facts facts={facts} />
+      </Block>
+      {detail?.kernel && <KernelBlock kernel={detail.kernel} />}
+      {detail && detail.flows.length > 0 && (
+        <FlowLinks detail={detail} onShow={(other) => timeline.showSlice(other)} />
+      )}
+      {detail && detail.args.length > 0 && (
+        <Block title={DETAIL.args}>
+          <Facts facts={detail.args} />
+        </Block>
+      )}
+    </Sheet>
+  );
+}
+
+function factsOfSpan({ from_ns, to_ns }: Span): [string, ComponentChildren][] {
+  if (from_ns === to_ns) return [[DETAIL.time, formatMoment(from_ns)]];
+  return [
+    [DETAIL.start, formatMoment(from_ns)],
+    [DETAIL.end, formatMoment(to_ns)],
+    [DETAIL.duration, exactly(Math.round(to_ns - from_ns))],
+  ];
+}
+
+/** Rounded for the eye, and then to the nanosecond. */
+function exactly(ns: number): ComponentChildren {
+  return (
+    <>
+      {formatDuration(ns)} {ns >= 1000 && <span class="muted">{DETAIL.exactNs(ns)}</span>}
+    </>
+  );
+}

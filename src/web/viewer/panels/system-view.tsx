@@ -1,0 +1,141 @@
+// Statistics, advice and the profiler's own tables, for one card.
+
+import { Chip, Clipped } from "../../shared/controls";
+import type { CardId } from "../api/profile";
+import type { StoredTable } from "../api/tables";
+import { CardPicker } from "../shell/card-picker";
+import { Sign } from "../shell/sign";
+import { formatMoment } from "../shell/units";
+import { useAnswer } from "../shell/use-answer";
+import { SYSTEM } from "../strings/panels";
+import { CardPane } from "./card-pane";
+import { FileTable } from "./file-table";
+import { PanelTable } from "./panel-table";
+import type { Panels } from "./panels";
+import { VIEWS, type ViewGroup, type ViewName } from "./system-views";
+
+const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
+const GROUPS = Object.keys(SYSTEM.groups) as ViewGroup[];
+
+/** The one that the user picked, or else the one that they are looking at. */
+function cardOf({ session, timeline }: Panels): CardId | undefined {
+  const picked = session.card(Number.parseInt(session.setting("panel_card") ?? "", 10))?.card;
+  const selected = timeline.selection?.kind === "slice" ? timeline.selection.slice.card : undefined;
+  return picked ?? selected ?? timeline.shownCards[0] ?? session.profile.cards[0]?.card;
+}
+
+export function SystemView({ panels }: { panels: Panels }) {
+  const { session } = panels;
+  const card = cardOf(panels);
+  const isParsed = card !== undefined && session.card(card)?.is_parsed;
+  const files = useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
+  const name = VIEW_NAMES.find((name) => name === session.setting("panel_view")) ?? "overall";
+  if (card === undefined) return null;
+
+  const picker = (
+    <CardPicker
+      session={session}
+      card={card}
+      onChoose={(card) => session.set({ panel_card: String(card) })}
+    />
+  );
+  const { source, table, initialSort, columns } = VIEWS[name];
+  const { title, empty } = SYSTEM.views[name];
+  const shared = { panels, card, label: title, initialSort, columns };
+  const span = spanOf(panels, card);
+  return (
+    <>
+      <ViewList shown={name} files={files} onShow={(name) => session.set({ panel_view: name })} />
+      <CardPane session={session} card={card} picker={picker}>
+        {table ? (
+          <FileTable
+            key={name}
+            {...shared}
+            source={source({ card })}
+            empty={empty}
+            tools={picker}
+          />
+        ) : (
+          <PanelTable
+            key={name}
+            {...shared}
+            source={source({ card, ...span })}
+            empty={span ? SYSTEM.emptyRange : empty}
+            tools={
+              <>
+                {picker}
+                <RangeTools panels={panels} />
+              </>
+            }
+          />
+        )}
+      </CardPane>
+    </>
+  );
+}
+
+/** The range in the card's own time. */
+function spanOf({ range, timeline }: Panels, card: CardId) {
+  const shift = timeline.shiftOf(card);
+  return range && { from_ns: range.from_ns - shift, to_ns: range.to_ns - shift };
+}
+
+interface ListProps {
+  shown: ViewName;
+  files: StoredTable[];
+  onShow: (name: ViewName) => void;
+}
+
+function ViewList({ shown, files, onShow }: ListProps) {
+  const listed = VIEW_NAMES.filter((name) => {
+    const { table } = VIEWS[name];
+    return !table || files.includes(table) || name === shown;
+  });
+  return (
+    <nav class="view-list" aria-label={SYSTEM.list}>
+      {GROUPS.map((group) => {
+        const names = listed.filter((name) => VIEWS[name].group === group);
+        return (
+          names.length > 0 && (
+            <div key={group}>
+              <h3>{SYSTEM.groups[group]}</h3>
+              {names.map((name) => (
+                <button
+                  key={name}
+                  type="button"
+                  aria-current={name === shown}
+                  onClick={() => onShow(name)}
+                >
+                  {SYSTEM.views[name].title}
+                </button>
+              ))}
+            </div>
+          )
+        );
+      })}
+    </nav>
+  );
+}
+
+/** The range is taken once, or the table would change whenever one of its rows moves the view. */
+function RangeTools({ panels }: { panels: Panels }) {
+  const { range, timeline } = panels;
+  const { selection } = timeline;
+  const span = selection && selection.kind !== "slice" ? selection.span : null;
+  const selected = span && span.to_ns > span.from_ns ? span : null;
+  return (
+    <>
+      <Chip title={SYSTEM.limitHint} onClick={() => panels.limitTo(selected ?? timeline.view)}>
+        {selected ? SYSTEM.limitToSelection : SYSTEM.limitToView}
+      </Chip>
+      {range && (
+        <span class="range-limit">
+          <Clipped text={SYSTEM.range(formatMoment(range.from_ns), formatMoment(range.to_ns))} />
+          <Sign label={SYSTEM.unlimit} onClick={() => panels.limitTo(null)}>
+            ×
+          </Sign>
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,91 @@
+// The tables of System View: where each is listed, what it asks for, and how it is shown.
+
+import type { CardId } from "../api/profile";
+import type { Cell, StoredTable, TableSource } from "../api/tables";
+import type { Span } from "../api/timeline";
+import { ADVICE, SYSTEM } from "../strings/panels";
+import type { Overrides } from "../table/columns";
+import type { Order } from "../table/remote-table";
+
+export type ViewName = keyof typeof SYSTEM.views;
+export type ViewGroup = keyof typeof SYSTEM.groups;
+
+export interface View {
+  group: ViewGroup;
+  source: (of: { card: CardId } & Partial<Span>) => TableSource;
+  /** For a file of the profiler's, which is listed if the card has it and is shown whole. */
+  table?: StoredTable;
+  initialSort?: Order;
+  columns?: Overrides;
+}
+
+const largest = (column: string): Order => ({ column, descending: true });
+
+const wordsFor = (words: Record<string, string>) => (cell: Cell) =>
+  words[String(cell)] ?? String(cell ?? "");
+
+const summary = (of: Extract<TableSource, { kind: "summary" }>["of"]): View => ({
+  group: "stats",
+  source: (card) => ({ kind: "summary", of, ...card }),
+  initialSort: largest("total_ns"),
+});
+
+const file = (table: StoredTable, more: Partial<View> = {}): View => ({
+  group: "files",
+  source: ({ card }) => ({ kind: "stored", card, table }),
+  table,
+  ...more,
+});
+
+const partName = wordsFor(SYSTEM.parts);
+
+/** In the order of the list. */
+export const VIEWS: Record<ViewName, View> = {
+  overall: {
+    group: "stats",
+    source: (card) => ({ kind: "overall", ...card }),
+    columns: {
+      part: {
+        text: partName,
+        cell: (part) => (
+          <span class="time-part" data-part={part}>
+            {partName(part)}
+          </span>
+        ),
+      },
+    },
+  },
+  python: summary("python"),
+  cann: summary("cann"),
+  hardware: summary("hardware"),
+  communication: summary("communication"),
+  overlap: summary("overlap"),
+  kernels: {
+    group: "stats",
+    source: (card) => ({ kind: "kernels", ...card }),
+    initialSort: largest("dur_ns"),
+  },
+  ai_cpu: {
+    group: "expert",
+    source: (card) => ({ kind: "ai_cpu", ...card }),
+    initialSort: largest("dur_ns"),
+    columns: { advice: { text: wordsFor(ADVICE.ai_cpu) } },
+  },
+  fusible: {
+    group: "expert",
+    source: (card) => ({ kind: "fusible", ...card }),
+    initialSort: largest("dur_ns"),
+  },
+  dispatch: {
+    group: "expert",
+    source: (card) => ({ kind: "dispatch", ...card }),
+    initialSort: largest("idle_ns"),
+    columns: { idle_ns: { title: SYSTEM.deviceIdle }, advice: { text: wordsFor(ADVICE.dispatch) } },
+  },
+  suggestion: file("suggestion", { group: "expert" }),
+  api_statistic: file("api_statistic", { initialSort: largest("total_ns") }),
+  operator_detail: file("operator_detail"),
+  fusion_op: file("fusion_op"),
+  task_time: file("task_time"),
+  step_trace: file("step_trace"),
+};
