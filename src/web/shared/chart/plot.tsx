@@ -65,7 +65,13 @@ export function Plot(props: PlotProps) {
 }
 
 /** Opens toward the middle of the window, so that it stays inside. */
-function Tooltip({ hover, children }: { hover: Hover; children: ComponentChild }) {
+export function Tooltip({
+  hover,
+  children,
+}: {
+  hover: Omit<Hover, "item">;
+  children: ComponentChild;
+}) {
   const side = (position: number, room: number) =>
     position > room / 2 ? "calc(-100% - 12px)" : "12px";
   const { clientX, clientY } = hover;

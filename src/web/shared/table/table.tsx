@@ -5,7 +5,7 @@ import { type Column, nextSort, type Sort, sortedPositions } from "./columns";
 import { Grid, GridCell, GridRow, titleIfCut } from "./grid";
 import { type RowWindow, useRowWindow } from "./use-row-window";
 
-/** `items`, `columns` and `keep` must keep their identity between renders, or all is sorted anew. */
+/** `items`, `columns`, `keep` and `sort` must keep their identity, or all is sorted anew. */
 interface TableProps<Item> {
   label: string;
   items: Item[];
@@ -13,6 +13,9 @@ interface TableProps<Item> {
   /** Whether the item at a position is shown. By default all are. */
   keep?: (position: number) => boolean;
   initialSort?: Sort;
+  /** With `onSort`, the owner keeps the order. */
+  sort?: Sort | null;
+  onSort?: (sort: Sort | null) => void;
   /** A position in `items`. */
   selected?: number | null;
   onSelect?: (position: number) => void;
@@ -24,7 +27,8 @@ interface TableProps<Item> {
 
 export function Table<Item>(props: TableProps<Item>) {
   const { items, columns, keep, selected, onSelect, initialSort = null } = props;
-  const [sort, setSort] = useState(initialSort);
+  const own = useState(initialSort);
+  const [sort = null, setSort] = props.onSort ? [props.sort, props.onSort] : own;
   const sorted = useMemo(() => sortedPositions(items, columns, sort), [items, columns, sort]);
   const lines = useMemo(() => (keep ? sorted.filter(keep) : sorted), [sorted, keep]);
   const selectedLine = useMemo(() => lines.indexOf(selected ?? -1), [lines, selected]);

@@ -102,11 +102,15 @@ export interface CallRowsRequest extends Traffic, Partial<Span> {
   width: number;
   /** Moves each rank so that this call ends at one moment on all. */
   align_on?: { step: string; name: string };
+  /** Asks for `call_span`. */
+  call?: { step: string; name: string };
 }
 
 export interface CallRows {
   /** Of the calls of all ranks of the group, from 0 on. Null if none has a start time. */
   extent: Span | null;
+  /** From the earliest start of the request's `call` to its latest end, over all ranks. */
+  call_span: Span | null;
   /** Each call's name and step. */
   calls: { name: string; step: string }[];
   rows: CallRow[];
@@ -135,5 +139,11 @@ export interface SlowCard {
   /** The longest total of the group, less its own. */
   late_ns: number;
   /** Its three worst. */
-  calls: { name: string; step: string; raw_ns: RawNs | null; elapsed_ns: number; late_ns: number }[];
+  calls: {
+    name: string;
+    step: string;
+    raw_ns: RawNs | null;
+    elapsed_ns: number;
+    late_ns: number;
+  }[];
 }

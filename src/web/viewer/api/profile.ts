@@ -85,6 +85,3 @@ export interface Marker {
   /** Null for a point. */
   end_ns: RawNs | null;
 }
-
-/** What `profile-diff --json` prints; docs/profile-queries.md describes it. */
-export type Diff = Record<string, unknown>;

@@ -1,8 +1,9 @@
 // What each route under api/v1/ takes and gives.
 
 import type * as C from "./cluster";
+import type { Diff } from "./diff";
 import type { MemoryCurves, MemoryRequest } from "./memory";
-import type { CardId, Diff, Marker, Profile, Status } from "./profile";
+import type { CardId, Marker, Profile, Status } from "./profile";
 import type { StoredTable, TablePage, TableRequest } from "./tables";
 import type * as T from "./timeline";
 

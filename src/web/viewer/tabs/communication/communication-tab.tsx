@@ -1,5 +1,108 @@
-import type { Session } from "../../shell/session";
+// Where cards wait for each other, and how fast their links are.
 
-export function CommunicationTab(_: { session: Session }) {
-  return <div class="tab-page" />;
+import { useLayoutEffect } from "preact/hooks";
+import type { Cluster, Group, Groups } from "../../api/cluster";
+import type { Session } from "../../shell/session";
+import { useAnswer } from "../../shell/use-answer";
+import { COMMUNICATION } from "../../strings/communication";
+import { TABS } from "../../strings/tabs";
+import {
+  ClusterPicker,
+  StepPicker,
+  Suggestions,
+  useAdvisedCard,
+  useCluster,
+} from "../parts/cluster-controls";
+import { Missing, ViewTabs } from "../parts/controls";
+import { choiceSetting } from "../parts/settings";
+import { ALL_GROUPS, FORGOTTEN, showCall } from "./address";
+import { CallsView } from "./calls-view";
+import { GroupPicker } from "./group-picker";
+import { LinksView } from "./links-view";
+
+type View = keyof typeof COMMUNICATION.views;
+
+interface Props {
+  session: Session;
+  cluster: Cluster;
+}
+
+export function CommunicationTab({ session }: { session: Session }) {
+  const { cluster, problem } = useCluster(session);
+  useLayoutEffect(() => {
+    const wanted = session.wantedCollective;
+    session.wantedCollective = null;
+    if (wanted) showCall(session, wanted);
+  }, [session.wantedCollective]);
+  return (
+    <div class="tab-page">
+      {problem && <Missing why={problem} />}
+      {cluster && <ClusterTraffic key={cluster.cluster} session={session} cluster={cluster} />}
+    </div>
+  );
+}
+
+function ClusterTraffic({ session, cluster }: Props) {
+  const { value, problem } = useAnswer(session, "cluster/groups", { cluster: cluster.cluster });
+  const advised = useAdvisedCard(session, cluster);
+  if (!value) return problem ? <Missing why={problem} /> : null;
+  const views: View[] = advised ? ["calls", "links", "suggestions"] : ["calls", "links"];
+  const first = value.groups.some(({ calls }) => calls > 0) ? "calls" : "links";
+  const view = choiceSetting(session, "comm.view", views) ?? first;
+  const step = choiceSetting(session, "comm.step", value.steps);
+  const group = chosenGroup({ session, cluster }, value, view);
+  const traffic = { cluster: cluster.cluster, group: group?.group, step };
+  return (
+    <>
+      <div class="tab-tools">
+        <ViewTabs
+          views={views}
+          shown={view}
+          textOf={(one) => COMMUNICATION.views[one]}
+          onShow={(one) => session.set({ "comm.view": one })}
+        />
+        <ClusterPicker session={session} />
+        {view !== "suggestions" && (
+          <>
+            <StepPicker
+              steps={value.steps}
+              chosen={step}
+              allText={TABS.allSteps}
+              onChoose={(one) => session.set({ ...FORGOTTEN, "comm.step": one })}
+            />
+            <GroupPicker
+              groups={value.groups}
+              chosen={group}
+              onChoose={(one) =>
+                session.set({ ...FORGOTTEN, "comm.group": one?.group ?? ALL_GROUPS })
+              }
+            />
+          </>
+        )}
+      </div>
+      {view === "calls" && <CallsView {...{ session, cluster, traffic, group }} />}
+      {view === "links" && <LinksView {...{ session, cluster, traffic }} />}
+      {view === "suggestions" && advised && <Suggestions session={session} card={advised} />}
+    </>
+  );
+}
+
+/** Links start with all groups, and collectives with the busiest group of the slowest card. */
+function chosenGroup({ session, cluster }: Props, { groups }: Groups, view: View): Group | null {
+  const wanted = session.setting("comm.group");
+  const named = groups.find(({ group }) => group === wanted);
+  if (named || wanted === ALL_GROUPS || view !== "calls") return named ?? null;
+  const [worst] = cluster.findings;
+  const slow = worst?.kind === "rank" ? worst.ranks[0] : undefined;
+  const preferences = [
+    ({ calls }: Group) => calls > 0,
+    ({ ranks }: Group) => ranks.length > 1,
+    ({ is_p2p }: Group) => !is_p2p,
+    ({ ranks }: Group) => slow === undefined || ranks.includes(slow),
+  ];
+  const fitting = preferences.reduce(
+    (left, holds) => (left.some(holds) ? left.filter(holds) : left),
+    groups,
+  );
+  return [...fitting].sort((a, b) => b.calls - a.calls)[0] ?? null;
 }

@@ -1,5 +1,88 @@
-import type { Session } from "../../shell/session";
+// What holds a card's memory, and when.
 
-export function MemoryTab(_: { session: Session }) {
-  return <div class="tab-page" />;
+import type { MemoryGrouping } from "../../api/memory";
+import type { Card } from "../../api/profile";
+import { cardName } from "../../shell/card-names";
+import { CardPicker } from "../../shell/card-picker";
+import type { Session } from "../../shell/session";
+import { formatBytes } from "../../shell/units";
+import { UnparsedCard } from "../../shell/unparsed-card";
+import { useAnswer } from "../../shell/use-answer";
+import { MEMORY } from "../../strings/memory";
+import { TABS } from "../../strings/tabs";
+import { Figures, Missing, Segments } from "../parts/controls";
+import { choiceSetting, chosenCard, spanSetting } from "../parts/settings";
+import { viewWithin } from "../parts/time-axis";
+import { CurvesPanel } from "./curves-panel";
+import { MemoryTables } from "./memory-tables";
+
+const GROUPINGS = Object.keys(MEMORY.groupings) as MemoryGrouping[];
+
+export function MemoryTab({ session }: { session: Session }) {
+  const card = chosenCard(session, "memory.card", ({ memory }) => memory !== null);
+  return card ? <CardMemory session={session} card={card} /> : null;
+}
+
+function CardMemory({ session, card }: { session: Session; card: Card }) {
+  const by = choiceSetting(session, "memory.by", GROUPINGS);
+  const request = card.memory && { card: card.card, by, width: 1 };
+  const { value: whole, problem } = useAnswer(session, "memory", request);
+  const isStatic = whole?.by === "static";
+  const zoom = whole?.extent ? viewWithin(spanSetting(session, "memory.zoom"), whole.extent) : null;
+
+  function regroup(chosen: MemoryGrouping): void {
+    // Nodes and moments are not on one axis.
+    const keepsZoom = !isStatic && chosen !== "static";
+    session.set({ "memory.by": chosen, ...(!keepsZoom && { "memory.zoom": null }) });
+  }
+
+  function content() {
+    if (!card.is_parsed) return <UnparsedCard session={session} card={card.card} />;
+    if (!card.memory)
+      return <Missing why={MEMORY.noMemory(cardName(card))} remedy={MEMORY.howToRecord} />;
+    if (problem) return <Missing why={problem} />;
+    return (
+      whole && (
+        <div class="tab-panels memory-panels">
+          <CurvesPanel
+            key={whole.by}
+            session={session}
+            card={card.card}
+            whole={whole}
+            zoom={zoom}
+          />
+          <MemoryTables session={session} card={card.card} isStatic={isStatic} zoom={zoom} />
+        </div>
+      )
+    );
+  }
+
+  const peak = (bytes: number | null = null) => (bytes === null ? null : formatBytes(bytes));
+  return (
+    <div class="tab-page">
+      <div class="tab-tools">
+        <CardPicker
+          session={session}
+          card={card.card}
+          onChoose={(id) => session.set({ "memory.card": String(id), "memory.zoom": null })}
+        />
+        {whole && whole.groupings.length > 1 && (
+          <Segments
+            label={TABS.groupBy}
+            choices={whole.groupings}
+            chosen={whole.by}
+            textOf={(one) => MEMORY.groupings[one]}
+            onChoose={regroup}
+          />
+        )}
+        <Figures
+          figures={[
+            { term: TABS.peakAllocated, text: peak(card.memory?.peak_allocated_bytes) },
+            { term: TABS.peakReserved, text: peak(card.memory?.peak_reserved_bytes) },
+          ]}
+        />
+      </div>
+      {content()}
+    </div>
+  );
 }

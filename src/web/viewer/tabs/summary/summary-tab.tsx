@@ -1,5 +1,100 @@
-import type { Session } from "../../shell/session";
+// Which card holds the cluster back.
 
-export function SummaryTab(_: { session: Session }) {
-  return <div class="tab-page" />;
+import { formatCount } from "../../../shared/format";
+import type { Cluster } from "../../api/cluster";
+import type { Session } from "../../shell/session";
+import { formatBytes, formatDuration } from "../../shell/units";
+import { SUMMARY } from "../../strings/summary";
+import { canCompare, DiffTools, DiffView } from "../diff/diff-view";
+import {
+  ClusterPicker,
+  StepPicker,
+  Suggestions,
+  useAdvisedCard,
+  useCluster,
+} from "../parts/cluster-controls";
+import { type Figure, Figures, Missing, ViewTabs } from "../parts/controls";
+import { choiceSetting } from "../parts/settings";
+import { CardsPanel } from "./cards-panel";
+import { CardDetails, ClusterSteps } from "./details";
+import { Findings } from "./findings";
+
+type View = keyof typeof SUMMARY.views;
+
+export function SummaryTab({ session }: { session: Session }) {
+  const { cluster, problem } = useCluster(session);
+  return (
+    <div class="tab-page">
+      {problem && <Missing why={problem} />}
+      {cluster && <ClusterSummary key={cluster.cluster} session={session} cluster={cluster} />}
+    </div>
+  );
+}
+
+function ClusterSummary({ session, cluster }: { session: Session; cluster: Cluster }) {
+  const advised = useAdvisedCard(session, cluster);
+  const views: View[] = ["cards"];
+  if (canCompare(session)) views.push("diff");
+  if (advised) views.push("suggestions");
+  const view = choiceSetting(session, "summary.view", views) ?? "cards";
+  const steps = cluster.steps.map(({ step }) => step);
+  const step = choiceSetting(session, "summary.step", steps);
+  const rank = choiceSetting(session, "summary.rank", cluster.ranks);
+  const shared = { session, cluster, step };
+  return (
+    <>
+      <div class="tab-tools">
+        <ViewTabs
+          views={views}
+          shown={view}
+          textOf={(one) => SUMMARY.views[one]}
+          onShow={(one) => session.set({ "summary.view": one })}
+        />
+        {view === "diff" ? (
+          <DiffTools session={session} tab="summary" />
+        ) : (
+          <ClusterPicker session={session} />
+        )}
+        {view === "cards" && (
+          <>
+            <StepPicker
+              steps={steps}
+              chosen={step}
+              allText={SUMMARY.meanOfSteps}
+              onChoose={(chosen) => session.set({ "summary.step": chosen })}
+            />
+            <Figures figures={figuresOf(cluster)} />
+          </>
+        )}
+      </div>
+      {view === "diff" && <DiffView session={session} tab="summary" />}
+      {view === "suggestions" && advised && <Suggestions session={session} card={advised} />}
+      {view === "cards" && (
+        <div class="tab-panels summary-panels">
+          <Findings session={session} cluster={cluster} />
+          <CardsPanel
+            {...shared}
+            selected={rank}
+            onSelect={(chosen) => session.set({ "summary.rank": String(chosen) })}
+          />
+          {rank === undefined ? (
+            <ClusterSteps {...shared} />
+          ) : (
+            <CardDetails {...shared} rank={rank} />
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function figuresOf({ ranks, stages, steps, duration_ns, data_bytes }: Cluster): Figure[] {
+  const { facts } = SUMMARY;
+  return [
+    { term: facts.cards, text: formatCount(ranks.length) },
+    { term: facts.stages, text: stages.length > 1 ? formatCount(stages.length) : null },
+    { term: facts.steps, text: formatCount(steps.length) },
+    { term: facts.duration, hint: SUMMARY.durationHint, text: formatDuration(duration_ns) },
+    { term: facts.data, hint: SUMMARY.dataHint, text: formatBytes(data_bytes) },
+  ];
 }

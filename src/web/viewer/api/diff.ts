@@ -1,0 +1,44 @@
+// What `profile-diff --json` prints; docs/profile.md defines the figures.
+
+export interface Change {
+  before: number | null;
+  after: number | null;
+  /** Null unless both are known, and `before` is above 0. */
+  percent: number | null;
+}
+
+export interface Diff {
+  /** Of `step_ns`, or without steps of `kernel_ns`. */
+  slower_percent: number | null;
+  /** The mean over all steps of each side. */
+  step_ns: Change;
+  /** For one step of one card, on average. */
+  kernel_ns: Change;
+  peak_allocated_bytes: Change;
+  peak_reserved_bytes: Change;
+  steps: StepChange[];
+  /** These count in `step_ns`, but are not in `steps`. */
+  unpaired_steps: number;
+  /** By falling change of time. Empty unless both sides have kernels and types. */
+  operators: OperatorChange[];
+  warnings: { code: string; path: string | null; message: string }[];
+}
+
+export interface StepChange {
+  /** The step's name on each side. */
+  before: string | null;
+  after: string | null;
+  /** Of the card that took longest. The others are means over the cards. */
+  step_ns: Change;
+  computing_ns: Change;
+  exposed_ns: Change;
+  free_ns: Change;
+  preparing_ns: Change;
+}
+
+/** For one step of one card, on average. A type that one side lacks is 0 there. */
+export interface OperatorChange {
+  type: string;
+  time_ns: Change;
+  calls: { before: number; after: number };
+}

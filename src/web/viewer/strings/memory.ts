@@ -1,0 +1,57 @@
+import type { MemoryCurve, MemoryGrouping } from "../api/memory";
+
+const MEASURES = { allocated: "allocated", reserved: "reserved", active: "active" };
+const PROCESS = "APP";
+
+function ownerOf({ component, stream }: MemoryCurve, by: MemoryGrouping): string {
+  if (by === "static") return `Graph ${component}`;
+  if (component === PROCESS) return "Process";
+  if (by === "stream" && stream !== null) return `Stream ${stream}`;
+  return by === "overall" ? "Operators" : component;
+}
+
+export const MEMORY = {
+  groupings: {
+    overall: "Overall",
+    stream: "Stream",
+    component: "Component",
+    static: "Static graph",
+  } satisfies Record<MemoryGrouping, string>,
+  curves: "Memory over time",
+  staticCurves: "Memory over the graph's nodes",
+  curveName(curve: MemoryCurve, by: MemoryGrouping): string {
+    const device = curve.device === null ? "" : `, device ${curve.device}`;
+    return `${ownerOf(curve, by)} ${MEASURES[curve.measure]}${device}`;
+  },
+  curve: "Curve",
+  peak: "Peak",
+  peakAt: (place: string) => `At ${place}. Click to zoom in on it`,
+  node: (index: string) => `node ${index}`,
+  range: (least: string, most: string) => `${least} to ${most}`,
+  staticAllocations: "Static allocations",
+  name: "Filter by name",
+  leastSize: "Size from",
+  mostSize: "to",
+  mostSizeLabel: "Size up to",
+  sizeExample: "e.g. 4 MiB",
+  sizeHint: "A number of bytes, or with a unit: 512 KiB, 1.5 MiB, 2 GiB",
+  onlyZoomed: "Only the zoomed range",
+  onlyZoomedHint: "List only what is alive in the part of the curve that is in view",
+  views: { allocations: "Allocations", peaks: "Peak per component" },
+  graphEnd: "end",
+  titles: {
+    start_ns: "Allocated at",
+    release_ns: "Released at",
+    dur_ns: "Lifetime",
+    peak_bytes: "Reserved",
+    ts_ns: "At",
+  },
+  howToRecord:
+    "Profile with profile_memory=True in PyTorch or MindSpore, or with --task-memory=on in msprof.",
+  noMemory: (card: string) => `The profile of ${card} has no memory data.`,
+  noCurves: "There are no records of memory over time: memory_record.csv is missing or empty.",
+  noAllocations:
+    "There are no allocations: operator_memory.csv is missing or empty. Profile with profile_memory=True, or with --task-memory=on in msprof.",
+  noMatches: "No allocation passes the filters.",
+  noPeaks: "No component has a record. Profile with profile_memory=True.",
+};

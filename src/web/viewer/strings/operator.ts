@@ -1,0 +1,35 @@
+import { counted, formatCount } from "../../shared/format";
+import type { OperatorGrouping } from "../api/tables";
+
+export const OPERATOR = {
+  views: { operators: "Operators", statistics: "Profiler's statistics", diff: "Differences" },
+  groupings: {
+    type: "Type",
+    kernel: "Kernel",
+    shape: "Name and input shape",
+    core: "Accelerator core",
+    communication: "Communication operator",
+    communication_type: "Communication type",
+  } satisfies Record<OperatorGrouping, string>,
+  top: "Top",
+  topCount: (count: number) => (count === Infinity ? "All" : formatCount(count)),
+  operators: "Operators by time",
+  kernels: "Kernels",
+  allKernels: "All of them. Choose a row above to see only its own.",
+  showAll: "Show all",
+  byType: "Time by type",
+  byCore: "Time by accelerator core",
+  moreShares: (count: number) => `and ${counted(count, "other")}`,
+  unknown: "N/A",
+  statistics: "The profiler's own statistics by type",
+  noKernels: (card: string) => `The profile of ${card} has no kernels.`,
+  howToRecord:
+    "They come from kernel_details.csv or op_summary.csv. Profile with ProfilerActivity.NPU among the activities, or with --task-time=on in msprof.",
+  noComputing: "This card ran no computing kernels.",
+  noCommunication:
+    "This card has no communication operators. They are recorded when a job runs on several cards, from profiler_level=Level1 on.",
+  noTypes: "The profiler records types, cores and shapes from profiler_level=Level1 on.",
+  waitHint: "The gap since the task before",
+  noSuchKernels: "This card has no such kernels.",
+  noStatistics: "The profiler writes op_statistic.csv from profiler_level=Level1 on.",
+};

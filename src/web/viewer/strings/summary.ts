@@ -1,0 +1,83 @@
+import { counted, formatCount } from "../../shared/format";
+
+type Cause = "compute" | "host";
+
+const CAUSES: Record<Cause, string> = {
+  compute: "compute",
+  host: "host: the device is left idle",
+};
+
+export const SUMMARY = {
+  views: { cards: "Cards", diff: "Differences", suggestions: "Suggestions" },
+  facts: { cards: "Cards", stages: "Stages", steps: "Steps", duration: "Duration", data: "Data" },
+  durationHint: "The sum of the steps, each as long as its slowest card",
+  dataHint: "The size of the imported store",
+
+  findings: "Findings",
+  kinds: { rank: "Slow card", link: "Slow link", stage: "Imbalance" },
+  slowCard: (rank: number, ratio: number, delay: string) =>
+    `Card ${rank} works ${ratio.toFixed(2)} times as long as its peers, which wait ${delay} for it`,
+  slowLink: (source: number, target: number, transport: string, speed: string, typical: string) =>
+    `The ${transport} link from card ${source} to card ${target} runs at ${speed} GB/s, where such links have ${typical}`,
+  heavyStage: (count: number, ranks: string, ratio: number) =>
+    `The stage of card${count === 1 ? "" : "s"} ${ranks} works ${ratio.toFixed(2)} times as long as the lighter stages, which wait for it`,
+  because: (cause: Cause, steps: string) => `${CAUSES[cause]}; ${steps}`,
+  someSteps: (count: number, judged: number, names: string) =>
+    `${count} of ${counted(judged, "step")}${count === judged ? "" : `: ${names}`}`,
+  moreFindings: {
+    rank: (count: number) => `Show ${counted(count, "more slow card")}`,
+    link: (count: number) => `Show ${counted(count, "more slow link")}`,
+    stage: (count: number) => `Show ${counted(count, "more stage")}`,
+  },
+  healthy: "Even",
+  noSlowCard: "No card is slower than its peers.",
+  unjudged: "Not judged",
+  noStepTimes: "There are no step times to judge the cards by.",
+  howToRecordSteps:
+    "They come from step_trace_time.csv or analysis.db. Profile with ProfilerActivity.NPU among the activities.",
+
+  times: "Time per card",
+  meanOfSteps: "Mean of all steps",
+  parts: {
+    preparing_ns: "Preparing",
+    pure_computing_ns: "Computing",
+    overlapped_ns: "Overlapped",
+    exposed_ns: "Exposed communication",
+    free_ns: "Free",
+  },
+  partHints: {
+    preparing_ns: "From the start of the step until the device begins, such as loading data",
+    pure_computing_ns: "Computing, while nothing is communicated",
+    overlapped_ns: "Computing and communicating at once",
+    exposed_ns: "Communicating or waiting for other cards, while nothing is computed",
+    free_ns: "Neither computing nor communicating",
+  },
+  exposed: "Exposed",
+  stage: "Stage",
+  total: "Total",
+  marks: { rank: "slow", stage: "heavier" },
+  markHints: { rank: "Slower than its peers", stage: "Its stage has more work than the others" },
+  overview: "All cards in the order of their ranks",
+  busiestOf: (count: number) => `Of the ${formatCount(count)} here, it communicates least`,
+
+  stepMeans: "Steps",
+  stepMeansHint: "Means over the cards. Choose a card for its own.",
+  longest: "Longest",
+  longestHint: "The time of the card that took longest",
+  withOverlap: "Including what is overlapped",
+  details: (rank: number) => `Card ${rank}`,
+  cardSteps: "Its steps",
+  close: "Close",
+  openTab: { operator: "Operators", memory: "Memory" },
+  lateCalls: "Collectives it reaches late",
+  lateTitles: {
+    name: "Collective",
+    late_ns: "Others waited",
+    elapsed_ns: "Own time",
+    longest_ns: "Longest",
+  },
+  leadsToTimeline: "A row opens that moment in the timeline.",
+  leadsToCommunication: "A row opens the collective on the Communication tab instead.",
+  noLateCalls:
+    "No other card waited for this one in a collective. Collectives are recorded from profiler_level=Level1 on.",
+};

@@ -1,0 +1,68 @@
+// The choices that other tabs make for this one.
+
+import type { Collective } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+import { recordSetting } from "../parts/settings";
+
+export interface Call {
+  step: string;
+  name: string;
+}
+
+interface LinkEnds {
+  source: number;
+  target: number;
+  transport: string;
+}
+
+/** The value of `comm.group` for all groups. No hash looks like it. */
+export const ALL_GROUPS = "all";
+
+/** What means nothing in another group or step. */
+export const FORGOTTEN = {
+  "comm.call": null,
+  "comm.align": null,
+  "comm.zoom": null,
+  "comm.operator": null,
+  "comm.cells": null,
+};
+
+export const linkText = (link: LinkEnds) => `${link.source}_${link.target}_${link.transport}`;
+
+export const callText = ({ step, name }: Call) => JSON.stringify({ step, name });
+
+export const isSameCall = (a: Call | undefined, b: Call | undefined) =>
+  a !== undefined && a.name === b?.name && a.step === b.step;
+
+export function callSetting(session: Session, key: string): Call | undefined {
+  const { step, name } = recordSetting(session, key) ?? {};
+  return name ? { step: step ?? "", name } : undefined;
+}
+
+/** Opens the heatmap on a link, with no filter that could hide it. */
+export function showLink(session: Session, link: LinkEnds, step: string | null): void {
+  session.set({
+    ...FORGOTTEN,
+    tab: "communication",
+    "comm.view": "links",
+    "comm.group": null,
+    "comm.step": step,
+    "comm.link": linkText(link),
+    "comm.measure": null,
+    "comm.least": null,
+    "comm.most": null,
+  });
+}
+
+/** Without a zoom of its own, the picture closes in on the chosen call. */
+export function showCall(session: Session, collective: Collective): void {
+  session.set({
+    ...FORGOTTEN,
+    cluster: String(collective.cluster),
+    "comm.view": "calls",
+    "comm.group": collective.group,
+    "comm.step": collective.step,
+    "comm.call": callText(collective),
+    "comm.rank": String(collective.rank),
+  });
+}

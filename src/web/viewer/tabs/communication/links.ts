@@ -1,0 +1,113 @@
+// The links of a matrix: which are shown, which is the worst, and how they share a heatmap's cells.
+
+import { formatNumber } from "../../../shared/format";
+import { clamp } from "../../../shared/numbers";
+import type { Finding, Matrix } from "../../api/cluster";
+import { formatBytes, formatDuration } from "../../shell/units";
+import { COMMUNICATION } from "../../strings/communication";
+
+export const MEASURES = ["gb_per_s", "bytes", "dur_ns", "transport"] as const;
+export type Measure = (typeof MEASURES)[number];
+export type Quantity = Exclude<Measure, "transport">;
+
+export interface Link extends Record<Quantity, number> {
+  source: number;
+  target: number;
+  transport: string;
+  /** The places of its ends in the matrix's ranks. */
+  row: number;
+  column: number;
+  finding: Finding | undefined;
+}
+
+export interface LinkFilter {
+  measure: Measure;
+  /** In the unit that the filter's fields name. */
+  least: number | undefined;
+  most: number | undefined;
+  showsLocal: boolean;
+}
+
+/** A square part of the matrix. */
+export interface Window {
+  row: number;
+  column: number;
+  count: number;
+}
+
+export interface HeatCell {
+  row: number;
+  column: number;
+  worst: Link;
+  count: number;
+}
+
+const FILTER_UNITS: Record<Quantity, number> = { gb_per_s: 1, bytes: 2 ** 20, dur_ns: 1e6 };
+
+export const QUANTITY_TEXT: Record<Quantity, (value: number) => string> = {
+  gb_per_s: (speed) => COMMUNICATION.bandwidth(formatNumber(speed)),
+  bytes: formatBytes,
+  dur_ns: formatDuration,
+};
+
+export function linksOf(matrix: Matrix, findings: Finding[]): Link[] {
+  const places = new Map(matrix.ranks.map((rank, place) => [rank, place]));
+  const slow = new Map(
+    findings.flatMap((one) =>
+      one.kind === "link" ? [[`${one.source} ${one.target} ${one.transport}`, one]] : [],
+    ),
+  );
+  return matrix.source.map((source, at) => {
+    const target = matrix.target[at] ?? 0;
+    const transport = matrix.transports[matrix.transport[at] ?? 0] ?? "";
+    return {
+      source,
+      target,
+      transport,
+      row: places.get(source) ?? 0,
+      column: places.get(target) ?? 0,
+      bytes: matrix.bytes[at] ?? 0,
+      dur_ns: matrix.dur_ns[at] ?? 0,
+      gb_per_s: matrix.gb_per_s[at] ?? 0,
+      finding: slow.get(`${source} ${target} ${transport}`),
+    };
+  });
+}
+
+/** Slow links come first, since a healthy link of a slower kind may have less bandwidth still. */
+export function worstFirst(
+  links: Link[],
+  { measure, least, most, showsLocal }: LinkFilter,
+): Link[] {
+  function passes(link: Link): boolean {
+    if (link.source === link.target && !showsLocal) return false;
+    if (measure === "transport") return true;
+    const value = link[measure] / FILTER_UNITS[measure];
+    return value >= (least ?? -Infinity) && value <= (most ?? Infinity);
+  }
+  const badness = (link: Link) =>
+    measure === "bytes" || measure === "dur_ns" ? link[measure] : -link.gb_per_s;
+  const isSlow = (link: Link) => Number(link.finding !== undefined);
+  return links.filter(passes).sort((a, b) => isSlow(b) - isSlow(a) || badness(b) - badness(a));
+}
+
+/** The nearest window that lies within a matrix of `size` ranks. */
+export function windowWithin({ row, column, count }: Window, size: number): Window {
+  const fitted = clamp(Math.round(count), Math.min(2, size), size);
+  const within = (first: number) => clamp(Math.round(first), 0, size - fitted);
+  return { row: within(row), column: within(column), count: fitted };
+}
+
+/** Cells of `ranksPerCell` by `ranksPerCell` links, by row and column. `links` are worst first. */
+export function heatCells(links: Link[], window: Window, ranksPerCell: number) {
+  const cells = new Map<string, HeatCell>();
+  for (const link of links) {
+    const [down, across] = [link.row - window.row, link.column - window.column];
+    if (Math.min(down, across) < 0 || Math.max(down, across) >= window.count) continue;
+    const [row, column] = [Math.floor(down / ranksPerCell), Math.floor(across / ranksPerCell)];
+    const cell = cells.get(`${row} ${column}`);
+    if (cell) cell.count++;
+    else cells.set(`${row} ${column}`, { row, column, worst: link, count: 1 });
+  }
+  return cells;
+}

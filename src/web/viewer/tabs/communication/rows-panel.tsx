@@ -1,0 +1,164 @@
+// Scrolls, zooms and aligns the rows of collectives, and leads from them to the timeline.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Chip, Panel } from "../../../shared/controls";
+import { useSize } from "../../../shared/use-size";
+import type { CallRows, Cluster, Traffic } from "../../api/cluster";
+import type { Span } from "../../api/timeline";
+import { cardName } from "../../shell/card-names";
+import type { Session } from "../../shell/session";
+import { useAnswer } from "../../shell/use-answer";
+import { COMMUNICATION } from "../../strings/communication";
+import { TABS } from "../../strings/tabs";
+import { MOST_ROWS } from "../../table/remote-rows";
+import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
+import { Missing, Remark, ZoomReset } from "../parts/controls";
+import { spanSetting, spanText } from "../parts/settings";
+import { AXIS_HEIGHT, viewWithin } from "../parts/time-axis";
+import { useTimelineJump } from "../parts/use-timeline-jump";
+import { type Call, callSetting, callText, isSameCall } from "./address";
+import { type Bar, plotWidth, ROW_HEIGHT, RowsPicture } from "./rows-picture";
+
+interface Props {
+  session: Session;
+  cluster: Cluster;
+  traffic: Traffic & { group: string };
+  ranks: number[];
+  call: Call | undefined;
+  rank: number | undefined;
+}
+
+/** The value of `comm.zoom` that shows all, even though a call is chosen. */
+const WHOLE = "all";
+/** Rows are asked for in batches, so that a little scrolling needs no answer. */
+const BATCH = 32;
+
+function zoomOf(session: Session, { extent, call_span }: CallRows): Span | null {
+  if (!extent) return null;
+  if (session.setting("comm.zoom") !== null || !call_span)
+    return viewWithin(spanSetting(session, "comm.zoom"), extent);
+  const margin = (call_span.to_ns - call_span.from_ns) / 2;
+  const [from_ns, to_ns] = [call_span.from_ns - margin, call_span.to_ns + margin];
+  return viewWithin({ from_ns: Math.floor(from_ns), to_ns: Math.ceil(to_ns) }, extent);
+}
+
+export function RowsPanel(props: Props) {
+  const { session, cluster, traffic, ranks, call, rank } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const size = useSize(scroller);
+  const [scrollTop, setScrollTop] = useState(0);
+  const { jump, parsing } = useTimelineJump(session);
+
+  const shared = { ...traffic, align_on: callSetting(session, "comm.align") };
+  const outline = useAnswer(session, "cluster/rows", { ...shared, call, ranks: [], width: 1 });
+  const zoom = outline.value ? zoomOf(session, outline.value) : null;
+  const batchAt = (pixels: number) => Math.floor(pixels / ROW_HEIGHT / BATCH) * BATCH;
+  const inView = ranks.slice(batchAt(scrollTop), batchAt(scrollTop + size.height) + BATCH);
+  const request = { ...shared, ...zoom, ranks: inView, width: plotWidth(size.width) };
+  const picture = useAnswer(session, "cluster/rows", outline.value?.extent ? request : null);
+
+  useLayoutEffect(
+    () => reveal(scroller.current, ranks.indexOf(rank ?? -1)),
+    [rank, picture.value !== undefined],
+  );
+
+  const zoomText = (view: Span | null) => spanText(view) ?? WHOLE;
+  const onView = (view: Span | null) => session.set({ "comm.zoom": zoomText(view) });
+
+  function pick(bar: Bar): void {
+    session.set({
+      "comm.group": traffic.group,
+      "comm.call": callText(bar),
+      "comm.rank": String(bar.row.rank),
+      "comm.zoom": zoomText(zoom),
+    });
+  }
+
+  function open({ row, start_ns, dur_ns, name, count }: Bar): void {
+    const raw_ns = String(BigInt(row.origin_ns) + BigInt(Math.round(start_ns)));
+    const slice = count === 1 && { name, dur_ns };
+    if (row.card !== null) jump({ card: row.card, raw_ns, ...slice });
+  }
+
+  const extent = outline.value?.extent;
+  const problem = outline.problem ?? picture.problem;
+  const whyNot =
+    call && rank !== undefined && whyNoTimeline(rank, cardOfRank(session, cluster, rank));
+  const notice = parsing ? TABS.parsing(cardName(parsing)) : whyNot;
+  return (
+    <Panel
+      title={COMMUNICATION.rows}
+      tools={
+        <>
+          {call ? (
+            <CallTools {...props} call={call} jump={jump} />
+          ) : (
+            <Remark text={COMMUNICATION.chooseCall} />
+          )}
+          <ZoomReset isZoomed={zoom !== null} hint={TABS.zoomKeys} onReset={() => onView(null)} />
+        </>
+      }
+    >
+      <div
+        class="call-rows"
+        ref={scroller}
+        aria-busy={outline.isStale || picture.isStale}
+        onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}
+      >
+        {problem && <Missing why={problem} />}
+        {extent === null && <Missing why={COMMUNICATION.noStarts} />}
+        {extent && picture.value && (
+          <div style={{ height: `${AXIS_HEIGHT + ranks.length * ROW_HEIGHT}px` }}>
+            <RowsPicture
+              {...{ ...size, ranks, scrollTop, extent, call, rank, onView }}
+              picture={picture.value}
+              view={zoom ?? extent}
+              onPick={pick}
+              onOpen={open}
+            />
+          </div>
+        )}
+      </div>
+      {notice && (
+        <p class="footnote" role="status">
+          {notice}
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+/** Centres a row, unless it is in view. */
+function reveal(scroller: HTMLElement | null, line: number): void {
+  if (!scroller || line < 0) return;
+  const room = scroller.clientHeight - AXIS_HEIGHT - ROW_HEIGHT;
+  const below = line * ROW_HEIGHT - scroller.scrollTop;
+  if (below < 0 || below > room) scroller.scrollTop = line * ROW_HEIGHT - room / 2;
+}
+
+type Jump = ReturnType<typeof useTimelineJump>["jump"];
+
+function CallTools({ session, traffic, call, rank, jump }: Props & { call: Call; jump: Jump }) {
+  const source = { kind: "rank_calls", ...traffic, ...call } as const;
+  const { value: page, isStale } = useAnswer(session, "table", { source, limit: MOST_ROWS });
+  const place = page?.places[page.rows.findIndex(([cell]) => cell === rank)];
+  const card = place && session.card(place.card);
+  const isAligned = isSameCall(call, callSetting(session, "comm.align"));
+  return (
+    <span class="buttons">
+      <Chip
+        pressed={isAligned}
+        title={COMMUNICATION.alignHint}
+        onClick={() =>
+          session.set({ "comm.align": isAligned ? null : callText(call), "comm.zoom": null })
+        }
+      >
+        {COMMUNICATION.align}
+      </Chip>
+      <Chip onClick={() => session.set({ "comm.zoom": null })}>{COMMUNICATION.zoomToCall}</Chip>
+      {!isStale && rank !== undefined && card && (card.timeline || !card.is_parsed) && (
+        <Chip onClick={() => jump(place)}>{COMMUNICATION.showInTimeline(rank)}</Chip>
+      )}
+    </span>
+  );
+}

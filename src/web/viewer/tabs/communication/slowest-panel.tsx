@@ -1,0 +1,61 @@
+import { Panel } from "../../../shared/controls";
+import type { SlowCard, Traffic } from "../../api/cluster";
+import type { Session } from "../../shell/session";
+import { formatDuration } from "../../shell/units";
+import { useAnswer } from "../../shell/use-answer";
+import { COMMUNICATION } from "../../strings/communication";
+import { TABS } from "../../strings/tabs";
+import { Missing, Remark } from "../parts/controls";
+import { type Call, callText, isSameCall } from "./address";
+
+interface Props {
+  session: Session;
+  traffic: Traffic & { group: string };
+  chosen: Call | undefined;
+  onChoose: (call: Call, rank: number) => void;
+}
+
+export function SlowestPanel({ session, traffic, ...choice }: Props) {
+  const { value, problem } = useAnswer(session, "cluster/slowest", traffic);
+  const whyNone = value?.is_judged ? COMMUNICATION.noneSlow : COMMUNICATION.notJudged;
+  return (
+    <Panel title={COMMUNICATION.slowest} tools={<Remark text={COMMUNICATION.slowestHint} />}>
+      {problem && <Missing why={problem} />}
+      {value?.cards.length === 0 ? (
+        <Missing why={whyNone} />
+      ) : (
+        <ul class="slowest-cards">
+          {value?.cards.map((card) => (
+            <SlowCardCalls key={card.rank} card={card} {...choice} />
+          ))}
+        </ul>
+      )}
+    </Panel>
+  );
+}
+
+function SlowCardCalls({
+  card,
+  chosen,
+  onChoose,
+}: { card: SlowCard } & Omit<Props, "session" | "traffic">) {
+  return (
+    <li>
+      <p>
+        <b>{TABS.rank(card.rank)}</b>{" "}
+        <span>{COMMUNICATION.waitedFor(formatDuration(card.late_ns))}</span>
+      </p>
+      {card.calls.map((call) => (
+        <button
+          key={callText(call)}
+          type="button"
+          aria-pressed={isSameCall(call, chosen)}
+          onClick={() => onChoose(call, card.rank)}
+        >
+          <span class="clip">{COMMUNICATION.ofCall(call.name, call.step)}</span>{" "}
+          <span>{formatDuration(call.late_ns)}</span>
+        </button>
+      ))}
+    </li>
+  );
+}

@@ -1,0 +1,44 @@
+// How a change is worded and drawn.
+
+import type { Tone } from "../../../shared/controls";
+import type { Change, Diff } from "../../api/diff";
+import { formatDuration } from "../../shell/units";
+import { DIFF, type Pace } from "../../strings/diff";
+
+export const differenceOf = ({ before, after }: Change): number => (after ?? 0) - (before ?? 0);
+
+/** More time or memory is for the worse. */
+export const toneOf = (difference: number | null): Tone =>
+  difference ? (difference > 0 ? "warn" : "good") : "neutral";
+
+export function percentText({ before, after, percent }: Change): string {
+  if (percent !== null) return `${percent < 0 ? "" : "+"}${percent.toFixed(1)}%`;
+  return before === 0 && after ? DIFF.isNew : "";
+}
+
+function paceOf({ steps }: Diff): Pace {
+  if (steps.length === 0) return "kernels";
+  return steps.length === 1 && steps[0]?.before === null ? "capture" : "step";
+}
+
+/** The first line of profile-diff. */
+export function verdictOf(diff: Diff): string {
+  const pace = paceOf(diff);
+  const { before, after, percent } = pace === "kernels" ? diff.kernel_ns : diff.step_ns;
+  if (before === null || after === null || percent === null) return DIFF.nothingInCommon;
+  return DIFF.verdict(pace, percent, formatDuration(after), formatDuration(before));
+}
+
+/** With `largest`, over a bar that grows from the middle: to the right for more time. */
+export function Difference({ change, largest }: { change: Change; largest?: number }) {
+  const difference = differenceOf(change);
+  const text = `${difference > 0 ? "+" : ""}${formatDuration(difference)}`;
+  return (
+    <span class="difference" data-tone={toneOf(difference)}>
+      {largest !== undefined && (
+        <span class="difference-bar" style={{ "--share": difference / (largest || 1) }} />
+      )}
+      <span class="toned">{text}</span>
+    </span>
+  );
+}

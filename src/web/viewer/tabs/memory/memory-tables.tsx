@@ -1,0 +1,104 @@
+// The tables under the curves: what was allocated, and how much each component held at most.
+
+import { Checkbox } from "../../../shared/choices";
+import type { CardId } from "../../api/profile";
+import type { Span } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+import { MEMORY } from "../../strings/memory";
+import { Field, ViewTabs } from "../parts/controls";
+import { choiceSetting } from "../parts/settings";
+import { retitled, TablePanel } from "../parts/table-panel";
+
+interface Props {
+  session: Session;
+  card: CardId;
+  isStatic: boolean;
+  zoom: Span | null;
+}
+
+const VIEWS = ["allocations", "peaks"] as const;
+/** The last node of what lives until its graph ends. */
+const GRAPH_END = 2 ** 32 - 1;
+
+const COLUMNS = {
+  ...retitled(MEMORY.titles),
+  last_node: { text: (node: unknown) => (node === GRAPH_END ? MEMORY.graphEnd : `${node ?? ""}`) },
+};
+
+/** "1.5 MiB", "4k" or "512". The profiler's KB and MB are powers of two as well. */
+function bytesOf(text: string | null): number | undefined {
+  const [, number, prefix = ""] = text?.match(/^\s*(\d*\.?\d+)\s*([kmgt]?)i?b?\s*$/i) ?? [];
+  const power = ["", "k", "m", "g", "t"].indexOf(prefix.toLowerCase());
+  const bytes = Math.round(Number(number) * 1024 ** power);
+  return Number.isSafeInteger(bytes) ? bytes : undefined;
+}
+
+export function MemoryTables({ session, card, isStatic, zoom }: Props) {
+  const view = choiceSetting(session, "memory.table", VIEWS) ?? "allocations";
+  const heading = (
+    <ViewTabs
+      views={VIEWS}
+      shown={view}
+      textOf={(one) => MEMORY.views[one]}
+      onShow={(one) => session.set({ "memory.table": one })}
+    />
+  );
+  if (view === "peaks") {
+    return (
+      <TablePanel
+        {...{ session, heading }}
+        label={MEMORY.views.peaks}
+        source={{ kind: "memory_peaks", card }}
+        columns={COLUMNS}
+        sortKey="memory.peak_sort"
+        initialSort={{ column: "peak_bytes", descending: true }}
+        empty={MEMORY.noPeaks}
+      />
+    );
+  }
+  const filters = {
+    name: session.setting("memory.name") ?? undefined,
+    min_bytes: bytesOf(session.setting("memory.least")),
+    max_bytes: bytesOf(session.setting("memory.most")),
+    ...(session.setting("memory.everywhere") === null && zoom),
+  };
+  const isFiltered = Object.values(filters).some((value) => value !== undefined);
+  return (
+    <TablePanel
+      {...{ session, heading }}
+      label={isStatic ? MEMORY.staticAllocations : MEMORY.views.allocations}
+      source={{ kind: isStatic ? "static_allocations" : "allocations", card, ...filters }}
+      columns={COLUMNS}
+      sortKey="memory.sort"
+      initialSort={{ column: "bytes", descending: true }}
+      tools={<Filters session={session} />}
+      empty={isFiltered ? MEMORY.noMatches : MEMORY.noAllocations}
+    />
+  );
+}
+
+function Filters({ session }: { session: Session }) {
+  const field = (key: string) => ({
+    text: session.setting(key),
+    onText: (text: string | null) => session.set({ [key]: text }),
+  });
+  const size = (key: string) => ({
+    ...field(key),
+    hint: MEMORY.sizeHint,
+    placeholder: MEMORY.sizeExample,
+    isInvalid: session.setting(key) !== null && bytesOf(session.setting(key)) === undefined,
+  });
+  return (
+    <>
+      <Field label={MEMORY.name} placeholder={MEMORY.name} isWide {...field("memory.name")} />
+      <Field label={MEMORY.leastSize} caption={MEMORY.leastSize} {...size("memory.least")} />
+      <Field label={MEMORY.mostSizeLabel} caption={MEMORY.mostSize} {...size("memory.most")} />
+      <Checkbox
+        label={MEMORY.onlyZoomed}
+        hint={MEMORY.onlyZoomedHint}
+        checked={session.setting("memory.everywhere") === null}
+        onChange={(checked) => session.set({ "memory.everywhere": checked ? null : "1" })}
+      />
+    </>
+  );
+}

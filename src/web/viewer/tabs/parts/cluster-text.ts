@@ -1,0 +1,47 @@
+// Ranks and findings in words, as the command line has them.
+
+import { formatNumber } from "../../../shared/format";
+import type { Finding } from "../../api/cluster";
+import { formatDuration } from "../../shell/units";
+import { SUMMARY } from "../../strings/summary";
+import { TABS } from "../../strings/tabs";
+
+const MOST_LISTED = 6;
+
+/** Keeps the last, which says how far the list goes. */
+function shortList(items: string[]): string {
+  if (items.length <= MOST_LISTED) return items.join(", ");
+  return [...items.slice(0, MOST_LISTED - 3), "…", items.at(-1)].join(", ");
+}
+
+/** "0-7, 12, 14", of ascending ranks. */
+export function ranksText(ranks: number[]): string {
+  const runs: { first: number; last: number }[] = [];
+  for (const rank of ranks) {
+    const run = runs.at(-1);
+    if (run?.last === rank - 1) run.last = rank;
+    else runs.push({ first: rank, last: rank });
+  }
+  return shortList(
+    runs.map(({ first, last }) => (first === last ? `${first}` : `${first}-${last}`)),
+  );
+}
+
+export function findingText(finding: Finding): string {
+  if (finding.kind === "link") {
+    const { source, target, transport, gb_per_s, typical_gb_per_s } = finding;
+    const speeds = [formatNumber(gb_per_s), formatNumber(typical_gb_per_s)] as const;
+    return SUMMARY.slowLink(source, target, transport, ...speeds);
+  }
+  const { ranks, ratio, delay_ns } = finding;
+  return finding.kind === "rank"
+    ? SUMMARY.slowCard(ranks[0] ?? 0, ratio, formatDuration(delay_ns))
+    : SUMMARY.heavyStage(ranks.length, ranksText(ranks), ratio);
+}
+
+/** Its cause, and the steps in which it holds. */
+export function findingDetail(finding: Finding): string {
+  const names = shortList(finding.steps.map(TABS.stepName));
+  const steps = SUMMARY.someSteps(finding.steps.length, finding.judged_steps, names);
+  return finding.kind === "link" ? steps : SUMMARY.because(finding.cause, steps);
+}

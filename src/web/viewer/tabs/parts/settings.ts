@@ -1,0 +1,48 @@
+// Reads a tab's choices from the address, where anything may have been typed.
+
+import type { Card } from "../../api/profile";
+import type { Span } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+
+export function choiceSetting<Choice extends string | number>(
+  session: Session,
+  key: string,
+  choices: readonly Choice[],
+): Choice | undefined {
+  const text = session.setting(key);
+  return choices.find((choice) => String(choice) === text);
+}
+
+export function numberSetting(session: Session, key: string): number | undefined {
+  const number = Number.parseFloat(session.setting(key) ?? "");
+  return Number.isFinite(number) ? number : undefined;
+}
+
+/** Unless the address names one, the first card that `hasData`, or else the first that may have. */
+export function chosenCard(session: Session, key: string, hasData: (card: Card) => boolean) {
+  const { cards } = session.profile;
+  const named = session.card(numberSetting(session, key) ?? Number.NaN);
+  return named ?? cards.find(hasData) ?? cards.find((card) => !card.is_parsed) ?? cards[0];
+}
+
+export function spanSetting(session: Session, key: string): Span | null {
+  const [from_ns = 0, to_ns = 0] = (session.setting(key) ?? "").split("_").map(Number);
+  return Number.isSafeInteger(from_ns) && Number.isSafeInteger(to_ns) && from_ns < to_ns
+    ? { from_ns, to_ns }
+    : null;
+}
+
+export function spanText(span: Span | null): string | null {
+  return span && `${Math.floor(span.from_ns)}_${Math.ceil(span.to_ns)}`;
+}
+
+/** An object of texts and nulls, such as the cells that name a row. */
+export function recordSetting(session: Session, key: string): Record<string, string | null> | null {
+  try {
+    const record = JSON.parse(session.setting(key) ?? "");
+    const isFlat = Object.values(record).every((cell) => cell === null || typeof cell === "string");
+    return typeof record === "object" && isFlat ? record : null;
+  } catch {
+    return null;
+  }
+}

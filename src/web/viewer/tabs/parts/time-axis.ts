@@ -1,0 +1,103 @@
+// A span of time across some pixels: its ticks, and the gestures that zoom and pan it.
+
+import { roundValues, type Tick } from "../../../shared/chart/axis";
+import { clamp } from "../../../shared/numbers";
+import type { Span } from "../../api/timeline";
+import type { Brush } from "./canvas";
+import type { DrawingProps } from "./drawing";
+
+export const AXIS_HEIGHT = 22;
+
+const SHORTEST_VIEW = 4;
+const PIXELS_PER_TICK = 90;
+const KEY_ZOOM = 1.5;
+const KEY_PAN = 0.2;
+
+export class TimeAxis {
+  readonly width: number;
+  readonly length: number;
+
+  constructor(
+    readonly view: Span,
+    readonly left: number,
+    readonly right: number,
+  ) {
+    this.width = Math.max(1, right - left);
+    this.length = Math.max(1, view.to_ns - view.from_ns);
+  }
+
+  x(ns: number): number {
+    return this.left + ((ns - this.view.from_ns) / this.length) * this.width;
+  }
+
+  ns(x: number): number {
+    return this.view.from_ns + ((x - this.left) / this.width) * this.length;
+  }
+
+  /** In one unit, with the decimals that tell them apart. */
+  ticks(): Tick[] {
+    const { from_ns: min } = this.view;
+    const max = min + this.length;
+    const values = roundValues({ min, max }, this.width / PIXELS_PER_TICK, 1);
+    const step = (values[1] ?? max) - (values[0] ?? min);
+    const [unit, size] = max >= 1e10 ? ["s", 1e9] : max >= 1e6 ? ["ms", 1e6] : ["µs", 1e3];
+    const decimals = clamp(Math.ceil(Math.log10(size / step) - 1e-6), 0, 9);
+    return values.map((at) => ({ at, label: `${(at / size).toFixed(decimals)} ${unit}` }));
+  }
+
+  /** Labels centred on `labelY`, and grid lines from `top` to `bottom`. */
+  paint(brush: Brush, ticks: Tick[], labelY: number, top: number, bottom: number): void {
+    brush.use("grid");
+    for (const { at } of ticks) brush.box(this.x(at), top, 1, bottom - top);
+    brush.use("muted");
+    for (const { at, label } of ticks) {
+      const half = brush.context.measureText(label).width / 2;
+      brush.text(label, Math.min(this.x(at), this.right + 10 - half), labelY, "center");
+    }
+  }
+}
+
+/** The nearest view to `wanted` within `extent`; null if that is all of it. */
+export function viewWithin(wanted: Span | null, extent: Span): Span | null {
+  if (!wanted) return null;
+  const length = Math.max(SHORTEST_VIEW, wanted.to_ns - wanted.from_ns);
+  if (length >= extent.to_ns - extent.from_ns) return null;
+  const from_ns = clamp(wanted.from_ns, extent.from_ns, extent.to_ns - length);
+  return { from_ns, to_ns: from_ns + length };
+}
+
+type Gestures = Pick<DrawingProps, "isSideways" | "onDrag" | "onWheel" | "onKeyDown">;
+
+/** The timeline's wheel and keys, and a drag to zoom. The plain wheel is left to scroll. */
+export function zoomGestures(
+  axis: TimeAxis,
+  extent: Span,
+  onView: (view: Span | null) => void,
+): Gestures {
+  const { from_ns: from, to_ns: to } = axis.view;
+  const show = (from_ns: number, to_ns: number) => onView(viewWithin({ from_ns, to_ns }, extent));
+  const pan = (share: number) => show(from + share * axis.length, to + share * axis.length);
+  const zoom = (factor: number, pivot = (from + to) / 2) =>
+    show(pivot + (from - pivot) * factor, pivot + (to - pivot) * factor);
+  const keys = new Map([
+    ["w", () => zoom(1 / KEY_ZOOM)],
+    ["s", () => zoom(KEY_ZOOM)],
+    ["a", () => pan(-KEY_PAN)],
+    ["d", () => pan(KEY_PAN)],
+    ["escape", () => onView(null)],
+  ]);
+  return {
+    isSideways: true,
+    onDrag: (first, last) => show(Math.max(from, axis.ns(first.x)), Math.min(to, axis.ns(last.x))),
+    onKeyDown(event) {
+      if (!(event.ctrlKey || event.metaKey || event.altKey)) keys.get(event.key.toLowerCase())?.();
+    },
+    onWheel(event, at) {
+      const isZoom = event.ctrlKey || event.metaKey;
+      if (!isZoom && !event.shiftKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
+      event.preventDefault();
+      if (isZoom) zoom(2 ** (event.deltaY / 150), axis.ns(at.x));
+      else pan((event.deltaX || event.deltaY) / axis.width);
+    },
+  };
+}

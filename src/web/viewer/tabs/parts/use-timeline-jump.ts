@@ -1,0 +1,36 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Place } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+
+interface Jump {
+  place: Place;
+  otherwise?: () => void;
+}
+
+/**
+ * Opens the timeline at a place, or calls `otherwise` if its card has none. Only parsing tells
+ * whether it has, so a jump to an unparsed card waits for that; a failure is the timeline's to show.
+ */
+export function useTimelineJump(session: Session) {
+  const [waiting, setWaiting] = useState<Jump | null>(null);
+  const card = waiting && session.card(waiting.place.card);
+  const hasFailed = session.status.failed.some((job) => job.card === card?.card);
+
+  useLayoutEffect(() => {
+    if (!waiting || (card && !card.is_parsed && !hasFailed)) return;
+    setWaiting(null);
+    if (card?.timeline || hasFailed) session.showPlace(waiting.place);
+    else waiting.otherwise?.();
+  }, [waiting, card, hasFailed]);
+
+  function jump(place: Place | null, otherwise?: () => void): void {
+    if (!place) {
+      otherwise?.();
+      return;
+    }
+    if (session.card(place.card)?.is_parsed === false) void session.parse([place.card]);
+    setWaiting({ place, otherwise });
+  }
+
+  return { jump, parsing: card?.is_parsed === false ? card : null };
+}

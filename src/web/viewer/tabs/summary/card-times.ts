@@ -1,0 +1,77 @@
+// The times of all cards of a cluster, which the list of cards and its overview both show.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Refusal } from "../../api/client";
+import type { Cluster } from "../../api/cluster";
+import type { Session } from "../../shell/session";
+import { rowByName } from "../../table/columns";
+import { MOST_ROWS } from "../../table/remote-rows";
+
+/** In the order of a bar, each with its CSS variable. */
+export const PARTS = [
+  ["preparing_ns", "preparing"],
+  ["pure_computing_ns", "computing"],
+  ["overlapped_ns", "overlapped"],
+  ["exposed_ns", "communication"],
+  ["free_ns", "free"],
+] as const;
+
+export type Part = (typeof PARTS)[number][0];
+
+export interface CardTimes extends Record<Part | "rank" | "total_ns", number> {
+  stage: number | null;
+  /** The kind of finding that names it. */
+  mark: "rank" | "stage" | undefined;
+}
+
+/** The last answer stays until the next is there. */
+export function useCardTimes(session: Session, cluster: Cluster, step: string | undefined) {
+  const [got, setGot] = useState<{ cards?: CardTimes[]; problem?: string }>({});
+  useLayoutEffect(() => {
+    const replaced = new AbortController();
+    const { signal } = replaced;
+    allCardTimes(session, cluster, step, signal).then(
+      (cards) => signal.aborted || setGot({ cards }),
+      (error) => {
+        if (signal.aborted) return;
+        if (error instanceof Refusal) setGot({ problem: error.message });
+        else void session.poll();
+      },
+    );
+    return () => replaced.abort();
+  }, [cluster, step]);
+  return got;
+}
+
+/** The largest clusters have more cards than one answer holds. */
+async function allCardTimes(
+  session: Session,
+  cluster: Cluster,
+  step: string | undefined,
+  signal: AbortSignal,
+) {
+  const source = { kind: "rank_times", cluster: cluster.cluster, step } as const;
+  const marks = marksOf(cluster, step);
+  const cards: CardTimes[] = [];
+  for (;;) {
+    const request = { source, offset: cards.length, limit: MOST_ROWS };
+    const page = await session.client.ask("table", request, signal);
+    for (const row of page.rows.map((cells) => rowByName(page, cells)))
+      cards.push({ ...row, mark: marks.get(Number(row.rank)) } as CardTimes);
+    if (cards.length >= page.count) return cards;
+  }
+}
+
+/** A slow card of a heavy stage is marked as slow. */
+function marksOf({ findings }: Cluster, step: string | undefined) {
+  const marks = new Map<number, CardTimes["mark"]>();
+  for (const finding of findings) {
+    if (finding.kind === "link" || (step !== undefined && !finding.steps.includes(step))) continue;
+    for (const rank of finding.ranks) if (!marks.has(rank)) marks.set(rank, finding.kind);
+  }
+  return marks;
+}
+
+export function longestOf(cards: CardTimes[]): number {
+  return cards.reduce((most, card) => Math.max(most, card.total_ns), 1);
+}

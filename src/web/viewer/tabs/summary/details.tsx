@@ -1,0 +1,121 @@
+// Beside the cards: the steps of the whole cluster, or the steps and late collectives of one card.
+
+import { Chip, Panel } from "../../../shared/controls";
+import type { Column } from "../../../shared/table/columns";
+import { Table } from "../../../shared/table/table";
+import type { Cluster, StepMeans } from "../../api/cluster";
+import type { Card } from "../../api/profile";
+import type { Place } from "../../api/timeline";
+import { cardName } from "../../shell/card-names";
+import type { Session } from "../../shell/session";
+import { formatDuration } from "../../shell/units";
+import { SUMMARY } from "../../strings/summary";
+import { TABS } from "../../strings/tabs";
+import type { Row } from "../../table/remote-table";
+import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
+import { Remark } from "../parts/controls";
+import { retitled, TablePanel } from "../parts/table-panel";
+import { useTimelineJump } from "../parts/use-timeline-jump";
+
+interface Props {
+  session: Session;
+  cluster: Cluster;
+  step: string | undefined;
+}
+
+function timeColumn(title: string, name: Exclude<keyof StepMeans, "step">): Column<StepMeans> {
+  const cell = (step: StepMeans) => formatDuration(step[name]);
+  return { title, width: 80, grows: true, numeric: true, key: (step) => step[name], cell };
+}
+
+const MEANS_COLUMNS: Column<StepMeans>[] = [
+  { title: TABS.step, width: 72, key: ({ step }) => TABS.stepName(step) },
+  { ...timeColumn(SUMMARY.longest, "longest_ns"), hint: SUMMARY.longestHint },
+  timeColumn(SUMMARY.parts.preparing_ns, "preparing_ns"),
+  { ...timeColumn(SUMMARY.parts.pure_computing_ns, "computing_ns"), hint: SUMMARY.withOverlap },
+  timeColumn(SUMMARY.exposed, "exposed_ns"),
+  timeColumn(SUMMARY.parts.free_ns, "free_ns"),
+];
+
+/** A second click on a step goes back to all of them. */
+function toggleStep({ session, step }: Props, clicked: string): void {
+  session.set({ "summary.step": clicked === step ? null : clicked });
+}
+
+export function ClusterSteps(props: Props) {
+  const { steps } = props.cluster;
+  return (
+    <Panel title={SUMMARY.stepMeans} tools={<Remark text={SUMMARY.stepMeansHint} />}>
+      <Table
+        label={SUMMARY.stepMeans}
+        items={steps}
+        columns={MEANS_COLUMNS}
+        selected={steps.findIndex(({ step }) => step === props.step)}
+        onSelect={(at) => toggleStep(props, steps[at]?.step ?? "")}
+        empty={SUMMARY.noStepTimes}
+      />
+    </Panel>
+  );
+}
+
+export function CardDetails(props: Props & { rank: number }) {
+  const { session, cluster, step, rank } = props;
+  const card = cardOfRank(session, cluster, rank);
+  const titles = { ...SUMMARY.parts, exposed_ns: SUMMARY.exposed };
+  return (
+    <section class="card-details" aria-label={SUMMARY.details(rank)}>
+      <div class="details-head">
+        <h2>{SUMMARY.details(rank)}</h2>
+        {card && <OtherTabs session={session} card={card} />}
+        <Chip onClick={() => session.set({ "summary.rank": null })}>{SUMMARY.close}</Chip>
+      </div>
+      <LateCalls {...props} card={card} />
+      <TablePanel
+        session={session}
+        label={SUMMARY.cardSteps}
+        source={{ kind: "rank_steps", cluster: cluster.cluster, rank }}
+        columns={retitled(titles, "computing_ns", "communication_ns")}
+        onRow={(row) => toggleStep(props, String(row.step ?? ""))}
+        selected={(row) => (row.step ?? "") === step}
+        empty={SUMMARY.noStepTimes}
+      />
+    </section>
+  );
+}
+
+function OtherTabs({ session, card }: { session: Session; card: Card }) {
+  const has = { operator: card.kernels > 0, memory: card.memory !== null };
+  return (["operator", "memory"] as const)
+    .filter((tab) => session.profile.tabs.includes(tab) && (has[tab] || !card.is_parsed))
+    .map((tab) => (
+      <Chip key={tab} onClick={() => session.set({ tab, [`${tab}.card`]: String(card.card) })}>
+        {SUMMARY.openTab[tab]}
+      </Chip>
+    ));
+}
+
+function LateCalls({ session, cluster, step, rank, card }: Props & { rank: number; card?: Card }) {
+  const { jump, parsing } = useTimelineJump(session);
+  const whyNot = whyNoTimeline(rank, card);
+
+  function open(row: Row, place: Place | null): void {
+    const text = (column: string) => String(row[column] ?? "");
+    const call = { group: text("group"), step: text("step"), name: text("name") };
+    jump(place, () => session.showCollective({ cluster: cluster.cluster, rank, ...call }));
+  }
+
+  const lead = whyNot ? `${whyNot} ${SUMMARY.leadsToCommunication}` : SUMMARY.leadsToTimeline;
+  return (
+    <TablePanel
+      session={session}
+      label={SUMMARY.lateCalls}
+      source={{ kind: "late_calls", cluster: cluster.cluster, rank, step }}
+      columns={retitled(SUMMARY.lateTitles, "group")}
+      sortKey="summary.late_sort"
+      initialSort={{ column: "late_ns", descending: true }}
+      onRow={open}
+      footnote={parsing ? TABS.parsing(cardName(parsing)) : lead}
+      empty={SUMMARY.noLateCalls}
+    />
+  );
+}
