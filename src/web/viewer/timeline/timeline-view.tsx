@@ -1,5 +1,82 @@
+// The Timeline tab above its bottom panel. Names and rulers are elements; the lanes are one canvas.
+
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useWatched } from "../../shared/hooks";
+import { TIMELINE } from "../strings/timeline";
+import { ColumnResizer } from "./controls/column-resizer";
+import { LanePane } from "./controls/lane-pane";
+import { NoticeLine, Tooltip, ZoomBand } from "./controls/overlays";
+import { Overview } from "./controls/overview";
+import { onMenu, wheelHandler } from "./controls/pointer";
+import { Popups } from "./controls/popups";
+import { MarkerLane, Ruler } from "./controls/ruler";
+import { Stage } from "./controls/stage";
+import { ParsingBar, Toolbar } from "./controls/toolbar";
+import { useKeyboard } from "./controls/use-keyboard";
+import { usePalette } from "./controls/use-palette";
+import { Painter } from "./drawing/painter";
 import type { Timeline } from "./timeline";
 
-export function TimelineView(_props: { timeline: Timeline }) {
-  return <div class="timeline" />;
+export function TimelineView({ timeline }: { timeline: Timeline }) {
+  const stage = useMemo(() => new Stage(timeline), [timeline]);
+  const onWheel = useMemo(() => wheelHandler(stage), [stage]);
+  const palette = usePalette();
+  const [nameWidth, setNameWidth] = useState(timeline.nameWidth);
+  timeline.nameWidth = nameWidth;
+  useKeyboard(stage);
+  useLayoutEffect(() => {
+    const painter = stage.canvas.current && new Painter(timeline, stage.canvas.current, palette);
+    return () => painter?.stop();
+  }, [stage, palette]);
+
+  function trackPointer(event: PointerEvent): void {
+    const x = stage.xOf(event);
+    stage.pointerX = x >= 0 && x <= timeline.range.width ? x : null;
+  }
+
+  return (
+    <div class="timeline" style={{ "--names": `${nameWidth}px` }}>
+      <ParsingBar timeline={timeline} />
+      <section
+        class="timeline-body"
+        aria-label={TIMELINE.label}
+        onWheel={onWheel}
+        onPointerMove={trackPointer}
+        onPointerLeave={() => {
+          stage.pointerX = null;
+        }}
+        onContextMenu={(event) => onMenu(stage, event)}
+      >
+        <div class="timeline-head">
+          <Toolbar stage={stage} />
+          <Overview timeline={timeline} palette={palette} />
+          <Ruler stage={stage} />
+          <MarkerLane stage={stage} />
+        </div>
+        <div class="timeline-panes">
+          <Panes stage={stage} />
+          <div class="timeline-canvas">
+            <canvas ref={stage.canvas} />
+            <ZoomBand stage={stage} />
+          </div>
+          <NoticeLine notice={timeline.notice} />
+        </div>
+        <ColumnResizer width={nameWidth} onWidth={setNameWidth} />
+      </section>
+      <Tooltip stage={stage} />
+      <Popups stage={stage} />
+    </div>
+  );
+}
+
+function Panes({ stage }: { stage: Stage }) {
+  const { panes, tree } = stage.timeline;
+  useWatched(panes.pinned);
+  return (
+    <>
+      {panes.pinned.rows.length > 0 && <LanePane stage={stage} pane={panes.pinned} />}
+      <LanePane key="main" stage={stage} pane={panes.main} />
+      {tree.cards.length === 0 && <p class="empty">{TIMELINE.empty}</p>}
+    </>
+  );
 }

@@ -1,51 +1,176 @@
+// The timeline's state, without a DOM: its parts, and how a change of one reaches the others.
+
 import { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
 import type { Outline, Place, Search, Slice, Span } from "../api/timeline";
 import type { Session } from "../shell/session";
+import { fitSelection, showPlace, showSlice } from "./actions/navigation";
 import type { Selection, TimelineLink } from "./link";
+import { FlowPictures } from "./requests/flow-pictures";
+import { Outlines } from "./requests/outlines";
+import { Pictures } from "./requests/pictures";
+import { Notice, Server } from "./requests/server";
+import { keepAddress, restoreSelection, restoreView } from "./state/address";
+import { Arrangement } from "./state/arrangement";
+import { Markers } from "./state/markers";
+import { Offsets } from "./state/offsets";
+import { Pane } from "./state/pane";
+import { mainRows, pinnedRows } from "./state/rows";
+import { Selector } from "./state/selector";
+import { joined, moved, spanOf } from "./state/spans";
+import { TimeRange } from "./state/time-range";
+import { Tree } from "./state/tree";
 
 export class Timeline extends Observable implements TimelineLink {
-  selection: Selection | null = null;
-  view: Span = { from_ns: 0, to_ns: 1 };
-  hidesPython = false;
+  readonly notice = new Notice();
+  readonly range = new TimeRange();
+  readonly offsets = new Offsets();
+  readonly arrangement = new Arrangement();
+  readonly panes = { pinned: new Pane("pinned"), main: new Pane("main") };
+  readonly selector: Selector = new Selector(this);
+  readonly server: Server;
+  readonly outlines: Outlines;
+  readonly pictures: Pictures;
+  readonly flows: FlowPictures;
+  readonly markers: Markers;
+  tree: Tree;
+  shownCards: CardId[] = [];
   eventLanes: TimelineLink["eventLanes"] = null;
   search: Search | null = null;
+  /** Of the column of names, in CSS pixels. */
+  nameWidth = 264;
+  private epoch: number;
 
   constructor(readonly session: Session) {
     super();
+    this.server = new Server(session, this.notice);
+    this.outlines = new Outlines(this.server);
+    this.pictures = new Pictures(this.server);
+    this.flows = new FlowPictures(this.server);
+    this.markers = new Markers(session, this.server);
+    this.tree = new Tree(session.profile, this.outlines);
+    this.epoch = session.epoch;
+
+    this.offsets.adopt(session.profile);
+    restoreView(this);
+    this.layOut();
+    this.measure();
+    this.connectParts();
+    void restoreSelection(this);
+    keepAddress(this);
+    this.followSession();
   }
 
-  get shownCards(): CardId[] {
-    return this.session.profile.cards.filter((card) => card.timeline).map(({ card }) => card);
+  get selection(): Selection | null {
+    return this.selector.selection;
+  }
+
+  get view(): Span {
+    return this.range.span;
+  }
+
+  get hidesPython(): boolean {
+    return this.server.hidesPython;
+  }
+
+  /** Whether the picture is about to change. */
+  get isLoading(): boolean {
+    return this.outlines.isBusy || this.pictures.isBusy || this.flows.isBusy;
   }
 
   setSearch(search: Search | null): void {
-    this.search = search;
+    this.search = search?.text ? search : null;
+    this.changed();
+  }
+
+  setEventLanes(lanes: TimelineLink["eventLanes"]): void {
+    this.eventLanes = lanes;
     this.changed();
   }
 
   async outline(card: CardId): Promise<Outline> {
-    const [outline] = await this.session.client.ask("outlines", { cards: [card] });
-    return outline ?? { card, processes: [], has_python_stacks: false };
+    await this.outlines.load([card]);
+    return this.outlines.peek(card) ?? { card, processes: [], has_python_stacks: false };
   }
 
-  shiftOf(_card: CardId, _lane?: number): number {
-    return 0;
+  shiftOf(card: CardId, lane?: number): number {
+    const needsLane = lane !== undefined && this.offsets.hasMovedProcesses(card);
+    return this.offsets.shiftOf(
+      card,
+      needsLane ? this.tree.thread({ card, lane })?.parent.key : "",
+    );
   }
 
-  async showSlice(slice: Slice): Promise<void> {
-    this.selection = {
-      kind: "slice",
-      slice,
-      detail: await this.session.client.ask("slice", slice),
-    };
-    this.changed();
+  drawnSpanOf(slice: Slice): Span {
+    return moved(spanOf(slice), this.shiftOf(slice.card, slice.lane));
   }
 
-  async showPlace(place: Place): Promise<void> {
-    const slice = await this.session.client.ask("slice/locate", place);
-    if (slice) await this.showSlice(slice);
+  showSlice(slice: Slice): Promise<void> {
+    return showSlice(this, slice);
   }
 
-  fitSelection(): void {}
+  showPlace(place: Place): Promise<void> {
+    return showPlace(this, place);
+  }
+
+  fitSelection(): void {
+    fitSelection(this);
+  }
+
+  private connectParts(): void {
+    const { arrangement, outlines, offsets, markers, range, selector, panes } = this;
+    for (const part of [arrangement, outlines]) part.subscribe(() => this.layOut());
+    for (const part of [offsets, markers]) part.subscribe(() => this.measure());
+    for (const part of [range, selector, panes.pinned, panes.main])
+      part.subscribe(() => this.changed());
+    this.session.subscribe(() => this.followSession());
+  }
+
+  private layOut(): void {
+    const { tree, arrangement } = this;
+    const shown = tree.cards
+      .filter(({ card, facts }) => facts.timeline && arrangement.showsCard(card))
+      .map(({ card }) => card);
+    if (String(shown) !== String(this.shownCards)) this.shownCards = shown;
+    this.panes.pinned.setRows(pinnedRows(tree, arrangement));
+    this.panes.main.setRows(mainRows(tree, arrangement));
+    this.selector.refresh();
+  }
+
+  /** A marker stays within reach when the cards are moved away from it. */
+  private measure(): void {
+    const marked = this.markers.all.map((marker) => this.markers.spanOf(marker));
+    this.range.setExtent(marked.reduce(joined, this.offsets.extent()));
+    this.selector.refresh();
+  }
+
+  private followSession(): void {
+    const { session } = this;
+    if (session.epoch !== this.epoch) {
+      this.epoch = session.epoch;
+      this.adoptProfile();
+    }
+    const place = session.wantedPlace;
+    session.wantedPlace = null;
+    if (place) void this.showPlace(place);
+  }
+
+  /** A card that was just parsed may start earlier than all others. What is in view stays. */
+  private adoptProfile(): void {
+    const { profile } = this.session;
+    const witness = this.tree.cards.find(({ facts }) => facts.timeline)?.card;
+    const shift = () => (witness === undefined ? 0 : this.offsets.shiftOf(witness));
+    const before = shift();
+    this.tree = new Tree(profile, this.outlines);
+    this.offsets.adopt(profile);
+    this.layOut();
+    void this.markers.load();
+
+    const { range, selector } = this;
+    const by = shift() - before;
+    if (by === 0) return;
+    if (range.chosen) range.set(moved(range.chosen, by));
+    if (selector.area)
+      selector.selectArea({ ...selector.area, span: moved(selector.area.span, by) });
+  }
 }

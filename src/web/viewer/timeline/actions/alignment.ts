@@ -1,0 +1,104 @@
+// Every way to change offsets.
+
+import type { Slice } from "../../api/timeline";
+import { TIMELINE } from "../../strings/timeline";
+import { cardKey } from "../state/node-keys";
+import { refOf } from "../state/selector";
+import type { CardNode, ProcessNode } from "../state/tree";
+import type { Timeline } from "../timeline";
+
+export type Movable = CardNode | ProcessNode;
+export type Edge = "start" | "end";
+
+export function offsetOf({ offsets }: Timeline, node: Movable): bigint {
+  return node.kind === "card" ? offsets.ofCard(node.card) : offsets.of(node.key);
+}
+
+export function setOffset(timeline: Timeline, node: Movable, offset: bigint): void {
+  moveLeft(timeline, [[node.key, offset - offsetOf(timeline, node)]]);
+}
+
+/** The offset that puts the earliest slice of the card or process at 0. */
+export async function offsetToStart(timeline: Timeline, node: Movable): Promise<bigint> {
+  const { offsets } = timeline;
+  await timeline.outlines.load([node.card]);
+  const processes = node.kind === "card" ? timeline.tree.processesOf(node.card) : [node];
+  const starts = processes.flatMap(({ key, process }) =>
+    process.lanes
+      .filter(({ depths }) => depths > 0)
+      .map(({ first_ns }) => BigInt(Math.round(first_ns)) - offsets.of(key)),
+  );
+  const [first = -offsets.of(node.key)] = starts.sort((a, b) => Number(a - b));
+  return offsetOf(timeline, node) + first + offsets.startOf(node.card) - offsets.ofCard(node.card);
+}
+
+export function recoverDefaultOffsets({ offsets, selector, range }: Timeline): void {
+  offsets.set(false, new Map());
+  selector.setBase(null);
+  range.reset();
+}
+
+/** Moves the selected slice's process, and the others of its device, until the edges meet. */
+export function alignWithBase(timeline: Timeline, edge: Edge): void {
+  const { tree, selector, notice } = timeline;
+  const { slice, base } = selector;
+  const [own, fixed] = [slice, base].map((each) => each && tree.thread(each)?.parent);
+  if (!slice || !base || !own || !fixed || own.key === fixed.key) {
+    notice.show(slice && base ? TIMELINE.notices.sameProcess : TIMELINE.notices.needsBase);
+    return;
+  }
+
+  const { device } = own.process;
+  const amount = drawnEdge(timeline, slice, edge) - drawnEdge(timeline, base, edge);
+  const moving = tree
+    .processesOf(slice.card)
+    .filter(({ key, process }) => key === own.key || (device !== null && process.device === device))
+    .filter(({ key }) => key !== fixed.key);
+  moveLeft(
+    timeline,
+    moving.map(({ key }) => [key, amount]),
+  );
+}
+
+/** Moves each other card until its call of the selected operator starts or ends with this one. */
+export async function alignCardsOn(timeline: Timeline, slice: Slice, edge: Edge): Promise<void> {
+  const { server, offsets, notice } = timeline;
+  const others = await server.ask("slice/counterparts", refOf(slice));
+  if (!others) return;
+  const cards = others.map(({ card }) => card);
+  await timeline.outlines.load(cards.filter((card) => offsets.hasMovedProcesses(card)));
+  const target = drawnEdge(timeline, slice, edge);
+  moveLeft(
+    timeline,
+    others.map((other) => [cardKey(other.card), drawnEdge(timeline, other, edge) - target]),
+  );
+  notice.show(TIMELINE.notices.alignedOn(others.length, slice.name));
+}
+
+/** Sets each card's offset by how far its clock is ahead, judged from the ends of collectives. */
+export async function alignClocks(timeline: Timeline): Promise<void> {
+  const { server, offsets, notice } = timeline;
+  const estimates = await server.ask("clocks", {});
+  if (!estimates) return;
+  offsets.add(
+    estimates.map(({ card, reference, lead_ns }) => [
+      cardKey(card),
+      offsets.ofCard(reference) + BigInt(lead_ns) - offsets.ofCard(card),
+    ]),
+  );
+  const leads = estimates.map(({ lead_ns }) => Math.abs(Number(lead_ns)));
+  notice.show(TIMELINE.notices.alignedClocks(estimates.length, Math.max(0, ...leads)));
+}
+
+/** The view stays as it is, so that it is the lanes that are seen to move. */
+function moveLeft({ range, offsets }: Timeline, amounts: [string, bigint][]): void {
+  range.set(range.span);
+  offsets.add(amounts);
+}
+
+function drawnEdge({ offsets, tree }: Timeline, slice: Slice, edge: Edge): bigint {
+  const { card, start_ns, dur_ns } = slice;
+  const process = offsets.hasMovedProcesses(card) ? tree.thread(slice)?.parent.key : undefined;
+  const own = BigInt(Math.round(edge === "start" ? start_ns : start_ns + dur_ns));
+  return own + offsets.startOf(card) - offsets.ofCard(card) - offsets.of(process ?? "");
+}

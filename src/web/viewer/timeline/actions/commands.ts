@@ -1,0 +1,66 @@
+// What one press of a key does. Menus, buttons and the list of keys read this table too.
+
+import { TIMELINE } from "../../strings/timeline";
+import { lengthOf, middleOf } from "../state/spans";
+import type { LaneNode } from "../state/tree";
+import type { Timeline } from "../timeline";
+import { alignWithBase } from "./alignment";
+import {
+  centreOrFit,
+  enterLane,
+  fitSelection,
+  followFlow,
+  selectRangeOfSlice,
+  stepAlongLane,
+} from "./navigation";
+
+/** Where the user's attention is. */
+export interface Focus {
+  /** The moment under the pointer. */
+  time?: number;
+  /** The lane whose name has the keyboard. */
+  node?: LaneNode;
+}
+
+export interface Command {
+  label: string;
+  /** As `KeyboardEvent.key`, a letter in capitals, after "Ctrl+" or "Shift+" if it needs one. */
+  key: string;
+  run: (timeline: Timeline, focus: Focus) => unknown;
+}
+
+const LABELS = TIMELINE.commands;
+
+export const COMMANDS = {
+  undo: { label: LABELS.undo, key: "Backspace", run: ({ range }) => range.undo() },
+  reset: { label: LABELS.reset, key: "Ctrl+0", run: ({ range }) => range.reset() },
+  zoomToSelection: { label: LABELS.zoomToSelection, key: "Shift+Z", run: fitSelection },
+  centre: { label: LABELS.centre, key: "F", run: centreOrFit },
+  selectRange: { label: LABELS.selectRange, key: "M", run: selectRangeOfSlice },
+  previous: { label: LABELS.previous, key: ",", run: (t, focus) => step(t, focus, -1) },
+  next: { label: LABELS.next, key: ".", run: (t, focus) => step(t, focus, 1) },
+  flowStart: { label: LABELS.flowStart, key: "[", run: (t) => followFlow(t, "from") },
+  flowEnd: { label: LABELS.flowEnd, key: "]", run: (t) => followFlow(t, "to") },
+  mark: { label: LABELS.mark, key: "K", run: mark },
+  alignLeft: { label: LABELS.alignLeft, key: "L", run: (t) => alignWithBase(t, "start") },
+  alignRight: { label: LABELS.alignRight, key: "R", run: (t) => alignWithBase(t, "end") },
+  clear: { label: LABELS.clear, key: "Escape", run: ({ selector }) => selector.clear() },
+} satisfies Record<string, Command>;
+
+export function commandFor(key: string): Command | undefined {
+  return Object.values<Command>(COMMANDS).find((command) => command.key === key);
+}
+
+/** Along the lane that has the keyboard, or else along the selected slice's. */
+function step(timeline: Timeline, { node }: Focus, direction: 1 | -1): Promise<void> {
+  const { slice } = timeline.selector;
+  const isElsewhere = !slice || timeline.tree.thread(slice)?.key !== node?.key;
+  if (node?.kind === "thread" && isElsewhere) return enterLane(timeline, node, direction);
+  return stepAlongLane(timeline, direction);
+}
+
+function mark({ selector, markers, view }: Timeline, { time }: Focus): Promise<void> {
+  const span = selector.area?.span;
+  if (span && lengthOf(span) > 0) return markers.add(span.from_ns, span.to_ns);
+  return markers.add(span?.from_ns ?? time ?? middleOf(view));
+}

@@ -1,0 +1,76 @@
+// Actions on lanes that reach across cards or need the server.
+
+import type { CardId } from "../../api/profile";
+import type { LaneGroup, Slice } from "../../api/timeline";
+import { partsOf } from "../state/parts";
+import { type LaneNode, lineOf } from "../state/tree";
+import type { Timeline } from "../timeline";
+
+export const groupOf = (node: LaneNode | undefined): LaneGroup | null =>
+  node?.kind === "thread" ? node.lane.group : null;
+
+export function parsedCards({ tree }: Timeline): CardId[] {
+  return tree.cards.filter(({ facts }) => facts.timeline).map(({ card }) => card);
+}
+
+export function unparsedCards({ tree }: Timeline): CardId[] {
+  return tree.cards.filter(({ facts }) => !facts.is_parsed).map(({ card }) => card);
+}
+
+/** The processes of the cards and their lanes, as far as they are loaded. */
+export function lanesOf({ tree }: Timeline, cards: CardId[]): LaneNode[] {
+  return cards.flatMap((card) => tree.processesOf(card)).flatMap((p) => [p, ...p.children]);
+}
+
+export function pinGroup(timeline: Timeline, group: LaneGroup): Promise<void> {
+  const members = new Set(group.cards);
+  const cards = parsedCards(timeline).filter((card) => members.size === 0 || members.has(card));
+  return pinWhere(timeline, cards, (node) => groupOf(node)?.key === group.key);
+}
+
+export function unpinGroup({ arrangement, tree }: Timeline, group: LaneGroup): void {
+  arrangement.unpin(arrangement.pins.filter((key) => groupOf(tree.find(key))?.key === group.key));
+}
+
+export function pinSameName(timeline: Timeline, like: LaneNode): Promise<void> {
+  const path = (node: LaneNode) => String(namesInCard(node));
+  return pinWhere(timeline, timeline.shownCards, (node) => path(node) === path(like));
+}
+
+export function showInEventsView(timeline: Timeline, node: LaneNode & { card: CardId }): void {
+  const { card } = node;
+  const label = [timeline.tree.card(card)?.name, ...namesInCard(node)].join(" / ");
+  const lanes = partsOf(timeline, [node]).flatMap((part) => part.lanes ?? []);
+  timeline.setEventLanes({ label, scope: node.kind === "card" ? { card } : { card, lanes } });
+}
+
+/** Depths change with the layout, so the marked slices are looked up again. */
+export async function setHidesPython(timeline: Timeline, hidesPython: boolean): Promise<void> {
+  const { selector, server, arrangement } = timeline;
+  const marked = [selector.slice, selector.base];
+  if (selector.slice) selector.clear();
+  selector.setBase(null);
+  server.hidesPython = hidesPython;
+  arrangement.refresh();
+  const [slice, base] = await Promise.all(marked.map((old) => old && findAgain(timeline, old)));
+  if (base) selector.setBase(base);
+  if (slice && !selector.selection) await selector.selectSlice(slice);
+}
+
+async function findAgain({ session, server }: Timeline, slice: Slice): Promise<Slice | null> {
+  const { card, lane, name, start_ns, dur_ns } = slice;
+  const raw_ns = String(BigInt(session.card(card)?.timeline?.origin_ns ?? 0) + BigInt(start_ns));
+  const found = await server.ask("slice/locate", { card, lane, name, raw_ns, dur_ns });
+  return found?.name === name ? found : null;
+}
+
+function namesInCard(node: LaneNode): string[] {
+  const inCard = lineOf(node).filter((each) => "card" in each && each.kind !== "card");
+  return inCard.map(({ name }) => name).reverse();
+}
+
+async function pinWhere(timeline: Timeline, cards: CardId[], test: (node: LaneNode) => boolean) {
+  await timeline.outlines.load(cards);
+  const nodes = lanesOf(timeline, cards).filter(test);
+  timeline.arrangement.pin(nodes.map(({ key }) => key));
+}

@@ -1,0 +1,152 @@
+// Going to slices and moments.
+
+import type { CardId } from "../../api/profile";
+import type { Place, Slice, SliceFlow, Span } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+import { TIMELINE } from "../../strings/timeline";
+import { cardKey } from "../state/node-keys";
+import { refOf } from "../state/selector";
+import { lengthOf, middleOf, moved, spanOf } from "../state/spans";
+import type { ThreadNode } from "../state/tree";
+import type { Timeline } from "../timeline";
+
+/** What is narrower than this when it is jumped to is zoomed into, */
+const NOTICEABLE_PIXELS = 4;
+/** until it takes this share of the width. */
+const ZOOMED_SHARE = 0.1;
+
+export async function showSlice(timeline: Timeline, slice: Slice): Promise<void> {
+  const details = timeline.selector.selectSlice(slice);
+  await timeline.outlines.load([slice.card]);
+  if (timeline.selector.slice === slice) {
+    showRowOf(timeline, slice);
+    showSpan(timeline, timeline.drawnSpanOf(slice));
+  }
+  await details;
+}
+
+export async function showPlace(timeline: Timeline, place: Place): Promise<void> {
+  const { session, server, panes } = timeline;
+  const { card } = place;
+  if (session.card(card)?.is_parsed === false) {
+    showCard(timeline, card);
+    await parsed(session, card);
+  }
+  const origin = session.card(card)?.timeline?.origin_ns;
+  if (origin === undefined) return timeline.notice.show(TIMELINE.notices.noTimeline);
+  const slice = await server.ask("slice/locate", place);
+  if (slice) return showSlice(timeline, slice);
+
+  const start_ns = Number(BigInt(place.raw_ns) - BigInt(origin));
+  const span = spanOf({ start_ns, dur_ns: place.dur_ns ?? 0 });
+  const drawn = moved(span, timeline.shiftOf(card, place.lane));
+  showCard(timeline, card);
+  await timeline.outlines.load([card]);
+  panes.main.scrollTo(panes.main.row(cardKey(card))?.top ?? 0);
+  timeline.selector.selectArea({ span: drawn, keys: keysOfCard(timeline, card) });
+  showSpan(timeline, drawn);
+}
+
+export function fitSelection({ selector, range }: Timeline): void {
+  const { span } = selector;
+  if (span && lengthOf(span) > 0) range.fit(span);
+  else if (span) range.centre(span);
+}
+
+/** Centres the selection, or fits it if it is as central as it can be. */
+export function centreOrFit(timeline: Timeline): void {
+  const { selector, range } = timeline;
+  if (!selector.span) return;
+  if (selector.slice) showRowOf(timeline, selector.slice);
+  const before = middleOf(range.span);
+  range.centre(selector.span);
+  if (Math.abs(middleOf(range.span) - before) < range.nsPerPixel) fitSelection(timeline);
+}
+
+/** Over all lanes of its card, to tell what else went on meanwhile. */
+export function selectRangeOfSlice(timeline: Timeline): void {
+  const { slice, span } = timeline.selector;
+  if (slice && span) timeline.selector.selectArea({ span, keys: keysOfCard(timeline, slice.card) });
+}
+
+export async function stepAlongLane(timeline: Timeline, step: 1 | -1): Promise<void> {
+  const { selector, server, range } = timeline;
+  const { slice } = selector;
+  const next = slice && (await server.ask("slice/step", { ...refOf(slice), step }));
+  if (!next || selector.slice !== slice) return;
+  void selector.selectSlice(next);
+  range.bringIntoView(timeline.drawnSpanOf(next));
+}
+
+/** Selects the lane's slice that is nearest to the start of the view, or with -1 to its end. */
+export async function enterLane(timeline: Timeline, thread: ThreadNode, step: 1 | -1) {
+  const { card, lane } = thread;
+  const { range, selector } = timeline;
+  const edge = step > 0 ? range.span.from_ns : range.span.to_ns;
+  const ts_ns = Math.round(edge - timeline.shiftOf(card, lane.lane));
+  const reach_ns = Math.abs(ts_ns) + lane.last_ns;
+  const request = { card, lane: lane.lane, depth: 0, ts_ns, reach_ns };
+  const slice = await timeline.server.ask("slice/pick", request);
+  if (!slice) return;
+  void selector.selectSlice(slice);
+  showRowOf(timeline, slice);
+  range.bringIntoView(timeline.drawnSpanOf(slice));
+}
+
+/** The slices that the selected slice's flows come from, or lead to. */
+export function flowEnds({ selection }: Timeline, end: "from" | "to"): Slice[] {
+  if (selection?.kind !== "slice") return [];
+  const own = JSON.stringify(refOf(selection.slice));
+  const isOutgoing = (flow: SliceFlow) => JSON.stringify(refOf(flow.from)) === own;
+  return (selection.detail?.flows ?? [])
+    .filter((flow) => isOutgoing(flow) === (end === "to"))
+    .map((flow) => ({ ...refOf(flow[end]), dur_ns: flow[end].dur_ns, name: flow[end].name }));
+}
+
+export function followFlow(timeline: Timeline, end: "from" | "to"): void {
+  const [slice] = flowEnds(timeline, end);
+  if (slice) void showSlice(timeline, slice);
+}
+
+function showRowOf({ tree, arrangement, panes }: Timeline, slice: Slice): void {
+  const thread = tree.thread(slice);
+  if (!thread) return;
+  const showing = [panes.pinned, panes.main].find((pane) => {
+    const row = pane.row(thread.key);
+    return row && (row.isOpen || !row.canOpen);
+  });
+  if (!showing) arrangement.reveal(thread);
+  const pane = showing ?? panes.main;
+  pane.bringIntoView(pane.anchorOf(thread, slice.depth)?.top ?? 0);
+}
+
+function showCard({ tree, arrangement, panes }: Timeline, card: CardId): void {
+  const node = tree.card(card);
+  if (!node) return;
+  arrangement.reveal(node);
+  panes.main.bringIntoView(panes.main.row(node.key)?.top ?? 0);
+}
+
+function showSpan({ range }: Timeline, span: Span): void {
+  const pixels = lengthOf(span) / range.nsPerPixel;
+  if (pixels > 0 && pixels < NOTICEABLE_PIXELS) range.fit(span, ZOOMED_SHARE);
+  else range.bringIntoView(span);
+}
+
+function keysOfCard({ tree }: Timeline, card: CardId): Set<string> {
+  return new Set(tree.processesOf(card).map(({ key }) => key));
+}
+
+/** Resolves when the card is parsed, or has failed to be. */
+async function parsed(session: Session, card: CardId): Promise<void> {
+  await session.parse([card]);
+  const isUnderWay = () => session.status.parsing.some((entry) => entry.card === card);
+  if (!isUnderWay()) return;
+  await new Promise<void>((resolve) => {
+    const stop = session.subscribe(() => {
+      if (isUnderWay()) return;
+      stop();
+      resolve();
+    });
+  });
+}

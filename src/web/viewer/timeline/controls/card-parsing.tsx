@@ -1,0 +1,30 @@
+import type { Card } from "../../api/profile";
+import type { Session } from "../../shell/session";
+import { TIMELINE } from "../../strings/timeline";
+
+const WORDS = TIMELINE.parsing;
+
+/** Beside the name of an unparsed card its button, and in its empty lane how far it is. */
+export function CardParsing({ session, card }: { session: Session; card: Card }) {
+  if (card.is_parsed) return null;
+  const { parsing, failed } = session.status;
+  const progress = parsing.find((entry) => entry.card === card.card);
+  if (progress)
+    return (
+      <span class="card-state">
+        <progress aria-label={WORDS.progress} value={progress.done} />
+        {progress.done > 0 ? `${Math.floor(100 * progress.done)}%` : WORDS.waiting}
+      </span>
+    );
+  const failure = failed.find((entry) => entry.card === card.card);
+  return (
+    <>
+      <button type="button" class="link" onClick={() => session.parse([card.card])}>
+        {failure ? WORDS.retry : WORDS.parse}
+      </button>
+      <span class="card-state toned" data-tone={failure ? "bad" : "neutral"}>
+        {failure?.message ?? WORDS.unparsed}
+      </span>
+    </>
+  );
+}

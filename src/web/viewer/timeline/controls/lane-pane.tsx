@@ -1,0 +1,65 @@
+// A pane of rows. Only those in view exist, and they move with the canvas, not ahead of it.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useWatched } from "../../../shared/hooks";
+import { useSize } from "../../../shared/use-size";
+import { TIMELINE } from "../../strings/timeline";
+import type { Pane } from "../state/pane";
+import { ROW_HEIGHT } from "../state/rows";
+import { LaneRow } from "./lane-row";
+import { onHover, onMenu, onPress } from "./pointer";
+import type { Stage } from "./stage";
+
+/** A row beyond each edge lets Tab walk on through all of them. */
+const TAB_MARGIN = ROW_HEIGHT;
+
+export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
+  const { timeline } = stage;
+  useWatched(pane);
+  useWatched(timeline.session);
+  useWatched(timeline.offsets);
+  const scroller = useRef<HTMLElement>(null);
+  const { width, height } = useSize(scroller);
+
+  useLayoutEffect(() => {
+    if (height > 0) pane.setHeight(height);
+    if (width > 0 && pane.name === "main") timeline.range.setWidth(width - timeline.nameWidth);
+  }, [width, height, timeline.nameWidth]);
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (element && Math.abs(element.scrollTop - pane.scrollTop) >= 1)
+      element.scrollTop = pane.scrollTop;
+  });
+
+  function onScroll({ currentTarget: { scrollTop } }: { currentTarget: HTMLElement }): void {
+    if (Math.abs(scrollTop - pane.scrollTop) >= 1) pane.scrollTo(scrollTop);
+  }
+
+  const pins = new Set(timeline.arrangement.pins);
+  return (
+    <section
+      class={`lane-pane ${pane.name}`}
+      ref={scroller}
+      aria-label={TIMELINE.lanes[pane.name]}
+      onScroll={onScroll}
+      onPointerDown={(event) => onPress(stage, event, pane)}
+      onPointerMove={(event) => onHover(stage, event, pane)}
+      onPointerLeave={() => stage.hover.set(null)}
+      onContextMenu={(event) => onMenu(stage, event, pane)}
+    >
+      <div style={{ height: `${pane.fullHeight}px` }}>
+        <ul class="lane-rows" style={{ height: `${Math.min(height, pane.fullHeight)}px` }}>
+          {pane.rowsInView(TAB_MARGIN).map((row) => (
+            <LaneRow
+              key={row.node.key}
+              stage={stage}
+              pane={pane}
+              row={row}
+              isPinned={pins.has(row.node.key)}
+            />
+          ))}
+        </ul>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,122 @@
+// The list of all markers, and the editor of one.
+
+import { useState } from "preact/hooks";
+import { useWatched } from "../../../shared/hooks";
+import type { Marker } from "../../api/profile";
+import { formatDuration, formatMoment } from "../../shell/units";
+import { TIMELINE } from "../../strings/timeline";
+import { lengthOf } from "../state/spans";
+import type { Timeline } from "../timeline";
+import { IconButton } from "./icon";
+
+const WORDS = TIMELINE.markers;
+
+interface OfMarker {
+  timeline: Timeline;
+  marker: Marker;
+}
+
+export function MarkerList({ timeline }: { timeline: Timeline }) {
+  const { markers, session } = timeline;
+  useWatched(markers);
+  const clear = () => markers.delete(markers.all.map(({ marker }) => marker));
+  return (
+    <div class="marker-list">
+      <ul>
+        {markers.all.map((marker) => (
+          <ListedMarker key={marker.marker} timeline={timeline} marker={marker} />
+        ))}
+      </ul>
+      {markers.all.length === 0 && <p class="muted">{WORDS.none}</p>}
+      {!session.profile.saves_markers && <p class="muted">{WORDS.unsaved}</p>}
+      <button type="button" class="button" disabled={markers.all.length === 0} onClick={clear}>
+        {WORDS.clear}
+      </button>
+    </div>
+  );
+}
+
+function ListedMarker({ timeline, marker }: OfMarker) {
+  const { markers, selector, range } = timeline;
+  const span = markers.spanOf(marker);
+  return (
+    <li>
+      <Swatch timeline={timeline} marker={marker} />
+      <button
+        type="button"
+        class="listed-marker"
+        onClick={() => selector.selectMarker(marker.marker)}
+      >
+        <span class="clip">{marker.name}</span>
+        <span class="muted">
+          {marker.end_ns === null ? formatMoment(span.from_ns) : formatDuration(lengthOf(span))}
+        </span>
+      </button>
+      <IconButton icon="goTo" label={WORDS.goTo} onClick={() => range.bringIntoView(span)} />
+      <IconButton
+        icon="cross"
+        label={WORDS.delete}
+        onClick={() => markers.delete([marker.marker])}
+      />
+    </li>
+  );
+}
+
+function Swatch({ timeline, marker }: OfMarker) {
+  return (
+    <input
+      class="marker-swatch"
+      type="color"
+      title={WORDS.colour}
+      aria-label={WORDS.colour}
+      value={marker.colour}
+      onChange={({ currentTarget }) =>
+        timeline.markers.edit(marker.marker, { colour: currentTarget.value })
+      }
+    />
+  );
+}
+
+export function MarkerEditor(props: { timeline: Timeline; id: number; onClose: () => void }) {
+  const { timeline, id, onClose } = props;
+  const { markers } = timeline;
+  useWatched(markers);
+  const marker = markers.find(id);
+  const [name, setName] = useState(marker?.name ?? "");
+  if (!marker) return null;
+
+  function rename(text: string): void {
+    setName(text);
+    if (text.trim() !== "") void markers.edit(id, { name: text.trim() });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    onClose();
+  }
+
+  function remove(): void {
+    onClose();
+    void markers.delete([id]);
+  }
+
+  return (
+    <div class="small-form">
+      <label>
+        {WORDS.name}
+        <input
+          class="field"
+          value={name}
+          maxLength={200}
+          onInput={({ currentTarget }) => rename(currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+      </label>
+      <Swatch timeline={timeline} marker={marker} />
+      <button type="button" class="button" onClick={remove}>
+        {WORDS.delete}
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,166 @@
+// The pointer and the wheel over the lanes and the ruler. Without a pane it is the ruler.
+
+import { clamp } from "../../../shared/numbers";
+import { topOfPane } from "../drawing/frame";
+import { hitAt, sliceAt } from "../state/hit";
+import type { Pane } from "../state/pane";
+import { isHeading } from "../state/rows";
+import { between, lengthOf } from "../state/spans";
+import { type Drag, followPress } from "./drag";
+import { pointOf, type Stage } from "./stage";
+
+const EDGE_PIXELS = 4;
+const MIDDLE_BUTTON = 1;
+const WHEEL_LINE_PIXELS = 20;
+const ZOOM_PER_WHEEL_PIXEL = 0.997;
+/** Turns of the wheel that are closer than this are undone together. */
+const WHEEL_PAUSE_MS = 400;
+
+export function onPress(stage: Stage, event: PointerEvent, pane?: Pane): void {
+  if (stage.xOf(event) < 0 || event.button > MIDDLE_BUTTON) return;
+  if (stage.xOf(event) > stage.timeline.range.width) return;
+  if (event.button === MIDDLE_BUTTON) event.preventDefault();
+  stage.hover.set(null);
+  followPress(event, dragFor(stage, event, pane));
+}
+
+export function onHover(stage: Stage, event: PointerEvent, pane?: Pane): void {
+  if (event.buttons !== 0 || !(event.currentTarget instanceof HTMLElement)) return;
+  const { timeline } = stage;
+  const x = stage.xOf(event);
+  const isOverLanes = pane && x >= 0 && x <= timeline.range.width;
+  const hit = isOverLanes ? hitAt(timeline, pane, x, yIn(stage, pane, event)) : null;
+  stage.hover.set(hit && { hit, at: pointOf(event) });
+  const isOnEdge = x >= 0 && otherEdgeOfArea(stage, x) !== null;
+  const cursor = isOnEdge ? "ew-resize" : hit?.kind === "slices" ? "pointer" : "";
+  event.currentTarget.style.cursor = cursor;
+}
+
+/** A slice is selected first, so that the menu can offer its flows. */
+export async function onMenu(stage: Stage, event: MouseEvent, pane?: Pane): Promise<void> {
+  event.preventDefault();
+  event.stopPropagation();
+  const { timeline } = stage;
+  if (!pane) return stage.openMenu({}, pointOf(event));
+  const [x, y] = [stage.xOf(event), yIn(stage, pane, event)];
+  const node = pane.rowAt(y)?.node;
+  const slice = x >= 0 ? await sliceAt(timeline, pane, x, y) : null;
+  if (slice) await timeline.selector.selectSlice(slice);
+  const lane = node && node.kind !== "hidden" ? { node, pane: pane.name } : {};
+  stage.openMenu({ ...lane, ...(slice && { slice }) }, pointOf(event));
+}
+
+/** Ctrl zooms, and Shift or a sideways swipe pans. Else the pane scrolls as any does. */
+export function wheelHandler(stage: Stage): (event: WheelEvent) => void {
+  let last = -Infinity;
+  return (event) => {
+    const { range } = stage.timeline;
+    const isZoom = event.ctrlKey || event.metaKey;
+    if (!isZoom && !event.shiftKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    if (event.timeStamp - last > WHEEL_PAUSE_MS) range.remember();
+    last = event.timeStamp;
+    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS;
+    if (isZoom) range.zoom(ZOOM_PER_WHEEL_PIXEL ** (event.deltaY * unit), xWithin(stage, event));
+    else range.pan((event.deltaX || event.deltaY) * unit);
+  };
+}
+
+function dragFor(stage: Stage, press: PointerEvent, pane?: Pane): Drag {
+  if (press.ctrlKey || press.metaKey || press.shiftKey || press.button === MIDDLE_BUTTON)
+    return panning(stage, press, pane);
+  if (press.altKey) return zooming(stage, press);
+  const { area } = stage.timeline.selector;
+  const otherEdge = otherEdgeOfArea(stage, stage.xOf(press));
+  const selection =
+    area && otherEdge !== null
+      ? selecting(stage, otherEdge, () => area.keys)
+      : selecting(stage, timeAt(stage, press), (now) => keysBetween(stage, press, now, pane));
+  return { ...selection, click: () => void click(stage, press, pane) };
+}
+
+function panning({ timeline: { range } }: Stage, press: PointerEvent, pane?: Pane): Drag {
+  const scrollTop = pane?.scrollTop ?? 0;
+  let lastX = press.clientX;
+  return {
+    begin: () => range.remember(),
+    move: ({ clientX, clientY }) => {
+      range.pan(lastX - clientX);
+      pane?.scrollTo(scrollTop + press.clientY - clientY);
+      lastX = clientX;
+    },
+  };
+}
+
+function zooming(stage: Stage, press: PointerEvent): Drag {
+  const start = timeAt(stage, press);
+  return {
+    move: (now) => stage.zoomBand.set(between(start, timeAt(stage, now))),
+    end: () => {
+      const band = stage.zoomBand.value;
+      stage.zoomBand.set(null);
+      if (band && lengthOf(band) > 0) stage.timeline.range.fit(band, 1);
+    },
+  };
+}
+
+function selecting(stage: Stage, fixed: number, keysAt: (now: PointerEvent) => Set<string>): Drag {
+  const { selector } = stage.timeline;
+  return {
+    move: (now) => {
+      const span = between(Math.round(fixed), Math.round(timeAt(stage, now)));
+      selector.dragArea({ span, keys: keysAt(now) });
+    },
+    end: () => {
+      if (selector.area && lengthOf(selector.area.span) > 0) selector.selectArea(selector.area);
+      else selector.clear();
+    },
+  };
+}
+
+/** On a thumbnail or a preview it expands the lane, since its slices cannot be told apart. */
+async function click(stage: Stage, press: PointerEvent, pane?: Pane): Promise<void> {
+  const { timeline } = stage;
+  if (!pane) return timeline.selector.clear();
+  const [x, y] = [stage.xOf(press), yIn(stage, pane, press)];
+  const row = pane.rowAt(y);
+  if (row?.canOpen && !row.isOpen)
+    return timeline.arrangement.setOpen(pane.name, row.node.key, true);
+  const slice = await sliceAt(timeline, pane, x, y);
+  if (slice) await timeline.selector.selectSlice(slice);
+  else timeline.selector.clear();
+}
+
+/** In the ruler, or along a heading alone, a drag takes all that is below. */
+function keysBetween(stage: Stage, press: PointerEvent, now: PointerEvent, pane?: Pane) {
+  const { tree, arrangement } = stage.timeline;
+  if (!pane)
+    return new Set(tree.roots.filter((n) => arrangement.passesFilters(n)).map((n) => n.key));
+  const inView = (event: PointerEvent) =>
+    clamp(yIn(stage, pane, event), pane.scrollTop, pane.scrollTop + pane.height - 1);
+  const [one, other] = [inView(press), inView(now)];
+  const rows = pane.rowsBetween(Math.min(one, other), Math.max(one, other));
+  const lanes = rows.filter((row) => !isHeading(row) && row.node.kind !== "hidden");
+  return new Set((lanes.length > 0 ? lanes : rows.slice(0, 1)).map(({ node }) => node.key));
+}
+
+/** If `x` is on an edge of the selected area, the moment of the other edge. */
+function otherEdgeOfArea({ timeline: { selector, range } }: Stage, x: number): number | null {
+  const span = selector.area?.span;
+  if (!span) return null;
+  if (Math.abs(range.xOf(span.to_ns) - x) <= EDGE_PIXELS) return span.from_ns;
+  return Math.abs(range.xOf(span.from_ns) - x) <= EDGE_PIXELS ? span.to_ns : null;
+}
+
+function xWithin(stage: Stage, event: MouseEvent): number {
+  return clamp(stage.xOf(event), 0, stage.timeline.range.width);
+}
+
+function timeAt(stage: Stage, event: MouseEvent): number {
+  return stage.timeline.range.timeAt(xWithin(stage, event));
+}
+
+/** From the top of the pane's rows. */
+export function yIn(stage: Stage, pane: Pane, { clientY }: MouseEvent): number {
+  return clientY - stage.canvasBox.top - topOfPane(stage.timeline, pane) + pane.scrollTop;
+}

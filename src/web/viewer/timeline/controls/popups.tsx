@@ -1,0 +1,84 @@
+// The one menu or dialog that is open. It floats over the lanes, which stay usable.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useWatched, useWindowEvent } from "../../../shared/hooks";
+import { clamp } from "../../../shared/numbers";
+import { TIMELINE } from "../../strings/timeline";
+import { CardFilter, FlowTypes, UnitFilter } from "./choosers";
+import { MarkerEditor, MarkerList } from "./marker-dialogs";
+import { Menu } from "./menu";
+import { OffsetBox } from "./offset-box";
+import type { Point, Popup, Stage } from "./stage";
+
+const TITLES: Record<Popup["kind"], string> = {
+  cards: TIMELINE.toolbar.cardFilter,
+  units: TIMELINE.toolbar.unitFilter,
+  flows: TIMELINE.toolbar.flows,
+  markers: TIMELINE.toolbar.markers,
+  menu: TIMELINE.menu.label,
+  offset: TIMELINE.lanes.offset,
+  marker: TIMELINE.markers.editor,
+};
+const WINDOW_MARGIN = 4;
+
+export function Popups({ stage }: { stage: Stage }) {
+  useWatched(stage.popup);
+  const popup = stage.popup.value;
+  return popup && <Floating key={popup} stage={stage} popup={popup} />;
+}
+
+function Floating({ stage, popup }: { stage: Stage; popup: Popup }) {
+  const element = useRef<HTMLElement>(null);
+  const close = () => stage.popup.set(null);
+
+  useLayoutEffect(() => {
+    const before = document.activeElement;
+    const own = element.current;
+    if (own) placeInWindow(own, popup.at);
+    const first = own?.querySelector<HTMLElement>("input:not([type=color]), button:enabled");
+    first?.focus();
+    if (first instanceof HTMLInputElement) first.select();
+    return () => void (before instanceof HTMLElement && before.focus({ preventScroll: true }));
+  }, []);
+  useWindowEvent("pointerdown", ({ target }) => {
+    const isOwn = (owner?: Element | null) => target instanceof Node && owner?.contains(target);
+    if (!isOwn(element.current) && !isOwn(popup.opener)) close();
+  });
+  useWindowEvent("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    close();
+  });
+
+  return (
+    <section class="floating" ref={element} aria-label={TITLES[popup.kind]}>
+      {contentOf(stage, popup, close)}
+    </section>
+  );
+}
+
+function contentOf({ timeline }: Stage, popup: Popup, close: () => void) {
+  switch (popup.kind) {
+    case "cards":
+      return <CardFilter timeline={timeline} />;
+    case "units":
+      return <UnitFilter timeline={timeline} />;
+    case "flows":
+      return <FlowTypes timeline={timeline} />;
+    case "markers":
+      return <MarkerList timeline={timeline} />;
+    case "menu":
+      return <Menu timeline={timeline} target={popup.target} onClose={close} />;
+    case "offset":
+      return <OffsetBox timeline={timeline} node={popup.node} onClose={close} />;
+    case "marker":
+      return <MarkerEditor timeline={timeline} id={popup.marker} onClose={close} />;
+  }
+}
+
+export function placeInWindow(element: HTMLElement, { x, y }: Point): void {
+  const left = clamp(x, 0, innerWidth - element.offsetWidth - WINDOW_MARGIN);
+  const top = clamp(y, 0, innerHeight - element.offsetHeight - WINDOW_MARGIN);
+  element.style.left = `${Math.round(left)}px`;
+  element.style.top = `${Math.round(top)}px`;
+}

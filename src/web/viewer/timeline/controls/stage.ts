@@ -1,0 +1,66 @@
+// What the controls share while the timeline is on the screen, and the address does not keep.
+
+import { Observable } from "../../../shared/observable";
+import type { Span } from "../../api/timeline";
+import type { Movable } from "../actions/alignment";
+import type { MenuTarget } from "../actions/menu";
+import type { Hit } from "../state/hit";
+import type { Timeline } from "../timeline";
+
+/** In the window. */
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export type PopupContent =
+  | { kind: "cards" | "units" | "flows" | "markers" }
+  | { kind: "menu"; target: MenuTarget }
+  | { kind: "offset"; node: Movable }
+  | { kind: "marker"; marker: number };
+
+export type Popup = PopupContent & { at: Point; opener?: Element };
+
+export class Cell<Value> extends Observable {
+  value: Value | null = null;
+
+  set(value: Value | null): void {
+    if (value === this.value) return;
+    this.value = value;
+    this.changed();
+  }
+}
+
+export class Stage {
+  readonly popup = new Cell<Popup>();
+  readonly hover = new Cell<{ hit: Hit; at: Point }>();
+  /** What Alt+drag will zoom to. */
+  readonly zoomBand = new Cell<Span>();
+  readonly canvas: { current: HTMLCanvasElement | null } = { current: null };
+  /** From the left of the canvas, while the pointer is above or below some moment. */
+  pointerX: number | null = null;
+
+  constructor(readonly timeline: Timeline) {}
+
+  get canvasBox(): DOMRect {
+    return this.canvas.current?.getBoundingClientRect() ?? new DOMRect();
+  }
+
+  xOf({ clientX }: MouseEvent): number {
+    return clientX - this.canvasBox.left;
+  }
+
+  /** Opens it below a button, or closes it if that button had opened it. */
+  toggle(content: PopupContent, opener: Element): void {
+    const { left, bottom } = opener.getBoundingClientRect();
+    const isOpen = this.popup.value?.opener === opener;
+    this.popup.set(isOpen ? null : { ...content, at: { x: left, y: bottom + 2 }, opener });
+  }
+
+  openMenu(target: MenuTarget, at: Point): void {
+    this.hover.set(null);
+    this.popup.set({ kind: "menu", target, at });
+  }
+}
+
+export const pointOf = ({ clientX, clientY }: MouseEvent): Point => ({ x: clientX, y: clientY });

@@ -1,0 +1,117 @@
+import { formatCount } from "../../../shared/format";
+import { useWatched } from "../../../shared/hooks";
+import { formatDuration } from "../../shell/units";
+import { TIMELINE } from "../../strings/timeline";
+import { alignClocks } from "../actions/alignment";
+import { COMMANDS } from "../actions/commands";
+import { parsedCards, unparsedCards } from "../actions/lanes";
+import { keyName } from "../keys";
+import { lengthOf } from "../state/spans";
+import type { TimeRange } from "../state/time-range";
+import type { Timeline } from "../timeline";
+import { Icon, IconButton } from "./icon";
+import type { PopupContent, Stage } from "./stage";
+
+const WORDS = TIMELINE.toolbar;
+const ZOOM_STEP = 2;
+
+export function Toolbar({ stage }: { stage: Stage }) {
+  const { timeline } = stage;
+  const { arrangement, flows, markers } = timeline;
+  useWatched(arrangement);
+  useWatched(flows);
+  useWatched(markers);
+  useWatched(timeline.session);
+  useWatched(stage.popup);
+
+  const opener = (label: string, content: PopupContent, count = 0) => (
+    <button
+      type="button"
+      class="button"
+      aria-expanded={
+        stage.popup.value?.opener !== undefined && stage.popup.value.kind === content.kind
+      }
+      data-active={count > 0 && content.kind !== "markers"}
+      onClick={({ currentTarget }) => stage.toggle(content, currentTarget)}
+    >
+      {label} {count > 0 ? <span class="muted">{formatCount(count)}</span> : <Icon name="down" />}
+    </button>
+  );
+  return (
+    <div class="timeline-tools">
+      <div>
+        {opener(WORDS.cardFilter, { kind: "cards" }, arrangement.cardFilter.size)}
+        {opener(WORDS.unitFilter, { kind: "units" }, arrangement.unitFilter.size)}
+      </div>
+      <div>
+        {opener(WORDS.flows, { kind: "flows" }, flows.types.length)}
+        {opener(WORDS.markers, { kind: "markers" }, markers.all.length)}
+        {opener(WORDS.more, { kind: "menu", target: {} })}
+      </div>
+      <div>
+        <Zoom range={timeline.range} />
+        {parsedCards(timeline).length > 1 && (
+          <button
+            type="button"
+            class="button"
+            title={WORDS.alignClocksHint}
+            onClick={() => alignClocks(timeline)}
+          >
+            {WORDS.alignClocks}
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Zoom({ range }: { range: TimeRange }) {
+  useWatched(range);
+  const { zoomIn, zoomOut } = TIMELINE.commands;
+  const zoom = (factor: number) => () => {
+    range.remember();
+    range.zoom(factor);
+  };
+  return (
+    <div class="timeline-zoom">
+      <IconButton
+        class="button"
+        icon="minus"
+        label={`${zoomOut} (S)`}
+        onClick={zoom(1 / ZOOM_STEP)}
+      />
+      <button
+        type="button"
+        class="button visible-span"
+        title={WORDS.span(keyName(COMMANDS.reset.key))}
+        onClick={() => range.reset()}
+      >
+        {formatDuration(lengthOf(range.span))}
+      </button>
+      <IconButton class="button" icon="plus" label={`${zoomIn} (W)`} onClick={zoom(ZOOM_STEP)} />
+    </div>
+  );
+}
+
+/** There for as long as any card is unparsed. */
+export function ParsingBar({ timeline }: { timeline: Timeline }) {
+  const { session, tree } = timeline;
+  useWatched(session);
+  const unparsed = unparsedCards(timeline);
+  if (unparsed.length === 0) return null;
+  const underWay = new Set(session.status.parsing.map(({ card }) => card));
+  return (
+    <div class="parsing-bar">
+      <button
+        type="button"
+        class="button"
+        disabled={unparsed.every((card) => underWay.has(card))}
+        onClick={() => session.parse(unparsed)}
+      >
+        {TIMELINE.parsing.all}
+      </button>
+      {TIMELINE.parsing.count(tree.cards.length - unparsed.length, tree.cards.length)}
+      <span class="muted">{TIMELINE.parsing.hint}</span>
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+// The timeline's keys work wherever the focus is, but for fields.
+
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { useWindowEvent } from "../../../shared/hooks";
+import { clamp } from "../../../shared/numbers";
+import { commandFor } from "../actions/commands";
+import { topOfPane } from "../drawing/frame";
+import { MENU_KEY } from "../keys";
+import { ROW_HEIGHT } from "../state/rows";
+import { Glide, isGlideKey } from "./glide";
+import type { Stage } from "./stage";
+
+const FIELDS = "select, textarea, input:not([type=checkbox]), [role=menu] *";
+
+export function useKeyboard(stage: Stage): void {
+  const glide = useMemo(() => new Glide(stage), [stage]);
+  useLayoutEffect(() => () => glide.stop(), [glide]);
+  useWindowEvent("blur", () => glide.stop());
+  useWindowEvent("keyup", (event) => {
+    // macOS reports no release of other keys while Cmd is down.
+    if (event.key === "Meta") glide.stop();
+    glide.release(plainKey(event));
+  });
+  useWindowEvent("keydown", (event) => {
+    if (isForTimeline(event) && act(stage, glide, keyOf(event))) event.preventDefault();
+  });
+}
+
+/** False if the key means nothing here. */
+function act(stage: Stage, glide: Glide, key: string): boolean {
+  const { timeline, pointerX } = stage;
+  if (isGlideKey(key)) glide.press(key);
+  else if ([MENU_KEY, "ContextMenu", "Shift+F10"].includes(key)) openMenu(stage);
+  else {
+    const command = commandFor(key);
+    if (!command) return false;
+    glide.stop();
+    const time = pointerX === null ? undefined : timeline.range.timeAt(pointerX);
+    command.run(timeline, { time, node: focusedLane(stage)?.node });
+  }
+  return true;
+}
+
+/** Arrows are left to a panel that has the focus, and Escape to any sheet that is open. */
+function isForTimeline({ target, key, altKey, defaultPrevented }: KeyboardEvent): boolean {
+  if (altKey || defaultPrevented || !(target instanceof Element)) return false;
+  if (target.matches(FIELDS)) return false;
+  if (key === "Escape") return !document.querySelector(".sheet, .floating");
+  return !key.startsWith("Arrow") || !target.closest(".floating, [role=grid], [role=separator]");
+}
+
+const plainKey = ({ key }: KeyboardEvent): string => (key.length === 1 ? key.toUpperCase() : key);
+
+/** Some keyboards need Shift for signs, so it counts with letters and function keys only. */
+function keyOf(event: KeyboardEvent): string {
+  const key = plainKey(event);
+  if (event.ctrlKey || event.metaKey) return `Ctrl+${key}`;
+  return event.shiftKey && /^[A-Z]\d*$/.test(key) ? `Shift+${key}` : key;
+}
+
+function focusedLane({ timeline }: Stage) {
+  const element = document.activeElement?.closest<HTMLElement>("[data-lane]");
+  const node = element && timeline.tree.find(element.dataset.lane ?? "");
+  if (!node) return undefined;
+  return { node, element, pane: element.closest(".pinned") ? "pinned" : "main" } as const;
+}
+
+/** For the lane that has the keyboard, with the selected slice if that is on it or none has. */
+function openMenu(stage: Stage): void {
+  const { timeline, canvasBox } = stage;
+  const { slice } = timeline.selector;
+  const thread = slice ? timeline.tree.thread(slice) : undefined;
+  const lane = focusedLane(stage);
+  if (lane && lane.node.key !== thread?.key) {
+    const { left, top } = lane.element.getBoundingClientRect();
+    const at = { x: left + timeline.nameWidth / 2, y: Math.max(top, canvasBox.top) + ROW_HEIGHT };
+    stage.openMenu({ node: lane.node, pane: lane.pane }, at);
+  } else if (slice && thread) {
+    const { main } = timeline.panes;
+    const top = (main.anchorOf(thread, slice.depth)?.top ?? 0) - main.scrollTop + ROW_HEIGHT;
+    const x = clamp(timeline.range.xOf(timeline.drawnSpanOf(slice).from_ns), 0, canvasBox.width);
+    const y = topOfPane(timeline, main) + clamp(top, 0, main.height);
+    const at = { x: canvasBox.left + x, y: canvasBox.top + y };
+    stage.openMenu({ slice, node: thread, pane: lane?.pane ?? "main" }, at);
+  } else stage.openMenu({}, { x: canvasBox.left, y: canvasBox.top });
+}

@@ -1,0 +1,104 @@
+// The colours of the canvas.
+
+/**
+ * Twelve hues whose lightness was chosen to keep every pair apart with protanopia, deuteranopia
+ * and tritanopia too. They are the same in both themes.
+ */
+export const SLICE_COLOURS = [
+  "#fdb7c7",
+  "#be793f",
+  "#954e1e",
+  "#d0d980",
+  "#95b567",
+  "#2f9b81",
+  "#367063",
+  "#78e2fd",
+  "#76b3f4",
+  "#8a7dc7",
+  "#6d5696",
+  "#cd94bc",
+];
+
+const LABEL_COLOURS = ["#101317", "#ffffff"];
+
+export interface Ink {
+  /** As ImageData holds it. */
+  pixel: number;
+  /** For text on it. */
+  label: string;
+}
+
+export type Palette = ReturnType<typeof paletteOf>;
+
+/** `variable` gives the theme's colours as "#rrggbb". */
+export function paletteOf(variable: (name: string) => string) {
+  const faded = (colour: string, share: number) => mix(colour, variable("surface"), share);
+  const communication = inkOf(variable("communication"));
+  return {
+    slices: SLICE_COLOURS.map(inkOf),
+    overlap: new Map([
+      ["Computing", inkOf(variable("computing"))],
+      ["Communication", communication],
+      ["Communication(Not Overlapped)", communication],
+      ["Free", inkOf(variable("free"))],
+    ]),
+    hit: inkOf(variable("warn-mark")),
+    dimmed: { ...inkOf(faded(variable("muted"), 0.86)), label: variable("muted") },
+    preview: inkOf(faded(variable("muted"), 0.5)),
+    counter: inkOf(faded(variable("series-1"), 0.3)),
+    counterPeak: inkOf(faded(variable("series-1"), 0.55)),
+    computing: variable("computing"),
+    communication: variable("communication"),
+    surface: variable("surface"),
+    hairline: variable("hairline"),
+    grid: variable("grid"),
+    text: variable("text"),
+    muted: variable("muted"),
+    accent: variable("accent"),
+  };
+}
+
+/**
+ * By the name alone, so that it holds across lanes, cards and runs. Serial numbers at its end are
+ * left out: all calls of one collective, and all steps, look alike.
+ */
+export function colourIndexOf(name: string): number {
+  let end = name.length;
+  while (end > 1 && "0123456789_#".includes(name.charAt(end - 1))) end--;
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < end; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
+  return ((hash ^ (hash >>> 15)) >>> 0) % SLICE_COLOURS.length;
+}
+
+function inkOf(colour: string): Ink {
+  const [pixel = 0] = new Uint32Array(Uint8Array.of(...channelsOf(colour), 255).buffer);
+  const [label = ""] = [...LABEL_COLOURS].sort((a, b) => contrast(colour, b) - contrast(colour, a));
+  return { pixel, label };
+}
+
+/** A minified style sheet may have "#fff". */
+function channelsOf(colour: string): number[] {
+  const digits = colour.length === 4 ? colour.replace(/\w/g, "$&$&") : colour;
+  return [1, 3, 5].map((at) => Number.parseInt(digits.slice(at, at + 2), 16));
+}
+
+function mix(colour: string, other: string, shareOfOther: number): string {
+  const others = channelsOf(other);
+  const channels = channelsOf(colour).map((own, at) =>
+    Math.round(own + ((others[at] ?? 0) - own) * shareOfOther),
+  );
+  return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/** As WCAG defines it. */
+function contrast(one: string, other: string): number {
+  const [a, b] = [luminance(one) + 0.05, luminance(other) + 0.05];
+  return Math.max(a / b, b / a);
+}
+
+function luminance(colour: string): number {
+  const [red = 0, green = 0, blue = 0] = channelsOf(colour)
+    .map((channel) => channel / 255)
+    .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+}

@@ -1,0 +1,45 @@
+// Round moments for the ruler and the grid.
+
+import { formatCount } from "../../../shared/format";
+import { positions } from "../../../shared/numbers";
+import type { Span } from "../../api/timeline";
+import { lengthOf } from "../state/spans";
+
+export interface Tick {
+  time: number;
+  label: string;
+}
+
+const LETTER_PIXELS = 7;
+const GAP_PIXELS = 44;
+
+/** As many as their labels have room for. */
+export function ticksOf(view: Span, width: number): Tick[] {
+  const stepFor = (pixels: number) => roundUp((lengthOf(view) * pixels) / width);
+  const farthest = Math.max(-view.from_ns, view.to_ns);
+  const letters = formatTick(farthest, stepFor(2 * GAP_PIXELS)).length;
+  const step = stepFor(letters * LETTER_PIXELS + GAP_PIXELS);
+  const first = Math.ceil(view.from_ns / step);
+  return positions(Math.floor(view.to_ns / step) - first + 1)
+    .map((at) => (first + at) * step)
+    .map((time) => ({ time, label: formatTick(time, step) }));
+}
+
+/** To 1, 2 or 5 times a power of ten, and to at least a nanosecond. */
+function roundUp(ns: number): number {
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(ns)));
+  return power * ([1, 2, 5].find((factor) => factor * power >= ns) ?? 10);
+}
+
+/** With the digits that tell neighbours apart: "3 s", "94.5 ms", "94.500 02 ms". */
+function formatTick(time: number, step: number): string {
+  if (step >= 1e9) return `${formatCount(Math.round(time / 1e9) || 0)} s`;
+  const whole = Math.abs(Math.round(time));
+  const digits = Math.max(0, 7 - String(step).length);
+  const fraction = String(whole % 1e6)
+    .padStart(6, "0")
+    .slice(0, digits)
+    .replace(/^\d{3}(?=\d)/, "$& ");
+  const sign = time < 0 ? "-" : "";
+  return `${sign}${formatCount(Math.floor(whole / 1e6))}${fraction && `.${fraction}`} ms`;
+}

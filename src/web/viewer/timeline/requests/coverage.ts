@@ -1,0 +1,28 @@
+// Which stretch of time to ask for, and whether an answer still serves.
+
+import type { Span } from "../../api/timeline";
+import { lengthOf } from "../state/spans";
+
+/** How far an answer reaches beyond each side of the view, as a share of the view. */
+const MARGIN = 0.25;
+/** The next answer is asked for while this much of the margin is left. */
+const LEAST_MARGIN = 0.05;
+const WIDEST_PIXELS = 16_384;
+
+export function withMargins(span: Span, margin = MARGIN): Span {
+  const extra = lengthOf(span) * margin;
+  return { from_ns: span.from_ns - extra, to_ns: span.to_ns + extra };
+}
+
+export function widthWithMargins(width: number): number {
+  return Math.min(WIDEST_PIXELS, Math.ceil(width * (1 + 2 * MARGIN)));
+}
+
+/** Whether what was asked for `withMargins` covers `view`, at the same scale. */
+export function serves(asked: Span, view: Span): boolean {
+  const needed = withMargins(view, LEAST_MARGIN);
+  const stretch = lengthOf(asked) / lengthOf(withMargins(view));
+  return (
+    Math.abs(stretch - 1) < 0.01 && asked.from_ns <= needed.from_ns && asked.to_ns >= needed.to_ns
+  );
+}

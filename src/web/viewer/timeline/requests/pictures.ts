@@ -1,0 +1,106 @@
+import { Observable } from "../../../shared/observable";
+import type { PackedSlices, RowPicture, Search, Span } from "../../api/timeline";
+import { moved } from "../state/spans";
+import type { Strip } from "../state/strips";
+import { serves, widthWithMargins, withMargins } from "./coverage";
+import type { Server } from "./server";
+
+/** Fours of start, duration, an index into the picture's names, and a count. */
+export type Slices = number[];
+
+/** What the server drew of one strip, in the time of its card. */
+export interface Picture extends Omit<RowPicture, "slices" | "bands"> {
+  /** One for a row of slices, several for a thumbnail. */
+  bands: Slices[];
+  names: string[];
+  span: Span;
+  /** All else that it depends on. */
+  conditions: string;
+}
+
+export interface Wish {
+  strips: Strip[];
+  view: Span;
+  width: number;
+  search: Search | null;
+}
+
+const MOST_ROWS = 2000;
+/** Beyond those in view, for scrolling back. */
+const SPARE_PICTURES = 200;
+
+/** The last picture of each strip. Drawing stretches it until a better one has come. */
+export class Pictures extends Observable {
+  private readonly pictures = new Map<string, Picture>();
+  private wish: Wish | null = null;
+  private isAsking = false;
+
+  constructor(private readonly server: Server) {
+    super();
+  }
+
+  of(strip: Strip): Picture | undefined {
+    return this.pictures.get(strip.key);
+  }
+
+  get isBusy(): boolean {
+    return this.isAsking;
+  }
+
+  /** One request is under way at a time, and the next is for the latest wish. */
+  want(wish: Wish): void {
+    this.wish = wish;
+    if (!this.isAsking) void this.fetch(wish);
+  }
+
+  private async fetch({ strips, view, width, search }: Wish): Promise<void> {
+    const conditions = JSON.stringify([this.server.generation, width, search]);
+    const lacking = strips
+      .filter((strip) => !this.hasPicture(strip, view, conditions))
+      .slice(0, MOST_ROWS);
+    if (lacking.length === 0) return;
+
+    const spanOf = (strip: Strip) => withMargins(moved(view, -strip.shift));
+    this.isAsking = true;
+    const answer = await this.server.ask("viewport", {
+      width: widthWithMargins(width),
+      rows: lacking.map((strip) => ({ ...strip.source, ...spanOf(strip) })),
+      ...(search && { search }),
+    });
+    this.isAsking = false;
+    if (!answer) return;
+
+    lacking.forEach((strip, at) => {
+      const { slices, bands = slices ? [slices] : [], ...rest } = answer.rows[at] ?? {};
+      const picture = { ...rest, names: answer.names, span: spanOf(strip), conditions };
+      this.pictures.delete(strip.key);
+      this.pictures.set(strip.key, { ...picture, bands: bands.map(unpackInPlace) });
+    });
+    this.dropOldest();
+    if (this.wish) this.want(this.wish);
+    this.changed();
+  }
+
+  private hasPicture(strip: Strip, view: Span, conditions: string): boolean {
+    const picture = this.of(strip);
+    return picture?.conditions === conditions && serves(picture.span, moved(view, -strip.shift));
+  }
+
+  private dropOldest(): void {
+    const wanted = new Set(this.wish?.strips.map(({ key }) => key));
+    for (const key of this.pictures.keys()) {
+      if (this.pictures.size <= wanted.size + SPARE_PICTURES) return;
+      if (!wanted.has(key)) this.pictures.delete(key);
+    }
+  }
+}
+
+function unpackInPlace(packed: PackedSlices): Slices {
+  let end = 0;
+  for (let at = 0; at < packed.length; at += 4) {
+    const start = end + (packed[at] ?? 0);
+    packed[at] = start;
+    end = start + (packed[at + 1] ?? 0);
+  }
+  return packed;
+}

@@ -1,0 +1,43 @@
+import { Observable } from "../../../shared/observable";
+import { Refusal } from "../../api/client";
+import type { AnswerOf, RequestOf, Route } from "../../api/routes";
+import type { Session } from "../../shell/session";
+
+/** One line for the user: what an action did, or why it did nothing. */
+export class Notice extends Observable {
+  text: string | null = null;
+
+  show(text: string | null): void {
+    this.text = text;
+    this.changed();
+  }
+}
+
+/** Asks on the timeline's behalf. A failure is reported here, and its answer is undefined. */
+export class Server {
+  hidesPython = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly notice: Notice,
+  ) {}
+
+  /** Answers from another generation describe other cards or other depths. */
+  get generation(): string {
+    return `${this.session.epoch} ${this.hidesPython}`;
+  }
+
+  async ask<Name extends Route>(
+    route: Name,
+    request: RequestOf<Name>,
+  ): Promise<AnswerOf<Name> | undefined> {
+    try {
+      const layout = this.hidesPython ? { hide_python: true } : {};
+      return await this.session.client.ask(route, { ...request, ...layout });
+    } catch (error) {
+      if (error instanceof Refusal && error.status !== 403) this.notice.show(error.message);
+      else void this.session.poll();
+      return undefined;
+    }
+  }
+}

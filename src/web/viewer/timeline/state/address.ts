@@ -1,0 +1,172 @@
+// The timeline's part of the address. What cannot be read is left as it would be without it.
+
+import type { Observable } from "../../../shared/observable";
+import type { SliceRef, Span } from "../../api/timeline";
+import type { Timeline } from "../timeline";
+import type { Folds } from "./arrangement";
+import { cardKey, cardOfKey, packKeySet, packKeys, unpackKeys } from "./node-keys";
+import { lengthOf } from "./spans";
+
+const PREFIX = "t.";
+/** Panning changes the view with each frame, and browsers limit changes of the address. */
+const THROTTLE_MS = 250;
+
+/** "" leaves a key out. */
+type Settings = Record<string, string>;
+type Read = (key: string) => string;
+
+const readerOf =
+  (timeline: Timeline): Read =>
+  (key) =>
+    timeline.session.setting(PREFIX + key) ?? "";
+
+/** Writes each part of the state to the address whenever it changes. */
+export function keepAddress(timeline: Timeline): void {
+  const writer = (settingsOf: (timeline: Timeline) => Settings) => () => {
+    const entries = Object.entries(settingsOf(timeline));
+    timeline.session.set(Object.fromEntries(entries.map(([k, v]) => [PREFIX + k, v || null])));
+  };
+  const keep = (parts: Observable[], write: () => void) => {
+    for (const part of parts) part.subscribe(write);
+  };
+  keep([timeline.range, timeline.panes.main], throttled(writer(viewSettings)));
+  keep([timeline.arrangement], writer(arrangementSettings));
+  keep([timeline.offsets], writer(offsetSettings));
+  keep([timeline.flows], writer(flowSettings));
+  keep([timeline.selector], throttled(writer(selectionSettings)));
+}
+
+/** All but the selection, which takes requests. */
+export function restoreView(timeline: Timeline): void {
+  const read = readerOf(timeline);
+  const { arrangement } = timeline;
+  timeline.server.hidesPython = read("python") === "hidden";
+  arrangement.cardFilter = new Set(
+    unpackKeys(read("cards"))
+      .map(cardOfKey)
+      .filter((card) => timeline.session.card(card)),
+  );
+  arrangement.unitFilter = new Set(linesOf(read("units")));
+  arrangement.hidden = new Set(unpackKeys(read("hidden")));
+  arrangement.pins = [...new Set(unpackKeys(read("pins")))];
+  restoreFolds(arrangement.folds.main, read, "");
+  restoreFolds(arrangement.folds.pinned, read, "pins.");
+  timeline.offsets.set(read("aligned") !== "no", parseOffsets(read("offsets")));
+  timeline.flows.setTypes(linesOf(read("flows")));
+  timeline.range.set(parseSpan(read("view")));
+  timeline.panes.main.wantedTop = read("top") || null;
+}
+
+export async function restoreSelection(timeline: Timeline): Promise<void> {
+  const read = readerOf(timeline);
+  const { selector } = timeline;
+  const [span, lanes, marker] = [parseSpan(read("area")), read("lanes"), read("marker")];
+  const [base, slice] = await Promise.all([
+    findSlice(timeline, read("base")),
+    findSlice(timeline, read("slice")),
+    timeline.markers.load(),
+  ]);
+  if (base) selector.setBase(base);
+  if (selector.selection) return;
+  if (slice) await selector.selectSlice(slice);
+  else if (span) selector.selectArea({ span, keys: new Set(unpackKeys(lanes)) });
+  else if (marker) selector.selectMarker(Number(marker));
+}
+
+function viewSettings({ range, panes: { main } }: Timeline): Settings {
+  const top = main.scrollTop > 0 ? main.rowAt(main.scrollTop)?.node.key : "";
+  return { view: range.chosen ? formatSpan(range.chosen) : "", top: main.wantedTop ?? top ?? "" };
+}
+
+function arrangementSettings({ arrangement, hidesPython }: Timeline): Settings {
+  return {
+    cards: packKeySet([...arrangement.cardFilter].map(cardKey)),
+    units: [...arrangement.unitFilter].join("\n"),
+    hidden: packKeySet(arrangement.hidden),
+    pins: packKeys(arrangement.pins),
+    python: hidesPython ? "hidden" : "",
+    ...foldSettings(arrangement.folds.main, ""),
+    ...foldSettings(arrangement.folds.pinned, "pins."),
+  };
+}
+
+function foldSettings({ all, choices }: Folds, prefix: string): Settings {
+  const keysThatAre = (wanted: boolean) =>
+    packKeySet([...choices].filter(([, isOpen]) => isOpen === wanted).map(([key]) => key));
+  return {
+    [`${prefix}all`]: all === null ? "" : all ? "open" : "shut",
+    [`${prefix}open`]: keysThatAre(true),
+    [`${prefix}shut`]: keysThatAre(false),
+  };
+}
+
+function restoreFolds(folds: Folds, read: Read, prefix: string): void {
+  const all = read(`${prefix}all`);
+  folds.all = all === "" ? null : all === "open";
+  for (const key of unpackKeys(read(`${prefix}open`))) folds.choices.set(key, true);
+  for (const key of unpackKeys(read(`${prefix}shut`))) folds.choices.set(key, false);
+}
+
+function offsetSettings({ offsets }: Timeline): Settings {
+  return {
+    aligned: offsets.isAutomatic ? "" : "no",
+    offsets: [...offsets.manual].map(([key, amount]) => `${key}*${amount}`).join(" "),
+  };
+}
+
+function parseOffsets(text: string): Map<string, bigint> {
+  const pairs = text.split(" ").map((pair) => /^(\d+(?:\.\d+)?)\*(-?\d{1,19})$/.exec(pair));
+  return new Map(pairs.flatMap((pair) => (pair ? [[pair[1] ?? "", BigInt(pair[2] ?? 0)]] : [])));
+}
+
+const flowSettings = ({ flows }: Timeline): Settings => ({ flows: flows.types.join("\n") });
+
+function selectionSettings({ selector: { slice, base, area, marker } }: Timeline): Settings {
+  return {
+    slice: slice ? formatRef(slice) : "",
+    base: base ? formatRef(base) : "",
+    area: area ? formatSpan(area.span) : "",
+    lanes: area ? packKeySet(area.keys) : "",
+    marker: marker === null ? "" : String(marker),
+  };
+}
+
+const formatRef = ({ card, lane, depth, start_ns }: SliceRef): string =>
+  [card, lane, depth, start_ns].join(".");
+
+async function findSlice({ server, session }: Timeline, text: string) {
+  if (!/^\d+(\.\d+){3}$/.test(text)) return null;
+  const [card = 0, lane = 0, depth = 0, start_ns = 0] = text.split(".").map(Number);
+  if (!session.card(card)?.timeline) return null;
+  return (await server.ask("slice", { card, lane, depth, start_ns }))?.slice ?? null;
+}
+
+/** Parts of a nanosecond are kept only where they are more than a pixel. */
+function formatSpan(span: Span): string {
+  const digits = lengthOf(span) < 10_000 ? 4 : 0;
+  return [span.from_ns, span.to_ns].map((time) => Number(time.toFixed(digits))).join("_");
+}
+
+function parseSpan(text: string): Span | null {
+  const [from_ns = Number.NaN, to_ns = Number.NaN] = text.split("_").map(Number);
+  const isSane = from_ns < to_ns && Math.max(-from_ns, to_ns) < 2 ** 62;
+  return isSane ? { from_ns, to_ns } : null;
+}
+
+const linesOf = (text: string): string[] => text.split("\n").filter(Boolean);
+
+/** Runs at once, and then no more often than every THROTTLE_MS, never missing the last call. */
+function throttled(run: () => void): () => void {
+  let isResting = false;
+  let isDue = false;
+  return function call() {
+    isDue = isResting;
+    if (isResting) return;
+    isResting = true;
+    run();
+    setTimeout(() => {
+      isResting = false;
+      if (isDue) call();
+    }, THROTTLE_MS);
+  };
+}

@@ -1,0 +1,113 @@
+import { Observable } from "../../../shared/observable";
+import type { CardId } from "../../api/profile";
+import { type LaneNode, lineOf } from "./tree";
+
+export type PaneName = "pinned" | "main";
+
+/** What the user expanded and collapsed in one pane. */
+export class Folds {
+  /** After "Expand all" or "Collapse all", which hold for lanes that are loaded later too. */
+  all: boolean | null = null;
+  choices = new Map<string, boolean>();
+
+  /** Null if the user has not said. */
+  choiceFor(node: LaneNode): boolean | null {
+    return this.choices.get(node.key) ?? (node.kind === "host" ? null : this.all);
+  }
+}
+
+/** Which lanes are listed, and how. All lanes are named by their keys. */
+export class Arrangement extends Observable {
+  readonly folds: Record<PaneName, Folds> = { pinned: new Folds(), main: new Folds() };
+  /** An empty filter lets everything through. */
+  cardFilter = new Set<CardId>();
+  unitFilter = new Set<string>();
+  hidden = new Set<string>();
+  pins: string[] = [];
+
+  readonly showsCard = (card: CardId): boolean =>
+    this.cardFilter.size === 0 || this.cardFilter.has(card);
+
+  passesFilters(node: LaneNode): boolean {
+    if (node.kind === "host") return node.cards.some(({ card }) => this.showsCard(card));
+    if (node.kind === "host-side") return true;
+    if (node.kind === "card") return this.showsCard(node.card);
+    if (this.unitFilter.size === 0) return true;
+    const related = node.kind === "process" ? node.children : [node.parent];
+    return [node, ...related].some(({ name }) => this.unitFilter.has(name));
+  }
+
+  /** For a change of the lanes themselves, as when Python calls are hidden. */
+  refresh(): void {
+    this.changed();
+  }
+
+  setCardFilter(cards: CardId[]): void {
+    this.cardFilter = new Set(cards);
+    this.changed();
+  }
+
+  /** Opens what was closed: the point is to see those lanes on every card. */
+  setUnitFilter(names: string[]): void {
+    const { main } = this.folds;
+    main.all ||= null;
+    main.choices = new Map([...main.choices].filter(([, isOpen]) => isOpen));
+    this.unitFilter = new Set(names);
+    this.changed();
+  }
+
+  setOpen(pane: PaneName, key: string, isOpen: boolean): void {
+    this.folds[pane].choices.set(key, isOpen);
+    this.changed();
+  }
+
+  setAllOpen(isOpen: boolean): void {
+    for (const folds of Object.values(this.folds)) {
+      folds.all = isOpen;
+      folds.choices.clear();
+    }
+    this.changed();
+  }
+
+  hide(keys: Iterable<string>): void {
+    for (const key of keys) this.hidden.add(key);
+    this.changed();
+  }
+
+  unhide(keys: Iterable<string>): void {
+    for (const key of [...keys]) this.hidden.delete(key);
+    this.changed();
+  }
+
+  /** Undoes whatever keeps the node, or any row of it, out of the main pane. */
+  reveal(node: LaneNode): void {
+    if ("card" in node && !this.showsCard(node.card)) this.cardFilter.add(node.card);
+    if (!this.passesFilters(node)) this.unitFilter.add(node.name);
+    for (const { key } of lineOf(node)) {
+      this.hidden.delete(key);
+      this.folds.main.choices.set(key, true);
+    }
+    this.changed();
+  }
+
+  setPins(keys: string[]): void {
+    this.pins = [...new Set(keys)];
+    this.changed();
+  }
+
+  pin(keys: string[]): void {
+    this.setPins([...this.pins, ...keys]);
+  }
+
+  unpin(keys: string[]): void {
+    const gone = new Set(keys);
+    this.setPins(this.pins.filter((key) => !gone.has(key)));
+  }
+
+  /** Puts a pin where another is: before it from below, and after it from above. */
+  movePin(key: string, target: string): void {
+    const pins = this.pins.filter((pin) => pin !== key);
+    pins.splice(this.pins.indexOf(target), 0, key);
+    this.setPins(pins);
+  }
+}

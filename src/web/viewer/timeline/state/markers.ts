@@ -1,0 +1,78 @@
+import { Observable } from "../../../shared/observable";
+import type { Marker } from "../../api/profile";
+import type { Span } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+import { TIMELINE } from "../../strings/timeline";
+import type { Server } from "../requests/server";
+
+/** New markers take these in turn. Each shows on a light and on a dark surface. */
+const COLOURS = ["#d9480f", "#1c7ed6", "#2b9348", "#ae3ec9", "#b08900", "#0c8599"];
+
+/** The server keeps them; every change is answered with all of them. */
+export class Markers extends Observable {
+  all: Marker[] = [];
+  /** Changes are sent one after another, so that each starts from the one before. */
+  private queue = Promise.resolve();
+
+  constructor(
+    private readonly session: Session,
+    private readonly server: Server,
+  ) {
+    super();
+  }
+
+  find(id: number): Marker | undefined {
+    return this.all.find(({ marker }) => marker === id);
+  }
+
+  /** In drawn time. A point has equal ends. */
+  spanOf({ start_ns, end_ns }: Marker): Span {
+    const drawn = (raw: string) => Number(BigInt(raw) - this.origin);
+    return { from_ns: drawn(start_ns), to_ns: drawn(end_ns ?? start_ns) };
+  }
+
+  load(): Promise<void> {
+    return this.send(() => this.server.ask("markers", {}));
+  }
+
+  add(from_ns: number, to_ns?: number): Promise<void> {
+    const raw = (time: number) => String(this.origin + BigInt(Math.round(time)));
+    const moments = { start_ns: raw(from_ns), end_ns: to_ns === undefined ? null : raw(to_ns) };
+    return this.send(() => {
+      const number = this.unusedNumber();
+      const colour = COLOURS[(number - 1) % COLOURS.length] ?? "";
+      const name = TIMELINE.markers.numbered(number);
+      return this.server.ask("markers/save", { name, colour, ...moments });
+    });
+  }
+
+  edit(id: number, changes: Partial<Pick<Marker, "name" | "colour">>): Promise<void> {
+    return this.send(async () => {
+      const marker = this.find(id);
+      return marker && this.server.ask("markers/save", { ...marker, ...changes });
+    });
+  }
+
+  delete(markers: number[]): Promise<void> {
+    return this.send(() => this.server.ask("markers/delete", { markers }));
+  }
+
+  private get origin(): bigint {
+    return BigInt(this.session.profile.origin_ns ?? 0);
+  }
+
+  private unusedNumber(): number {
+    const names = new Set(this.all.map(({ name }) => name));
+    let number = this.all.length + 1;
+    while (names.has(TIMELINE.markers.numbered(number))) number++;
+    return number;
+  }
+
+  private send(request: () => Promise<Marker[] | undefined>): Promise<void> {
+    this.queue = this.queue.then(async () => {
+      this.all = (await request()) ?? this.all;
+      this.changed();
+    });
+    return this.queue;
+  }
+}

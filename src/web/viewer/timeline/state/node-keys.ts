@@ -1,0 +1,54 @@
+// A lane's key is its path: "3" is a card, "3.2" its third process and "3.2.0" the first lane of
+// that. A host is "h" and its own entry "o", with the number of its first card.
+
+import type { CardId } from "../../api/profile";
+
+export const cardKey = (card: CardId): string => String(card);
+
+/** NaN for a host. */
+export const cardOfKey = (key: string): CardId => Number.parseInt(key, 10);
+
+/** More cards than any address was written for: a damaged one must not hang the page. */
+const LONGEST_RUN = 100_000;
+
+const pathInCard = (key: string): string => key.replace(/^\d+/, "");
+
+/** Keeps the order. The same lane of cards 0, 1, 2 and 7 is "0-2_7.3.1". */
+export function packKeys(keys: string[]): string {
+  const groups: { path: string; runs: { first: number; last: number }[] }[] = [];
+  for (const key of keys) {
+    const [card, path] = [cardOfKey(key), pathInCard(key)];
+    const group = groups.at(-1);
+    const run = group?.runs.at(-1);
+    if (Number.isNaN(card)) groups.push({ path, runs: [] });
+    else if (group?.path !== path) groups.push({ path, runs: [{ first: card, last: card }] });
+    else if (run?.last === card - 1) run.last = card;
+    else group.runs.push({ first: card, last: card });
+  }
+  return groups
+    .map(({ path, runs }) => {
+      const cards = runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`));
+      return cards.join("_") + path;
+    })
+    .join(" ");
+}
+
+/** In the order that packs best. */
+export function packKeySet(keys: Iterable<string>): string {
+  const sorted = [...keys]
+    .map((key) => ({ key, path: pathInCard(key), card: cardOfKey(key) }))
+    .sort((a, b) => (a.path === b.path ? a.card - b.card : a.path < b.path ? -1 : 1));
+  return packKeys(sorted.map(({ key }) => key));
+}
+
+export function unpackKeys(text: string): string[] {
+  return text.split(" ").flatMap((group) => {
+    const [, runs, path = ""] = /^(\d[\d_-]*)((?:\.\d+)*)$/.exec(group) ?? [];
+    if (runs === undefined) return /^[ho]\d+$/.test(group) ? [group] : [];
+    return runs.split("_").flatMap((run) => {
+      const [first = 0, last = first] = run.split("-").map(Number);
+      const length = Math.min(last - first + 1, LONGEST_RUN);
+      return Array.from({ length }, (_, at) => `${first + at}${path}`);
+    });
+  });
+}

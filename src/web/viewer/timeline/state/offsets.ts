@@ -1,0 +1,108 @@
+// Drawn time = timestamp - the profile's origin - the card's offset - the process's offset.
+// Traces may lie a year apart, which a double cannot count in nanoseconds.
+
+import { Observable } from "../../../shared/observable";
+import type { CardId, Profile } from "../../api/profile";
+import type { Span } from "../../api/timeline";
+import { cardKey, cardOfKey } from "./node-keys";
+import { joined, moved } from "./spans";
+
+interface Clock {
+  /** From the profile's origin to the card's. */
+  start: bigint;
+  last_ns: number;
+  /** The start of the set of cards that overlap it. */
+  automatic: bigint;
+}
+
+export class Offsets extends Observable {
+  isAutomatic = true;
+  /**
+   * By the key of a card or a process. A card's counts from its automatic offset, so that it holds
+   * when the parsing of another card moves the origin.
+   */
+  manual = new Map<string, bigint>();
+  private clocks = new Map<CardId, Clock>();
+  private processKeys = new Map<CardId, string[]>();
+
+  adopt(profile: Profile): void {
+    this.clocks = clocksOf(profile);
+    this.changed();
+  }
+
+  ofCard(card: CardId): bigint {
+    const automatic = this.isAutomatic ? (this.clocks.get(card)?.automatic ?? 0n) : 0n;
+    return automatic + this.of(cardKey(card));
+  }
+
+  /** What the user added; for a process that is all of its offset. */
+  of(key: string): bigint {
+    return this.manual.get(key) ?? 0n;
+  }
+
+  /** The offset that puts the card's origin at 0. */
+  startOf(card: CardId): bigint {
+    return this.clocks.get(card)?.start ?? 0n;
+  }
+
+  /** What to add to a moment of the card, or of one of its processes, for its drawn time. */
+  shiftOf(card: CardId, processKey = ""): number {
+    return Number(this.startOf(card) - this.ofCard(card) - this.of(processKey));
+  }
+
+  /** Every shift that some lane of the card may have. */
+  shiftsOf(card: CardId): number[] {
+    return ["", ...(this.processKeys.get(card) ?? [])].map((key) => this.shiftOf(card, key));
+  }
+
+  hasMovedProcesses(card: CardId): boolean {
+    return this.processKeys.has(card);
+  }
+
+  /** Of all cards, in drawn time, and with 0. */
+  extent(): Span {
+    let extent = { from_ns: 0, to_ns: 1 };
+    for (const [card, { last_ns }] of this.clocks) {
+      const own = { from_ns: 0, to_ns: last_ns };
+      for (const shift of this.shiftsOf(card)) extent = joined(extent, moved(own, shift));
+    }
+    return extent;
+  }
+
+  /** Moves each card or process to the left by so much. */
+  add(amounts: [key: string, amount: bigint][]): void {
+    const manual = new Map(this.manual);
+    for (const [key, amount] of amounts) manual.set(key, (manual.get(key) ?? 0n) + amount);
+    this.set(this.isAutomatic, manual);
+  }
+
+  set(isAutomatic: boolean, manual: Map<string, bigint>): void {
+    this.isAutomatic = isAutomatic;
+    this.manual = new Map([...manual].filter(([, amount]) => amount !== 0n));
+    this.processKeys = new Map();
+    for (const key of this.manual.keys()) {
+      const card = cardOfKey(key);
+      if (key === cardKey(card)) continue;
+      this.processKeys.set(card, [...(this.processKeys.get(card) ?? []), key]);
+    }
+    this.changed();
+  }
+}
+
+function clocksOf({ cards, origin_ns }: Profile): Map<CardId, Clock> {
+  const origin = BigInt(origin_ns ?? 0);
+  const byStart = cards
+    .flatMap(({ card, timeline }) =>
+      timeline ? [{ card, start: BigInt(timeline.origin_ns) - origin, ...timeline }] : [],
+    )
+    .sort((a, b) => Number(a.start - b.start));
+  const clocks = new Map<CardId, Clock>();
+  let set: { start: bigint; end: bigint } | undefined;
+  for (const { card, start, last_ns } of byStart) {
+    const end = start + BigInt(Math.round(last_ns));
+    if (!set || start > set.end) set = { start, end };
+    else if (end > set.end) set.end = end;
+    clocks.set(card, { start, last_ns, automatic: set.start });
+  }
+  return clocks;
+}

@@ -1,0 +1,121 @@
+// Flattens the tree into the rows of the two panes.
+
+import type { Arrangement, PaneName } from "./arrangement";
+import { type CardNode, type LaneNode, lineOf, type Tree } from "./tree";
+
+export const ROW_HEIGHT = 18;
+const COUNTER_HEIGHT = 2 * ROW_HEIGHT;
+/** A deeper thread, as one with call stacks is, would push the device's lanes off the screen. */
+const DEEPEST_OPEN_THREAD = 10;
+
+/** Stands for the hidden children of one parent. */
+export interface HiddenNode {
+  kind: "hidden";
+  key: string;
+  keys: string[];
+}
+
+export interface Row {
+  node: LaneNode | HiddenNode;
+  level: number;
+  top: number;
+  height: number;
+  canOpen: boolean;
+  isOpen: boolean;
+}
+
+/** Whether the row only heads the rows below it, and shows nothing itself. */
+export const isHeading = ({ node, isOpen }: Row): boolean => isOpen && node.kind !== "thread";
+
+export function mainRows(tree: Tree, arrangement: Arrangement): Row[] {
+  const list = new RowList(tree, arrangement, "main");
+  list.addSiblings(tree.roots, 0, "");
+  return list.rows;
+}
+
+/** A pinned lane within another pinned lane stays below that one, even while it is collapsed. */
+export function pinnedRows(tree: Tree, arrangement: Arrangement): Row[] {
+  const pins = new Set(arrangement.pins);
+  const within = new Map<string, LaneNode[]>();
+  for (const node of arrangement.pins.flatMap((key) => tree.find(key) ?? [])) {
+    const outer = lineOf(node).find(({ key }) => key !== node.key && pins.has(key))?.key ?? "";
+    const siblings = within.get(outer) ?? [];
+    siblings.push(node);
+    within.set(outer, siblings);
+  }
+  const list = new RowList(tree, arrangement, "pinned");
+  const addWithin = (key: string, level: number): void => {
+    for (const node of within.get(key) ?? []) {
+      if (!list.has(node)) list.add(node, level);
+      addWithin(node.key, level + 1);
+    }
+  };
+  addWithin("", 0);
+  return list.rows;
+}
+
+class RowList {
+  readonly rows: Row[] = [];
+  private readonly listed = new Set<string>();
+  private readonly firstCard: CardNode | undefined;
+  private bottom = 0;
+
+  constructor(
+    private readonly tree: Tree,
+    private readonly arrangement: Arrangement,
+    private readonly pane: PaneName,
+  ) {
+    this.firstCard = tree.cards.find(({ card }) => arrangement.showsCard(card));
+  }
+
+  has(node: LaneNode): boolean {
+    return this.listed.has(node.key);
+  }
+
+  add(node: LaneNode, level: number): void {
+    const choice = this.arrangement.folds[this.pane].choiceFor(node);
+    const isOpen = canOpen(node) && (choice ?? this.startsOpen(node));
+    this.listed.add(node.key);
+    this.push({ node, level, height: heightOf(node, isOpen), canOpen: canOpen(node), isOpen });
+    if (!isOpen) return;
+    this.addSiblings(this.tree.childrenOf(node, this.arrangement.showsCard), level + 1, node.key);
+  }
+
+  addSiblings(nodes: LaneNode[], level: number, parentKey: string): void {
+    const keys: string[] = [];
+    for (const node of nodes) {
+      if (node.kind === "thread" && node.lane.depths === 0) continue;
+      if (this.pane === "main" && !this.arrangement.passesFilters(node)) continue;
+      if (this.arrangement.hidden.has(node.key)) keys.push(node.key);
+      else this.add(node, level);
+    }
+    if (keys.length === 0) return;
+    const node: HiddenNode = { kind: "hidden", key: `${parentKey}/hidden`, keys };
+    this.push({ node, level, height: ROW_HEIGHT, canOpen: false, isOpen: false });
+  }
+
+  private push(row: Omit<Row, "top">): void {
+    this.rows.push({ ...row, top: this.bottom });
+    this.bottom += row.height;
+  }
+
+  private startsOpen(node: LaneNode): boolean {
+    if (node.kind === "thread") return node.lane.depths <= DEEPEST_OPEN_THREAD;
+    if (this.pane === "pinned" && node.kind !== "process") return false;
+    if (node.kind === "host" || this.arrangement.unitFilter.size > 0) return true;
+    if (node.kind === "host-side") return node.parent.key === this.firstCard?.parent?.key;
+    if (node.kind !== "process") return node.key === this.firstCard?.key;
+    if (node.parent.kind === "host-side" && node.card !== this.firstCard?.card) return false;
+    return node.process.lanes.length > 0 && node.process.role !== "cann";
+  }
+}
+
+function canOpen(node: LaneNode): boolean {
+  if (node.kind === "card") return node.facts.timeline !== null;
+  return node.kind === "thread" ? node.lane.depths > 1 : node.kind !== "counter";
+}
+
+function heightOf(node: LaneNode, isOpen: boolean): number {
+  if (node.kind === "counter") return COUNTER_HEIGHT;
+  return node.kind === "thread" && isOpen ? node.lane.depths * ROW_HEIGHT : ROW_HEIGHT;
+}

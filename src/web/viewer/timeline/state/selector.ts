@@ -1,0 +1,102 @@
+import { Observable } from "../../../shared/observable";
+import type { Slice, SliceRef, Span } from "../../api/timeline";
+import type { Selection } from "../link";
+import type { Timeline } from "../timeline";
+import { scopesOf } from "./parts";
+
+/** A stretch of drawn time over some lanes. A key stands for all that is below it too. */
+export interface Area {
+  span: Span;
+  keys: Set<string>;
+}
+
+export const refOf = ({ card, lane, depth, start_ns }: SliceRef): SliceRef => ({
+  card,
+  lane,
+  depth,
+  start_ns,
+});
+
+/** What is selected: a slice, an area or a marker. And the base slice, which outlasts them. */
+export class Selector extends Observable {
+  selection: Selection | null = null;
+  /** While it is being dragged it is ahead of `selection`, which makes the panels ask. */
+  area: Area | null = null;
+  marker: number | null = null;
+  base: Slice | null = null;
+  private isDragging = false;
+
+  constructor(private readonly timeline: Timeline) {
+    super();
+  }
+
+  get slice(): Slice | null {
+    return this.selection?.kind === "slice" ? this.selection.slice : null;
+  }
+
+  /** In drawn time. */
+  get span(): Span | null {
+    if (this.area) return this.area.span;
+    if (this.selection?.kind === "slice") return this.timeline.drawnSpanOf(this.selection.slice);
+    return this.selection?.span ?? null;
+  }
+
+  clear(): void {
+    this.set(null);
+  }
+
+  /** Resolves when its details have come. */
+  async selectSlice(slice: Slice): Promise<void> {
+    const waiting: Selection = { kind: "slice", slice, detail: null };
+    this.set(waiting);
+    const detail = await this.timeline.server.ask("slice", refOf(slice));
+    if (detail && this.selection === waiting) this.set({ ...waiting, detail });
+  }
+
+  dragArea(area: Area): void {
+    this.area = area;
+    this.isDragging = true;
+    this.changed();
+  }
+
+  selectArea(area: Area): void {
+    this.set(this.describeArea(area), { area });
+  }
+
+  selectMarker(marker: number): void {
+    this.set(this.describeMarker(marker), { marker });
+  }
+
+  setBase(slice: Slice | null): void {
+    this.base = slice;
+    this.changed();
+  }
+
+  /** After the offsets, the lanes or the markers have changed. */
+  refresh(): void {
+    const { area, marker } = this;
+    if (this.isDragging || (area === null && marker === null)) return;
+    const selection = area ? this.describeArea(area) : this.describeMarker(marker ?? 0);
+    if (JSON.stringify(selection) === JSON.stringify(this.selection)) return;
+    this.set(selection, selection ? { area, marker } : {});
+  }
+
+  private describeArea({ span, keys }: Area): Selection {
+    const nodes = [...keys].flatMap((key) => this.timeline.tree.find(key) ?? []);
+    return { kind: "area", span, scopes: scopesOf(this.timeline, nodes, span) };
+  }
+
+  private describeMarker(id: number): Selection | null {
+    const { markers } = this.timeline;
+    const marker = markers.find(id);
+    return marker ? { kind: "marker", name: marker.name, span: markers.spanOf(marker) } : null;
+  }
+
+  private set(selection: Selection | null, of: Partial<Pick<this, "area" | "marker">> = {}): void {
+    this.selection = selection;
+    this.area = of.area ?? null;
+    this.marker = of.marker ?? null;
+    this.isDragging = false;
+    this.changed();
+  }
+}
