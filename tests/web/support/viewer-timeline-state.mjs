@@ -1,0 +1,71 @@
+// The timeline's state in Node, with a server that has the same lanes on every card.
+
+import { compile } from "./compile.mjs";
+
+export const parts = await compile("viewer", [
+  "api/client",
+  "shell/session",
+  "timeline/timeline",
+  "timeline/actions/alignment",
+  "timeline/actions/lanes",
+  "timeline/drawing/labels",
+  "timeline/drawing/palette",
+  "timeline/drawing/ticks",
+  "timeline/state/node-keys",
+  "timeline/state/strips",
+]);
+
+export const ORIGIN = 1_736_412_474_000_000_000n;
+
+/** Lets everything that is not waiting for a timer finish. */
+export const idle = () => new Promise((wake) => setImmediate(wake));
+
+/** It lasts 1,000 ns from `start`, a BigInt. Without one it is unparsed. */
+export function cardOf(card, start) {
+  const timeline =
+    start === undefined
+      ? null
+      : { origin_ns: String(ORIGIN + start), last_ns: 1000, slices: 3, flows: {} };
+  const facts = { rank: card, capture: 0, path: `/run/${card}`, host: null, devices: [] };
+  return { card, ...facts, is_parsed: timeline !== null, timeline };
+}
+
+export function profileOf(cards, revision = 1) {
+  const origins = cards.flatMap(({ timeline }) => timeline?.origin_ns ?? []).sort();
+  return { name: "run", revision, tabs: ["timeline"], origin_ns: origins[0] ?? null, cards };
+}
+
+function outlineOf(card) {
+  const process = (name, role, device, lane, depths) => {
+    const lanes = [{ lane, name: `Lane ${lane}`, depths, first_ns: 10, last_ns: 900, group: null }];
+    return { pid: name, name, label: "", device, role, lanes, counters: [] };
+  };
+  const processes = [
+    process("Python", "python", null, 0, 500),
+    process("Ascend Hardware", "hardware", 0, 1, 1),
+    process("Communication", "communication", 0, 2, 1),
+    process("Ascend Hardware", "hardware", 1, 3, 1),
+  ];
+  return { card, processes, has_python_stacks: false };
+}
+
+/** `answers` are functions by route. `asked(route)` gives the requests so far. */
+export async function timelineOf(cards, { hash = "", answers = {} } = {}) {
+  const requests = [];
+  const routes = {
+    markers: () => [],
+    outlines: (request) => request.cards.map(outlineOf),
+    slice: (slice) => ({ slice: { dur_ns: 1, name: "", ...slice }, flows: [] }),
+    ...answers,
+  };
+  async function ask(route, request) {
+    requests.push({ route, request });
+    return routes[route](request);
+  }
+  const session = new parts.Session({ ask }, profileOf(cards), hash);
+  const timeline = new parts.Timeline(session);
+  timeline.panes.main.setHeight(360);
+  await idle();
+  const asked = (route) => requests.filter((r) => r.route === route).map(({ request }) => request);
+  return { timeline, session, asked };
+}

@@ -1,0 +1,170 @@
+import assert from "node:assert/strict";
+import { before, test } from "node:test";
+import { eventually, shows } from "./support/browser.mjs";
+import { writeFiles } from "./support/traces.mjs";
+import { useViewer } from "./support/viewer.mjs";
+import { openTimeline } from "./support/viewer-timeline.mjs";
+import { rankTrace, writeHostedRank, writeRanks } from "./support/viewer-timeline-profiles.mjs";
+
+const { folder, serve, open } = useViewer();
+let server;
+before(async () => {
+  server = await serve(writeRanks(folder(), 4));
+});
+
+const CARDS = /^card \d+$/;
+const GROUP = "Group group_name_0 Communication";
+const pins = (view, ...paths) =>
+  view.lists(
+    paths.map((path) => `pinned:${path}`),
+    /^pinned/,
+  );
+
+test("the card filter and the units filter work alone and together", async () => {
+  const view = await openTimeline(open, server);
+  await view.lists(["card 0", "card 1", "card 2", "card 3"], CARDS);
+  await view.tick("Card Filter", "card 1", "card 3");
+  await view.lists(["card 1", "card 3"], CARDS);
+  await view.tick("Units Filter", "Overlap Analysis");
+  const overlap = ["", "/Computing", "/Communication", "/Free"];
+  const of = (card) => [card, ...overlap.map((end) => `${card}/Overlap Analysis${end}`)];
+  await view.lists(["card 1", "card 3"].flatMap(of));
+  await view.button("Card Filter").click();
+  await view.button("Untick all").click();
+  await view.lists(["card 0", "card 1", "card 2", "card 3"].flatMap(of));
+  await view.tick("Units Filter", "Overlap Analysis", "Stream 2");
+  await view.lists(
+    ["card 2", "card 2/Ascend Hardware", "card 2/Ascend Hardware/Stream 2"],
+    /^card 2/,
+  );
+});
+
+test("pinned lanes name their cards, stay in view, and are dragged into order", async () => {
+  const view = await openTimeline(open, server, { viewport: { width: 1264, height: 800 } });
+  for (const lane of ["Stream 1", "CANN", "card 1"]) await view.pressBeside(lane, "Pin");
+  await pins(view, "card 0/Stream 1", "card 0/CANN", "card 1");
+  await view.choose("Expand all", "Stream 1", 10);
+  await view.toggle("pinned:card 0/CANN", "pinned:card 1");
+  const place = await view.point("pinned:card 0/Stream 1", 0);
+  await view.hover("Stream 2", 10);
+  await view.page.mouse.wheel(0, 5000);
+  await view.lane("card 3/Overlap Analysis");
+  assert.deepEqual(await view.point("pinned:card 0/Stream 1", 0), place);
+  await view.draws("pinned:card 0/Stream 1", [300, 400, 500, 540, 550, 580]);
+
+  const name = (lane) => view.point(`pinned:${lane}`, -180);
+  await view.drag(await name("card 1"), await name("card 0/Stream 1"));
+  await pins(view, "card 1", "card 0/Stream 1", "card 0/CANN");
+  await view.choose("Move down", "pinned:card 0/Stream 1");
+  await pins(view, "card 1", "card 0/CANN", "card 0/Stream 1");
+  await view.pressBeside("pinned:card 0/CANN", "Unpin");
+  await pins(view, "card 1", "card 0/Stream 1");
+});
+
+test("of pinned lanes within each other only the outermost is dragged", async () => {
+  const view = await openTimeline(open, server);
+  for (const lane of ["Thread 3", "CANN", "card 0", "card 1"]) {
+    if (lane === "Thread 3") await view.toggle("CANN");
+    await view.pressBeside(lane, "Pin");
+  }
+  const nested = ["card 0", "card 0/CANN", "card 0/CANN/Thread 3"];
+  await pins(view, ...nested, "card 1");
+  const name = (lane) => view.point(`pinned:${lane}`, -150);
+  await view.drag(await name(nested[2]), await name("card 1"));
+  await view.drag(await name(nested[1]), await name("card 1"));
+  await pins(view, ...nested, "card 1");
+  await view.drag(await name("card 0"), await name("card 1"));
+  await pins(view, "card 1", ...nested);
+});
+
+test("a group, or all lanes of a name, are pinned on all cards and unpinned", async () => {
+  const view = await openTimeline(open, server);
+  await view.choose("Pin (Same Group group_name_0)", GROUP);
+  await pins(view, `card 0/${GROUP}`, `card 1/${GROUP}`);
+  await view.draws(`pinned:card 1/${GROUP}`, [610, 800]);
+  await view.choose("Pin (Same Name Stream 2)", "Stream 2");
+  await view.lane("pinned:card 3/Stream 2");
+  await view.choose("Unpin (Same Group group_name_0)", `pinned:card 1/${GROUP}`);
+  await pins(view, ...[0, 1, 2, 3].map((card) => `card ${card}/Stream 2`));
+  await view.choose("Unpin (all)", "pinned:card 2/Stream 2");
+  await pins(view);
+});
+
+test("lanes are hidden and restored, and all are expanded or collapsed", async () => {
+  const view = await openTimeline(open, server);
+  await view.choose("Hide", "Computing");
+  await view.choose("Hide", "Free");
+  const overlap = (...ends) => ends.map((end) => `card 0/Overlap Analysis/${end}`);
+  await view.lists(overlap("Communication", "2 hidden"), /Analysis\//);
+  await view.button("2 hidden").click();
+  await view.lists(overlap("Computing", "Communication", "Free"), /Analysis\//);
+  await view.drag(await view.point("Stream 1", 10), await view.point("Stream 2", 40));
+  await view.choose("Hide selected lanes", "Stream 1");
+  await view.lists(["card 0/Ascend Hardware/2 hidden"], /Hardware\//);
+  await view.choose("Collapse all", "Free");
+  await view.lists(["card 0", "card 1", "card 2", "card 3"]);
+  await view.button("More").click();
+  await view.item("Expand all").click();
+  await view.lane("card 1/CANN/Thread 3");
+});
+
+test("hiding Python call stacks closes their rows and keeps the selection", async () => {
+  const view = await openTimeline(open, server);
+  await view.choose("Hide Python call stacks", "Thread 1", 200, 2);
+  await eventually(async () => {
+    assert.equal((await (await view.lane("Thread 1")).boundingBox()).height, 2 * 18);
+  });
+  await shows(view.selected, "aten::linear");
+  await view.press(".");
+  await shows(view.selected, "aten::gelu");
+  await view.press("Escape");
+  await view.draws("Thread 1", [100, 300, 400, 450], { depth: 1 });
+  await view.choose("Show Python call stacks", "Thread 1");
+  await view.draws("Thread 1", [90, 310, 400, 450], { depth: 1 });
+});
+
+test("a lane's menu lists its slices in Events View", async () => {
+  const view = await openTimeline(open, server);
+  await view.choose("Show in Events View", "Stream 1");
+  const events = view.page.getByRole("tabpanel", { name: "Events View" });
+  await shows(events, /card 0 \/ Ascend Hardware \/ Stream 1.*MatMul.*Gelu.*Cast/);
+});
+
+test("every trace under a folder is a card", async () => {
+  const files = { "a/b/trace_view.json": rankTrace(), "c/msprof_20250109164754.json": rankTrace() };
+  const view = await openTimeline(open, await serve(writeFiles(folder(), files)));
+  await view.choose("Collapse all", "Free");
+  await view.lists(["b/trace_view.json", "c/msprof_20250109164754.json"]);
+});
+
+test("cards of databases are under their hosts, by their number there, each process with an offset", async () => {
+  const path = folder();
+  for (const [rank, [hostUid, device]] of [
+    [11, 5],
+    [11, 2],
+    [22, 0],
+  ].entries())
+    writeHostedRank(path, { rank, device, hostName: "ubuntu", hostUid });
+  const view = await openTimeline(open, await serve(path));
+  const [first, second] = ["ubuntu 11", "ubuntu 22"];
+  await view.lists(
+    [
+      first,
+      `${first}/Host`,
+      `${first}/card 1`,
+      `${first}/card 0`,
+      second,
+      `${second}/Host`,
+      `${second}/card 2`,
+    ],
+    /^[^/]*(\/[^/]*)?$/,
+  );
+  await shows(await view.lane("card 1"), /^card 1 NPU 2/);
+  await view.draws(`${first}/card 0`, [400, 600]);
+  await view.setOffset("Host/card 0/Python", 300_000);
+  await view.draws("Host/card 0/Python", [0, 700]);
+  await view.setOffset("card 1/Ascend Hardware", 100_000);
+  await view.draws("card 1/Ascend Hardware/Stream 2", [300, 500]);
+  await view.toggle(first);
+  await view.lists([first], /^ubuntu 11/);
+});

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { shows } from "./support/browser.mjs";
+import { useViewer } from "./support/viewer.mjs";
+import { openTimeline } from "./support/viewer-timeline.mjs";
+import { writeRanks } from "./support/viewer-timeline-profiles.mjs";
+
+const { folder, serve, open } = useViewer();
+const GROUP = "Group group_name_2 Communication";
+
+test("of more than 16 cards one, then its group, then the rest are parsed on request", async () => {
+  const view = await openTimeline(open, await serve(writeRanks(folder(), 20)));
+  const bar = view.page.locator(".parsing-bar");
+  const parseButtons = view.button(/^Parse$/);
+  await shows(bar, /0 of 20 cards parsed/);
+  assert.equal(await parseButtons.count(), 20);
+
+  await view.button("Card Filter").click();
+  await view.page.keyboard.type("card 5");
+  await shows(view.popup.locator(".chooser-list"), "card 5 not parsed");
+  await view.press("Escape");
+  await view.tick("Card Filter", "card 4", "card 5", "card 7");
+  await view.lists(["card 4", "card 5", "card 7"]);
+  await view.pressBeside("card 4", "Parse");
+  await view.draws(GROUP, [640, 800]);
+  await shows(bar, /1 of 20 cards parsed/);
+  assert.equal(await parseButtons.count(), 2);
+
+  await view.choose("Parse Cards of Related Group", GROUP);
+  await view.draws("card 5", [0, 1000]);
+  await shows(await view.lane("card 7"), /Parse not parsed/);
+  await view.openMenu(GROUP);
+  assert.ok(await view.item("Parsed All Cards of Related Group").isDisabled());
+  await view.press("Escape");
+
+  await view.button("Start Global Analysis").click();
+  await bar.waitFor({ state: "detached" });
+  await view.draws("card 7", [0, 1000]);
+  assert.equal(await parseButtons.count(), 0);
+});
+
+test("each card shows how far its parsing is, or why it failed, and only rows in view exist", async () => {
+  const view = await openTimeline(open, await serve(writeRanks(folder(), 256)));
+  await view.page.route("**/api/v1/status*", async (route) => {
+    const status = await (await route.fetch()).json();
+    const parsing = [0.42, 0].map((done, card) => ({ card: card + 1, done }));
+    const failed = [{ card: 3, message: "the disk is full" }];
+    await route.fulfill({ json: { ...status, parsing, failed } });
+  });
+  await shows(view.page.locator(".lane-pane"), /42%.*waiting.*Retry the disk is full/);
+  await view.page.unrouteAll({ behavior: "wait" });
+  await view.hover("card 9", 500);
+  await view.page.mouse.wheel(0, 10_000);
+  await view.lane("card 255");
+  assert.ok((await view.page.locator(".lane").count()) < 50);
+  await view.reload(/t\.top=2\d\d/);
+  await view.lane("card 254");
+});

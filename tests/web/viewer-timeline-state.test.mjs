@@ -1,0 +1,182 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { eventually } from "./support/browser.mjs";
+import {
+  cardOf,
+  idle,
+  ORIGIN,
+  parts,
+  profileOf,
+  timelineOf,
+} from "./support/viewer-timeline-state.mjs";
+
+const YEAR = 31_536_000_000_000_001n;
+const manyCards = (count) => Array.from({ length: count }, (_, card) => cardOf(card, 0n));
+const sliceOf = (card, lane, start_ns, dur_ns) => ({ card, lane, depth: 0, start_ns, dur_ns });
+
+test("cards that overlap, also through another, keep their places and each set starts at 0", async () => {
+  const starts = [0n, 900n, 1800n, YEAR, YEAR + 7n];
+  const { timeline } = await timelineOf(starts.map((start, card) => cardOf(card, start)));
+  assert.deepEqual(
+    starts.map((_, card) => timeline.shiftOf(card)),
+    [0, 900, 1800, 0, 7],
+  );
+  assert.deepEqual(timeline.view, { from_ns: 0, to_ns: 2800 });
+});
+
+test("an offset beyond 2^53 is exact to the nanosecond, also from the address", async () => {
+  const cards = [cardOf(0, 0n), cardOf(1, YEAR)];
+  const { timeline, session } = await timelineOf(cards);
+  parts.recoverDefaultOffsets(timeline);
+  const node = timeline.tree.card(1);
+  assert.equal(await parts.offsetToStart(timeline, node), YEAR + 10n);
+  parts.setOffset(timeline, node, YEAR + 2n);
+  assert.equal(timeline.shiftOf(1), -2);
+  assert.equal((await timelineOf(cards, { hash: session.hash })).timeline.shiftOf(1), -2);
+});
+
+test("a card from a year before that is parsed later moves no other card", async () => {
+  const later = profileOf([cardOf(0, 0n), cardOf(1, -YEAR)], 2);
+  const answers = {
+    status: () => ({ revision: 2, parsing: [], failed: [] }),
+    profile: () => later,
+  };
+  const { timeline, session } = await timelineOf([cardOf(0, 0n), cardOf(1)], { answers });
+  parts.setOffset(timeline, timeline.tree.card(0), -50n);
+  await session.poll();
+  assert.deepEqual([timeline.shiftOf(0), timeline.shiftOf(1)], [50, 0]);
+  assert.deepEqual(timeline.shownCards, [0, 1]);
+});
+
+test("aligning with the base slice moves the device's other processes but the base's", async () => {
+  const { timeline } = await timelineOf(manyCards(1));
+  const shifts = () => [0, 1, 2, 3].map((lane) => timeline.shiftOf(0, lane));
+  timeline.selector.setBase(sliceOf(0, 0, 100, 50));
+  await timeline.selector.selectSlice(sliceOf(0, 1, 400, 10));
+  parts.alignWithBase(timeline, "start");
+  assert.deepEqual(shifts(), [0, -300, -300, 0]);
+  timeline.selector.setBase(sliceOf(0, 2, 500, 100));
+  parts.alignWithBase(timeline, "end");
+  assert.deepEqual(shifts(), [0, -110, -300, 0]);
+});
+
+test("an area asks for each process in its own time", async () => {
+  const { timeline } = await timelineOf([cardOf(0, 0n), cardOf(1, 100n)]);
+  timeline.selector.selectArea({ span: { from_ns: 200, to_ns: 300 }, keys: new Set(["0", "1"]) });
+  parts.setOffset(timeline, timeline.tree.find("0.1"), 30n);
+  assert.deepEqual(timeline.selection.scopes, [
+    { card: 0, lanes: [0, 2, 3], from_ns: 200, to_ns: 300 },
+    { card: 0, lanes: [1], from_ns: 230, to_ns: 330 },
+    { card: 1, from_ns: 100, to_ns: 200 },
+  ]);
+});
+
+test("zooming stops at 1 ns and at the whole, and panning at the ends", async () => {
+  const { range } = (await timelineOf(manyCards(1))).timeline;
+  range.zoom(1e9, 250);
+  assert.deepEqual(range.span, { from_ns: 249.75, to_ns: 250.75 });
+  range.pan(1e9);
+  assert.deepEqual(range.span, { from_ns: 999, to_ns: 1000 });
+  range.zoom(1e-9);
+  assert.deepEqual(range.span, { from_ns: 0, to_ns: 1000 });
+});
+
+test("of thousands of cards only the expanded are loaded, in batches", async () => {
+  const { timeline, asked } = await timelineOf(manyCards(3000));
+  assert.deepEqual(asked("outlines"), [{ cards: [0] }]);
+  timeline.arrangement.setCardFilter(Array.from({ length: 130 }, (_, card) => card));
+  timeline.arrangement.setAllOpen(true);
+  await idle();
+  assert.deepEqual(
+    asked("outlines").map(({ cards }) => cards.length),
+    [1, 64, 64, 1],
+  );
+});
+
+test("of a deep lane only the rows in view are asked for", async () => {
+  const { timeline } = await timelineOf(manyCards(1), { hash: "#t.open=0.0.0" });
+  timeline.panes.main.scrollTo(102 * 18);
+  const depths = parts.stripsInView(timeline, timeline.panes.main).map((s) => s.source.depth);
+  assert.deepEqual([depths[0], depths.at(-1)], [100, 120]);
+});
+
+test("the top row stays when lanes above it open", async () => {
+  const { timeline } = await timelineOf(manyCards(100), { hash: "#t.top=50" });
+  const { main } = timeline.panes;
+  timeline.arrangement.setOpen("main", "3", true);
+  await idle();
+  assert.ok(main.row("3.1.0"));
+  assert.equal(main.scrollTop, main.row("50").top);
+});
+
+test("one viewport request is under way at a time, and the next is for the latest view", async () => {
+  const replies = [];
+  const viewport = ({ rows }) =>
+    new Promise((reply) => replies.push(() => reply({ names: [], rows: rows.map(() => ({})) })));
+  const { timeline, asked } = await timelineOf(manyCards(1), { answers: { viewport } });
+  const strips = parts.stripsInView(timeline, timeline.panes.main);
+  const want = (from_ns) =>
+    timeline.pictures.want({ strips, view: { from_ns, to_ns: from_ns + 100 }, width: 100 });
+  for (const from_ns of [0, 200, 400]) want(from_ns);
+  assert.equal(replies.length, 1);
+  replies[0]();
+  await idle();
+  assert.equal(timeline.pictures.of(strips[0]).span.from_ns, -25);
+  replies[1]();
+  await idle();
+  want(410);
+  assert.deepEqual(
+    asked("viewport").map(({ rows }) => rows[0].from_ns),
+    [-25, 375],
+  );
+});
+
+test("a refusal is shown, and not asked for again and again", async () => {
+  const outlines = () => Promise.reject(new parts.Refusal(500, "the store is damaged"));
+  const { timeline, asked } = await timelineOf(manyCards(1), { answers: { outlines } });
+  assert.equal(timeline.notice.text, "the store is damaged");
+  assert.equal(asked("outlines").length, 1);
+});
+
+test("a place on an unparsed card is shown once that is parsed", async () => {
+  let status = { revision: 1, parsing: [{ card: 1, done: 0.5 }], failed: [] };
+  const slice = sliceOf(1, 2, 700, 100);
+  const answers = {
+    parse: () => status,
+    status: () => status,
+    profile: () => profileOf(manyCards(2), 2),
+    "slice/locate": () => slice,
+  };
+  const hash = "#t.cards=0&t.units=Python&t.view=0_200";
+  const { timeline, session } = await timelineOf([cardOf(0, 0n), cardOf(1)], { answers, hash });
+  session.showPlace({ card: 1, raw_ns: String(ORIGIN + 700n) });
+  await idle();
+  assert.deepEqual([session.wantedPlace, timeline.selection], [null, null]);
+  status = { revision: 2, parsing: [], failed: [] };
+  await session.poll();
+  await idle();
+  assert.equal(timeline.selection.slice, slice);
+  assert.ok(timeline.panes.main.row("1.2.0"));
+  assert.deepEqual(timeline.view, { from_ns: 650, to_ns: 850 });
+});
+
+test("the address stays short with the same lanes of hundreds of cards", async () => {
+  const { timeline, session } = await timelineOf(manyCards(512));
+  await parts.pinSameName(timeline, timeline.tree.find("0.2.0"));
+  timeline.arrangement.hide(timeline.shownCards.map((card) => `${card}.0`));
+  await eventually(() => assert.equal(session.hash, "#t.pins=0-511.2.0&t.hidden=0-511.0"));
+});
+
+test("lists of keys keep their order through the address", () => {
+  const keys = ["7.1", "0.1", "1.1", "2.1", "h3", "o3", "5", "4", "4.0.12"];
+  assert.equal(parts.packKeys(keys), "7_0-2.1 h3 o3 5_4 4.0.12");
+  assert.deepEqual(parts.unpackKeys(parts.packKeys(keys)), keys);
+});
+
+test("a damaged address shows the plain view", async () => {
+  const hash = "#t.view=9_x&t.offsets=0*1e9+*&t.pins=9.9.9+0.77+..&t.cards=44&t.slice=1&t.area=_";
+  const { timeline } = await timelineOf(manyCards(1), { hash });
+  assert.deepEqual(timeline.view, { from_ns: 0, to_ns: 1000 });
+  assert.deepEqual([timeline.panes.pinned.rows, timeline.selection], [[], null]);
+  assert.deepEqual(timeline.shownCards, [0]);
+});
