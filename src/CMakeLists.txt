@@ -6,7 +6,7 @@ target_include_directories(ascendtool_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SO
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ascendtool_core PRIVATE Threads::Threads fmt::fmt hwy::hwy simdjson::simdjson
                                               ${YAML_TARGET} PkgConfig::MINIZIP PkgConfig::XLSXWRITER
-                                              SQLite::SQLite3 PkgConfig::ZSTD)
+                                              SQLite::SQLite3 PkgConfig::ZSTD PkgConfig::HTTPLIB)
 
 # The library with the headers of src/, which are no promise: for the binary, the tests and the benchmark.
 add_library(ascendtool_internal INTERFACE)
@@ -18,7 +18,8 @@ ascendtool_module(tensor FLOOR 2 USES base LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(metrics FLOOR 3 USES base tensor LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(graph FLOOR 3 USES base LIBRARIES protozero simdjson::simdjson)
 ascendtool_module(profile FLOOR 3 USES base LIBRARIES SQLite::SQLite3 PkgConfig::ZSTD)
-set_source_files_properties(profile/import.cpp PROPERTIES COMPILE_DEFINITIONS ASCENDTOOL_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(profile/read/fingerprint.cpp PROPERTIES
+                            COMPILE_DEFINITIONS ASCENDTOOL_VERSION="${PROJECT_VERSION}")
 ascendtool_module(dump FLOOR 3 USES base tensor LIBRARIES PkgConfig::MINIZIP protozero simdjson::simdjson)
 ascendtool_module(mapping FLOOR 4 USES base tensor graph dump)
 ascendtool_module(fusion FLOOR 4 USES base graph profile)
@@ -33,3 +34,6 @@ ascendtool_embed(report advice_html web/dist/advice.html)
 ascendtool_embed(report graph_html web/dist/graph.html)
 ascendtool_embed(report report_html web/dist/report.html)
 target_compile_definitions(ascendtool_report PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")
+ascendtool_module(server FLOOR 7 USES base profile report LIBRARIES nlohmann_json::nlohmann_json PkgConfig::HTTPLIB)
+ascendtool_embed(server viewer_html web/dist/viewer.html)
+target_compile_definitions(ascendtool_server PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")

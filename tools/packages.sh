@@ -7,8 +7,9 @@
 {
   build_needs=(
     cmake:cmake ninja-build:ninja ccache:ccache g++:c++ pkg-config:pkg-config
-    libcli11-dev libeigen3-dev libfmt-dev libhwy-dev libminizip-dev libprotozero-dev libsimdjson-dev
-    libspdlog-dev libsqlite3-dev libxlsxwriter-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev zlib1g-dev
+    libcli11-dev libcpp-httplib-dev libeigen3-dev libfmt-dev libhwy-dev libminizip-dev libprotozero-dev
+    libsimdjson-dev libspdlog-dev libsqlite3-dev libxlsxwriter-dev libyaml-cpp-dev libzstd-dev
+    nlohmann-json3-dev zlib1g-dev
   )
   test_needs=(libbenchmark-dev libgmock-dev libgtest-dev python3-numpy)
   lint_needs=(

@@ -41,14 +41,7 @@ Overview overview_of_store(Store store, const std::string& path, std::vector<War
     if (warning.path.empty()) warning.path = path;
     warn_once(warnings, std::move(warning));
   }
-  return overview_of(store.entries(), select_imported_steps(store.catalogue()));
-}
-
-Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job) {
-  if (is_store(path)) return overview_of_store(Store(path), path, warnings);
-  const TemporaryFolder store;
-  import_profiles({{path}, store.path(), preferred}, job);
-  return overview_of_store(Store(store.path()), path, warnings);
+  return overview_of(store.entries(), select_rank_steps(store.catalogue()));
 }
 
 bool has_named_steps(const Overview& overview) {
@@ -134,6 +127,13 @@ Diff diff_of(const Overview& before, const Overview& after) {
   if (!diff.steps.empty()) diff.step_ns = {mean_step_ns(before), mean_step_ns(after)};
   add_kernels(before, after, diff);
   return diff;
+}
+
+Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job) {
+  if (is_store(path)) return overview_of_store(Store(path), path, warnings);
+  const TemporaryFolder store;
+  import_profiles({{path}, store.path(), preferred}, job);
+  return overview_of_store(Store(store.path()), path, warnings);
 }
 
 Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job) {

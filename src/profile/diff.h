@@ -49,7 +49,10 @@ struct Diff {
 
 Diff diff_of(const Overview& before, const Overview& after);
 
-/// Each is a store, or a profile, which is imported into a temporary one. Throws an Error.
+/// Of a store, or of a profile, which is imported into a temporary one. Throws an Error.
+Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job);
+
+/// Each is what `overview_at` takes. Throws an Error.
 Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job);
 
 }  // namespace ascendtool::profile

@@ -1,7 +1,5 @@
 #include "profile/import.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <atomic>
 
@@ -10,6 +8,7 @@
 #include "profile/clusters.h"
 #include "profile/read/discovery.h"
 #include "profile/read/entry_reader.h"
+#include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"
 
 namespace ascendtool::profile {
@@ -27,29 +26,6 @@ struct Outcome {
   bool has_data = false;
   bool is_unchanged = false;
 };
-
-/// FNV-1a, which is the same on every machine.
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  return hash;
-}
-
-/// A later release may read the same files better, so its version counts too.
-Item item_for(const EntryFiles& files, Source preferred, StoreWriter& store) {
-  const bool has_choice = files.has_text() && !files.main_database.empty();
-  std::string state = fmt::format("{} {} {}", ASCENDTOOL_VERSION, has_choice ? word_for(preferred) : "",
-                                  files.named_rank.value_or(-1));
-  std::uint64_t bytes = 0;
-  for (const std::string& path : files.all()) {
-    struct stat status{};
-    ::stat(path.c_str(), &status);
-    state += fmt::format("/{} {} {}.{}", file_name_of(path), status.st_size, status.st_mtim.tv_sec,
-                         status.st_mtim.tv_nsec);
-    bytes += status.st_size;
-  }
-  return {&files, store.key_for(location_of(files.path), fmt::format("{:016x}", hash_of(state))), bytes};
-}
 
 /// The same folder may be reached by another path this time.
 void move_to(const std::string& path, Entry& entry) {
@@ -70,8 +46,15 @@ class Importer {
   std::vector<Outcome> import_all(const std::vector<EntryFiles>& entries) {
     std::vector<Item> items;
     items.reserve(entries.size());
-    for (const EntryFiles& files : entries)
-      total_bytes_ += items.emplace_back(item_for(files, request_.preferred, store_)).bytes;
+    const auto timelines =
+        static_cast<std::size_t>(std::ranges::count_if(entries, &EntryFiles::has_timeline));
+    for (const EntryFiles& files : entries) {
+      auto [fingerprint, bytes] = fingerprint_of(files, request_.preferred);
+      items.push_back({&files, store_.key_for(location_of(files.path), std::move(fingerprint)), bytes});
+      if (timelines > request_.most_timelines && files.has_timeline() && !store_.has(items.back().key))
+        items.back().key.fingerprint.insert(0, kDeferred);
+      total_bytes_ += bytes;
+    }
     std::ranges::stable_sort(items, std::greater(), &Item::bytes);  // so that no large one is left to the end
     std::vector<Outcome> outcomes(items.size());
     job_.workers.for_each(items.size(), [&](std::size_t i) {
@@ -92,10 +75,12 @@ class Importer {
     if (!outcome.is_unchanged) {
       // Sorting takes time too, so the bar is held back a little.
       const auto advance_in_trace = [&](std::size_t bytes) { advance(bytes - bytes / 8); };
+      const bool defers_bulk = is_deferred(item.key.fingerprint);
       ReadEntry read = read_entry(*item.files, {request_.preferred,
                                                 {store_.folder().rank_folder(), request_.most_sorted_records},
-                                                {job_.workers, advance_in_trace, request_.chunk_bytes}});
-      outcome.has_data = read.has_data();
+                                                {job_.workers, advance_in_trace, request_.chunk_bytes},
+                                                defers_bulk});
+      outcome.has_data = read.has_data() || defers_bulk;
       if (outcome.has_data) store_.put(item.key, read.entry, read.calls, read.file.get());
       outcome.entry = std::move(read.entry);
     }
@@ -150,9 +135,10 @@ std::vector<std::int64_t> list_entries(std::vector<Outcome> outcomes, Import& im
   causes.reserve(warnings.size());
   for (const Warning& warning : warnings) causes.emplace_back(warning.path, warning.message);
   for (const std::string& path : causes.empty() ? paths : Paths()) {
-    causes.emplace_back(path, is_store(path) ? "is a store already; `ascendtool profile-query` reads it"
-                                             : "holds no profile: no *_ascend_pt, *_ascend_ms or PROF_* "
-                                               "folder, trace, profiler database or cluster_analysis_output");
+    causes.emplace_back(
+        path, is_store(path) ? "is a store already; `ascendtool profile-view` and `profile-query` read it"
+                             : "holds no profile: no *_ascend_pt, *_ascend_ms or PROF_* "
+                               "folder, trace, profiler database or cluster_analysis_output");
   }
   fail_with_causes("there is nothing to import:", causes);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@ struct ImportRequest {
   std::vector<std::string> paths;
   std::string store_path;
   Source preferred = Source::kDatabase;
+  /// With more timelines than this, those that the store does not have yet are left for `parse_deferred`.
+  std::size_t most_timelines = std::numeric_limits<std::size_t>::max();
   /// Tests make these small, to reach with small files what large ones do.
   std::size_t chunk_bytes = 512 << 10;
   std::size_t most_sorted_records = 1 << 20;

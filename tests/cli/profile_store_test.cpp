@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "profile/profile_fixture.h"
-#include "profile/store/rank_reader.h"
+#include "profile/store/block_reader.h"
 #include "profile/store/store.h"
 #include "support/paths.h"
 
@@ -312,8 +312,9 @@ TEST_F(ProfileStoreV1, HasItsRows) {
 
 TEST_F(ProfileStoreV1, HasItsCoarseBlocks) {
   const profile::RowKey row{std::stoi(rows("SELECT lane FROM slice_total WHERE name = 'tick'").at(0))};
-  profile::RankReader reader(profile::Store(scratch.path("store")).rank_files().at(1).path);
-  const std::vector<profile::SliceItem> items = reader.visible<profile::SliceItem>(row, {}, 1'000'000);
+  const profile::BlockReader reader(profile::Store(scratch.path("store")).rank_files().at(1).path);
+  std::vector<profile::SliceItem> items;
+  reader.for_each<profile::SliceItem>(row, {}, 1'000'000, [&](const auto& item) { items.push_back(item); });
   std::int64_t count = 0;
   for (const profile::SliceItem& item : items) count += item.count;
   EXPECT_EQ(count, 3000);

@@ -11,7 +11,7 @@
 #include "profile/model/numbers.h"
 #include "profile/profile_fixture.h"
 #include "profile/read/trace_file.h"
-#include "profile/store/rank_reader.h"
+#include "profile/store/block_reader.h"
 #include "profile/store/sorter.h"
 #include "profile/store/store.h"
 #include "tensor/dice.h"
@@ -285,14 +285,21 @@ class ProfileLongRow : public testing::Test {
   Scratch scratch;
   std::vector<SliceItem> slices;
   std::vector<SampleItem> samples;
-  std::optional<RankReader> reader;
+  std::optional<BlockReader> reader;
+
+  template <class Item>
+  std::vector<Item> visible(Range time_ns, std::int64_t resolution_ns) const {
+    std::vector<Item> items;
+    reader->for_each<Item>({}, time_ns, resolution_ns, [&](const Item& item) { items.push_back(item); });
+    return items;
+  }
 };
 
 TEST_F(ProfileLongRow, AFewItemsCoverAndCountEverySlice) {
-  EXPECT_EQ(std::ssize(reader->visible<SliceItem>({}, {}, 0)), kCount);
+  EXPECT_EQ(std::ssize(visible<SliceItem>({}, 0)), kCount);
   for (const Range window : windows()) {
     const std::int64_t pixel_ns = (window.last - window.first) / kPixels;
-    const std::vector<SliceItem> items = reader->visible<SliceItem>({}, window, pixel_ns);
+    const std::vector<SliceItem> items = visible<SliceItem>(window, pixel_ns);
     ASSERT_THAT(items.size(), testing::AllOf(testing::Gt(0U), testing::Le(kMostItems)));
     auto slice = std::ranges::lower_bound(slices, items.front().start_ns, {}, &SliceItem::start_ns);
     EXPECT_TRUE(slice == slices.begin() || std::prev(slice)->last_ns() < window.first);
@@ -310,7 +317,7 @@ TEST_F(ProfileLongRow, AFewItemsCoverAndCountEverySlice) {
 TEST_F(ProfileLongRow, AFewItemsKeepEveryPeakOfACounter) {
   for (const Range window : windows()) {
     const std::int64_t pixel_ns = (window.last - window.first) / kPixels;
-    const std::vector<SampleItem> items = reader->visible<SampleItem>({}, window, pixel_ns);
+    const std::vector<SampleItem> items = visible<SampleItem>(window, pixel_ns);
     EXPECT_LE(items.size(), kMostItems);
     for (const SampleItem& sample : samples) {
       if (std::abs(sample.value) < 10 ||

@@ -13,6 +13,7 @@ ExitStatus compare_modules_command(Arguments arguments);
 ExitStatus graph_visualize_command(Arguments arguments);
 ExitStatus advise_command(Arguments arguments);
 ExitStatus profile_import_command(Arguments arguments);
+ExitStatus profile_view_command(Arguments arguments);
 ExitStatus profile_query_command(Arguments arguments);
 ExitStatus profile_diff_command(Arguments arguments);
 ExitStatus convert_command(Arguments arguments);

@@ -27,6 +27,8 @@ constexpr auto kCommands = std::to_array<Command>({
     {"advise", "find the Cube and Vector operators of a model that should have been fused", advise_command},
     {"profile-import", "read profiles of one card or a cluster into a store, and name the slow ranks",
      profile_import_command},
+    {"profile-view", "serve a viewer for a profile: timeline, operators, memory, slow ranks and links",
+     profile_view_command},
     {"profile-query", "run SQL over all ranks of a store", profile_query_command},
     {"profile-diff", "say what changed between two profiles, or fail a build that got slower",
      profile_diff_command},

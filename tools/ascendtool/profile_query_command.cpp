@@ -58,9 +58,7 @@ ExitStatus profile_query_command(Arguments arguments) {
 
   const ConsoleJob job(common);
   profile::Queries queries(words.front());
-  if (!queries.is_complete())
-    job.warn(words.front() +
-             ": its import is running or was cut off, so ranks and the cluster may be missing");
+  if (!queries.caveat().empty()) job.warn(words.front() + ": " + queries.caveat());
   if (lists_tables) {
     print_result(common.json ? tables_json(queries.tables()) : tables_text(queries.tables()));
   } else {

@@ -16,8 +16,7 @@ std::vector<StepOverview> steps_of(const std::vector<const Entry*>& entries,
   const auto add = [&](const Step& step) {
     StepOverview& all = by_name[bare_step(step.name)];
     const auto ns = [&](Step::Time which) { return static_cast<double>(step.ns(which)); };
-    const double exposed_ns =
-        step.times_us[Step::kExposed] ? ns(Step::kExposed) : ns(Step::kCommunication) - ns(Step::kOverlapped);
+    const auto exposed_ns = static_cast<double>(step.exposed_ns());
     ++all.ranks;
     all.longest_ns =
         std::max(all.longest_ns, ns(Step::kComputing) + exposed_ns + ns(Step::kFree) + ns(Step::kPreparing));

@@ -58,6 +58,8 @@ struct SlowLink {
   double typical_gb_per_s = 0;
   StepNames steps;
   std::size_t judged_steps = 0;
+
+  double share_of_typical() const { return typical_gb_per_s > 0 ? gb_per_s / typical_gb_per_s : 1; }
 };
 
 struct Cluster {

@@ -87,6 +87,10 @@ struct Step {
 
   /// 0 if absent.
   std::int64_t ns(Time which) const;
+  /// Also without that column.
+  std::int64_t exposed_ns() const {
+    return times_us[kExposed] ? ns(kExposed) : ns(kCommunication) - ns(kOverlapped);
+  }
 };
 
 struct TimelineDigest {

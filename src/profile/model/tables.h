@@ -65,6 +65,12 @@ struct TableSchema {
   bool is_from_csv() const { return table < Table::kSuggestion; }
 };
 
+/// A cell that a table has no column for.
+struct ExtraCell {
+  std::string_view name;
+  std::string_view value;
+};
+
 /// By Table.
 std::span<const TableSchema> table_schemas();
 inline const TableSchema& schema_of(Table table) { return table_schemas()[static_cast<std::size_t>(table)]; }

@@ -20,11 +20,21 @@ int authorise(void*, int action, const char* name, const char*, const char*, con
              : SQLITE_OK;
 }
 
+std::string caveat_for(Store& store) {
+  if (!store.is_complete())
+    return "its import is running or was cut off, so ranks and the cluster may be missing";
+  const auto unparsed = std::ranges::count_if(store.stored_entries(), is_deferred, &StoredEntry::fingerprint);
+  if (unparsed == 0) return "";
+  return fmt::format(
+      "the timeline, kernels and memory of {} are not parsed yet; profile-view does that on request",
+      count_of(unparsed, "card"));
+}
+
 }  // namespace
 
 // The catalogue is opened for writing all the same, since only so can SQLite undo an import that was cut off.
 Queries::Queries(const std::string& store_path)
-    : store_(store_path), is_complete_(store_.is_complete()), virtual_tables_(store_) {
+    : store_(store_path), caveat_(caveat_for(store_)), virtual_tables_(store_) {
   store_.catalogue().execute("PRAGMA query_only = ON");
   sqlite3_set_authorizer(store_.catalogue().handle(), authorise, nullptr);
 }
@@ -43,6 +53,13 @@ sql::Statement Queries::prepare(const std::string& text) {
   sqlite3_finalize(second);
   if (!is_alone) fail("give one SQL statement at a time");
   return statement;
+}
+
+void Queries::stop_when(const std::atomic<bool>& is_cancelled) {
+  constexpr int kStepsBetweenLooks = 1000;
+  const auto look = [](void* flag) { return static_cast<const std::atomic<bool>*>(flag)->load() ? 1 : 0; };
+  sqlite3_progress_handler(store_.catalogue().handle(), kStepsBetweenLooks, look,
+                           const_cast<std::atomic<bool>*>(&is_cancelled));
 }
 
 void Queries::fail_preparing() {

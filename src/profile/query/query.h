@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -18,10 +19,14 @@ class Queries {
   /// Throws a FileError.
   explicit Queries(const std::string& store_path);
 
-  bool is_complete() const { return is_complete_; }
+  /// Why tables may lack rows; empty if they do not.
+  const std::string& caveat() const { return caveat_; }
 
   /// It must not outlive this. Throws an Error unless the text is one statement that only reads.
   sql::Statement prepare(const std::string& text);
+
+  /// Statements fail once it is true. It must outlive them.
+  void stop_when(const std::atomic<bool>& is_cancelled);
 
   std::vector<TableListing> tables();
 
@@ -29,7 +34,7 @@ class Queries {
   [[noreturn]] void fail_preparing();
 
   Store store_;
-  bool is_complete_;
+  std::string caveat_;
   VirtualTables virtual_tables_;
 };
 

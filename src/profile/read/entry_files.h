@@ -36,6 +36,7 @@ struct EntryFiles {
   Paths all() const;
   /// Whether there is text that could stand in for the databases.
   bool has_text() const;
+  bool has_timeline() const { return !trace.empty() || !main_database.empty(); }
 };
 
 /// For a folder that holds `ASCEND_PROFILER_OUTPUT`. Throws a FileError.

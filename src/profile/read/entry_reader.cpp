@@ -41,7 +41,12 @@ class EntryReader {
 
   /// Throws a FileError.
   void read_main_database(const std::string& path) {
-    load_main_database(path, timeline_, files_.is_timeline_only ? nullptr : &tables_, entry_);
+    if (reading_.defers_bulk) {
+      InputDatabase database(path);
+      load_identity(database, entry_);
+    } else {
+      load_main_database(path, timeline_, files_.is_timeline_only ? nullptr : &tables_, entry_);
+    }
   }
 
   void read_analysis() {
@@ -55,13 +60,8 @@ class EntryReader {
   }
 
   void read_text() {
-    load_text_timeline(files_, reading_.traces, timeline_, entry_.warnings);
+    if (!reading_.defers_bulk) read_bulk_of_text();
     if (files_.is_timeline_only) return;
-    for (const auto& [table, paths] : files_.tables) read_table(table, paths);
-    std::vector<Warning> of_iterations;
-    load_iterations(files_.iterations, reading_.traces, tables_, of_iterations);
-    add_warnings(Table::kStepTrace, std::move(of_iterations));
-    note_incomplete_memory();
     each(files_.steps, [&](const std::string& path) { entry_.steps = read_steps(path, entry_.warnings); });
     each(files_.calls, [&](const std::string& path) { read_.calls = read_calls(path); });
     each(files_.matrix, [&](const std::string& path) { entry_.links = read_matrix(path); });
@@ -82,6 +82,16 @@ class EntryReader {
  private:
   void each(const Paths& paths, const std::function<void(const std::string&)>& read) {
     for (const std::string& path : paths) attempt(path, entry_.warnings, [&] { read(path); });
+  }
+
+  void read_bulk_of_text() {
+    load_text_timeline(files_, reading_.traces, timeline_, entry_.warnings);
+    if (files_.is_timeline_only) return;
+    for (const auto& [table, paths] : files_.tables) read_table(table, paths);
+    std::vector<Warning> of_iterations;
+    load_iterations(files_.iterations, reading_.traces, tables_, of_iterations);
+    add_warnings(Table::kStepTrace, std::move(of_iterations));
+    note_incomplete_memory();
   }
 
   void read_table(Table table, const Paths& paths) {

@@ -15,6 +15,9 @@ struct EntryReading {
   Source preferred = Source::kDatabase;
   SortingRoom room;  ///< its folder is that of the store's rank files
   TraceReading traces;
+  /// Leaves out the timeline and the tables, which are nearly all the work, and all that a cluster can do
+  /// without.
+  bool defers_bulk = false;
 };
 
 struct ReadEntry {

@@ -86,6 +86,18 @@ class Statement {
   std::unique_ptr<sqlite3_stmt, Finalizer> handle_;
 };
 
+/// While it lives, all that is read is of one state of the database.
+class Snapshot {
+ public:
+  explicit Snapshot(Database& database) : database_(database) { database.execute("BEGIN"); }
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
+
+ private:
+  Database& database_;
+};
+
 /// In double quotes, whatever it holds.
 std::string quoted_name(std::string_view name);
 

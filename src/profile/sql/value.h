@@ -39,9 +39,18 @@ inline std::optional<std::int64_t> integer_in(const Value& value) {
   return number == nullptr ? std::nullopt : std::optional(*number);
 }
 
+inline std::optional<double> real_in(const Value& value) {
+  if (const auto* const real = std::get_if<double>(&value)) return *real;
+  const std::optional<std::int64_t> number = integer_in(value);
+  return number ? std::optional(static_cast<double>(*number)) : std::nullopt;
+}
+
 inline std::string_view text_in(const Value& value) {
   const auto* const text = std::get_if<std::string_view>(&value);
   return text == nullptr ? std::string_view() : *text;
 }
+
+/// Empty for null; a blob in hexadecimal.
+std::string printed(const Value& value);
 
 }  // namespace ascendtool::profile::sql

@@ -32,6 +32,13 @@ struct BlockHeader {
   std::int64_t resolution_ns = 0;  ///< nothing shorter is told apart
 };
 
+/// Where blocks go.
+class BlockSink {
+ public:
+  virtual ~BlockSink() = default;
+  virtual void add_block(const BlockHeader& header, std::string_view data) = 0;
+};
+
 /// No two of a lane have the same depth and start. Texts are by their numbers in the rank's file.
 struct SliceItem {
   static constexpr BlockKind kKind = BlockKind::kSlices;

@@ -28,17 +28,6 @@ ZSTD_CCtx* compressor() {
 void ByteWriter::real(double value) { number(__builtin_bswap64(std::bit_cast<std::uint64_t>(value))); }
 double ByteReader::real() { return std::bit_cast<double>(__builtin_bswap64(number())); }
 
-std::uint64_t ByteReader::number() {
-  std::uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-    const auto byte = static_cast<unsigned char>(rest_.front());
-    rest_.remove_prefix(1);
-    value |= std::uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return value;
-  }
-  fail_damaged_store();
-}
-
 std::size_t ByteReader::count() {
   const std::uint64_t value = number();
   if (value > rest_.size()) fail_damaged_store();

@@ -8,6 +8,8 @@
 
 namespace ascendtool::profile {
 
+[[noreturn]] void fail_damaged_store();
+
 class ByteWriter {
  public:
   void number(std::uint64_t value) {
@@ -36,7 +38,16 @@ class ByteReader {
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
   bool empty() const { return rest_.empty(); }
-  std::uint64_t number();
+  std::uint64_t number() {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(rest_.front());
+      rest_.remove_prefix(1);
+      value |= std::uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return value;
+    }
+    fail_damaged_store();
+  }
   std::int64_t signed_number() {
     const std::uint64_t value = number();
     return static_cast<std::int64_t>(value >> 1 ^ (0 - (value & 1)));
@@ -53,7 +64,5 @@ class ByteReader {
 /// Safe on any thread.
 std::string compress(std::string_view bytes);
 std::string decompress(std::string_view bytes);
-
-[[noreturn]] void fail_damaged_store();
 
 }  // namespace ascendtool::profile

@@ -2,8 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.h"
 #include "profile/model/json_builder.h"
 #include "profile/model/numbers.h"
+#include "profile/model/ranks.h"
 #include "profile/store/format.h"
 
 namespace ascendtool::profile {
@@ -71,6 +73,13 @@ std::string steps_text(const StepNames& steps) {
   std::vector<std::string_view> names;
   for (const std::optional<std::string>& step : steps) names.push_back(step ? std::string_view(*step) : "");
   return fmt::format("{}", fmt::join(names, ","));
+}
+
+StepNames steps_in(std::string_view text) {
+  StepNames steps;
+  for (const std::string_view name : split(text, ','))
+    steps.push_back(name.empty() ? std::nullopt : std::optional(std::string(name)));
+  return steps;
 }
 
 void insert_step(sql::Statement& insert, Values values, const Step& step) {
@@ -216,13 +225,13 @@ void insert_cluster(sql::Database& catalogue, std::int64_t id, const Cluster& cl
   insert_slowness(catalogue, id, cluster);
 }
 
-std::vector<RankStep> select_imported_steps(sql::Database& catalogue) {
+std::vector<RankStep> select_rank_steps(sql::Database& catalogue, std::optional<std::int64_t> cluster) {
   std::vector<RankStep> steps;
   sql::Statement row =
       catalogue.prepare(fmt::format("SELECT rank, step, {} FROM cluster_step JOIN cluster USING (cluster) "
-                                    "WHERE origin = 'imported' AND rank IS NOT NULL",
+                                    "WHERE ifnull(cluster = ?, origin = 'imported') AND rank IS NOT NULL",
                                     step_columns("")));
-  while (row.next()) {
+  for (row.bind(cluster); row.next();) {
     Step& step = steps.emplace_back(RankStep{row.integer(0).value_or(0)}).step;
     if (!row.is_null(1)) step.name = row.text(1);
     for (int i = 0; i < std::ssize(step.times_us); ++i) {
@@ -230,6 +239,26 @@ std::vector<RankStep> select_imported_steps(sql::Database& catalogue) {
     }
   }
   return steps;
+}
+
+void select_slowness(sql::Database& catalogue, std::int64_t id, Cluster& cluster) {
+  for (const auto& [table, delays] :
+       {std::pair("slow_rank", &cluster.slow_ranks), std::pair("slow_stage", &cluster.slow_stages)}) {
+    sql::Statement row =
+        catalogue.prepare(fmt::format("SELECT * FROM {} WHERE cluster = ? ORDER BY rowid", table));
+    for (row.bind(id); row.next();) {
+      delays->push_back({parse_ranks(row.text(1)), row.integer(2).value_or(0), row.real(3).value_or(1),
+                         row.text(4) == "compute", steps_in(row.text(5)),
+                         static_cast<std::size_t>(row.integer(6).value_or(0))});
+    }
+  }
+  sql::Statement row = catalogue.prepare("SELECT * FROM slow_link WHERE cluster = ? ORDER BY rowid");
+  for (row.bind(id); row.next();) {
+    cluster.slow_links.push_back({row.integer(1).value_or(0), row.integer(2).value_or(0),
+                                  std::string(row.text(3)), row.real(4).value_or(0), row.real(5).value_or(0),
+                                  steps_in(row.text(6)),
+                                  static_cast<std::size_t>(row.integer(7).value_or(0))});
+  }
 }
 
 }  // namespace ascendtool::profile

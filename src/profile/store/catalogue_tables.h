@@ -35,7 +35,10 @@ void delete_clusters(sql::Database& catalogue);
 void insert_cluster(sql::Database& catalogue, std::int64_t id, const Cluster& cluster,
                     std::span<const std::int64_t> entry_ids);
 
-/// The steps of the ranks of imported clusters.
-std::vector<RankStep> select_imported_steps(sql::Database& catalogue);
+/// The steps of the ranks of one cluster, or else of all imported ones.
+std::vector<RankStep> select_rank_steps(sql::Database& catalogue,
+                                        std::optional<std::int64_t> cluster = std::nullopt);
+/// Sets the slow ranks, stages and links.
+void select_slowness(sql::Database& catalogue, std::int64_t id, Cluster& cluster);
 
 }  // namespace ascendtool::profile

@@ -31,8 +31,7 @@ std::size_t LaneWriter::depth_for(const SliceItem& item) {
   return chosen;
 }
 
-FlowEnd LaneWriter::add(const Slice& slice) {
-  const SliceItem item{slice.start_ns, slice.dur_ns, slice.name, slice.category, slice.arguments};
+FlowEnd LaneWriter::add(const SliceItem& item) {
   const auto depth = static_cast<std::int64_t>(depth_for(item));
   if (depth == std::ssize(rows_)) rows_.push_back({{file_, {lane_, depth}}});
   rows_[depth].writer.add(item);
@@ -40,7 +39,7 @@ FlowEnd LaneWriter::add(const Slice& slice) {
   if (facts_.all.count == 0) facts_.first_ns = facts_.last_ns = item.start_ns;
   facts_.last_ns = std::max(facts_.last_ns, item.last_ns());
   facts_.all.add(item.dur_ns);
-  facts_.by_name[slice.name].add(item.dur_ns);
+  facts_.by_name[static_cast<std::uint32_t>(item.name)].add(item.dur_ns);
   return {item.start_ns, lane_, depth, item.start_ns};
 }
 

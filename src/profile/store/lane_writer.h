@@ -32,10 +32,10 @@ struct LaneFacts {
 /// though real ones overlap without nesting.
 class LaneWriter {
  public:
-  LaneWriter(RankWriter& file, std::uint32_t lane) : file_(file), lane_(lane) {}
+  LaneWriter(BlockSink& file, std::uint32_t lane) : file_(file), lane_(lane) {}
 
-  /// In their order. Returns where it went.
-  FlowEnd add(const Slice& slice);
+  /// By their starts, and each before those that it holds. Returns where it went.
+  FlowEnd add(const SliceItem& item);
 
   /// The slice that starts at the point, or else the innermost that holds it. All slices that start by then
   /// must have been added, and no others.
@@ -51,7 +51,7 @@ class LaneWriter {
 
   std::size_t depth_for(const SliceItem& item);
 
-  RankWriter& file_;
+  BlockSink& file_;
   std::uint32_t lane_;
   std::vector<Row> rows_;
   std::size_t busy_rows_ = 0;  // those below are free

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "profile/model/json_builder.h"
 #include "profile/store/bytes.h"
@@ -17,12 +16,16 @@ constexpr std::size_t kArgumentBlocksKept = 64;
 
 RankReader::RankReader(const std::string& path) : database_(path, sql::Access::kImmutable, path) {}
 
-std::string_view RankReader::text(std::int64_t id) {
+const std::vector<std::string>& RankReader::texts() {
   if (texts_.empty()) {
     for (sql::Statement all = database_.prepare("SELECT value FROM text ORDER BY id"); all.next();)
       texts_.emplace_back(all.text(0));
   }
-  if (id < 0 || id >= std::ssize(texts_)) fail_damaged_store();
+  return texts_;
+}
+
+std::string_view RankReader::text(std::int64_t id) {
+  if (id < 0 || id >= std::ssize(texts())) fail_damaged_store();
   return texts_[id];
 }
 
@@ -74,6 +77,13 @@ std::optional<sql::Statement> RankReader::rows(Table table, std::size_t column, 
   return found;
 }
 
+sql::Statement RankReader::row(Table table, std::int64_t id) {
+  sql::Statement found =
+      database_.prepare(fmt::format("SELECT *, rowid FROM {} WHERE rowid = ?", schema_of(table).name));
+  found.bind(id);
+  return found;
+}
+
 const std::vector<std::optional<std::int64_t>>& RankReader::listed(Table table, std::int64_t number) {
   const auto [listing, is_new] = listings_.try_emplace(table);
   for (std::optional<sql::Statement> all = is_new ? rows(table) : std::nullopt; all && all->next();) {
@@ -88,12 +98,16 @@ std::string RankReader::block_data(std::int64_t block_id) {
   return std::string(block.bind(block_id).next() ? block.text(0) : "");
 }
 
+std::vector<ExtraCell> RankReader::extras(std::string_view cell) {
+  std::vector<ExtraCell> cells;
+  for (ByteReader in(cell); !in.empty();)
+    cells.push_back({text(static_cast<std::int64_t>(in.number())), in.text()});
+  return cells;
+}
+
 std::string RankReader::extras_json(std::string_view cell) {
   JsonBuilder json;
-  for (ByteReader in(cell); !in.empty();) {
-    const std::string_view name = text(static_cast<std::int64_t>(in.number()));
-    json.add_number_or_text(name, in.text());
-  }
+  for (const auto& [name, value] : extras(cell)) json.add_number_or_text(name, value);
   return json.finish();
 }
 
@@ -107,30 +121,16 @@ sql::Statement RankReader::blocks(BlockKind kind, Range series, Range depths, Ra
   return found;
 }
 
-std::vector<std::string> RankReader::visible_blocks(BlockKind kind, RowKey row, Range time_ns,
-                                                    std::int64_t resolution_ns) {
-  constexpr std::string_view kOfRow = "FROM block WHERE kind = ? AND series = ? AND depth = ?";
-  std::vector<std::string> chosen;
-  const std::function<void(std::int64_t, std::int64_t)> descend = [&](std::int64_t level,
-                                                                      std::int64_t first_number) {
-    sql::Statement block =
-        database_.prepare(fmt::format("SELECT number, resolution_ns, data {} AND level = ? AND number "
-                                      "BETWEEN ? AND ? AND last_ns >= ? AND first_ns <= ? "
-                                      "ORDER BY number",
-                                      kOfRow));
-    block.bind(static_cast<int>(kind), row.series, row.depth, level, first_number,
-               first_number + kChildrenPerBlock - 1, time_ns.first, time_ns.last);
-    while (block.next()) {
-      if (level == 0 || block.integer(1) <= resolution_ns) {
-        chosen.emplace_back(block.text(2));
-      } else {
-        descend(level - 1, block.integer(0).value_or(0) * kChildrenPerBlock);
-      }
-    }
-  };
-  sql::Statement top = database_.prepare(fmt::format("SELECT max(level) {}", kOfRow));
-  if (top.bind(static_cast<int>(kind), row.series, row.depth).next()) descend(top.integer(0).value_or(0), 0);
-  return chosen;
+std::vector<StoredBlock> RankReader::all_blocks() {
+  std::vector<StoredBlock> blocks;
+  sql::Statement row = database_.prepare(
+      "SELECT kind, series, depth, level, number, first_ns, last_ns, resolution_ns, rowid FROM block ORDER "
+      "BY 1, 2, 3, 4, 5");
+  const auto at = [&](int column) { return row.integer(column).value_or(0); };
+  while (row.next())
+    blocks.push_back(
+        {{static_cast<BlockKind>(at(0)), {at(1), at(2)}, at(3), at(4), at(5), at(6), at(7)}, at(8)});
+  return blocks;
 }
 
 }  // namespace ascendtool::profile

@@ -21,6 +21,14 @@ struct Range {
   std::int64_t last = std::numeric_limits<std::int64_t>::max();
 
   bool holds(std::int64_t value) const { return first <= value && value <= last; }
+  bool touches(Range other) const { return first <= other.last && other.first <= last; }
+  Range joined(Range other) const { return {std::min(first, other.first), std::max(last, other.last)}; }
+};
+
+struct StoredBlock {
+  BlockHeader header;
+  std::int64_t id = 0;
+  std::string data;  ///< only of one that is in no file
 };
 
 /// Reads the file of one entry. Throws an Error if it is damaged.
@@ -28,7 +36,8 @@ class RankReader {
  public:
   explicit RankReader(const std::string& path);
 
-  /// Valid as long as the reader.
+  /// By their numbers. Valid as long as the reader.
+  const std::vector<std::string>& texts();
   std::string_view text(std::int64_t id);
   /// JSON. Valid until the next call.
   std::optional<std::string_view> arguments(std::int64_t number);
@@ -39,9 +48,13 @@ class RankReader {
   /// The same for those rows whose integer `column` is within `values`. The first call for a column indexes
   /// it, for a join to come back to.
   std::optional<sql::Statement> rows(Table table, std::size_t column, Range values);
+  /// The same for the row with that id, of a table that the entry has.
+  sql::Statement row(Table table, std::int64_t id);
   /// The row of `lane` or `counter_series` with that number, with texts as numbers. Empty if there is none.
   const std::vector<std::optional<std::int64_t>>& listed(Table table, std::int64_t number);
-  /// For a cell of `extra`: a JSON object.
+  /// Of a cell of `extra`, which the values point into.
+  std::vector<ExtraCell> extras(std::string_view cell);
+  /// The same as a JSON object.
   std::string extras_json(std::string_view cell);
 
   /// Has `series`, `depth` and the id of the blocks of level 0 that may have items within `time_ns`.
@@ -56,18 +69,9 @@ class RankReader {
     return std::static_pointer_cast<const std::vector<Item>>(known);
   }
 
-  /// The items of a row that touch `time_ns`, coarsened as far as `resolution_ns` allows. How many there are
-  /// depends on the ratio of the two, and not on the length of the row.
-  template <class Item>
-  std::vector<Item> visible(RowKey row, Range time_ns, std::int64_t resolution_ns) {
-    std::vector<Item> items;
-    for (const std::string& data : visible_blocks(Item::kKind, row, time_ns, resolution_ns)) {
-      for (const Item& item : decode_block<Item>(data)) {
-        if (item.first_ns() <= time_ns.last && item.last_ns() >= time_ns.first) items.push_back(item);
-      }
-    }
-    return items;
-  }
+  /// Without their data; by kind, row, level and number.
+  std::vector<StoredBlock> all_blocks();
+  std::string block_data(std::int64_t block_id);
 
  private:
   static constexpr std::size_t kBlocksKept = 256;
@@ -78,9 +82,6 @@ class RankReader {
     std::uint64_t last_use = 0;
   };
 
-  std::vector<std::string> visible_blocks(BlockKind kind, RowKey row, Range time_ns,
-                                          std::int64_t resolution_ns);
-  std::string block_data(std::int64_t block_id);
   void load_arguments(std::int64_t number);
 
   sql::Database database_;

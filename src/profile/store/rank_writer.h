@@ -16,20 +16,14 @@
 
 namespace ascendtool::profile {
 
-/// A cell that a table has no column for.
-struct ExtraCell {
-  std::string_view name;
-  std::string_view value;
-};
-
 /// Writes the file of one entry, which appears whole or not at all. Every failure is a FileError.
-class RankWriter {
+class RankWriter final : public BlockSink {
  public:
   using TextId = StringPool::Id;
 
   /// No file is made until there is something to put in it.
   explicit RankWriter(std::string folder);
-  ~RankWriter();
+  ~RankWriter() override;
 
   const std::string& folder() const { return folder_; }
   bool is_empty() const { return !open_; }
@@ -46,7 +40,7 @@ class RankWriter {
   }
 
   /// The only call that is safe on any thread, beside the others.
-  void add_block(const BlockHeader& header, std::string_view data);
+  void add_block(const BlockHeader& header, std::string_view data) override;
 
   /// Slices' arguments are numbered from 1. This returns the number that these get.
   std::uint32_t add_arguments(std::string_view json);

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "profile/store/blocks.h"
-#include "profile/store/rank_writer.h"
 
 namespace ascendtool::profile {
 
@@ -13,7 +12,7 @@ namespace ascendtool::profile {
 template <class Item>
 class RowWriter {
  public:
-  RowWriter(RankWriter& file, RowKey row) : file_(&file), row_(row), levels_(1) {}
+  RowWriter(BlockSink& file, RowKey row) : file_(&file), row_(row), levels_(1) {}
 
   /// In the order of `first_ns`.
   void add(const Item& item) {
@@ -63,7 +62,7 @@ class RowWriter {
     append_coarsened(full.items, resolution_ns, parent.items);
   }
 
-  RankWriter* file_;
+  BlockSink* file_;
   RowKey row_;
   std::vector<Level> levels_;
 };

@@ -1,5 +1,7 @@
 #include "profile/store/store.h"
 
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/folder.h"
@@ -43,27 +45,49 @@ bool Store::is_complete() {
   return catalogue_.number("SELECT value FROM property WHERE key = 'is_complete'") != 0;
 }
 
+// SQLite keeps its journal beside the catalogue.
+bool Store::is_writable() const {
+  return ::access(folder_.c_str(), W_OK) == 0 &&
+         ::access(join_path(folder_, kCatalogueName).c_str(), W_OK) == 0;
+}
+
+std::string Store::path_of_rank_file(std::string_view name) const {
+  return name.empty() ? "" : join_path(join_path(folder_, kRankFolderName), file_name_of(name));
+}
+
 std::vector<RankFile> Store::rank_files() {
   std::vector<RankFile> files;
   for (sql::Statement row = catalogue_.prepare(fmt::format("SELECT entry, rank, file {}", kEntriesInOrder));
        row.next();) {
     if (row.is_null(2)) continue;
-    files.push_back({row.integer(0).value_or(0), row.integer(1),
-                     join_path(join_path(folder_, kRankFolderName), file_name_of(row.text(2)))});
+    files.push_back({row.integer(0).value_or(0), row.integer(1), path_of_rank_file(row.text(2))});
   }
   return files;
 }
 
-std::vector<Entry> Store::entries() {
-  std::vector<Entry> entries;
-  for (sql::Statement row =
-           catalogue_.prepare(fmt::format("SELECT record, capture, path {}", kEntriesInOrder));
+std::vector<StoredEntry> Store::stored_entries() {
+  std::vector<StoredEntry> entries;
+  for (sql::Statement row = catalogue_.prepare(
+           fmt::format("SELECT entry, capture, path, location, fingerprint, file {}", kEntriesInOrder));
        row.next();) {
-    Entry& entry = entries.emplace_back(decode_entry(row.text(0)));
-    entry.capture = row.integer(1).value_or(0);
-    entry.path = row.text(2);
+    entries.push_back({row.integer(0).value_or(0), row.integer(1).value_or(0), std::string(row.text(2)),
+                       std::string(row.text(3)), std::string(row.text(4)), path_of_rank_file(row.text(5))});
   }
   return entries;
+}
+
+std::vector<Entry> Store::entries() {
+  std::vector<Entry> entries;
+  for (const StoredEntry& stored : stored_entries()) entries.push_back(entry(stored));
+  return entries;
+}
+
+Entry Store::entry(const StoredEntry& stored) {
+  sql::Statement row = catalogue_.prepare("SELECT record FROM entry_storage WHERE entry = ?");
+  Entry entry = decode_entry(row.bind(stored.id).next() ? row.text(0) : "");
+  entry.capture = stored.capture;
+  entry.path = stored.path;
+  return entry;
 }
 
 std::vector<Warning> Store::warnings() {

@@ -17,6 +17,23 @@ struct RankFile {
   std::string path;
 };
 
+/// What the catalogue knows of an entry without decoding its record.
+struct StoredEntry {
+  std::int64_t id = 0;
+  std::int64_t capture = 0;
+  std::string path;
+  std::string location;
+  std::string fingerprint;
+  std::string file;  ///< its path; empty if there is none
+};
+
+/// Starts the fingerprint of an entry of which only steps, communication and metadata were read.
+inline constexpr std::string_view kDeferred = "deferred-";
+inline bool is_deferred(std::string_view fingerprint) { return fingerprint.starts_with(kDeferred); }
+inline std::string_view fingerprint_of_files(std::string_view fingerprint) {
+  return fingerprint.substr(is_deferred(fingerprint) ? kDeferred.size() : 0);
+}
+
 /// Whether the folder has a catalogue of ours, of any version.
 bool is_store(const std::string& folder);
 
@@ -31,13 +48,18 @@ class Store {
 
   /// False if an import is running or was cut off. The entries that it has are whole even then.
   bool is_complete();
+  bool is_writable() const;
   /// By rank and capture.
   std::vector<RankFile> rank_files();
+  std::vector<StoredEntry> stored_entries();
   std::vector<Entry> entries();
+  Entry entry(const StoredEntry& stored);
   /// Of the last import that ended.
   std::vector<Warning> warnings();
 
  private:
+  std::string path_of_rank_file(std::string_view name) const;
+
   std::string folder_;
   sql::Database catalogue_;
 };

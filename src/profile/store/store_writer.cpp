@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/folder.h"
-#include "profile/store/catalogue_tables.h"
 #include "profile/store/entry_record.h"
 
 namespace ascendtool::profile {
@@ -40,9 +39,13 @@ EntryKey StoreWriter::key_for(std::string location, std::string fingerprint) {
           std::move(fingerprint)};
 }
 
-std::optional<Entry> StoreWriter::unchanged(const EntryKey& key) {
+bool StoreWriter::has(const EntryKey& key) const {
   const auto stored = stored_.find(key.location);
-  if (stored == stored_.end() || stored->second.fingerprint != key.fingerprint) return std::nullopt;
+  return stored != stored_.end() && stored->second.fingerprint == key.fingerprint;
+}
+
+std::optional<Entry> StoreWriter::unchanged(const EntryKey& key) {
+  if (!has(key)) return std::nullopt;
   std::string record;
   {
     const std::scoped_lock lock(mutex_);
@@ -64,18 +67,15 @@ void StoreWriter::commit() {
   begun_.reset();
 }
 
-void StoreWriter::put(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
-                      RankWriter* file) {
+StoreWriter::Prepared StoreWriter::prepare(const EntryKey& key, const Entry& entry,
+                                           std::span<const Call> calls, RankWriter* file) const {
   const std::string name = file == nullptr ? "" : fmt::format("{}-{}.db", key.id, key.fingerprint);
   if (file != nullptr) file->publish(name);
-  const std::int64_t file_bytes = file == nullptr ? 0 : size_of(join_path(folder_.rank_folder(), name));
-  const std::string record = encode_entry(entry);
-  const std::vector<CallRow> call_rows(calls.begin(), calls.end());
+  return {name, file == nullptr ? 0 : size_of(join_path(folder_.rank_folder(), name)), encode_entry(entry),
+          std::vector<CallRow>(calls.begin(), calls.end())};
+}
 
-  const std::scoped_lock lock(mutex_);
-  // After a failure the transaction may hold half an entry, or be gone. The first error is on its way up.
-  if (std::exchange(has_failed_, true)) return;
-  begin();
+void StoreWriter::replace(const EntryKey& key, const Entry& entry, const Prepared& prepared) {
   if (stored_.contains(key.location)) delete_entry_rows(catalogue_, key.id);
   const sql::Value null;
   catalogue_.prepare_insert("entry").run(
@@ -83,10 +83,43 @@ void StoreWriter::put(const EntryKey& key, const Entry& entry, std::span<const C
       entry.host ? entry.host->name : null, entry.host ? entry.host->uid : null,
       entry.timeline ? entry.timeline->first_ns : null, entry.timeline ? entry.timeline->last_ns : null);
   catalogue_.prepare_insert("entry_storage")
-      .run(key.id, key.location, key.fingerprint, sql::text_or_null(name), file_bytes, sql::Blob{record});
-  insert_entry_rows(catalogue_, key.id, entry, call_rows);
-  if (file_bytes >= kLargeFileBytes || Clock::now() - *begun_ >= kLongestTransaction) commit();
+      .run(key.id, key.location, key.fingerprint, sql::text_or_null(prepared.file_name), prepared.file_bytes,
+           sql::Blob{prepared.record});
+  insert_entry_rows(catalogue_, key.id, entry, prepared.calls);
+}
+
+void StoreWriter::put(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+                      RankWriter* file) {
+  const Prepared prepared = prepare(key, entry, calls, file);
+  const std::scoped_lock lock(mutex_);
+  // After a failure the transaction may hold half an entry, or be gone. The first error is on its way up.
+  if (std::exchange(has_failed_, true)) return;
+  begin();
+  replace(key, entry, prepared);
+  if (prepared.file_bytes >= kLargeFileBytes || Clock::now() - *begun_ >= kLongestTransaction) commit();
   has_failed_ = false;
+}
+
+void StoreWriter::put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+                             RankWriter* file) {
+  const Prepared prepared = prepare(key, entry, calls, file);
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(has_failed_, true))
+    throw FileError(folder_.path(), "could not take the card before this one");
+  catalogue_.execute("BEGIN IMMEDIATE");
+  replace(key, entry, prepared);
+  for (const Warning& warning : entry.warnings)
+    catalogue_.prepare("DELETE FROM warning WHERE code = ? AND path = ?")
+        .run(word_for(warning.code), warning.path);
+  insert_warnings(entry.warnings);
+  commit();
+  has_failed_ = false;
+}
+
+void StoreWriter::insert_warnings(std::span<const Warning> warnings) {
+  sql::Statement insert = catalogue_.prepare_insert("warning");
+  for (const Warning& warning : warnings)
+    insert.run(word_for(warning.code), sql::text_or_null(warning.path), warning.message);
 }
 
 std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int64_t> entry_ids) {
@@ -104,9 +137,7 @@ std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int
   for (std::int64_t i = 0; i < std::ssize(profile.clusters); ++i)
     insert_cluster(catalogue_, i + 1, profile.clusters[i], entry_ids);
   catalogue_.execute("DELETE FROM warning; UPDATE property SET value = 1 WHERE key = 'is_complete'");
-  statement = catalogue_.prepare_insert("warning");
-  for (const Warning& warning : profile.warnings)
-    statement.run(word_for(warning.code), sql::text_or_null(warning.path), warning.message);
+  insert_warnings(profile.warnings);
   commit();
   remove_unlisted_files();
   return dropped;

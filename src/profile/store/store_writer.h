@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "profile/store/catalogue_tables.h"
 #include "profile/store/rank_writer.h"
 #include "profile/store/store.h"
 #include "profile/store/store_folder.h"
@@ -28,15 +29,23 @@ class StoreWriter {
   explicit StoreWriter(const std::string& path);
 
   const StoreFolder& folder() const { return folder_; }
+  /// Not while another thread writes.
+  Store& store() { return store_; }
 
   /// An entry keeps its number from one import to the next.
   EntryKey key_for(std::string location, std::string fingerprint);
 
   // Safe on any thread.
-  /// The stored entry, if that is of the same files.
+  /// Whether it had an entry of the same files at the start.
+  bool has(const EntryKey& key) const;
+  /// That entry.
   std::optional<Entry> unchanged(const EntryKey& key);
   /// Replaces any entry of that location. `file` may be null.
   void put(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file);
+
+  /// The same for an entry that was deferred. It is committed at once, with its warnings, and the clusters
+  /// stay as they are.
+  void put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file);
 
   /// Makes the store that of this profile, whose entries have these numbers. Markers stay. Returns how many
   /// entries of earlier imports it dropped.
@@ -50,6 +59,18 @@ class StoreWriter {
     std::string fingerprint;
   };
 
+  /// An entry with all done that needs no lock.
+  struct Prepared {
+    std::string file_name;
+    std::int64_t file_bytes = 0;
+    std::string record;
+    std::vector<CallRow> calls;
+  };
+
+  Prepared prepare(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+                   RankWriter* file) const;
+  void replace(const EntryKey& key, const Entry& entry, const Prepared& prepared);
+  void insert_warnings(std::span<const Warning> warnings);
   void begin();
   void commit();
   void remove_unlisted_files();

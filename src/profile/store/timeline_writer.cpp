@@ -58,7 +58,8 @@ void TimelineWriter::write_lane(std::uint32_t lane) {
   };
   while (!slices_.empty() && slices_.front().lane == lane) {
     place_points_before(slices_.front().start_ns);
-    FlowEnd place = writer.add(slices_.pop_front());
+    const Slice slice = slices_.pop_front();
+    FlowEnd place = writer.add({slice.start_ns, slice.dur_ns, slice.name, slice.category, slice.arguments});
     for (const FlowPoint& point : early_ends) {
       place.ts_ns = point.ts_ns;
       flows_.add(point, place);

@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "base/csv.h"
 #include "report/json_text.h"
 #include "report/screen.h"
 
@@ -23,17 +22,6 @@ constexpr std::size_t kRowsPerTable = 10'000;
 
 bool is_number(const sql::Value& value) {
   return std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value);
-}
-
-/// Empty for null; a blob in hexadecimal.
-std::string text_of(const sql::Value& value) {
-  if (const auto* const number = std::get_if<std::int64_t>(&value)) return std::to_string(*number);
-  if (const auto* const real = std::get_if<double>(&value)) return fmt::format("{}", *real);
-  const auto* const blob = std::get_if<sql::Blob>(&value);
-  if (blob == nullptr) return std::string(sql::text_in(value));
-  std::string digits;
-  for (const char byte : blob->bytes) digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  return digits;
 }
 
 TableRow names_of(const sql::Statement& query) {
@@ -52,7 +40,7 @@ void write_table(sql::Statement& query, bool in_colour, const Write& write) {
       for (int column = 0; column < query.column_count(); ++column) {
         const sql::Value value = query.value(column);
         if (is_number(value)) alignment[column] = 'r';
-        row.push_back(query.is_null(column) ? "NULL" : text_of(value));
+        row.push_back(query.is_null(column) ? "NULL" : sql::printed(value));
       }
     }
     Screen screen(in_colour);
@@ -66,10 +54,7 @@ void write_csv(sql::Statement& query, const Write& write) {
   for (const std::string& name : names_of(query)) csv.text_cell(name);
   for (csv.end_row(); query.next(); csv.end_row()) {
     if (csv.text().size() >= kPieceBytes) write(std::exchange(csv, CsvWriter("\n")).text());
-    for (int column = 0; column < query.column_count(); ++column) {
-      const sql::Value value = query.value(column);
-      is_number(value) ? csv.cell(text_of(value)) : csv.text_cell(text_of(value));
-    }
+    for (int column = 0; column < query.column_count(); ++column) add_csv_cell(query.value(column), csv);
   }
   write(csv.text());
 }
@@ -92,9 +77,9 @@ void append_json(const sql::Value& value, std::string& out) {
   if (std::holds_alternative<std::monostate>(value)) {
     out += "null";
   } else if (is_number(value) && (real == nullptr || std::isfinite(*real))) {
-    out += text_of(value);
+    out += sql::printed(value);
   } else {
-    append_json_string(text_of(value), out);
+    append_json_string(sql::printed(value), out);
   }
 }
 
@@ -113,6 +98,10 @@ void write_json(sql::Statement& query, const Write& write) {
 }
 
 }  // namespace
+
+void add_csv_cell(const sql::Value& value, CsvWriter& csv) {
+  is_number(value) ? csv.cell(sql::printed(value)) : csv.text_cell(sql::printed(value));
+}
 
 void write_result(sql::Statement& query, ResultForm form, bool in_colour, const Write& write) {
   switch (form) {

@@ -4,11 +4,14 @@
 #include <functional>
 #include <string_view>
 
+#include "base/csv.h"
 #include "profile/sql/database.h"
 
 namespace ascendtool::report::profiles {
 
 enum class ResultForm : std::uint8_t { kTable, kCsv, kJson };
+
+void add_csv_cell(const profile::sql::Value& value, CsvWriter& csv);
 
 /// Runs the query, and gives `write` its result piece by piece, so that it may be of any size.
 void write_result(profile::sql::Statement& query, ResultForm form, bool in_colour,

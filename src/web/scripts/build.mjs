@@ -70,7 +70,9 @@ async function html({ name, title, hasText, isServed }) {
   const needing = hasText ? "The graph on this page" : "This page";
   // Without an icon of its own, the browser would ask the server for one, and be refused.
   const icon = isServed ? '\n<link rel="icon" href="data:,">' : "";
-  const data = isServed ? "" : `\n<script type="application/json" id="data">${PLACEHOLDER}</script>`;
+  const data = isServed
+    ? ""
+    : `\n<script type="application/json" id="data">${PLACEHOLDER}</script>`;
   return `<!doctype html>
 <!-- Generated from src/web/${name} by "npm run build". Do not edit. -->
 <html lang="en">

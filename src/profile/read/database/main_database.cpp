@@ -4,17 +4,8 @@
 
 namespace ascendtool::profile {
 
-void load_main_database(const std::string& path, TimelineWriter& timeline, TableWriter* tables,
-                        Entry& entry) {
+void load_identity(InputDatabase& database, Entry& entry) {
   using Row = InputDatabase::Row;
-  InputDatabase database(path);
-  SliceWriter slices(timeline);
-  const DeviceWork work = load_device_work(database, slices, tables);
-  load_host_calls(database, work, slices);
-  load_counters(database, slices);
-  if (tables != nullptr) load_memory(database, *tables);
-
-  entry.devices.assign(work.devices.begin(), work.devices.end());
   database.for_each_row("HOST_INFO", {"hostUid", "hostName"}, [&](const Row& row) {
     if (!entry.host && !row.is_null(1)) entry.host = {std::string(row.text(0)), std::string(row.text(1))};
   });
@@ -23,6 +14,19 @@ void load_main_database(const std::string& path, TimelineWriter& timeline, Table
   });
   database.for_each_row("META_DATA", {"name", "value"},
                         [&](const Row& row) { set_metadata(row.text(0), row.text(1), entry.metadata); });
+}
+
+void load_main_database(const std::string& path, TimelineWriter& timeline, TableWriter* tables,
+                        Entry& entry) {
+  InputDatabase database(path);
+  SliceWriter slices(timeline);
+  const DeviceWork work = load_device_work(database, slices, tables);
+  load_host_calls(database, work, slices);
+  load_counters(database, slices);
+  if (tables != nullptr) load_memory(database, *tables);
+
+  entry.devices.assign(work.devices.begin(), work.devices.end());
+  load_identity(database, entry);
 }
 
 }  // namespace ascendtool::profile

@@ -32,7 +32,10 @@ void load_host_calls(InputDatabase& database, const DeviceWork& work, SliceWrite
 void load_counters(InputDatabase& database, SliceWriter& slices);
 void load_memory(InputDatabase& database, TableWriter& tables);
 
-/// All of the above, and what the database says of the entry itself.
+/// What the database says of the entry itself: its host, rank, device and groups.
+void load_identity(InputDatabase& database, Entry& entry);
+
+/// All of the above.
 void load_main_database(const std::string& path, TimelineWriter& timeline, TableWriter* tables, Entry& entry);
 
 }  // namespace ascendtool::profile

@@ -8,12 +8,7 @@ import type { Place, Scope, Search, Span } from "./timeline";
 type OfCard = { card: CardId } & Partial<Span>;
 
 export type OperatorGrouping =
-  | "kernel"
-  | "type"
-  | "shape"
-  | "core"
-  | "communication"
-  | "communication_type";
+  "kernel" | "type" | "shape" | "core" | "communication" | "communication_type";
 
 export type StoredTable =
   | "api_statistic"
@@ -68,7 +63,7 @@ export type TableSource =
   | ({ kind: "allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfCard)
   /** The store's table static_allocation; the span is of nodes. */
   | ({ kind: "static_allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfCard)
-  /** (*) component, device, peak_bytes, ts_ns: the most that each pool and module reserved */
+  /** (*) component, device, peak_bytes, ts_ns, of ("pool", "module"): the most that each reserved */
   | { kind: "memory_peaks"; card: CardId }
   /**
    * rank, stage, total_ns, and its parts preparing_ns, pure_computing_ns, overlapped_ns, exposed_ns

@@ -1,0 +1,33 @@
+#include "profile/read/fingerprint.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "base/folder.h"
+
+namespace ascendtool::profile {
+
+// FNV-1a.
+std::string stable_hash_of(std::string_view text) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  return fmt::format("{:016x}", hash);
+}
+
+// A later release may read the same files better, so its version counts too.
+Fingerprint fingerprint_of(const EntryFiles& files, Source preferred) {
+  const bool has_choice = files.has_text() && !files.main_database.empty();
+  std::string state = fmt::format("{} {} {}", ASCENDTOOL_VERSION, has_choice ? word_for(preferred) : "",
+                                  files.named_rank.value_or(-1));
+  std::uint64_t bytes = 0;
+  for (const std::string& path : files.all()) {
+    struct stat status{};
+    ::stat(path.c_str(), &status);
+    state += fmt::format("/{} {} {}.{}", file_name_of(path), status.st_size, status.st_mtim.tv_sec,
+                         status.st_mtim.tv_nsec);
+    bytes += status.st_size;
+  }
+  return {stable_hash_of(state), bytes};
+}
+
+}  // namespace ascendtool::profile

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "profile/read/entry_files.h"
+
+namespace ascendtool::profile {
+
+struct Fingerprint {
+  std::string text;  ///< differs once reading the files could give something else
+  std::uint64_t bytes = 0;
+};
+
+Fingerprint fingerprint_of(const EntryFiles& files, Source preferred);
+
+/// Sixteen hexadecimal digits, which are the same on every machine.
+std::string stable_hash_of(std::string_view text);
+
+}  // namespace ascendtool::profile

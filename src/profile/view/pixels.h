@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "profile/store/rank_reader.h"
+
+// Whatever is drawn is first reduced to what its pixels can show, so an answer's size depends on those alone.
+
+namespace ascendtool::profile::view {
+
+/// A stretch of time over some pixels.
+struct Window {
+  Range time_ns;
+  std::int64_t pixel_ns = 1;
+
+  Window(Range time, std::int64_t width)
+      : time_ns(time), pixel_ns(std::max<std::int64_t>((time.last - time.first + width - 1) / width, 1)) {}
+
+  /// Pixels lie at fixed moments, so that a pan does not change what merges with what.
+  std::int64_t pixel_of(std::int64_t ns) const { return ns / pixel_ns; }
+};
+
+/// Slices in a row, of which those that share a pixel have become one.
+class Runs {
+ public:
+  explicit Runs(const Window& window) : window_(window) {}
+
+  /// In the order of their starts.
+  void add(const SliceItem& item) {
+    if (!items_.empty() && item.dur_ns < window_.pixel_ns && is_open_ &&
+        window_.pixel_of(item.start_ns) == pixel_) {
+      SliceItem& run = items_.back();
+      if (item.dur_ns > longest_ns_) run.name = item.name;
+      longest_ns_ = std::max(longest_ns_, item.dur_ns);
+      run.dur_ns = std::max(run.dur_ns, item.last_ns() - run.start_ns);
+      run.count += item.count;
+      return;
+    }
+    items_.push_back(item);
+    pixel_ = window_.pixel_of(item.start_ns);
+    longest_ns_ = item.dur_ns;
+    is_open_ = item.dur_ns < window_.pixel_ns;
+  }
+
+  std::vector<SliceItem> take() { return std::move(items_); }
+
+ private:
+  Window window_;
+  std::vector<SliceItem> items_;
+  // Of the last item:
+  std::int64_t pixel_ = 0;
+  std::int64_t longest_ns_ = 0;
+  bool is_open_ = false;
+};
+
+/// What a curve does within one pixel.
+struct Column {
+  std::int64_t ts_ns = 0;  ///< of its first sample
+  double least = 0;
+  double greatest = 0;
+  double last = 0;
+};
+
+/// In time order.
+inline void add_sample(const Window& window, std::int64_t ts_ns, double value, std::vector<Column>& columns) {
+  if (columns.empty() || window.pixel_of(ts_ns) != window.pixel_of(columns.back().ts_ns))
+    return columns.push_back({ts_ns, value, value, value});
+  Column& column = columns.back();
+  column = {column.ts_ns, std::min(column.least, value), std::max(column.greatest, value), value};
+}
+
+/// The pixels that any of some stretches of time touch, in whatever order those come.
+class Cover {
+ public:
+  explicit Cover(const Window& window)
+      : window_(window), reach_((window.time_ns.last - window.time_ns.first) / window.pixel_ns + 1) {}
+
+  /// It must touch the window.
+  void add(std::int64_t first_ns, std::int64_t last_ns) {
+    first_ns = std::max(first_ns, window_.time_ns.first);
+    Range& known = reach_[(first_ns - window_.time_ns.first) / window_.pixel_ns].time_ns;
+    known = {std::min(known.first, first_ns), std::max(known.last, std::min(last_ns, window_.time_ns.last))};
+  }
+
+  /// In order, and at least a pixel apart.
+  std::vector<Range> spans() const {
+    std::vector<Range> spans;
+    for (const auto& [time_ns] : reach_) {
+      if (time_ns.first > time_ns.last) continue;
+      if (spans.empty() || time_ns.first - spans.back().last >= window_.pixel_ns) spans.push_back(time_ns);
+      spans.back().last = std::max(spans.back().last, time_ns.last);
+    }
+    return spans;
+  }
+
+ private:
+  /// Of all that start in one pixel.
+  struct Reach {
+    Range time_ns{Range().last, Range().first};
+  };
+
+  Window window_;
+  std::vector<Reach> reach_;
+};
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "profile/store/rank_reader.h"
+
+namespace ascendtool::profile::view {
+
+/// Walks one table of an entry's file. Texts are valid as long as it is.
+class StoredRows {
+ public:
+  /// There are none if the path is empty, or the file lacks the table.
+  StoredRows(const std::string& path, Table table) : schema_(schema_of(table)) {
+    if (path.empty()) return;
+    file_.emplace(path);
+    rows_ = file_->rows(table);
+  }
+
+  const TableSchema& schema() const { return schema_; }
+  int column(std::string_view name) const { return static_cast<int>(schema_.index(name)); }
+
+  bool next() { return rows_ && rows_->next(); }
+  std::int64_t id() const { return rows_->integer(rows_->column_count() - 1).value_or(0); }
+  /// Ends the walk. Returns whether there is such a row.
+  bool move_to(std::int64_t id) {
+    if (rows_) rows_ = file_->row(schema_.table, id);
+    return next();
+  }
+
+  /// For a text, its number in the file.
+  std::optional<std::int64_t> integer(int column) const { return rows_->integer(column); }
+  sql::Value value(int column) {
+    if (!schema_.columns[column].is_text() || rows_->is_null(column)) return rows_->value(column);
+    return file_->text(*rows_->integer(column));
+  }
+  std::string_view text(int column) { return sql::text_in(value(column)); }
+
+  /// For a walk that meets few of them.
+  std::optional<std::int64_t> integer(std::string_view name) const { return integer(column(name)); }
+  std::string text(std::string_view name) { return std::string(text(column(name))); }
+
+  /// The cells that the table has no column for. Valid until the next row.
+  std::vector<ExtraCell> extras() {
+    if (!schema_.is_from_csv()) return {};
+    return file_->extras(rows_->text(static_cast<int>(schema_.columns.size())));
+  }
+
+ private:
+  const TableSchema& schema_;
+  std::optional<RankReader> file_;
+  std::optional<sql::Statement> rows_;
+};
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,152 @@
+#include "profile/view/tables/card_tables.h"
+
+#include <cmath>
+#include <functional>
+
+#include "base/letter_case.h"
+#include "base/text.h"
+#include "profile/view/stored_rows.h"
+#include "profile/view/tables/totals.h"
+
+namespace ascendtool::profile::view {
+namespace {
+
+using Id = std::optional<std::int64_t>;
+
+sql::Value number_or_text(std::string_view text) {
+  if (const Id number = parse_integer(text)) return *number;
+  const std::optional<double> real = parse_real(text);
+  return real && std::isfinite(*real) ? sql::Value(*real) : text;
+}
+
+ResultTable copy_rows(const Card& card, StoredRows& rows, const std::function<bool()>& keep) {
+  ResultTable table({});
+  table.card = card.id;
+  for (const ColumnSchema& column : rows.schema().columns) table.add_column(std::string(column.name));
+  const std::size_t own = table.names().size();
+  StringPool extra_names;
+  std::vector<sql::Value> cells;
+  while (rows.next()) {
+    if (!keep()) continue;
+    cells.assign(table.names().size(), {});
+    for (std::size_t i = 0; i < own; ++i) cells[i] = rows.value(static_cast<int>(i));
+    for (const auto& [name, text] : rows.extras()) {
+      const std::size_t column = own + extra_names.add(name);
+      if (column == cells.size()) table.add_column(std::string(name));
+      cells.resize(table.names().size());
+      cells[column] = number_or_text(text);
+    }
+    table.add_row(cells);
+  }
+  table.drop_empty_columns();
+  return table;
+}
+
+}  // namespace
+
+ResultTable stored_table(const Card& card, Table table) {
+  StoredRows rows(card.file, table);
+  return copy_rows(card, rows, [] { return true; });
+}
+
+std::vector<Table> lesser_tables_of(const Card& card) {
+  std::vector<Table> tables;
+  for (const TableSchema& schema : table_schemas()) {
+    if (schema.table >= Table::kOpStatistic && schema.table <= Table::kSuggestion &&
+        StoredRows(card.file, schema.table).next())
+      tables.push_back(schema.table);
+  }
+  return tables;
+}
+
+ResultTable kernels_table(const Card& card, Table table, const CellFilter& filter, Range time_ns) {
+  StoredRows rows(card.file, table);
+  const int start = rows.column("start_ns");
+  const int duration = rows.column("dur_ns");
+  const auto is_wanted = [&](const CellFilter::value_type& wanted) {
+    const int column = rows.column(wanted.first);
+    return rows.integer(column) ? wanted.second == rows.text(column) : !wanted.second;
+  };
+  return copy_rows(card, rows, [&] {
+    const Id start_ns = rows.integer(start);
+    return (!start_ns || time_ns.touches({*start_ns, *start_ns + rows.integer(duration).value_or(0)})) &&
+           std::ranges::all_of(filter, is_wanted);
+  });
+}
+
+ResultTable operators_table(const Card& card, Table table, const std::vector<std::string>& columns,
+                            std::size_t top) {
+  struct Group {
+    std::vector<sql::Value> cells;
+    SliceTotal total;
+  };
+  StoredRows rows(card.file, table);
+  std::vector<int> places(columns.size());
+  std::ranges::transform(columns, places.begin(), [&](const std::string& name) { return rows.column(name); });
+  std::map<std::vector<Id>, Group> groups;
+  std::vector<Id> key(places.size());
+  SliceTotal all;
+  for (const int duration = rows.column("dur_ns"); rows.next();) {
+    std::ranges::transform(places, key.begin(), [&](int column) { return rows.integer(column); });
+    Group& group = groups[key];
+    for (std::size_t i = group.cells.size(); i < places.size(); ++i)
+      group.cells.push_back(rows.value(places[i]));
+    group.total.add(rows.integer(duration).value_or(0));
+    all.add(rows.integer(duration).value_or(0));
+  }
+  const auto with_times = [&](std::vector<sql::Value> cells, const SliceTotal& total) {
+    cells.insert(cells.end(), {total.count, total.total_ns, ratio_of(total.total_ns, all.total_ns),
+                               average_ns(total), total.max_ns, total.min_ns});
+    return cells;
+  };
+  ResultTable result(columns);
+  for (const char* const name : {"count", "total_ns", "share", "average_ns", "max_ns", "min_ns"})
+    result.add_column(name);
+  for (const auto& [ids, group] : groups) result.add_row(with_times(group.cells, group.total));
+  if (!groups.empty()) result.totals = with_times(std::vector<sql::Value>(columns.size()), all);
+  return result.sorted({0}).sorted({*result.column("total_ns"), true}, top);
+}
+
+ResultTable allocations_table(const Card& card, Table table, const AllocationFilter& filter) {
+  StoredRows rows(card.file, table);
+  const bool is_static = table == Table::kStaticAllocation;
+  const int first = rows.column(is_static ? "first_node" : "start_ns");
+  const int last = rows.column(is_static ? "last_node" : "release_ns");
+  const int bytes = rows.column("bytes");
+  const int name = rows.column("name");
+  const std::string part = lower_case(filter.name_part);
+  return copy_rows(card, rows, [&] {
+    // A buffer without a time was there before the capture, or outlived it.
+    return filter.alive.touches(
+               {rows.integer(first).value_or(Range().first), rows.integer(last).value_or(Range().last)}) &&
+           filter.bytes.holds(rows.integer(bytes).value_or(0)) &&
+           (part.empty() || contains(lower_case(rows.text(name)), part));
+  });
+}
+
+ResultTable memory_peaks(const Card& card) {
+  ResultTable table({"component", "device", "peak_bytes", "ts_ns", "of"});
+  table.card = card.id;
+  for (const Table source : {Table::kMemoryRecord, Table::kModuleMemory}) {
+    StoredRows rows(card.file, source);
+    const int component = rows.column("component");
+    const int device = rows.column("device");
+    const int moment = rows.column("ts_ns");
+    std::map<std::pair<std::string_view, Id>, std::pair<Id, Id>> peaks;
+    for (const int reserved = rows.column("reserved_bytes"); rows.next();) {
+      auto& [bytes, ts_ns] = peaks[{rows.text(component), rows.integer(device)}];
+      const Id own = rows.integer(reserved);
+      if (own > bytes || (own == bytes && rows.integer(moment) < ts_ns)) ts_ns = rows.integer(moment);
+      bytes = std::max(bytes, own);
+    }
+    for (const auto& [key, peak] : peaks) {
+      // The profiler lists dozens of modules that never hold anything.
+      if (source == Table::kMemoryRecord || peak.first > 0)
+        table.add(key.first, key.second, peak.first, peak.second,
+                  source == Table::kMemoryRecord ? "pool" : "module");
+    }
+  }
+  return table.sorted({2, true});
+}
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/store/lane_writer.h"
+
+namespace ascendtool::profile::view {
+
+/// What the viewer knows a process to be.
+enum class Role : std::uint8_t { kOther, kPython, kCann, kHardware, kCommunication, kOverlap };
+/// By Role.
+inline constexpr auto kRoleWords =
+    std::to_array<std::string_view>({"", "python", "cann", "hardware", "communication", "overlap"});
+
+struct Lane {
+  std::int64_t id = 0;
+  std::string name;
+  std::size_t process = 0;  ///< its place in the outline
+  LaneFacts facts;
+  std::optional<std::string> group;  ///< what a `Group G Communication` lane calls its group
+
+  bool has_name(std::optional<std::int64_t> text) const {
+    return text && facts.by_name.contains(static_cast<std::uint32_t>(*text));
+  }
+};
+
+struct Counter {
+  std::int64_t series = 0;
+  std::string name;
+  double min = 0;
+  double max = 0;
+};
+
+struct Process {
+  std::string pid;
+  std::string name;
+  std::string label;
+  std::optional<std::int64_t> device;  ///< none for the host's
+  Role role = Role::kOther;
+  std::vector<std::int64_t> lanes;
+  std::vector<Counter> counters;
+};
+
+/// The lanes of a card, in the order to show them.
+struct Outline {
+  std::vector<Process> processes;
+  std::map<std::int64_t, Lane> lanes;
+
+  /// Throws NoSuchThing.
+  const Lane& lane(std::int64_t id) const;
+  const Process& process_of(std::int64_t lane_id) const { return processes[lane(lane_id).process]; }
+  /// All, or those of the processes of one role.
+  std::vector<std::int64_t> lane_ids(std::optional<Role> role = std::nullopt) const;
+};
+
+Outline read_outline(const std::string& rank_file);
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "profile/view/markers.h"
+#include "profile/view/parser.h"
+#include "profile/view/tables/result_table.h"
+#include "profile/view/timeline/detail.h"
+#include "profile/view/timeline/search.h"
+#include "profile/view/viewed_store.h"
+#include "server/request.h"
+#include "server/running_queries.h"
+#include "server/viewer.h"
+
+namespace ascendtool::server {
+
+namespace view = profile::view;
+using profile::Range;
+
+/// What lasts from one request to the next.
+struct ViewerState {
+  struct HitsByCard {
+    mutable view::Recent<view::Hits> cards{300};
+  };
+
+  struct KeptTable {
+    view::ResultTable table;
+    mutable view::Recent<std::vector<std::uint32_t>> orders{2};
+  };
+
+  ViewerState(ViewerOptions given, Job& job)
+      : options(std::move(given)),
+        store(options.store_path),
+        markers(options.store_path),
+        parser(options.store_path, job) {}
+
+  const ViewerOptions options;
+  view::ViewedStore store;
+  view::Markers markers;
+  std::atomic<int> marker_changes = 0;
+  view::Parser parser;
+  RunningQueries queries;
+  view::Recent<HitsByCard> searches{2};
+  view::Recent<view::KernelIndex> kernels{16};
+  view::Recent<KeptTable> tables{8};
+  view::Recent<profile::Cluster> summaries{2};
+};
+
+/// A card with its timeline. Requests and answers count its moments from its origin.
+struct OpenCard {
+  const view::Card& card;
+  std::shared_ptr<const view::Timeline> timeline;
+  std::int64_t origin_ns = 0;
+};
+
+/// One request, and the store as it was when that came.
+struct Asking {
+  ViewerState& state;
+  std::shared_ptr<const view::Listing> listing;
+  Field request;
+
+  const view::Card& card(const Field& id) const { return listing->card(id.integer()); }
+  std::vector<const view::Card*> cards(const Field& ids) const;
+  /// In the layout that the request asks for.
+  OpenCard open(const view::Card& card) const;
+  std::shared_ptr<const view::Hits> hits(const OpenCard& card, const Field& search) const;
+
+  const view::ListedCluster& cluster(const Field& holder) const {
+    return listing->cluster(holder["cluster"].integer());
+  }
+  std::shared_ptr<const profile::Cluster> summary(const Field& holder) const;
+  std::shared_ptr<const view::Traffic> traffic(const Field& holder) const {
+    return state.store.traffic(*listing, cluster(holder));
+  }
+};
+
+inline constexpr std::size_t kLongestList = 1 << 20;
+
+// What several routes have in their requests. `holder` is the object that has the members.
+
+std::int64_t moment_in(const Field& field, std::int64_t origin_ns, bool rounds_up = false);
+/// Of `from_ns` and `to_ns`; each that is absent is that of `otherwise`.
+Range span_in(const Field& holder, std::int64_t origin_ns, Range otherwise = {});
+std::int64_t width_in(const Field& holder);
+view::Search search_in(const Field& search);
+view::TrafficChoice choice_in(const Field& holder);
+/// Of `lanes`, or else all.
+std::vector<std::int64_t> lanes_in(const Field& holder, const view::Timeline& timeline);
+
+// And in their answers.
+
+inline Json raw_json(const std::optional<std::int64_t>& ns) {
+  return ns ? Json(std::to_string(*ns)) : Json();
+}
+Json span_json(const std::optional<Range>& span, std::int64_t origin_ns = 0);
+/// Fours of a moment, and the least, greatest and last value.
+Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_ns);
+Answer answer_with(const Json& json);
+
+}  // namespace ascendtool::server

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "server/routes/asking.h"
+
+namespace ascendtool::server {
+
+struct Route {
+  std::string_view name;
+  Answer (*answer)(const Asking& asking);
+  bool changes_something = false;
+};
+
+std::span<const Route> profile_routes();
+std::span<const Route> picture_routes();
+std::span<const Route> slice_routes();
+std::span<const Route> table_routes();
+std::span<const Route> cluster_routes();
+
+/// What the `source` of a request for a table names.
+view::ResultTable table_from(const Asking& asking, const Field& source);
+
+}  // namespace ascendtool::server

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace ascendtool::server {
+
+/// The SQL queries that can be cancelled. Safe on any thread.
+class RunningQueries {
+ public:
+  /// The query counts as running as long as its flag is held.
+  std::shared_ptr<const std::atomic<bool>> start(std::string name) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(queries_, [](const Query& query) {
+      return query.is_cancelled.use_count() == 1 || *query.is_cancelled;
+    });
+    if (queries_.size() == kMostAtOnce) *queries_.front().is_cancelled = true;
+    return queries_.emplace_back(Query{std::move(name), std::make_shared<std::atomic<bool>>(is_closed_)})
+        .is_cancelled;
+  }
+
+  void cancel(std::string_view name) {
+    const std::scoped_lock lock(mutex_);
+    for (const Query& query : queries_) {
+      if (query.name == name) *query.is_cancelled = true;
+    }
+  }
+
+  void close() {
+    const std::scoped_lock lock(mutex_);
+    is_closed_ = true;
+    for (const Query& query : queries_) *query.is_cancelled = true;
+  }
+
+ private:
+  /// A page that was closed cannot cancel its endless query, so the oldest gives way.
+  static constexpr std::size_t kMostAtOnce = 4;
+
+  struct Query {
+    std::string name;
+    std::shared_ptr<std::atomic<bool>> is_cancelled;
+  };
+
+  std::mutex mutex_;
+  std::list<Query> queries_;  // the oldest first
+  bool is_closed_ = false;
+};
+
+}  // namespace ascendtool::server

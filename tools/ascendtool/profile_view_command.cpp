@@ -1,0 +1,119 @@
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+
+#include "base/folder.h"
+#include "base/text.h"
+#include "commands.h"
+#include "profile/diff.h"
+#include "profile/view/cache.h"
+#include "profile_options.h"
+#include "server/http_server.h"
+
+namespace ascendtool::cli {
+namespace {
+
+constexpr const char* kIntroduction =
+    R"(Serves a viewer for a store, or for anything that profile-import takes: the timeline, operators, memory, a cluster's
+summary and communication, and SQL. A profile is imported into the cache folder first, and is never written to. The
+server listens on 127.0.0.1 only; from another machine, reach it with the ssh line that it prints. Ctrl-C stops it.
+
+Usage: ascendtool profile-view STORE [OPTION...]
+       ascendtool profile-view PATH... [OPTION...]
+
+Exit status: 0 stopped; 2 bad usage, no usable profile, or a port that is taken.
+)";
+
+constexpr const char* kExamples = R"(  ascendtool profile-view ./result_dir
+  ascendtool profile-view store --port 9000
+  ascendtool profile-view today --baseline last_week      with the differences of profile-diff
+)";
+
+constexpr std::int64_t kHighestPort = 65535;
+constexpr std::array kStopSignals{SIGINT, SIGTERM, SIGHUP};
+
+/// Has the signals that end a program end a wait instead. A second one does what it did before.
+class StopRequest {
+ public:
+  StopRequest() {
+    if (::pipe(pipe_ends.data()) != 0) fail("cannot make a pipe: {}", system_message(errno));
+    struct sigaction action{};
+    action.sa_flags = SA_RESTART;
+    action.sa_handler = [](int) { std::ignore = ::write(pipe_ends[1], "!", 1); };
+    for (std::size_t i = 0; i < kStopSignals.size(); ++i) {
+      ::sigaction(kStopSignals[i], nullptr, &before_[i]);
+      // nohup ignores SIGHUP on purpose. A shell ignores SIGINT for every job that a script puts in the
+      // background.
+      if (before_[i].sa_handler != SIG_IGN || kStopSignals[i] != SIGHUP)
+        ::sigaction(kStopSignals[i], &action, nullptr);
+    }
+  }
+
+  void wait() const {
+    char byte = 0;
+    while (::read(pipe_ends[0], &byte, 1) < 0 && errno == EINTR) continue;
+    for (std::size_t i = 0; i < kStopSignals.size(); ++i) ::sigaction(kStopSignals[i], &before_[i], nullptr);
+  }
+
+ private:
+  static inline std::array<int, 2> pipe_ends{};
+  std::array<struct sigaction, kStopSignals.size()> before_{};
+};
+
+std::string name_of(const std::string& path) { return std::string(file_name_of(absolute_path(path))); }
+
+/// As this machine is best known to whoever reads the line.
+std::string ssh_target() {
+  std::array<char, 256> host{};
+  ::gethostname(host.data(), host.size() - 1);
+  const char* const user = std::getenv("USER");
+  return user == nullptr ? host.data() : fmt::format("{}@{}", user, host.data());
+}
+
+std::string address_text(const server::HttpServer& server) {
+  return fmt::format(
+      "Open {0}\nFrom another machine, first run there: ssh -N -L {1}:127.0.0.1:{1} {2}\nCtrl-C stops the "
+      "server.\n",
+      server.url(), server.port(), printable(ssh_target()));
+}
+
+}  // namespace
+
+ExitStatus profile_view_command(Arguments arguments) {
+  CommandLine line("profile-view", kIntroduction, kExamples);
+  std::vector<std::string> paths;
+  std::optional<int> port;
+  std::string baseline;
+  auto preferred = profile::Source::kDatabase;
+  CommonOptions common;
+  line.positionals(paths);
+  line.option("--port", "N", "0 picks any free one (default: 9310, or the next that is free)",
+              [&](const Value& value) { port = static_cast<int>(value.integer(0, kHighestPort)); });
+  line.option("--baseline", "OTHER", "a store or profile to set this one against", baseline);
+  declare_preference(line, preferred);
+  common.declare(line);
+  if (!line.parse(arguments)) return ExitStatus::kDone;
+  if (paths.empty())
+    fail(
+        "profile-view needs a store, or a folder or file of a profile; see `ascendtool profile-view --help`");
+
+  ConsoleJob job(common, ProgressUnit::kBytes);
+  server::ViewerOptions options{profile::view::store_for(paths, preferred, job), name_of(paths.front())};
+  if (paths.size() > 1) options.name += fmt::format(" and {} more", paths.size() - 1);
+  if (options.store_path != paths.front()) job.inform("its store and markers are in " + options.store_path);
+  if (line.has("--baseline")) {
+    server::Baseline& other = options.baseline.emplace(server::Baseline{name_of(baseline)});
+    other.overview = profile::overview_at(baseline, preferred, other.warnings, job);
+    report_warnings(other.warnings, job);
+  }
+  server::Viewer viewer(std::move(options), job);
+  const server::HttpServer server(viewer, port);
+  const StopRequest stop;
+  print_result(common.json ? fmt::format("{{\"url\": \"{}\"}}\n", server.url()) : address_text(server));
+  stop.wait();
+  return ExitStatus::kDone;
+}
+
+}  // namespace ascendtool::cli
