@@ -30,6 +30,8 @@ export function clientFor(token: string): Client {
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(request),
       signal: signal ?? null,
+      // A page that is being closed still stops its query.
+      keepalive: route === "cancel",
     });
     if (response.ok) return response;
     // A proxy whose server is gone answers with a page of its own, on which this throws.
