@@ -1,13 +1,13 @@
 import type { MemoryCurve, MemoryGrouping } from "../api/memory";
 
 const MEASURES = { allocated: "allocated", reserved: "reserved", active: "active" };
-const PROCESS = "APP";
 
-function ownerOf({ component, stream }: MemoryCurve, by: MemoryGrouping): string {
+/** A lone pool is all that the operators use, and needs no name of its own. */
+function ownerOf({ component, stream }: MemoryCurve, by: MemoryGrouping, pools: number): string {
   if (by === "static") return `Graph ${component}`;
-  if (component === PROCESS) return "Process";
-  if (by === "stream" && stream !== null) return `Stream ${stream}`;
-  return by === "overall" ? "Operators" : component;
+  if (component === "APP") return "Process";
+  if (by === "stream") return pools > 1 ? `${component} stream ${stream}` : `Stream ${stream}`;
+  return by === "overall" && pools === 1 ? "Operators" : component;
 }
 
 export const MEMORY = {
@@ -19,9 +19,9 @@ export const MEMORY = {
   } satisfies Record<MemoryGrouping, string>,
   curves: "Memory over time",
   staticCurves: "Memory over the graph's nodes",
-  curveName(curve: MemoryCurve, by: MemoryGrouping): string {
+  curveName(curve: MemoryCurve, by: MemoryGrouping, pools: number): string {
     const device = curve.device === null ? "" : `, device ${curve.device}`;
-    return `${ownerOf(curve, by)} ${MEASURES[curve.measure]}${device}`;
+    return `${ownerOf(curve, by, pools)} ${MEASURES[curve.measure]}${device}`;
   },
   curve: "Curve",
   peak: "Peak",
@@ -39,12 +39,13 @@ export const MEMORY = {
   onlyZoomedHint: "List only what is alive in the part of the curve that is in view",
   views: { allocations: "Allocations", peaks: "Peak per component" },
   graphEnd: "end",
-  titles: {
-    start_ns: "Allocated at",
-    release_ns: "Released at",
-    dur_ns: "Lifetime",
-    peak_bytes: "Reserved",
-    ts_ns: "At",
+  columns: {
+    start_ns: { title: "Allocated at" },
+    release_ns: { title: "Released at", hint: "Empty for what outlives the capture" },
+    dur_ns: { title: "Lifetime" },
+    peak_bytes: { title: "Reserved" },
+    ts_ns: { title: "At" },
+    of: { title: "Kind", hint: "A pool is from memory_record, and a module from npu_module_mem" },
   },
   howToRecord:
     "Profile with profile_memory=True in PyTorch or MindSpore, or with --task-memory=on in msprof.",

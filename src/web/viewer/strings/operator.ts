@@ -4,8 +4,8 @@ import type { OperatorGrouping } from "../api/tables";
 export const OPERATOR = {
   views: { operators: "Operators", statistics: "Profiler's statistics", diff: "Differences" },
   groupings: {
-    type: "Type",
     kernel: "Kernel",
+    type: "Type",
     shape: "Name and input shape",
     core: "Accelerator core",
     communication: "Communication operator",

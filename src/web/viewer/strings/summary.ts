@@ -29,7 +29,7 @@ export const SUMMARY = {
     link: (count: number) => `Show ${counted(count, "more slow link")}`,
     stage: (count: number) => `Show ${counted(count, "more stage")}`,
   },
-  healthy: "Even",
+  healthy: "OK",
   noSlowCard: "No card is slower than its peers.",
   unjudged: "Not judged",
   noStepTimes: "There are no step times to judge the cards by.",
@@ -70,11 +70,13 @@ export const SUMMARY = {
   close: "Close",
   openTab: { operator: "Operators", memory: "Memory" },
   lateCalls: "Collectives it reaches late",
-  lateTitles: {
-    name: "Collective",
-    late_ns: "Others waited",
-    elapsed_ns: "Own time",
-    longest_ns: "Longest",
+  lateColumns: {
+    name: { title: "Collective" },
+    late_ns: {
+      title: "Others waited",
+      hint: "The longest time of any card in it, less this card's",
+    },
+    elapsed_ns: { title: "Own time" },
   },
   leadsToTimeline: "A row opens that moment in the timeline.",
   leadsToCommunication: "A row opens the collective on the Communication tab instead.",

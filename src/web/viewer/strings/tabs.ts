@@ -13,13 +13,14 @@ export const TABS = {
   peakAllocated: "Peak allocated",
   peakReserved: "Peak reserved",
   groupBy: "Group by",
+  loading: "Loading…",
   resetZoom: "Reset zoom",
   zoomHint: "Drag to zoom",
   zoomKeys: "Ctrl+wheel or W and S zoom, Shift+wheel or A and D pan, and Esc shows all",
   suggestionsOf: (card: string) => `The profiler's suggestions for ${card}`,
   noSuggestions: "The profiler had nothing to suggest.",
   noTimeline: (rank: number) =>
-    `Card ${rank} has no timeline: its profile has no trace_view.json and no database.`,
+    `Card ${rank} has no timeline: its profile lacks a trace, such as trace_view.json.`,
   noProfile: (rank: number) =>
     `Card ${rank} has no timeline: only the cluster's analysis is here, without the card's own folder.`,
   parsing: (card: string) => `Parsing ${card}…`,

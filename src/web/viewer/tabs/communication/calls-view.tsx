@@ -1,13 +1,13 @@
 // The collectives of one group: when each card ran them, who was late, and where the time went.
 
-import { Chip } from "../../../shared/controls";
+import { Chip, Name } from "../../../shared/controls";
 import type { Cluster, Group, Traffic } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { COMMUNICATION } from "../../strings/communication";
 import type { Row } from "../../table/remote-table";
 import { Missing, Remark } from "../parts/controls";
 import { choiceSetting } from "../parts/settings";
-import { retitled, TablePanel } from "../parts/table-panel";
+import { hidden, TablePanel, withWidths } from "../parts/table-panel";
 import { useTimelineJump } from "../parts/use-timeline-jump";
 import { type Call, callSetting, callText, isSameCall } from "./address";
 import { RowsPanel } from "./rows-panel";
@@ -20,6 +20,30 @@ interface Props {
   /** Null is all of them. */
   group: Group | null;
 }
+
+// These widths fit every column into a window of 1,280 pixels.
+const CALL_COLUMNS = withWidths(
+  {
+    ...COMMUNICATION.callColumns,
+    ...hidden("ranks", "shortest_ns", "longest_ns"),
+    name: { ...COMMUNICATION.callColumns.name, cell: (name) => <Name text={String(name)} /> },
+  },
+  { name: 180, step: 56, spread_ns: 78, last_rank: 56 },
+);
+
+const TIME_COLUMNS = withWidths(COMMUNICATION.timeColumns, {
+  rank: 56,
+  count: 58,
+  elapsed_ns: 76,
+  transit_ns: 74,
+  sync_ns: 74,
+  wait_ns: 74,
+  idle_ns: 74,
+  wait_ratio: 84,
+  sync_ratio: 84,
+  sdma_gb_per_s: 94,
+  rdma_gb_per_s: 94,
+});
 
 const callOf = (row: Row): Call => ({ step: String(row.step ?? ""), name: String(row.name) });
 
@@ -62,7 +86,7 @@ export function CallsView({ session, cluster, traffic, group }: Props) {
         session={session}
         label={COMMUNICATION.calls}
         source={{ kind: "calls", ...ofGroup }}
-        columns={retitled(COMMUNICATION.callTitles, "ranks", "shortest_ns", "longest_ns")}
+        columns={CALL_COLUMNS}
         sortKey="comm.call_sort"
         initialSort={{ column: "spread_ns", descending: true }}
         onRow={(row) => choose(callOf(row), row.last_rank)}
@@ -108,7 +132,3 @@ function CardTimes({ session, traffic, call, rank, remark }: TimesProps) {
     />
   );
 }
-
-const TIME_COLUMNS = Object.fromEntries(
-  Object.entries(COMMUNICATION.timeColumns).map(([name, [title, hint]]) => [name, { title, hint }]),
-);

@@ -13,7 +13,7 @@ import {
   useAdvisedCard,
   useCluster,
 } from "../parts/cluster-controls";
-import { Missing, ViewTabs } from "../parts/controls";
+import { Pending, ViewTabs } from "../parts/controls";
 import { choiceSetting } from "../parts/settings";
 import { ALL_GROUPS, FORGOTTEN, showCall } from "./address";
 import { CallsView } from "./calls-view";
@@ -36,7 +36,7 @@ export function CommunicationTab({ session }: { session: Session }) {
   }, [session.wantedCollective]);
   return (
     <div class="tab-page">
-      {problem && <Missing why={problem} />}
+      {!cluster && <Pending problem={problem} />}
       {cluster && <ClusterTraffic key={cluster.cluster} session={session} cluster={cluster} />}
     </div>
   );
@@ -45,7 +45,7 @@ export function CommunicationTab({ session }: { session: Session }) {
 function ClusterTraffic({ session, cluster }: Props) {
   const { value, problem } = useAnswer(session, "cluster/groups", { cluster: cluster.cluster });
   const advised = useAdvisedCard(session, cluster);
-  if (!value) return problem ? <Missing why={problem} /> : null;
+  if (!value) return <Pending problem={problem} />;
   const views: View[] = advised ? ["calls", "links", "suggestions"] : ["calls", "links"];
   const first = value.groups.some(({ calls }) => calls > 0) ? "calls" : "links";
   const view = choiceSetting(session, "comm.view", views) ?? first;
@@ -58,7 +58,7 @@ function ClusterTraffic({ session, cluster }: Props) {
         <ViewTabs
           views={views}
           shown={view}
-          textOf={(one) => COMMUNICATION.views[one]}
+          titles={COMMUNICATION.views}
           onShow={(one) => session.set({ "comm.view": one })}
         />
         <ClusterPicker session={session} />

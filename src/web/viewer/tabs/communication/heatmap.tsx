@@ -2,13 +2,19 @@
 
 import { useMemo } from "preact/hooks";
 import { Fact } from "../../../shared/controls";
-import { formatNumber } from "../../../shared/format";
 import { COMMUNICATION } from "../../strings/communication";
 import type { Brush, Point, Size } from "../parts/canvas";
 import { Tip } from "../parts/controls";
 import { Drawing } from "../parts/drawing";
 import { type HeatScale, heatColours } from "./heat-scale";
-import { type HeatCell, heatCells, type Link, QUANTITY_TEXT, type Window } from "./links";
+import {
+  type HeatCell,
+  heatCells,
+  type Link,
+  QUANTITY_TEXT,
+  speedText,
+  type Window,
+} from "./links";
 
 interface Props extends Size {
   ranks: number[];
@@ -142,9 +148,7 @@ function paintCell(brush: Brush, grid: Grid, cell: HeatCell, scale: HeatScale): 
 /** Bandwidths all have the legend's unit, and so fit smaller cells. */
 function cellText(link: Link, { measure }: HeatScale): string {
   if (measure === "transport") return link.transport;
-  return measure === "gb_per_s"
-    ? formatNumber(link[measure])
-    : QUANTITY_TEXT[measure](link[measure]);
+  return measure === "gb_per_s" ? speedText(link[measure]) : QUANTITY_TEXT[measure](link[measure]);
 }
 
 function paintMarks(brush: Brush, grid: Grid, cells: HeatCell[], colour: string, reach: number) {

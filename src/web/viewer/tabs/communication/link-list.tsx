@@ -25,11 +25,6 @@ export function LinkList({ links, unfiltered, scale, selected, onSelect }: Props
       title={COMMUNICATION.links}
       tools={<Remark text={COMMUNICATION.shownLinks(links.length, unfiltered)} />}
     >
-      {finding && (
-        <p class="notice" data-tone="bad" role="status">
-          {findingText(finding)} <span class="muted">({findingDetail(finding)})</span>
-        </p>
-      )}
       <Table
         label={COMMUNICATION.links}
         items={links}
@@ -39,6 +34,11 @@ export function LinkList({ links, unfiltered, scale, selected, onSelect }: Props
         onSelect={(position) => links[position] && onSelect(links[position])}
         empty={COMMUNICATION.noMatches}
       />
+      {finding && (
+        <p class="footnote" data-tone="bad" role="status">
+          {findingText(finding)} <span class="muted">({findingDetail(finding)})</span>
+        </p>
+      )}
     </Panel>
   );
 }

@@ -6,7 +6,7 @@ import type { Cluster, Matrix, Traffic } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
-import { Field, Missing, Segments, ZoomReset } from "../parts/controls";
+import { Field, Missing, Pending, Segments, ZoomReset } from "../parts/controls";
 import { choiceSetting, numberSetting } from "../parts/settings";
 import { linkText } from "./address";
 import { HeatLegend, heatScale } from "./heat-scale";
@@ -41,8 +41,7 @@ export function LinksView({ session, cluster, traffic }: Props) {
     most: numberSetting(session, "comm.most"),
     showsLocal: session.setting("comm.local") !== null,
   };
-  if (problem) return <Missing why={problem} />;
-  if (!matrix) return null;
+  if (!matrix) return <Pending problem={problem} />;
   return (
     <>
       <LinkTools session={session} names={matrix.names} name={name} filter={filter} />

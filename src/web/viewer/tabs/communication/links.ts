@@ -42,10 +42,15 @@ export interface HeatCell {
   count: number;
 }
 
+/** The bandwidth of a smaller transfer tells of latency, and not of the link. */
+const LEAST_JUDGED_BYTES = 1e6;
 const FILTER_UNITS: Record<Quantity, number> = { gb_per_s: 1, bytes: 2 ** 20, dur_ns: 1e6 };
 
+export const speedText = (gbPerS: number): string =>
+  gbPerS > 0 && gbPerS < 0.1 ? "<0.1" : formatNumber(gbPerS);
+
 export const QUANTITY_TEXT: Record<Quantity, (value: number) => string> = {
-  gb_per_s: (speed) => COMMUNICATION.bandwidth(formatNumber(speed)),
+  gb_per_s: (speed) => COMMUNICATION.bandwidth(speedText(speed)),
   bytes: formatBytes,
   dur_ns: formatDuration,
 };
@@ -85,10 +90,11 @@ export function worstFirst(
     const value = link[measure] / FILTER_UNITS[measure];
     return value >= (least ?? -Infinity) && value <= (most ?? Infinity);
   }
-  const badness = (link: Link) =>
-    measure === "bytes" || measure === "dur_ns" ? link[measure] : -link.gb_per_s;
-  const isSlow = (link: Link) => Number(link.finding !== undefined);
-  return links.filter(passes).sort((a, b) => isSlow(b) - isSlow(a) || badness(b) - badness(a));
+  const isOfSpeed = measure === "gb_per_s" || measure === "transport";
+  const tier = (link: Link) =>
+    link.finding ? 0 : isOfSpeed && link.bytes < LEAST_JUDGED_BYTES ? 2 : 1;
+  const badness = (link: Link) => (isOfSpeed ? -link.gb_per_s : link[measure]);
+  return links.filter(passes).sort((a, b) => tier(a) - tier(b) || badness(b) - badness(a));
 }
 
 /** The nearest window that lies within a matrix of `size` ranks. */

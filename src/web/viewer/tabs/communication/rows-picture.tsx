@@ -73,9 +73,11 @@ export function RowsPicture(props: Props) {
     }
     brush.use("text");
     brush.text(TABS.rank(row.rank), 12, top + ROW_HEIGHT / 2);
-    brush.within(LEFT, top, axis.width, ROW_HEIGHT, () => {
-      for (const bar of barsOf(picture, row))
-        paintBar(brush, axis, bar, top, bar.count === 1 && isSameCall(bar, props.call));
+    const bars = barsOf(picture, row);
+    const chosen = bars.find((bar) => bar.count === 1 && isSameCall(bar, props.call));
+    brush.within(LEFT - 2, top, axis.width + 4, ROW_HEIGHT, () => {
+      for (const bar of bars) paintBar(brush, axis, bar, top, false);
+      if (chosen) paintBar(brush, axis, chosen, top, true);
     });
   }
 
@@ -108,16 +110,23 @@ export function RowsPicture(props: Props) {
 }
 
 function paintBar(brush: Brush, axis: TimeAxis, bar: Bar, rowTop: number, isChosen: boolean): void {
-  const left = Math.max(axis.left - 1, axis.x(bar.start_ns));
-  const length = Math.min(axis.right + 1, axis.x(bar.start_ns + bar.dur_ns)) - left;
+  const left = Math.max(axis.left - 3, axis.x(bar.start_ns));
+  const length = Math.min(axis.right + 4, axis.x(bar.start_ns + bar.dur_ns)) - left;
   if (length < 0) return;
   const top = rowTop + (ROW_HEIGHT - BAR_HEIGHT) / 2;
-  brush.use(isChosen ? "accent" : "communication");
   // The gap tells a call from the next.
-  brush.box(left, top, length > 4 ? length - 1 : length, BAR_HEIGHT);
+  const width = length > 4 ? length - 1 : length;
+  brush.use("communication");
+  brush.box(left, top, width, BAR_HEIGHT);
+  if (isChosen) {
+    brush.use("accent");
+    brush.outline(left, top, width, BAR_HEIGHT, 2);
+  }
   if (length < 30) return;
-  brush.use(isChosen ? "surface" : "on-communication");
-  brush.text(brush.fitted(bar.name, length - 8), left + 4, top + BAR_HEIGHT / 2 + 0.5);
+  brush.use("on-communication");
+  // All names begin alike, and a short bar has room only for its beginning.
+  const label = bar.name.replace(/^hcom_/, "");
+  brush.text(brush.fitted(label, length - 8), left + 4, top + BAR_HEIGHT / 2 + 0.5);
 }
 
 function BarTip({ bar }: { bar: Bar }) {

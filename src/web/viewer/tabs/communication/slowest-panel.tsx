@@ -45,17 +45,19 @@ function SlowCardCalls({
         <b>{TABS.rank(card.rank)}</b>{" "}
         <span>{COMMUNICATION.waitedFor(formatDuration(card.late_ns))}</span>
       </p>
-      {card.calls.map((call) => (
-        <button
-          key={callText(call)}
-          type="button"
-          aria-pressed={isSameCall(call, chosen)}
-          onClick={() => onChoose(call, card.rank)}
-        >
-          <span class="clip">{COMMUNICATION.ofCall(call.name, call.step)}</span>{" "}
-          <span>{formatDuration(call.late_ns)}</span>
-        </button>
-      ))}
+      {card.calls
+        .filter((call) => call.late_ns > 0)
+        .map((call) => (
+          <button
+            key={callText(call)}
+            type="button"
+            aria-pressed={isSameCall(call, chosen)}
+            onClick={() => onChoose(call, card.rank)}
+          >
+            <span class="clip">{COMMUNICATION.ofCall(call.name, call.step)}</span>{" "}
+            <span>{formatDuration(call.late_ns)}</span>
+          </button>
+        ))}
     </li>
   );
 }

@@ -10,7 +10,7 @@ import { UnparsedCard } from "../../shell/unparsed-card";
 import { useAnswer } from "../../shell/use-answer";
 import { DIFF } from "../../strings/diff";
 import { TABS } from "../../strings/tabs";
-import { type Figure, Figures, Missing, Segments } from "../parts/controls";
+import { type Figure, Figures, Pending, Segments } from "../parts/controls";
 import { choiceSetting, chosenCard } from "../parts/settings";
 import { percentText, toneOf, verdictOf } from "./changes";
 import { OperatorChanges, StepChanges } from "./diff-tables";
@@ -73,8 +73,7 @@ export function DiffView({ session, tab }: Props) {
   const request = pair ? { card: pair.card.card, against: pair.against.card } : {};
   const { value: diff, problem } = useAnswer(session, "diff", unparsed ? null : request);
   if (unparsed) return <UnparsedCard session={session} card={unparsed.card} />;
-  if (problem) return <Missing why={problem} />;
-  if (!diff) return null;
+  if (!diff) return <Pending problem={problem} />;
   const { name, baseline } = session.profile;
   const sides = pair
     ? DIFF.sides(cardName(pair.card), cardName(pair.against))

@@ -109,13 +109,14 @@ function Reading({ curve, bytes }: { curve: Curve; bytes: { min: number; max: nu
 
 /** Each pixel gets an upright from its least to its greatest value, so no peak is lost. */
 function paintSteps(brush: Brush, samples: Sample[], axis: TimeAxis, y: (bytes: number) => number) {
-  const weight = 1.5;
+  // A thick line would blur a busy curve.
+  const weight = samples.length > axis.width / 8 ? 1 : 2;
   const x = (ns: number) => Math.max(axis.left - 4, Math.min(axis.right + 4, axis.x(ns)));
   samples.forEach(({ ns, least, most, last }, index) => {
     const before = samples[index - 1]?.last ?? last;
     const [top, foot] = [y(Math.max(most, before)), y(Math.min(least, before))];
     const until = x(samples[index + 1]?.ns ?? Infinity);
-    brush.box(x(ns) - 0.5, top - weight / 2, 1, foot - top + weight);
+    brush.box(x(ns) - weight / 2, top - weight / 2, weight, foot - top + weight);
     brush.box(x(ns), y(last) - weight / 2, until - x(ns), weight);
   });
 }

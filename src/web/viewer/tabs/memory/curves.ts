@@ -25,12 +25,15 @@ const PROCESS_COLOUR = 4;
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 export function namedCurves({ curves, by }: MemoryCurves): Curve[] {
+  const pools = new Set(curves.map((curve) => curve.component).filter((name) => name !== "APP"))
+    .size;
   // One pool has the same colours on every card, whichever of its curves were recorded.
-  const isOnePool = by === "overall" && curves.every((curve) => curve.device === null);
+  const isOnePool =
+    by === "overall" && pools <= 1 && curves.every((curve) => curve.device === null);
   return curves.map((curve, index) => {
     const own = curve.component === "APP" ? PROCESS_COLOUR : MEASURE_COLOURS[curve.measure];
     const colour = `curve-${isOnePool ? own : (index % COLOURS) + 1}`;
-    return { ...curve, name: MEMORY.curveName(curve, by), colour };
+    return { ...curve, name: MEMORY.curveName(curve, by, pools), colour };
   });
 }
 

@@ -10,7 +10,7 @@ import { UnparsedCard } from "../../shell/unparsed-card";
 import { useAnswer } from "../../shell/use-answer";
 import { MEMORY } from "../../strings/memory";
 import { TABS } from "../../strings/tabs";
-import { Figures, Missing, Segments } from "../parts/controls";
+import { Figures, Missing, Pending, Segments } from "../parts/controls";
 import { choiceSetting, chosenCard, spanSetting } from "../parts/settings";
 import { viewWithin } from "../parts/time-axis";
 import { CurvesPanel } from "./curves-panel";
@@ -40,20 +40,12 @@ function CardMemory({ session, card }: { session: Session; card: Card }) {
     if (!card.is_parsed) return <UnparsedCard session={session} card={card.card} />;
     if (!card.memory)
       return <Missing why={MEMORY.noMemory(cardName(card))} remedy={MEMORY.howToRecord} />;
-    if (problem) return <Missing why={problem} />;
+    if (!whole) return <Pending problem={problem} />;
     return (
-      whole && (
-        <div class="tab-panels memory-panels">
-          <CurvesPanel
-            key={whole.by}
-            session={session}
-            card={card.card}
-            whole={whole}
-            zoom={zoom}
-          />
-          <MemoryTables session={session} card={card.card} isStatic={isStatic} zoom={zoom} />
-        </div>
-      )
+      <div class="tab-panels memory-panels">
+        <CurvesPanel key={whole.by} session={session} card={card.card} whole={whole} zoom={zoom} />
+        <MemoryTables session={session} card={card.card} isStatic={isStatic} zoom={zoom} />
+      </div>
     );
   }
 

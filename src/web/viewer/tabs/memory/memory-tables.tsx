@@ -7,7 +7,7 @@ import type { Session } from "../../shell/session";
 import { MEMORY } from "../../strings/memory";
 import { Field, ViewTabs } from "../parts/controls";
 import { choiceSetting } from "../parts/settings";
-import { retitled, TablePanel } from "../parts/table-panel";
+import { TablePanel } from "../parts/table-panel";
 
 interface Props {
   session: Session;
@@ -21,7 +21,7 @@ const VIEWS = ["allocations", "peaks"] as const;
 const GRAPH_END = 2 ** 32 - 1;
 
 const COLUMNS = {
-  ...retitled(MEMORY.titles),
+  ...MEMORY.columns,
   last_node: { text: (node: unknown) => (node === GRAPH_END ? MEMORY.graphEnd : `${node ?? ""}`) },
 };
 
@@ -39,7 +39,7 @@ export function MemoryTables({ session, card, isStatic, zoom }: Props) {
     <ViewTabs
       views={VIEWS}
       shown={view}
-      textOf={(one) => MEMORY.views[one]}
+      titles={MEMORY.views}
       onShow={(one) => session.set({ "memory.table": one })}
     />
   );

@@ -31,7 +31,7 @@ export function OperatorTab({ session }: { session: Session }) {
         <ViewTabs
           views={views}
           shown={view}
-          textOf={(one) => OPERATOR.views[one]}
+          titles={OPERATOR.views}
           onShow={(one) => session.set({ "operator.view": one })}
         />
         {view === "diff" ? (

@@ -20,7 +20,8 @@ const GROUPINGS = Object.keys(OPERATOR.groupings) as OperatorGrouping[];
 const TOPS = [15, 30, 100, 1000, Infinity];
 const GROUP_COLUMNS = ["name", "type", "core", "input_shapes"];
 
-const groupingOf = (session: Session) => choiceSetting(session, "operator.by", GROUPINGS) ?? "type";
+const groupingOf = (session: Session) =>
+  choiceSetting(session, "operator.by", GROUPINGS) ?? "kernel";
 const topOf = (session: Session) => choiceSetting(session, "operator.top", TOPS) ?? 15;
 const isCommunication = (by: OperatorGrouping) => by.startsWith("communication");
 

@@ -66,6 +66,15 @@ export function Missing({ why, remedy }: { why: string; remedy?: string }) {
   );
 }
 
+/** Stands in for an answer that has not come, or that the server refused. */
+export function Pending({ problem }: { problem: string | undefined }) {
+  return problem ? (
+    <Missing why={problem} />
+  ) : (
+    <p class="missing muted when-slow">{TABS.loading}</p>
+  );
+}
+
 export function ZoomReset(props: { isZoomed: boolean; hint?: string; onReset: () => void }) {
   return (
     <span class="trailing">
@@ -108,23 +117,16 @@ export function Remark({ text }: { text: string }) {
   );
 }
 
-interface ViewTabsProps<View> {
+interface ViewTabsProps<View extends string> {
   views: readonly View[];
+  titles: Record<View, string>;
   shown: View;
-  textOf: (view: View) => string;
   onShow: (view: View) => void;
 }
 
-/** The views within one tab. With only one there is nothing to show. */
-export function ViewTabs<View>({ views, shown, textOf, onShow }: ViewTabsProps<View>) {
-  if (views.length < 2) return null;
-  return (
-    <Tabs
-      tabs={views.map(textOf)}
-      shown={textOf(shown)}
-      onShow={(text) => onShow(views.find((view) => textOf(view) === text) ?? shown)}
-    />
-  );
+/** The views within one tab. With only one there is nothing to choose. */
+export function ViewTabs<View extends string>({ views, ...rest }: ViewTabsProps<View>) {
+  return views.length > 1 ? <Tabs tabs={[...views]} {...rest} /> : null;
 }
 
 export interface Figure {

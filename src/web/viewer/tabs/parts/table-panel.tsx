@@ -48,10 +48,11 @@ export function orderText(order: Order | null): string | null {
   return order && `${order.descending ? "-" : ""}${order.column}`;
 }
 
-/** Other titles for some columns, and `hidden` ones left out. */
-export function retitled(titles: Record<string, string>, ...hidden: string[]): Overrides {
-  return Object.fromEntries([
-    ...Object.entries(titles).map(([name, title]) => [name, { title }]),
-    ...hidden.map((name) => [name, { hide: true }]),
-  ]);
+export function hidden(...columns: string[]): Overrides {
+  return Object.fromEntries(columns.map((name) => [name, { hide: true }]));
+}
+
+export function withWidths(columns: Overrides, widths: Record<string, number>): Overrides {
+  const sized = Object.entries(widths).map(([name, width]) => [name, { ...columns[name], width }]);
+  return { ...columns, ...Object.fromEntries(sized) };
 }

@@ -18,7 +18,10 @@ export const PARTS = [
 
 export type Part = (typeof PARTS)[number][0];
 
-export interface CardTimes extends Record<Part | "rank" | "total_ns", number> {
+export type Times = Record<Part | "total_ns", number>;
+
+export interface CardTimes extends Times {
+  rank: number;
   stage: number | null;
   /** The kind of finding that names it. */
   mark: "rank" | "stage" | undefined;

@@ -9,10 +9,11 @@ import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
-import { Missing, Swatch } from "../parts/controls";
+import { Pending, Swatch } from "../parts/controls";
 import { orderSetting, orderText } from "../parts/table-panel";
 import { type CardTimes, longestOf, PARTS, type Part, useCardTimes } from "./card-times";
 import { CardsOverview } from "./cards-overview";
+import { StackedBar } from "./stacked-bar";
 
 interface Props {
   session: Session;
@@ -44,7 +45,7 @@ export function CardsPanel({ session, cluster, step, selected, onSelect }: Props
   const position = cards?.findIndex((card) => card.rank === selected);
   return (
     <Panel title={SUMMARY.times} tools={<Legend />}>
-      {problem && <Missing why={problem} />}
+      {!cards && <Pending problem={problem} />}
       {cards && cards.length > MOST_WITHOUT_OVERVIEW && (
         <CardsOverview cards={cards} selected={selected} onSelect={onSelect} />
       )}
@@ -75,28 +76,40 @@ function columnsOf(cards: CardTimes[], hasStages: boolean): NamedColumn[] {
     name,
     title: name === "exposed_ns" ? SUMMARY.exposed : SUMMARY.parts[name],
     hint: SUMMARY.partHints[name],
-    width: name === "exposed_ns" || name === "free_ns" ? 78 : 90,
+    width: name === "exposed_ns" || name === "free_ns" ? 74 : 86,
     numeric: true,
     key: (card) => card[name],
     cell: (card) => formatDuration(card[name]),
   });
+  const has = (mark: CardTimes["mark"]) => cards.some((card) => card.mark === mark);
   const stage: NamedColumn = {
     name: "stage",
     title: SUMMARY.stage,
-    width: 56,
-    numeric: true,
-    firstDirection: "ascending",
+    width: has("stage") ? 92 : 54,
     key: (card) => card.stage,
+    cell: ({ stage, mark }) => (
+      <>
+        {stage} {mark === "stage" && <Mark mark={mark} />}
+      </>
+    ),
   };
+  // A part that no card has would only take room from the bars.
+  const parts = PARTS.map(([name]) => name).filter((name) =>
+    cards.some((card) => card[name] !== 0),
+  );
   return [
     {
       name: "rank",
       title: TABS.card,
-      width: cards.some((card) => card.mark) ? 104 : 64,
+      width: (cards.length > 100 ? 58 : 50) + (has("rank") ? 34 : 10),
       key: (card) => card.rank,
-      cell: (card) => <CardName card={card} />,
+      cell: ({ rank, mark }) => (
+        <>
+          {rank} {mark === "rank" && <Mark mark={mark} />}
+        </>
+      ),
     },
-    ...(hasStages ? [stage] : []),
+    ...(hasStages || has("stage") ? [stage] : []),
     {
       name: "total_ns",
       title: SUMMARY.total,
@@ -104,33 +117,16 @@ function columnsOf(cards: CardTimes[], hasStages: boolean): NamedColumn[] {
       grows: true,
       numeric: true,
       key: (card) => card.total_ns,
-      cell: (card) => <StackedBar card={card} longest={longest} />,
+      cell: (card) => <StackedBar times={card} longest={longest} />,
     },
-    ...PARTS.map(([name]) => part(name)),
+    ...parts.map(part),
   ];
 }
 
-function CardName({ card: { rank, mark } }: { card: CardTimes }) {
+function Mark({ mark }: { mark: "rank" | "stage" }) {
   return (
-    <span title={mark && SUMMARY.markHints[mark]}>
-      {rank} {mark && <Badge tone={mark === "rank" ? "bad" : "warn"}>{SUMMARY.marks[mark]}</Badge>}
-    </span>
-  );
-}
-
-function StackedBar({ card, longest }: { card: CardTimes; longest: number }) {
-  return (
-    <span class="stacked-cell">
-      <span class="stacked-bar">
-        {PARTS.map(([part, colour]) => (
-          <span
-            key={part}
-            title={`${SUMMARY.parts[part]}: ${formatDuration(card[part])}`}
-            style={{ width: `${(100 * card[part]) / longest}%`, background: `var(--${colour})` }}
-          />
-        ))}
-      </span>
-      {formatDuration(card.total_ns)}
+    <span title={SUMMARY.markHints[mark]}>
+      <Badge tone={mark === "rank" ? "bad" : "warn"}>{SUMMARY.marks[mark]}</Badge>
     </span>
   );
 }

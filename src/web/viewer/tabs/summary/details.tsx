@@ -11,11 +11,14 @@ import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
+import type { Overrides } from "../../table/columns";
 import type { Row } from "../../table/remote-table";
 import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
 import { Remark } from "../parts/controls";
-import { retitled, TablePanel } from "../parts/table-panel";
+import { hidden, TablePanel } from "../parts/table-panel";
 import { useTimelineJump } from "../parts/use-timeline-jump";
+import type { Times } from "./card-times";
+import { StackedBar } from "./stacked-bar";
 
 interface Props {
   session: Session;
@@ -25,11 +28,18 @@ interface Props {
 
 function timeColumn(title: string, name: Exclude<keyof StepMeans, "step">): Column<StepMeans> {
   const cell = (step: StepMeans) => formatDuration(step[name]);
-  return { title, width: 80, grows: true, numeric: true, key: (step) => step[name], cell };
+  return {
+    title,
+    width: title.length > 7 ? 86 : 74,
+    grows: true,
+    numeric: true,
+    key: (step) => step[name],
+    cell,
+  };
 }
 
 const MEANS_COLUMNS: Column<StepMeans>[] = [
-  { title: TABS.step, width: 72, key: ({ step }) => TABS.stepName(step) },
+  { title: TABS.step, width: 64, key: ({ step }) => TABS.stepName(step) },
   { ...timeColumn(SUMMARY.longest, "longest_ns"), hint: SUMMARY.longestHint },
   timeColumn(SUMMARY.parts.preparing_ns, "preparing_ns"),
   { ...timeColumn(SUMMARY.parts.pure_computing_ns, "computing_ns"), hint: SUMMARY.withOverlap },
@@ -61,7 +71,6 @@ export function ClusterSteps(props: Props) {
 export function CardDetails(props: Props & { rank: number }) {
   const { session, cluster, step, rank } = props;
   const card = cardOfRank(session, cluster, rank);
-  const titles = { ...SUMMARY.parts, exposed_ns: SUMMARY.exposed };
   return (
     <section class="card-details" aria-label={SUMMARY.details(rank)}>
       <div class="details-head">
@@ -74,13 +83,29 @@ export function CardDetails(props: Props & { rank: number }) {
         session={session}
         label={SUMMARY.cardSteps}
         source={{ kind: "rank_steps", cluster: cluster.cluster, rank }}
-        columns={retitled(titles, "computing_ns", "communication_ns")}
+        columns={stepColumns(cluster)}
         onRow={(row) => toggleStep(props, String(row.step ?? ""))}
         selected={(row) => (row.step ?? "") === step}
         empty={SUMMARY.noStepTimes}
       />
     </section>
   );
+}
+
+/** The small parts are left to the bar and its tooltips. */
+function stepColumns({ steps }: Cluster): Overrides {
+  const longest = steps.reduce((most, step) => Math.max(most, step.longest_ns), 1);
+  return {
+    ...hidden("preparing_ns", "overlapped_ns", "computing_ns", "communication_ns"),
+    step: { width: 56 },
+    total_ns: {
+      width: 180,
+      cell: (_, row) => <StackedBar times={row as Times} longest={longest} />,
+    },
+    pure_computing_ns: { title: SUMMARY.parts.pure_computing_ns, width: 86 },
+    exposed_ns: { title: SUMMARY.exposed, width: 74 },
+    free_ns: { width: 74 },
+  };
 }
 
 function OtherTabs({ session, card }: { session: Session; card: Card }) {
@@ -110,7 +135,7 @@ function LateCalls({ session, cluster, step, rank, card }: Props & { rank: numbe
       session={session}
       label={SUMMARY.lateCalls}
       source={{ kind: "late_calls", cluster: cluster.cluster, rank, step }}
-      columns={retitled(SUMMARY.lateTitles, "group")}
+      columns={{ ...SUMMARY.lateColumns, ...hidden("group", "longest_ns") }}
       sortKey="summary.late_sort"
       initialSort={{ column: "late_ns", descending: true }}
       onRow={open}

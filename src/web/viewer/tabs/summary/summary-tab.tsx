@@ -13,7 +13,7 @@ import {
   useAdvisedCard,
   useCluster,
 } from "../parts/cluster-controls";
-import { type Figure, Figures, Missing, ViewTabs } from "../parts/controls";
+import { type Figure, Figures, Pending, ViewTabs } from "../parts/controls";
 import { choiceSetting } from "../parts/settings";
 import { CardsPanel } from "./cards-panel";
 import { CardDetails, ClusterSteps } from "./details";
@@ -25,7 +25,7 @@ export function SummaryTab({ session }: { session: Session }) {
   const { cluster, problem } = useCluster(session);
   return (
     <div class="tab-page">
-      {problem && <Missing why={problem} />}
+      {!cluster && <Pending problem={problem} />}
       {cluster && <ClusterSummary key={cluster.cluster} session={session} cluster={cluster} />}
     </div>
   );
@@ -47,7 +47,7 @@ function ClusterSummary({ session, cluster }: { session: Session; cluster: Clust
         <ViewTabs
           views={views}
           shown={view}
-          textOf={(one) => SUMMARY.views[one]}
+          titles={SUMMARY.views}
           onShow={(one) => session.set({ "summary.view": one })}
         />
         {view === "diff" ? (
