@@ -21,7 +21,11 @@ export function Popover({ label, count, tone, shortcut, children }: Props) {
     if (!(target instanceof Node && element.current?.contains(target))) setOpen(false);
   });
   useWindowEvent("keydown", (event) => {
-    if (event.key === "Escape") setOpen(false);
+    if (event.key === "Escape" && open) {
+      // Or the page would also take it as its own, and clear the selection.
+      event.preventDefault();
+      setOpen(false);
+    }
     if (event.key === shortcut && isShortcut(event)) setOpen(!open);
   });
   useWindowEvent("hashchange", () => setOpen(false));

@@ -108,3 +108,12 @@ export function useViewer() {
 
   return { scratch, folder, serve, open };
 }
+
+/** For a server that several tests share: the first of them starts it. */
+export function lazily(start) {
+  let started;
+  return () => {
+    started ??= start();
+    return started;
+  };
+}

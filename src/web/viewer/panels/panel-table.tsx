@@ -1,4 +1,5 @@
 import type { CardId } from "../api/profile";
+import type { Place } from "../api/timeline";
 import { RemoteTable, type RemoteTableProps } from "../table/remote-table";
 import type { Panels } from "./panels";
 
@@ -8,8 +9,17 @@ interface Props extends Omit<RemoteTableProps, "session"> {
   card?: CardId;
 }
 
-/** A table that agrees with the timeline on which slices there are, and on when they are drawn. */
+/** A table that agrees with the timeline on its slices, their drawn times and the selection. */
 export function PanelTable({ panels: { session, timeline }, card, ...table }: Props) {
+  function isSelected(place: Place | null): boolean {
+    if (!place || timeline.selection?.kind !== "slice") return false;
+    const { slice, detail } = timeline.selection;
+    const isThere = place.card === slice.card && place.raw_ns === detail?.raw_start_ns;
+    const isOnRow =
+      (place.lane ?? slice.lane) === slice.lane && (place.depth ?? slice.depth) === slice.depth;
+    return isThere && isOnRow;
+  }
+
   return (
     <RemoteTable
       session={session}
@@ -18,6 +28,7 @@ export function PanelTable({ panels: { session, timeline }, card, ...table }: Pr
         const owner = place?.card ?? card;
         return owner === undefined ? 0 : timeline.shiftOf(owner, place?.lane);
       }}
+      selected={(_, place) => isSelected(place)}
       {...table}
     />
   );

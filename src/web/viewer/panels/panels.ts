@@ -73,8 +73,7 @@ export class Panels extends Observable {
 
     const seen = [selection, eventLanes, search, hidesPython, this.selectedShift()];
     if (seen.every((part, at) => part === this.seen[at])) return;
-    const isOtherSelection =
-      selection !== this.selection && !isSameSlice(selection, this.selection);
+    const isOtherSelection = selection !== this.selection && !isUpdate(this.selection, selection);
     const isOtherLanes = eventLanes !== this.eventLanes;
     this.seen = seen;
     this.selection = selection;
@@ -104,10 +103,8 @@ export class Panels extends Observable {
   }
 }
 
-/** Its detail comes later, as a selection of its own. */
-function isSameSlice(a: Selection | null, b: Selection | null): boolean {
-  if (a?.kind !== "slice" || b?.kind !== "slice" || b.detail !== null) return false;
-  return (["card", "lane", "depth", "start_ns"] as const).every(
-    (key) => a.slice[key] === b.slice[key],
-  );
+/** A slice is given again with its details, and an area whenever its lanes or offsets change. */
+function isUpdate(old: Selection | null, now: Selection | null): boolean {
+  if (old?.kind === "area" && now?.kind === "area") return old.span === now.span;
+  return old?.kind === "slice" && now?.kind === "slice" && now.detail !== null;
 }

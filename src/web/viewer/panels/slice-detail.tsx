@@ -10,9 +10,10 @@ import { Block, Facts } from "./facts";
 import { FlowLinks } from "./flow-links";
 import { KernelBlock } from "./kernel-facts";
 import type { Panels } from "./panels";
+import { useDetailed } from "./use-detailed";
 
 export function SliceDetailPanel({ panels }: { panels: Panels }) {
-  const { selection } = panels.timeline;
+  const selection = useDetailed(panels.timeline.selection);
   if (!selection) return <p class="empty">{DETAIL.empty}</p>;
   if (selection.kind === "slice")
     return <OfSlice panels={panels} slice={selection.slice} detail={selection.detail} />;

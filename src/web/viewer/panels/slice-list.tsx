@@ -7,7 +7,6 @@ import { formatDuration, formatMoment } from "../shell/units";
 import { LIST, PANELS } from "../strings/panels";
 import { PanelTable } from "./panel-table";
 import type { Area, Panels } from "./panels";
-import { useSettled } from "./use-settled";
 
 export function SliceList({ panels }: { panels: Panels }) {
   const { area } = panels;
@@ -15,10 +14,9 @@ export function SliceList({ panels }: { panels: Panels }) {
 }
 
 function AreaTables({ panels, area }: { panels: Panels; area: Area }) {
-  const settled = useSettled(area);
-  const { scopes } = settled;
+  const { scopes } = area;
   const [chosen, setChosen] = useState<{ area: Area; name: string } | null>(null);
-  const name = chosen?.area === settled ? chosen.name : null;
+  const name = chosen?.area === area ? chosen.name : null;
   const { from_ns, to_ns } = area.span;
   return (
     <>
@@ -29,7 +27,7 @@ function AreaTables({ panels, area }: { panels: Panels; area: Area }) {
         empty={LIST.empty}
         initialSort={{ column: "total_ns", descending: true }}
         columns={{ total_ns: { title: LIST.wall } }}
-        onRow={(row) => setChosen({ area: settled, name: String(row.name) })}
+        onRow={(row) => setChosen({ area, name: String(row.name) })}
         selected={(row) => row.name === name}
         tools={<Clipped text={LIST.span(formatDuration(to_ns - from_ns), formatMoment(from_ns))} />}
       />

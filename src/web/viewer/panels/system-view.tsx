@@ -28,9 +28,11 @@ export function SystemView({ panels }: { panels: Panels }) {
   const { session } = panels;
   const card = cardOf(panels);
   const isParsed = card !== undefined && session.card(card)?.is_parsed;
-  const files = useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
+  const stored = useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
   const name = VIEW_NAMES.find((name) => name === session.setting("panel_view")) ?? "overall";
   if (card === undefined) return null;
+  // That msprof has nothing to suggest is worth saying too.
+  const files = session.card(card)?.kind === "msprof" ? [...stored, "suggestion" as const] : stored;
 
   const picker = (
     <CardPicker

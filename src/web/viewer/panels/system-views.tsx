@@ -1,5 +1,7 @@
 // The tables of System View: where each is listed, what it asks for, and how it is shown.
 
+import { formatShare } from "../../shared/format";
+import { BarCell } from "../../shared/table/table";
 import type { CardId } from "../api/profile";
 import type { Cell, StoredTable, TableSource } from "../api/tables";
 import type { Span } from "../api/timeline";
@@ -52,6 +54,14 @@ export const VIEWS: Record<ViewName, View> = {
             {partName(part)}
           </span>
         ),
+      },
+      share: {
+        cell: (share, { part }) =>
+          typeof share === "number" && (
+            <span data-part={part}>
+              <BarCell text={formatShare(share, 1)} share={share} series={1} />
+            </span>
+          ),
       },
     },
   },

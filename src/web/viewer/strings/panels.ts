@@ -140,7 +140,8 @@ export const SYSTEM = {
     },
     suggestion: {
       title: "msprof's suggestions",
-      empty: "This card has no prof_rule file, which msprof --export=on writes.",
+      empty:
+        "msprof suggests nothing for this card: its prof_rule file, which msprof --export=on writes, is empty or missing.",
     },
     api_statistic: {
       title: "API statistics",
@@ -170,7 +171,7 @@ export const ADVICE = {
     slow: "Takes over 20 µs on the AI CPU: see whether it can be avoided.",
   },
   dispatch: {
-    late: "The device sat idle until the host launched this operator.",
+    late: "The device waited for the host to launch it.",
     compile:
       "Operators are compiled as they run: call torch_npu.npu.set_compile_mode(jit_compile=False).",
   },

@@ -34,6 +34,7 @@ const MEASURED_LETTERS = 100;
 const CELL_PADDING = 22;
 const SORT_ARROW = 10;
 const WIDEST = 340;
+const NARROWEST = 150;
 /** Room for values further down, which the first rows say nothing of. */
 const LEAST_WIDTH: Partial<Record<ColumnKind, number>> = {
   duration: 84,
@@ -79,10 +80,24 @@ export function shownColumns(session: Session, page: TablePage, overrides: Overr
   return withGrowth(columns);
 }
 
-/** Spare room goes to the texts that are cut off, or else to the first text, or else to all. */
+/** Spare room goes to texts that are cut off, or else to the first text and the bars, or to all. */
 function withGrowth(columns: ShownColumn[]): ShownColumn[] {
   const texts = columns.filter((column) => !column.numeric);
   const cut = texts.filter((column) => column.width >= WIDEST);
-  const growing = [cut, texts.slice(0, 1)].find((some) => some.length > 0) ?? columns;
+  const bars = columns.filter((column) => column.kind === "share");
+  const growing = [cut, [...texts.slice(0, 1), ...bars]].find((some) => some.length > 0) ?? columns;
   return columns.map((column) => ({ ...column, grows: growing.includes(column) }));
+}
+
+/** Narrows the long texts, if that is enough to bring every column into view. */
+export function squeezed(columns: ShownColumn[], room: number): ShownColumn[] {
+  const slackOf = ({ numeric, width }: ShownColumn) =>
+    numeric ? 0 : Math.max(0, width - NARROWEST);
+  const excess = columns.reduce((sum, column) => sum + column.width, -room);
+  const slack = columns.reduce((sum, column) => sum + slackOf(column), 0);
+  if (excess <= 0 || excess > slack) return columns;
+  return columns.map((column) => ({
+    ...column,
+    width: column.width - Math.ceil((slackOf(column) * excess) / slack),
+  }));
 }

@@ -12,7 +12,7 @@ import type { Place } from "../api/timeline";
 import type { Session } from "../shell/session";
 import { TABLE } from "../strings/columns";
 import { formatCell, type Row } from "./cells";
-import { type Overrides, rowByName, type ShownColumn, shownColumns } from "./columns";
+import { type Overrides, rowByName, type ShownColumn, shownColumns, squeezed } from "./columns";
 import { tabSeparated } from "./copy";
 import { indexOfOrder, type Order, type RemoteRows } from "./remote-rows";
 import { TableBar } from "./table-bar";
@@ -57,10 +57,11 @@ export function RemoteTable(props: RemoteTableProps) {
 
   // Not measured again for another order, or a heading would move from under the pointer.
   const layout = JSON.stringify([shown.query.source, head?.columns, head?.count, props.columns]);
-  const columns = useMemo(
+  const measured = useMemo(
     () => (head ? shownColumns(session, head, props.columns ?? {}) : []),
     [layout],
   );
+  const columns = squeezed(measured, view.width);
 
   // Rows that were merely fetched anew, as after parsing, keep their scroll position.
   const isSameQuery = JSON.stringify(asked.query) === JSON.stringify(shown.query);

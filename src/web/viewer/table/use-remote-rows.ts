@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { useWatched } from "../../shared/hooks";
+import { useWatched, useWindowEvent } from "../../shared/hooks";
 import type { TableSource } from "../api/tables";
 import type { Session } from "../shell/session";
 import { type Query, RemoteRows } from "./remote-rows";
@@ -25,6 +25,8 @@ export function useRemoteRows(session: Session, query: Query) {
   );
   useWatched(asked);
   useLayoutEffect(() => () => asked.cancel(), [asked]);
+  // The server would go on with a query that nobody waits for.
+  useWindowEvent("pagehide", () => asked.isSettled || asked.cancel());
   if (asked.isSettled) settled.current = asked;
   return { asked, shown: asked.isSettled ? asked : (alike ?? asked) };
 }
