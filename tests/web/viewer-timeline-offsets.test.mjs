@@ -18,8 +18,11 @@ before(async () => {
 });
 
 /** On the first 1,000 µs, with cards 0 and 1 expanded. */
-const openPair = () =>
-  openTimeline(open, server, { hash: "#tab=timeline&t.view=0_1000000&t.open=1" });
+async function openPair() {
+  const view = await openTimeline(open, server, { hash: "#tab=timeline&t.view=0_1000000" });
+  await view.toggle("card 1");
+  return view;
+}
 
 test("sets of cards start at 0 until their default offsets are recovered", async () => {
   const view = await openPair();
@@ -100,7 +103,8 @@ test("other cards are aligned on a selected operator", async () => {
 
 test("one action aligns the clocks by the ends of collectives, also minutes apart", async () => {
   const apart = await serve(writeRanks(folder(), 2, (rank) => rank * MINUTES_US));
-  const view = await openTimeline(open, apart, { hash: "#tab=timeline&t.aligned=no&t.open=1" });
+  const view = await openTimeline(open, apart, { hash: "#tab=timeline&t.aligned=no" });
+  await view.toggle("card 1");
   await shows(view.span, "180.0 s");
   await view.button("Align clocks").click();
   await shows(view.notice, "Aligned 2 cards. Clocks differed by up to 180.0 s.");

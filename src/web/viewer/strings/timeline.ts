@@ -34,7 +34,6 @@ export const TIMELINE = {
     hidden: (count: number) => `${formatCount(count)} hidden`,
     showHidden: "Show them again",
     devices: (devices: number[]) => (devices.length > 0 ? `NPU ${devices.join(", ")}` : ""),
-    cards: (count: number) => counted(count, "card"),
     pin: "Pin",
     unpin: "Unpin",
     drag: "Drag to reorder",

@@ -38,7 +38,7 @@ export function menuFor(timeline: Timeline, { slice, node, pane }: MenuTarget): 
     slice ? [...sliceOffers(timeline, slice), ...flowOffers(timeline)] : [],
     node ? pinOffers(timeline, node, pane) : [],
     [group !== null && parseOffer(timeline, group), ...(node ? laneOffers(timeline, node) : [])],
-    viewOffers(timeline, slice !== undefined),
+    [pythonOffer(timeline, node), ...viewOffers(timeline, slice !== undefined)],
     offsetOffers(timeline),
   ];
   return sections.map((offers) => offers.filter((offer) => offer !== false)).filter((s) => s[0]);
@@ -130,16 +130,12 @@ function parseOffer({ session }: Timeline, { cards }: LaneGroup): MenuItem {
 }
 
 function laneOffers(timeline: Timeline, node: LaneNode): Offers {
-  const { arrangement, selector, tree } = timeline;
+  const { arrangement, selector } = timeline;
   const hasEvents =
     node.kind === "thread" ||
     (node.kind === "process" && node.process.lanes.length > 0) ||
     (node.kind === "card" && node.facts.timeline !== null);
   const selected = selector.area?.keys ?? new Set<string>();
-  const hasStacks =
-    "card" in node &&
-    tree.card(node.card)?.facts.timeline &&
-    timeline.outlines.peek(node.card)?.has_python_stacks;
   return [
     hasEvents && { label: WORDS.events, run: () => lanes.showInEventsView(timeline, node) },
     { label: WORDS.hide, run: () => arrangement.hide([node.key]) },
@@ -151,21 +147,23 @@ function laneOffers(timeline: Timeline, node: LaneNode): Offers {
           arrangement.hide(selected);
         },
       },
-    Boolean(hasStacks) &&
-      !timeline.hidesPython && {
-        label: WORDS.hidePython,
-        run: () => lanes.setHidesPython(timeline, true),
-      },
   ];
+}
+
+/** It holds for all cards, but only one is looked at to tell whether there are stacks. */
+function pythonOffer(timeline: Timeline, node?: LaneNode): MenuItem | false {
+  const { hidesPython, shownCards, outlines } = timeline;
+  const card = node && "card" in node && shownCards.includes(node.card) ? node.card : shownCards[0];
+  const hasStacks = card !== undefined && outlines.peek(card)?.has_python_stacks === true;
+  const label = hidesPython ? WORDS.showPython : WORDS.hidePython;
+  return (
+    (hidesPython || hasStacks) && { label, run: () => lanes.setHidesPython(timeline, !hidesPython) }
+  );
 }
 
 function viewOffers(timeline: Timeline, isOfSlice: boolean): Offers {
   const { arrangement, range, selection } = timeline;
   return [
-    timeline.hidesPython && {
-      label: WORDS.showPython,
-      run: () => lanes.setHidesPython(timeline, false),
-    },
     arrangement.hidden.size > 0 && {
       label: WORDS.showHidden,
       run: () => arrangement.unhide(arrangement.hidden),

@@ -135,7 +135,6 @@ function titleOf(node: LaneNode): string {
 }
 
 function noteOf(node: LaneNode): string {
-  if (node.kind === "host") return WORDS.cards(node.cards.length);
   if (node.kind === "card") return WORDS.devices(node.facts.devices);
   if (node.kind !== "process") return "";
   const { device, label } = node.process;

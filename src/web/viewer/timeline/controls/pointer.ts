@@ -75,7 +75,7 @@ function dragFor(stage: Stage, press: PointerEvent, pane?: Pane): Drag {
   const selection =
     area && otherEdge !== null
       ? selecting(stage, otherEdge, () => area.keys)
-      : selecting(stage, timeAt(stage, press), (now) => keysBetween(stage, press, now, pane));
+      : selecting(stage, timeAt(stage, press), laneSweep(stage, press, pane));
   return { ...selection, click: () => void click(stage, press, pane) };
 }
 
@@ -131,17 +131,24 @@ async function click(stage: Stage, press: PointerEvent, pane?: Pane): Promise<vo
   else timeline.selector.clear();
 }
 
-/** In the ruler, or along a heading alone, a drag takes all that is below. */
-function keysBetween(stage: Stage, press: PointerEvent, now: PointerEvent, pane?: Pane) {
+/** The lanes from a press to the pointer. In the ruler, or along a heading, all that are below. */
+function laneSweep(
+  stage: Stage,
+  press: PointerEvent,
+  pane?: Pane,
+): (now: PointerEvent) => Set<string> {
   const { tree, arrangement } = stage.timeline;
-  if (!pane)
-    return new Set(tree.roots.filter((n) => arrangement.passesFilters(n)).map((n) => n.key));
-  const inView = (event: PointerEvent) =>
-    clamp(yIn(stage, pane, event), pane.scrollTop, pane.scrollTop + pane.height - 1);
-  const [one, other] = [inView(press), inView(now)];
-  const rows = pane.rowsBetween(Math.min(one, other), Math.max(one, other));
-  const lanes = rows.filter((row) => !isHeading(row) && row.node.kind !== "hidden");
-  return new Set((lanes.length > 0 ? lanes : rows.slice(0, 1)).map(({ node }) => node.key));
+  if (!pane) {
+    const roots = tree.roots.filter((root) => arrangement.passesFilters(root));
+    return () => new Set(roots.map(({ key }) => key));
+  }
+  const start = yIn(stage, pane, press);
+  return (now) => {
+    const end = clamp(yIn(stage, pane, now), pane.scrollTop, pane.scrollTop + pane.height - 1);
+    const rows = pane.rowsBetween(Math.min(start, end), Math.max(start, end));
+    const lanes = rows.filter((row) => !isHeading(row) && row.node.kind !== "hidden");
+    return new Set((lanes.length > 0 ? lanes : rows.slice(0, 1)).map(({ node }) => node.key));
+  };
 }
 
 /** If `x` is on an edge of the selected area, the moment of the other edge. */

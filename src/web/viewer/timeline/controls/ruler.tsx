@@ -7,7 +7,7 @@ import type { Span } from "../../api/timeline";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import { COMMANDS } from "../actions/commands";
-import { ticksOf } from "../drawing/ticks";
+import { ticksOf, widthOfLabel } from "../drawing/ticks";
 import { lengthOf } from "../state/spans";
 import type { TimeRange } from "../state/time-range";
 import { Icon, IconButton } from "./icon";
@@ -26,40 +26,52 @@ export function boxOf(range: TimeRange, span: Span): { left: string; width: stri
 }
 
 export function Ruler({ stage }: { stage: Stage }) {
-  const { range } = stage.timeline;
+  const { range, selector } = stage.timeline;
   useWatched(range);
+  useWatched(selector);
+  useWatched(stage.zoomBand);
+  const measured = stage.zoomBand.value ?? selector.area?.span;
+  const room = measured && roomOfMeasure(range, measured);
+  // Part of a number would read as another number.
+  const isClear = (left: number, right: number) =>
+    right <= range.width && (!room || right < room.left || left > room.right);
   return (
     <div
       class="ruler"
       onPointerDown={(event) => onPress(stage, event)}
       onPointerMove={(event) => onHover(stage, event)}
     >
-      {ticksOf(range.span, range.width).map(({ time, label }, at) => (
-        <span key={at} class="ruler-tick" style={{ left: `${Math.floor(range.xOf(time))}px` }}>
-          {label}
-        </span>
-      ))}
-      <Measure stage={stage} />
+      {ticksOf(range.span, range.width).map(({ time, label }, at) => {
+        const x = Math.floor(range.xOf(time));
+        return (
+          <span key={at} class="ruler-tick" style={{ left: `${x}px` }}>
+            {isClear(x, x + widthOfLabel(label)) && label}
+          </span>
+        );
+      })}
+      {measured && room && <Measure stage={stage} span={measured} middle={room.middle} />}
     </div>
   );
 }
 
-function Measure({ stage: { timeline, zoomBand } }: { stage: Stage }) {
-  const { selector, range } = timeline;
-  useWatched(selector);
-  useWatched(zoomBand);
-  const isArea = selector.area !== null && !zoomBand.value;
-  const span = zoomBand.value ?? selector.area?.span;
-  const box = span && boxOf(range, span);
-  if (!span || !box) return null;
-  const middle = Number.parseFloat(box.left) + Number.parseFloat(box.width) / 2;
-  const left = `${Math.round(clamp(middle, MEASURE_REACH, range.width - MEASURE_REACH))}px`;
+/** From where to where a span and its text reach. Null if it is out of view. */
+function roomOfMeasure(range: TimeRange, span: Span) {
+  const from = Math.max(0, range.xOf(span.from_ns));
+  const to = Math.min(range.width, range.xOf(span.to_ns));
+  if (from > to) return null;
+  const middle = Math.round(clamp((from + to) / 2, MEASURE_REACH, range.width - MEASURE_REACH));
+  const left = Math.min(from, middle - MEASURE_REACH);
+  return { left, middle, right: Math.max(to, middle + MEASURE_REACH) };
+}
+
+function Measure({ stage, span, middle }: { stage: Stage; span: Span; middle: number }) {
+  const { timeline, zoomBand } = stage;
   return (
     <>
-      <span class="measure" style={box} />
-      <span class="measure-text" style={{ left }}>
+      <span class="measure" style={boxOf(timeline.range, span) ?? {}} />
+      <span class="measure-text" style={{ left: `${middle}px` }}>
         {formatDuration(lengthOf(span))}
-        {isArea && (
+        {!zoomBand.value && (
           <span onPointerDown={(event) => event.stopPropagation()}>
             <IconButton
               icon="flag"

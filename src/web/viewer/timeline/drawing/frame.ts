@@ -18,7 +18,7 @@ export interface Frame {
   height: number;
 }
 
-export const fontAt = (ratio: number): string => `${FONT_PIXELS * ratio}px system-ui, sans-serif`;
+const fontAt = (ratio: number): string => `${FONT_PIXELS * ratio}px system-ui, sans-serif`;
 
 export function hairlineOf({ ratio }: Frame): number {
   return Math.max(1, Math.floor(ratio));

@@ -39,10 +39,10 @@ export function paintOverview(canvas: HTMLCanvasElement, scene: OverviewScene): 
   bars(overview.computing, palette.computing, -1);
   bars(overview.communication, palette.communication, 1);
 
-  context.fillStyle = palette.hairline;
+  context.fillStyle = palette.grid;
   const labels = overview.steps.map(({ name, start_ns, dur_ns }): Label => {
     const [left, right] = [xOf(start_ns), xOf(start_ns + dur_ns)];
-    context.fillRect(left, 0, Math.max(1, Math.floor(ratio)), top);
+    context.fillRect(left, 0, Math.max(1, right - left - Math.round(ratio)), top - ratio);
     return { text: name, colour: palette.muted, left, right, middle: top / 2 + ratio };
   });
   paintLabels(context, labels, 5 * ratio);

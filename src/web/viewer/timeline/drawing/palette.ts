@@ -50,7 +50,6 @@ export function paletteOf(variable: (name: string) => string) {
     computing: variable("computing"),
     communication: variable("communication"),
     surface: variable("surface"),
-    hairline: variable("hairline"),
     grid: variable("grid"),
     text: variable("text"),
     muted: variable("muted"),

@@ -13,12 +13,15 @@ export interface Tick {
 const LETTER_PIXELS = 7;
 const GAP_PIXELS = 44;
 
+/** At most, in CSS pixels. */
+export const widthOfLabel = (label: string): number => label.length * LETTER_PIXELS;
+
 /** As many as their labels have room for. */
 export function ticksOf(view: Span, width: number): Tick[] {
   const stepFor = (pixels: number) => roundUp((lengthOf(view) * pixels) / width);
   const farthest = Math.max(-view.from_ns, view.to_ns);
-  const letters = formatTick(farthest, stepFor(2 * GAP_PIXELS)).length;
-  const step = stepFor(letters * LETTER_PIXELS + GAP_PIXELS);
+  const longest = formatTick(farthest, stepFor(2 * GAP_PIXELS));
+  const step = stepFor(widthOfLabel(longest) + GAP_PIXELS);
   const first = Math.ceil(view.from_ns / step);
   return positions(Math.floor(view.to_ns / step) - first + 1)
     .map((at) => (first + at) * step)

@@ -123,7 +123,7 @@ const flowSettings = ({ flows }: Timeline): Settings => ({ flows: flows.types.jo
 
 function selectionSettings({ selector: { slice, base, area, marker } }: Timeline): Settings {
   return {
-    slice: slice ? formatRef(slice) : "",
+    slice: slice && !area ? formatRef(slice) : "",
     base: base ? formatRef(base) : "",
     area: area ? formatSpan(area.span) : "",
     lanes: area ? packKeySet(area.keys) : "",

@@ -1,12 +1,13 @@
 // Flattens the tree into the rows of the two panes.
 
 import type { Arrangement, PaneName } from "./arrangement";
-import { type CardNode, type LaneNode, lineOf, type Tree } from "./tree";
+import { type CardNode, type LaneNode, lineOf, type ThreadNode, type Tree } from "./tree";
 
 export const ROW_HEIGHT = 18;
 const COUNTER_HEIGHT = 2 * ROW_HEIGHT;
-/** A deeper thread, as one with call stacks is, would push the device's lanes off the screen. */
-const DEEPEST_OPEN_THREAD = 10;
+/** Deeper threads start collapsed, or they would push the device's lanes off the screen. */
+const DEEPEST_OPEN_THREAD = 3;
+const DEEPEST_OPEN_MAIN_THREAD = 12;
 
 /** Stands for the hidden children of one parent. */
 export interface HiddenNode {
@@ -100,7 +101,7 @@ class RowList {
   }
 
   private startsOpen(node: LaneNode): boolean {
-    if (node.kind === "thread") return node.lane.depths <= DEEPEST_OPEN_THREAD;
+    if (node.kind === "thread") return node.lane.depths <= deepestOpen(node);
     if (this.pane === "pinned" && node.kind !== "process") return false;
     if (node.kind === "host" || this.arrangement.unitFilter.size > 0) return true;
     if (node.kind === "host-side") return node.parent.key === this.firstCard?.parent?.key;
@@ -108,6 +109,14 @@ class RowList {
     if (node.parent.kind === "host-side" && node.card !== this.firstCard?.card) return false;
     return node.process.lanes.length > 0 && node.process.role !== "cann";
   }
+}
+
+/** The main thread of a process on the host is the one that is busy for longest. */
+function deepestOpen({ lane, parent: { process } }: ThreadNode): number {
+  const length = lane.last_ns - lane.first_ns;
+  const isMain = process.lanes.every((other) => other.last_ns - other.first_ns <= length);
+  const isOfDevice = process.role === "hardware" || process.role === "communication";
+  return isMain && !isOfDevice ? DEEPEST_OPEN_MAIN_THREAD : DEEPEST_OPEN_THREAD;
 }
 
 function canOpen(node: LaneNode): boolean {
