@@ -68,14 +68,22 @@ test("the wheel, drags and buttons zoom and pan, and Backspace undoes each", asy
   }
 });
 
-test("the overview's window is drawn, dragged and resized", async () => {
+test("the overview shows the device's activity, and its window is dragged and resized", async () => {
   const view = await openTimeline(open, server);
+  const filledAt = (y) =>
+    view.page.locator(".overview canvas").evaluate((canvas, y) => {
+      const { data } = canvas.getContext("2d").getImageData(0, y, canvas.width, 1);
+      const alphas = [...data.filter((_, at) => at % 4 === 3)];
+      return [alphas.indexOf(255), alphas.lastIndexOf(255)];
+    }, y);
+  await eventually(async () => assertNear(await filledAt(24), [300, 580]));
+  assertNear(await filledAt(34), [600, 800]);
   const at = (x) => view.pointOn(".overview", x, 0.25);
   await view.drag(await at(100), await at(300));
   await view.views([100, 300]);
   await view.drag(await at(200), await at(600));
   await view.views([500, 700]);
-  await view.drag(await at(703), await at(900));
+  await view.drag(await at(701), await at(900));
   await view.views([500, 900]);
   await view.page.mouse.click(...(await at(300)));
   await view.views([100, 500]);

@@ -81,6 +81,20 @@ test("zooming stops at 1 ns and at the whole, and panning at the ends", async ()
   assert.deepEqual(range.span, { from_ns: 0, to_ns: 1000 });
 });
 
+test("a marker far from the cards is within reach, and does not widen the whole", async () => {
+  const marker = { marker: 1, start_ns: String(ORIGIN + 9_000_000n), end_ns: null };
+  const { timeline } = await timelineOf(manyCards(1), { answers: { markers: () => [marker] } });
+  assert.deepEqual(timeline.view, { from_ns: 0, to_ns: 1000 });
+  timeline.range.bringIntoView(timeline.markers.spanOf(marker));
+  assert.deepEqual(timeline.view, { from_ns: 8_999_500, to_ns: 9_000_500 });
+});
+
+test("no marker is set while no card is parsed", async () => {
+  const { timeline, asked } = await timelineOf([cardOf(0)]);
+  await timeline.markers.add(5);
+  assert.deepEqual(asked("markers/save"), []);
+});
+
 test("of thousands of cards only the expanded are loaded, in batches", async () => {
   const { timeline, asked } = await timelineOf(manyCards(3000));
   assert.deepEqual(asked("outlines"), [{ cards: [0] }]);

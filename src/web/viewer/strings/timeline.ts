@@ -38,7 +38,8 @@ export const TIMELINE = {
     unpin: "Unpin",
     drag: "Drag to reorder",
     offset: "Offset",
-    range: (least: string, greatest: string) => `${least} to ${greatest}`,
+    range: (least: string, greatest: string) =>
+      least === greatest ? least : `${least} to ${greatest}`,
   },
 
   parsing: {

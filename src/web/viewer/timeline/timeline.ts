@@ -17,7 +17,7 @@ import { Offsets } from "./state/offsets";
 import { Pane } from "./state/pane";
 import { mainRows, pinnedRows } from "./state/rows";
 import { Selector } from "./state/selector";
-import { joined, moved, spanOf } from "./state/spans";
+import { moved, spanOf } from "./state/spans";
 import { TimeRange } from "./state/time-range";
 import { Tree } from "./state/tree";
 
@@ -120,7 +120,8 @@ export class Timeline extends Observable implements TimelineLink {
   private connectParts(): void {
     const { arrangement, outlines, offsets, markers, range, selector, panes } = this;
     for (const part of [arrangement, outlines]) part.subscribe(() => this.layOut());
-    for (const part of [offsets, markers]) part.subscribe(() => this.measure());
+    offsets.subscribe(() => this.measure());
+    markers.subscribe(() => selector.refresh());
     for (const part of [range, selector, panes.pinned, panes.main])
       part.subscribe(() => this.changed());
     this.session.subscribe(() => this.followSession());
@@ -137,10 +138,8 @@ export class Timeline extends Observable implements TimelineLink {
     this.selector.refresh();
   }
 
-  /** A marker stays within reach when the cards are moved away from it. */
   private measure(): void {
-    const marked = this.markers.all.map((marker) => this.markers.spanOf(marker));
-    this.range.setExtent(marked.reduce(joined, this.offsets.extent()));
+    this.range.setExtent(this.offsets.extent());
     this.selector.refresh();
   }
 

@@ -70,8 +70,8 @@ function LaneHead({ stage, pane, row, isPinned, node }: Props & { node: LaneNode
   const { timeline } = stage;
   const { arrangement } = timeline;
   const isOutermostPin = pane.name === "pinned" && row.level === 0;
-  const namesCard = isOutermostPin || node.parent?.kind === "host-side";
-  const owner = namesCard ? ownerOf(timeline, node) : undefined;
+  const isAmongCards = node.parent?.kind === "host-side" && node.parent.parent.cards.length > 1;
+  const owner = isOutermostPin || isAmongCards ? ownerOf(timeline, node) : undefined;
   const isMovable = node.kind === "process" || (node.kind === "card" && row.canOpen);
   const onPointerDown = isOutermostPin
     ? (event: PointerEvent) => reorder(stage, pane, node, event)

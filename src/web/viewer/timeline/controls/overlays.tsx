@@ -46,7 +46,7 @@ function describe(hit: Hit): [figure: string, name: string] {
     return [formatDuration(hit.dur_ns), count > 1 ? TIMELINE.tooltip.run(count, name) : name];
   }
   const [least = "", greatest = ""] = [hit.least, hit.greatest].map(formatSample);
-  return [least === greatest ? least : TIMELINE.lanes.range(least, greatest), hit.strip.node.name];
+  return [TIMELINE.lanes.range(least, greatest), hit.strip.node.name];
 }
 
 const formatSample = (value: number): string =>

@@ -11,6 +11,7 @@ import { ticksOf } from "./ticks";
 
 const AREA_TINT = 0.16;
 const REGION_TINT = 0.06;
+const LEAST_LINED_PIXELS = 8;
 const BASE_TAG_WIDTH = 34;
 
 export function paintGrid(frame: Frame): void {
@@ -82,9 +83,20 @@ function outline(frame: Frame, pane: Pane, slice: Slice, colour: string) {
   if (!anchor || right < 0 || left > frame.width) return null;
   const top = yOf(frame, pane, anchor.top);
   const height = yOf(frame, pane, anchor.top + ROW_HEIGHT) - top - hairlineOf(frame);
-  context.strokeStyle = colour;
-  context.lineWidth = 2 * hairlineOf(frame);
-  context.strokeRect(left, top, Math.max(1, right - left), height);
+  const line = hairlineOf(frame);
+  const stroke = (style: string, width: number, inset: number) => {
+    context.strokeStyle = style;
+    context.lineWidth = width;
+    context.strokeRect(
+      left + inset,
+      top + inset,
+      Math.max(1, right - left) - 2 * inset,
+      height - 2 * inset,
+    );
+  };
+  // The inner line sets the outline off from a slice that is about as dark.
+  if (right - left > LEAST_LINED_PIXELS * line) stroke(frame.palette.surface, line, 1.5 * line);
+  stroke(colour, 2 * line, 0);
   return { left, right, top, height };
 }
 

@@ -63,7 +63,7 @@ function paintPreview(placement: Placement, lines: PixelLines): void {
   const { frame, picture, top, height } = placement;
   const inset = Math.round(PREVIEW_INSET * frame.ratio);
   const line = lines.take(top + inset, height - 2 * inset);
-  const ink = frame.timeline.search ? frame.palette.dimmed : frame.palette.preview;
+  const ink = frame.timeline.search ? frame.palette.dimmedPreview : frame.palette.preview;
   fillSpans(placement, line, picture.spans ?? [], ink, 1);
   fillHits(placement, line);
 }
@@ -103,7 +103,8 @@ function finishWideSlices(
     const pixels = (slices[at + 1] ?? 0) * scale;
     if (pixels < LEAST_PARTED_PIXELS * ratio || slices[at + 3] !== 1) continue;
     const start = ((slices[at] ?? 0) - from_ns) * scale;
-    const [left, right] = [Math.max(0, Math.floor(start)), Math.floor(start + pixels)];
+    const left = Math.max(0, Math.floor(start));
+    const right = Math.floor(start + pixels);
     if (right <= 0 || left >= width) continue;
     const end = Math.min(right, width);
     const isHit = line[(left + end) >> 1] === palette.hit.pixel;

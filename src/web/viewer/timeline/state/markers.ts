@@ -8,11 +8,14 @@ import type { Server } from "../requests/server";
 /** New markers take these in turn. Each shows on a light and on a dark surface. */
 const COLOURS = ["#d9480f", "#1c7ed6", "#2b9348", "#ae3ec9", "#b08900", "#0c8599"];
 
+type Edits = Partial<Pick<Marker, "name" | "colour">>;
+
 /** The server keeps them; every change is answered with all of them. */
 export class Markers extends Observable {
   all: Marker[] = [];
   /** Changes are sent one after another, so that each starts from the one before. */
   private queue = Promise.resolve();
+  private readonly unsent = new Map<number, Edits>();
 
   constructor(
     private readonly session: Session,
@@ -36,6 +39,8 @@ export class Markers extends Observable {
   }
 
   add(from_ns: number, to_ns?: number): Promise<void> {
+    // Until a card is parsed, no drawn time stands for any moment.
+    if (this.session.profile.origin_ns === null) return this.queue;
     const raw = (time: number) => String(this.origin + BigInt(Math.round(time)));
     const moments = { start_ns: raw(from_ns), end_ns: to_ns === undefined ? null : raw(to_ns) };
     return this.send(() => {
@@ -46,10 +51,13 @@ export class Markers extends Observable {
     });
   }
 
-  edit(id: number, changes: Partial<Pick<Marker, "name" | "colour">>): Promise<void> {
+  /** Edits that wait together, as the letters of a name do, are saved as one. */
+  edit(id: number, edits: Edits): Promise<void> {
+    this.unsent.set(id, { ...this.unsent.get(id), ...edits });
     return this.send(async () => {
-      const marker = this.find(id);
-      return marker && this.server.ask("markers/save", { ...marker, ...changes });
+      const [marker, waiting] = [this.find(id), this.unsent.get(id)];
+      this.unsent.delete(id);
+      return marker && waiting && this.server.ask("markers/save", { ...marker, ...waiting });
     });
   }
 

@@ -7,6 +7,9 @@ import type { Span } from "../../api/timeline";
 import { cardKey, cardOfKey } from "./node-keys";
 import { joined, moved } from "./spans";
 
+/** What the ruler shows while no card is parsed. */
+const EMPTY_EXTENT_NS = 1e9;
+
 interface Clock {
   /** From the profile's origin to the card's. */
   start: bigint;
@@ -61,7 +64,7 @@ export class Offsets extends Observable {
 
   /** Of all cards, in drawn time, and with 0. */
   extent(): Span {
-    let extent = { from_ns: 0, to_ns: 1 };
+    let extent = { from_ns: 0, to_ns: this.clocks.size > 0 ? 1 : EMPTY_EXTENT_NS };
     for (const [card, { last_ns }] of this.clocks) {
       const own = { from_ns: 0, to_ns: last_ns };
       for (const shift of this.shiftsOf(card)) extent = joined(extent, moved(own, shift));

@@ -101,10 +101,15 @@ export class TimeRange extends Observable {
     this.show(around(middleOf(span), lengthOf(span) / share));
   }
 
-  /** Moves only if it must, and zooms only out. */
+  /** Moves only if it must, and zooms only out. A marker may lie where the cards no longer are. */
   bringIntoView(span: Span): void {
     if (contains(this.span, span)) return;
-    if (lengthOf(span) > lengthOf(this.span)) this.fit(span);
+    if (!contains(this.extent, span)) {
+      this.remember();
+      this.set(
+        around(middleOf(span), Math.max(lengthOf(span) / FITTED_SHARE, lengthOf(this.span))),
+      );
+    } else if (lengthOf(span) > lengthOf(this.span)) this.fit(span);
     else this.centre(span);
   }
 
