@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually, shows } from "./support/browser.mjs";
-import { ALL_REDUCE, stepTrace, writeCluster, writeStep } from "./support/panel-profiles.mjs";
+import {
+  ALL_REDUCE,
+  stepTrace,
+  writeCluster,
+  writeNames,
+  writeStep,
+} from "./support/panel-profiles.mjs";
 import { rawNs, stamp } from "./support/traces.mjs";
 import { lazily, useViewer } from "./support/viewer.mjs";
 import {
@@ -210,6 +216,15 @@ test("Find lists the hits, and stays open while they are stepped through", async
   await tab(page, "Find").click();
   await searchBox(page).fill("conv");
   await shows(panel(page).locator(".empty"), "No slice of this card matches “conv”.");
+});
+
+test("Find scrolls to the current hit", async () => {
+  const names = Array.from({ length: 1000 }, (_, at) => `add_${at + 1}`);
+  const page = await open(await serve(writeNames(folder(), names)), { hash: "#panel=find&q=add" });
+  const number = page.getByRole("textbox", { name: "Go to hit" });
+  await number.fill("777");
+  await number.press("Enter");
+  await shows(grid(page, "Hits").locator("[aria-selected=true]"), /^add_777 1\.552 000 ms/);
 });
 
 test("hidden Python calls leave the search and the tables too", async () => {

@@ -176,8 +176,8 @@ test("what the import could not read is counted and listed", async () => {
   );
   await button(page, "2 problems").click();
   const problems = page.getByRole("region", { name: "2 problems" }).getByRole("listitem");
-  await shows(problems.filter({ hasText: "trace_view.json" }), /^Data lost \w/);
-  await shows(problems.filter({ hasText: "kernel_details.csv" }), /^Data lost \w/);
+  await shows(problems.filter({ hasText: "trace_view.json" }), /^Data lost \S+ breaks off at byte/);
+  await shows(problems.filter({ hasText: "kernel_details.csv" }), /^Data lost \S+\.csv \w/);
 });
 
 test("flows that reach no slice are a problem too", async () => {

@@ -34,12 +34,16 @@ export function FileTable(props: ComponentProps<typeof PanelTable> & { card: Car
   function onRow(row: Row, given: Place | null): void {
     const place = given ?? placeOf(session.card(props.card), row);
     if (place) session.showPlace(place);
-    else setOpened(row);
+    setOpened(row);
   }
 
   return (
     <>
-      <PanelTable {...props} onRow={onRow} />
+      <PanelTable
+        {...props}
+        onRow={onRow}
+        selected={(row) => JSON.stringify(row) === JSON.stringify(opened)}
+      />
       {opened && texts.length > 0 && (
         <section class="side-pane detail" aria-label={PANELS.row}>
           <div class="table-bar">

@@ -15,7 +15,8 @@ export function FindPanel({ panels, finder }: { panels: Panels; finder: Finder }
   const { search } = timeline;
   const [picked, setPicked] = useState<{ card: CardId; position: number | null }>();
   const own = picked?.position === finder.position ? picked.card : undefined;
-  const card = own ?? finder.card ?? timeline.shownCards[0] ?? session.profile.cards[0]?.card;
+  const { current } = finder;
+  const card = own ?? current?.card ?? timeline.shownCards[0] ?? session.profile.cards[0]?.card;
   if (!search || card === undefined) return <p class="empty">{FIND.noSearch}</p>;
   const picker = (
     <CardPicker
@@ -32,6 +33,7 @@ export function FindPanel({ panels, finder }: { panels: Panels; finder: Finder }
         label={FIND.label}
         empty={FIND.empty(search.text)}
         columns={{ entry: { hide: true } }}
+        revealed={current?.card === card ? current.offset : undefined}
         tools={picker}
       />
     </CardPane>

@@ -25,6 +25,7 @@ export class Finder extends Observable {
   /** Why the server refused. */
   problem: string | null = null;
   private search: Search | null = null;
+  private seeking = 0;
   private counted = "";
   private counting: Promise<void> = Promise.resolve();
   private typing: ReturnType<typeof setTimeout> | undefined;
@@ -44,9 +45,14 @@ export class Finder extends Observable {
     timeline.subscribe(() => this.recount());
   }
 
-  /** That of the hit shown last, or else the first that has any. */
-  get card(): CardId | undefined {
-    return this.locate(this.position ?? 0)?.card;
+  /** The hit shown last, or else the first: its card, and its place among that card's hits. */
+  get current(): { card: CardId; offset: number } | undefined {
+    return this.locate(this.position ?? 0);
+  }
+
+  /** Whether it waits for the count or for a hit. */
+  get isBusy(): boolean {
+    return this.seeking > 0 || (this.search !== null && !this.hits && this.problem === null);
   }
 
   type(change: Partial<Search>): void {
@@ -72,6 +78,7 @@ export class Finder extends Observable {
     const hit = this.locate(position);
     if (!search || !hit) return;
     this.position = position;
+    this.seeking++;
     this.changed();
     try {
       const { places } = await this.session.client.ask("table", {
@@ -85,6 +92,8 @@ export class Finder extends Observable {
     } catch (error) {
       this.fail(error);
     }
+    this.seeking--;
+    this.changed();
   }
 
   private locate(position: number): { card: CardId; offset: number } | undefined {

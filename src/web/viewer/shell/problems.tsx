@@ -30,8 +30,8 @@ export function Problems({ session }: { session: Session }) {
         {problems.slice(0, MOST_LISTED).map(({ kind, is_loss, message, path }, at) => (
           <li key={at}>
             <Badge tone={is_loss ? "bad" : "warn"}>{kind}</Badge>
-            <p>{message}</p>
             {path && <Name text={path} />}
+            <p>{message}</p>
           </li>
         ))}
       </ul>

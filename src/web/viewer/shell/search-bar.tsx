@@ -31,7 +31,7 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
   }
 
   return (
-    <search class="search-bar">
+    <search class="search-bar" aria-busy={finder.isBusy}>
       <input
         ref={box}
         class="search-text"

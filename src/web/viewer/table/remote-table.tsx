@@ -5,14 +5,13 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { positions } from "../../shared/numbers";
 import { nextSort, type Sort } from "../../shared/table/columns";
 import { Grid, GridCell, GridRow } from "../../shared/table/grid";
-import { BarCell } from "../../shared/table/table";
 import { ROW_HEIGHT, useRowWindow } from "../../shared/table/use-row-window";
-import type { Cell, TablePage, TableSource } from "../api/tables";
+import type { TableSource } from "../api/tables";
 import type { Place } from "../api/timeline";
-import type { Session } from "../shell/session";
 import { TABLE } from "../strings/columns";
-import { formatCell, type Row } from "./cells";
-import { type Overrides, rowByName, type ShownColumn, shownColumns, squeezed } from "./columns";
+import type { Row } from "./cells";
+import { rowByName, shownColumns, squeezed } from "./columns";
+import { contentOf, copiedRows, drawnCell, type Presentation, Totals } from "./contents";
 import { tabSeparated } from "./copy";
 import { indexOfOrder, type Order, type RemoteRows } from "./remote-rows";
 import { TableBar } from "./table-bar";
@@ -21,8 +20,7 @@ import { shapeOf, useRemoteRows } from "./use-remote-rows";
 export type { Order, Row };
 
 /** None of these need keep its identity between renders. */
-export interface RemoteTableProps {
-  session: Session;
+export interface RemoteTableProps extends Presentation {
   source: TableSource;
   label: string;
   /** Why there are no rows, and which option of the profiler would give some. */
@@ -36,15 +34,16 @@ export interface RemoteTableProps {
   onRow?: (row: Row, place: Place | null) => void;
   /** By default the row that was last clicked is marked. */
   selected?: (row: Row, place: Place | null) => boolean;
+  /** A row to scroll to, by its place in the unsorted table. */
+  revealed?: number;
   /** Of the CSV file, without its ending. By default the label. */
   exportName?: string;
-  /** By the columns' names. */
-  columns?: Overrides;
-  /** What to add to a row's moments before they are shown. */
-  shiftOf?: (place: Place | null) => number;
   /** For the start of the line above the table. */
   tools?: ComponentChildren;
 }
+
+/** The row that the keys move from. */
+const NO_CURSOR = { line: -1, isOpened: false };
 
 export function RemoteTable(props: RemoteTableProps) {
   const { session, source, label, hidePython = false } = props;
@@ -53,7 +52,7 @@ export function RemoteTable(props: RemoteTableProps) {
   const head = shown.problem === null ? shown.head : null;
   const totals = head?.count ? head.totals : null;
   const view = useRowWindow(head?.count ?? 0, totals ? ROW_HEIGHT : 0);
-  const [cursor, setCursor] = useState(-1);
+  const [cursor, setCursor] = useState(NO_CURSOR);
 
   // Not measured again for another order, or a heading would move from under the pointer.
   const layout = JSON.stringify([shown.query.source, head?.columns, head?.count, props.columns]);
@@ -67,12 +66,15 @@ export function RemoteTable(props: RemoteTableProps) {
   const isSameQuery = JSON.stringify(asked.query) === JSON.stringify(shown.query);
   useLayoutEffect(() => {
     view.scrollTo(0);
-    setCursor(-1);
+    setCursor(NO_CURSOR);
   }, [JSON.stringify(shown.query)]);
   useLayoutEffect(
     () => (isSameQuery ? asked.want(view.first, view.end) : asked.want(0, 0)),
     [asked, isSameQuery, view.first, view.end],
   );
+  useLayoutEffect(() => {
+    if (props.revealed !== undefined && head && !order) view.reveal(props.revealed);
+  }, [props.revealed, layout]);
 
   function sortOf(wanted: Order | null): Sort | null {
     const index = indexOfOrder(head?.columns ?? [], wanted);
@@ -92,18 +94,18 @@ export function RemoteTable(props: RemoteTableProps) {
 
   function open(line: number): void {
     const row = shown.row(line);
-    setCursor(line);
+    setCursor({ line, isOpened: true });
     if (!head || !row) return;
     if (props.onRow) props.onRow(rowByName(head, row.cells), row.place);
     else if (row.place) session.showPlace(row.place);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const line = view.lineAfterKey(event.key, cursor);
+    const line = view.lineAfterKey(event.key, cursor.line);
     if (line !== undefined) {
       view.reveal(line);
-      setCursor(line);
-    } else if (event.key === "Enter" && event.target === event.currentTarget) open(cursor);
+      setCursor({ line, isOpened: false });
+    } else if (event.key === "Enter" && event.target === event.currentTarget) open(cursor.line);
     else return;
     event.preventDefault();
   }
@@ -111,7 +113,8 @@ export function RemoteTable(props: RemoteTableProps) {
   function rowAt(line: number): ComponentChild {
     const { cells = [], place = null } = shown.row(line) ?? {};
     const row = head && cells.length > 0 ? rowByName(head, cells) : null;
-    const isMarked = line === cursor || Boolean(row && props.selected?.(row, place));
+    const hasCursor = line === cursor.line && !(cursor.isOpened && props.selected);
+    const isMarked = hasCursor || Boolean(row && props.selected?.(row, place));
     const isSelected = isMarked || (props.onRow || place ? false : undefined);
     return (
       <GridRow
@@ -163,52 +166,6 @@ function useOrder({ source, initialSort, sort, onSort }: RemoteTableProps) {
   const own = chosen?.shape === shape ? chosen.order : null;
   const setOwn = (order: Order | null) => setChosen({ shape, order });
   return [(onSort ? sort : own) ?? initialSort ?? null, onSort ?? setOwn] as const;
-}
-
-function drawnCell(
-  table: RemoteTableProps,
-  column: ShownColumn,
-  cells: Cell[],
-  place: Place | null,
-): Cell {
-  const cell = cells[column.index] ?? null;
-  if (column.kind !== "moment" || typeof cell !== "number") return cell;
-  return cell + (table.shiftOf?.(place) ?? 0);
-}
-
-function contentOf(
-  table: RemoteTableProps,
-  column: ShownColumn,
-  cell: Cell,
-  row: Row,
-): ComponentChild {
-  const override = table.columns?.[column.name];
-  if (override?.cell) return override.cell(cell, row);
-  const text = override?.text?.(cell, row) ?? formatCell(table.session, column.kind, cell);
-  if (column.kind === "share" && typeof cell === "number")
-    return <BarCell text={text} share={cell} series={1} />;
-  return cell === null ? <span class="muted">{text}</span> : text;
-}
-
-function copiedRows(table: RemoteTableProps, columns: ShownColumn[], page: TablePage): Cell[][] {
-  return page.rows.map((cells, at) =>
-    columns.map((column) => {
-      const cell = drawnCell(table, column, cells, page.places[at] ?? null);
-      if (column.kind === "card") return formatCell(table.session, column.kind, cell);
-      const text = column.numeric ? undefined : table.columns?.[column.name]?.text;
-      return text?.(cell, rowByName(page, cells)) ?? cell;
-    }),
-  );
-}
-
-function Totals(props: { session: Session; columns: ShownColumn[]; totals: Cell[] }) {
-  return props.columns.map((column, at) => (
-    <GridCell key={column.index} column={column}>
-      {at === 0 && !column.numeric
-        ? TABLE.totals
-        : formatCell(props.session, column.kind, props.totals[column.index] ?? null)}
-    </GridCell>
-  ));
 }
 
 function Notice({ rows, empty }: { rows: RemoteRows; empty: ComponentChildren }) {
