@@ -33,8 +33,8 @@ function verdictOf({ slower_percent: percent, step_ns: { before, after } }) {
   return `A step takes ${percent ? change : "as long as before"}: ${ui.duration(after)}, from ${ui.duration(before)}.`;
 }
 
-async function assertShows(page, diff) {
-  const titles = ["Before", "After", "Difference", "Change"];
+async function assertShows(page, diff, sides = ["Before", "After"]) {
+  const titles = [...sides, "Difference", "Change"];
   await shows(page.locator(".diff-verdict h2"), verdictOf(diff));
   await ui.hasRows(ui.grid(page, "Steps"), [
     ["Step", ...titles, "Computing"],
@@ -76,7 +76,8 @@ test("one card is set against another, and a reload keeps the pair", async () =>
   await ui.choose(page.getByRole("group", { name: "against" }), "Rank ID", "card 3");
   await ui.panel(page, "card 2 against card 3").waitFor();
   await page.reload();
-  await assertShows(page, ui.printed("profile-diff", rankOf(SLOW, 3), rankOf(SLOW, 2)));
+  const diff = ui.printed("profile-diff", rankOf(SLOW, 3), rankOf(SLOW, 2));
+  await assertShows(page, diff, ["card 3", "card 2"]);
 });
 
 test("cards are compared without a baseline, and missing kernels are explained", async () => {

@@ -53,8 +53,8 @@ test("each card has its times, ratios and bandwidths, summed or of one collectiv
   await ui.sortBy(times(page), "Elapsed");
   await ui.startsWithRows(times(page), [
     ["Card", "Elapsed", "Wait ratio", "Sync ratio", "SDMA GB/s", "RDMA GB/s"],
-    ["2", "4.00 ms", "33.3%", "0%", "20", "5"],
-    ["0", "10.00 ms", "77.8%", "75.0%", "20", "5"],
+    ["2", "4.00 ms", "33.3%", "0%", "20.0", "5.00"],
+    ["0", "10.00 ms", "77.8%", "75.0%", "20.0", "5.00"],
   ]);
   await ui.button(page, "Show the sums").click();
   await ui.startsWithRows(times(page), [
@@ -197,6 +197,23 @@ test("the heatmap shows size, time or link type, within a range of values", asyn
   await shows(legend(page), "0 8.00 ms");
   await ui.field(page, "Values from").fill("50");
   await page.getByText("No link passes the filters.").waitFor();
+});
+
+test("links that moved too little to judge come last", async () => {
+  const path = folder();
+  for (const [rank, size] of [0.001, 40].entries()) {
+    const own = { [`${rank}-${rank}`]: clusters.link("LOCAL", 1, 1) };
+    const sent = { [`${rank}-${1 - rank}`]: clusters.link("HCCS", size, 2) };
+    const reduce = clusters.call({ start: 0, elapsed: 2 });
+    writeRank(path, rank, {
+      "communication.json": { step1: { collective: { [`${REDUCE}@7`]: reduce } } },
+      "communication_matrix.json": {
+        step1: { collective: { "allreduce-total@7": { ...own, ...sent } } },
+      },
+    });
+  }
+  const page = await openLinks(await serve(path));
+  await ui.hasRows(links(page), [["Bandwidth"], ["20.0 GB/s"], ["<0.1 GB/s"]]);
 });
 
 test("links are limited to a group and an operator", async () => {

@@ -236,6 +236,13 @@ test("a card with a static graph opens on its curve", async () => {
   await shows(legend(page), /^Operators allocated 300.0 MiB/);
 });
 
+test("nonsense in the address is ignored", async () => {
+  const hash = "#tab=memory&memory.card=x&memory.by=static&memory.zoom=9_1e99&memory.sort=-none";
+  const page = await open(server, { hash });
+  await shows(legend(page), /^Operators allocated 300.0 MiB/);
+  await shows(page.locator(".table-count"), "4 rows");
+});
+
 test("what is missing is named, with the option that records it", async () => {
   const page = await openMemory();
   await ui.choose(page, "Rank ID", "card 1");

@@ -109,6 +109,15 @@ test("kernels are grouped in five ways", async () => {
   await ui.hasRows(kernels(page), [["Duration"], ["700.0 µs"], ["200.0 µs"]]);
 });
 
+test("long names and shapes leave the figures in view", async () => {
+  const path = folder();
+  writeRank(path, 0, filesOf([["aclnn".repeat(30), "Add", "AI_CORE", "4096,".repeat(40), 10]]));
+  const page = await open(await serve(path), { hash: "#tab=operator&operator.by=shape" });
+  await ui.hasRows(groups(page), [["Min"], ["10.00 µs"]]);
+  const scroller = ui.panel(page, "Operators by time").locator(".table");
+  assert.equal(await scroller.evaluate((one) => one.scrollWidth - one.clientWidth), 0);
+});
+
 test("the top types are those of profile-import", async () => {
   const { top } = ui.printed("profile-import", SLOW, "-o", folder("store")).ranks[0].kernels;
   const page = await openOperators(await serve(SLOW));

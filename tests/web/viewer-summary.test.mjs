@@ -163,6 +163,21 @@ test("a heavy stage is an imbalance, and no fault", async () => {
   await shows(ui.panel(page, "Card 2"), /Collectives are recorded from profiler_level=Level1/);
 });
 
+test("a card's details lead to its operators and its memory", async () => {
+  const page = await open(await serve(SLOW));
+  await follow(page, "Card 2 works");
+  for (const [label, tab] of [
+    ["Operators", "Operator"],
+    ["Memory", "Memory"],
+  ]) {
+    await ui.button(page, label).click();
+    await ui.isOnTab(page, tab);
+    const picker = page.getByRole("combobox", { name: "Rank ID" });
+    assert.equal(await picker.evaluate((one) => one.selectedOptions[0].text), "card 2");
+    await ui.showTab(page, "Summary");
+  }
+});
+
 test("of many slow cards the worst come first, and the rest on request", async () => {
   const computing = Array.from(
     { length: 24 },

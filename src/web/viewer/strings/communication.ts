@@ -84,5 +84,6 @@ export const COMMUNICATION = {
   shownLinks: (shown: number, all: number) =>
     shown === all ? counted(all, "link") : `${formatCount(shown)} of ${counted(all, "link")}`,
   noLinks: "There are no links here.",
+  chooseOperator: "The profile has them only for other operators: choose one above.",
   noMatches: "No link passes the filters.",
 };

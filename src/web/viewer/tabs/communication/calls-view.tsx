@@ -1,15 +1,16 @@
 // The collectives of one group: when each card ran them, who was late, and where the time went.
 
-import { Chip, Name } from "../../../shared/controls";
+import { Chip } from "../../../shared/controls";
 import type { Cluster, Group, Traffic } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { COMMUNICATION } from "../../strings/communication";
 import type { Row } from "../../table/remote-table";
 import { Missing, Remark } from "../parts/controls";
 import { choiceSetting } from "../parts/settings";
-import { hidden, TablePanel, withWidths } from "../parts/table-panel";
+import { TablePanel } from "../parts/table-panel";
 import { useTimelineJump } from "../parts/use-timeline-jump";
 import { type Call, callSetting, callText, isSameCall } from "./address";
+import { CALL_COLUMNS, TIME_COLUMNS } from "./call-columns";
 import { RowsPanel } from "./rows-panel";
 import { SlowestPanel } from "./slowest-panel";
 
@@ -20,30 +21,6 @@ interface Props {
   /** Null is all of them. */
   group: Group | null;
 }
-
-// These widths fit every column into a window of 1,280 pixels.
-const CALL_COLUMNS = withWidths(
-  {
-    ...COMMUNICATION.callColumns,
-    ...hidden("ranks", "shortest_ns", "longest_ns"),
-    name: { ...COMMUNICATION.callColumns.name, cell: (name) => <Name text={String(name)} /> },
-  },
-  { name: 180, step: 56, spread_ns: 78, last_rank: 56 },
-);
-
-const TIME_COLUMNS = withWidths(COMMUNICATION.timeColumns, {
-  rank: 56,
-  count: 58,
-  elapsed_ns: 76,
-  transit_ns: 74,
-  sync_ns: 74,
-  wait_ns: 74,
-  idle_ns: 74,
-  wait_ratio: 84,
-  sync_ratio: 84,
-  sdma_gb_per_s: 94,
-  rdma_gb_per_s: 94,
-});
 
 const callOf = (row: Row): Call => ({ step: String(row.step ?? ""), name: String(row.name) });
 

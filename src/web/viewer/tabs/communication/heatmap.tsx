@@ -93,6 +93,7 @@ export function Heatmap(props: Props) {
   }
 
   function paint(brush: Brush): void {
+    paintGround(brush, grid);
     paintAxes(brush, grid, props.ranks.slice(window.row), props.ranks.slice(window.column));
     for (const cell of cells.values()) paintCell(brush, grid, cell, props.scale);
     const marked = [...cells.values()].filter((cell) => cell.worst.finding);
@@ -113,9 +114,17 @@ export function Heatmap(props: Props) {
   );
 }
 
-function paintAxes(brush: Brush, grid: Grid, sources: number[], targets: number[]): void {
+function paintGround(brush: Brush, grid: Grid): void {
   brush.use("raised");
   brush.box(grid.left, TOP, grid.side, grid.side);
+  brush.use("surface");
+  for (let at = grid.cell; grid.cell >= LEAST_CELL_WITH_GAP && at < grid.side; at += grid.cell) {
+    brush.box(grid.left + at - 1, TOP, 1, grid.side);
+    brush.box(grid.left, TOP + at - 1, grid.side, 1);
+  }
+}
+
+function paintAxes(brush: Brush, grid: Grid, sources: number[], targets: number[]): void {
   brush.use("muted");
   const labelEvery = (pixels: number) =>
     2 ** Math.max(0, Math.ceil(Math.log2(pixels / grid.pitch)));

@@ -42,13 +42,17 @@ export function LinksView({ session, cluster, traffic }: Props) {
     showsLocal: session.setting("comm.local") !== null,
   };
   if (!matrix) return <Pending problem={problem} />;
+  const hasOtherNames = matrix.names.some((other) => other !== name && other !== ALL_OPERATORS);
   return (
     <>
       <LinkTools session={session} names={matrix.names} name={name} filter={filter} />
       {matrix.source.length > 0 ? (
         <LinkPanels session={session} cluster={cluster} matrix={matrix} filter={filter} />
       ) : (
-        <Missing why={COMMUNICATION.noLinks} remedy={COMMUNICATION.howToRecord} />
+        <Missing
+          why={COMMUNICATION.noLinks}
+          remedy={hasOtherNames ? COMMUNICATION.chooseOperator : COMMUNICATION.howToRecord}
+        />
       )}
     </>
   );

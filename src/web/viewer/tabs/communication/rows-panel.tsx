@@ -1,7 +1,7 @@
 // Scrolls, zooms and aligns the rows of collectives, and leads from them to the timeline.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Chip, Panel } from "../../../shared/controls";
+import { Panel } from "../../../shared/controls";
 import { useSize } from "../../../shared/use-size";
 import type { CallRows, Cluster, Traffic } from "../../api/cluster";
 import type { Span } from "../../api/timeline";
@@ -10,13 +10,13 @@ import type { Session } from "../../shell/session";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { TABS } from "../../strings/tabs";
-import { MOST_ROWS } from "../../table/remote-rows";
 import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
 import { Missing, Remark, ZoomReset } from "../parts/controls";
 import { spanSetting, spanText } from "../parts/settings";
 import { AXIS_HEIGHT, viewWithin } from "../parts/time-axis";
 import { useTimelineJump } from "../parts/use-timeline-jump";
-import { type Call, callSetting, callText, isSameCall } from "./address";
+import { type Call, callSetting, callText } from "./address";
+import { CallTools } from "./call-tools";
 import { type Bar, plotWidth, ROW_HEIGHT, RowsPicture } from "./rows-picture";
 
 interface Props {
@@ -42,8 +42,7 @@ function zoomOf(session: Session, { extent, call_span }: CallRows): Span | null 
   return viewWithin({ from_ns: Math.floor(from_ns), to_ns: Math.ceil(to_ns) }, extent);
 }
 
-export function RowsPanel(props: Props) {
-  const { session, cluster, traffic, ranks, call, rank } = props;
+export function RowsPanel({ session, cluster, traffic, ranks, call, rank }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const size = useSize(scroller);
   const [scrollTop, setScrollTop] = useState(0);
@@ -91,7 +90,11 @@ export function RowsPanel(props: Props) {
       tools={
         <>
           {call ? (
-            <CallTools {...props} call={call} jump={jump} />
+            <CallTools
+              {...{ session, traffic, call }}
+              rank={whyNot ? undefined : rank}
+              onJump={jump}
+            />
           ) : (
             <Remark text={COMMUNICATION.chooseCall} />
           )}
@@ -134,31 +137,4 @@ function reveal(scroller: HTMLElement | null, line: number): void {
   const room = scroller.clientHeight - AXIS_HEIGHT - ROW_HEIGHT;
   const below = line * ROW_HEIGHT - scroller.scrollTop;
   if (below < 0 || below > room) scroller.scrollTop = line * ROW_HEIGHT - room / 2;
-}
-
-type Jump = ReturnType<typeof useTimelineJump>["jump"];
-
-function CallTools({ session, traffic, call, rank, jump }: Props & { call: Call; jump: Jump }) {
-  const source = { kind: "rank_calls", ...traffic, ...call } as const;
-  const { value: page, isStale } = useAnswer(session, "table", { source, limit: MOST_ROWS });
-  const place = page?.places[page.rows.findIndex(([cell]) => cell === rank)];
-  const card = place && session.card(place.card);
-  const isAligned = isSameCall(call, callSetting(session, "comm.align"));
-  return (
-    <span class="buttons">
-      <Chip
-        pressed={isAligned}
-        title={COMMUNICATION.alignHint}
-        onClick={() =>
-          session.set({ "comm.align": isAligned ? null : callText(call), "comm.zoom": null })
-        }
-      >
-        {COMMUNICATION.align}
-      </Chip>
-      <Chip onClick={() => session.set({ "comm.zoom": null })}>{COMMUNICATION.zoomToCall}</Chip>
-      {!isStale && rank !== undefined && card && (card.timeline || !card.is_parsed) && (
-        <Chip onClick={() => jump(place)}>{COMMUNICATION.showInTimeline(rank)}</Chip>
-      )}
-    </span>
-  );
 }

@@ -5,11 +5,15 @@ import type { Change, Diff } from "../../api/diff";
 import { formatDuration } from "../../shell/units";
 import { DIFF, type Pace } from "../../strings/diff";
 
+const LEAST_COLOURED_PERCENT = 1;
+
 export const differenceOf = ({ before, after }: Change): number => (after ?? 0) - (before ?? 0);
 
-/** More time or memory is for the worse. */
-export const toneOf = (difference: number | null): Tone =>
-  difference ? (difference > 0 ? "warn" : "good") : "neutral";
+/** More time or memory is for the worse. A change too small to matter gets no colour. */
+export function toneOf(percent: number | null): Tone {
+  if (percent === null || Math.abs(percent) < LEAST_COLOURED_PERCENT) return "neutral";
+  return percent > 0 ? "warn" : "good";
+}
 
 export function percentText({ before, after, percent }: Change): string {
   if (percent !== null) return `${percent < 0 ? "" : "+"}${percent.toFixed(1)}%`;
@@ -33,8 +37,9 @@ export function verdictOf(diff: Diff): string {
 export function Difference({ change, largest }: { change: Change; largest?: number }) {
   const difference = differenceOf(change);
   const text = `${difference > 0 ? "+" : ""}${formatDuration(difference)}`;
+  const isNew = change.percent === null && difference > 0;
   return (
-    <span class="difference" data-tone={toneOf(difference)}>
+    <span class="difference" data-tone={isNew ? "warn" : toneOf(change.percent)}>
       {largest !== undefined && (
         <span class="difference-bar" style={{ "--share": difference / (largest || 1) }} />
       )}

@@ -13,12 +13,28 @@ import { Difference, differenceOf, percentText } from "./changes";
 
 const TITLES = DIFF.columns;
 const MOST_STEPS_IN_VIEW = 6;
+/** As a share of the time before, so that mere noise never fills a bar. */
+const LEAST_FULL_BAR = 0.05;
+
+/** The headings of the two sides. */
+type Sides = Record<"before" | "after", string>;
+
+interface Props {
+  diff: Diff;
+  sides: Sides;
+}
 
 /** Before, after, the difference with its bar, and the same in percent. */
-function changeColumns<Item>(items: Item[], of: (item: Item) => Change): Column<Item>[] {
-  const largest = items.reduce((most, item) => Math.max(most, Math.abs(differenceOf(of(item)))), 0);
+function changeColumns<Item>(
+  items: Item[],
+  sides: Sides,
+  of: (item: Item) => Change,
+): Column<Item>[] {
+  const weight = (change: Change) =>
+    Math.max(Math.abs(differenceOf(change)), LEAST_FULL_BAR * (change.before ?? 0));
+  const largest = items.reduce((most, item) => Math.max(most, weight(of(item))), 0);
   const side = (name: "before" | "after"): Column<Item> => ({
-    title: TITLES[name],
+    title: sides[name],
     width: 92,
     numeric: true,
     key: (item) => of(item)[name],
@@ -50,10 +66,10 @@ function stepName({ before, after }: StepChange): string {
   return [...new Set(names)].join(" / ");
 }
 
-function stepColumns(steps: StepChange[]): Column<StepChange>[] {
+function stepColumns(steps: StepChange[], sides: Sides): Column<StepChange>[] {
   const part = (title: string, of: (step: StepChange) => Change): Column<StepChange> => ({
     title,
-    width: Math.max(100, 7 * title.length + 10),
+    width: Math.max(100, 8 * title.length + 10),
     numeric: true,
     key: (step) => differenceOf(of(step)),
     cell: (step) => <Difference change={of(step)} />,
@@ -61,7 +77,7 @@ function stepColumns(steps: StepChange[]): Column<StepChange>[] {
   const { parts } = SUMMARY;
   return [
     { title: TITLES.step, width: 90, key: stepName },
-    ...changeColumns(steps, (step) => step.step_ns),
+    ...changeColumns(steps, sides, (step) => step.step_ns),
     part(parts.pure_computing_ns, (step) => step.computing_ns),
     part(parts.exposed_ns, (step) => step.exposed_ns),
     part(parts.free_ns, (step) => step.free_ns),
@@ -69,12 +85,12 @@ function stepColumns(steps: StepChange[]): Column<StepChange>[] {
   ];
 }
 
-function operatorColumns(operators: OperatorChange[]): Column<OperatorChange>[] {
+function operatorColumns(operators: OperatorChange[], sides: Sides): Column<OperatorChange>[] {
   const count = (calls: number) =>
     Number.isInteger(calls) ? formatCount(calls) : formatNumber(calls);
   return [
     { title: TITLES.type, width: 200, grows: true, key: ({ type }) => type },
-    ...changeColumns(operators, (operator) => operator.time_ns),
+    ...changeColumns(operators, sides, (operator) => operator.time_ns),
     {
       title: TITLES.calls,
       width: 130,
@@ -85,8 +101,8 @@ function operatorColumns(operators: OperatorChange[]): Column<OperatorChange>[] 
   ];
 }
 
-export function StepChanges({ diff: { steps, unpaired_steps } }: { diff: Diff }) {
-  const columns = useMemo(() => stepColumns(steps), [steps]);
+export function StepChanges({ diff: { steps, unpaired_steps }, sides }: Props) {
+  const columns = useMemo(() => stepColumns(steps, sides), [steps, sides.before, sides.after]);
   const unpaired = unpaired_steps > 0 ? ` ${DIFF.unpaired(unpaired_steps)}` : "";
   const rows = Math.min(MOST_STEPS_IN_VIEW, steps.length || 3);
   return (
@@ -98,8 +114,11 @@ export function StepChanges({ diff: { steps, unpaired_steps } }: { diff: Diff })
   );
 }
 
-export function OperatorChanges({ diff: { operators } }: { diff: Diff }) {
-  const columns = useMemo(() => operatorColumns(operators), [operators]);
+export function OperatorChanges({ diff: { operators }, sides }: Props) {
+  const columns = useMemo(
+    () => operatorColumns(operators, sides),
+    [operators, sides.before, sides.after],
+  );
   return (
     <Panel title={DIFF.operators} tools={<Remark text={DIFF.operatorsHint} />}>
       <Table label={DIFF.operators} items={operators} columns={columns} empty={DIFF.noOperators} />

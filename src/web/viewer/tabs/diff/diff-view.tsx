@@ -75,27 +75,26 @@ export function DiffView({ session, tab }: Props) {
   if (unparsed) return <UnparsedCard session={session} card={unparsed.card} />;
   if (!diff) return <Pending problem={problem} />;
   const { name, baseline } = session.profile;
-  const sides = pair
-    ? DIFF.sides(cardName(pair.card), cardName(pair.against))
-    : DIFF.sides(name, baseline ?? "");
+  const cards = pair && { before: cardName(pair.against), after: cardName(pair.card) };
+  const title = DIFF.sides(cards?.after ?? name, cards?.before ?? baseline ?? "");
   return (
     <div class="tab-panels diff-panels">
-      <Verdict diff={diff} sides={sides} />
-      <StepChanges diff={diff} />
-      <OperatorChanges diff={diff} />
+      <Verdict diff={diff} title={title} />
+      <StepChanges diff={diff} sides={cards ?? DIFF.columns} />
+      <OperatorChanges diff={diff} sides={cards ?? DIFF.columns} />
     </div>
   );
 }
 
-function Verdict({ diff, sides }: { diff: Diff; sides: string }) {
+function Verdict({ diff, title }: { diff: Diff; title: string }) {
   return (
     <section
       class="panel answer diff-verdict"
       data-tone={toneOf(diff.slower_percent)}
-      aria-label={sides}
+      aria-label={title}
     >
       <div class="clip">
-        <p class="muted clip">{sides}</p>
+        <p class="muted clip">{title}</p>
         <h2>{verdictOf(diff)}</h2>
         {diff.warnings.length > 0 && (
           <p class="toned" data-tone="warn" title={warningsText(diff)}>

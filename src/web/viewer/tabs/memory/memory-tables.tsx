@@ -1,10 +1,17 @@
 // The tables under the curves: what was allocated, and how much each component held at most.
 
+import type { ComponentChild } from "preact";
 import { Checkbox } from "../../../shared/choices";
+import { BarCell } from "../../../shared/table/table";
 import type { CardId } from "../../api/profile";
+import type { Cell } from "../../api/tables";
 import type { Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
+import { formatBytes } from "../../shell/units";
+import { useAnswer } from "../../shell/use-answer";
 import { MEMORY } from "../../strings/memory";
+import { rowByName } from "../../table/columns";
+import { MOST_ROWS } from "../../table/remote-rows";
 import { Field, ViewTabs } from "../parts/controls";
 import { choiceSetting } from "../parts/settings";
 import { TablePanel } from "../parts/table-panel";
@@ -17,12 +24,13 @@ interface Props {
 }
 
 const VIEWS = ["allocations", "peaks"] as const;
+const PEAK_BAR_WIDTH = 560;
 /** The last node of what lives until its graph ends. */
 const GRAPH_END = 2 ** 32 - 1;
 
 const COLUMNS = {
   ...MEMORY.columns,
-  last_node: { text: (node: unknown) => (node === GRAPH_END ? MEMORY.graphEnd : `${node ?? ""}`) },
+  last_node: { text: (node: Cell) => (node === GRAPH_END ? MEMORY.graphEnd : `${node ?? ""}`) },
 };
 
 /** "1.5 MiB", "4k" or "512". The profiler's KB and MB are powers of two as well. */
@@ -43,19 +51,7 @@ export function MemoryTables({ session, card, isStatic, zoom }: Props) {
       onShow={(one) => session.set({ "memory.table": one })}
     />
   );
-  if (view === "peaks") {
-    return (
-      <TablePanel
-        {...{ session, heading }}
-        label={MEMORY.views.peaks}
-        source={{ kind: "memory_peaks", card }}
-        columns={COLUMNS}
-        sortKey="memory.peak_sort"
-        initialSort={{ column: "peak_bytes", descending: true }}
-        empty={MEMORY.noPeaks}
-      />
-    );
-  }
+  if (view === "peaks") return <Peaks session={session} card={card} heading={heading} />;
   const filters = {
     name: session.setting("memory.name") ?? undefined,
     min_bytes: bytesOf(session.setting("memory.least")),
@@ -73,6 +69,37 @@ export function MemoryTables({ session, card, isStatic, zoom }: Props) {
       initialSort={{ column: "bytes", descending: true }}
       tools={<Filters session={session} />}
       empty={isFiltered ? MEMORY.noMatches : MEMORY.noAllocations}
+    />
+  );
+}
+
+function Peaks({
+  session,
+  card,
+  heading,
+}: {
+  session: Session;
+  card: CardId;
+  heading: ComponentChild;
+}) {
+  const source = { kind: "memory_peaks", card } as const;
+  const { value: page } = useAnswer(session, "table", { source, limit: MOST_ROWS });
+  const peaks = page?.rows.map((cells) => Number(rowByName(page, cells).peak_bytes)) ?? [];
+  const largest = Math.max(1, ...peaks);
+  const bar = (bytes: Cell) => (
+    <BarCell text={formatBytes(Number(bytes))} share={Number(bytes) / largest} series={1} />
+  );
+  return (
+    <TablePanel
+      {...{ session, heading, source }}
+      label={MEMORY.views.peaks}
+      columns={{
+        ...COLUMNS,
+        peak_bytes: { ...COLUMNS.peak_bytes, width: PEAK_BAR_WIDTH, cell: bar },
+      }}
+      sortKey="memory.peak_sort"
+      initialSort={{ column: "peak_bytes", descending: true }}
+      empty={MEMORY.noPeaks}
     />
   );
 }

@@ -1,7 +1,9 @@
 // A card's kernels in groups, and below them the kernels of the group that was chosen.
 
+import { useRef } from "preact/hooks";
 import { Select } from "../../../shared/choices";
 import { Chip } from "../../../shared/controls";
+import { useSize } from "../../../shared/use-size";
 import type { CardId } from "../../api/profile";
 import type { OperatorGrouping } from "../../api/tables";
 import type { Session } from "../../shell/session";
@@ -11,6 +13,7 @@ import type { Row } from "../../table/remote-table";
 import { Remark } from "../parts/controls";
 import { choiceSetting, recordSetting } from "../parts/settings";
 import { TablePanel } from "../parts/table-panel";
+import { groupColumns } from "./group-columns";
 import { ShareBars } from "./share-bars";
 
 /** The cells that tell a group from the others. */
@@ -53,6 +56,8 @@ export function GroupingTools({ session }: { session: Session }) {
 
 export function OperatorsView({ session, card }: { session: Session; card: CardId }) {
   const [by, top] = [groupingOf(session), topOf(session)];
+  const room = useRef<HTMLDivElement>(null);
+  const { width } = useSize(room);
   const communication = isCommunication(by);
   const group = groupOf(recordSetting(session, "operator.group") ?? {});
   const groupText = Object.values(group).map((cell) => cell ?? OPERATOR.unknown);
@@ -67,16 +72,19 @@ export function OperatorsView({ session, card }: { session: Session; card: CardI
   const empty = communication ? OPERATOR.noCommunication : OPERATOR.noComputing;
   return (
     <div class="tab-panels operator-panels">
-      <TablePanel
-        session={session}
-        label={OPERATOR.operators}
-        source={{ kind: "operators", card, by, top: top === Infinity ? undefined : top }}
-        sortKey="operator.sort"
-        initialSort={{ column: "total_ns", descending: true }}
-        onRow={(row) => choose(groupOf(row))}
-        selected={(row) => JSON.stringify(groupOf(row)) === JSON.stringify(group)}
-        empty={empty}
-      />
+      <div class="panel-room" ref={room}>
+        <TablePanel
+          columns={groupColumns(by, width)}
+          session={session}
+          label={OPERATOR.operators}
+          source={{ kind: "operators", card, by, top: top === Infinity ? undefined : top }}
+          sortKey="operator.sort"
+          initialSort={{ column: "total_ns", descending: true }}
+          onRow={(row) => choose(groupOf(row))}
+          selected={(row) => JSON.stringify(groupOf(row)) === JSON.stringify(group)}
+          empty={empty}
+        />
+      </div>
       <div class="share-panels">
         <ShareBars
           title={OPERATOR.byType}

@@ -1,0 +1,45 @@
+// What can be done with the chosen collective.
+
+import { Chip } from "../../../shared/controls";
+import type { Traffic } from "../../api/cluster";
+import type { Place } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+import { useAnswer } from "../../shell/use-answer";
+import { COMMUNICATION } from "../../strings/communication";
+import { rowByName } from "../../table/columns";
+import { MOST_ROWS } from "../../table/remote-rows";
+import { type Call, callSetting, callText, isSameCall } from "./address";
+
+interface Props {
+  session: Session;
+  traffic: Traffic;
+  call: Call;
+  /** The chosen one, if it may have a timeline. */
+  rank: number | undefined;
+  onJump: (place: Place) => void;
+}
+
+export function CallTools({ session, traffic, call, rank, onJump }: Props) {
+  const source = { kind: "rank_calls", ...traffic, ...call } as const;
+  const request = rank === undefined ? null : { source, limit: MOST_ROWS };
+  const { value: page, isStale } = useAnswer(session, "table", request);
+  const place = page?.places[page.rows.findIndex((cells) => rowByName(page, cells).rank === rank)];
+  const isAligned = isSameCall(call, callSetting(session, "comm.align"));
+  return (
+    <span class="buttons">
+      <Chip
+        pressed={isAligned}
+        title={COMMUNICATION.alignHint}
+        onClick={() =>
+          session.set({ "comm.align": isAligned ? null : callText(call), "comm.zoom": null })
+        }
+      >
+        {COMMUNICATION.align}
+      </Chip>
+      <Chip onClick={() => session.set({ "comm.zoom": null })}>{COMMUNICATION.zoomToCall}</Chip>
+      {place && !isStale && rank !== undefined && (
+        <Chip onClick={() => onJump(place)}>{COMMUNICATION.showInTimeline(rank)}</Chip>
+      )}
+    </span>
+  );
+}
