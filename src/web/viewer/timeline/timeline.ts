@@ -122,7 +122,7 @@ export class Timeline extends Observable implements TimelineLink {
     for (const part of [arrangement, outlines]) part.subscribe(() => this.layOut());
     offsets.subscribe(() => this.measure());
     markers.subscribe(() => selector.refresh());
-    for (const part of [range, selector, panes.pinned, panes.main])
+    for (const part of [range, selector, markers, panes.pinned, panes.main])
       part.subscribe(() => this.changed());
     this.session.subscribe(() => this.followSession());
   }

@@ -69,8 +69,8 @@ function Swatch({ timeline, marker }: OfMarker) {
       type="color"
       title={WORDS.colour}
       aria-label={WORDS.colour}
-      value={marker.colour}
-      onChange={({ currentTarget }) =>
+      defaultValue={marker.colour}
+      onInput={({ currentTarget }) =>
         timeline.markers.edit(marker.marker, { colour: currentTarget.value })
       }
     />
