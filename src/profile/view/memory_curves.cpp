@@ -131,13 +131,13 @@ std::vector<Column> curve_of(const MemorySeries& series, std::size_t measure, co
   auto record = std::ranges::lower_bound(series.records, window.time_ns.first, {}, &MemoryRecord::ts_ns);
   const auto before = std::find_if(std::make_reverse_iterator(record), series.records.rend(), has_measure);
   if (before != series.records.rend()) record = std::prev(before.base());
-  std::vector<Column> columns;
+  Columns columns(window);
   for (; record != series.records.end(); ++record) {
     if (!has_measure(*record)) continue;
-    add_sample(window, record->ts_ns, static_cast<double>(record->bytes[measure]), columns);
+    columns.add(record->ts_ns, static_cast<double>(record->bytes[measure]));
     if (record->ts_ns > window.time_ns.last) break;
   }
-  return columns;
+  return columns.take();
 }
 
 }  // namespace ascendtool::profile::view

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "profile/model/numbers.h"
 #include "profile/store/rank_reader.h"
 
 // Whatever is drawn is first reduced to what its pixels can show, so an answer's size depends on those alone.
@@ -20,7 +21,9 @@ struct Window {
       : time_ns(time), pixel_ns(std::max<std::int64_t>((time.last - time.first + width - 1) / width, 1)) {}
 
   /// Pixels lie at fixed moments, so that a pan does not change what merges with what.
-  std::int64_t pixel_of(std::int64_t ns) const { return ns / pixel_ns; }
+  std::int64_t pixel_of(std::int64_t ns) const { return ns / pixel_ns - (ns % pixel_ns < 0 ? 1 : 0); }
+  /// Where the next pixel starts.
+  std::int64_t pixel_end_ns(std::int64_t ns) const { return add_clamped(pixel_of(ns) * pixel_ns, pixel_ns); }
 };
 
 /// Slices in a row, of which those that share a pixel have become one.
@@ -30,8 +33,7 @@ class Runs {
 
   /// In the order of their starts.
   void add(const SliceItem& item) {
-    if (!items_.empty() && item.dur_ns < window_.pixel_ns && is_open_ &&
-        window_.pixel_of(item.start_ns) == pixel_) {
+    if (!items_.empty() && item.dur_ns < window_.pixel_ns && item.start_ns < open_until_ns_) {
       SliceItem& run = items_.back();
       if (item.dur_ns > longest_ns_) run.name = item.name;
       longest_ns_ = std::max(longest_ns_, item.dur_ns);
@@ -40,9 +42,8 @@ class Runs {
       return;
     }
     items_.push_back(item);
-    pixel_ = window_.pixel_of(item.start_ns);
     longest_ns_ = item.dur_ns;
-    is_open_ = item.dur_ns < window_.pixel_ns;
+    open_until_ns_ = item.dur_ns < window_.pixel_ns ? window_.pixel_end_ns(item.start_ns) : item.start_ns;
   }
 
   std::vector<SliceItem> take() { return std::move(items_); }
@@ -51,9 +52,8 @@ class Runs {
   Window window_;
   std::vector<SliceItem> items_;
   // Of the last item:
-  std::int64_t pixel_ = 0;
   std::int64_t longest_ns_ = 0;
-  bool is_open_ = false;
+  std::int64_t open_until_ns_ = 0;
 };
 
 /// What a curve does within one pixel.
@@ -64,13 +64,28 @@ struct Column {
   double last = 0;
 };
 
-/// In time order.
-inline void add_sample(const Window& window, std::int64_t ts_ns, double value, std::vector<Column>& columns) {
-  if (columns.empty() || window.pixel_of(ts_ns) != window.pixel_of(columns.back().ts_ns))
-    return columns.push_back({ts_ns, value, value, value});
-  Column& column = columns.back();
-  column = {column.ts_ns, std::min(column.least, value), std::max(column.greatest, value), value};
-}
+/// A curve, of which the samples that share a pixel have become one column.
+class Columns {
+ public:
+  explicit Columns(const Window& window) : window_(window) {}
+
+  /// In time order.
+  void add(std::int64_t ts_ns, double value) {
+    if (columns_.empty() || ts_ns >= open_until_ns_) {
+      columns_.push_back({ts_ns, value, value, value});
+      open_until_ns_ = window_.pixel_end_ns(ts_ns);
+    }
+    Column& column = columns_.back();
+    column = {column.ts_ns, std::min(column.least, value), std::max(column.greatest, value), value};
+  }
+
+  std::vector<Column> take() { return std::move(columns_); }
+
+ private:
+  Window window_;
+  std::vector<Column> columns_;
+  std::int64_t open_until_ns_ = 0;
+};
 
 /// The pixels that any of some stretches of time touch, in whatever order those come.
 class Cover {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "profile/view/timeline/groups.h"
 #include "profile/view/timeline/pictures.h"
 #include "server/routes/routes.h"
@@ -81,12 +83,7 @@ class ViewportWriter {
     const OpenCard open = asking_.open(asking_.card(row["card"]));
     const view::Timeline& timeline = *open.timeline;
     const view::Window window = window_in(row, open.origin_ns, width_);
-    if (kind == kCounter) {
-      text_ += R"({"samples":)" +
-               columns_json(samples_in(timeline, row["series"].integer(), window), open.origin_ns).dump() +
-               "},";
-      return;
-    }
+    if (kind == kCounter) return add_counter(open, samples_in(timeline, row["series"].integer(), window));
     const std::vector<std::int64_t> lanes =
         kind == kPreview ? lanes_in(row, timeline)
                          : std::vector{timeline.outline().lane(row["lane"].integer()).id};
@@ -128,6 +125,18 @@ class ViewportWriter {
   void add_number(std::int64_t number) {
     const fmt::format_int digits(number);
     text_.append(digits.data(), digits.size()) += ',';
+  }
+
+  void add_counter(const OpenCard& open, const std::vector<view::Column>& columns) {
+    text_ += R"({"samples":[)";
+    for (const auto& [ts_ns, least, greatest, last] : columns) {
+      add_number(ts_ns - open.origin_ns);
+      for (const double value : {least, greatest, last}) {
+        std::array<char, 32> digits;
+        text_.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr) += ',';
+      }
+    }
+    close("]},");
   }
 
   void add_slices(const OpenCard& open, const std::vector<SliceItem>& items) {

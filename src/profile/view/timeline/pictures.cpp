@@ -112,27 +112,30 @@ std::vector<Range> preview_of(const Timeline& timeline, std::span<const std::int
 }
 
 std::vector<Column> samples_in(const Timeline& timeline, std::int64_t series, const Window& window) {
-  std::vector<Column> columns;
+  Columns columns(window);
   const auto add = [&](const std::optional<SampleItem>& sample) {
-    if (sample) add_sample(window, sample->ts_ns, sample->value, columns);
+    if (sample) columns.add(sample->ts_ns, sample->value);
   };
   const BlockReader& blocks = timeline.blocks();
   add(blocks.last_by<SampleItem>({series}, window.time_ns.first - 1));
   blocks.for_each<SampleItem>({series}, window.time_ns, window.pixel_ns, add);
   add(blocks.first_after<SampleItem>({series}, window.time_ns.last));
-  return columns;
+  return columns.take();
 }
 
 std::vector<FlowItem> flows_in(const Timeline& timeline, std::string_view type, const Window& window) {
   std::vector<FlowItem> flows;
   const std::optional<std::int64_t> id = timeline.text_id(type);
   if (!id) return flows;
-  std::set<std::array<std::int64_t, 3>> drawn;
+  std::set<std::array<std::int64_t, 4>> drawn;
   timeline.for_each_flow(*id, window.time_ns, window.pixel_ns, [&](const FlowItem& flow) {
-    const std::int64_t shown_ns = window.time_ns.holds(flow.from.ts_ns) ? flow.from.ts_ns : flow.to.ts_ns;
-    const std::int64_t pixel =
-        window.pixel_of(std::clamp(shown_ns, window.time_ns.first, window.time_ns.last));
-    if (drawn.insert({pixel, flow.from.lane, flow.to.lane}).second) flows.push_back(flow);
+    const auto is_new = [&](const FlowEnd& end, std::int64_t side) {
+      const std::int64_t pixel =
+          window.pixel_of(std::clamp(end.ts_ns, window.time_ns.first, window.time_ns.last));
+      return drawn.insert({pixel, side, flow.from.lane, flow.to.lane}).second;
+    };
+    const bool has_new_start = is_new(flow.from, 0);
+    if (is_new(flow.to, 1) || has_new_start) flows.push_back(flow);
   });
   return flows;
 }

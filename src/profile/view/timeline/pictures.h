@@ -24,7 +24,7 @@ std::vector<Range> preview_of(const Timeline& timeline, std::span<const std::int
 /// With the samples just outside the window, so that the bars reach its edges.
 std::vector<Column> samples_in(const Timeline& timeline, std::int64_t series, const Window& window);
 
-/// At most one for each pixel and pair of lanes.
+/// For each pair of lanes, those that are the first to start or to end in a pixel.
 std::vector<FlowItem> flows_in(const Timeline& timeline, std::string_view type, const Window& window);
 
 /// What the strip above the timeline shows of a whole card.

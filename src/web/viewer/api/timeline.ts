@@ -134,7 +134,7 @@ export interface FlowsRequest {
   cards: ({ card: CardId } & Span)[];
 }
 
-/** Sixes of lane, depth and moment of the start, and of the end. One per pixel and pair of lanes. */
+/** Sixes of lane, depth and moment of the start, and of the end. Thinned to what pixels can show. */
 export type Flows = { card: CardId; type: string; ends: number[] }[];
 
 export interface FlowEnd extends Slice {
