@@ -16,6 +16,9 @@ target_compile_options(ascendtool_tests PRIVATE -O1)
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
 set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
+# httplib's header must be read with the options that its library was built with.
+set_property(SOURCE cli/profile_view_test.cpp APPEND PROPERTY COMPILE_OPTIONS ${HTTPLIB_CFLAGS})
+
 # Absolute paths stay in one file: every other object is then the same in any clone, and ccache reuses it.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "ASCENDTOOL_BINARY=\"$<TARGET_FILE:ascendtool>\";ASCENDTOOL_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")

@@ -1,0 +1,238 @@
+#include <fmt/core.h>
+#include <httplib.h>
+
+#include <csignal>
+#include <filesystem>
+#include <future>
+#include <map>
+
+#include "profile/profile_fixture.h"
+#include "profile/store/store_folder.h"
+#include "support/paths.h"
+
+namespace ascendtool::test {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::MatchesRegex;
+using testing::SizeIs;
+using testing::StartsWith;
+
+constexpr auto kPause = std::chrono::milliseconds(5);
+
+/// `profile-view`, running in a folder whose `cache` is its cache folder.
+class Served {
+ public:
+  /// Returns once it listens. Throws if it ends instead.
+  Served(const Scratch& folder, std::string_view arguments) {
+    std::vector<std::string> command{"sh", "-c",          R"(echo $$ >"$OWN/pid"; exec "$@" >"$OWN/out")",
+                                     "sh", binary_path(), "profile-view"};
+    for (const std::string& word : words(arguments)) command.push_back(word);
+    own_.write("out", "");
+    ended_ = std::async(std::launch::async, run_program, std::cref(folder), command,
+                        std::vector{"XDG_CACHE_HOME=" + folder.path("cache"), "OWN=" + own_.path()});
+    while (!out().ends_with('\n')) {
+      if (ended_.wait_for(kPause) == std::future_status::ready) throw std::runtime_error(ended_.get().err);
+    }
+    port_ = std::stoi(behind("127.0.0.1:"));
+    token_ = behind("token=").substr(0, kTokenLength);
+  }
+  Served(const Served&) = delete;
+  Served& operator=(const Served&) = delete;
+  ~Served() {
+    if (ended_.valid()) stop(SIGKILL);
+  }
+
+  std::string out() const { return own_.read("out"); }
+  int port() const { return port_; }
+  std::string with_token(std::string_view path) const { return fmt::format("{}?token={}", path, token_); }
+
+  httplib::Client client() const {
+    constexpr int kPatienceSeconds = 300;
+    httplib::Client client("127.0.0.1", port_);
+    client.set_read_timeout(kPatienceSeconds);
+    return client;
+  }
+
+  /// -1 without an answer.
+  static int status_of(const httplib::Result& result) { return result ? result->status : -1; }
+
+  httplib::Result post(const std::string& route, const std::string& body,
+                       const char* type = "application/json") const {
+    return client().Post(with_token("/api/v1/" + route).c_str(), body, type);
+  }
+
+  json ask(const std::string& route, const std::string& body = "{}") const {
+    const httplib::Result result = post(route, body);
+    EXPECT_EQ(status_of(result), 200) << route;
+    return result ? json::parse(result->body) : json();
+  }
+
+  Finished stop(int signal_number = SIGINT) {
+    if (ended_.wait_for(kPause) != std::future_status::ready)
+      ::kill(std::stoi(own_.read("pid")), signal_number);
+    return ended_.get();
+  }
+
+ private:
+  static constexpr std::size_t kTokenLength = 32;
+
+  std::string behind(std::string_view text) const { return out().substr(out().find(text) + text.size()); }
+
+  Scratch own_;
+  std::future<Finished> ended_;
+  int port_ = 0;
+  std::string token_;
+};
+
+class ProfileView : public ProfileTest {
+ protected:
+  int run_with_cache(std::string_view line) {
+    last = run_tool(scratch, words(line), {"XDG_CACHE_HOME=" + scratch.path("cache")});
+    return last.status;
+  }
+
+  std::string cached_store() const {
+    return scratch.path("cache/ascendtool/profiles/" + scratch.list("cache/ascendtool/profiles").at(0));
+  }
+
+  std::map<std::string, fs::file_time_type> times_in(std::string_view folder) const {
+    std::map<std::string, fs::file_time_type> times;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch.path(folder)))
+      times[entry.path()] = entry.last_write_time();
+    return times;
+  }
+};
+
+TEST_F(ProfileView, PrintsItsAddressAndStopsOnASignal) {
+  write_rank(0);
+  imported();
+  Served for_scripts(scratch, "store --port 0 --json");
+  EXPECT_THAT(for_scripts.out(),
+              MatchesRegex(R"(\{"url": "http://127\.0\.0\.1:[0-9]+/\?token=[0-9a-f]{32}"\})"
+                           "\n"));
+  const Served for_people(scratch, "store --port 0");
+  EXPECT_THAT(for_people.out(), HasSubstr(fmt::format("ssh -N -L {0}:127.0.0.1:{0} ", for_people.port())));
+  EXPECT_NE(for_people.with_token(""), for_scripts.with_token(""));
+  const Finished stopped = for_scripts.stop();
+  EXPECT_EQ(stopped.status, 0) << stopped;
+  EXPECT_THAT(stopped.err, IsEmpty());
+  EXPECT_THAT(scratch.list("cache"), IsEmpty());
+}
+
+TEST_F(ProfileView, RefusesATakenPortAndWhatIsNoProfile) {
+  write_rank(0);
+  const Served first(scratch, "in --port 0");
+  EXPECT_EQ(run_with_cache(fmt::format("profile-view in --port {}", first.port())), 2);
+  EXPECT_THAT(last.err,
+              HasSubstr(fmt::format("cannot listen on port {}: Address already in use", first.port())));
+  scratch.make_folder("empty");
+  for (const std::string_view arguments :
+       {"", "missing", "empty", "in --port 65536", "in --baseline missing"}) {
+    EXPECT_EQ(run_with_cache(fmt::format("profile-view {}", arguments)), 2) << arguments;
+    EXPECT_THAT(last.out, IsEmpty());
+  }
+  EXPECT_THAT(scratch.list("cache/ascendtool/profiles"), SizeIs(1));
+}
+
+TEST_F(ProfileView, AnswersOnlyWellFormedRequestsThatHaveItsToken) {
+  write_rank(0);
+  const Served served(scratch, "in --port 0");
+  const auto got = [&](const std::string& path) {
+    return Served::status_of(served.client().Get(path.c_str()));
+  };
+  for (const std::string path : {"/", "/api/v1/profile", "/api/v1/profile?token=", "/api/v1/profile?token=0"})
+    EXPECT_EQ(got(path), 403) << path;
+  EXPECT_EQ(got(served.with_token("/") + "0"), 403);
+  EXPECT_EQ(Served::status_of(served.client().Post("/api/v1/markers/delete")), 403);
+  EXPECT_EQ(got(served.with_token("/catalogue.db")), 404);
+  EXPECT_EQ(got(served.with_token("/api/v1/markers/delete")), 405);
+  EXPECT_EQ(got(served.with_token("/api/v1/tables") + "&q=%7B%22card%22:1%7D"), 200);
+  EXPECT_EQ(Served::status_of(served.post("tables", "{")), 400);
+  EXPECT_EQ(Served::status_of(served.post("tables", R"({"card":"one"})")), 400);
+  EXPECT_EQ(Served::status_of(
+                served.post("profile", "{}" + std::string(20'000, ' '), "application/x-www-form-urlencoded")),
+            200);
+
+  const httplib::Result page = served.client().Get(served.with_token("/").c_str());
+  ASSERT_EQ(Served::status_of(page), 200);
+  EXPECT_EQ(page->get_header_value("Content-Type"), "text/html; charset=utf-8");
+  EXPECT_THAT(page->body, HasSubstr("api/v1/"));
+}
+
+TEST_F(ProfileView, KeepsAProfilesStoreAndMarkersInTheCacheFolder) {
+  write_rank(0);
+  write_rank(0, "old", 10);
+  const auto before = times_in("in");
+  Served first(scratch, "in --port 0 --baseline old");
+  EXPECT_TRUE(has(first.ask("profile"), R"({"name":"in", "baseline":"old", "cards":[{"kernels":3}]})"));
+  EXPECT_TRUE(has(first.ask("diff"), R"({"step_ns":{"before":110000, "after":100000}})"));
+  first.ask("markers/save", R"({"name":"here","colour":"#1f66d1","start_ns":"5"})");
+  EXPECT_THAT(first.stop(SIGTERM).err, HasSubstr(cached_store()));
+
+  const Served second(scratch, "./old/../in/ --port 0");
+  EXPECT_TRUE(has(second.ask("markers"), R"([{"name":"here", "start_ns":"5"}])"));
+  EXPECT_THAT(scratch.list("cache/ascendtool/profiles"), ElementsAre(StartsWith("in-")));
+  EXPECT_EQ(times_in("in"), before);
+}
+
+TEST_F(ProfileView, SharesAStoreWithAViewerThatIsWritingToIt) {
+  write_rank(0);
+  const Served first(scratch, "in --port 0");
+  const profile::StoreFolder as_if_parsing(cached_store());
+  const Served second(scratch, "in --port 0");
+  second.ask("markers/save", R"({"name":"shared","colour":"#1f66d1","start_ns":"5"})");
+  EXPECT_TRUE(has(first.ask("markers"), R"([{"name":"shared"}])"));
+}
+
+TEST_F(ProfileView, DefersMoreThanSixteenCardsAndParsesThemAsAnImportWould) {
+  constexpr int kCards = 17;
+  json cards;
+  for (int rank = 0; rank < kCards; ++rank) {
+    write_rank(rank, "in", rank == 5 ? 40 : 0);
+    cards.push_back(rank + 1);
+  }
+  write_output("r3", "memory_record.csv", "no table");
+  const auto before = times_in("in");
+  const Served served(scratch, "in --port 0");
+  EXPECT_THAT(rows_of(cached_store(), "SELECT count(*), count(first_ns) FROM entry"), ElementsAre("17|0"));
+  EXPECT_TRUE(has(served.ask("cluster", R"({"cluster":1})"), R"({"findings":[{"ranks":[5]}]})"));
+  served.ask("parse", json{{"cards", cards}}.dump());
+  while (!served.ask("status").at("parsing").empty()) std::this_thread::sleep_for(kPause);
+
+  imported(scratch.path("in"), 3);
+  const json schema = served.ask("schema");
+  for (const json& table : schema) {
+    const std::string query = "SELECT * FROM " + table.value("name", "");
+    EXPECT_THAT(rows_of(cached_store(), query), testing::UnorderedElementsAreArray(rows(query))) << query;
+  }
+  EXPECT_EQ(times_in("in"), before);
+}
+
+TEST_F(ProfileView, ParsesSixteenCardsAtOnce) {
+  for (int rank = 0; rank < 16; ++rank) write_rank(rank);
+  const Served served(scratch, "in --port 0");
+  EXPECT_THAT(rows_of(cached_store(), "SELECT count(first_ns) FROM entry"), ElementsAre("16"));
+}
+
+TEST_F(ProfileView, StopsWhileItQueriesAndParsesAndLeavesTheStoreWhole) {
+  for (int rank = 0; rank < 17; ++rank) write_rank(rank);
+  Served served(scratch, "in --port 0");
+  const std::future<httplib::Result> endless = std::async(std::launch::async, [&] {
+    return served.post("table", R"({"source":{"kind":"sql", "text":
+      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})");
+  });
+  EXPECT_EQ(endless.wait_for(20 * kPause), std::future_status::timeout);
+  served.ask("parse", R"({"cards":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17]})");
+  EXPECT_EQ(served.stop().status, 0);
+  EXPECT_EQ(rows_of(cached_store(), "SELECT count(*) FROM kernel"),
+            rows_of(cached_store(), "SELECT 3 * count(first_ns) FROM entry"));
+  EXPECT_THAT(rows_of(cached_store(), "SELECT count(*) FROM cluster_rank"), ElementsAre("17"));
+}
+
+}  // namespace
+}  // namespace ascendtool::test
