@@ -20,19 +20,45 @@ struct Deferred {
   Entry entry;
 };
 
+/// By the path that it was listed under, since its names tell what it is, and those behind a link may not.
 /// Throws a FileError.
 EntryFiles files_of(const StoredEntry& stored) {
-  Discovery found = discover({stored.location});
+  Discovery found = discover({stored.path});
   if (found.entries.size() != 1 || location_of(found.entries.front().path) != stored.location)
-    throw FileError(stored.location, "no longer holds the profile that was listed; open the folder again");
+    throw FileError(stored.path, "no longer holds the profile that was listed; open the folder again");
   return std::move(found.entries.front());
 }
 
-/// Returns whether the entry has gained steps, which one without a step table derives from its timeline.
-bool parse(const Deferred& deferred, const EntryFiles& files, StoreWriter& store, Workers& workers,
-           const ParsingListener& listener) {
+/// What the import was asked for, which is not the entry's source if its database was unreadable.
+Source preference_of(const Deferred& deferred, const EntryFiles& files) {
+  const bool was_database =
+      fingerprint_of(files, Source::kDatabase).text == fingerprint_of_files(deferred.stored.fingerprint);
+  return was_database ? Source::kDatabase : deferred.entry.source;
+}
+
+std::string cause_of_emptiness(const Entry& entry) {
+  const auto loss = std::ranges::find_if(entry.warnings, &Warning::is_loss);
+  return loss == entry.warnings.end() ? entry.path + ": has no profile data" : loss->text();
+}
+
+struct Outcome {
+  std::string failure;
+  /// Its files have changed since they were listed, or it has steps now, which an entry without a step table
+  /// derives from its timeline.
+  bool changes_clusters = false;
+};
+
+Outcome parse(const Deferred& deferred, StoreWriter& store, Workers& workers,
+              const ParsingListener& listener) {
   const auto& [stored, before] = deferred;
-  const Fingerprint fingerprint = fingerprint_of(files, before.source);
+  EntryFiles files;
+  try {
+    files = files_of(stored);
+  } catch (const FileError& error) {
+    return {error.what()};
+  }
+  const Source preferred = preference_of(deferred, files);
+  const Fingerprint fingerprint = fingerprint_of(files, preferred);
   double done_bytes = 0;
   // Sorting takes time too, so the share is held back a little.
   const auto advance = [&, id = stored.id](std::size_t bytes) {
@@ -40,12 +66,16 @@ bool parse(const Deferred& deferred, const EntryFiles& files, StoreWriter& store
     listener.advanced(id, 0.875 * std::min(done_bytes / static_cast<double>(fingerprint.bytes + 1), 1.0));
   };
   const ImportRequest usual;
-  ReadEntry read = read_entry(files, {before.source,
+  ReadEntry read = read_entry(files, {preferred,
                                       {store.folder().rank_folder(), usual.most_sorted_records},
                                       {workers, advance, usual.chunk_bytes}});
+  if (!read.has_data()) return {cause_of_emptiness(read.entry)};
   read.entry.capture = before.capture;
-  store.put_parsed({stored.id, stored.location, fingerprint.text}, read.entry, read.calls, read.file.get());
-  return read.entry.steps.size() != before.steps.size();
+  store.put_parsed({stored.id, stored.location, fingerprint.text}, read.entry, read.calls, read.file.get(),
+                   before.warnings);
+  return {.changes_clusters = fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
+                              read.entry.source != before.source ||
+                              read.entry.steps.size() != before.steps.size()};
 }
 
 /// An imported cluster stays as it is, and covers the entries beside it.
@@ -73,21 +103,17 @@ void parse_deferred(const std::string& store_path, const std::vector<std::int64_
       wanted.push_back({stored, writer.store().entry(stored)});
   }
   for (const std::int64_t id : others) listener.ended(id, "");
-  std::atomic<bool> has_new_steps = false;
+  std::atomic<bool> are_clusters_stale = false;
+  std::atomic<std::size_t> unfinished = wanted.size();
   workers.for_each(wanted.size(), [&](std::size_t i) {
     constexpr double kBegun = 0.01;
-    const std::int64_t id = wanted[i].stored.id;
-    listener.advanced(id, kBegun);
-    EntryFiles files;
-    try {
-      files = files_of(wanted[i].stored);
-    } catch (const FileError& error) {
-      return listener.ended(id, error.what());
-    }
-    if (parse(wanted[i], files, writer, workers, listener)) has_new_steps = true;
-    listener.ended(id, "");
+    listener.advanced(wanted[i].stored.id, kBegun);
+    const Outcome outcome = parse(wanted[i], writer, workers, listener);
+    if (outcome.changes_clusters) are_clusters_stale = true;
+    // Before the last has ended, so that whoever waits for that finds all there.
+    if (--unfinished == 0 && are_clusters_stale) derive_clusters_again(writer);
+    listener.ended(wanted[i].stored.id, outcome.failure);
   });
-  if (has_new_steps) derive_clusters_again(writer);
 }
 
 }  // namespace ascendtool::profile

@@ -18,7 +18,7 @@ struct ParsingListener {
 };
 
 /// Reads the whole of those entries that an import deferred, from where the catalogue says that they are.
-/// Throws a FileError if the store cannot be written.
+/// Throws a FileError if the store cannot be written, and a StoreIsBusy before it has done anything.
 void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& entries, Workers& workers,
                     const ParsingListener& listener);
 

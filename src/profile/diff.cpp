@@ -37,10 +37,7 @@ class TemporaryFolder {
 /// `path` is what the user gave.
 Overview overview_of_store(Store store, const std::string& path, std::vector<Warning>& warnings) {
   if (!store.is_complete()) throw FileError(path, "is from an import that did not end; run that again");
-  for (Warning& warning : store.warnings()) {
-    if (warning.path.empty()) warning.path = path;
-    warn_once(warnings, std::move(warning));
-  }
+  add_warnings_of(path, store.warnings(), store.deferred_entries(), warnings);
   return overview_of(store.entries(), select_rank_steps(store.catalogue()));
 }
 
@@ -127,6 +124,15 @@ Diff diff_of(const Overview& before, const Overview& after) {
   if (!diff.steps.empty()) diff.step_ns = {mean_step_ns(before), mean_step_ns(after)};
   add_kernels(before, after, diff);
   return diff;
+}
+
+void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_entries,
+                     std::vector<Warning>& warnings) {
+  if (deferred_entries > 0) stored.push_back({WarningCode::kUnparsed, "", unparsed_caveat(deferred_entries)});
+  for (Warning& warning : stored) {
+    if (warning.path.empty()) warning.path = path;
+    warn_once(warnings, std::move(warning));
+  }
 }
 
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job) {

@@ -49,6 +49,10 @@ struct Diff {
 
 Diff diff_of(const Overview& before, const Overview& after);
 
+/// Adds what the figures of one side may lack, by its store's warnings and the entries that are not parsed.
+void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_entries,
+                     std::vector<Warning>& warnings);
+
 /// Of a store, or of a profile, which is imported into a temporary one. Throws an Error.
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job);
 

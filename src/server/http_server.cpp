@@ -74,8 +74,9 @@ HttpServer::HttpServer(Viewer& viewer, std::optional<int> port)
   server_->set_write_timeout(kSlowestTransferSeconds);
   server_->set_payload_max_length(kLargestRequest);
   // httplib's own options would let a second server share the port, and get every other request.
-  server_->set_socket_options([](socket_t socket) {
+  server_->set_socket_options([this](socket_t socket) {
     const int yes = 1;
+    socket_ = socket;
     ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   });
   server_->set_default_headers({{"Cache-Control", "no-store"},
@@ -105,6 +106,8 @@ void HttpServer::add_handlers() {
   server_->set_pre_routing_handler(
       [this, handle](const httplib::Request& request, httplib::Response& response) {
         constexpr std::size_t kLongestPath = 100;
+        // curl and Python call any body a form, and httplib refuses one of more than 8 KB.
+        const_cast<httplib::Request&>(request).headers.erase("Content-Type");
         const bool has_body = request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
         if (request.method == "POST" && has_body && request.path.size() <= kLongestPath &&
             is_same_secret(request.get_param_value("token"), token_))
@@ -126,6 +129,8 @@ void HttpServer::bind(std::optional<int> port) {
   }
   if (port == 0) port_ = server_->bind_to_any_port(kLoopback);
   if (port_ < 0) fail("cannot listen on {}: {}", kLoopback, system_message(errno));
+  // httplib lets five connections wait, and any more would have to try again after a second.
+  ::listen(socket_, SOMAXCONN);
 }
 
 std::string HttpServer::url() const {

@@ -36,6 +36,7 @@ class HttpServer {
   std::string token_;
   std::unique_ptr<httplib::Server> server_;
   int port_ = 0;
+  int socket_ = -1;  // which `server_` owns
   std::thread listener_;
 };
 

@@ -13,14 +13,26 @@ namespace {
 
 constexpr int kDeepestNesting = 16;
 
+/// Copying and printing JSON recurse. The parser could tell depths to a callback, but then takes time by the
+/// square of a list's length.
+bool is_nested_too_deeply(std::string_view text) {
+  int depth = 0;
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < text.size() && depth <= kDeepestNesting; ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') is_quoted = !is_quoted;
+    if (!is_quoted && (c == '[' || c == '{')) ++depth;
+    if (!is_quoted && (c == ']' || c == '}')) --depth;
+  }
+  return depth > kDeepestNesting;
+}
+
 }  // namespace
 
 Json parse_request(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > kDeepestNesting) throw BadRequest("the request is nested too deeply");
-    return true;
-  };
-  Json json = text.empty() ? Json::object() : Json::parse(text, limit_depth, false);
+  if (is_nested_too_deeply(text)) throw BadRequest("the request is nested too deeply");
+  Json json = text.empty() ? Json::object() : Json::parse(text, nullptr, false);
   if (!json.is_object()) throw BadRequest("the request is no JSON object");
   return json;
 }

@@ -37,8 +37,9 @@ class RunningQueries {
   }
 
  private:
-  /// A page that was closed cannot cancel its endless query, so the oldest gives way.
-  static constexpr std::size_t kMostAtOnce = 4;
+  /// A page that was closed cannot cancel its endless query, so the oldest gives way. One browser has at most
+  /// six requests under way.
+  static constexpr std::size_t kMostAtOnce = 8;
 
   struct Query {
     std::string name;

@@ -22,6 +22,19 @@ void read_traffic_ahead(view::ViewedStore& store) {
   if (!listing->clusters.empty()) store.traffic(*listing, listing->clusters.front());
 }
 
+/// An import may have removed the files that the listing names.
+Answer answer_from_latest(const Route& route, ViewerState& state, const Field& request) {
+  const std::shared_ptr<const view::Listing> listing = state.store.listing();
+  try {
+    return route.answer({state, listing, request});
+  } catch (const FileError&) {
+    if (route.changes_something) throw;
+    state.store.refresh();
+    if (state.store.listing() == listing) throw;
+  }
+  return route.answer({state, state.store.listing(), request});
+}
+
 }  // namespace
 
 Answer refusal(int status, std::string_view message) {
@@ -39,7 +52,7 @@ Answer Viewer::answer(std::string_view route_name, std::string_view request, boo
   if (route->changes_something && !may_change) return refusal(405, "this route takes POST");
   try {
     const Json json = parse_request(request);
-    return route->answer({*state_, state_->store.listing(), Field(json)});
+    return answer_from_latest(*route, *state_, Field(json));
   } catch (const BadRequest& error) {
     return refusal(400, error.what());
   } catch (const view::NoSuchThing& error) {

@@ -57,7 +57,7 @@ ExitStatus profile_query_command(Arguments arguments) {
     fail("--csv and {} exclude each other", common.json ? "--json" : "--tables");
 
   const ConsoleJob job(common);
-  profile::Queries queries(words.front());
+  profile::Queries queries(words.front(), "--tables lists what there is");
   if (!queries.caveat().empty()) job.warn(words.front() + ": " + queries.caveat());
   if (lists_tables) {
     print_result(common.json ? tables_json(queries.tables()) : tables_text(queries.tables()));

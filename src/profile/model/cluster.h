@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,6 +66,8 @@ struct SlowLink {
 struct Cluster {
   std::string imported_from;         ///< empty if it was derived from entries
   std::vector<std::size_t> members;  ///< those, by their places in the profile
+  /// For an imported one, the places of the entries that lie beside it.
+  std::map<Rank, std::size_t> covered;
   Ranks ranks;
   std::vector<RankStep> rank_steps;
   std::vector<StageStep> stage_steps;

@@ -23,18 +23,18 @@ int authorise(void*, int action, const char* name, const char*, const char*, con
 std::string caveat_for(Store& store) {
   if (!store.is_complete())
     return "its import is running or was cut off, so ranks and the cluster may be missing";
-  const auto unparsed = std::ranges::count_if(store.stored_entries(), is_deferred, &StoredEntry::fingerprint);
-  if (unparsed == 0) return "";
-  return fmt::format(
-      "the timeline, kernels and memory of {} are not parsed yet; profile-view does that on request",
-      count_of(unparsed, "card"));
+  const std::size_t deferred = store.deferred_entries();
+  return deferred == 0 ? "" : unparsed_caveat(deferred);
 }
 
 }  // namespace
 
 // The catalogue is opened for writing all the same, since only so can SQLite undo an import that was cut off.
-Queries::Queries(const std::string& store_path)
-    : store_(store_path), caveat_(caveat_for(store_)), virtual_tables_(store_) {
+Queries::Queries(const std::string& store_path, std::string where_to_look)
+    : store_(store_path),
+      where_to_look_(std::move(where_to_look)),
+      caveat_(caveat_for(store_)),
+      virtual_tables_(store_) {
   store_.catalogue().execute("PRAGMA query_only = ON");
   sqlite3_set_authorizer(store_.catalogue().handle(), authorise, nullptr);
 }
@@ -55,11 +55,15 @@ sql::Statement Queries::prepare(const std::string& text) {
   return statement;
 }
 
-void Queries::stop_when(const std::atomic<bool>& is_cancelled) {
+void Queries::stop_when(std::function<bool()> is_time) {
   constexpr int kStepsBetweenLooks = 1000;
-  const auto look = [](void* flag) { return static_cast<const std::atomic<bool>*>(flag)->load() ? 1 : 0; };
-  sqlite3_progress_handler(store_.catalogue().handle(), kStepsBetweenLooks, look,
-                           const_cast<std::atomic<bool>*>(&is_cancelled));
+  is_time_to_stop_ = std::move(is_time);
+  const auto look = [](void* self) { return static_cast<Queries*>(self)->is_time_to_stop_() ? 1 : 0; };
+  sqlite3_progress_handler(store_.catalogue().handle(), kStepsBetweenLooks, look, this);
+}
+
+void Queries::limit_cells(int most_bytes) {
+  sqlite3_limit(store_.catalogue().handle(), SQLITE_LIMIT_LENGTH, most_bytes);
 }
 
 void Queries::fail_preparing() {
@@ -76,7 +80,7 @@ void Queries::fail_preparing() {
   }
   const std::string hint =
       suggest_nearest(cause.substr(cause.find_last_of(" .") + 1), sorted_distinct(names));
-  fail("{}{}", cause, hint.empty() ? "; --tables lists what there is" : hint);
+  fail("{}{}", cause, hint.empty() && !where_to_look_.empty() ? "; " + where_to_look_ : hint);
 }
 
 std::vector<TableListing> Queries::tables() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -16,8 +16,8 @@ struct TableListing {
 /// Read-only SQL over all entries of a store.
 class Queries {
  public:
-  /// Throws a FileError.
-  explicit Queries(const std::string& store_path);
+  /// `where_to_look` ends the error for a name that is unlike all that there are. Throws a FileError.
+  explicit Queries(const std::string& store_path, std::string where_to_look = "");
 
   /// Why tables may lack rows; empty if they do not.
   const std::string& caveat() const { return caveat_; }
@@ -25,8 +25,12 @@ class Queries {
   /// It must not outlive this. Throws an Error unless the text is one statement that only reads.
   sql::Statement prepare(const std::string& text);
 
-  /// Statements fail once it is true. It must outlive them.
-  void stop_when(const std::atomic<bool>& is_cancelled);
+  /// A running statement asks it often, and fails once it says so.
+  void stop_when(std::function<bool()> is_time);
+  /// Statements fail that would make a longer text or blob.
+  void limit_cells(int most_bytes);
+  /// Whether anyone has begun to change the catalogue, which cannot end while a statement runs.
+  bool is_writer_waiting() { return store_.catalogue().is_being_written(); }
 
   std::vector<TableListing> tables();
 
@@ -34,7 +38,9 @@ class Queries {
   [[noreturn]] void fail_preparing();
 
   Store store_;
+  std::string where_to_look_;
   std::string caveat_;
+  std::function<bool()> is_time_to_stop_;
   VirtualTables virtual_tables_;
 };
 

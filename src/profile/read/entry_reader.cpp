@@ -41,11 +41,11 @@ class EntryReader {
 
   /// Throws a FileError.
   void read_main_database(const std::string& path) {
+    InputDatabase database(path, reading_.traces.advance);
     if (reading_.defers_bulk) {
-      InputDatabase database(path);
       load_identity(database, entry_);
     } else {
-      load_main_database(path, timeline_, files_.is_timeline_only ? nullptr : &tables_, entry_);
+      load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, entry_);
     }
   }
 

@@ -37,6 +37,10 @@ class Database {
   Statement prepare_insert(std::string_view table);
   /// The first cell of the first row, or 0.
   std::int64_t number(std::string_view query);
+  /// By any connection of any process.
+  bool is_being_written();
+  /// From its file, since the last call.
+  std::size_t take_pages_read();
 
   sqlite3* handle() const { return handle_; }
   const std::string& shown_path() const { return shown_path_; }

@@ -120,8 +120,10 @@ void insert_ranks(sql::Database& catalogue, std::int64_t id, const Cluster& clus
   sql::Statement insert = catalogue.prepare_insert("cluster_rank");
   for (std::size_t i = 0; i < cluster.ranks.size(); ++i) {
     const Rank rank = cluster.ranks[i];
-    insert.run(id, rank, cluster.is_imported() ? sql::Value() : entry_ids[cluster.members[i]],
-               stages.contains(rank) ? value_of(stages[rank]) : sql::Value());
+    sql::Value entry;
+    if (!cluster.is_imported()) entry = entry_ids[cluster.members[i]];
+    if (cluster.covered.contains(rank)) entry = entry_ids[cluster.covered.at(rank)];
+    insert.run(id, rank, entry, stages.contains(rank) ? value_of(stages[rank]) : sql::Value());
   }
 }
 

@@ -2,9 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/text.h"
 #include "profile/store/entry_record.h"
 #include "profile/store/format.h"
 
@@ -23,6 +26,12 @@ std::string checked_catalogue(const std::string& folder) {
 }
 
 }  // namespace
+
+std::string unparsed_caveat(std::size_t entries) {
+  return fmt::format(
+      "the timeline, kernels and memory of {} are not parsed yet; profile-view does that on request",
+      count_of(entries, "card"));
+}
 
 bool is_store(const std::string& folder) {
   constexpr std::size_t kMarkAt = 68;  // in SQLite's header, high byte first
@@ -43,6 +52,14 @@ Store::Store(std::string folder)
 
 bool Store::is_complete() {
   return catalogue_.number("SELECT value FROM property WHERE key = 'is_complete'") != 0;
+}
+
+std::int64_t Store::ended_imports() {
+  return catalogue_.number("SELECT value FROM property WHERE key = 'imports'");
+}
+
+std::size_t Store::deferred_entries() {
+  return std::ranges::count_if(stored_entries(), is_deferred, &StoredEntry::fingerprint);
 }
 
 // SQLite keeps its journal beside the catalogue.

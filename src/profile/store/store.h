@@ -34,6 +34,9 @@ inline std::string_view fingerprint_of_files(std::string_view fingerprint) {
   return fingerprint.substr(is_deferred(fingerprint) ? kDeferred.size() : 0);
 }
 
+/// What a store lacks that has so many deferred entries.
+std::string unparsed_caveat(std::size_t entries);
+
 /// Whether the folder has a catalogue of ours, of any version.
 bool is_store(const std::string& folder);
 
@@ -49,6 +52,9 @@ class Store {
   /// False if an import is running or was cut off. The entries that it has are whole even then.
   bool is_complete();
   bool is_writable() const;
+  /// How often its clusters have been written.
+  std::int64_t ended_imports();
+  std::size_t deferred_entries();
   /// By rank and capture.
   std::vector<RankFile> rank_files();
   std::vector<StoredEntry> stored_entries();

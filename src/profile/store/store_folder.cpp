@@ -67,7 +67,8 @@ StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
 void StoreFolder::lock() {
   lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (lock_ && ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    throw FileError(path_, "is being written by another profile-import; wait for that to end");
+    throw StoreIsBusy(path_,
+                      "is being written by another profile-import or profile-view; wait for that to end");
 }
 
 void StoreFolder::create_catalogue() {

@@ -4,9 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/file.h"
 
 namespace ascendtool::profile {
+
+/// Another import holds the store, or a viewer that parses cards.
+class StoreIsBusy : public FileError {
+ public:
+  using FileError::FileError;
+};
 
 /// The folder of a store, held for one import. Every failure is a FileError.
 class StoreFolder {

@@ -101,14 +101,14 @@ void StoreWriter::put(const EntryKey& key, const Entry& entry, std::span<const C
 }
 
 void StoreWriter::put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
-                             RankWriter* file) {
+                             RankWriter* file, std::span<const Warning> earlier) {
   const Prepared prepared = prepare(key, entry, calls, file);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(has_failed_, true))
     throw FileError(folder_.path(), "could not take the card before this one");
   catalogue_.execute("BEGIN IMMEDIATE");
   replace(key, entry, prepared);
-  for (const Warning& warning : entry.warnings)
+  for (const Warning& warning : earlier)
     catalogue_.prepare("DELETE FROM warning WHERE code = ? AND path = ?")
         .run(word_for(warning.code), warning.path);
   insert_warnings(entry.warnings);
@@ -137,6 +137,7 @@ std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int
   for (std::int64_t i = 0; i < std::ssize(profile.clusters); ++i)
     insert_cluster(catalogue_, i + 1, profile.clusters[i], entry_ids);
   catalogue_.execute("DELETE FROM warning; UPDATE property SET value = 1 WHERE key = 'is_complete'");
+  catalogue_.prepare("INSERT OR REPLACE INTO property VALUES ('imports', ?)").run(store_.ended_imports() + 1);
   insert_warnings(profile.warnings);
   commit();
   remove_unlisted_files();

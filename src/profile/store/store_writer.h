@@ -43,9 +43,10 @@ class StoreWriter {
   /// Replaces any entry of that location. `file` may be null.
   void put(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file);
 
-  /// The same for an entry that was deferred. It is committed at once, with its warnings, and the clusters
-  /// stay as they are.
-  void put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file);
+  /// The same for an entry that was deferred. It is committed at once, with its warnings in place of the
+  /// `earlier` ones, and the clusters stay as they are.
+  void put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file,
+                  std::span<const Warning> earlier);
 
   /// Makes the store that of this profile, whose entries have these numbers. Markers stay. Returns how many
   /// entries of earlier imports it dropped.

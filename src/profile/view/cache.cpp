@@ -1,7 +1,9 @@
 #include "profile/view/cache.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
+#include <thread>
 
 #include "base/error.h"
 #include "base/folder.h"
@@ -10,6 +12,7 @@
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store.h"
+#include "profile/store/store_folder.h"
 
 namespace ascendtool::profile::view {
 namespace {
@@ -32,6 +35,22 @@ std::string name_in_cache(std::vector<std::string> paths) {
                      stable_hash_of(join(paths, "\n")));
 }
 
+/// Another viewer of the same profile may hold the store. If that one only parses cards, all are listed.
+void import_beside_others(const ImportRequest& request, Job& job) {
+  constexpr auto kPause = std::chrono::milliseconds(200);
+  for (bool is_first = true;; is_first = false) {
+    try {
+      import_profiles(request, job);
+      return;
+    } catch (const StoreIsBusy&) {
+      if (is_store(request.store_path) && Store(request.store_path).is_complete())
+        return job.inform("another process is writing to its store, so changes to its files may not show");
+      if (is_first) job.inform("waiting for another process that imports the same profile");
+      std::this_thread::sleep_for(kPause);
+    }
+  }
+}
+
 }  // namespace
 
 std::string store_for(const std::vector<std::string>& paths, Source preferred, Job& job) {
@@ -47,7 +66,7 @@ std::string store_for(const std::vector<std::string>& paths, Source preferred, J
     request.paths.push_back(absolute_path(path));
   }
   try {
-    import_profiles(request, job);
+    import_beside_others(request, job);
   } catch (const FileError& error) {
     if (!contains(error.path(), cache_folder())) throw;
     fail("{}; XDG_CACHE_HOME chooses another cache folder", error.what());

@@ -11,7 +11,9 @@ std::shared_ptr<const Card> card_for(const StoredEntry& stored, Store& store,
                                      const std::map<std::int64_t, std::shared_ptr<const Card>>& earlier) {
   if (const auto known = earlier.find(stored.id); known != earlier.end()) {
     const Card& card = *known->second;
-    if (card.fingerprint == stored.fingerprint && card.entry.capture == stored.capture) return known->second;
+    if (card.fingerprint == stored.fingerprint && card.entry.capture == stored.capture &&
+        card.entry.path == stored.location)
+      return known->second;
   }
   Card card{stored.id, store.entry(stored), stored.file, stored.fingerprint};
   card.entry.links = std::vector<Link>();
@@ -23,24 +25,8 @@ std::shared_ptr<const Card> card_for(const StoredEntry& stored, Store& store,
 void list_cards(Store& store, const Listing& earlier, Listing& listing) {
   std::map<std::int64_t, std::shared_ptr<const Card>> known;
   for (const auto& card : earlier.cards) known[card->id] = card;
-  std::string inputs;
-  for (const StoredEntry& stored : store.stored_entries()) {
+  for (const StoredEntry& stored : store.stored_entries())
     listing.cards_by_id[stored.id] = listing.cards.emplace_back(card_for(stored, store, known)).get();
-    inputs += fingerprint_of_files(stored.fingerprint);
-  }
-  listing.traffic_stamp = std::hash<std::string>()(inputs);
-}
-
-/// An imported cluster names no entries. Those of its ranks that lie beside it are taken to be its own.
-void find_cards_of_imported(const Listing& listing, ListedCluster& cluster) {
-  for (const auto& card : listing.cards) {
-    const bool is_taken = std::ranges::any_of(listing.clusters, [&](const ListedCluster& other) {
-      return other.imported_from.empty() && other.card_of(card->entry.rank.value_or(-1)) == card->id;
-    });
-    // As for msprof-analyze, the newest capture counts.
-    if (!is_taken && card->entry.rank && std::ranges::binary_search(cluster.ranks, *card->entry.rank))
-      cluster.cards[*card->entry.rank] = card->id;
-  }
 }
 
 void list_clusters(sql::Database& catalogue, Listing& listing) {
@@ -61,11 +47,7 @@ void list_clusters(sql::Database& catalogue, Listing& listing) {
       cluster.ranks.push_back(members.integer(0).value_or(0));
       if (const auto card = members.integer(1)) cluster.cards[cluster.ranks.back()] = *card;
     }
-    listing.traffic_stamp = listing.traffic_stamp * 31 + cluster.ranks.size();
     listing.clusters.push_back(std::move(cluster));
-  }
-  for (ListedCluster& cluster : listing.clusters) {
-    if (!cluster.imported_from.empty()) find_cards_of_imported(listing, cluster);
   }
   for (row = catalogue.prepare("SELECT group_hash, ranks FROM cluster_group"); row.next();)
     listing.group_members.emplace(row.text(0), parse_ranks(row.text(1)));
@@ -96,7 +78,8 @@ std::optional<std::int64_t> Listing::origin_ns() const {
 
 Listing read_listing(Store& store, const Listing& earlier) {
   const sql::Snapshot one_state(store.catalogue());
-  Listing listing{.revision = earlier.revision + 1, .is_complete = store.is_complete()};
+  Listing listing{
+      .revision = earlier.revision + 1, .is_complete = store.is_complete(), .imports = store.ended_imports()};
   list_cards(store, earlier, listing);
   list_clusters(store.catalogue(), listing);
   listing.warnings = store.warnings();

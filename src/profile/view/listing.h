@@ -40,20 +40,18 @@ struct ListedCluster {
     const auto found = cards.find(rank);
     return found == cards.end() ? std::nullopt : std::optional(found->second);
   }
-  bool operator==(const ListedCluster&) const = default;
 };
 
 /// What a store held at one moment.
 struct Listing {
   std::int64_t revision = 0;
   bool is_complete = true;
+  std::int64_t imports = 0;  ///< that have ended; the clusters are the same as long as this is
   std::vector<std::shared_ptr<const Card>> cards;  ///< by rank, capture and path
   std::map<std::int64_t, const Card*> cards_by_id;
   std::vector<ListedCluster> clusters;
   std::map<std::string, Ranks> group_members;  ///< by hash
   std::vector<Warning> warnings;
-  /// The same as long as the clusters' calls and links are. Parsing a card does not change it.
-  std::size_t traffic_stamp = 0;
 
   /// Each throws NoSuchThing.
   const Card& card(std::int64_t id) const;

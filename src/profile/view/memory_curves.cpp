@@ -16,7 +16,15 @@ constexpr std::string_view kWholeProcess = "APP";
 /// Such as PTA+GE.
 bool is_sum(const MemorySeries& series) { return series.component.find('+') != std::string::npos; }
 
-std::vector<MemorySeries> read_pools(const Card& card, bool by_stream, bool& has_streams) {
+struct Pools {
+  std::vector<MemorySeries> series;
+  // Also if none of them belongs in those:
+  bool has_records = false;
+  bool has_streams = false;
+};
+
+Pools read_pools(const Card& card, bool by_stream) {
+  Pools pools;
   std::map<std::tuple<std::string_view, Id, Id>, MemorySeries> found;
   StoredRows rows(card.file, Table::kMemoryRecord);
   const std::array columns{rows.column("allocated_bytes"), rows.column("reserved_bytes"),
@@ -26,19 +34,20 @@ std::vector<MemorySeries> read_pools(const Card& card, bool by_stream, bool& has
   const int stream_column = rows.column("stream");
   for (const int device = rows.column("device"); rows.next();) {
     const Id ts_ns = rows.integer(moment);
-    const Id stream = by_stream || !has_streams ? rows.integer(stream_column) : std::nullopt;
-    has_streams = has_streams || stream;
-    if (!ts_ns || (by_stream && !stream)) continue;
+    if (!ts_ns || !Range{-kLargestNs, kLargestNs}.holds(*ts_ns)) continue;
+    const Id stream = by_stream || !pools.has_streams ? rows.integer(stream_column) : std::nullopt;
+    pools.has_records = true;
+    pools.has_streams = pools.has_streams || stream;
+    if (by_stream && !stream) continue;
     MemorySeries& series =
         found[{rows.text(component), rows.integer(device), by_stream ? stream : std::nullopt}];
     MemoryRecord& record = series.records.emplace_back(MemoryRecord{*ts_ns});
     for (std::size_t i = 0; i < columns.size(); ++i)
       record.bytes[i] = rows.integer(columns[i]).value_or(MemoryRecord::kNone);
   }
-  std::vector<MemorySeries> pools;
   for (auto& [key, series] : found) {
     std::tie(series.component, series.device, series.stream) = key;
-    pools.push_back(std::move(series));
+    pools.series.push_back(std::move(series));
   }
   return pools;
 }
@@ -105,12 +114,12 @@ std::optional<Range> MemoryRecords::extent() const {
 
 MemoryRecords read_memory(const Card& card, MemoryGrouping by) {
   using enum MemoryGrouping;
-  bool has_streams = false;
-  MemoryRecords memory{by, {}, read_pools(card, by == kStream, has_streams)};
+  Pools pools = read_pools(card, by == kStream);
+  MemoryRecords memory{by, {}, std::move(pools.series)};
   if (card.entry.memory && card.entry.memory->static_operators > 0) memory.groupings.push_back(kStatic);
-  if (has_streams || !memory.series.empty())
-    memory.groupings.insert(memory.groupings.end(), {kOverall, kComponent});
-  if (has_streams) memory.groupings.insert(memory.groupings.end() - 1, kStream);
+  if (pools.has_records) memory.groupings.push_back(kOverall);
+  if (pools.has_streams) memory.groupings.push_back(kStream);
+  if (pools.has_records) memory.groupings.push_back(kComponent);
   choose_pools(by, memory.series);
   if (by == kStatic) memory.series = read_graphs(card);
   std::set<Id> devices;

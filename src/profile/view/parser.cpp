@@ -1,12 +1,17 @@
 #include "profile/view/parser.h"
 
+#include <chrono>
+
 #include "profile/deferred.h"
+#include "profile/store/store_folder.h"
 
 namespace ascendtool::profile::view {
 namespace {
 
 /// No std::exception, so that no reader takes it for a damaged file.
 struct Stopped {};
+
+constexpr auto kPauseForOtherWriter = std::chrono::milliseconds(200);
 
 }  // namespace
 
@@ -60,6 +65,9 @@ void Parser::parse(const std::vector<std::int64_t>& cards) {
                    {advance, [&](std::int64_t card, const std::string& failure) { end(card, failure); }});
   } catch (const Stopped&) {
     return;
+  } catch (const StoreIsBusy&) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, kPauseForOtherWriter, [&] { return is_stopping_.load(); });
   } catch (const std::exception& error) {
     const ParsingState now = state();
     for (const std::int64_t card : cards) {

@@ -17,7 +17,8 @@ struct ParsingState {
   std::map<std::int64_t, std::string> failures;  ///< of the last try
 };
 
-/// Parses the deferred cards of a store on request, in the background. Safe on any thread.
+/// Parses the deferred cards of a store on request, in the background. They wait while another process
+/// writes to the store. Safe on any thread.
 class Parser {
  public:
   /// It uses the job's workers as long as it lives.

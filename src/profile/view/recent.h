@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -14,14 +15,18 @@ namespace ascendtool::profile::view {
 template <class Value>
 class Recent {
  public:
-  explicit Recent(std::size_t most) : most_(most) {}
+  /// Values that tell their `bytes()` also make way beyond `most_bytes`, all but the latest.
+  explicit Recent(std::size_t most, std::size_t most_bytes = SIZE_MAX)
+      : most_(most), most_bytes_(most_bytes) {}
 
   /// If `make` throws, the next to ask tries again.
   template <class Make>
   std::shared_ptr<const Value> get(const std::string& key, const Make& make) {
     const std::shared_ptr<Slot> slot = slot_for(key);
     const std::scoped_lock lock(slot->mutex);
-    if (!slot->value) slot->value = std::shared_ptr<const Value>(new Value(make()));
+    if (slot->value) return slot->value;
+    slot->value = std::shared_ptr<const Value>(new Value(make()));
+    if constexpr (requires { slot->value->bytes(); }) make_room_for(*slot, slot->value->bytes());
     return slot->value;
   }
 
@@ -30,7 +35,16 @@ class Recent {
     std::string key;
     std::mutex mutex;
     std::shared_ptr<const Value> value;
+    std::size_t bytes = 0;  ///< under the mutex of the list
   };
+
+  void make_room_for(Slot& latest, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    latest.bytes = bytes;
+    slots_.remove_if([&](const std::shared_ptr<Slot>& slot) {
+      return slot.get() != &latest && slot->bytes > 0 && (bytes += slot->bytes) > most_bytes_;
+    });
+  }
 
   std::shared_ptr<Slot> slot_for(const std::string& key) {
     const std::scoped_lock lock(mutex_);
@@ -45,6 +59,7 @@ class Recent {
   }
 
   std::size_t most_;
+  std::size_t most_bytes_;
   std::mutex mutex_;
   std::list<std::shared_ptr<Slot>> slots_;  // the latest first
 };

@@ -6,14 +6,16 @@ namespace ascendtool::profile::view {
 namespace {
 
 std::int64_t first_record_ns(const Card& card) {
+  // A profiler writes 0 for a moment that it does not know.
+  constexpr Range kPlausible{1, kLargestNs};
   std::optional<std::int64_t> first;
-  for (const auto& [table, name] :
-       {std::pair(Table::kKernel, "start_ns"), std::pair(Table::kCommunicationKernel, "start_ns"),
-        std::pair(Table::kMemoryRecord, "ts_ns"), std::pair(Table::kAllocation, "start_ns"),
-        std::pair(Table::kTaskTime, "start_ns")}) {
-    StoredRows rows(card.file, table);
-    for (const int column = rows.column(name); rows.next();) {
-      if (const auto ns = rows.integer(column)) first = std::min(first.value_or(*ns), *ns);
+  for (const TableSchema& schema : table_schemas()) {
+    const auto moment = std::ranges::find(schema.columns, ColumnKind::kMoment, &ColumnSchema::kind);
+    if (moment == schema.columns.end()) continue;
+    StoredRows rows(card.file, schema.table);
+    for (const int column = rows.column(moment->name); rows.next();) {
+      const std::int64_t ns = rows.integer(column).value_or(0);
+      if (kPlausible.holds(ns)) first = std::min(first.value_or(ns), ns);
     }
   }
   return first.value_or(0);
@@ -36,8 +38,8 @@ void ViewedStore::refresh() {
   auto now = std::make_shared<const Listing>(read_listing(store_, *earlier));
   data_version_ = version;
   // A saved marker changes the catalogue too.
-  if (earlier->revision > 0 && now->cards == earlier->cards && now->traffic_stamp == earlier->traffic_stamp &&
-      now->clusters == earlier->clusters && now->is_complete == earlier->is_complete)
+  if (earlier->revision > 0 && now->cards == earlier->cards && now->imports == earlier->imports &&
+      now->is_complete == earlier->is_complete)
     return;
   const std::scoped_lock lock(listing_mutex_);
   listing_ = std::move(now);
@@ -58,7 +60,7 @@ std::shared_ptr<const MemoryRecords> ViewedStore::memory(const Card& card,
 }
 
 std::shared_ptr<const Traffic> ViewedStore::traffic(const Listing& listing, const ListedCluster& cluster) {
-  return traffic_.get(fmt::format("{} {}", listing.traffic_stamp, cluster.id),
+  return traffic_.get(fmt::format("{} {}", listing.imports, cluster.id),
                       [&] { return Traffic(Store(path_).catalogue(), cluster); });
 }
 

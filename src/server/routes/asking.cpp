@@ -26,7 +26,7 @@ std::shared_ptr<const view::Hits> Asking::hits(const OpenCard& card, const Field
 
 std::shared_ptr<const profile::Cluster> Asking::summary(const Field& holder) const {
   const view::ListedCluster& listed = cluster(holder);
-  return state.summaries.get(fmt::format("{} {}", listing->revision, listed.id),
+  return state.summaries.get(fmt::format("{} {}", listing->imports, listed.id),
                              [&] { return view::read_summary(state.store.path(), listed); });
 }
 

@@ -27,6 +27,8 @@ struct ViewerState {
   struct KeptTable {
     view::ResultTable table;
     mutable view::Recent<std::vector<std::uint32_t>> orders{2};
+
+    std::size_t bytes() const { return table.bytes(); }
   };
 
   ViewerState(ViewerOptions given, Job& job)
@@ -43,7 +45,7 @@ struct ViewerState {
   RunningQueries queries;
   view::Recent<HitsByCard> searches{2};
   view::Recent<view::KernelIndex> kernels{16};
-  view::Recent<KeptTable> tables{8};
+  view::Recent<KeptTable> tables{8, std::size_t{1} << 30};
   view::Recent<profile::Cluster> summaries{2};
 };
 
@@ -59,6 +61,8 @@ struct Asking {
   ViewerState& state;
   std::shared_ptr<const view::Listing> listing;
   Field request;
+  /// Of a request for the rows of a query.
+  std::shared_ptr<const std::atomic<bool>> is_cancelled;
 
   const view::Card& card(const Field& id) const { return listing->card(id.integer()); }
   std::vector<const view::Card*> cards(const Field& ids) const;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "profile/store/catalogue_tables.h"
+#include "profile/view/tables/card_tables.h"
 #include "report/profile/outputs.h"
 #include "server/routes/routes.h"
 
@@ -21,14 +22,11 @@ Json tabs_json(const view::Listing& listing) {
     });
   };
   const bool has_unparsed = !std::ranges::all_of(listing.cards, &view::Card::is_parsed);
-  const auto has_lesser_tables = [](const auto& card) {
-    return !card->file.empty() && !card->entry.timeline && !card->entry.memory;
-  };
   Json tabs = Json::array();
   if (std::ranges::any_of(listing.clusters, &view::ListedCluster::has_steps)) tabs.push_back("summary");
   if (has_unparsed || listing.origin_ns()) tabs.push_back("timeline");
   if (some_card([](const Entry& entry) { return !entry.kernels.empty(); }) ||
-      std::ranges::any_of(listing.cards, has_lesser_tables))
+      std::ranges::any_of(listing.cards, [](const auto& card) { return has_operator_tables(*card); }))
     tabs.push_back("operator");
   if (some_card([](const Entry& entry) { return entry.memory.has_value(); })) tabs.push_back("memory");
   if (std::ranges::any_of(listing.clusters, &view::ListedCluster::has_communication))
@@ -188,6 +186,8 @@ profile::Diff diff_from_baseline(const Asking& asking) {
   profile::Diff diff =
       diff_of(baseline->overview, overview_of(entries, profile::select_rank_steps(store.catalogue())));
   diff.warnings = baseline->warnings;
+  const auto deferred = std::ranges::count(asking.listing->cards, false, &view::Card::is_parsed);
+  add_warnings_of(asking.state.options.name, asking.listing->warnings, deferred, diff.warnings);
   return diff;
 }
 

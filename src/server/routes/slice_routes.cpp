@@ -106,8 +106,10 @@ Answer pick_route(const Asking& asking) {
 
 Answer step_route(const Asking& asking) {
   const OpenCard open = card_of(asking);
-  return answer_with(slice_json(open, neighbour_of(*open.timeline, slice_in(asking.request, open),
-                                                   asking.request["step"].integer(-1, 1) > 0)));
+  const std::int64_t step = asking.request["step"].integer();
+  if (step != 1 && step != -1) asking.request["step"].reject("1 or -1");
+  return answer_with(
+      slice_json(open, neighbour_of(*open.timeline, slice_in(asking.request, open), step > 0)));
 }
 
 Answer locate_route(const Asking& asking) {

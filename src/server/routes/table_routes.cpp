@@ -23,7 +23,8 @@ constexpr auto kKinds = std::to_array<std::pair<std::string_view, std::string_vi
     {"id", "rank last_rank stage step device stream task graph first_node last_node iteration model_id"},
     {"share", "share wait_ratio sync_ratio"},
     {"card", "entry"},
-    {"text", "name type core process thread component"},
+    {"text",
+     "name type core process thread component input_shapes input_types advice sequence fused part of group"},
 });
 
 std::string_view kind_of(const ResultTable& table, std::size_t column) {
@@ -109,10 +110,13 @@ struct SortedTable {
   std::size_t row_at(std::size_t place) const { return order ? (*order)[place] : place; }
 };
 
-SortedTable sorted_table(const Asking& asking) {
+SortedTable sorted_table(Asking asking) {
   const Field& request = asking.request;
   const Field source = request["source"];
-  const int marker_changes = source["kind"].text() == "sql" ? asking.state.marker_changes.load() : 0;
+  const bool is_query = source["kind"].text() == "sql";
+  // It can be cancelled even while it waits for another request of the same query.
+  if (is_query) asking.is_cancelled = asking.state.queries.start(request["job"].text_if_any().value_or(""));
+  const int marker_changes = is_query ? asking.state.marker_changes.load() : 0;
   const std::string key = fmt::format("{} {} {} {}", asking.listing->revision, marker_changes,
                                       request["hide_python"].flag(), source.compact());
   const auto kept =

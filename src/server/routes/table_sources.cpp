@@ -101,10 +101,10 @@ ResultTable allocations(const Source& source, Table table) {
 }
 
 ResultTable query(const Source& source) {
-  ViewerState& state = source.asking.state;
-  const auto is_cancelled = state.queries.start(source.asking.request["job"].text_if_any().value_or(""));
-  ResultTable table = view::query_table(state.store.path(), source["text"].text(), *is_cancelled);
-  if (const auto& cards = source.asking.listing->cards; cards.size() == 1) table.card = cards.front()->id;
+  const Asking& asking = source.asking;
+  ResultTable table =
+      view::query_table(asking.state.store.path(), source["text"].text(), *asking.is_cancelled);
+  if (const auto& cards = asking.listing->cards; cards.size() == 1) table.card = cards.front()->id;
   return table;
 }
 

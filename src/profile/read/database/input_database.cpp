@@ -9,6 +9,8 @@
 namespace ascendtool::profile {
 namespace {
 
+constexpr std::size_t kRowsPerAdvance = 8192;
+
 bool has_name(const std::vector<std::string>& names, std::string_view wanted) {
   return std::ranges::any_of(names,
                              [&](const std::string& name) { return equal_ignoring_case(name, wanted); });
@@ -33,8 +35,8 @@ std::string checked(const std::string& path) {
 
 }  // namespace
 
-InputDatabase::InputDatabase(const std::string& path)
-    : database_(checked(path), sql::Access::kImmutable, path) {
+InputDatabase::InputDatabase(const std::string& path, Advance advance)
+    : database_(checked(path), sql::Access::kImmutable, path), advance_(std::move(advance)) {
   for (Row table = database_.prepare("SELECT name FROM sqlite_master WHERE type = 'table'"); table.next();)
     tables_.emplace_back(table.text(0));
   if (tables_.empty()) throw FileError(path, "has no tables");
@@ -65,10 +67,13 @@ void InputDatabase::for_each_row(std::string_view table, const std::vector<std::
         std::ranges::find_if(names, [&](std::string_view one) { return has_name(present, one); });
     selected.push_back(name == names.end() ? "NULL" : sql::quoted_name(*name));
   }
-  for (Row row =
-           database_.prepare(fmt::format("SELECT {} FROM {}", join(selected, ", "), sql::quoted_name(table)));
-       row.next();)
+  const std::size_t page_bytes = database_.number("PRAGMA page_size");
+  Row row =
+      database_.prepare(fmt::format("SELECT {} FROM {}", join(selected, ", "), sql::quoted_name(table)));
+  for (std::size_t count = 1; row.next(); ++count) {
     visit(row);
+    if (count % kRowsPerAdvance == 0) advance_(database_.take_pages_read() * page_bytes);
+  }
 }
 
 InputDatabase::Names InputDatabase::names_in(std::string_view table) {

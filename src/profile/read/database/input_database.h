@@ -18,7 +18,10 @@ class InputDatabase {
  public:
   using Row = sql::Statement;
 
-  explicit InputDatabase(const std::string& path);
+  using Advance = std::function<void(std::size_t bytes)>;
+
+  /// `advance` is told of more bytes that were read, and may throw.
+  explicit InputDatabase(const std::string& path, Advance advance = [](std::size_t) {});
 
   bool has_table(std::string_view table) const;
   /// Empty if the table is absent.
@@ -38,6 +41,7 @@ class InputDatabase {
 
  private:
   sql::Database database_;
+  Advance advance_;
   std::vector<std::string> tables_;
   std::optional<Names> texts_;
 };

@@ -16,9 +16,8 @@ void load_identity(InputDatabase& database, Entry& entry) {
                         [&](const Row& row) { set_metadata(row.text(0), row.text(1), entry.metadata); });
 }
 
-void load_main_database(const std::string& path, TimelineWriter& timeline, TableWriter* tables,
+void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
                         Entry& entry) {
-  InputDatabase database(path);
   SliceWriter slices(timeline);
   const DeviceWork work = load_device_work(database, slices, tables);
   load_host_calls(database, work, slices);

@@ -36,6 +36,6 @@ void load_memory(InputDatabase& database, TableWriter& tables);
 void load_identity(InputDatabase& database, Entry& entry);
 
 /// All of the above.
-void load_main_database(const std::string& path, TimelineWriter& timeline, TableWriter* tables, Entry& entry);
+void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables, Entry& entry);
 
 }  // namespace ascendtool::profile

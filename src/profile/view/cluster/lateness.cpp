@@ -21,7 +21,7 @@ std::vector<LateCall> late_calls_of(const Traffic& traffic, const TrafficChoice&
     if (!std::ranges::binary_search(group.ranks, rank)) continue;
     for (const GroupCall& call : group.calls) {
       const CallPart* const part = call.part_of(rank);
-      if (part != nullptr && choice.has(call) && !call.is_p2p && call.parts.size() > 1)
+      if (part != nullptr && choice.has(call) && !call.is_p2p && part->elapsed_ns < call.longest_ns)
         calls.push_back({&group, &call, part});
     }
   }

@@ -20,7 +20,7 @@ struct LateCall {
   std::int64_t late_ns() const { return call->longest_ns - part->elapsed_ns; }
 };
 
-/// The collectives of a rank that others took part in, by falling lateness.
+/// The collectives in which others waited for a rank, by falling lateness.
 std::vector<LateCall> late_calls_of(const Traffic& traffic, const TrafficChoice& choice, Rank rank);
 
 struct SlowCard {

@@ -1,6 +1,7 @@
 #include "profile/view/cluster/matrix.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "profile/model/ranks.h"
@@ -23,6 +24,31 @@ std::vector<GroupLink> summed(std::vector<GroupLink> links) {
   return sums;
 }
 
+using Steps = std::set<StringPool::Id>;
+
+/// Older versions of msprof-analyze give totals no group, so that a group has none of its own. This adds the
+/// links that make them up, unless the chosen groups have them as those totals already.
+void add_missing_totals(const Traffic& traffic, const TrafficChoice& choice, std::vector<GroupLink>& links) {
+  const std::optional<StringPool::Id> total = traffic.texts().find(kTotalName);
+  const auto add_totalled_steps = [&](const TrafficGroup& group, Steps& steps) {
+    for (const GroupLink& link : group.links) {
+      if (link.name == total) steps.insert(link.step);
+    }
+  };
+  Steps of_no_group;
+  for (const TrafficGroup& group : traffic.groups(choice)) {
+    if (group.hash.empty()) add_totalled_steps(group, of_no_group);
+  }
+  for (const TrafficGroup& group : traffic.groups(choice)) {
+    Steps totalled = of_no_group;
+    add_totalled_steps(group, totalled);
+    std::ranges::copy_if(group.links, std::back_inserter(links), [&](const GroupLink& link) {
+      return !link.is_sample && !totalled.contains(link.step) &&
+             (!choice.step || traffic.texts()[link.step] == *choice.step);
+    });
+  }
+}
+
 }  // namespace
 
 Matrix matrix_of(const Traffic& traffic, const TrafficChoice& choice, std::string_view name) {
@@ -35,11 +61,13 @@ Matrix matrix_of(const Traffic& traffic, const TrafficChoice& choice, std::strin
     matrix.ranks.insert(matrix.ranks.end(), group.ranks.begin(), group.ranks.end());
     for (const GroupLink& link : group.links) {
       if (choice.step && link.step != step) continue;
-      if (!is_named[link.name]) matrix.names.emplace_back(texts[link.name]);
+      if (matrix.names.empty()) matrix.names.emplace_back(kTotalName);
+      if (!is_named[link.name] && texts[link.name] != kTotalName) matrix.names.emplace_back(texts[link.name]);
       is_named[link.name] = true;
       if (link.name == wanted) matrix.links.push_back(link);
     }
   }
+  if (name == kTotalName) add_missing_totals(traffic, choice, matrix.links);
   matrix.links = summed(std::move(matrix.links));
   for (const GroupLink& link : matrix.links)
     matrix.ranks.insert(matrix.ranks.end(), {link.source, link.target});

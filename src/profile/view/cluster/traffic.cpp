@@ -6,6 +6,7 @@
 
 #include "profile/analysis/slowness.h"
 #include "profile/model/ranks.h"
+#include "profile/store/rank_reader.h"
 
 namespace ascendtool::profile::view {
 namespace {
@@ -13,6 +14,14 @@ namespace {
 constexpr std::string_view kCallColumns =
     "c.group_hash, c.step, c.name, c.class, c.rank, c.start_ns, c.elapsed_ns, c.transit_ns, c.wait_ns, "
     "c.sync_ns, c.idle_ns, c.transports";
+
+/// Four months, as for a step. With these two limits, calls can be moved about without a check.
+constexpr std::int64_t kLongestCallNs = 10'000'000'000'000'000;
+
+std::optional<std::int64_t> plausible_start(std::optional<std::int64_t> ns) {
+  constexpr std::int64_t kLatestNs = 3'000'000'000'000'000'000;
+  return ns && Range{0, kLatestNs}.holds(*ns) ? ns : std::nullopt;
+}
 
 /// From JSON that the catalogue's writer made: {"SDMA":{"bytes":1,"dur_ns":2,...
 Transfer transfer_in(std::string_view transports, std::string_view key) {
@@ -52,8 +61,9 @@ class TrafficReader {
     const auto number = [&](int column) { return row.integer(column).value_or(0); };
     for (row.bind(cluster_); row.next();) {
       const std::string_view transports = row.text(11);
-      call_at(row).parts.push_back({number(4), row.integer(5), number(6), number(7), number(8), number(9),
-                                    number(10), transfer_in(transports, R"("SDMA":)"),
+      call_at(row).parts.push_back({number(4), plausible_start(row.integer(5)),
+                                    std::clamp<std::int64_t>(number(6), 0, kLongestCallNs), number(7),
+                                    number(8), number(9), number(10), transfer_in(transports, R"("SDMA":)"),
                                     transfer_in(transports, R"("RDMA":)")});
     }
     return !call_places_.empty();
@@ -61,8 +71,8 @@ class TrafficReader {
 
   void read_links() {
     sql::Statement row = catalogue_.prepare(
-        "SELECT group_hash, step, name, transport, source, target, bytes, dur_ns, gb_per_s FROM link WHERE "
-        "cluster = ?");
+        "SELECT group_hash, step, name, transport, source, target, bytes, dur_ns, gb_per_s, is_sample "
+        "FROM link WHERE cluster = ?");
     const auto number = [&](int column) { return row.integer(column).value_or(0); };
     for (row.bind(cluster_); row.next();) {
       group_for(row.text(0))
@@ -72,7 +82,8 @@ class TrafficReader {
                             number(4),
                             number(5),
                             {number(6), number(7)},
-                            row.real(8).value_or(0)});
+                            row.real(8).value_or(0),
+                            number(9) != 0});
     }
   }
 

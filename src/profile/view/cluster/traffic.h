@@ -54,6 +54,7 @@ struct GroupLink {
   Rank target = 0;
   Transfer transfer;
   double gb_per_s = 0;
+  bool is_sample = false;  ///< it repeats traffic that another link has
 };
 
 struct TrafficGroup {

@@ -59,6 +59,11 @@ std::vector<Table> lesser_tables_of(const Card& card) {
   return tables;
 }
 
+bool has_operator_tables(const Card& card) {
+  return !card.entry.kernels.empty() || StoredRows(card.file, Table::kCommunicationKernel).next() ||
+         !lesser_tables_of(card).empty();
+}
+
 ResultTable kernels_table(const Card& card, Table table, const CellFilter& filter, Range time_ns) {
   StoredRows rows(card.file, table);
   const int start = rows.column("start_ns");
@@ -136,7 +141,8 @@ ResultTable memory_peaks(const Card& card) {
     for (const int reserved = rows.column("reserved_bytes"); rows.next();) {
       auto& [bytes, ts_ns] = peaks[{rows.text(component), rows.integer(device)}];
       const Id own = rows.integer(reserved);
-      if (own > bytes || (own == bytes && rows.integer(moment) < ts_ns)) ts_ns = rows.integer(moment);
+      const Id own_ns = rows.integer(moment);
+      if (own > bytes || (own == bytes && own_ns && (!ts_ns || own_ns < ts_ns))) ts_ns = own_ns;
       bytes = std::max(bytes, own);
     }
     for (const auto& [key, peak] : peaks) {

@@ -16,6 +16,8 @@ namespace ascendtool::profile::view {
 ResultTable stored_table(const Card& card, Table table);
 /// Of those that no other view shows.
 std::vector<Table> lesser_tables_of(const Card& card);
+/// Those, or kernels of either kind.
+bool has_operator_tables(const Card& card);
 
 /// By column; none asks for null.
 using CellFilter = std::map<std::string, std::optional<std::string>>;

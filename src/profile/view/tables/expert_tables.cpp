@@ -3,10 +3,12 @@
 #include "profile/view/tables/expert_tables.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/letter_case.h"
 #include "base/text.h"
 #include "profile/view/stored_rows.h"
+#include "profile/view/timeline/finding.h"
 
 namespace ascendtool::profile::view {
 namespace {
@@ -109,6 +111,32 @@ std::vector<Launch> launches_of(const Card& card, const Timeline& timeline) {
   return launches;
 }
 
+/// Follows one device through time.
+struct Device {
+  /// What Overlap Analysis knows, the latest first. No flow leads to the rest of a batch, or into a graph.
+  std::vector<Range> work;
+  Id busy_until_ns;
+
+  /// Returns since when it was idle, if it was ever busy.
+  Id start(const SliceItem& item) {
+    for (; !work.empty() && work.back().first < item.start_ns - kTableErrorNs; work.pop_back())
+      busy_until_ns = std::max(busy_until_ns, Id(work.back().last));
+    return std::exchange(busy_until_ns, std::max(busy_until_ns, Id(item.last_ns())));
+  }
+};
+
+std::map<Id, Device> devices_of(const Timeline& timeline) {
+  std::map<Id, Device> devices;
+  for (const std::int64_t lane : timeline.outline().lane_ids(Role::kOverlap)) {
+    std::vector<Range>& work = devices[timeline.outline().process_of(lane).device].work;
+    timeline.for_each_slice(lane, {}, [&](const PlacedSlice& slice) {
+      if (timeline.name_of(slice.item) != "Free") work.push_back({slice.item.start_ns, slice.item.last_ns()});
+    });
+  }
+  for (auto& [id, device] : devices) std::ranges::sort(device.work, std::greater(), &Range::first);
+  return devices;
+}
+
 void add_compilations(const Timeline& timeline, Range time_ns, ResultTable& table) {
   std::vector<PlacedSlice> calls;
   for (const std::int64_t lane : timeline.outline().lane_ids(Role::kCann)) {
@@ -164,17 +192,15 @@ ResultTable fusible_sequences(const Card& card, Range time_ns) {
 ResultTable dispatch_delays(const Card& card, const Timeline& timeline, Range time_ns) {
   ResultTable table({"name", "start_ns", "idle_ns", "launch_ns", "advice", "_dur_ns", "_lane", "_depth"});
   table.card = card.id;
-  std::map<Id, std::int64_t> busy_until;  // by device
+  std::map<Id, Device> devices = devices_of(timeline);
   for (const auto& [target, launch_ns] : launches_of(card, timeline)) {
     const SliceItem item = timeline.slice_at(target).item;
-    std::int64_t& until_ns =
-        busy_until.try_emplace(timeline.outline().process_of(target.lane).device, item.start_ns)
-            .first->second;
+    Device& device = devices[timeline.outline().process_of(target.lane).device];
+    const std::int64_t until_ns = device.start(item).value_or(item.start_ns);
     const std::int64_t idle_ns = item.start_ns - until_ns;
     if (launch_ns > until_ns && idle_ns >= kShortestWaitNs && time_ns.touches({until_ns, item.start_ns}))
       table.add(timeline.name_of(item), item.start_ns, idle_ns, launch_ns, "late", item.dur_ns, target.lane,
                 target.depth);
-    until_ns = std::max(until_ns, item.last_ns());
   }
   add_compilations(timeline, time_ns, table);
   return table.sorted({2, true});

@@ -16,7 +16,7 @@ class QueryError : public Error {
   using Error::Error;
 };
 
-/// The first rows of what `profile-query` would print.
+/// The first rows of what `profile-query` would print. It starts again if the store is written to meanwhile.
 ResultTable query_table(const std::string& store_path, const std::string& text,
                         const std::atomic<bool>& is_cancelled);
 

@@ -32,8 +32,10 @@ class ResultTable {
   std::size_t rows() const { return rows_; }
   sql::Value cell(std::size_t row, std::size_t column) const;
   bool has_text(std::size_t column) const;
-  /// Of its distinct texts.
-  std::size_t text_bytes() const { return text_bytes_; }
+  /// About as much memory as it takes.
+  std::size_t bytes() const {
+    return text_bytes_ + rows_ * columns_.size() * (sizeof(Type) + sizeof(std::int64_t));
+  }
 
   /// The cells that are left out are null.
   void add_row(std::span<const sql::Value> cells);

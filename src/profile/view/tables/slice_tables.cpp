@@ -82,9 +82,10 @@ ResultTable slice_totals(std::span<const Scope> scopes) {
   return table.sorted({1, true});
 }
 
-ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name) {
+ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name,
+                         std::size_t most_rows) {
   ResultTable table = empty_slices_table();
-  for (auto scope = scopes.begin(); scope != scopes.end();) {
+  for (auto scope = scopes.begin(); scope != scopes.end() && !table.is_cut;) {
     const Scope& first = *scope;
     const Timeline& timeline = *first.timeline;
     const std::optional<std::int64_t> text = name ? timeline.text_id(*name) : std::nullopt;
@@ -98,6 +99,8 @@ ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std:
       }
     }
     sort_outermost_first(slices);
+    table.is_cut = table.rows() + slices.size() > most_rows;
+    if (table.is_cut) slices.resize(most_rows - table.rows());
     add_slices(first.card, timeline, slices, table);
   }
   return table;

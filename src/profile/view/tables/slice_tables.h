@@ -22,8 +22,9 @@ struct Scope {
 /// By name, with self times.
 ResultTable slice_totals(std::span<const Scope> scopes);
 
-/// All, or those of one name; by card and start.
-ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name);
+/// All, or those of one name; by card and start. The table says if it was cut.
+ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name,
+                         std::size_t most_rows = 10'000'000);
 ResultTable hits_table(std::int64_t card, const Timeline& timeline, const Hits& hits);
 
 /// By name, for the processes of one role. Of communication only the operators count, and not their tasks.

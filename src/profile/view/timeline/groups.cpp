@@ -21,12 +21,12 @@ std::string_view hash_end_in(std::string_view call) {
 std::string hash_by_calls(const Entry& entry, const Timeline& timeline, const Lane& lane) {
   const std::optional<SliceItem> first = timeline.blocks().first_after<SliceItem>({lane.id}, Range().first);
   const std::string_view end = first ? hash_end_in(timeline.name_of(*first)) : "";
-  if (end.empty()) return *lane.group;
+  if (end.empty() || lane.group->ends_with(end)) return *lane.group;
   std::set<std::string> hashes;
   for (const ProcessGroup& group : entry.metadata.groups) hashes.insert(group_hash(group.id));
   for (const Call& total : entry.call_totals) hashes.insert(total.key.group);
   std::erase_if(hashes, [&](const std::string& hash) { return !hash.ends_with(end); });
-  return hashes.size() == 1 ? *hashes.begin() : *lane.group;
+  return hashes.size() == 1 ? *hashes.begin() : "..." + std::string(end);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace ascendtool::profile::view {
 
 struct LaneGroup {
-  /// The group's hash, or if that cannot be told the name that the lane gives it.
+  /// The group's hash, or as much of it as can be told, or else the name that the lane gives it.
   std::string key;
   Ranks ranks;  ///< empty if unknown
 };

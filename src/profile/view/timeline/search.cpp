@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "base/letter_case.h"
+#include "profile/model/numbers.h"
 
 namespace ascendtool::profile::view {
 namespace {
@@ -82,7 +83,8 @@ void Hits::add_to(Cover& cover, std::int64_t lane, std::optional<std::int64_t> d
     const std::vector<SliceItem>& items = rows->second[i];
     auto hit = std::ranges::lower_bound(items, window.time_ns.first, {}, &SliceItem::last_ns);
     while (hit != items.end() && hit->start_ns <= window.time_ns.last) {
-      const std::int64_t limit_ns = std::min(hit->start_ns + window.pixel_ns - 1, window.time_ns.last);
+      const std::int64_t limit_ns =
+          std::min(add_clamped(hit->start_ns, window.pixel_ns - 1), window.time_ns.last);
       const auto behind = std::ranges::upper_bound(hit, items.end(), limit_ns, {}, &SliceItem::start_ns);
       cover.add(hit->start_ns, std::prev(behind)->last_ns());
       hit = behind;
