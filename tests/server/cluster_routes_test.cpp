@@ -145,6 +145,7 @@ TEST_F(ViewerCluster, FollowsTheSlowRankToItsLateCalls) {
   const json late = page(R"({"kind":"late_calls","cluster":1,"rank":2})");
   EXPECT_TRUE(has(late, R"({"rows":[["allReduce","1","77",60000,20000,80000]]})"));
   EXPECT_TRUE(has(ask("slice/locate", late["places"][0].dump()), R"({"card":3, "name":"allReduce"})"));
+  EXPECT_EQ(page(R"({"kind":"rank_calls","cluster":1,"name":"allReduce"})")["places"][2], late["places"][0]);
 }
 
 TEST_F(ViewerCluster, DrawsTheCallsOfEachRankAndAlignsThem) {

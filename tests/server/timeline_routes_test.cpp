@@ -162,6 +162,17 @@ TEST_F(ViewerTimeline, LocatesWhatATableKnowsOfASlice) {
   EXPECT_EQ(located(80'000, ""), nullptr);
 }
 
+TEST_F(ViewerTimeline, LocatesACollectiveThatStartsBeforeItsSlice) {
+  Trace trace;
+  trace.process("Ascend Hardware", 1).lane("Stream 1").slice("allReduce", 0, 50'000);
+  trace.process("HCCL", 2).lane("Group 0 Communication").slice("allReduce", 6200, 43'800);
+  write_output("a", "trace_view.json", trace.text());
+  import_and_open();
+  EXPECT_TRUE(has(
+      ask("slice/locate", R"({"card":1,"raw_ns":"1700000000000000000","dur_ns":50000,"name":"allReduce"})"),
+      R"({"lane":1, "start_ns":6200})"));
+}
+
 TEST_F(ViewerTimeline, ComparesCardsWhoseClocksAreMinutesApart) {
   write_step(1, 180'000'000'007);
   open_step();

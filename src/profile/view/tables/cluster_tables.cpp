@@ -139,13 +139,13 @@ ResultTable rank_calls(const ListedCluster& cluster, const Traffic& traffic, con
   }
   ResultTable table({"rank", "count", "elapsed_ns", "transit_ns", "sync_ns", "wait_ns", "idle_ns",
                      "wait_ratio", "sync_ratio", "sdma_gb_per_s", "rdma_gb_per_s", "_entry", "_start_ns",
-                     "_name"});
+                     "_name", "_dur_ns"});
   for (const auto& [rank, calls] : by_rank) {
     const CallPart& sum = calls.sum;
     table.add(rank, calls.count, sum.elapsed_ns, sum.transit_ns, sum.sync_ns, sum.wait_ns, sum.idle_ns,
               share_beside_transit(sum.wait_ns, sum), share_beside_transit(sum.sync_ns, sum),
               rate_of(sum.sdma), rate_of(sum.rdma), cluster.card_of(rank), name ? sum.start_ns : std::nullopt,
-              name);
+              name, sum.elapsed_ns);
   }
   return table.sorted({0});
 }

@@ -17,14 +17,15 @@ std::optional<PlacedSlice> nearest(const Timeline& timeline, RowKey row, std::in
   return best;
 }
 
-/// The lower, the better. A kernel and its launch may bear one name, so the start counts most.
+/// The lower, the better. A kernel and its launch may bear one name, so the start counts most. A collective
+/// is on its `Group` lane, though its tasks may bear its name.
 auto misfit(const PlacedSlice& slice, const Place& place, const Outline& outline) {
   const std::int64_t error_ns = std::abs(slice.item.start_ns - place.ns);
   const bool holds = Range{slice.item.start_ns, slice.item.last_ns()}.holds(place.ns);
   const std::int64_t dur_error_ns = place.dur_ns ? std::abs(slice.item.dur_ns - *place.dur_ns) : 0;
-  return std::tuple(!holds && !place.dur_ns, error_ns > kTableErrorNs, dur_error_ns > kTableErrorNs,
-                    !outline.lane(slice.row.series).group, error_ns, dur_error_ns,
-                    slice.row.depth != place.depth, -slice.row.depth);
+  return std::tuple(!holds && !place.dur_ns, !outline.lane(slice.row.series).group, error_ns > kTableErrorNs,
+                    dur_error_ns > kTableErrorNs, error_ns, dur_error_ns, slice.row.depth != place.depth,
+                    -slice.row.depth);
 }
 
 }  // namespace
@@ -54,7 +55,9 @@ std::optional<PlacedSlice> locate(const Timeline& timeline, const Place& place) 
   std::optional<PlacedSlice> best;
   for (const auto& [id, lane] : outline.lanes) {
     if (place.lane ? id != place.lane : !lane.has_name(name)) continue;
-    timeline.for_each_slice(id, {place.ns - kTableErrorNs, place.ns + kTableErrorNs},
+    // The communication files have a call start with its first task, some microseconds before its slice.
+    const std::int64_t reach_ns = std::max(kTableErrorNs, lane.group ? place.dur_ns.value_or(0) : 0);
+    timeline.for_each_slice(id, {place.ns - kTableErrorNs, place.ns + reach_ns},
                             [&](const PlacedSlice& slice) {
                               if (place.name && slice.item.name != name) return;
                               if (!best || misfit(slice, place, outline) < misfit(*best, place, outline))
