@@ -115,6 +115,7 @@ CASES: dict[str, tuple[Input, Callable[[Server, Path], None] | None, str]] = {
     # The last is what time-viewer.mjs does on the page.
     "trace-100m": (trace("trace-100m", 100, memory_gb=1), time_viewports, "zoom"),
     "trace-1g": (trace("trace-1g", 1000, memory_gb=6), time_viewports, "zoom"),
+    "trace-1g-flows": (trace("trace-1g", 1000, memory_gb=6), None, "flows"),
     "cards-256": (CARDS, None, "scroll"),
     "cluster-4096": (cluster(4096, disk_gb=1, memory_gb=4), time_cluster, ""),
     "memory-10m": (MEMORY, time_memory, ""),
@@ -143,7 +144,7 @@ def main() -> None:
     print("|---|---|--:|--:|--:|--:|")
     for name in arguments.cases or CASES:
         wanted, time_answers, gesture = CASES[name]
-        folder, store = prepare(wanted, data), data / f"{name}.store"
+        folder, store = prepare(wanted, data), data / f"{wanted.name}.store"
         subprocess.run([binary, "profile-import", folder, "-o", store, "--quiet"], check=True,
                        stdout=subprocess.DEVNULL)
         timings = time_page(binary, store, gesture)

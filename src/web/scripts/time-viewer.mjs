@@ -1,4 +1,4 @@
-// Usage: node scripts/time-viewer.mjs ASCENDTOOL STORE zoom|scroll CHROMIUM
+// Usage: node scripts/time-viewer.mjs ASCENDTOOL STORE zoom|flows|scroll CHROMIUM
 //
 // Prints, as JSON, the milliseconds from starting profile-view to the timeline's first whole picture,
 // and those of each redraw and frame during the gesture. tools/bench/viewer.py runs it.
@@ -19,6 +19,13 @@ async function hold(page, key, ms) {
 }
 
 const GESTURES = {
+  async flows(page) {
+    await page.getByRole("button", { name: "Flows" }).click();
+    for (const box of await page.getByRole("checkbox").all()) await box.check();
+    await page.keyboard.press("Escape");
+    await page.mouse.move(1000, 400);
+    await GESTURES.zoom(page);
+  },
   async zoom(page) {
     for (const key of "wdwawdsasds") await hold(page, key, 500);
   },
@@ -49,6 +56,8 @@ const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] 
 const timings = { "first picture": [] };
 for (let run = 1; run <= RUNS; run++) {
   const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
+  // A new tab is busy with itself at first.
+  await page.waitForTimeout(2000);
   const start = performance.now();
   const server = spawn(binary, ["profile-view", store, "--port", "0", "--json"]);
   const [line] = await once(createInterface(server.stdout), "line");
