@@ -171,6 +171,17 @@ test("System View is limited to a range on request, which follows the card's off
   await shows(panel(page).getByRole("status"), "6 rows");
 });
 
+test("System View follows the offset of the process that a view is about", async () => {
+  const view = await openTimeline(open, await step());
+  const { page } = view;
+  await view.setOffset("Ascend Hardware", -225_000);
+  await eventually(() => assert.match(page.url(), /225000/));
+  await page.goto(`${page.url()}&panel=system&panel_view=kernels&panel_range=420000_540000`);
+  await lists(grid(page, "Kernel details"), [/^MatMul_a \| MatMul \| AI_CORE \| 0\.425 000 ms/]);
+  await lists(await openView(page, "Hardware tasks"), [/^MatMul_a/]);
+  await lists(await openView(page, "CANN API"), [/^Node@launch \| 100% \| 30\.00 µs/]);
+});
+
 test("without a selection the range is what is in view", async () => {
   const view = await openTimeline(open, await step());
   await view.zoomTo(150, 350);
@@ -179,7 +190,7 @@ test("without a selection the range is what is in view", async () => {
   await lists(tasks, [/^MatMul_a/]);
 });
 
-test("Events View lists one lane", async () => {
+test("Events View lists one lane, which the address keeps", async () => {
   const view = await openTimeline(open, await step());
   const { page } = view;
   await view.choose("Show in Events View", STREAM);
@@ -192,6 +203,7 @@ test("Events View lists one lane", async () => {
     /^LayerNorm_e/,
     /^Cast_f/,
   ]);
+  await reloadWith(page, /t\.events=/);
   await row(events, "Index_c").click();
   await tab(page, "Slice Detail").click();
   await details(page, "Index_c", "0.510 000");

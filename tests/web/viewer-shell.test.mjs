@@ -223,6 +223,19 @@ test("the page works under a proxy's path, and recovers when the connection retu
   assert.deepEqual(proxy.strays, []);
 });
 
+test("a request that is lost is made again, though the server never went away", async () => {
+  const page = await open(await step(), { mayLog: FAILED_REQUEST });
+  await page.route(/\/table\?/, (route) => route.abort(), { times: 1 });
+  await shows(row(await openView(page, "Overall time"), "Computing"), /250\.0 µs/);
+});
+
+test("a proxy that gives up on a request is quoted", async () => {
+  const page = await open(await step(), { mayLog: FAILED_REQUEST });
+  await page.route(/\/table\?/, (route) => route.fulfill({ status: 504, body: "<h1>Sorry" }));
+  await tab(page, "System View").click();
+  await shows(panel(page).getByRole("alert"), "504 Gateway Timeout");
+});
+
 test("a page whose server has started again says that its token is refused", async () => {
   const server = await serve(writeNames(folder(), ["add"]));
   const page = await open(server, { mayLog: FAILED_REQUEST });

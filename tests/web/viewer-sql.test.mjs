@@ -99,6 +99,18 @@ test("a query that never ends can be cancelled, and the next one runs", async ()
   await lists(result(page), ["8"]);
 });
 
+test("a cancelled query does not start again when the connection returns", async () => {
+  const page = await openWith(`${countTo("1e18")} SELECT max(i) FROM n`, {
+    mayLog: FAILED_REQUEST,
+  });
+  await button(page, "Cancel").click();
+  await page.route(/\/status\?/, (route) => route.abort());
+  await page.getByRole("alert").waitFor();
+  await page.unroute(/\/status\?/);
+  await page.getByRole("alert").waitFor({ state: "detached" });
+  assert.ok(await page.getByText("Cancelled.").isVisible());
+});
+
 test("a million rows scroll and sort without page buttons", async () => {
   const page = await openWith(`${countTo(1_000_005)} SELECT i FROM n`);
   const rows = result(page).locator("tbody tr");

@@ -6,6 +6,7 @@ import {
   idle,
   ORIGIN,
   parts,
+  pending,
   profileOf,
   timelineOf,
 } from "./support/viewer-timeline-state.mjs";
@@ -60,6 +61,14 @@ test("aligning with the base slice moves the device's other processes but the ba
   assert.deepEqual(shifts(), [0, -110, -300, 0]);
 });
 
+test("the base slice is not offered to be aligned with itself", async () => {
+  const { timeline } = await timelineOf(manyCards(1));
+  timeline.selector.setBase(sliceOf(0, 1, 100, 50));
+  const offers = (slice) =>
+    parts.menuFor(timeline, { slice }).some((items) => items.some(({ key }) => key === "L"));
+  assert.deepEqual([offers(sliceOf(0, 1, 100, 50)), offers(sliceOf(0, 2, 100, 50))], [false, true]);
+});
+
 test("an area asks for each process in its own time", async () => {
   const { timeline } = await timelineOf([cardOf(0, 0n), cardOf(1, 100n)]);
   timeline.selector.selectArea({ span: { from_ns: 200, to_ns: 300 }, keys: new Set(["0", "1"]) });
@@ -87,6 +96,30 @@ test("a marker far from the cards is within reach, and does not widen the whole"
   assert.deepEqual(timeline.view, { from_ns: 0, to_ns: 1000 });
   timeline.range.bringIntoView(timeline.markers.spanOf(marker));
   assert.deepEqual(timeline.view, { from_ns: 8_999_500, to_ns: 9_000_500 });
+});
+
+test("a marker stays with its cards when one with an earlier clock is parsed", async () => {
+  const all = [];
+  const answers = {
+    status: () => ({ revision: 2, parsing: [], failed: [] }),
+    profile: () => profileOf([cardOf(0, 0n), cardOf(1, -YEAR)], 2),
+    markers: () => all,
+    "markers/save": (marker) => all.push({ ...marker, marker: 1 }) && all,
+  };
+  const { timeline, session } = await timelineOf([cardOf(0, 0n), cardOf(1)], { answers });
+  await timeline.markers.add(200, 300);
+  await session.poll();
+  assert.deepEqual(timeline.markers.spanOf(all[0]), { from_ns: 200, to_ns: 300 });
+});
+
+test("a marker beyond the first set of cards is drawn where it was set", async () => {
+  const cards = [0n, 1100n, 2000n].map((start, card) => cardOf(card, start));
+  const answers = { "markers/save": (marker) => [{ ...marker, marker: 1 }] };
+  const { timeline } = await timelineOf(cards, { answers });
+  for (const time of [-5, 1000, 1500, 5000]) {
+    await timeline.markers.add(time);
+    assert.equal(timeline.markers.spanOf(timeline.markers.all[0]).from_ns, time);
+  }
 });
 
 test("no marker is set while no card is parsed", async () => {
@@ -174,6 +207,26 @@ test("a place on an unparsed card is shown once that is parsed", async () => {
   assert.deepEqual(timeline.view, { from_ns: 650, to_ns: 850 });
 });
 
+test("a place that is found late gives way to a later place, and to a click", async () => {
+  const finds = [pending(), pending(), pending()];
+  const answers = { "slice/locate": ({ dur_ns }) => finds[dur_ns].promise };
+  const { timeline, session } = await timelineOf(manyCards(1), { answers });
+  const show = (dur_ns) => session.showPlace({ card: 0, raw_ns: String(ORIGIN), dur_ns });
+  async function find(at) {
+    finds[at].resolve(sliceOf(0, 1, at, 50));
+    await idle();
+  }
+  show(0);
+  show(1);
+  await find(1);
+  await find(0);
+  assert.equal(timeline.selection.slice.start_ns, 1);
+  show(2);
+  timeline.selector.clear();
+  await find(2);
+  assert.equal(timeline.selection, null);
+});
+
 test("the address stays short with the same lanes of hundreds of cards", async () => {
   const { timeline, session } = await timelineOf(manyCards(512));
   await parts.pinSameName(timeline, timeline.tree.find("0.2.0"));
@@ -187,8 +240,13 @@ test("lists of keys keep their order through the address", () => {
   assert.deepEqual(parts.unpackKeys(parts.packKeys(keys)), keys);
 });
 
+test("a list of keys has a bound, however many runs it has", () => {
+  assert.ok(parts.unpackKeys("0-99999_".repeat(1000)).length <= 200_000);
+});
+
 test("a damaged address shows the plain view", async () => {
-  const hash = "#t.view=9_x&t.offsets=0*1e9+*&t.pins=9.9.9+0.77+..&t.cards=44&t.slice=1&t.area=_";
+  const hash =
+    "#t.view=9_x&t.offsets=0*1e9+*&t.pins=9.9.9+0.77+0.1.0.5+..&t.cards=44&t.slice=1&t.area=_&t.events=7.7";
   const { timeline } = await timelineOf(manyCards(1), { hash });
   assert.deepEqual(timeline.view, { from_ns: 0, to_ns: 1000 });
   assert.deepEqual([timeline.panes.pinned.rows, timeline.selection], [[], null]);

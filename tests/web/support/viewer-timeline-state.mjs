@@ -4,10 +4,12 @@ import { compile } from "./compile.mjs";
 
 export const parts = await compile("viewer", [
   "api/client",
+  "shell/finder",
   "shell/session",
   "timeline/timeline",
   "timeline/actions/alignment",
   "timeline/actions/lanes",
+  "timeline/actions/menu",
   "timeline/drawing/labels",
   "timeline/drawing/palette",
   "timeline/drawing/ticks",
@@ -19,6 +21,15 @@ export const ORIGIN = 1_736_412_474_000_000_000n;
 
 /** Lets everything that is not waiting for a timer finish. */
 export const idle = () => new Promise((wake) => setImmediate(wake));
+
+/** An answer that comes when the test says so. */
+export function pending() {
+  let ends;
+  const promise = new Promise((resolve, reject) => {
+    ends = { resolve, reject };
+  });
+  return { promise, ...ends };
+}
 
 /** It lasts 1,000 ns from `start`, a BigInt. Without one it is unparsed. */
 export function cardOf(card, start) {

@@ -1,7 +1,7 @@
 import type { AnswerOf, RequestOf, Route } from "./routes";
 import type { TableRequest } from "./tables";
 
-/** The server said no, and why. Any other failure is one of the connection. */
+/** The server or a proxy said no, and why. Any other failure is one of the connection. */
 export class Refusal extends Error {
   constructor(
     readonly status: number,
@@ -34,9 +34,10 @@ export function clientFor(token: string): Client {
       keepalive: route === "cancel",
     });
     if (response.ok) return response;
-    // A proxy whose server is gone answers with a page of its own, on which this throws.
-    const { error } = await response.json();
-    throw new Refusal(response.status, error);
+    const { status, statusText } = response;
+    // A proxy that gives up on a request answers with a page of its own.
+    const body = await response.json().catch(() => null);
+    throw new Refusal(status, body?.error ?? `${status} ${statusText}`);
   }
   return {
     ask: async (route, request, signal) => (await post(route, request, signal)).json(),

@@ -80,7 +80,7 @@ export interface Marker {
   name: string;
   /** "#rrggbb" */
   colour: string;
-  /** The drawn time plus the profile's origin. */
+  /** By the clock of the cards that it was set among, whatever offsets the user gave them. */
   start_ns: RawNs;
   /** Null for a point. */
   end_ns: RawNs | null;

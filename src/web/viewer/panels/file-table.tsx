@@ -25,14 +25,17 @@ function placeOf(card: Card | undefined, row: Row): Place | null {
   };
 }
 
-export function FileTable(props: ComponentProps<typeof PanelTable> & { card: CardId }) {
+export function FileTable({
+  card,
+  ...props
+}: ComponentProps<typeof PanelTable> & { card: CardId }) {
   const { session } = props.panels;
   const [opened, setOpened] = useState<Row | null>(null);
-  useLayoutEffect(() => setOpened(null), [props.card]);
+  useLayoutEffect(() => setOpened(null), [card]);
   const texts = LONG_TEXTS.filter((column) => opened?.[column]);
 
   function onRow(row: Row, given: Place | null): void {
-    const place = given ?? placeOf(session.card(props.card), row);
+    const place = given ?? placeOf(session.card(card), row);
     if (place) session.showPlace(place);
     setOpened(row);
   }

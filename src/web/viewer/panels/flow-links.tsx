@@ -1,11 +1,9 @@
 import { Clipped } from "../../shared/controls";
-import type { Slice, SliceDetail, SliceFlow, SliceRef } from "../api/timeline";
+import type { Slice, SliceDetail, SliceFlow } from "../api/timeline";
 import { formatDuration } from "../shell/units";
 import { DETAIL } from "../strings/panels";
+import { isSameSlice } from "../timeline/state/selector";
 import { Block } from "./facts";
-
-const isSame = (a: SliceRef, b: SliceRef) =>
-  a.lane === b.lane && a.depth === b.depth && a.start_ns === b.start_ns;
 
 interface Props {
   detail: SliceDetail;
@@ -15,7 +13,7 @@ interface Props {
 /** The other end of each of a slice's flows. */
 export function FlowLinks({ detail, onShow }: Props) {
   function itemOf(flow: SliceFlow, at: number) {
-    const isOutgoing = isSame(flow.from, detail.slice);
+    const isOutgoing = isSameSlice(flow.from, detail.slice);
     const { ts_ns: _, ...other } = isOutgoing ? flow.to : flow.from;
     const delay = formatDuration(flow.to.ts_ns - flow.from.ts_ns);
     return (

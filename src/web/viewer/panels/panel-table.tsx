@@ -1,16 +1,13 @@
-import type { CardId } from "../api/profile";
 import type { Place } from "../api/timeline";
 import { RemoteTable, type RemoteTableProps } from "../table/remote-table";
 import type { Panels } from "./panels";
 
 interface Props extends Omit<RemoteTableProps, "session"> {
   panels: Panels;
-  /** Of rows that have no place to name it. */
-  card?: CardId;
 }
 
 /** A table that agrees with the timeline on its slices, their drawn times and the selection. */
-export function PanelTable({ panels: { session, timeline }, card, ...table }: Props) {
+export function PanelTable({ panels: { session, timeline }, ...table }: Props) {
   function isSelected(place: Place | null): boolean {
     if (!place || timeline.selection?.kind !== "slice") return false;
     const { slice, detail } = timeline.selection;
@@ -24,10 +21,7 @@ export function PanelTable({ panels: { session, timeline }, card, ...table }: Pr
     <RemoteTable
       session={session}
       hidePython={timeline.hidesPython}
-      shiftOf={(place) => {
-        const owner = place?.card ?? card;
-        return owner === undefined ? 0 : timeline.shiftOf(owner, place?.lane);
-      }}
+      shiftOf={(place) => (place ? timeline.shiftOf(place.card, place.lane) : 0)}
       selected={(_, place) => isSelected(place)}
       {...table}
     />

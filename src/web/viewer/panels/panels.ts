@@ -3,7 +3,7 @@
 import { Observable } from "../../shared/observable";
 import type { Span } from "../api/timeline";
 import type { Session } from "../shell/session";
-import type { Selection, TimelineLink } from "../timeline/link";
+import type { EventLanes, Selection, TimelineLink } from "../timeline/link";
 
 export const PANEL_NAMES = ["detail", "list", "system", "events", "find"] as const;
 export type PanelName = (typeof PANEL_NAMES)[number];
@@ -22,7 +22,7 @@ export class Panels extends Observable {
   lastInput: InputPlace = null;
   private seen: unknown[] = [];
   private selection: Selection | null = null;
-  private eventLanes: TimelineLink["eventLanes"] = null;
+  private eventLanes: EventLanes | null = null;
 
   constructor(
     readonly session: Session,
@@ -69,9 +69,8 @@ export class Panels extends Observable {
   }
 
   private follow(): void {
-    const { selection, eventLanes, search, hidesPython } = this.timeline;
-
-    const seen = [selection, eventLanes, search, hidesPython, this.selectedShift()];
+    const { selection, eventLanes, search, hidesPython, shiftRevision } = this.timeline;
+    const seen = [selection, eventLanes, search, hidesPython, shiftRevision];
     if (seen.every((part, at) => part === this.seen[at])) return;
     const isOtherSelection = selection !== this.selection && !isUpdate(this.selection, selection);
     const isOtherLanes = eventLanes !== this.eventLanes;
@@ -93,13 +92,6 @@ export class Panels extends Observable {
       return;
     if (selection.kind === "marker") this.show("detail");
     else this.session.set({ panel: selection.kind === "area" ? "list" : "detail" });
-  }
-
-  /** Changes with the offset of the selected slice, whose start is shown in drawn time. */
-  private selectedShift(): number | null {
-    const { selection } = this.timeline;
-    if (selection?.kind !== "slice") return null;
-    return this.timeline.shiftOf(selection.slice.card, selection.slice.lane);
   }
 }
 

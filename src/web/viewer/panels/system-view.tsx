@@ -8,6 +8,7 @@ import { Sign } from "../shell/sign";
 import { formatMoment } from "../shell/units";
 import { useAnswer } from "../shell/use-answer";
 import { SYSTEM } from "../strings/panels";
+import { moved } from "../timeline/state/spans";
 import { CardPane } from "./card-pane";
 import { FileTable } from "./file-table";
 import { PanelTable } from "./panel-table";
@@ -25,7 +26,7 @@ function cardOf({ session, timeline }: Panels): CardId | undefined {
 }
 
 export function SystemView({ panels }: { panels: Panels }) {
-  const { session } = panels;
+  const { session, timeline, range } = panels;
   const card = cardOf(panels);
   const isParsed = card !== undefined && session.card(card)?.is_parsed;
   const stored = useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
@@ -41,10 +42,11 @@ export function SystemView({ panels }: { panels: Panels }) {
       onChoose={(card) => session.set({ panel_card: String(card) })}
     />
   );
-  const { source, table, initialSort, columns } = VIEWS[name];
+  const { source, table, role, initialSort, columns } = VIEWS[name];
   const { title, empty } = SYSTEM.views[name];
-  const shared = { panels, card, label: title, initialSort, columns };
-  const span = spanOf(panels, card);
+  const shift = role ? timeline.shiftOfRole(card, role) : timeline.shiftOf(card);
+  const shared = { panels, label: title, initialSort, columns, shiftOf: () => shift };
+  const span = range && moved(range, -shift);
   return (
     <>
       <ViewList shown={name} files={files} onShow={(name) => session.set({ panel_view: name })} />
@@ -53,6 +55,7 @@ export function SystemView({ panels }: { panels: Panels }) {
           <FileTable
             key={name}
             {...shared}
+            card={card}
             source={source({ card })}
             empty={empty}
             tools={picker}
@@ -74,12 +77,6 @@ export function SystemView({ panels }: { panels: Panels }) {
       </CardPane>
     </>
   );
-}
-
-/** The range in the card's own time. */
-function spanOf({ range, timeline }: Panels, card: CardId) {
-  const shift = timeline.shiftOf(card);
-  return range && { from_ns: range.from_ns - shift, to_ns: range.to_ns - shift };
 }
 
 interface ListProps {

@@ -4,7 +4,7 @@ import { formatShare } from "../../shared/format";
 import { BarCell } from "../../shared/table/table";
 import type { CardId } from "../api/profile";
 import type { Cell, StoredTable, TableSource } from "../api/tables";
-import type { Span } from "../api/timeline";
+import type { Process, Span } from "../api/timeline";
 import { ADVICE, SYSTEM } from "../strings/panels";
 import type { Overrides } from "../table/columns";
 import type { Order } from "../table/remote-table";
@@ -17,6 +17,8 @@ export interface View {
   source: (of: { card: CardId } & Partial<Span>) => TableSource;
   /** For a file of the profiler's, which is listed if the card has it and is shown whole. */
   table?: StoredTable;
+  /** Of the process whose offset its times follow. */
+  role?: Process["role"];
   initialSort?: Order;
   columns?: Overrides;
 }
@@ -28,6 +30,7 @@ const wordsFor = (words: Record<string, string>) => (cell: Cell) =>
 
 const summary = (of: Extract<TableSource, { kind: "summary" }>["of"]): View => ({
   group: "stats",
+  role: of,
   source: (card) => ({ kind: "summary", of, ...card }),
   initialSort: largest("total_ns"),
 });
@@ -45,6 +48,7 @@ const partName = wordsFor(SYSTEM.parts);
 export const VIEWS: Record<ViewName, View> = {
   overall: {
     group: "stats",
+    role: "overlap",
     source: (card) => ({ kind: "overall", ...card }),
     columns: {
       part: {
@@ -72,22 +76,26 @@ export const VIEWS: Record<ViewName, View> = {
   overlap: summary("overlap"),
   kernels: {
     group: "stats",
+    role: "hardware",
     source: (card) => ({ kind: "kernels", ...card }),
     initialSort: largest("dur_ns"),
   },
   ai_cpu: {
     group: "expert",
+    role: "hardware",
     source: (card) => ({ kind: "ai_cpu", ...card }),
     initialSort: largest("dur_ns"),
     columns: { advice: { text: wordsFor(ADVICE.ai_cpu) } },
   },
   fusible: {
     group: "expert",
+    role: "hardware",
     source: (card) => ({ kind: "fusible", ...card }),
     initialSort: largest("dur_ns"),
   },
   dispatch: {
     group: "expert",
+    role: "hardware",
     source: (card) => ({ kind: "dispatch", ...card }),
     initialSort: largest("idle_ns"),
     columns: { idle_ns: { title: SYSTEM.deviceIdle }, advice: { text: wordsFor(ADVICE.dispatch) } },
@@ -96,6 +104,6 @@ export const VIEWS: Record<ViewName, View> = {
   api_statistic: file("api_statistic", { initialSort: largest("total_ns") }),
   operator_detail: file("operator_detail"),
   fusion_op: file("fusion_op"),
-  task_time: file("task_time"),
+  task_time: file("task_time", { role: "hardware" }),
   step_trace: file("step_trace"),
 };

@@ -1,8 +1,8 @@
 // Reaching the server, and staying in touch with it.
 
-import { type Client, Refusal } from "../api/client";
+import type { Client } from "../api/client";
 import type { Profile } from "../api/profile";
-import type { Connection, Session } from "./session";
+import { type Connection, connectionAfter, type Session } from "./session";
 
 const IDLE_MS = 1000;
 const PARSING_MS = 200;
@@ -18,7 +18,7 @@ export async function firstProfile(
     try {
       return await client.ask("profile", {});
     } catch (error) {
-      onFailure(error instanceof Refusal && error.status === 403 ? "refused" : "lost");
+      onFailure(connectionAfter(error));
       await pause(IDLE_MS);
     }
   }

@@ -1,7 +1,6 @@
 // The search for slices by name. Hits are numbered through the shown cards, card after card.
 
 import { Observable } from "../../shared/observable";
-import { Refusal } from "../api/client";
 import type { CardId } from "../api/profile";
 import type { Search } from "../api/timeline";
 import type { TimelineLink } from "../timeline/link";
@@ -12,6 +11,12 @@ export interface Hits {
   byCard: { card: CardId; count: number }[];
 }
 
+/** A card, and a place among that card's hits. */
+interface Hit {
+  card: CardId;
+  offset: number;
+}
+
 /** Typing is not followed letter by letter, as each search reads every card. */
 const TYPING_MS = 150;
 
@@ -20,13 +25,13 @@ export class Finder extends Observable {
   typed: Search;
   /** Null while there is no search, or its count has not come. */
   hits: Hits | null = null;
-  /** Of the hit that was shown last, from 0. */
-  position: number | null = null;
   /** Why the server refused. */
   problem: string | null = null;
   private search: Search | null = null;
+  /** Not by its number, which changes as other cards are parsed or filtered. */
+  private shown: Hit | null = null;
   private seeking = 0;
-  private counted = "";
+  private counted = { what: "", where: "" };
   private counting: Promise<void> = Promise.resolve();
   private typing: ReturnType<typeof setTimeout> | undefined;
 
@@ -45,8 +50,18 @@ export class Finder extends Observable {
     timeline.subscribe(() => this.recount());
   }
 
-  /** The hit shown last, or else the first: its card, and its place among that card's hits. */
-  get current(): { card: CardId; offset: number } | undefined {
+  /** Of the hit that was shown last, from 0. */
+  get position(): number | null {
+    let before = 0;
+    for (const { card, count } of this.hits?.byCard ?? []) {
+      if (card === this.shown?.card) return before + this.shown.offset;
+      before += count;
+    }
+    return null;
+  }
+
+  /** The hit shown last, or else the first. */
+  get current(): Hit | undefined {
     return this.locate(this.position ?? 0);
   }
 
@@ -77,7 +92,7 @@ export class Finder extends Observable {
     const { search } = this;
     const hit = this.locate(position);
     if (!search || !hit) return;
-    this.position = position;
+    this.shown = hit;
     this.seeking++;
     this.changed();
     try {
@@ -87,16 +102,15 @@ export class Finder extends Observable {
         limit: 1,
         hide_python: this.timeline.hidesPython,
       });
-      const isStillWanted = search === this.search && position === this.position;
-      if (places[0] && isStillWanted) this.session.showPlace(places[0]);
+      if (places[0] && hit === this.shown) this.session.showPlace(places[0]);
     } catch (error) {
-      this.fail(error);
+      if (hit === this.shown) this.problem = this.session.noteFailure(error);
     }
     this.seeking--;
     this.changed();
   }
 
-  private locate(position: number): { card: CardId; offset: number } | undefined {
+  private locate(position: number): Hit | undefined {
     let offset = position;
     for (const { card, count } of this.hits?.byCard ?? []) {
       if (offset < count) return { card, offset };
@@ -121,33 +135,30 @@ export class Finder extends Observable {
     });
   }
 
+  /** The old count of the same search stays until the new one is there. */
   private recount(): void {
     const { search, session, timeline } = this;
-    const request = search && {
-      search,
-      cards: timeline.shownCards,
-      hide_python: timeline.hidesPython,
-    };
-    const key = JSON.stringify([request, session.epoch]);
-    if (key === this.counted) return;
-    this.counted = key;
-    this.hits = this.position = this.problem = null;
+    const what = JSON.stringify([search, timeline.hidesPython]);
+    const where = search ? JSON.stringify([timeline.shownCards, session.epoch]) : "";
+    if (what === this.counted.what && where === this.counted.where) return;
+    if (what !== this.counted.what) this.hits = this.shown = null;
+    this.counted = { what, where };
+    this.problem = null;
     this.changed();
-    if (!request) return;
-    this.counting = session.client.ask("search", request).then(
-      (counts) => {
-        if (key !== this.counted) return;
-        const byCard = request.cards.map((card, at) => ({ card, count: counts[at] ?? 0 }));
-        this.hits = { byCard, total: counts.reduce((sum, count) => sum + count, 0) };
-        this.changed();
-      },
-      (error) => this.fail(error),
-    );
+    if (search) this.counting = this.count(search);
   }
 
-  private fail(error: unknown): void {
-    if (error instanceof Refusal) this.problem = error.message;
-    else void this.session.poll();
+  private async count(search: Search): Promise<void> {
+    const { counted, session } = this;
+    const { shownCards: cards, hidesPython: hide_python } = this.timeline;
+    try {
+      const counts = await session.client.ask("search", { search, cards, hide_python });
+      if (counted !== this.counted) return;
+      const byCard = cards.map((card, at) => ({ card, count: counts[at] ?? 0 }));
+      this.hits = { byCard, total: counts.reduce((sum, count) => sum + count, 0) };
+    } catch (error) {
+      if (counted === this.counted) this.problem = session.noteFailure(error);
+    }
     this.changed();
   }
 }

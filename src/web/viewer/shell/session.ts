@@ -7,16 +7,24 @@ import type { Collective, Place } from "../api/timeline";
 
 export type Connection = "open" | "lost" | "refused";
 
+/** A tunnel that has gone quiet fails no request: only the wait tells. */
+const PATIENCE_MS = 10_000;
+
+export const connectionAfter = (error: unknown): Connection =>
+  error instanceof Refusal && error.status === 403 ? "refused" : "lost";
+
 export class Session extends Observable {
   status: Status;
   connection: Connection = "open";
-  /** Counts up when the cards change or the connection returns: whatever was loaded is stale. */
+  /** Counts up when the cards change or a lost request is due again: whatever was loaded is stale. */
   epoch = 0;
   /** What another tab asked to see. The tab that shows it sets it back to null. */
   wantedPlace: Place | null = null;
   wantedCollective: Collective | null = null;
   private cards = new Map<CardId, Card>();
   private readonly address: URLSearchParams;
+  private hasLostRequest = false;
+  private following = Promise.resolve();
 
   constructor(
     readonly client: Client,
@@ -71,26 +79,54 @@ export class Session extends Observable {
   }
 
   parse(cards: CardId[]): Promise<void> {
-    return this.follow(this.client.ask("parse", { cards }));
+    return this.follow(() => this.client.ask("parse", { cards }));
   }
 
   poll(): Promise<void> {
-    return this.follow(this.client.ask("status", {}));
+    return this.follow(() => this.client.ask("status", {}));
   }
 
-  private async follow(answer: Promise<Status>): Promise<void> {
-    const before = JSON.stringify([this.status, this.connection]);
-    try {
-      const status = await answer;
-      const isStale = status.revision !== this.profile.revision;
-      if (isStale) this.adopt(await this.client.ask("profile", {}));
-      if (isStale || this.connection !== "open") this.epoch++;
-      this.status = status;
-      this.connection = "open";
-    } catch (error) {
-      this.connection = error instanceof Refusal && error.status === 403 ? "refused" : "lost";
-    }
-    if (JSON.stringify([this.status, this.connection]) !== before) this.changed();
+  /**
+   * Takes a request's failure, and gives the server's reason for it. Without one the request was
+   * lost, and the next poll that gets through starts an epoch, in which it is made again.
+   */
+  noteFailure(error: unknown): string | null {
+    if (error instanceof Refusal && connectionAfter(error) !== "refused") return error.message;
+    this.hasLostRequest = true;
+    return null;
+  }
+
+  /** One after another, so that no status is replaced by an older one. */
+  private follow(ask: () => Promise<Status>): Promise<void> {
+    this.following = this.following.then(async () => {
+      const overdue = setTimeout(() => this.setConnection("lost"), PATIENCE_MS);
+      try {
+        await this.takeStatus(await ask());
+        this.setConnection("open");
+      } catch (error) {
+        this.hasLostRequest = true;
+        this.setConnection(connectionAfter(error));
+      }
+      clearTimeout(overdue);
+    });
+    return this.following;
+  }
+
+  private async takeStatus(status: Status): Promise<void> {
+    const hasOtherCards = status.revision !== this.profile.revision;
+    if (hasOtherCards) this.adopt(await this.client.ask("profile", {}));
+    const isStale = hasOtherCards || this.hasLostRequest;
+    if (!isStale && JSON.stringify(status) === JSON.stringify(this.status)) return;
+    if (isStale) this.epoch++;
+    this.hasLostRequest = false;
+    this.status = status;
+    this.changed();
+  }
+
+  private setConnection(connection: Connection): void {
+    if (connection === this.connection) return;
+    this.connection = connection;
+    this.changed();
   }
 
   private adopt(profile: Profile): void {

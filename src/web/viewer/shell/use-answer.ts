@@ -1,5 +1,4 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Refusal } from "../api/client";
 import type { AnswerOf, RequestOf, Route } from "../api/routes";
 import type { Session } from "./session";
 
@@ -18,17 +17,27 @@ export function useAnswer<Name extends Route>(
   route: Name,
   request: RequestOf<Name> | null,
 ): Answer<AnswerOf<Name>> {
-  const key = JSON.stringify([route, request, session.epoch]);
-  const [got, setGot] = useState<{ key?: string; value?: AnswerOf<Name>; problem?: string }>({});
+  const ask = request && ((signal: AbortSignal) => session.client.ask(route, request, signal));
+  return useAsked(session, [route, request], ask);
+}
+
+/** The same for what takes several requests. `about` stands for them, and is compared as JSON. */
+export function useAsked<Value>(
+  session: Session,
+  about: unknown,
+  ask: ((signal: AbortSignal) => Promise<Value>) | null,
+): Answer<Value> {
+  const key = JSON.stringify([about, session.epoch]);
+  const [got, setGot] = useState<{ key?: string; value?: Value; problem?: string }>({});
   useLayoutEffect(() => {
-    if (request === null) return setGot({ key });
+    if (ask === null) return setGot({ key });
     const replaced = new AbortController();
-    session.client.ask(route, request, replaced.signal).then(
-      (value) => replaced.signal.aborted || setGot({ key, value }),
+    const { signal } = replaced;
+    ask(signal).then(
+      (value) => signal.aborted || setGot({ key, value }),
       (error) => {
-        if (replaced.signal.aborted) return;
-        if (error instanceof Refusal) setGot({ key, problem: error.message });
-        else void session.poll();
+        const problem = signal.aborted ? null : session.noteFailure(error);
+        if (problem !== null) setGot({ key, problem });
       },
     );
     return () => replaced.abort();

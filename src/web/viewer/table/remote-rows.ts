@@ -1,7 +1,6 @@
 // The rows of one table in one order, fetched a page at a time as they come into view.
 
 import { Observable } from "../../shared/observable";
-import { Refusal } from "../api/client";
 import type { Cell, TablePage, TableRequest, TableSource } from "../api/tables";
 import type { Place } from "../api/timeline";
 import type { Session } from "../shell/session";
@@ -106,8 +105,8 @@ export class RemoteRows extends Observable {
       await this.fetchPage(missing, job);
     } catch (error) {
       if (this.isCancelled) return;
-      if (!(error instanceof Refusal)) return void this.session.poll();
-      this.problem = error.message;
+      this.problem = this.session.noteFailure(error);
+      if (this.problem === null) return;
     } finally {
       this.job = null;
     }

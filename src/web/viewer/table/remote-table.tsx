@@ -70,7 +70,7 @@ export function RemoteTable(props: RemoteTableProps) {
   }, [JSON.stringify(shown.query)]);
   useLayoutEffect(
     () => (isSameQuery ? asked.want(view.first, view.end) : asked.want(0, 0)),
-    [asked, isSameQuery, view.first, view.end],
+    [asked, isSameQuery, view.first, view.end, session.epoch],
   );
   useLayoutEffect(() => {
     if (props.revealed !== undefined && head && !order) view.reveal(props.revealed);

@@ -19,9 +19,11 @@ export function useRemoteRows(session: Session, query: Query) {
   const settled = useRef<RemoteRows | null>(null);
   const last = settled.current;
   const alike = last?.head && shapeOf(last.query.source) === shapeOf(query.source) ? last : null;
+  // A query may be slow, or was cancelled for that, so only the user runs it again.
+  const epoch = query.source.kind === "sql" ? 0 : session.epoch;
   const asked = useMemo(
     () => new RemoteRows(session, query, alike?.head?.columns ?? null),
-    [JSON.stringify(query), session.epoch],
+    [JSON.stringify(query), epoch],
   );
   useWatched(asked);
   useLayoutEffect(() => () => asked.cancel(), [asked]);

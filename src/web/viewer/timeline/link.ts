@@ -2,7 +2,7 @@
 
 import type { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
-import type { Outline, Place, Scope, Search, Slice, SliceDetail, Span } from "../api/timeline";
+import type { Process, Scope, Search, Slice, SliceDetail, Span } from "../api/timeline";
 
 export type Selection =
   /** `detail` is null until it has come. */
@@ -11,6 +11,13 @@ export type Selection =
   | { kind: "area"; span: Span; scopes: Scope[] }
   /** In drawn time. A point has equal ends. */
   | { kind: "marker"; name: string; span: Span };
+
+export interface EventLanes {
+  /** Of the lane, process or card in the tree. */
+  key: string;
+  label: string;
+  scope: Scope;
+}
 
 /** It changes with each frame of a pan, so compare what you use before you render. */
 export interface TimelineLink extends Observable {
@@ -23,18 +30,19 @@ export interface TimelineLink extends Observable {
   /** Parsed, and let through by the card filter, in the order of the tree. */
   readonly shownCards: CardId[];
   /** The lanes that Events View lists. Keeps its identity until the user picks others. */
-  readonly eventLanes: { label: string; scope: Scope } | null;
+  readonly eventLanes: EventLanes | null;
   readonly search: Search | null;
+  /** Counts up whenever a shift may have changed. */
+  readonly shiftRevision: number;
 
   /** Hits are highlighted, and the rest dimmed. */
   setSearch(search: Search | null): void;
-  outline(card: CardId): Promise<Outline>;
   /** What to add to a moment of the card for its drawn time; with `lane`, that of its process. */
   shiftOf(card: CardId, lane?: number): number;
+  /** The same for the card's first process that has this role. */
+  shiftOfRole(card: CardId, role: Process["role"]): number;
   /** Selects it, opens its lane and brings it into view. */
   showSlice(slice: Slice): Promise<void>;
-  /** The same for the slice there, or else it brings the moment into view. */
-  showPlace(place: Place): Promise<void>;
   /** Zooms until the selection fills the screen. */
   fitSelection(): void;
 }

@@ -2,10 +2,10 @@
 
 import { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
-import type { Outline, Place, Search, Slice, Span } from "../api/timeline";
+import type { Process, Search, Slice, Span } from "../api/timeline";
 import type { Session } from "../shell/session";
 import { fitSelection, showPlace, showSlice } from "./actions/navigation";
-import type { Selection, TimelineLink } from "./link";
+import type { EventLanes, Selection, TimelineLink } from "./link";
 import { FlowPictures } from "./requests/flow-pictures";
 import { Outlines } from "./requests/outlines";
 import { Pictures } from "./requests/pictures";
@@ -35,8 +35,8 @@ export class Timeline extends Observable implements TimelineLink {
   readonly markers: Markers;
   tree: Tree;
   shownCards: CardId[] = [];
-  eventLanes: TimelineLink["eventLanes"] = null;
   search: Search | null = null;
+  shiftRevision = 0;
   /** Of the column of names, in CSS pixels. */
   nameWidth = 264;
   private epoch: number;
@@ -47,7 +47,7 @@ export class Timeline extends Observable implements TimelineLink {
     this.outlines = new Outlines(this.server);
     this.pictures = new Pictures(this.server);
     this.flows = new FlowPictures(this.server);
-    this.markers = new Markers(session, this.server);
+    this.markers = new Markers(this.offsets, this.server);
     this.tree = new Tree(session.profile, this.outlines);
     this.epoch = session.epoch;
 
@@ -63,6 +63,10 @@ export class Timeline extends Observable implements TimelineLink {
 
   get selection(): Selection | null {
     return this.selector.selection;
+  }
+
+  get eventLanes(): EventLanes | null {
+    return this.selector.eventLanes;
   }
 
   get view(): Span {
@@ -83,22 +87,17 @@ export class Timeline extends Observable implements TimelineLink {
     this.changed();
   }
 
-  setEventLanes(lanes: TimelineLink["eventLanes"]): void {
-    this.eventLanes = lanes;
-    this.changed();
-  }
-
-  async outline(card: CardId): Promise<Outline> {
-    await this.outlines.load([card]);
-    return this.outlines.peek(card) ?? { card, processes: [], has_python_stacks: false };
-  }
-
   shiftOf(card: CardId, lane?: number): number {
     const needsLane = lane !== undefined && this.offsets.hasMovedProcesses(card);
     return this.offsets.shiftOf(
       card,
       needsLane ? this.tree.thread({ card, lane })?.parent.key : "",
     );
+  }
+
+  shiftOfRole(card: CardId, role: Process["role"]): number {
+    const processes = this.offsets.hasMovedProcesses(card) ? this.tree.processesOf(card) : [];
+    return this.offsets.shiftOf(card, processes.find(({ process }) => process.role === role)?.key);
   }
 
   drawnSpanOf(slice: Slice): Span {
@@ -109,16 +108,13 @@ export class Timeline extends Observable implements TimelineLink {
     return showSlice(this, slice);
   }
 
-  showPlace(place: Place): Promise<void> {
-    return showPlace(this, place);
-  }
-
   fitSelection(): void {
     fitSelection(this);
   }
 
   private connectParts(): void {
     const { arrangement, outlines, offsets, markers, range, selector, panes } = this;
+    for (const part of [offsets, outlines]) part.subscribe(() => this.shiftRevision++);
     for (const part of [arrangement, outlines]) part.subscribe(() => this.layOut());
     offsets.subscribe(() => this.measure());
     markers.subscribe(() => selector.refresh());
@@ -151,7 +147,7 @@ export class Timeline extends Observable implements TimelineLink {
     }
     const place = session.wantedPlace;
     session.wantedPlace = null;
-    if (place) void this.showPlace(place);
+    if (place) void showPlace(this, place);
   }
 
   /** A card that was just parsed may start earlier than all others. What is in view stays. */

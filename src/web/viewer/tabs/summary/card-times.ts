@@ -1,9 +1,8 @@
 // The times of all cards of a cluster, which the list of cards and its overview both show.
 
-import { useLayoutEffect, useState } from "preact/hooks";
-import { Refusal } from "../../api/client";
 import type { Cluster } from "../../api/cluster";
 import type { Session } from "../../shell/session";
+import { useAsked } from "../../shell/use-answer";
 import { rowByName } from "../../table/columns";
 import { MOST_ROWS } from "../../table/remote-rows";
 
@@ -27,23 +26,10 @@ export interface CardTimes extends Times {
   mark: "rank" | "stage" | undefined;
 }
 
-/** The last answer stays until the next is there. */
 export function useCardTimes(session: Session, cluster: Cluster, step: string | undefined) {
-  const [got, setGot] = useState<{ cards?: CardTimes[]; problem?: string }>({});
-  useLayoutEffect(() => {
-    const replaced = new AbortController();
-    const { signal } = replaced;
-    allCardTimes(session, cluster, step, signal).then(
-      (cards) => signal.aborted || setGot({ cards }),
-      (error) => {
-        if (signal.aborted) return;
-        if (error instanceof Refusal) setGot({ problem: error.message });
-        else void session.poll();
-      },
-    );
-    return () => replaced.abort();
-  }, [cluster, step]);
-  return got;
+  return useAsked(session, [cluster.cluster, step, cluster.findings], (signal) =>
+    allCardTimes(session, cluster, step, signal),
+  );
 }
 
 /** The largest clusters have more cards than one answer holds. */

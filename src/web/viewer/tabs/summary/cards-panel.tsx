@@ -29,7 +29,7 @@ type NamedColumn = Column<CardTimes> & { name: string };
 const MOST_WITHOUT_OVERVIEW = 32;
 
 export function CardsPanel({ session, cluster, step, selected, onSelect }: Props) {
-  const { cards, problem } = useCardTimes(session, cluster, step);
+  const { value: cards, problem } = useCardTimes(session, cluster, step);
   const columns = useMemo(() => columnsOf(cards ?? [], cluster.stages.length > 1), [cards]);
   const sort = useMemo(
     () => sortSetting(session, columns),

@@ -38,10 +38,11 @@ export function pinSameName(timeline: Timeline, like: LaneNode): Promise<void> {
 }
 
 export function showInEventsView(timeline: Timeline, node: LaneNode & { card: CardId }): void {
-  const { card } = node;
+  const { key, card } = node;
   const label = [timeline.tree.card(card)?.name, ...namesInCard(node)].join(" / ");
   const lanes = partsOf(timeline, [node]).flatMap((part) => part.lanes ?? []);
-  timeline.setEventLanes({ label, scope: node.kind === "card" ? { card } : { card, lanes } });
+  const scope = node.kind === "card" ? { card } : { card, lanes };
+  timeline.selector.setEventLanes({ key, label, scope });
 }
 
 /** Depths change with the layout, so the marked slices are looked up again. */
@@ -52,9 +53,10 @@ export async function setHidesPython(timeline: Timeline, hidesPython: boolean): 
   selector.setBase(null);
   server.hidesPython = hidesPython;
   arrangement.refresh();
+  const isLatest = selector.beginChoice();
   const [slice, base] = await Promise.all(marked.map((old) => old && findAgain(timeline, old)));
   if (base) selector.setBase(base);
-  if (slice && !selector.selection) await selector.selectSlice(slice);
+  if (slice && isLatest()) await selector.selectSlice(slice);
 }
 
 async function findAgain({ session, server }: Timeline, slice: Slice): Promise<Slice | null> {

@@ -4,6 +4,7 @@ import type { LaneGroup, Slice } from "../../api/timeline";
 import { copyText } from "../../shell/clipboard";
 import { TIMELINE } from "../../strings/timeline";
 import type { PaneName } from "../state/arrangement";
+import { isSameSlice } from "../state/selector";
 import type { LaneNode } from "../state/tree";
 import type { Timeline } from "../timeline";
 import { alignCardsOn, alignClocks, recoverDefaultOffsets } from "./alignment";
@@ -52,7 +53,7 @@ const hasSeveralCards = (timeline: Timeline): boolean => lanes.parsedCards(timel
 
 function sliceOffers(timeline: Timeline, slice: Slice): Offers {
   const { selector } = timeline;
-  const canAlign = selector.base !== null && selector.base !== slice;
+  const canAlign = selector.base !== null && !isSameSlice(selector.base, slice);
   const alignCards = (label: string, edge: "start" | "end") =>
     hasSeveralCards(timeline) && { label, run: () => alignCardsOn(timeline, slice, edge) };
   return [

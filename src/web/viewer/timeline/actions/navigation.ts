@@ -1,11 +1,11 @@
 // Going to slices and moments.
 
 import type { CardId } from "../../api/profile";
-import type { Place, Slice, SliceFlow, Span } from "../../api/timeline";
+import type { Place, Slice, Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
 import { TIMELINE } from "../../strings/timeline";
 import { cardKey } from "../state/node-keys";
-import { refOf } from "../state/selector";
+import { isSameSlice, refOf } from "../state/selector";
 import { lengthOf, middleOf, moved, spanOf } from "../state/spans";
 import type { ThreadNode } from "../state/tree";
 import type { Timeline } from "../timeline";
@@ -25,23 +25,28 @@ export async function showSlice(timeline: Timeline, slice: Slice): Promise<void>
   await details;
 }
 
+/** Parsing may take minutes, so it gives way to whatever the user selects meanwhile. */
 export async function showPlace(timeline: Timeline, place: Place): Promise<void> {
   const { session, server, panes } = timeline;
   const { card } = place;
+  const isLatest = timeline.selector.beginChoice();
   if (session.card(card)?.is_parsed === false) {
     showCard(timeline, card);
     await parsed(session, card);
   }
   const origin = session.card(card)?.timeline?.origin_ns;
   if (origin === undefined) return timeline.notice.show(TIMELINE.notices.noTimeline);
-  const slice = await server.ask("slice/locate", place);
+  const [slice] = await Promise.all([
+    server.ask("slice/locate", place),
+    timeline.outlines.load([card]),
+  ]);
+  if (!isLatest()) return;
   if (slice) return showSlice(timeline, slice);
 
   const start_ns = Number(BigInt(place.raw_ns) - BigInt(origin));
   const span = spanOf({ start_ns, dur_ns: place.dur_ns ?? 0 });
   const drawn = moved(span, timeline.shiftOf(card, place.lane));
   showCard(timeline, card);
-  await timeline.outlines.load([card]);
   panes.main.scrollTo(panes.main.row(cardKey(card))?.top ?? 0);
   timeline.selector.selectArea({ span: drawn, keys: keysOfCard(timeline, card) });
   showSpan(timeline, drawn);
@@ -86,8 +91,9 @@ export async function enterLane(timeline: Timeline, thread: ThreadNode, step: 1 
   const ts_ns = Math.round(edge - timeline.shiftOf(card, lane.lane));
   const reach_ns = Math.abs(ts_ns) + lane.last_ns;
   const request = { card, lane: lane.lane, depth: 0, ts_ns, reach_ns };
+  const isLatest = selector.beginChoice();
   const slice = await timeline.server.ask("slice/pick", request);
-  if (!slice) return;
+  if (!slice || !isLatest()) return;
   void selector.selectSlice(slice);
   showRowOf(timeline, slice);
   range.bringIntoView(timeline.drawnSpanOf(slice));
@@ -96,10 +102,8 @@ export async function enterLane(timeline: Timeline, thread: ThreadNode, step: 1 
 /** The slices that the selected slice's flows come from, or lead to. */
 export function flowEnds({ selection }: Timeline, end: "from" | "to"): Slice[] {
   if (selection?.kind !== "slice") return [];
-  const own = JSON.stringify(refOf(selection.slice));
-  const isOutgoing = (flow: SliceFlow) => JSON.stringify(refOf(flow.from)) === own;
   return (selection.detail?.flows ?? [])
-    .filter((flow) => isOutgoing(flow) === (end === "to"))
+    .filter((flow) => isSameSlice(flow.from, selection.slice) === (end === "to"))
     .map((flow) => ({ ...refOf(flow[end]), dur_ns: flow[end].dur_ns, name: flow[end].name }));
 }
 

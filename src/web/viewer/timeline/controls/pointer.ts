@@ -44,8 +44,11 @@ export async function onMenu(stage: Stage, event: MouseEvent, pane?: Pane): Prom
   if (!pane) return stage.openMenu({}, pointOf(event));
   const [x, y] = [stage.xOf(event), yIn(stage, pane, event)];
   const node = pane.rowAt(y)?.node;
+  const isLatest = timeline.selector.beginChoice();
   const slice = x >= 0 ? await sliceAt(timeline, pane, x, y) : null;
+  if (!isLatest()) return;
   if (slice) await timeline.selector.selectSlice(slice);
+  if (slice && timeline.selector.slice !== slice) return;
   const lane = node && node.kind !== "hidden" ? { node, pane: pane.name } : {};
   stage.openMenu({ ...lane, ...(slice && { slice }) }, pointOf(event));
 }
@@ -126,7 +129,9 @@ async function click(stage: Stage, press: PointerEvent, pane?: Pane): Promise<vo
   const row = pane.rowAt(y);
   if (row?.canOpen && !row.isOpen)
     return timeline.arrangement.setOpen(pane.name, row.node.key, true);
+  const isLatest = timeline.selector.beginChoice();
   const slice = await sliceAt(timeline, pane, x, y);
+  if (!isLatest()) return;
   if (slice) await timeline.selector.selectSlice(slice);
   else timeline.selector.clear();
 }

@@ -1,5 +1,4 @@
 import { Observable } from "../../../shared/observable";
-import { Refusal } from "../../api/client";
 import type { AnswerOf, RequestOf, Route } from "../../api/routes";
 import type { Session } from "../../shell/session";
 
@@ -35,8 +34,8 @@ export class Server {
       const layout = this.hidesPython ? { hide_python: true } : {};
       return await this.session.client.ask(route, { ...request, ...layout });
     } catch (error) {
-      if (error instanceof Refusal && error.status !== 403) this.notice.show(error.message);
-      else void this.session.poll();
+      const problem = this.session.noteFailure(error);
+      if (problem !== null) this.notice.show(problem);
       return undefined;
     }
   }

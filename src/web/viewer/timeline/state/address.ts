@@ -2,6 +2,7 @@
 
 import type { Observable } from "../../../shared/observable";
 import type { SliceRef, Span } from "../../api/timeline";
+import { showInEventsView } from "../actions/lanes";
 import type { Timeline } from "../timeline";
 import type { Folds } from "./arrangement";
 import { cardKey, cardOfKey, packKeySet, packKeys, unpackKeys } from "./node-keys";
@@ -61,13 +62,16 @@ export async function restoreSelection(timeline: Timeline): Promise<void> {
   const read = readerOf(timeline);
   const { selector } = timeline;
   const [span, lanes, marker] = [parseSpan(read("area")), read("lanes"), read("marker")];
-  const [base, slice] = await Promise.all([
+  const isLatest = selector.beginChoice();
+  const [base, slice, listed] = await Promise.all([
     findSlice(timeline, read("base")),
     findSlice(timeline, read("slice")),
+    findNode(timeline, read("events")),
     timeline.markers.load(),
   ]);
   if (base) selector.setBase(base);
-  if (selector.selection) return;
+  if (listed && "card" in listed) showInEventsView(timeline, listed);
+  if (!isLatest()) return;
   if (slice) await selector.selectSlice(slice);
   else if (span) selector.selectArea({ span, keys: new Set(unpackKeys(lanes)) });
   else if (marker) selector.selectMarker(Number(marker));
@@ -121,13 +125,15 @@ function parseOffsets(text: string): Map<string, bigint> {
 
 const flowSettings = ({ flows }: Timeline): Settings => ({ flows: flows.types.join("\n") });
 
-function selectionSettings({ selector: { slice, base, area, marker } }: Timeline): Settings {
+function selectionSettings({ selector }: Timeline): Settings {
+  const { slice, base, area, marker, eventLanes } = selector;
   return {
     slice: slice && !area ? formatRef(slice) : "",
     base: base ? formatRef(base) : "",
     area: area ? formatSpan(area.span) : "",
     lanes: area ? packKeySet(area.keys) : "",
     marker: marker === null ? "" : String(marker),
+    events: eventLanes?.key ?? "",
   };
 }
 
@@ -139,6 +145,12 @@ async function findSlice({ server, session }: Timeline, text: string) {
   const [card = 0, lane = 0, depth = 0, start_ns = 0] = text.split(".").map(Number);
   if (!session.card(card)?.timeline) return null;
   return (await server.ask("slice", { card, lane, depth, start_ns }))?.slice ?? null;
+}
+
+async function findNode({ tree, outlines }: Timeline, key: string) {
+  const card = cardOfKey(key);
+  if (tree.card(card)?.facts.timeline) await outlines.load([card]);
+  return tree.find(key);
 }
 
 /** Parts of a nanosecond are kept only where they are more than a pixel. */

@@ -1,16 +1,19 @@
 import { Observable } from "../../../shared/observable";
 import type { Marker } from "../../api/profile";
 import type { Span } from "../../api/timeline";
-import type { Session } from "../../shell/session";
 import { TIMELINE } from "../../strings/timeline";
 import type { Server } from "../requests/server";
+import type { Offsets } from "./offsets";
 
 /** New markers take these in turn. Each shows on a light and on a dark surface. */
 const COLOURS = ["#d9480f", "#1c7ed6", "#2b9348", "#ae3ec9", "#b08900", "#0c8599"];
 
 type Edits = Partial<Pick<Marker, "name" | "colour">>;
 
-/** The server keeps them; every change is answered with all of them. */
+/**
+ * The server keeps them, and answers every change with all of them. Each is a moment of some set of
+ * cards, and stays with that set when a card with an earlier clock is parsed.
+ */
 export class Markers extends Observable {
   all: Marker[] = [];
   /** Changes are sent one after another, so that each starts from the one before. */
@@ -18,7 +21,7 @@ export class Markers extends Observable {
   private readonly unsent = new Map<number, Edits>();
 
   constructor(
-    private readonly session: Session,
+    private readonly offsets: Offsets,
     private readonly server: Server,
   ) {
     super();
@@ -30,7 +33,8 @@ export class Markers extends Observable {
 
   /** In drawn time. A point has equal ends. */
   spanOf({ start_ns, end_ns }: Marker): Span {
-    const drawn = (raw: string) => Number(BigInt(raw) - this.origin);
+    const zero = this.offsets.zeroBefore(BigInt(start_ns));
+    const drawn = (raw: string) => Number(BigInt(raw) - zero);
     return { from_ns: drawn(start_ns), to_ns: drawn(end_ns ?? start_ns) };
   }
 
@@ -39,9 +43,9 @@ export class Markers extends Observable {
   }
 
   add(from_ns: number, to_ns?: number): Promise<void> {
-    // Until a card is parsed, no drawn time stands for any moment.
-    if (this.session.profile.origin_ns === null) return this.queue;
-    const raw = (time: number) => String(this.origin + BigInt(Math.round(time)));
+    const zero = this.offsets.zeroReaching(Math.round(from_ns));
+    if (zero === null) return this.queue;
+    const raw = (time: number) => String(zero + BigInt(Math.round(time)));
     const moments = { start_ns: raw(from_ns), end_ns: to_ns === undefined ? null : raw(to_ns) };
     return this.send(() => {
       const number = this.unusedNumber();
@@ -63,10 +67,6 @@ export class Markers extends Observable {
 
   delete(markers: number[]): Promise<void> {
     return this.send(() => this.server.ask("markers/delete", { markers }));
-  }
-
-  private get origin(): bigint {
-    return BigInt(this.session.profile.origin_ns ?? 0);
   }
 
   private unusedNumber(): number {

@@ -1,6 +1,7 @@
 // A lane's key is its path: "3" is a card, "3.2" its third process and "3.2.0" the first lane of
 // that. A host is "h" and its own entry "o", with the number of its first card.
 
+import { clamp } from "../../../shared/numbers";
 import type { CardId } from "../../api/profile";
 
 export const cardKey = (card: CardId): string => String(card);
@@ -8,8 +9,8 @@ export const cardKey = (card: CardId): string => String(card);
 /** NaN for a host. */
 export const cardOfKey = (key: string): CardId => Number.parseInt(key, 10);
 
-/** More cards than any address was written for: a damaged one must not hang the page. */
-const LONGEST_RUN = 100_000;
+/** More than any address was written for: a damaged one must not hang the page. */
+const MOST_KEYS = 200_000;
 
 const pathInCard = (key: string): string => key.replace(/^\d+/, "");
 
@@ -42,12 +43,14 @@ export function packKeySet(keys: Iterable<string>): string {
 }
 
 export function unpackKeys(text: string): string[] {
+  let room = MOST_KEYS;
   return text.split(" ").flatMap((group) => {
     const [, runs, path = ""] = /^(\d[\d_-]*)((?:\.\d+)*)$/.exec(group) ?? [];
     if (runs === undefined) return /^[ho]\d+$/.test(group) ? [group] : [];
     return runs.split("_").flatMap((run) => {
       const [first = 0, last = first] = run.split("-").map(Number);
-      const length = Math.min(last - first + 1, LONGEST_RUN);
+      const length = clamp(last - first + 1 || 0, 0, room);
+      room -= length;
       return Array.from({ length }, (_, at) => `${first + at}${path}`);
     });
   });

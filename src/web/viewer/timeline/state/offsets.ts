@@ -2,7 +2,7 @@
 // Traces may lie a year apart, which a double cannot count in nanoseconds.
 
 import { Observable } from "../../../shared/observable";
-import type { CardId, Profile } from "../../api/profile";
+import type { Card, CardId, Profile } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import { cardKey, cardOfKey } from "./node-keys";
 import { joined, moved } from "./spans";
@@ -18,6 +18,12 @@ interface Clock {
   automatic: bigint;
 }
 
+/** Cards that overlap in time, from the profile's origin. */
+interface CardSet {
+  start: bigint;
+  end: bigint;
+}
+
 export class Offsets extends Observable {
   isAutomatic = true;
   /**
@@ -26,10 +32,13 @@ export class Offsets extends Observable {
    */
   manual = new Map<string, bigint>();
   private clocks = new Map<CardId, Clock>();
+  private sets: CardSet[] = [];
+  private origin = 0n;
   private processKeys = new Map<CardId, string[]>();
 
   adopt(profile: Profile): void {
-    this.clocks = clocksOf(profile);
+    this.origin = BigInt(profile.origin_ns ?? 0);
+    ({ clocks: this.clocks, sets: this.sets } = clocksOf(profile.cards, this.origin));
     this.changed();
   }
 
@@ -62,6 +71,20 @@ export class Offsets extends Observable {
     return this.processKeys.has(card);
   }
 
+  /**
+   * The moment since 1970 that is drawn as 0 for the first set of cards that lasts until `time`, or
+   * else for the last. Null while no card is parsed.
+   */
+  zeroReaching(time: number): bigint | null {
+    const set = this.sets.find(({ start, end }) => end - start >= time) ?? this.sets.at(-1);
+    return set ? this.zeroOf(set) : null;
+  }
+
+  /** The same for the set that a moment since 1970 lies in or after. */
+  zeroBefore(moment: bigint): bigint {
+    return this.zeroOf(this.sets.filter(({ start }) => this.origin + start <= moment).at(-1));
+  }
+
   /** Of all cards, in drawn time, and with 0. */
   extent(): Span {
     let extent = { from_ns: 0, to_ns: this.clocks.size > 0 ? 1 : EMPTY_EXTENT_NS };
@@ -90,22 +113,27 @@ export class Offsets extends Observable {
     }
     this.changed();
   }
+
+  private zeroOf(set: CardSet | undefined): bigint {
+    return this.origin + (this.isAutomatic && set ? set.start : 0n);
+  }
 }
 
-function clocksOf({ cards, origin_ns }: Profile): Map<CardId, Clock> {
-  const origin = BigInt(origin_ns ?? 0);
+function clocksOf(cards: Card[], origin: bigint) {
   const byStart = cards
     .flatMap(({ card, timeline }) =>
       timeline ? [{ card, start: BigInt(timeline.origin_ns) - origin, ...timeline }] : [],
     )
     .sort((a, b) => Number(a.start - b.start));
   const clocks = new Map<CardId, Clock>();
-  let set: { start: bigint; end: bigint } | undefined;
+  const sets: CardSet[] = [];
   for (const { card, start, last_ns } of byStart) {
     const end = start + BigInt(Math.round(last_ns));
-    if (!set || start > set.end) set = { start, end };
-    else if (end > set.end) set.end = end;
+    const last = sets.at(-1);
+    const set = last && start <= last.end ? last : { start, end };
+    if (set !== last) sets.push(set);
+    if (end > set.end) set.end = end;
     clocks.set(card, { start, last_ns, automatic: set.start });
   }
-  return clocks;
+  return { clocks, sets };
 }

@@ -1,6 +1,6 @@
 import { Observable } from "../../../shared/observable";
 import type { Slice, SliceRef, Span } from "../../api/timeline";
-import type { Selection } from "../link";
+import type { EventLanes, Selection } from "../link";
 import type { Timeline } from "../timeline";
 import { scopesOf } from "./parts";
 
@@ -10,6 +10,12 @@ export interface Area {
   keys: Set<string>;
 }
 
+/** What a selection was made from. */
+type Origin = Partial<Pick<Selector, "area" | "marker">>;
+
+export const isSameSlice = (a: SliceRef, b: SliceRef): boolean =>
+  a.card === b.card && a.lane === b.lane && a.depth === b.depth && a.start_ns === b.start_ns;
+
 export const refOf = ({ card, lane, depth, start_ns }: SliceRef): SliceRef => ({
   card,
   lane,
@@ -17,14 +23,16 @@ export const refOf = ({ card, lane, depth, start_ns }: SliceRef): SliceRef => ({
   start_ns,
 });
 
-/** What is selected: a slice, an area or a marker. And the base slice, which outlasts them. */
+/** What is selected: a slice, an area or a marker. The base slice and `eventLanes` outlast it. */
 export class Selector extends Observable {
   selection: Selection | null = null;
   /** While it is being dragged it is ahead of `selection`, which makes the panels ask. */
   area: Area | null = null;
   marker: number | null = null;
   base: Slice | null = null;
+  eventLanes: EventLanes | null = null;
   private isDragging = false;
+  private choices = 0;
 
   constructor(private readonly timeline: Timeline) {
     super();
@@ -41,34 +49,47 @@ export class Selector extends Observable {
     return this.selection?.span ?? null;
   }
 
+  /** Starts a choice that waits for the server. The result tells whether it is still the latest. */
+  beginChoice(): () => boolean {
+    const own = ++this.choices;
+    return () => own === this.choices;
+  }
+
   clear(): void {
-    this.set(null);
+    this.choose(null);
   }
 
   /** Resolves when its details have come. */
   async selectSlice(slice: Slice): Promise<void> {
     const waiting: Selection = { kind: "slice", slice, detail: null };
-    this.set(waiting);
+    this.choose(waiting);
     const detail = await this.timeline.server.ask("slice", refOf(slice));
     if (detail && this.selection === waiting) this.set({ ...waiting, detail });
   }
 
   dragArea(area: Area): void {
+    this.choices++;
     this.area = area;
     this.isDragging = true;
     this.changed();
   }
 
   selectArea(area: Area): void {
-    this.set(this.describeArea(area), { area });
+    this.choose(this.describeArea(area), { area });
   }
 
   selectMarker(marker: number): void {
-    this.set(this.describeMarker(marker), { marker });
+    const selection = this.describeMarker(marker);
+    this.choose(selection, selection ? { marker } : {});
   }
 
   setBase(slice: Slice | null): void {
     this.base = slice;
+    this.changed();
+  }
+
+  setEventLanes(lanes: EventLanes): void {
+    this.eventLanes = lanes;
     this.changed();
   }
 
@@ -92,7 +113,12 @@ export class Selector extends Observable {
     return marker ? { kind: "marker", name: marker.name, span: markers.spanOf(marker) } : null;
   }
 
-  private set(selection: Selection | null, of: Partial<Pick<this, "area" | "marker">> = {}): void {
+  private choose(selection: Selection | null, of: Origin = {}): void {
+    this.choices++;
+    this.set(selection, of);
+  }
+
+  private set(selection: Selection | null, of: Origin = {}): void {
     this.selection = selection;
     this.area = of.area ?? null;
     this.marker = of.marker ?? null;

@@ -65,7 +65,8 @@ export class Tree {
     const [, process, child] = key.split(".").map(Number);
     if (process === undefined) return this.tops.get(key);
     const node = this.processesOf(cardOfKey(key))[process];
-    return child === undefined ? node : node?.children[child];
+    const found = child === undefined ? node : node?.children[child];
+    return found?.key === key ? found : undefined;
   }
 
   thread({ card, lane }: { card: CardId; lane: number }): ThreadNode | undefined {

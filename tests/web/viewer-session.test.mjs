@@ -1,0 +1,70 @@
+// The session and the search in Node, with answers that come late, out of order or not at all.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  cardOf,
+  idle,
+  parts,
+  pending,
+  profileOf,
+  timelineOf,
+} from "./support/viewer-timeline-state.mjs";
+
+const IDLE = { revision: 1, parsing: [], failed: [] };
+
+test("the status after parsing began is not replaced by one from before", async () => {
+  const before = pending();
+  const parsing = [{ card: 0, done: 0 }];
+  const answers = { status: () => before.promise, parse: () => ({ ...IDLE, parsing }) };
+  const { session } = await timelineOf([cardOf(0)], { answers });
+  const both = [session.poll(), session.parse([0])];
+  await idle();
+  before.resolve(IDLE);
+  await Promise.all(both);
+  assert.deepEqual(session.status.parsing, parsing);
+});
+
+test("a server that goes quiet counts as lost until it answers, and nothing is asked twice", async (t) => {
+  const late = pending();
+  const { session } = await timelineOf([cardOf(0)], { answers: { status: () => late.promise } });
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const polled = session.poll();
+  await idle();
+  t.mock.timers.tick(60_000);
+  assert.equal(session.connection, "lost");
+  late.resolve(IDLE);
+  await polled;
+  assert.deepEqual([session.connection, session.epoch], ["open", 0]);
+});
+
+test("the current hit stays when the hits of an earlier card are added", async () => {
+  const answers = {
+    search: ({ cards }) => cards.map(() => 5),
+    table: () => ({ places: [] }),
+    status: () => ({ ...IDLE, revision: 2 }),
+    profile: () => profileOf([cardOf(0, 0n), cardOf(1, 0n)], 2),
+  };
+  const cards = [cardOf(0), cardOf(1, 0n)];
+  const { session, timeline } = await timelineOf(cards, { answers, hash: "#q=add" });
+  const finder = new parts.Finder(session, timeline);
+  await finder.step(1);
+  await finder.step(1);
+  await session.poll();
+  await idle();
+  assert.deepEqual([finder.position, finder.hits.total], [6, 10]);
+  finder.type({ match_case: true });
+  await idle();
+  assert.equal(finder.position, null);
+});
+
+test("the refusal of a search that was replaced is not shown", async () => {
+  const first = pending();
+  const answers = { search: ({ search }) => (search.match_case ? [3] : first.promise) };
+  const { session, timeline } = await timelineOf([cardOf(0, 0n)], { answers, hash: "#q=add" });
+  const finder = new parts.Finder(session, timeline);
+  finder.type({ match_case: true });
+  first.reject(new parts.Refusal(500, "too late"));
+  await idle();
+  assert.deepEqual([finder.problem, finder.hits.total], [null, 3]);
+});
