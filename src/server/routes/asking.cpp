@@ -44,6 +44,13 @@ Range span_in(const Field& holder, std::int64_t origin_ns, Range otherwise) {
   return span;
 }
 
+view::Window window_in(const Field& holder, std::int64_t origin_ns, std::int64_t width) {
+  for (const char* const key : {"from_ns", "to_ns"}) {
+    if (!holder[key]) holder[key].reject("a number");
+  }
+  return {span_in(holder, origin_ns), width};
+}
+
 std::int64_t width_in(const Field& holder) {
   constexpr std::int64_t kWidest = 16'384;
   return holder["width"].integer(1, kWidest);

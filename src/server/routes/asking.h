@@ -35,13 +35,15 @@ struct ViewerState {
       : options(std::move(given)),
         store(options.store_path),
         markers(options.store_path),
-        parser(options.store_path, job) {}
+        parser(options.store_path, job),
+        row_readers(std::min(job.workers.jobs(), 4U)) {}
 
   const ViewerOptions options;
   view::ViewedStore store;
   view::Markers markers;
   std::atomic<int> marker_changes = 0;
   view::Parser parser;
+  Workers row_readers;  ///< not the job's, which parsing may keep busy
   RunningQueries queries;
   view::Recent<HitsByCard> searches{2};
   view::Recent<view::KernelIndex> kernels{16};
@@ -80,12 +82,16 @@ struct Asking {
 };
 
 inline constexpr std::size_t kLongestList = 1 << 20;
+/// Of one picture.
+inline constexpr std::size_t kMostRows = 2000;
 
 // What several routes have in their requests. `holder` is the object that has the members.
 
 std::int64_t moment_in(const Field& field, std::int64_t origin_ns, bool rounds_up = false);
 /// Of `from_ns` and `to_ns`; each that is absent is that of `otherwise`.
 Range span_in(const Field& holder, std::int64_t origin_ns, Range otherwise = {});
+/// Both ends must be there.
+view::Window window_in(const Field& holder, std::int64_t origin_ns, std::int64_t width);
 std::int64_t width_in(const Field& holder);
 view::Search search_in(const Field& search);
 view::TrafficChoice choice_in(const Field& holder);

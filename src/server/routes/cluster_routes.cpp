@@ -116,7 +116,7 @@ const view::GroupCall* call_in(const Field& field, const view::TrafficGroup& gro
 }
 
 Answer rows_route(const Asking& asking) {
-  constexpr std::size_t kMostRows = 512;
+  constexpr std::size_t kMostRanks = 512;
   const Field& request = asking.request;
   const auto traffic = asking.traffic(request);
   const view::TrafficChoice choice = choice_of_one_group(request);
@@ -140,7 +140,7 @@ Answer rows_route(const Asking& asking) {
                 {"origin_ns", raw_json(rows.origin_ns(rank))},
                 {"calls", numbers}};
   };
-  const Json rows_json = list_of(request["ranks"].items(kMostRows), row_json);
+  const Json rows_json = list_of(request["ranks"].items(kMostRanks), row_json);
   const view::GroupCall* const call = call_in(request["call"], group);
   return answer_with({{"extent", span_json(extent)},
                       {"call_span", call == nullptr ? Json() : span_json(rows.extent(call))},

@@ -1,8 +1,4 @@
-// What is drawn: the lanes, their rows, flows, and the memory's curves.
-
-#include <fmt/format.h>
-
-#include <charconv>
+// What is drawn: the lanes, flows, the overview, and the memory's curves.
 
 #include "profile/view/timeline/groups.h"
 #include "profile/view/timeline/pictures.h"
@@ -13,8 +9,6 @@ namespace {
 
 using profile::SliceItem;
 using report::list_of;
-
-constexpr std::size_t kMostRows = 2000;
 
 Json lane_json(const Asking& asking, const OpenCard& open, const view::Lane& lane) {
   Json json{{"lane", lane.id},
@@ -62,127 +56,6 @@ Json outline_json(const Asking& asking, const view::Card& card) {
 Answer outlines_route(const Asking& asking) {
   return answer_with(list_of(asking.cards(asking.request["cards"]),
                              [&](const view::Card* card) { return outline_json(asking, *card); }));
-}
-
-view::Window window_in(const Field& holder, std::int64_t origin_ns, std::int64_t width) {
-  for (const char* const key : {"from_ns", "to_ns"}) {
-    if (!holder[key]) holder[key].reject("a number");
-  }
-  return {span_in(holder, origin_ns), width};
-}
-
-/// A viewport has some hundred thousand numbers, so it is put together as text.
-class ViewportWriter {
- public:
-  explicit ViewportWriter(const Asking& asking) : asking_(asking), width_(width_in(asking.request)) {}
-
-  void add_row(const Field& row) {
-    enum Kind : std::uint8_t { kSlices, kThumbnail, kPreview, kCounter };
-    constexpr auto kKinds = std::to_array<std::string_view>({"slices", "thumbnail", "preview", "counter"});
-    const std::size_t kind = row["kind"].choice(kKinds);
-    const OpenCard open = asking_.open(asking_.card(row["card"]));
-    const view::Timeline& timeline = *open.timeline;
-    const view::Window window = window_in(row, open.origin_ns, width_);
-    if (kind == kCounter) return add_counter(open, samples_in(timeline, row["series"].integer(), window));
-    const std::vector<std::int64_t> lanes =
-        kind == kPreview ? lanes_in(row, timeline)
-                         : std::vector{timeline.outline().lane(row["lane"].integer()).id};
-    const std::optional<std::int64_t> depth =
-        kind == kSlices ? std::optional(row["depth"].integer(0)) : std::nullopt;
-    if (kind == kSlices) {
-      text_ += R"({"slices":)";
-      add_slices(open, slices_in(timeline, {lanes.front(), *depth}, window));
-    } else if (kind == kThumbnail) {
-      text_ += R"({"bands":[)";
-      for (const std::vector<SliceItem>& band : thumbnail_of(timeline, lanes.front(), window))
-        add_slices(open, band);
-      close("],");
-    } else {
-      text_ += R"({"spans":)";
-      add_spans(open, preview_of(timeline, lanes, window));
-    }
-    if (asking_.request["search"]) add_hits(open, lanes, depth, window);
-    close("},");
-  }
-
-  std::string finish() && {
-    close(R"(],"names":[)");
-    for (StringPool::Id id = 0; id < names_.size(); ++id) {
-      report::append_json_string(names_[id], text_);
-      text_ += ',';
-    }
-    close("]}");
-    return std::move(text_);
-  }
-
- private:
-  /// Every value is followed by a comma, which this takes back.
-  void close(std::string_view with) {
-    if (text_.ends_with(',')) text_.pop_back();
-    text_ += with;
-  }
-
-  void add_number(std::int64_t number) {
-    const fmt::format_int digits(number);
-    text_.append(digits.data(), digits.size()) += ',';
-  }
-
-  void add_counter(const OpenCard& open, const std::vector<view::Column>& columns) {
-    text_ += R"({"samples":[)";
-    for (const auto& [ts_ns, least, greatest, last] : columns) {
-      add_number(ts_ns - open.origin_ns);
-      for (const double value : {least, greatest, last}) {
-        std::array<char, 32> digits;
-        text_.append(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr) += ',';
-      }
-    }
-    close("]},");
-  }
-
-  void add_slices(const OpenCard& open, const std::vector<SliceItem>& items) {
-    std::vector<std::int32_t>& places = name_places_[open.card.id];
-    places.resize(open.timeline->blocks().texts().size(), -1);
-    text_ += '[';
-    std::int64_t end_ns = open.origin_ns;
-    for (const SliceItem& item : items) {
-      std::int32_t& name = places.at(item.name);
-      if (name < 0) name = static_cast<std::int32_t>(names_.add(open.timeline->name_of(item)));
-      for (const std::int64_t number : {item.start_ns - end_ns, item.dur_ns, std::int64_t{name}, item.count})
-        add_number(number);
-      end_ns = item.last_ns();
-    }
-    close("],");
-  }
-
-  void add_spans(const OpenCard& open, const std::vector<Range>& spans) {
-    text_ += '[';
-    for (const Range span : spans) {
-      add_number(span.first - open.origin_ns);
-      add_number(span.last - open.origin_ns);
-    }
-    close("],");
-  }
-
-  void add_hits(const OpenCard& open, const std::vector<std::int64_t>& lanes,
-                std::optional<std::int64_t> depth, const view::Window& window) {
-    const std::shared_ptr<const view::Hits> hits = asking_.hits(open, asking_.request["search"]);
-    view::Cover cover(window);
-    for (const std::int64_t lane : lanes) hits->add_to(cover, lane, depth, window);
-    text_ += R"("hits":)";
-    add_spans(open, cover.spans());
-  }
-
-  const Asking& asking_;
-  std::int64_t width_;
-  std::string text_ = R"({"rows":[)";
-  StringPool names_;
-  std::map<std::int64_t, std::vector<std::int32_t>> name_places_;  // by card and text
-};
-
-Answer viewport_route(const Asking& asking) {
-  ViewportWriter writer(asking);
-  for (const Field& row : asking.request["rows"].items(kMostRows)) writer.add_row(row);
-  return {.body = std::move(writer).finish()};
 }
 
 Answer flows_route(const Asking& asking) {

@@ -19,6 +19,9 @@ std::span<const Route> slice_routes();
 std::span<const Route> table_routes();
 std::span<const Route> cluster_routes();
 
+/// One of the pictures.
+Answer viewport_route(const Asking& asking);
+
 /// What the `source` of a request for a table names.
 view::ResultTable table_from(const Asking& asking, const Field& source);
 
