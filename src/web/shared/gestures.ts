@@ -6,7 +6,7 @@ import { followPointer } from "./hooks";
 type Pan = (right: number, down: number) => void;
 
 /** A press that moves less than this many pixels is a click. */
-const DRAG_THRESHOLD = 4;
+export const DRAG_THRESHOLD = 4;
 const WHEEL_LINE_PIXELS = 20;
 const ZOOM_PER_WHEEL_PIXEL = 0.997;
 
@@ -24,11 +24,25 @@ export function followDrag(start: PointerEvent, dragged: { current: boolean }, p
   });
 }
 
-export function followWheel(event: WheelEvent, pan: Pan, zoom: (factor: number) => void): void {
-  event.preventDefault();
+/** Ctrl zooms, in by a `factor` above 1. Else it pans by pixels, and with Shift sideways. */
+function turnOf(event: WheelEvent): { factor: number } | { right: number; down: number } {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS;
   const [right, down] = [event.deltaX * unit, event.deltaY * unit];
-  if (event.ctrlKey || event.metaKey) zoom(ZOOM_PER_WHEEL_PIXEL ** down);
-  else if (event.shiftKey) pan(right || down, 0);
-  else pan(right, down);
+  if (event.ctrlKey || event.metaKey) return { factor: ZOOM_PER_WHEEL_PIXEL ** down };
+  return event.shiftKey ? { right: right || down, down: 0 } : { right, down };
+}
+
+export function followWheel(event: WheelEvent, pan: Pan, zoom: (factor: number) => void): void {
+  event.preventDefault();
+  const turn = turnOf(event);
+  if ("factor" in turn) zoom(turn.factor);
+  else pan(turn.right, turn.down);
+}
+
+/** The same along a time axis. A turn up or down is left to scroll, and gives null. */
+export function takeSidewaysTurn(event: WheelEvent): { factor: number } | { right: number } | null {
+  const turn = turnOf(event);
+  if ("down" in turn && Math.abs(turn.right) <= Math.abs(turn.down)) return null;
+  event.preventDefault();
+  return turn;
 }

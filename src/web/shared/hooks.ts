@@ -74,3 +74,23 @@ export function showInAddressBar(hash: string): void {
     // Sandboxed frames refuse, and so does Safari while a key is held down. The page works without.
   }
 }
+
+/** Calls `onPress` for a press of the pointer on none of the `owners`. */
+export function usePressOutside(owners: { current?: Element | null }[], onPress: () => void): void {
+  useWindowEvent("pointerdown", ({ target }) => {
+    if (!owners.some(({ current }) => target instanceof Node && current?.contains(target)))
+      onPress();
+  });
+}
+
+/** It changes when the window moves to another screen, which need not change any size. */
+export function usePixelRatio(): number {
+  const [ratio, setRatio] = useState(devicePixelRatio);
+  useLayoutEffect(() => {
+    const query = matchMedia(`(resolution: ${ratio}dppx)`);
+    const update = () => setRatio(devicePixelRatio);
+    query.addEventListener("change", update);
+    return () => query.removeEventListener("change", update);
+  }, [ratio]);
+  return ratio;
+}

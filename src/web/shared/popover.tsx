@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Tone } from "./controls";
 import { formatCount } from "./format";
-import { isShortcut, useWindowEvent } from "./hooks";
+import { isShortcut, usePressOutside, useWindowEvent } from "./hooks";
 
 interface Props {
   label: string;
@@ -17,9 +17,7 @@ interface Props {
 export function Popover({ label, count, tone, shortcut, children }: Props) {
   const [open, setOpen] = useState(false);
   const element = useRef<HTMLDivElement>(null);
-  useWindowEvent("pointerdown", ({ target }) => {
-    if (!(target instanceof Node && element.current?.contains(target))) setOpen(false);
-  });
+  usePressOutside([element], () => setOpen(false));
   useWindowEvent("keydown", (event) => {
     if (event.key === "Escape" && open) {
       // Or the page would also take it as its own, and clear the selection.

@@ -5,7 +5,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Clipped } from "../../shared/controls";
 import type { Card, CardId } from "../api/profile";
 import type { Place } from "../api/timeline";
-import { Sign } from "../shell/sign";
+import { IconButton } from "../shell/icon";
 import { PANELS } from "../strings/panels";
 import { type Row, titleOf } from "../table/cells";
 import { Facts } from "./facts";
@@ -50,9 +50,7 @@ export function FileTable({
       {opened && texts.length > 0 && (
         <section class="side-pane detail" aria-label={PANELS.row}>
           <div class="table-bar">
-            <Sign label={PANELS.close} onClick={() => setOpened(null)}>
-              ×
-            </Sign>
+            <IconButton icon="cross" label={PANELS.close} onClick={() => setOpened(null)} />
             <Clipped text={String(opened.name ?? opened.subtype ?? "")} />
           </div>
           <div class="detail-block">

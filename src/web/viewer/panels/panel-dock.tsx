@@ -6,7 +6,7 @@ import { Tabs } from "../../shared/choices";
 import { followPointer, isShortcut, useWatched, useWindowEvent } from "../../shared/hooks";
 import { clamp } from "../../shared/numbers";
 import type { Finder } from "../shell/finder";
-import { Sign } from "../shell/sign";
+import { IconButton } from "../shell/icon";
 import { PANELS } from "../strings/panels";
 import { EventsView } from "./events-view";
 import { FindPanel } from "./find-panel";
@@ -46,9 +46,11 @@ export function PanelDock({ panels, finder, children }: Props & { children: Comp
             shown={shown}
             onShow={(name) => panels.show(name)}
           />
-          <Sign label={isFolded ? PANELS.unfold : PANELS.fold} onClick={() => panels.toggleFold()}>
-            <span class="chevron" data-points={isFolded ? "up" : "down"} />
-          </Sign>
+          <IconButton
+            icon={isFolded ? "up" : "down"}
+            label={isFolded ? PANELS.unfold : PANELS.fold}
+            onClick={() => panels.toggleFold()}
+          />
         </div>
         {!isFolded && (
           <div class="dock-body" role="tabpanel" aria-label={PANELS.titles[shown]}>

@@ -3,6 +3,7 @@
 import { Observable } from "../../shared/observable";
 import type { Span } from "../api/timeline";
 import type { Session } from "../shell/session";
+import { choiceSetting, spanSetting, spanText } from "../shell/settings";
 import type { EventLanes, Selection, TimelineLink } from "../timeline/link";
 
 export const PANEL_NAMES = ["detail", "list", "system", "events", "find"] as const;
@@ -34,7 +35,7 @@ export class Panels extends Observable {
   }
 
   get shown(): PanelName {
-    const named = PANEL_NAMES.find((name) => name === this.session.setting("panel"));
+    const named = choiceSetting(this.session, "panel", PANEL_NAMES);
     return named ?? (this.selection?.kind === "area" ? "list" : "detail");
   }
 
@@ -44,14 +45,11 @@ export class Panels extends Observable {
 
   /** The drawn time to which System View is limited. */
   get range(): Span | null {
-    const [, from, to] = /^(-?\d+)_(-?\d+)$/.exec(this.session.setting("panel_range") ?? "") ?? [];
-    const span = { from_ns: Number(from), to_ns: Number(to) };
-    return span.from_ns <= span.to_ns ? span : null;
+    return spanSetting(this.session, "panel_range");
   }
 
   limitTo(span: Span | null): void {
-    const ends = span && `${Math.round(span.from_ns)}_${Math.round(span.to_ns)}`;
-    this.session.set({ panel_range: ends });
+    this.session.set({ panel_range: spanText(span) });
   }
 
   show(panel: PanelName): void {

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Clipped } from "../../shared/controls";
-import { Sign } from "../shell/sign";
+import { IconButton } from "../shell/icon";
 import { formatDuration, formatMoment } from "../shell/units";
 import { LIST, PANELS } from "../strings/panels";
 import { PanelTable } from "./panel-table";
@@ -42,9 +42,7 @@ function AreaTables({ panels, area }: { panels: Panels; area: Area }) {
             columns={{ name: { hide: true }, entry: { hide: scopes.length === 1 } }}
             tools={
               <>
-                <Sign label={PANELS.close} onClick={() => setChosen(null)}>
-                  ×
-                </Sign>
+                <IconButton icon="cross" label={PANELS.close} onClick={() => setChosen(null)} />
                 <Clipped text={name} />
               </>
             }

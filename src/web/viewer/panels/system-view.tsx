@@ -4,9 +4,10 @@ import { Chip, Clipped } from "../../shared/controls";
 import type { CardId } from "../api/profile";
 import type { StoredTable } from "../api/tables";
 import { CardPicker } from "../shell/card-picker";
-import { Sign } from "../shell/sign";
+import { IconButton } from "../shell/icon";
+import { choiceSetting, namedCard } from "../shell/settings";
 import { formatMoment } from "../shell/units";
-import { useAnswer } from "../shell/use-answer";
+import { useStoredTables } from "../shell/use-answer";
 import { SYSTEM } from "../strings/panels";
 import { moved } from "../timeline/state/spans";
 import { CardPane } from "./card-pane";
@@ -20,7 +21,7 @@ const GROUPS = Object.keys(SYSTEM.groups) as ViewGroup[];
 
 /** The one that the user picked, or else the one that they are looking at. */
 function cardOf({ session, timeline }: Panels): CardId | undefined {
-  const picked = session.card(Number.parseInt(session.setting("panel_card") ?? "", 10))?.card;
+  const picked = namedCard(session, "panel_card")?.card;
   const selected = timeline.selection?.kind === "slice" ? timeline.selection.slice.card : undefined;
   return picked ?? selected ?? timeline.shownCards[0] ?? session.profile.cards[0]?.card;
 }
@@ -28,9 +29,8 @@ function cardOf({ session, timeline }: Panels): CardId | undefined {
 export function SystemView({ panels }: { panels: Panels }) {
   const { session, timeline, range } = panels;
   const card = cardOf(panels);
-  const isParsed = card !== undefined && session.card(card)?.is_parsed;
-  const stored = useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
-  const name = VIEW_NAMES.find((name) => name === session.setting("panel_view")) ?? "overall";
+  const stored = useStoredTables(session, card);
+  const name = choiceSetting(session, "panel_view", VIEW_NAMES) ?? "overall";
   if (card === undefined) return null;
   // That msprof has nothing to suggest is worth saying too.
   const files = session.card(card)?.kind === "msprof" ? [...stored, "suggestion" as const] : stored;
@@ -130,9 +130,7 @@ function RangeTools({ panels }: { panels: Panels }) {
       {range && (
         <span class="range-limit">
           <Clipped text={SYSTEM.range(formatMoment(range.from_ns), formatMoment(range.to_ns))} />
-          <Sign label={SYSTEM.unlimit} onClick={() => panels.limitTo(null)}>
-            ×
-          </Sign>
+          <IconButton icon="cross" label={SYSTEM.unlimit} onClick={() => panels.limitTo(null)} />
         </span>
       )}
     </>

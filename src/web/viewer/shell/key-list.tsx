@@ -1,6 +1,7 @@
 import { Popover } from "../../shared/popover";
 import { KEYS } from "../strings/shell";
 import { TIMELINE_KEYS } from "../timeline/keys";
+import { keyName } from "./key-names";
 
 export function KeyList({ version }: { version: string }) {
   return (
@@ -12,7 +13,7 @@ export function KeyList({ version }: { version: string }) {
             <ul>
               {keys.map(({ key, label }) => (
                 <li key={label}>
-                  {label} <kbd>{key}</kbd>
+                  {label} <kbd>{keyName(key)}</kbd>
                 </li>
               ))}
             </ul>

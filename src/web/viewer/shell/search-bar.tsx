@@ -3,6 +3,7 @@ import { isShortcut, useWatched, useWindowEvent } from "../../shared/hooks";
 import { clamp } from "../../shared/numbers";
 import { SEARCH } from "../strings/shell";
 import type { Finder } from "./finder";
+import { IconButton } from "./icon";
 import type { Session } from "./session";
 import { Sign } from "./sign";
 
@@ -59,12 +60,18 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
       >
         <u>{SEARCH.wholeWordSign}</u>
       </Sign>
-      <Sign label={SEARCH.previous} disabled={!hasHits} onClick={() => finder.step(-1)}>
-        <span class="chevron" data-points="up" />
-      </Sign>
-      <Sign label={SEARCH.next} disabled={!hasHits} onClick={() => finder.step(1)}>
-        <span class="chevron" data-points="down" />
-      </Sign>
+      <IconButton
+        icon="up"
+        label={SEARCH.previous}
+        disabled={!hasHits}
+        onClick={() => finder.step(-1)}
+      />
+      <IconButton
+        icon="down"
+        label={SEARCH.next}
+        disabled={!hasHits}
+        onClick={() => finder.step(1)}
+      />
     </search>
   );
 }

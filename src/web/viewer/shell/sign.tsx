@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 
-interface Props {
+export interface SignProps {
   /** Says in words what the sign stands for, and names its key. */
   label: string;
+  class?: string;
   pressed?: boolean;
   disabled?: boolean;
   onClick: () => void;
@@ -10,11 +11,11 @@ interface Props {
 }
 
 /** A small button that shows a sign in place of words. */
-export function Sign({ label, pressed, disabled, onClick, children }: Props) {
+export function Sign({ label, pressed, disabled, onClick, children, ...rest }: SignProps) {
   return (
     <button
       type="button"
-      class="sign"
+      class={rest.class ?? "sign"}
       aria-label={label}
       title={label}
       aria-pressed={pressed}

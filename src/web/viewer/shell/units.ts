@@ -11,8 +11,9 @@ function scaled(value: number, step: number, units: string[]): string {
 /** With the digits that the command line prints: "812 ns", "4.31 µs", "129.9 ms". */
 export const formatDuration = (ns: number): string => scaled(ns, 1000, ["ns", "µs", "ms", "s"]);
 
-export const formatBytes = (bytes: number): string =>
-  scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+export const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+export const formatBytes = (bytes: number): string => scaled(bytes, 1024, BYTE_UNITS);
 
 /** To the nanosecond: "1,204.007 350 ms". */
 export function formatMoment(ns: number): string {

@@ -1,5 +1,7 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { CardId } from "../api/profile";
 import type { AnswerOf, RequestOf, Route } from "../api/routes";
+import type { StoredTable } from "../api/tables";
 import type { Session } from "./session";
 
 export interface Answer<Value> {
@@ -43,4 +45,10 @@ export function useAsked<Value>(
     return () => replaced.abort();
   }, [key]);
   return { value: got.value, problem: got.problem, isStale: got.key !== key };
+}
+
+/** Which of the profiler's own tables a card has. None while it is not parsed. */
+export function useStoredTables(session: Session, card: CardId | undefined): StoredTable[] {
+  const isParsed = card !== undefined && session.card(card)?.is_parsed;
+  return useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
 }

@@ -13,7 +13,6 @@ export const DIFF = {
   modes: { baseline: "With the baseline", cards: "Two cards" },
   against: "against",
   sides: (after: string, before: string) => `${after} against ${before}`,
-  againstBaseline: (name: string) => `against ${name}`,
   baseline: "Baseline",
   verdict(pace: Pace, percent: number, after: string, before: string): string {
     const change = `${Math.abs(percent).toFixed(1)}% ${percent > 0 ? "longer" : "less"}`;

@@ -13,7 +13,6 @@ export const TABS = {
   peakAllocated: "Peak allocated",
   peakReserved: "Peak reserved",
   groupBy: "Group by",
-  loading: "Loading…",
   resetZoom: "Reset zoom",
   zoomHint: "Drag to zoom",
   zoomKeys: "Ctrl+wheel or W and S zoom, Shift+wheel or A and D pan, and Esc shows all",
@@ -23,5 +22,4 @@ export const TABS = {
     `Card ${rank} has no timeline: its profile lacks a trace, such as trace_view.json.`,
   noProfile: (rank: number) =>
     `Card ${rank} has no timeline: only the cluster's analysis is here, without the card's own folder.`,
-  parsing: (card: string) => `Parsing ${card}…`,
 };

@@ -14,6 +14,8 @@ export const TIMELINE = {
     more: "More",
     alignClocks: "Align clocks",
     alignClocksHint: "Set each card's offset from the ends of the collectives that the cards share",
+    zoomIn: "Zoom in (W)",
+    zoomOut: "Zoom out (S)",
     span: (key: string) => `The time in view. Click to show all of it (${key})`,
     nameColumn: "Width of the names",
   },
@@ -85,8 +87,6 @@ export const TIMELINE = {
   base: "base",
 
   commands: {
-    zoomIn: "Zoom in",
-    zoomOut: "Zoom out",
     undo: "Undo zoom",
     reset: "Reset zoom",
     zoomToSelection: "Zoom into selection",
@@ -107,8 +107,8 @@ export const TIMELINE = {
     zoom: "Zoom in, out",
     pan: "Pan",
     scroll: "Scroll the lanes",
-    wheel: { key: (modifier: string) => `${modifier}+wheel`, label: "Zoom at the pointer" },
-    drag: { key: (modifier: string) => `${modifier}+drag, Shift+drag`, label: "Pan by hand" },
+    wheel: { key: "Ctrl+wheel", label: "Zoom at the pointer" },
+    drag: { key: "Ctrl+drag, Shift+drag", label: "Pan by hand" },
     zoomDrag: { key: "Alt+drag", label: "Zoom to a range" },
     select: { key: "drag", label: "Select an area" },
     menu: "Menu of the lane or slice",

@@ -1,7 +1,7 @@
 // How the cells of each kind are written.
 
 import { formatCount, formatNumber, formatShare } from "../../shared/format";
-import type { Cell, ColumnKind } from "../api/tables";
+import type { Cell, ColumnKind, TablePage } from "../api/tables";
 import { cardName } from "../shell/card-names";
 import type { Session } from "../shell/session";
 import { formatBytes, formatDuration, formatMoment } from "../shell/units";
@@ -45,4 +45,13 @@ export function isNumeric(kind: ColumnKind, cells: Cell[]): boolean {
   const values = cells.filter((cell) => cell !== null);
   const isNumber = (cell: Cell) => typeof cell === "number" || /^-?\d{16,}$/.test(String(cell));
   return values.length > 0 && values.every(isNumber);
+}
+
+export function rowByName(page: TablePage, cells: Cell[]): Row {
+  return Object.fromEntries(page.columns.map(({ name }, index) => [name, cells[index] ?? null]));
+}
+
+/** None while the page has not come. */
+export function rowsByName(page: TablePage | undefined): Row[] {
+  return page?.rows.map((cells) => rowByName(page, cells)) ?? [];
 }

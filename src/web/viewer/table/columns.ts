@@ -6,7 +6,7 @@ import { once } from "../../shared/once";
 import type { Heading } from "../../shared/table/columns";
 import type { Cell, ColumnKind, TablePage } from "../api/tables";
 import type { Session } from "../shell/session";
-import { formatCell, isNumeric, type Row, titleOf } from "./cells";
+import { formatCell, isNumeric, type Row, rowByName, titleOf } from "./cells";
 
 export interface ColumnOverride {
   hide?: boolean;
@@ -53,10 +53,6 @@ const ruler = once(() => {
 /** Digits are measured as the widest, since the table's are all of one width. */
 function textWidth(text: string): number {
   return ruler()?.measureText(text.slice(0, MEASURED_LETTERS).replace(/\d/g, "0")).width ?? 0;
-}
-
-export function rowByName(page: TablePage, cells: Cell[]): Row {
-  return Object.fromEntries(page.columns.map(({ name }, index) => [name, cells[index] ?? null]));
 }
 
 export function shownColumns(session: Session, page: TablePage, overrides: Overrides) {

@@ -7,8 +7,8 @@ import type { Cell, TablePage } from "../api/tables";
 import type { Place } from "../api/timeline";
 import type { Session } from "../shell/session";
 import { TABLE } from "../strings/columns";
-import { formatCell, type Row } from "./cells";
-import { type Overrides, rowByName, type ShownColumn } from "./columns";
+import { formatCell, type Row, rowByName } from "./cells";
+import type { Overrides, ShownColumn } from "./columns";
 
 export interface Presentation {
   session: Session;

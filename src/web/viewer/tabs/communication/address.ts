@@ -2,7 +2,7 @@
 
 import type { Collective } from "../../api/timeline";
 import type { Session } from "../../shell/session";
-import { recordSetting } from "../parts/settings";
+import { recordSetting } from "../../shell/settings";
 
 export interface Call {
   step: string;

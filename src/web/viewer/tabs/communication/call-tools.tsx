@@ -6,7 +6,7 @@ import type { Place } from "../../api/timeline";
 import type { Session } from "../../shell/session";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
-import { rowByName } from "../../table/columns";
+import { rowsByName } from "../../table/cells";
 import { MOST_ROWS } from "../../table/remote-rows";
 import { type Call, callSetting, callText, isSameCall } from "./address";
 
@@ -23,7 +23,7 @@ export function CallTools({ session, traffic, call, rank, onJump }: Props) {
   const source = { kind: "rank_calls", ...traffic, ...call } as const;
   const request = rank === undefined ? null : { source, limit: MOST_ROWS };
   const { value: page, isStale } = useAnswer(session, "table", request);
-  const place = page?.places[page.rows.findIndex((cells) => rowByName(page, cells).rank === rank)];
+  const place = page?.places[rowsByName(page).findIndex((row) => row.rank === rank)];
   const isAligned = isSameCall(call, callSetting(session, "comm.align"));
   return (
     <span class="buttons">

@@ -3,10 +3,10 @@
 import { Chip } from "../../../shared/controls";
 import type { Cluster, Group, Traffic } from "../../api/cluster";
 import type { Session } from "../../shell/session";
+import { choiceSetting } from "../../shell/settings";
 import { COMMUNICATION } from "../../strings/communication";
 import type { Row } from "../../table/remote-table";
 import { Missing, Remark } from "../parts/controls";
-import { choiceSetting } from "../parts/settings";
 import { TablePanel } from "../parts/table-panel";
 import { useTimelineJump } from "../parts/use-timeline-jump";
 import { type Call, callSetting, callText, isSameCall } from "./address";

@@ -3,6 +3,7 @@
 import { useLayoutEffect } from "preact/hooks";
 import type { Cluster, Group, Groups } from "../../api/cluster";
 import type { Session } from "../../shell/session";
+import { choiceSetting } from "../../shell/settings";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { TABS } from "../../strings/tabs";
@@ -14,7 +15,6 @@ import {
   useCluster,
 } from "../parts/cluster-controls";
 import { Pending, ViewTabs } from "../parts/controls";
-import { choiceSetting } from "../parts/settings";
 import { ALL_GROUPS, FORGOTTEN, showCall } from "./address";
 import { CallsView } from "./calls-view";
 import { GroupPicker } from "./group-picker";

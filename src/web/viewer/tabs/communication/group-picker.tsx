@@ -1,7 +1,7 @@
 // Chooses among up to thousands of groups, by name or by a card that is in them.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useWindowEvent } from "../../../shared/hooks";
+import { usePressOutside } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
 import type { Group } from "../../api/cluster";
 import { COMMUNICATION } from "../../strings/communication";
@@ -34,9 +34,7 @@ export function GroupPicker({ groups, chosen, onChoose }: Props) {
   const [isOpen, setOpen] = useState(false);
   const element = useRef<HTMLDivElement>(null);
   const button = useRef<HTMLButtonElement>(null);
-  useWindowEvent("pointerdown", ({ target }) => {
-    if (!(target instanceof Node && element.current?.contains(target))) setOpen(false);
-  });
+  usePressOutside([element], () => setOpen(false));
   function close(): void {
     setOpen(false);
     button.current?.focus();

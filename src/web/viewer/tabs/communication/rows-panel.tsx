@@ -7,12 +7,13 @@ import type { CallRows, Cluster, Traffic } from "../../api/cluster";
 import type { Span } from "../../api/timeline";
 import { cardName } from "../../shell/card-names";
 import type { Session } from "../../shell/session";
+import { spanSetting, spanText } from "../../shell/settings";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
+import { CARDS } from "../../strings/shell";
 import { TABS } from "../../strings/tabs";
 import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
 import { Missing, Remark, ZoomReset } from "../parts/controls";
-import { spanSetting, spanText } from "../parts/settings";
 import { AXIS_HEIGHT, viewWithin } from "../parts/time-axis";
 import { useTimelineJump } from "../parts/use-timeline-jump";
 import { type Call, callSetting, callText } from "./address";
@@ -83,7 +84,7 @@ export function RowsPanel({ session, cluster, traffic, ranks, call, rank }: Prop
   const problem = outline.problem ?? picture.problem;
   const whyNot =
     call && rank !== undefined && whyNoTimeline(rank, cardOfRank(session, cluster, rank));
-  const notice = parsing ? TABS.parsing(cardName(parsing)) : whyNot;
+  const notice = parsing ? CARDS.parsing(cardName(parsing)) : whyNot;
   return (
     <Panel
       title={COMMUNICATION.rows}

@@ -5,13 +5,13 @@ import type { Card } from "../../api/profile";
 import { cardName } from "../../shell/card-names";
 import { CardPicker } from "../../shell/card-picker";
 import type { Session } from "../../shell/session";
+import { choiceSetting, chosenCard } from "../../shell/settings";
 import { formatBytes, formatDuration } from "../../shell/units";
 import { UnparsedCard } from "../../shell/unparsed-card";
 import { useAnswer } from "../../shell/use-answer";
 import { DIFF } from "../../strings/diff";
 import { TABS } from "../../strings/tabs";
 import { type Figure, Figures, Pending, Segments } from "../parts/controls";
-import { choiceSetting, chosenCard } from "../parts/settings";
 import { percentText, toneOf, verdictOf } from "./changes";
 import { OperatorChanges, StepChanges } from "./diff-tables";
 

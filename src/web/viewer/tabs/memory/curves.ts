@@ -4,6 +4,7 @@ import { type Span as Range, roundValues, type Tick } from "../../../shared/char
 import { formatCount } from "../../../shared/format";
 import type { MemoryCurve, MemoryCurves } from "../../api/memory";
 import type { Span } from "../../api/timeline";
+import { BYTE_UNITS } from "../../shell/units";
 import { MEMORY } from "../../strings/memory";
 
 export interface Curve extends MemoryCurve {
@@ -22,7 +23,6 @@ export interface Sample {
 const COLOURS = 8;
 const MEASURE_COLOURS = { allocated: 1, reserved: 2, active: 3 };
 const PROCESS_COLOUR = 4;
-const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 export function namedCurves({ curves, by }: MemoryCurves): Curve[] {
   const pools = new Set(curves.map((curve) => curve.component).filter((name) => name !== "APP"))

@@ -7,13 +7,13 @@ import type { CardId } from "../../api/profile";
 import type { Cell } from "../../api/tables";
 import type { Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
+import { choiceSetting } from "../../shell/settings";
 import { formatBytes } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
 import { MEMORY } from "../../strings/memory";
-import { rowByName } from "../../table/columns";
+import { rowsByName } from "../../table/cells";
 import { MOST_ROWS } from "../../table/remote-rows";
 import { Field, ViewTabs } from "../parts/controls";
-import { choiceSetting } from "../parts/settings";
 import { TablePanel } from "../parts/table-panel";
 
 interface Props {
@@ -84,7 +84,7 @@ function Peaks({
 }) {
   const source = { kind: "memory_peaks", card } as const;
   const { value: page } = useAnswer(session, "table", { source, limit: MOST_ROWS });
-  const peaks = page?.rows.map((cells) => Number(rowByName(page, cells).peak_bytes)) ?? [];
+  const peaks = rowsByName(page).map((row) => Number(row.peak_bytes));
   const largest = Math.max(1, ...peaks);
   const bar = (bytes: Cell) => (
     <BarCell text={formatBytes(Number(bytes))} share={Number(bytes) / largest} series={1} />

@@ -4,12 +4,12 @@ import type { Card } from "../../api/profile";
 import { cardName } from "../../shell/card-names";
 import { CardPicker } from "../../shell/card-picker";
 import type { Session } from "../../shell/session";
+import { choiceSetting, chosenCard } from "../../shell/settings";
 import { UnparsedCard } from "../../shell/unparsed-card";
-import { useAnswer } from "../../shell/use-answer";
+import { useStoredTables } from "../../shell/use-answer";
 import { OPERATOR } from "../../strings/operator";
 import { canCompare, DiffTools, DiffView } from "../diff/diff-view";
 import { Missing, ViewTabs } from "../parts/controls";
-import { choiceSetting, chosenCard } from "../parts/settings";
 import { TablePanel } from "../parts/table-panel";
 import { GroupingTools, OperatorsView } from "./operators-view";
 
@@ -17,11 +17,11 @@ type View = keyof typeof OPERATOR.views;
 
 export function OperatorTab({ session }: { session: Session }) {
   const card = chosenCard(session, "operator.card", ({ kernels }) => kernels > 0);
-  const tables = useAnswer(session, "tables", card?.is_parsed ? { card: card.card } : null);
+  const tables = useStoredTables(session, card?.card);
   if (!card) return null;
   const wanted = session.setting("operator.view");
   const views: View[] = ["operators"];
-  if (tables.value?.includes("op_statistic") || wanted === "statistics") views.push("statistics");
+  if (tables.includes("op_statistic") || wanted === "statistics") views.push("statistics");
   if (canCompare(session)) views.push("diff");
   const first = session.profile.baseline === null ? "operators" : "diff";
   const view = choiceSetting(session, "operator.view", views) ?? first;

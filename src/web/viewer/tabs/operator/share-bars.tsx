@@ -5,7 +5,7 @@ import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
 import { OPERATOR } from "../../strings/operator";
-import { rowByName } from "../../table/columns";
+import { rowsByName } from "../../table/cells";
 import { Missing } from "../parts/controls";
 
 interface Props {
@@ -24,8 +24,7 @@ const MOST_BARS = 100;
 export function ShareBars({ session, card, title, by, chosen, onChoose }: Props) {
   const source = { kind: "operators", card, by } as const;
   const { value: page, problem } = useAnswer(session, "table", { source, limit: MOST_BARS });
-  const bars = (page?.rows ?? []).map((cells) => {
-    const row = page ? rowByName(page, cells) : {};
+  const bars = rowsByName(page).map((row) => {
     const cell = row[by === "core" ? "core" : "type"] ?? null;
     return { cell: cell === null ? null : String(cell), share: Number(row.share), row };
   });

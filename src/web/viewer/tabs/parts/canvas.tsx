@@ -1,6 +1,6 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { CHART_FONT } from "../../../shared/chart/painter";
-import { useWindowEvent } from "../../../shared/hooks";
+import { usePixelRatio } from "../../../shared/hooks";
 import { useTheme } from "../../../shared/theme";
 
 export interface Size {
@@ -78,8 +78,7 @@ export class Brush {
 export function Canvas({ width, height, paint }: Size & { paint: (brush: Brush) => void }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const theme = useTheme();
-  const [ratio, setRatio] = useState(devicePixelRatio);
-  useWindowEvent("resize", () => setRatio(devicePixelRatio));
+  const ratio = usePixelRatio();
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
     if (!context) return;

@@ -5,9 +5,9 @@ import type { Cluster } from "../../api/cluster";
 import type { Card } from "../../api/profile";
 import { cardName } from "../../shell/card-names";
 import type { Session } from "../../shell/session";
-import { useAnswer } from "../../shell/use-answer";
+import { numberSetting } from "../../shell/settings";
+import { useAnswer, useStoredTables } from "../../shell/use-answer";
 import { TABS } from "../../strings/tabs";
-import { numberSetting } from "./settings";
 import { TablePanel } from "./table-panel";
 
 /** Both tabs show the same cluster. */
@@ -76,8 +76,7 @@ export function StepPicker({ steps, chosen, allText, onChoose }: StepPickerProps
 /** The cluster's first card, if the profiler made suggestions for it. */
 export function useAdvisedCard(session: Session, cluster: Cluster): Card | undefined {
   const card = session.card(cluster.cards.find((id) => id !== null) ?? Number.NaN);
-  const tables = useAnswer(session, "tables", card?.is_parsed ? { card: card.card } : null);
-  return tables.value?.includes("suggestion") ? card : undefined;
+  return useStoredTables(session, card?.card).includes("suggestion") ? card : undefined;
 }
 
 export function Suggestions({ session, card }: { session: Session; card: Card }) {

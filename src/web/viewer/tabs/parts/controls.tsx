@@ -3,6 +3,8 @@
 import type { ComponentChildren } from "preact";
 import { Tabs } from "../../../shared/choices";
 import { Chip, Fact } from "../../../shared/controls";
+import { keyName } from "../../shell/key-names";
+import { TABLE } from "../../strings/columns";
 import { TABS } from "../../strings/tabs";
 
 interface SegmentsProps<Choice> {
@@ -71,7 +73,7 @@ export function Pending({ problem }: { problem: string | undefined }) {
   return problem ? (
     <Missing why={problem} />
   ) : (
-    <p class="missing muted when-slow">{TABS.loading}</p>
+    <p class="missing muted when-slow">{TABLE.loading}</p>
   );
 }
 
@@ -81,7 +83,7 @@ export function ZoomReset(props: { isZoomed: boolean; hint?: string; onReset: ()
       {props.isZoomed ? (
         <Chip onClick={props.onReset}>{TABS.resetZoom}</Chip>
       ) : (
-        <span class="muted" title={props.hint}>
+        <span class="muted" title={props.hint && keyName(props.hint)}>
           {TABS.zoomHint}
         </span>
       )}

@@ -1,6 +1,7 @@
 // A span of time across some pixels: its ticks, and the gestures that zoom and pan it.
 
 import { roundValues, type Tick } from "../../../shared/chart/axis";
+import { takeSidewaysTurn } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
 import type { Span } from "../../api/timeline";
 import type { Brush } from "./canvas";
@@ -93,11 +94,9 @@ export function zoomGestures(
       if (!(event.ctrlKey || event.metaKey || event.altKey)) keys.get(event.key.toLowerCase())?.();
     },
     onWheel(event, at) {
-      const isZoom = event.ctrlKey || event.metaKey;
-      if (!isZoom && !event.shiftKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
-      event.preventDefault();
-      if (isZoom) zoom(2 ** (event.deltaY / 150), axis.ns(at.x));
-      else pan((event.deltaX || event.deltaY) / axis.width);
+      const turn = takeSidewaysTurn(event);
+      if (turn && "factor" in turn) zoom(1 / turn.factor, axis.ns(at.x));
+      else if (turn) pan(turn.right / axis.width);
     },
   };
 }

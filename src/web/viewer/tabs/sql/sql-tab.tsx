@@ -1,6 +1,7 @@
 // A query and its result. The address holds the query that was run last.
 
 import { useRef, useState } from "preact/hooks";
+import { keyName } from "../../shell/key-names";
 import type { Session } from "../../shell/session";
 import { SQL } from "../../strings/sql";
 import { RemoteTable } from "../../table/remote-table";
@@ -55,7 +56,7 @@ export function SqlTab({ session, hidden }: { session: Session; hidden: boolean 
             disabled={!draft.trim()}
             onClick={() => run(draft)}
           >
-            {SQL.run} <kbd>{SQL.runKey}</kbd>
+            {SQL.run} <kbd>{keyName(SQL.runKey)}</kbd>
           </button>
           <UnparsedNote session={session} />
           <span class="trailing muted">

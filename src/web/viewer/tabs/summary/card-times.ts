@@ -3,7 +3,7 @@
 import type { Cluster } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { useAsked } from "../../shell/use-answer";
-import { rowByName } from "../../table/columns";
+import { rowsByName } from "../../table/cells";
 import { MOST_ROWS } from "../../table/remote-rows";
 
 /** In the order of a bar, each with its CSS variable. */
@@ -45,7 +45,7 @@ async function allCardTimes(
   for (;;) {
     const request = { source, offset: cards.length, limit: MOST_ROWS };
     const page = await session.client.ask("table", request, signal);
-    for (const row of page.rows.map((cells) => rowByName(page, cells)))
+    for (const row of rowsByName(page))
       cards.push({ ...row, mark: marks.get(Number(row.rank)) } as CardTimes);
     if (cards.length >= page.count) return cards;
   }

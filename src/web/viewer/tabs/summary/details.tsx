@@ -9,6 +9,7 @@ import type { Place } from "../../api/timeline";
 import { cardName } from "../../shell/card-names";
 import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
+import { CARDS } from "../../strings/shell";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
 import type { Overrides } from "../../table/columns";
@@ -139,7 +140,7 @@ function LateCalls({ session, cluster, step, rank, card }: Props & { rank: numbe
       sortKey="summary.late_sort"
       initialSort={{ column: "late_ns", descending: true }}
       onRow={open}
-      footnote={parsing ? TABS.parsing(cardName(parsing)) : lead}
+      footnote={parsing ? CARDS.parsing(cardName(parsing)) : lead}
       empty={SUMMARY.noLateCalls}
     />
   );

@@ -6,6 +6,7 @@ import type { Cluster, Finding } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { useAnswer } from "../../shell/use-answer";
 import { DIFF } from "../../strings/diff";
+import { SHELL } from "../../strings/shell";
 import { SUMMARY } from "../../strings/summary";
 import { showLink } from "../communication/address";
 import { toneOf, verdictOf } from "../diff/changes";
@@ -89,7 +90,7 @@ function BaselineLine({ session }: { session: Session }) {
       tone={toneOf(diff.slower_percent)}
       kind={DIFF.baseline}
       text={verdictOf(diff)}
-      detail={DIFF.againstBaseline(baseline)}
+      detail={SHELL.baseline(baseline)}
       onFollow={() => session.set({ "summary.view": "diff", "summary.compare": null })}
     />
   );

@@ -3,6 +3,7 @@
 import { formatCount } from "../../../shared/format";
 import type { Cluster } from "../../api/cluster";
 import type { Session } from "../../shell/session";
+import { choiceSetting } from "../../shell/settings";
 import { formatBytes, formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { canCompare, DiffTools, DiffView } from "../diff/diff-view";
@@ -14,7 +15,6 @@ import {
   useCluster,
 } from "../parts/cluster-controls";
 import { type Figure, Figures, Pending, ViewTabs } from "../parts/controls";
-import { choiceSetting } from "../parts/settings";
 import { CardsPanel } from "./cards-panel";
 import { CardDetails, ClusterSteps } from "./details";
 import { Findings } from "./findings";

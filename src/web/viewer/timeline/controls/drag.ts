@@ -1,5 +1,4 @@
-/** A press that moves less than this many pixels is a click. */
-const DRAG_THRESHOLD = 4;
+import { DRAG_THRESHOLD } from "../../../shared/gestures";
 
 export interface Drag {
   /** Before the first move. */

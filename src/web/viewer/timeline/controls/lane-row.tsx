@@ -2,6 +2,7 @@
 
 import { formatRound } from "../../../shared/format";
 import { clamp } from "../../../shared/numbers";
+import { Icon, IconButton } from "../../shell/icon";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import type { Movable } from "../actions/alignment";
@@ -11,7 +12,6 @@ import type { LaneNode } from "../state/tree";
 import type { Timeline } from "../timeline";
 import { CardParsing } from "./card-parsing";
 import { followPress } from "./drag";
-import { Icon, IconButton } from "./icon";
 import { yIn } from "./pointer";
 import type { Stage } from "./stage";
 

@@ -3,11 +3,11 @@
 import { useState } from "preact/hooks";
 import { useWatched } from "../../../shared/hooks";
 import type { Marker } from "../../api/profile";
+import { IconButton } from "../../shell/icon";
 import { formatDuration, formatMoment } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import { lengthOf } from "../state/spans";
 import type { Timeline } from "../timeline";
-import { IconButton } from "./icon";
 
 const WORDS = TIMELINE.markers;
 

@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import { useMemo } from "preact/hooks";
+import { keyName } from "../../shell/key-names";
 import { type MenuItem, type MenuTarget, menuFor } from "../actions/menu";
-import { keyName } from "../keys";
 import type { Timeline } from "../timeline";
 
 interface Props {

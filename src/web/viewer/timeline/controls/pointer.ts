@@ -1,5 +1,6 @@
 // The pointer and the wheel over the lanes and the ruler. Without a pane it is the ruler.
 
+import { takeSidewaysTurn } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
 import { topOfPane } from "../drawing/frame";
 import { hitAt, sliceAt } from "../state/hit";
@@ -11,8 +12,6 @@ import { pointOf, type Stage } from "./stage";
 
 const EDGE_PIXELS = 4;
 const MIDDLE_BUTTON = 1;
-const WHEEL_LINE_PIXELS = 20;
-const ZOOM_PER_WHEEL_PIXEL = 0.997;
 /** Turns of the wheel that are closer than this are undone together. */
 const WHEEL_PAUSE_MS = 400;
 
@@ -53,19 +52,16 @@ export async function onMenu(stage: Stage, event: MouseEvent, pane?: Pane): Prom
   stage.openMenu({ ...lane, ...(slice && { slice }) }, pointOf(event));
 }
 
-/** Ctrl zooms, and Shift or a sideways swipe pans. Else the pane scrolls as any does. */
 export function wheelHandler(stage: Stage): (event: WheelEvent) => void {
   let last = -Infinity;
   return (event) => {
     const { range } = stage.timeline;
-    const isZoom = event.ctrlKey || event.metaKey;
-    if (!isZoom && !event.shiftKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
-    event.preventDefault();
+    const turn = takeSidewaysTurn(event);
+    if (!turn) return;
     if (event.timeStamp - last > WHEEL_PAUSE_MS) range.remember();
     last = event.timeStamp;
-    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS;
-    if (isZoom) range.zoom(ZOOM_PER_WHEEL_PIXEL ** (event.deltaY * unit), xWithin(stage, event));
-    else range.pan((event.deltaX || event.deltaY) * unit);
+    if ("factor" in turn) range.zoom(turn.factor, xWithin(stage, event));
+    else range.pan(turn.right);
   };
 }
 

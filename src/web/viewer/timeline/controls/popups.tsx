@@ -1,7 +1,7 @@
 // The one menu or dialog that is open. It floats over the lanes, which stay usable.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useWatched, useWindowEvent } from "../../../shared/hooks";
+import { usePressOutside, useWatched, useWindowEvent } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
 import { TIMELINE } from "../../strings/timeline";
 import { CardFilter, FlowTypes, UnitFilter } from "./choosers";
@@ -40,10 +40,7 @@ function Floating({ stage, popup }: { stage: Stage; popup: Popup }) {
     if (first instanceof HTMLInputElement) first.select();
     return () => void (before instanceof HTMLElement && before.focus({ preventScroll: true }));
   }, []);
-  useWindowEvent("pointerdown", ({ target }) => {
-    const isOwn = (owner?: Element | null) => target instanceof Node && owner?.contains(target);
-    if (!isOwn(element.current) && !isOwn(popup.opener)) close();
-  });
+  usePressOutside([element, { current: popup.opener }], close);
   useWindowEvent("keydown", (event) => {
     if (event.key !== "Escape") return;
     event.preventDefault();

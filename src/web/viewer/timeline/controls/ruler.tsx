@@ -4,13 +4,13 @@ import { useWatched } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
 import type { Marker } from "../../api/profile";
 import type { Span } from "../../api/timeline";
+import { Icon, IconButton } from "../../shell/icon";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import { COMMANDS } from "../actions/commands";
 import { ticksOf, widthOfLabel } from "../drawing/ticks";
 import { lengthOf } from "../state/spans";
 import type { TimeRange } from "../state/time-range";
-import { Icon, IconButton } from "./icon";
 import { onHover, onPress } from "./pointer";
 import type { Stage } from "./stage";
 

@@ -1,15 +1,15 @@
 import { formatCount } from "../../../shared/format";
 import { useWatched } from "../../../shared/hooks";
+import { Icon, IconButton } from "../../shell/icon";
+import { keyName } from "../../shell/key-names";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import { alignClocks } from "../actions/alignment";
 import { COMMANDS } from "../actions/commands";
 import { parsedCards, unparsedCards } from "../actions/lanes";
-import { keyName } from "../keys";
 import { lengthOf } from "../state/spans";
 import type { TimeRange } from "../state/time-range";
 import type { Timeline } from "../timeline";
-import { Icon, IconButton } from "./icon";
 import type { PopupContent, Stage } from "./stage";
 
 const WORDS = TIMELINE.toolbar;
@@ -67,19 +67,13 @@ export function Toolbar({ stage }: { stage: Stage }) {
 
 function Zoom({ range }: { range: TimeRange }) {
   useWatched(range);
-  const { zoomIn, zoomOut } = TIMELINE.commands;
   const zoom = (factor: number) => () => {
     range.remember();
     range.zoom(factor);
   };
   return (
     <div class="timeline-zoom">
-      <IconButton
-        class="button"
-        icon="minus"
-        label={`${zoomOut} (S)`}
-        onClick={zoom(1 / ZOOM_STEP)}
-      />
+      <IconButton class="button" icon="minus" label={WORDS.zoomOut} onClick={zoom(1 / ZOOM_STEP)} />
       <button
         type="button"
         class="button visible-span"
@@ -88,7 +82,7 @@ function Zoom({ range }: { range: TimeRange }) {
       >
         {formatDuration(lengthOf(range.span))}
       </button>
-      <IconButton class="button" icon="plus" label={`${zoomIn} (W)`} onClick={zoom(ZOOM_STEP)} />
+      <IconButton class="button" icon="plus" label={WORDS.zoomIn} onClick={zoom(ZOOM_STEP)} />
     </div>
   );
 }

@@ -1,4 +1,5 @@
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
+import { usePixelRatio } from "../../../shared/hooks";
 import { useTheme } from "../../../shared/theme";
 import { type Palette, paletteOf } from "../drawing/palette";
 
@@ -10,16 +11,4 @@ export function usePalette(): Palette {
     const style = getComputedStyle(document.documentElement);
     return paletteOf((name) => style.getPropertyValue(`--${name}`).trim());
   }, [theme, ratio]);
-}
-
-/** It changes when the window moves to another screen, which need not change any size. */
-function usePixelRatio(): number {
-  const [ratio, setRatio] = useState(devicePixelRatio);
-  useLayoutEffect(() => {
-    const query = matchMedia(`(resolution: ${ratio}dppx)`);
-    const update = () => setRatio(devicePixelRatio);
-    query.addEventListener("change", update);
-    return () => query.removeEventListener("change", update);
-  }, [ratio]);
-  return ratio;
 }

@@ -1,8 +1,8 @@
-// Reads a tab's choices from the address, where anything may have been typed.
+// Reads the user's choices from the address, where anything may have been typed.
 
-import type { Card } from "../../api/profile";
-import type { Span } from "../../api/timeline";
-import type { Session } from "../../shell/session";
+import type { Card } from "../api/profile";
+import type { Span } from "../api/timeline";
+import type { Session } from "./session";
 
 export function choiceSetting<Choice extends string | number>(
   session: Session,
@@ -18,18 +18,20 @@ export function numberSetting(session: Session, key: string): number | undefined
   return Number.isFinite(number) ? number : undefined;
 }
 
+export function namedCard(session: Session, key: string): Card | undefined {
+  return session.card(numberSetting(session, key) ?? Number.NaN);
+}
+
 /** Unless the address names one, the first card that `hasData`, or else the first that may have. */
 export function chosenCard(session: Session, key: string, hasData: (card: Card) => boolean) {
   const { cards } = session.profile;
-  const named = session.card(numberSetting(session, key) ?? Number.NaN);
+  const named = namedCard(session, key);
   return named ?? cards.find(hasData) ?? cards.find((card) => !card.is_parsed) ?? cards[0];
 }
 
 export function spanSetting(session: Session, key: string): Span | null {
   const [from_ns = 0, to_ns = 0] = (session.setting(key) ?? "").split("_").map(Number);
-  return Number.isSafeInteger(from_ns) && Number.isSafeInteger(to_ns) && from_ns < to_ns
-    ? { from_ns, to_ns }
-    : null;
+  return [from_ns, to_ns].every(Number.isInteger) && from_ns < to_ns ? { from_ns, to_ns } : null;
 }
 
 export function spanText(span: Span | null): string | null {
