@@ -92,3 +92,10 @@ test("cards are compared without a baseline, and missing kernels are explained",
   ]);
   await shows(ui.panel(page, "Operator types"), /no kernels or no types.*profiler_level=Level1/);
 });
+
+test("a card's details lead to its own operators, and not to the differences", async () => {
+  const page = await open(server, { hash: "#summary.rank=2" });
+  await ui.button(page, "Operators").click();
+  await ui.grid(page, "Operators by time").waitFor();
+  await shows(page.getByLabel("Rank ID").locator("option:checked"), "card 2");
+});

@@ -6,7 +6,7 @@ import { eventually, shows } from "./support/browser.mjs";
 import { SLOW } from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { csv, stamp, Trace, writeRank } from "./support/traces.mjs";
-import { useViewer } from "./support/viewer.mjs";
+import { FAILED_REQUEST, useViewer } from "./support/viewer.mjs";
 
 const { folder, serve, open } = useViewer();
 const CURVES = "Memory over time";
@@ -146,6 +146,25 @@ test("a drag zooms, which limits the table unless that is switched off", async (
   await ui.drawing(page, CURVES).press("Escape");
   await ui.drawing(page, CURVES).press("w");
   await hasNames(page, "aten::matmul", "aten::addmm");
+});
+
+test("Ctrl+wheel zooms, also with a wheel that counts in lines", async () => {
+  const page = await openMemory();
+  const [clientX, clientY] = (await timeScale(page))(50);
+  const turn = { clientX, clientY, ctrlKey: true, deltaMode: 1, deltaY: -15 };
+  await ui.drawing(page, CURVES).evaluate((image, turn) => {
+    image.dispatchEvent(new WheelEvent("wheel", turn));
+  }, turn);
+  await hasNames(page, "aten::matmul", "aten::addmm");
+});
+
+test("a curve that the server cannot give says why", async () => {
+  const page = await open(server, { hash: "#tab=memory", mayLog: FAILED_REQUEST });
+  await ui.drawing(page, CURVES).waitFor();
+  const refusal = { status: 500, json: { error: "the store is damaged" } };
+  await page.route(/\/memory\?/, (route) => route.fulfill(refusal));
+  await ui.drawing(page, CURVES).press("w");
+  await shows(ui.panel(page, CURVES).getByRole("status"), "the store is damaged");
 });
 
 test("allocations are sorted and filtered, and lead to the timeline", async () => {

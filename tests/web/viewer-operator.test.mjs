@@ -118,6 +118,17 @@ test("long names and shapes leave the figures in view", async () => {
   assert.equal(await scroller.evaluate((one) => one.scrollWidth - one.clientWidth), 0);
 });
 
+test("one name on two cores is told apart, and the totals are whole, in a small window", async () => {
+  const path = folder();
+  const on = (core, us) => ["aclnnMm", "MatMul", core, "", us];
+  writeRank(path, 0, filesOf([on("AI_CORE", 88_880), on("MIX_AIC", 44_440)]));
+  const page = await open(await serve(path), { hash: "#tab=operator" });
+  await ui.hasRows(groups(page), [["Core"], ["AI_CORE"], ["MIX_AIC"]]);
+  const totals = groups(page).locator("tfoot td");
+  await shows(totals.first(), "All operators");
+  assert.ok(await totals.evaluateAll((all) => all.every((td) => td.scrollWidth <= td.clientWidth)));
+});
+
 test("the top types are those of profile-import", async () => {
   const { top } = ui.printed("profile-import", SLOW, "-o", folder("store")).ranks[0].kernels;
   const page = await openOperators(await serve(SLOW));

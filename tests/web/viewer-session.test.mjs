@@ -46,13 +46,14 @@ test("the current hit stays when the hits of an earlier card are added", async (
     profile: () => profileOf([cardOf(0, 0n), cardOf(1, 0n)], 2),
   };
   const cards = [cardOf(0), cardOf(1, 0n)];
-  const { session, timeline } = await timelineOf(cards, { answers, hash: "#q=add" });
+  const { session, timeline, asked } = await timelineOf(cards, { answers, hash: "#q=add" });
   const finder = new parts.Finder(session, timeline);
   await finder.step(1);
   await finder.step(1);
   await session.poll();
   await idle();
   assert.deepEqual([finder.position, finder.hits.total], [6, 10]);
+  assert.equal(asked("search").length, 2);
   finder.type({ match_case: true });
   await idle();
   assert.equal(finder.position, null);

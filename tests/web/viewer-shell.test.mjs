@@ -6,6 +6,7 @@ import { createServer, request } from "node:http";
 import { test } from "node:test";
 import { eventually, shows } from "./support/browser.mjs";
 import { stepTrace, writeCluster, writeNames, writeStep } from "./support/panel-profiles.mjs";
+import { Trace, writeFiles } from "./support/traces.mjs";
 import { FAILED_REQUEST, lazily, useViewer } from "./support/viewer.mjs";
 import {
   button,
@@ -197,6 +198,21 @@ test("markup, quotes and Chinese in names stay text", async () => {
   await details(page, name, "0.000 000");
   await shows((await openView(page, "Python API")).locator("tbody td").first(), name);
   assert.equal(await page.locator("#page :is(img, script, h1 b)").count(), 0);
+});
+
+test("names that every JavaScript object has are names like any other", async () => {
+  const trace = new Trace();
+  const lane = trace.process("__proto__").thread("constructor");
+  trace.flow("__proto__", lane.slice("toString", 0, 10), lane.slice("__proto__", 20, 10));
+  const page = await open(await serve(writeFiles(folder(), { "trace_view.json": trace })));
+  await selectByName(page, "toString");
+  await shows(panel(page), /__proto__ \/ constructor .*to __proto__ __proto__, 20\.00 µs/);
+  await button(page, "Flows").click();
+  await shows(page.locator(".chooser-list"), "__proto__ 1");
+  await tab(page, "SQL").click();
+  await page.getByLabel("SQL query").fill("SELECT 1 AS __proto__, 2 AS constructor");
+  await page.keyboard.press("Control+Enter");
+  await shows(grid(page, "Result"), "__proto__ constructor 1 2");
 });
 
 test("a read-only folder is shown, and left as it was", async (t) => {

@@ -247,4 +247,9 @@ test("each of several clusters can be chosen, and stays chosen on Communication"
   await shows(findings(page), /Card 9 works/);
   await ui.showTab(page, "Communication");
   await shows(ui.button(page, "Group"), "cards 8-11");
+
+  await ui.grid(page, "Collectives").locator("tbody tr").first().click();
+  await ui.button(page, "Align on it").waitFor();
+  await page.getByRole("combobox", { name: "Cluster" }).selectOption({ index: 0 });
+  await shows(ui.panel(page, "Time per card"), /Summed over the collectives/);
 });

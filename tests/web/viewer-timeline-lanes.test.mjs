@@ -123,6 +123,13 @@ test("hiding Python call stacks closes their rows and keeps the selection", asyn
   await view.draws("Thread 1", [90, 310, 400, 450], { depth: 1 });
 });
 
+test("a slice's menu copies its name", async () => {
+  const view = await openTimeline(open, server);
+  await view.choose("Copy name", "Stream 1", 350);
+  const copied = () => view.page.evaluate(() => navigator.clipboard.readText());
+  await eventually(async () => assert.equal(await copied(), "MatMul"));
+});
+
 test("a lane's menu lists its slices in Events View", async () => {
   const view = await openTimeline(open, server);
   await view.choose("Show in Events View", "Stream 1");
@@ -167,4 +174,21 @@ test("cards of databases are under their hosts, by their number there, each proc
   await view.draws("card 1/Ascend Hardware/Stream 2", [300, 500]);
   await view.toggle(first);
   await view.lists([first], /^ubuntu 11/);
+});
+
+test("a card whose heading has scrolled away is named above its lanes", async () => {
+  const view = await openTimeline(open, server, { hash: "#tab=timeline&t.all=open" });
+  const whereabouts = view.page.locator(".whereabouts");
+  assert.equal(await whereabouts.count(), 0);
+  const stream = await view.lane("card 1/Ascend Hardware/Stream 1");
+  const top = await stream.evaluate((row) => row.offsetTop);
+  await view.page.locator(".lane-pane.main").evaluate((pane, top) => pane.scrollTo(0, top), top);
+  await shows(whereabouts.locator("span"), "card 1 / Ascend Hardware");
+});
+
+test("System View is about the card of the selected area", async () => {
+  const view = await openTimeline(open, server);
+  await view.drag(await view.point("card 2", 100), await view.point("card 2", 400));
+  await view.page.getByRole("tab", { name: "System View" }).click();
+  await shows(view.page.getByLabel("Rank ID").locator("option:checked"), "card 2");
 });

@@ -88,3 +88,12 @@ test("the list of markers shows, finds, colours and deletes them", async () => {
   await view.button("Clear").click();
   await shows(view.popup, /^No markers yet/);
 });
+
+test("K sets one marker, however long it is held", async () => {
+  const { view } = await openFresh();
+  for (let repeats = 0; repeats < 4; repeats++) await view.page.keyboard.down("k");
+  await view.page.mouse.click(...(await view.pointOn(".marker-lane", 850)));
+  await eventually(async () =>
+    assertNear((await flag(view, "Marker 2").boundingBox()).x - 264, 850),
+  );
+});

@@ -188,7 +188,10 @@ test("the list of keys has the timeline's, with Cmd on a Mac", async () => {
   });
   await view.reload(/tab=timeline/);
   await view.press("?");
-  await shows(view.page.locator(".sheet"), /Zoom in, out W S.*Reset zoom Cmd\+0/);
+  await shows(
+    view.page.locator(".sheet"),
+    /Zoom in, out W S.*Cmd\+wheel.*Reset zoom Cmd\+0.*Cmd\+Enter/,
+  );
   await view.press("Escape");
   await view.zoomTo(100, 200);
   await view.press("Meta+0");

@@ -39,6 +39,25 @@ test("of more than 16 cards one, then its group, then the rest are parsed on req
   assert.equal(await parseButtons.count(), 0);
 });
 
+test("a card that is parsed by its own button opens, though it is not the first", async () => {
+  const view = await openTimeline(open, await serve(writeRanks(folder(), 17)));
+  await view.pressBeside("card 4", "Parse");
+  await view.draws(`card 4/Communication/${GROUP}`, [640, 800]);
+});
+
+test("the parsing of other cards leaves a card's table alone", async () => {
+  const hash = "#tab=timeline&panel=system&panel_view=hardware";
+  const view = await openTimeline(open, await serve(writeRanks(folder(), 17)), { hash });
+  await view.pressBeside("card 0", "Parse");
+  await shows(view.page.getByRole("grid", { name: "Hardware tasks" }), /MatMul/);
+  const asked = [];
+  view.page.on("request", (request) => asked.push(request.url()));
+  await view.button("Start Global Analysis").click();
+  await view.page.locator(".parsing-bar").waitFor({ state: "detached" });
+  await view.draws("card 1", [0, 1000]);
+  assert.ok(!asked.some((url) => url.includes("/table")));
+});
+
 test("each card shows how far its parsing is, or why it failed, and only rows in view exist", async () => {
   const view = await openTimeline(open, await serve(writeRanks(folder(), 256)));
   await view.page.route("**/api/v1/status*", async (route) => {

@@ -22,8 +22,7 @@ const GROUPS = Object.keys(SYSTEM.groups) as ViewGroup[];
 /** The one that the user picked, or else the one that they are looking at. */
 function cardOf({ session, timeline }: Panels): CardId | undefined {
   const picked = namedCard(session, "panel_card")?.card;
-  const selected = timeline.selection?.kind === "slice" ? timeline.selection.slice.card : undefined;
-  return picked ?? selected ?? timeline.shownCards[0] ?? session.profile.cards[0]?.card;
+  return picked ?? timeline.currentCard ?? session.profile.cards[0]?.card;
 }
 
 export function SystemView({ panels }: { panels: Panels }) {

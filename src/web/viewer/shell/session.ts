@@ -24,6 +24,7 @@ export class Session extends Observable {
   private cards = new Map<CardId, Card>();
   private readonly address: URLSearchParams;
   private hasLostRequest = false;
+  private retries = 0;
   private following = Promise.resolve();
 
   constructor(
@@ -39,6 +40,12 @@ export class Session extends Observable {
 
   card(id: CardId): Card | undefined {
     return this.cards.get(id);
+  }
+
+  /** The epoch of what concerns one card: once that is parsed, the parsing of others leaves it. */
+  epochOf(card: CardId | undefined): string {
+    const isParsed = card !== undefined && this.card(card)?.is_parsed;
+    return isParsed ? `retry ${this.retries}` : `epoch ${this.epoch}`;
   }
 
   get tab(): TabName {
@@ -118,6 +125,7 @@ export class Session extends Observable {
     const isStale = hasOtherCards || this.hasLostRequest;
     if (!isStale && JSON.stringify(status) === JSON.stringify(this.status)) return;
     if (isStale) this.epoch++;
+    if (this.hasLostRequest) this.retries++;
     this.hasLostRequest = false;
     this.status = status;
     this.changed();

@@ -20,16 +20,17 @@ export function useAnswer<Name extends Route>(
   request: RequestOf<Name> | null,
 ): Answer<AnswerOf<Name>> {
   const ask = request && ((signal: AbortSignal) => session.client.ask(route, request, signal));
-  return useAsked(session, [route, request], ask);
+  const card = request && "card" in request ? request.card : undefined;
+  return useAsked(session, [route, request, session.epochOf(card)], ask);
 }
 
-/** The same for what takes several requests. `about` stands for them, and is compared as JSON. */
+/** The same for what takes several requests. It asks whenever `about` changes as JSON. */
 export function useAsked<Value>(
   session: Session,
   about: unknown,
   ask: ((signal: AbortSignal) => Promise<Value>) | null,
 ): Answer<Value> {
-  const key = JSON.stringify([about, session.epoch]);
+  const key = JSON.stringify(about);
   const [got, setGot] = useState<{ key?: string; value?: Value; problem?: string }>({});
   useLayoutEffect(() => {
     if (ask === null) return setGot({ key });

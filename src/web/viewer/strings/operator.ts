@@ -14,6 +14,7 @@ export const OPERATOR = {
   top: "Top",
   topCount: (count: number) => (count === Infinity ? "All" : formatCount(count)),
   operators: "Operators by time",
+  totals: "All operators",
   kernels: "Kernels",
   allKernels: "All of them. Choose a row above to see only its own.",
   showAll: "Show all",

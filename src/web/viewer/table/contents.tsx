@@ -54,11 +54,18 @@ export function copiedRows(table: Presentation, columns: ShownColumn[], page: Ta
   );
 }
 
-export function Totals(props: { session: Session; columns: ShownColumn[]; totals: Cell[] }) {
+interface TotalsProps {
+  session: Session;
+  columns: ShownColumn[];
+  totals: Cell[];
+  title?: string;
+}
+
+export function Totals(props: TotalsProps) {
   return props.columns.map((column, at) => (
     <GridCell key={column.index} column={column}>
       {at === 0 && !column.numeric
-        ? TABLE.totals
+        ? (props.title ?? TABLE.totals)
         : formatCell(props.session, column.kind, props.totals[column.index] ?? null)}
     </GridCell>
   ));

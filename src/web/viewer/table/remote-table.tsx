@@ -38,6 +38,8 @@ export interface RemoteTableProps extends Presentation {
   revealed?: number;
   /** Of the CSV file, without its ending. By default the label. */
   exportName?: string;
+  /** For totals that are not those of the rows alone. */
+  totalsTitle?: string;
   /** For the start of the line above the table. */
   tools?: ComponentChildren;
 }
@@ -150,7 +152,11 @@ export function RemoteTable(props: RemoteTableProps) {
         onSort={onSort}
         onKeyDown={onKeyDown}
         isBusy={!asked.isSettled}
-        foot={totals && <Totals session={session} columns={columns} totals={totals} />}
+        foot={
+          totals && (
+            <Totals session={session} columns={columns} totals={totals} title={props.totalsTitle} />
+          )
+        }
         notice={<Notice rows={shown} empty={props.empty} />}
       >
         {positions(view.end - view.first).map((at) => rowAt(view.first + at))}

@@ -11,6 +11,13 @@ export function shapeOf(source: TableSource): string {
   return JSON.stringify([kind, by, table, text, dependsOnFile && [card, communication]]);
 }
 
+function epochOf(session: Session, source: TableSource): string | null {
+  // A query may be slow, or was cancelled for that, so only the user runs it again.
+  if (source.kind === "sql") return null;
+  if ("scopes" in source) return session.epochOf(source.scopes[0]?.card);
+  return session.epochOf("card" in source ? source.card : undefined);
+}
+
 /**
  * `asked` answers the query. `shown` is that too once it has settled, and until then the last one
  * with the same columns, so that nothing flickers.
@@ -19,11 +26,9 @@ export function useRemoteRows(session: Session, query: Query) {
   const settled = useRef<RemoteRows | null>(null);
   const last = settled.current;
   const alike = last?.head && shapeOf(last.query.source) === shapeOf(query.source) ? last : null;
-  // A query may be slow, or was cancelled for that, so only the user runs it again.
-  const epoch = query.source.kind === "sql" ? 0 : session.epoch;
   const asked = useMemo(
     () => new RemoteRows(session, query, alike?.head?.columns ?? null),
-    [JSON.stringify(query), epoch],
+    [JSON.stringify(query), epochOf(session, query.source)],
   );
   useWatched(asked);
   useLayoutEffect(() => () => asked.cancel(), [asked]);

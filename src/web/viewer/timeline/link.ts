@@ -29,6 +29,8 @@ export interface TimelineLink extends Observable {
   readonly hidesPython: boolean;
   /** Parsed, and let through by the card filter, in the order of the tree. */
   readonly shownCards: CardId[];
+  /** That of the selected slice, or the first of the selected area, or else the first shown. */
+  readonly currentCard: CardId | undefined;
   /** The lanes that Events View lists. Keeps its identity until the user picks others. */
   readonly eventLanes: EventLanes | null;
   readonly search: Search | null;

@@ -65,6 +65,13 @@ export class Timeline extends Observable implements TimelineLink {
     return this.selector.selection;
   }
 
+  get currentCard(): CardId | undefined {
+    const { selection } = this;
+    if (selection?.kind === "slice") return selection.slice.card;
+    const scope = selection?.kind === "area" ? selection.scopes[0] : undefined;
+    return scope?.card ?? this.shownCards[0];
+  }
+
   get eventLanes(): EventLanes | null {
     return this.selector.eventLanes;
   }
@@ -157,8 +164,8 @@ export class Timeline extends Observable implements TimelineLink {
     const shift = () => (witness === undefined ? 0 : this.offsets.shiftOf(witness));
     const before = shift();
     this.tree = new Tree(profile, this.outlines);
-    this.offsets.adopt(profile);
     this.layOut();
+    this.offsets.adopt(profile);
     void this.markers.load();
 
     const { range, selector } = this;

@@ -18,7 +18,7 @@ interface LinkEnds {
 /** The value of `comm.group` for all groups. No hash looks like it. */
 export const ALL_GROUPS = "all";
 
-/** What means nothing in another group or step. */
+/** What means nothing in another cluster, group or step. */
 export const FORGOTTEN = {
   "comm.call": null,
   "comm.align": null,

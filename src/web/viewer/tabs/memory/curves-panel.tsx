@@ -62,6 +62,7 @@ export function CurvesPanel({ session, card, whole, zoom }: Props) {
       <div class="side-by-side">
         <div class="drawing-room" ref={room} aria-busy={fine.isStale}>
           {!extent && <Missing why={MEMORY.noCurves} remedy={MEMORY.howToRecord} />}
+          {fine.problem && <Missing why={fine.problem} />}
           {extent && fine.value && (
             <CurveChart
               {...size}

@@ -78,6 +78,7 @@ export function OperatorsView({ session, card }: { session: Session; card: CardI
           session={session}
           label={OPERATOR.operators}
           source={{ kind: "operators", card, by, top: top === Infinity ? undefined : top }}
+          totalsTitle={OPERATOR.totals}
           sortKey="operator.sort"
           initialSort={{ column: "total_ns", descending: true }}
           onRow={(row) => choose(groupOf(row))}

@@ -8,6 +8,7 @@ import type { Session } from "../../shell/session";
 import { numberSetting } from "../../shell/settings";
 import { useAnswer, useStoredTables } from "../../shell/use-answer";
 import { TABS } from "../../strings/tabs";
+import { FORGOTTEN } from "../communication/address";
 import { TablePanel } from "./table-panel";
 
 /** Both tabs show the same cluster. */
@@ -47,7 +48,7 @@ export function ClusterPicker({ session }: { session: Session }) {
       choices={clusters}
       chosen={chosen}
       textOf={({ label, ranks }) => TABS.clusterName(label, ranks)}
-      onChoose={({ cluster }) => session.set({ cluster: String(cluster) })}
+      onChoose={({ cluster }) => session.set({ ...FORGOTTEN, cluster: String(cluster) })}
     />
   );
 }

@@ -27,7 +27,7 @@ export interface CardTimes extends Times {
 }
 
 export function useCardTimes(session: Session, cluster: Cluster, step: string | undefined) {
-  return useAsked(session, [cluster.cluster, step, cluster.findings], (signal) =>
+  return useAsked(session, [cluster.cluster, step, cluster.findings, session.epoch], (signal) =>
     allCardTimes(session, cluster, step, signal),
   );
 }

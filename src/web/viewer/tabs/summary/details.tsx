@@ -111,10 +111,15 @@ function stepColumns({ steps }: Cluster): Overrides {
 
 function OtherTabs({ session, card }: { session: Session; card: Card }) {
   const has = { operator: card.kernels > 0, memory: card.memory !== null };
+  const id = String(card.card);
+  const settings = {
+    operator: { "operator.card": id, "operator.view": "operators", "operator.group": null },
+    memory: { "memory.card": id, "memory.zoom": null },
+  };
   return (["operator", "memory"] as const)
     .filter((tab) => session.profile.tabs.includes(tab) && (has[tab] || !card.is_parsed))
     .map((tab) => (
-      <Chip key={tab} onClick={() => session.set({ tab, [`${tab}.card`]: String(card.card) })}>
+      <Chip key={tab} onClick={() => session.set({ tab, ...settings[tab] })}>
         {SUMMARY.openTab[tab]}
       </Chip>
     ));

@@ -26,6 +26,8 @@ export interface Command {
   label: string;
   /** As `KeyboardEvent.key`, a letter in capitals, after "Ctrl+" or "Shift+" if it needs one. */
   key: string;
+  /** Whether a key that is held down does it only once. */
+  isOnce?: boolean;
   run: (timeline: Timeline, focus: Focus) => unknown;
 }
 
@@ -41,7 +43,7 @@ export const COMMANDS = {
   next: { label: LABELS.next, key: ".", run: (t, focus) => step(t, focus, 1) },
   flowStart: { label: LABELS.flowStart, key: "[", run: (t) => followFlow(t, "from") },
   flowEnd: { label: LABELS.flowEnd, key: "]", run: (t) => followFlow(t, "to") },
-  mark: { label: LABELS.mark, key: "K", run: mark },
+  mark: { label: LABELS.mark, key: "K", isOnce: true, run: mark },
   alignLeft: { label: LABELS.alignLeft, key: "L", run: (t) => alignWithBase(t, "start") },
   alignRight: { label: LABELS.alignRight, key: "R", run: (t) => alignWithBase(t, "end") },
   clear: { label: LABELS.clear, key: "Escape", run: ({ selector }) => selector.clear() },

@@ -2,8 +2,9 @@
 
 import type { CardId } from "../../api/profile";
 import type { LaneGroup, Slice } from "../../api/timeline";
+import type { PaneName } from "../state/arrangement";
 import { partsOf } from "../state/parts";
-import { type LaneNode, lineOf } from "../state/tree";
+import { type CardNode, type LaneNode, lineOf } from "../state/tree";
 import type { Timeline } from "../timeline";
 
 export const groupOf = (node: LaneNode | undefined): LaneGroup | null =>
@@ -15,6 +16,12 @@ export function parsedCards({ tree }: Timeline): CardId[] {
 
 export function unparsedCards({ tree }: Timeline): CardId[] {
   return tree.cards.filter(({ facts }) => !facts.is_parsed).map(({ card }) => card);
+}
+
+/** A card that is parsed by itself is one that the user wants to look at. */
+export function parseAndOpen({ session, arrangement }: Timeline, pane: PaneName, node: CardNode) {
+  arrangement.setOpen(pane, node.key, true);
+  return session.parse([node.card]);
 }
 
 /** The processes of the cards and their lanes, as far as they are loaded. */
@@ -37,12 +44,16 @@ export function pinSameName(timeline: Timeline, like: LaneNode): Promise<void> {
   return pinWhere(timeline, timeline.shownCards, (node) => path(node) === path(like));
 }
 
+/** "card 3 / Python / Thread 1" */
+export function pathOf({ tree }: Timeline, node: LaneNode & { card: CardId }): string {
+  return [tree.card(node.card)?.name, ...namesInCard(node)].join(" / ");
+}
+
 export function showInEventsView(timeline: Timeline, node: LaneNode & { card: CardId }): void {
   const { key, card } = node;
-  const label = [timeline.tree.card(card)?.name, ...namesInCard(node)].join(" / ");
   const lanes = partsOf(timeline, [node]).flatMap((part) => part.lanes ?? []);
   const scope = node.kind === "card" ? { card } : { card, lanes };
-  timeline.selector.setEventLanes({ key, label, scope });
+  timeline.selector.setEventLanes({ key, label: pathOf(timeline, node), scope });
 }
 
 /** Depths change with the layout, so the marked slices are looked up again. */

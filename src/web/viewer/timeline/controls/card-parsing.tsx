@@ -2,10 +2,16 @@ import type { Card } from "../../api/profile";
 import type { Session } from "../../shell/session";
 import { TIMELINE } from "../../strings/timeline";
 
+interface Props {
+  session: Session;
+  card: Card;
+  onParse: () => void;
+}
+
 const WORDS = TIMELINE.parsing;
 
 /** Beside the name of an unparsed card its button, and in its empty lane how far it is. */
-export function CardParsing({ session, card }: { session: Session; card: Card }) {
+export function CardParsing({ session, card, onParse }: Props) {
   if (card.is_parsed) return null;
   const { parsing, failed } = session.status;
   const progress = parsing.find((entry) => entry.card === card.card);
@@ -19,7 +25,7 @@ export function CardParsing({ session, card }: { session: Session; card: Card })
   const failure = failed.find((entry) => entry.card === card.card);
   return (
     <>
-      <button type="button" class="link" onClick={() => session.parse([card.card])}>
+      <button type="button" class="link" onClick={onParse}>
         {failure ? WORDS.retry : WORDS.parse}
       </button>
       <span class="card-state toned" data-tone={failure ? "bad" : "neutral"}>

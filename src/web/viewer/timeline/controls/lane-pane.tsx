@@ -4,8 +4,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { useWatched } from "../../../shared/hooks";
 import { useSize } from "../../../shared/use-size";
 import { TIMELINE } from "../../strings/timeline";
+import { pathOf } from "../actions/lanes";
 import type { Pane } from "../state/pane";
 import { ROW_HEIGHT } from "../state/rows";
+import type { Timeline } from "../timeline";
 import { LaneRow } from "./lane-row";
 import { onHover, onMenu, onPress } from "./pointer";
 import type { Stage } from "./stage";
@@ -48,6 +50,7 @@ export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
       onContextMenu={(event) => onMenu(stage, event, pane)}
     >
       <div style={{ height: `${pane.fullHeight}px` }}>
+        <Whereabouts timeline={timeline} pane={pane} />
         <ul class="lane-rows" style={{ height: `${Math.min(height, pane.fullHeight)}px` }}>
           {pane.rowsInView(TAB_MARGIN).map((row) => (
             <LaneRow
@@ -61,5 +64,18 @@ export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
         </ul>
       </div>
     </section>
+  );
+}
+
+/** Cards look alike, so it names the one whose heading has scrolled out of view. */
+function Whereabouts({ timeline, pane }: { timeline: Timeline; pane: Pane }) {
+  const row = pane.rowAt(pane.scrollTop + ROW_HEIGHT / 2);
+  if (!row || row.level === 0 || timeline.tree.cards.length < 2) return null;
+  const { node } = row;
+  if (node.kind !== "process" && node.kind !== "thread" && node.kind !== "counter") return null;
+  return (
+    <p class="whereabouts">
+      <span class="clip">{pathOf(timeline, node.kind === "process" ? node : node.parent)}</span>
+    </p>
   );
 }

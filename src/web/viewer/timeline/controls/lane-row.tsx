@@ -6,6 +6,7 @@ import { Icon, IconButton } from "../../shell/icon";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import type { Movable } from "../actions/alignment";
+import { parseAndOpen } from "../actions/lanes";
 import type { Pane } from "../state/pane";
 import { type HiddenNode, ROW_HEIGHT, type Row } from "../state/rows";
 import type { LaneNode } from "../state/tree";
@@ -96,7 +97,13 @@ function LaneHead({ stage, pane, row, isPinned, node }: Props & { node: LaneNode
         <span class="clip">{node.name}</span>
         <span class="lane-note">{noteOf(node)}</span>
       </button>
-      {node.kind === "card" && <CardParsing session={timeline.session} card={node.facts} />}
+      {node.kind === "card" && (
+        <CardParsing
+          session={timeline.session}
+          card={node.facts}
+          onParse={() => parseAndOpen(timeline, pane.name, node)}
+        />
+      )}
       {isMovable && <OffsetButton stage={stage} node={node} />}
       <IconButton
         icon="pin"

@@ -23,7 +23,7 @@ export function Overview({ timeline, palette }: { timeline: Timeline; palette: P
   const { height } = useSize(strip);
   const { width, extent } = range;
 
-  const id = timeline.selector.slice?.card ?? timeline.shownCards[0];
+  const id = timeline.currentCard;
   const request = id === undefined ? null : { card: id, width: Math.ceil(width / PIXELS_PER_BAR) };
   const overview = useAnswer(session, "overview", height > 0 ? request : null).value;
   useLayoutEffect(() => {

@@ -22,18 +22,20 @@ export function useKeyboard(stage: Stage): void {
     glide.release(plainKey(event));
   });
   useWindowEvent("keydown", (event) => {
-    if (isForTimeline(event) && act(stage, glide, keyOf(event))) event.preventDefault();
+    if (isForTimeline(event) && act(stage, glide, event)) event.preventDefault();
   });
 }
 
 /** False if the key means nothing here. */
-function act(stage: Stage, glide: Glide, key: string): boolean {
+function act(stage: Stage, glide: Glide, event: KeyboardEvent): boolean {
   const { timeline, pointerX } = stage;
+  const key = keyOf(event);
   if (isGlideKey(key)) glide.press(key);
   else if ([MENU_KEY, "ContextMenu", "Shift+F10"].includes(key)) openMenu(stage);
   else {
     const command = commandFor(key);
     if (!command) return false;
+    if (command.isOnce && event.repeat) return true;
     glide.stop();
     const time = pointerX === null ? undefined : timeline.range.timeAt(pointerX);
     command.run(timeline, { time, node: focusedLane(stage)?.node });
