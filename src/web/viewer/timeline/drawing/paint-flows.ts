@@ -31,18 +31,28 @@ function isInView({ timeline: { view } }: Frame, [from, to]: Arrow): boolean {
 /** Takes evenly from each pair of rows, so that a pair with few flows keeps them all. */
 function thinned(arrows: Arrow[]): Arrow[] {
   if (arrows.length <= MOST_CURVES) return arrows;
-  const pairs = new Map<string, Arrow[]>();
+  const byRows = new Map<number, Map<number, Arrow[]>>();
+  const pairs: Arrow[][] = [];
   for (const arrow of arrows) {
-    const key = `${arrow[0].top} ${arrow[1].top}`;
-    const pair = pairs.get(key);
-    if (pair) pair.push(arrow);
-    else pairs.set(key, [arrow]);
+    const [from, to] = [arrow[0].top, arrow[1].top];
+    let ofRow = byRows.get(from);
+    if (!ofRow) {
+      ofRow = new Map();
+      byRows.set(from, ofRow);
+    }
+    let pair = ofRow.get(to);
+    if (!pair) {
+      pair = [];
+      ofRow.set(to, pair);
+      pairs.push(pair);
+    }
+    pair.push(arrow);
   }
   let room = MOST_CURVES;
-  return [...pairs.values()]
+  return pairs
     .sort((a, b) => a.length - b.length)
     .flatMap((pair, at) => {
-      const stride = Math.ceil(pair.length / Math.max(1, room / (pairs.size - at)));
+      const stride = Math.ceil(pair.length / Math.max(1, room / (pairs.length - at)));
       const kept = pair.filter((_, position) => position % stride === 0);
       room -= kept.length;
       return kept;
@@ -55,7 +65,11 @@ function paintArrows(frame: Frame, arrows: Arrow[], colour: string, lineWidth: n
   context.fillStyle = colour;
   context.lineWidth = lineWidth;
   const paint = (test: (arrow: Arrow) => boolean) => {
-    for (const arrow of arrows.filter(test)) paintArrow(frame, arrow);
+    // One path for all: a call of `stroke` costs more than the curve.
+    const [curves, heads] = [new Path2D(), new Path2D()];
+    for (const arrow of arrows.filter(test)) addArrow(frame, arrow, curves, heads);
+    context.stroke(curves);
+    context.fill(heads);
   };
   for (const pane of Object.values(timeline.panes))
     withinPane(frame, pane, () => paint((ends) => ends.every((end) => end.pane === pane)));
@@ -67,21 +81,17 @@ function isReachableAcrossPanes({ pane, top }: ArrowEnd): boolean {
   return pane.name === "main" ? top >= pane.scrollTop : top < pane.scrollTop + pane.height;
 }
 
-function paintArrow(frame: Frame, [from, to]: Arrow): void {
-  const { context, ratio } = frame;
+function addArrow(frame: Frame, [from, to]: Arrow, curves: Path2D, heads: Path2D): void {
+  const { ratio } = frame;
   const [x0, y0] = pointOf(frame, from);
   const [tip, y1] = pointOf(frame, to);
   const x1 = tip - HEAD_LENGTH * ratio;
   const bend = clamp(Math.abs(x1 - x0) / 2, LEAST_BEND * ratio, MOST_BEND * ratio);
-  context.beginPath();
-  context.moveTo(x0, y0);
-  context.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1, y1);
-  context.stroke();
-  context.beginPath();
-  context.moveTo(tip, y1);
-  context.lineTo(x1, y1 - HEAD_HALF_WIDTH * ratio);
-  context.lineTo(x1, y1 + HEAD_HALF_WIDTH * ratio);
-  context.fill();
+  curves.moveTo(x0, y0);
+  curves.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1, y1);
+  heads.moveTo(tip, y1);
+  heads.lineTo(x1, y1 - HEAD_HALF_WIDTH * ratio);
+  heads.lineTo(x1, y1 + HEAD_HALF_WIDTH * ratio);
 }
 
 function pointOf(frame: Frame, { pane, top, time }: ArrowEnd): [number, number] {

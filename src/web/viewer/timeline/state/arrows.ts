@@ -59,12 +59,15 @@ function arrowsOf(timeline: Timeline, card: CardId, ends: number[]): Arrow[] {
   return arrows;
 }
 
+/** More than any card has. A number is a much faster key than a string. */
+const MOST_LANES = 2 ** 24;
+
 type EndFinder = (at: number) => ArrowEnd | null;
 
 /** Thousands of flows share a few rows, so each row is looked up once. */
 function endFinder(timeline: Timeline, pane: Pane, card: CardId, ends: number[]): EndFinder {
   if (pane.rows.length === 0) return () => null;
-  const rows = new Map<string, (Anchor & { shift: number }) | null>();
+  const rows = new Map<number, (Anchor & { shift: number }) | null>();
   const lookUp = (lane: number, depth: number) => {
     const thread = timeline.tree.thread({ card, lane });
     const anchor = thread && pane.anchorOf(thread, depth);
@@ -72,7 +75,7 @@ function endFinder(timeline: Timeline, pane: Pane, card: CardId, ends: number[])
   };
   return (at) => {
     const [lane = 0, depth = 0] = [ends[at], ends[at + 1]];
-    const key = `${lane} ${depth}`;
+    const key = depth * MOST_LANES + lane;
     if (!rows.has(key)) rows.set(key, lookUp(lane, depth));
     const row = rows.get(key);
     if (!row) return null;
