@@ -7,6 +7,8 @@
 
 namespace ascendtool {
 
+class Peers;
+
 /// What a long library call works with, and how it tells its caller what happens: the library never prints.
 struct Job {
   /// Never called by two threads at once.
@@ -15,6 +17,7 @@ struct Job {
   explicit Job(unsigned jobs) : workers(jobs) {}
 
   Workers workers;
+  Peers* peers = nullptr;  ///< the other processes of a job that spans several; see base/shared_map.h
   Progress progress;
   Listener explain = [](const std::string&) {};  ///< what only someone who is debugging wants to read
   Listener inform = [](const std::string&) {};

@@ -15,7 +15,8 @@ namespace {
 /// How many calls of for_each enclose the running task.
 thread_local int task_depth = 0;
 
-/// The cores that affinity (taskset, Slurm) and a container's CPU quota leave us.
+}  // namespace
+
 unsigned usable_cores() {
   unsigned cores = std::thread::hardware_concurrency();
   cpu_set_t allowed;
@@ -28,8 +29,6 @@ unsigned usable_cores() {
   }
   return std::max(cores, 1U);
 }
-
-}  // namespace
 
 struct Workers::Batch {
   const std::function<void(std::size_t)>& task;
@@ -81,6 +80,18 @@ void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>
     }
   }
   if (batch.failure) std::rethrow_exception(batch.failure);
+}
+
+void Workers::help_until(const std::function<bool()>& is_ready) {
+  std::unique_lock lock(mutex_);
+  while (!is_ready()) {
+    if (!help(lock, task_depth + 1)) changed_.wait(lock);
+  }
+}
+
+void Workers::wake() {
+  const std::scoped_lock lock(mutex_);
+  changed_.notify_all();
 }
 
 void Workers::serve() {

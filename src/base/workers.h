@@ -13,13 +13,16 @@ namespace ascendtool {
 /// Told how many items of a long step are done. May be called from any worker, and concurrently.
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
+/// The cores that affinity (taskset, Slurm) and a container's CPU quota leave this process.
+unsigned usable_cores();
+
 /// The threads of one job, and its parallel map.
 ///
 /// A task may call `map` or `for_each` again: workers that have run out of outer items then join in, which
 /// keeps every core busy on a few large tensors as on many small ones.
 class Workers {
  public:
-  /// `jobs` counts the calling thread; 0 means the cores that this process may use.
+  /// `jobs` counts the calling thread; 0 means `usable_cores()`.
   explicit Workers(unsigned jobs);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
@@ -41,6 +44,11 @@ class Workers {
     for_each(count, [&](std::size_t item) { results[item] = task(item); }, progress);
     return results;
   }
+
+  /// For a task that waits for another thread: works on nested items until `is_ready()`. That is asked under
+  /// a lock, and again after each `wake`.
+  void help_until(const std::function<bool()>& is_ready);
+  void wake();
 
  private:
   struct Batch;
