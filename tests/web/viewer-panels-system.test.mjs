@@ -173,7 +173,7 @@ test("with hosts, the statistics, the advice and Find ask for a host and then on
   await choice(page, "Host Name").selectOption("west 72");
   await lists(python, [/^operator_of_2 /]);
   await choice(page, "Rank ID").selectOption("card 3");
-  await reloadWith(page, /panel_card=/);
+  await reloadWith(page, /panel_card=4/);
   await lists(python, [/^operator_of_3 /]);
 
   await openView(page, "AI CPU operators");
