@@ -14,6 +14,7 @@ target_include_directories(ascendtool_internal INTERFACE ${PROJECT_SOURCE_DIR}/s
 target_link_libraries(ascendtool_internal INTERFACE ascendtool_core fmt::fmt)
 
 ascendtool_module(base FLOOR 1 LIBRARIES nlohmann_json::nlohmann_json simdjson::simdjson ${YAML_TARGET})
+ascendtool_embed(base gb18030_pairs base/gb18030.bin)
 ascendtool_module(tensor FLOOR 2 USES base LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(metrics FLOOR 3 USES base tensor LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(graph FLOOR 3 USES base LIBRARIES protozero simdjson::simdjson)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/encodings.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/text_file.h"
@@ -41,13 +42,6 @@ char32_t take_code_point(std::string_view& rest) {
   if (first > 0xDBFF || second < 0xDC00 || second > 0xDFFF) return kReplacement;
   rest = behind;
   return 0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00);
-}
-
-void append_utf8(char32_t code, std::string& out) {
-  constexpr std::array<unsigned, 4> kLeads{0, 0xC0, 0xE0, 0xF0};
-  unsigned followers = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(kLeads[followers] | code >> (6 * followers));
-  while (followers-- > 0) out += static_cast<char>(0x80 | (code >> (6 * followers) & 0x3F));
 }
 
 }  // namespace
