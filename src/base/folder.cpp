@@ -74,6 +74,18 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return std::filesystem::equivalent(a, b, missing);
 }
 
+std::uint64_t size_of_file(const std::string& path) {
+  std::error_code missing;
+  const std::uintmax_t size = std::filesystem::file_size(path, missing);
+  return missing ? 0 : size;
+}
+
+std::uint64_t size_of_files(std::span<const std::string> paths) {
+  std::uint64_t sum = 0;
+  for (const std::string& path : paths) sum += size_of_file(path);
+  return sum;
+}
+
 void create_folders(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

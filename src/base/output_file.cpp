@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <random>
 
 #include "base/error.h"
 #include "base/folder.h"
@@ -26,6 +27,15 @@ void replace_unpublished(const char* old_path, const char* new_path) {
     const char* expected = old_path;
     if (slot.compare_exchange_strong(expected, new_path)) return;
   }
+}
+
+/// Not its id, which a process on another node that writes to the same folder may have too.
+std::uint64_t process_token() {
+  static const std::uint64_t kToken = [] {
+    std::random_device source;
+    return std::uniform_int_distribution<std::uint64_t>()(source);
+  }();
+  return kToken;
 }
 
 std::string timestamp_text(std::time_t time) {
@@ -50,7 +60,7 @@ bool may_replace(const std::string& path) {
 OutputFile::OutputFile(std::string folder) : folder_(folder.empty() ? "." : std::move(folder)) {
   create_folders(folder_);
   while (!descriptor_) {
-    temporary_ = join_path(folder_, fmt::format(".ascendtool-{}-{}.tmp", ::getpid(), next_serial++));
+    temporary_ = join_path(folder_, fmt::format(".ascendtool-{:x}-{}.tmp", process_token(), next_serial++));
     const int number = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll);
     if (number < 0 && errno != EEXIST) fail_writing(errno);
     descriptor_ = Descriptor(number);

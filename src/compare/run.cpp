@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/shared_map.h"
 #include "base/text.h"
 #include "compare/details.h"
 #include "compare/gate/gates.h"
 #include "compare/measurer.h"
 #include "compare/pairing/plan.h"
+#include "compare/shared_rows.h"
 
 namespace ascendtool::compare {
 namespace {
@@ -16,21 +18,8 @@ using Names = std::vector<std::string>;
 
 constexpr std::size_t kNamesShown = 5;
 
-std::vector<Row> rows_of_item(const Pairing& pairing, std::size_t item, const Measurer* measurer) {
-  std::vector<Row> rows;
-  pairing.visit(item, [&](TensorPair& pair) {
-    const std::optional<AlignedPair> aligned = measurer == nullptr ? std::nullopt : measurer->measure(pair);
-    if (aligned && pairing.subject.paired_by != PairedBy::kStem) pair.row.shape = aligned->golden.view.shape;
-    rows.push_back(std::move(pair.row));
-  });
-  return rows;
-}
-
-Result compare_all(const Pairing& pairing, const Measurer& measurer, const Request& request, Job& job) {
-  std::vector<std::vector<Row>> items = job.workers.map(
-      pairing.size(),
-      [&](std::size_t item) { return rows_of_item(pairing, item, request.map_only ? nullptr : &measurer); },
-      job.progress);
+Result result_of(const Pairing& pairing, std::vector<std::vector<Row>> items, const Measurer& measurer,
+                 const Request& request) {
   std::vector<std::size_t> first_rows{0};
   for (const std::vector<Row>& rows : items) first_rows.push_back(first_rows.back() + rows.size());
   Result result{pairing.subject};
@@ -121,7 +110,7 @@ std::size_t leading_result(const std::vector<Result>& results) {
   return static_cast<std::size_t>(std::ranges::max_element(results, {}, gravity) - results.begin());
 }
 
-Names names_of(const std::vector<std::unique_ptr<Pairing>>& pairings) {
+Names names_of(const Pairings& pairings) {
   Names names;
   for (const std::unique_ptr<Pairing>& pairing : pairings) names.push_back(pairing->subject.name);
   return names;
@@ -136,6 +125,29 @@ std::unique_ptr<plugin::Plugins> load_plugins(const Request& request, Job& job) 
   }
   return plugins;
 }
+
+/// All that is settled before the first tensor is read.
+struct Setup {
+  Setup(const Request& request, Job& job)
+      : plugins(load_plugins(request, job)),
+        columns(request, plugins ? plugins->algorithm_names() : Names(), job),
+        pairings(plan_pairings(request, job)),
+        is_one_tensor(request.single || pairings.front()->subject.paired_by == PairedBy::kTwoFiles),
+        gates(prepare_gates(request, is_one_tensor ? Names() : names_of(pairings), columns)),
+        measurer{columns, plugins.get(), job.workers, request.most_bytes, detects_overflow(request)} {}
+
+  bool detects_overflow(const Request& request) const {
+    return pairings.front()->subject.can_overflow() &&
+           (request.detect_overflow || (gates && gates->rules.fails_on(Event::kOverflow)));
+  }
+
+  std::unique_ptr<plugin::Plugins> plugins;
+  Columns columns;
+  Pairings pairings;
+  bool is_one_tensor;
+  std::optional<Gates> gates;
+  Measurer measurer;
+};
 
 }  // namespace
 
@@ -158,31 +170,33 @@ std::size_t Run::row_count() const {
 }
 
 Run run_comparison(const Request& request, Job& job) {
-  const std::unique_ptr<plugin::Plugins> plugins = load_plugins(request, job);
-  Run run{Columns(request, plugins ? plugins->algorithm_names() : Names(), job)};
-  const std::vector<std::unique_ptr<Pairing>> pairings = plan_pairings(request, job);
-  const bool one_tensor = request.single || pairings.front()->subject.paired_by == PairedBy::kTwoFiles;
-  const std::optional<Gates> gates =
-      prepare_gates(request, one_tensor ? Names() : names_of(pairings), run.columns);
-  run.detects_overflow = pairings.front()->subject.can_overflow() &&
-                         (request.detect_overflow || (gates && gates->rules.fails_on(Event::kOverflow)));
-
-  const Measurer measurer{run.columns, plugins.get(), job.workers, request.most_bytes, run.detects_overflow};
-  for (const std::unique_ptr<Pairing>& pairing : pairings) {
+  const Setup setup(request, job);
+  const Pairings& pairings = setup.pairings;
+  Run run{setup.columns, setup.measurer.detect_overflow};
+  for (std::size_t i = 0; i < pairings.size(); ++i) {
+    const Pairing& pairing = *pairings[i];
     job.explain(
-        fmt::format("comparing {} in {}", count_of(pairing->size(), "operator"), pairing->subject.my_path));
-    if (one_tensor) {
-      compare_one(*pairing, measurer, request, run);
+        fmt::format("comparing {} in {}", count_of(pairing.size(), "operator"), pairing.subject.my_path));
+    if (setup.is_one_tensor) {
+      compare_one(pairing, setup.measurer, request, run);
     } else {
-      run.results.push_back(compare_all(*pairing, measurer, request, job));
+      const Measurer* const measurer = request.map_only ? nullptr : &setup.measurer;
+      run.results.push_back(
+          result_of(pairing, measure_items(pairings, i, measurer, job), setup.measurer, request));
     }
   }
+  dismiss_helpers(job);
   if (run.compared() == 0 && !request.map_only)
     fail_nothing_compared(request, *pairings.front(), run.results.front());
   collect_problems(run, job);
   run.leading = leading_result(run.results);
-  if (gates) run.gate = apply_gates(*gates, run.results, job);
+  if (setup.gates) run.gate = apply_gates(*setup.gates, run.results, job);
   return run;
+}
+
+void help_comparison(const Request& request, Job& job) {
+  const Setup setup(request, job);
+  serve_items(setup.pairings, request.map_only ? nullptr : &setup.measurer, job);
 }
 
 }  // namespace ascendtool::compare

@@ -30,4 +30,7 @@ struct Run {
 /// Writes nothing. Throws an Error if the request or its input is unusable, or if nothing could be compared.
 Run run_comparison(const Request& request, Job& job);
 
+/// The part of the other processes of a job that has peers.
+void help_comparison(const Request& request, Job& job);
+
 }  // namespace ascendtool::compare

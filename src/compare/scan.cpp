@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/folder.h"
+#include "base/shared_map.h"
 #include "base/text.h"
 #include "compare/gate/findings.h"
 #include "compare/gate/gates.h"
 #include "compare/pairing/folders.h"
 #include "compare/pairing/network_rows.h"
-#include "dump/operator_dump.h"
 
 namespace ascendtool::compare {
 namespace {
@@ -39,35 +39,18 @@ std::vector<Item> items_by_sequence(const dump::DumpFolder& folder, const mappin
   return items;
 }
 
-/// Reading in storage order is faster, so the padding is left out only where something was found.
-metrics::AbnormalCounts count_without_padding(const StoredTensor& tensor, Workers& workers) {
-  const metrics::AbnormalCounts stored = metrics::count_abnormal(tensor.view, workers);
-  if (!stored.any() || is_plain(tensor.format.value_or(Format::kND))) return stored;
-  const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
-  return restored ? metrics::count_abnormal(restored->view, workers) : stored;
-}
-
-void scan_tensors(const std::vector<StoredTensor>& tensors, Direction direction, Workers& workers,
-                  ScannedOperator& op) {
-  for (std::size_t i = 0; i < tensors.size(); ++i) {
-    const StoredTensor& tensor = tensors[i];
-    if (!tensor.obstacle.empty()) continue;
-    op.tensors.push_back({{direction, static_cast<std::int64_t>(i)},
-                          tensor.view.type,
-                          tensor.view.shape,
-                          count_without_padding(tensor, workers)});
+void scan_items(std::vector<Item>& items, const Request& request, Job& job) {
+  std::vector<Item*> dumped;
+  std::vector<dump::DumpEntry> entries;
+  for (Item& item : items) {
+    if (item.entry == nullptr) continue;
+    dumped.push_back(&item);
+    entries.push_back(*item.entry);
   }
-}
-
-void scan_item(Item& item, dump::DumpVersion version, Workers& workers) {
-  if (item.entry == nullptr) return;
-  try {
-    const dump::OperatorDump dump = dump::read_operator_dump(*item.entry, version);
-    scan_tensors(dump.inputs, Direction::kInput, workers, item.op);
-    scan_tensors(dump.outputs, Direction::kOutput, workers, item.op);
-  } catch (const FileError& error) {
-    item.op.tensors.clear();
-    item.unreadable = error;
+  std::vector<ScannedDump> scanned = scan_entries(entries, request.reading.version, job);
+  for (std::size_t i = 0; i < dumped.size(); ++i) {
+    dumped[i]->op.tensors = std::move(scanned[i].tensors);
+    dumped[i]->unreadable = std::move(scanned[i].unreadable);
   }
 }
 
@@ -173,13 +156,14 @@ Scan scan_dumps(const Request& request, Job& job) {
           ? items_by_time(folder)
           : items_by_sequence(folder,
                               mapping::read_network(request.network_path, request.reading.keep_slices));
-  job.workers.for_each(
-      items.size(), [&](std::size_t i) { scan_item(items[i], request.reading.version, job.workers); },
-      job.progress);
+  scan_items(items, request, job);
+  dismiss_helpers(job);
   Scan scan = summarise(std::move(items), folder.path());
   if (scan.scanned == 0) fail_nothing_scanned(request, scan);
   if (!request.gates.fail_on.empty()) scan.gate = judge_scan(scan);
   return scan;
 }
+
+void help_scan(const Request& request, Job& job) { serve_entries(request.reading.version, job); }
 
 }  // namespace ascendtool::compare

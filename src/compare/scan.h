@@ -6,19 +6,11 @@
 
 #include "base/job.h"
 #include "compare/gate/outcome.h"
-#include "compare/row.h"
-#include "metrics/value_counts.h"
+#include "compare/scanned_dumps.h"
 
 // Where NaN, Inf or saturation starts, in one run without goldens.
 
 namespace ascendtool::compare {
-
-struct ScannedTensor {
-  Port port;
-  ElementType type = ElementType::kFloat32;
-  Shape stored_shape;
-  metrics::AbnormalCounts counts;
-};
 
 struct ScannedOperator {
   std::string name;
@@ -49,5 +41,8 @@ std::string describe_counts(const metrics::AbnormalCounts& counts);
 
 /// Throws an Error if the input is unusable, or has no tensor to scan.
 Scan scan_dumps(const Request& request, Job& job);
+
+/// The part of the other processes of a job that has peers.
+void help_scan(const Request& request, Job& job);
 
 }  // namespace ascendtool::compare

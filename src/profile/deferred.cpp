@@ -71,7 +71,8 @@ Outcome parse(const Deferred& deferred, StoreWriter& store, Workers& workers,
                                       {workers, advance, usual.chunk_bytes}});
   if (!read.has_data()) return {cause_of_emptiness(read.entry)};
   read.entry.capture = before.capture;
-  store.put_parsed({stored.id, stored.location, fingerprint.text}, read.entry, read.calls, read.file.get(),
+  const EntryKey key{stored.id, stored.location, fingerprint.text};
+  store.put_parsed(key, read.entry, prepare_entry(key, read.entry, read.calls, read.file.get()),
                    before.warnings);
   return {.changes_clusters = fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
                               read.entry.source != before.source ||

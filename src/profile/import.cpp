@@ -1,24 +1,18 @@
 #include "profile/import.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "base/shared_map.h"
 #include "profile/clusters.h"
+#include "profile/import_items.h"
 #include "profile/read/discovery.h"
-#include "profile/read/entry_reader.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"
 
 namespace ascendtool::profile {
 namespace {
-
-struct Item {
-  const EntryFiles* files = nullptr;
-  EntryKey key;
-  std::uint64_t bytes = 0;
-};
 
 struct Outcome {
   Entry entry;
@@ -43,66 +37,49 @@ class Importer {
       : request_(request), store_(store), job_(job) {}
 
   /// In the order of `entries`.
-  std::vector<Outcome> import_all(const std::vector<EntryFiles>& entries) {
-    std::vector<Item> items;
-    items.reserve(entries.size());
-    const auto timelines =
-        static_cast<std::size_t>(std::ranges::count_if(entries, &EntryFiles::has_timeline));
-    for (const EntryFiles& files : entries) {
-      auto [fingerprint, bytes] = fingerprint_of(files, request_.preferred);
-      items.push_back({&files, store_.key_for(location_of(files.path), std::move(fingerprint)), bytes});
-      if (timelines > request_.most_timelines && files.has_timeline() && !store_.has(items.back().key))
-        items.back().key.fingerprint.insert(0, kDeferred);
-      total_bytes_ += bytes;
-    }
-    std::ranges::stable_sort(items, std::greater(), &Item::bytes);  // so that no large one is left to the end
-    std::vector<Outcome> outcomes(items.size());
-    job_.workers.for_each(items.size(), [&](std::size_t i) {
-      outcomes[items[i].files - entries.data()] = import_one(items[i]);
+  std::vector<Outcome> import_all(std::vector<EntryFiles> entries) {
+    std::vector<ImportItem> items = plan(std::move(entries));
+    std::vector<Outcome> outcomes =
+        job_.workers.map(items.size(), [&](std::size_t i) { return kept(items[i]); });
+    std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
+    std::ranges::stable_sort(items, std::greater(),
+                             &ImportItem::bytes);  // so that no large one is left to the end
+    import_items(items, request_, job_, [&](const ImportItem& item, ImportedEntry imported) {
+      if (imported.prepared) store_.put(item.key, imported.entry, *imported.prepared);
+      outcomes[item.position] = {std::move(imported.entry), item.key.id, imported.prepared.has_value()};
     });
     return outcomes;
   }
 
  private:
-  Outcome import_one(const Item& item) {
-    std::uint64_t rest = item.bytes;
-    const auto advance = [&](std::uint64_t bytes) {
-      bytes = std::min(bytes, rest);
-      rest -= bytes;
-      if (job_.progress) job_.progress(done_bytes_ += bytes, total_bytes_);
-    };
-    Outcome outcome = kept(item).value_or(Outcome());
-    if (!outcome.is_unchanged) {
-      // Sorting takes time too, so the bar is held back a little.
-      const auto advance_in_trace = [&](std::size_t bytes) { advance(bytes - bytes / 8); };
-      const bool defers_bulk = is_deferred(item.key.fingerprint);
-      ReadEntry read = read_entry(*item.files, {request_.preferred,
-                                                {store_.folder().rank_folder(), request_.most_sorted_records},
-                                                {job_.workers, advance_in_trace, request_.chunk_bytes},
-                                                defers_bulk});
-      outcome.has_data = read.has_data() || defers_bulk;
-      if (outcome.has_data) store_.put(item.key, read.entry, read.calls, read.file.get());
-      outcome.entry = std::move(read.entry);
+  std::vector<ImportItem> plan(std::vector<EntryFiles> entries) {
+    const auto timelines =
+        static_cast<std::size_t>(std::ranges::count_if(entries, &EntryFiles::has_timeline));
+    std::vector<ImportItem> items = job_.workers.map(entries.size(), [&](std::size_t i) {
+      auto [fingerprint, bytes] = fingerprint_of(entries[i], request_.preferred);
+      EntryKey key{.location = location_of(entries[i].path), .fingerprint = std::move(fingerprint)};
+      return ImportItem{i, std::move(entries[i]), std::move(key), bytes};
+    });
+    for (ImportItem& item : items) {
+      item.key = store_.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
+      if (timelines > request_.most_timelines && item.files.has_timeline() && !store_.has(item.key))
+        item.key.fingerprint.insert(0, kDeferred);
     }
-    outcome.id = item.key.id;
-    advance(rest);
-    return outcome;
+    return items;
   }
 
   /// What was unreadable may have been so for a reason that no fingerprint shows, such as a permission.
-  std::optional<Outcome> kept(const Item& item) {
+  Outcome kept(const ImportItem& item) {
     std::optional<Entry> entry = store_.unchanged(item.key);
     if (!entry || std::ranges::count(entry->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
-      return std::nullopt;
-    move_to(item.files->path, *entry);
-    return Outcome{.entry = std::move(*entry), .has_data = true, .is_unchanged = true};
+      return {};
+    move_to(item.files.path, *entry);
+    return {.entry = std::move(*entry), .id = item.key.id, .has_data = true, .is_unchanged = true};
   }
 
   const ImportRequest& request_;
   StoreWriter& store_;
   Job& job_;
-  std::uint64_t total_bytes_ = 0;
-  std::atomic<std::uint64_t> done_bytes_ = 0;
 };
 
 /// Returns the entries' numbers in the store.
@@ -146,14 +123,15 @@ std::vector<std::int64_t> list_entries(std::vector<Outcome> outcomes, Import& im
 }  // namespace
 
 Import import_profiles(const ImportRequest& request, Job& job) {
-  const Discovery found = discover(request.paths);
+  Discovery found = discover(request.paths);
   if (found.entries.empty() && found.cluster_outputs.empty()) fail_empty(request.paths, found.warnings);
   job.explain(fmt::format("found {} entries and {} cluster outputs", found.entries.size(),
                           found.cluster_outputs.size()));
   StoreWriter store(request.store_path);
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
   const std::vector<std::int64_t> ids =
-      list_entries(Importer(request, store, job).import_all(found.entries), import);
+      list_entries(Importer(request, store, job).import_all(std::move(found.entries)), import);
+  dismiss_helpers(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (import.profile.entries.empty() && import.profile.clusters.empty()) {
     store.folder().remove_if_new();
@@ -162,5 +140,7 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   import.dropped_entries = store.finish(import.profile, ids);
   return import;
 }
+
+void help_import(const ImportRequest& request, Job& job) { serve_import_items(request, job); }
 
 }  // namespace ascendtool::profile

@@ -31,4 +31,7 @@ struct Import {
 /// was, if they hold nothing usable.
 Import import_profiles(const ImportRequest& request, Job& job);
 
+/// The part of the other processes of a job that has peers: they write rank files, and never the catalogue.
+void help_import(const ImportRequest& request, Job& job);
+
 }  // namespace ascendtool::profile

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/file.h"
+#include "base/shared_map.h"
 #include "base/text.h"
 #include "compare/modules/divergence.h"
 #include "compare/modules/gates.h"
@@ -93,15 +94,11 @@ std::string too_few_matches(const Result& result, const Request& request) {
                                : "--suggest-mapping FILE infers which layers are the same");
 }
 
-void judge_result(Result& result, const Request& request, const Matcher& matcher, Workers& workers,
-                  const Progress& progress) {
-  check_overflow(result, request.checks_overflow);
-  matcher.match(result, workers);
+void judge_result(Result& result, const Request& request) {
   if (!request.has_golden()) {
     result.summary.not_compared = result.nodes.size();
     return;
   }
-  if (result.mode() == dump::DumpMode::kTensor) compare_tensor_files(result, workers, progress);
   find_divergence(result, request.tolerance);
   judge_statuses(result);
   if (result.summary.has_too_few_matches()) result.warnings.push_back(too_few_matches(result, request));
@@ -132,6 +129,7 @@ class Runner {
       job_.explain(fmt::format("{} of {} done", run_.results.size(), count_of(planned.size(), "dump")));
       if (job_.progress) job_.progress(run_.results.size(), planned.size());
     }
+    dismiss_helpers(job_);
     matcher_.warn_of_unknown_names(job_);
     run_.layer_mapping = matcher_.layer_mapping();
     if (gates_) run_.gate = std::move(*gates_).finish(job_);
@@ -146,8 +144,12 @@ class Runner {
         workers.map(wave.size(), [&](std::size_t i) { return load_result(wave[i], request_, workers); });
     if (run_.results.empty()) prepare(results.front());
     job_.explain("comparing");
-    workers.for_each(results.size(),
-                     [&](std::size_t i) { judge_result(results[i], request_, matcher_, workers, progress); });
+    workers.for_each(results.size(), [&](std::size_t i) {
+      check_overflow(results[i], request_.checks_overflow);
+      matcher_.match(results[i], workers);
+    });
+    if (request_.has_golden()) compare_tensor_files(results, job_, progress);
+    workers.for_each(results.size(), [&](std::size_t i) { judge_result(results[i], request_); });
     job_.explain("writing");
     for (const Result& result : results) hand_over(result);
     // Freeing a million small blocks is a tenth of the work, so that is shared out too.
@@ -197,5 +199,7 @@ const Summary& Run::leading() const {
 Run run_comparison(const Request& request, Job& job, const ResultSink& sink) {
   return Runner(request, job, sink).run();
 }
+
+void help_comparison(Job& job) { serve_tensor_files(job); }
 
 }  // namespace ascendtool::compare::modules

@@ -29,4 +29,7 @@ using ResultSink = std::function<void(const Result& result)>;
 /// Writes nothing itself. Throws an Error, which may be after some results were handed over.
 Run run_comparison(const Request& request, Job& job, const ResultSink& sink);
 
+/// The part of the other processes of a job that has peers: they compare tensor files, and read no dump.json.
+void help_comparison(Job& job);
+
 }  // namespace ascendtool::compare::modules

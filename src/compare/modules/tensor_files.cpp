@@ -1,20 +1,40 @@
 #include "compare/modules/tensor_files.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "base/folder.h"
+#include "base/shared_map.h"
 #include "dump/plain_files.h"
+#include "metrics/result_fields.h"
 
 namespace ascendtool::compare::modules {
+
+ASCENDTOOL_ALL_FIELDS(TensorComparison, shapes_differ, is_single, closeness)
+
 namespace {
+
+struct FilePair {
+  std::string target_path;
+  std::string golden_path;
+  double saturation = 0;
+};
+
+struct Outcome {
+  std::optional<TensorComparison> tensors;
+  std::vector<FileError> unreadable;
+};
+
+ASCENDTOOL_ALL_FIELDS(FilePair, target_path, golden_path, saturation)
+ASCENDTOOL_ALL_FIELDS(Outcome, tensors, unreadable)
+std::uint64_t input_bytes(const FilePair& files) { return size_of_file(files.target_path); }
 
 /// Old dumpers write -1 for a tensor that they did not save.
 bool has_file(const dump::Item& item) { return !item.text.empty() && item.text != "-1"; }
 
-std::optional<StoredTensor> open_tensor(const ModuleTree& tree, const dump::Item& item,
-                                        std::vector<FileError>& unreadable) {
+std::optional<StoredTensor> open_tensor(const std::string& path, std::vector<FileError>& unreadable) {
   try {
-    return dump::read_described_tensor(join_path(tree.source.tensor_folder, item.text));
+    return dump::read_described_tensor(path);
   } catch (const FileError& error) {
     unreadable.push_back(error);
     return std::nullopt;
@@ -31,35 +51,59 @@ TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor&
           metrics::measure_closeness(target.view, golden.view, saturation, workers)};
 }
 
-std::vector<FileError> compare_pair(const Result& result, ItemPair& pair, Workers& workers) {
-  std::vector<FileError> unreadable;
-  const std::optional<StoredTensor> target = open_tensor(result.target, *pair.target, unreadable);
-  const std::optional<StoredTensor> golden = open_tensor(result.golden, *pair.golden, unreadable);
+Outcome compare_files(const FilePair& files, Workers& workers) {
+  Outcome outcome;
+  const std::optional<StoredTensor> target = open_tensor(files.target_path, outcome.unreadable);
+  const std::optional<StoredTensor> golden = open_tensor(files.golden_path, outcome.unreadable);
   try {
-    if (target && golden)
-      pair.tensors = std::make_unique<TensorComparison>(
-          compare_tensors(*target, *golden, saturation_of(*pair.target), workers));
+    if (target && golden) outcome.tensors = compare_tensors(*target, *golden, files.saturation, workers);
   } catch (const FileError& error) {
-    unreadable.push_back(error);
+    outcome.unreadable.push_back(error);
   }
-  if (!unreadable.empty()) pair.mark(Reason::kUnreadable);
-  return unreadable;
+  return outcome;
+}
+
+/// Where an outcome belongs.
+struct Place {
+  Result* result;
+  ItemPair* pair;
+};
+
+void list_pairs(Result& result, std::vector<Place>& places, std::vector<FilePair>& files) {
+  for (const NodeId id : result.target.dump_order) {
+    for (ItemPair& pair : result[id].pairs) {
+      if (!pair.is_of_tensors() || !has_file(*pair.target) || !has_file(*pair.golden)) continue;
+      places.push_back({&result, &pair});
+      files.push_back({join_path(result.target.source.tensor_folder, pair.target->text),
+                       join_path(result.golden.source.tensor_folder, pair.golden->text),
+                       saturation_of(*pair.target)});
+    }
+  }
+}
+
+void put(const Outcome& outcome, const Place& place) {
+  if (outcome.tensors) place.pair->tensors = std::make_unique<TensorComparison>(*outcome.tensors);
+  if (!outcome.unreadable.empty()) place.pair->mark(Reason::kUnreadable);
+  std::ranges::copy(outcome.unreadable, std::back_inserter(place.result->unreadable));
+  place.result->summary.unreadable_files += outcome.unreadable.size();
 }
 
 }  // namespace
 
-void compare_tensor_files(Result& result, Workers& workers, const Progress& progress) {
-  std::vector<ItemPair*> pairs;
-  for (const NodeId id : result.target.dump_order) {
-    for (ItemPair& pair : result[id].pairs) {
-      if (pair.is_of_tensors() && has_file(*pair.target) && has_file(*pair.golden)) pairs.push_back(&pair);
-    }
+void compare_tensor_files(std::span<Result> results, Job& job, const Progress& progress) {
+  std::vector<Place> places;
+  std::vector<FilePair> files;
+  for (Result& result : results) {
+    if (result.mode() == dump::DumpMode::kTensor) list_pairs(result, places, files);
   }
-  const auto compare = [&](std::size_t i) { return compare_pair(result, *pairs[i], workers); };
-  for (const std::vector<FileError>& errors : workers.map(pairs.size(), compare, progress)) {
-    result.unreadable.insert(result.unreadable.end(), errors.begin(), errors.end());
-  }
-  result.summary.unreadable_files = result.unreadable.size();
+  if (files.empty()) return;
+  const std::vector<Outcome> outcomes = map_shared(
+      job, files, [&](const FilePair& pair) { return compare_files(pair, job.workers); }, progress);
+  for (std::size_t i = 0; i < places.size(); ++i) put(outcomes[i], places[i]);
+}
+
+void serve_tensor_files(Job& job) {
+  serve_shared<FilePair>(job, [&](const FilePair& pair) { return compare_files(pair, job.workers); });
 }
 
 double saturation_of(const dump::Item& item) {

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "base/workers.h"
+#include <span>
+
+#include "base/job.h"
 #include "compare/modules/result.h"
 
 namespace ascendtool::compare::modules {
 
-/// Measures each pair of tensors that has two files. One that is unreadable goes to `result.unreadable`, and
-/// marks its pair.
-void compare_tensor_files(Result& result, Workers& workers, const Progress& progress);
+/// Measures each pair of tensors that has two files. One that is unreadable goes to its result's
+/// `unreadable`, and marks its pair.
+void compare_tensor_files(std::span<Result> results, Job& job, const Progress& progress);
+
+/// For a helper.
+void serve_tensor_files(Job& job);
 
 /// The largest finite value of the type that the item was computed in; infinite unless that is a narrow
 /// float.

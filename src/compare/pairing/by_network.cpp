@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/folder.h"
 #include "compare/pairing/network_rows.h"
 #include "compare/pairing/selection.h"
 #include "dump/operator_dump.h"
@@ -28,6 +29,13 @@ class NetworkPairing : public Pairing {
   }
 
   std::size_t size() const override { return planned_.size(); }
+
+  std::uint64_t my_bytes(std::size_t item) const override {
+    const std::string& name = network_.operators()[planned_[item].op].name;
+    if (const dump::DumpEntry* entry = mine_.find_dump(name)) return size_of_files(entry->paths);
+    const dump::ArrayEntry* const array = mine_.find_array(name, 0);
+    return array == nullptr ? 0 : size_of_file(array->path);
+  }
 
   void visit(std::size_t item, const Visitor& visitor) const override {
     const PlannedOperator& planned = planned_[item];

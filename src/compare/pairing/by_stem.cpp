@@ -1,5 +1,6 @@
 #include "compare/pairing/by_stem.h"
 
+#include "base/folder.h"
 #include "dump/operator_dump.h"
 #include "mapping/quantisation.h"
 
@@ -29,6 +30,10 @@ class StemPairing : public Pairing {
   }
 
   std::size_t size() const override { return items_.size(); }
+
+  std::uint64_t my_bytes(std::size_t item) const override {
+    return items_[item].mine == nullptr ? 0 : size_of_files(items_[item].mine->paths);
+  }
 
   void visit(std::size_t index, const Visitor& visitor) const override {
     const Item& item = items_[index];

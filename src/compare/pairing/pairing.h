@@ -60,6 +60,8 @@ class Pairing {
   virtual ~Pairing() = default;
 
   virtual std::size_t size() const = 0;
+  /// Of the item's files on my side.
+  virtual std::uint64_t my_bytes(std::size_t item) const = 0;
   /// Opens the files of one item and hands over its rows in order. Safe on any thread.
   virtual void visit(std::size_t item, const Visitor& visitor) const = 0;
 
@@ -68,6 +70,8 @@ class Pairing {
 
   Subject subject;
 };
+
+using Pairings = std::vector<std::unique_ptr<Pairing>>;
 
 /// For -op with a name that is none of `known`.
 [[noreturn]] void fail_unknown_operator(const std::string& name, const std::string& place,

@@ -15,7 +15,6 @@
 namespace ascendtool::compare {
 namespace {
 
-using Pairings = std::vector<std::unique_ptr<Pairing>>;
 using SharedFolder = std::shared_ptr<const dump::DumpFolder>;
 using SharedNetwork = std::shared_ptr<const mapping::Network>;
 

@@ -10,6 +10,6 @@ namespace ascendtool::compare {
 
 /// Tells the kind of comparison from the options and from what the paths hold. Returns one pairing, or in
 /// batch mode one for each model and device. Throws an Error.
-std::vector<std::unique_ptr<Pairing>> plan_pairings(const Request& request, Job& job);
+Pairings plan_pairings(const Request& request, Job& job);
 
 }  // namespace ascendtool::compare

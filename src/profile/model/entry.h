@@ -11,7 +11,7 @@
 #include "profile/model/communication.h"
 
 // An entry is one capture of one rank. This is what stays in memory of it; its bulk is in the store.
-// store/entry_record.cpp stores these types field by field.
+// store/entry_fields.h stores these types field by field.
 
 namespace ascendtool::profile {
 

@@ -2,7 +2,6 @@
 
 #include <zstd.h>
 
-#include <bit>
 #include <memory>
 #include <new>
 
@@ -23,23 +22,6 @@ ZSTD_CCtx* compressor() {
 }
 
 }  // namespace
-
-// A round number has zeros at its low end, which this makes the high one.
-void ByteWriter::real(double value) { number(__builtin_bswap64(std::bit_cast<std::uint64_t>(value))); }
-double ByteReader::real() { return std::bit_cast<double>(__builtin_bswap64(number())); }
-
-std::size_t ByteReader::count() {
-  const std::uint64_t value = number();
-  if (value > rest_.size()) fail_damaged_store();
-  return value;
-}
-
-std::string_view ByteReader::text() {
-  const std::size_t size = count();
-  const std::string_view value = rest_.substr(0, size);
-  rest_.remove_prefix(size);
-  return value;
-}
 
 std::string compress(std::string_view bytes) {
   thread_local std::string buffer;

@@ -106,9 +106,9 @@ std::string transports_json(const Call& call) {
 
 void insert_call(sql::Statement& insert, std::int64_t owner, std::size_t number, std::optional<Rank> rank,
                  const CallRow& row) {
-  insert.run(owner, number, rank, step_of(*row.key), row.key->name, row.key->group,
-             class_word(row.key->is_p2p), row.start_ns, row.elapsed_ns, row.transit_ns, row.wait_ns,
-             row.sync_ns, row.idle_ns, row.bytes, row.transports);
+  insert.run(owner, number, rank, step_of(row.key), row.key.name, row.key.group, class_word(row.key.is_p2p),
+             row.start_ns, row.elapsed_ns, row.transit_ns, row.wait_ns, row.sync_ns, row.idle_ns, row.bytes,
+             row.transports);
 }
 
 void insert_ranks(sql::Database& catalogue, std::int64_t id, const Cluster& cluster,
@@ -150,7 +150,7 @@ void insert_communication(sql::Database& catalogue, std::int64_t id, const Clust
                                      std::pair("imported_communication", &cluster.imported_calls)}) {
     insert = catalogue.prepare_insert(table);
     for (std::size_t i = 0; i < calls->size(); ++i)
-      insert_call(insert, id, i, (*calls)[i].rank, CallRow((*calls)[i].call));
+      insert_call(insert, id, i, (*calls)[i].rank, row_of((*calls)[i].call));
   }
   insert = catalogue.prepare_insert("link");
   for (const Link& link : cluster.links) {
@@ -177,16 +177,17 @@ void insert_slowness(sql::Database& catalogue, std::int64_t id, const Cluster& c
 
 }  // namespace
 
-CallRow::CallRow(const Call& call)
-    : key(&call.key),
-      elapsed_ns(ns_of_ms(call.time(Call::kElapsedMs))),
-      transit_ns(ns_of_ms(call.time(Call::kTransitMs))),
-      wait_ns(ns_of_ms(call.time(Call::kWaitMs))),
-      sync_ns(ns_of_ms(call.time(Call::kSyncMs))),
-      idle_ns(ns_of_ms(call.time(Call::kIdleMs))),
-      bytes(call.bytes()),
-      transports(transports_json(call)) {
-  if (call.time(Call::kStartUs) != 0) start_ns = ns_of_us(call.time(Call::kStartUs));
+CallRow row_of(const Call& call) {
+  const double start_us = call.time(Call::kStartUs);
+  return {.key = call.key,
+          .start_ns = start_us == 0 ? std::nullopt : std::optional(ns_of_us(start_us)),
+          .elapsed_ns = ns_of_ms(call.time(Call::kElapsedMs)),
+          .transit_ns = ns_of_ms(call.time(Call::kTransitMs)),
+          .wait_ns = ns_of_ms(call.time(Call::kWaitMs)),
+          .sync_ns = ns_of_ms(call.time(Call::kSyncMs)),
+          .idle_ns = ns_of_ms(call.time(Call::kIdleMs)),
+          .bytes = call.bytes(),
+          .transports = transports_json(call)};
 }
 
 void create_catalogue_tables(sql::Database& catalogue) {

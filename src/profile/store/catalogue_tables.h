@@ -16,13 +16,13 @@ void create_catalogue_tables(sql::Database& catalogue);
 
 /// A call in the store's units. Making it takes as long as inserting it, and needs no lock.
 struct CallRow {
-  explicit CallRow(const Call& call);
-
-  const CallKey* key;
+  CallKey key;
   std::optional<std::int64_t> start_ns;
-  std::int64_t elapsed_ns, transit_ns, wait_ns, sync_ns, idle_ns, bytes;
+  std::int64_t elapsed_ns = 0, transit_ns = 0, wait_ns = 0, sync_ns = 0, idle_ns = 0, bytes = 0;
   std::string transports;
 };
+
+CallRow row_of(const Call& call);
 
 /// An entry's steps and calls.
 void insert_entry_rows(sql::Database& catalogue, std::int64_t id, const Entry& entry,

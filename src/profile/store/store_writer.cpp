@@ -1,7 +1,5 @@
 #include "profile/store/store_writer.h"
 
-#include <filesystem>
-
 #include "base/error.h"
 #include "base/folder.h"
 #include "profile/store/entry_record.h"
@@ -13,12 +11,23 @@ namespace {
 constexpr auto kLongestTransaction = std::chrono::milliseconds(500);
 constexpr std::int64_t kLargeFileBytes = 1 << 20;
 
-std::int64_t size_of(const std::string& path) {
-  std::error_code missing;
-  return static_cast<std::int64_t>(std::filesystem::file_size(path, missing));
+std::int64_t size_of(const std::string& folder, std::string_view name) {
+  return static_cast<std::int64_t>(size_of_file(join_path(folder, name)));
 }
 
 }  // namespace
+
+PreparedEntry prepare_entry(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+                            RankWriter* file) {
+  PreparedEntry prepared{.record = encode_entry(entry)};
+  prepared.calls.reserve(calls.size());
+  for (const Call& call : calls) prepared.calls.push_back(row_of(call));
+  if (file == nullptr) return prepared;
+  prepared.file_name = fmt::format("{}-{}.db", key.id, key.fingerprint);
+  file->publish(prepared.file_name);
+  prepared.file_bytes = size_of(file->folder(), prepared.file_name);
+  return prepared;
+}
 
 StoreWriter::StoreWriter(const std::string& path) : folder_(path), store_(path) {
   for (sql::Statement row = catalogue_.prepare(
@@ -26,8 +35,7 @@ StoreWriter::StoreWriter(const std::string& path) : folder_(path), store_(path) 
        row.next();) {
     last_id_ = row.integer(0).value_or(0);
     // A power cut can leave a file short.
-    const bool is_whole =
-        row.is_null(3) || size_of(join_path(folder_.rank_folder(), row.text(3))) == row.integer(4);
+    const bool is_whole = row.is_null(3) || size_of(folder_.rank_folder(), row.text(3)) == row.integer(4);
     stored_[std::string(row.text(1))] = {last_id_, std::string(is_whole ? row.text(2) : "")};
   }
   remove_unlisted_files();
@@ -67,15 +75,7 @@ void StoreWriter::commit() {
   begun_.reset();
 }
 
-StoreWriter::Prepared StoreWriter::prepare(const EntryKey& key, const Entry& entry,
-                                           std::span<const Call> calls, RankWriter* file) const {
-  const std::string name = file == nullptr ? "" : fmt::format("{}-{}.db", key.id, key.fingerprint);
-  if (file != nullptr) file->publish(name);
-  return {name, file == nullptr ? 0 : size_of(join_path(folder_.rank_folder(), name)), encode_entry(entry),
-          std::vector<CallRow>(calls.begin(), calls.end())};
-}
-
-void StoreWriter::replace(const EntryKey& key, const Entry& entry, const Prepared& prepared) {
+void StoreWriter::replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
   if (stored_.contains(key.location)) delete_entry_rows(catalogue_, key.id);
   const sql::Value null;
   catalogue_.prepare_insert("entry").run(
@@ -88,9 +88,10 @@ void StoreWriter::replace(const EntryKey& key, const Entry& entry, const Prepare
   insert_entry_rows(catalogue_, key.id, entry, prepared.calls);
 }
 
-void StoreWriter::put(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
-                      RankWriter* file) {
-  const Prepared prepared = prepare(key, entry, calls, file);
+void StoreWriter::put(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
+  if (!prepared.file_name.empty() && !path_exists(join_path(folder_.rank_folder(), prepared.file_name)))
+    throw FileError(folder_.path(),
+                    "lacks a file that another node wrote to it; it must be on a shared file system");
   const std::scoped_lock lock(mutex_);
   // After a failure the transaction may hold half an entry, or be gone. The first error is on its way up.
   if (std::exchange(has_failed_, true)) return;
@@ -100,9 +101,8 @@ void StoreWriter::put(const EntryKey& key, const Entry& entry, std::span<const C
   has_failed_ = false;
 }
 
-void StoreWriter::put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
-                             RankWriter* file, std::span<const Warning> earlier) {
-  const Prepared prepared = prepare(key, entry, calls, file);
+void StoreWriter::put_parsed(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared,
+                             std::span<const Warning> earlier) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(has_failed_, true))
     throw FileError(folder_.path(), "could not take the card before this one");

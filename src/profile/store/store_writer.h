@@ -22,6 +22,18 @@ struct EntryKey {
   std::string fingerprint;
 };
 
+/// An entry with all done that needs no catalogue, and so could be done by any thread or process.
+struct PreparedEntry {
+  std::string file_name;  ///< empty if it has none
+  std::int64_t file_bytes = 0;
+  std::string record;
+  std::vector<CallRow> calls;
+};
+
+/// Publishes `file`, which may be null.
+PreparedEntry prepare_entry(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+                            RankWriter* file);
+
 /// One import into a store. However it ends, the store has whole entries only: an entry's file is complete
 /// before the catalogue names it, and its rows go in with one transaction. Every failure is a FileError.
 class StoreWriter {
@@ -40,12 +52,12 @@ class StoreWriter {
   bool has(const EntryKey& key) const;
   /// That entry.
   std::optional<Entry> unchanged(const EntryKey& key);
-  /// Replaces any entry of that location. `file` may be null.
-  void put(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file);
+  /// Replaces any entry of that location.
+  void put(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared);
 
   /// The same for an entry that was deferred. It is committed at once, with its warnings in place of the
   /// `earlier` ones, and the clusters stay as they are.
-  void put_parsed(const EntryKey& key, const Entry& entry, std::span<const Call> calls, RankWriter* file,
+  void put_parsed(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared,
                   std::span<const Warning> earlier);
 
   /// Makes the store that of this profile, whose entries have these numbers. Markers stay. Returns how many
@@ -60,17 +72,7 @@ class StoreWriter {
     std::string fingerprint;
   };
 
-  /// An entry with all done that needs no lock.
-  struct Prepared {
-    std::string file_name;
-    std::int64_t file_bytes = 0;
-    std::string record;
-    std::vector<CallRow> calls;
-  };
-
-  Prepared prepare(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
-                   RankWriter* file) const;
-  void replace(const EntryKey& key, const Entry& entry, const Prepared& prepared);
+  void replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared);
   void insert_warnings(std::span<const Warning> warnings);
   void begin();
   void commit();

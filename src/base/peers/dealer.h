@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "base/peers/peers.h"
+
+namespace ascendtool {
+
+/// The leader's side of one shared map. `processes` are by number, and start with the leader.
+void deal(const SharedItems& items, std::span<const Greeting> processes, Transport& transport, Job& job);
+
+}  // namespace ascendtool

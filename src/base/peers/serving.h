@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/peers/peers.h"
+
+namespace ascendtool {
+
+/// A helper's side of all shared maps. Returns when it is dismissed.
+void answer_orders(const Answerer& answer, Transport& transport, Workers& workers);
+
+}  // namespace ascendtool

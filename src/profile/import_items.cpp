@@ -1,0 +1,97 @@
+#include "profile/import_items.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/folder.h"
+#include "base/shared_map.h"
+#include "profile/read/entry_reader.h"
+#include "profile/read/fingerprint.h"
+#include "profile/store/entry_fields.h"
+#include "profile/store/format.h"
+
+namespace ascendtool::profile {
+
+ASCENDTOOL_ALL_FIELDS(EntryFiles, path, kind, named_rank, is_timeline_only, main_database, analysis_database,
+                      trace, marks, frequency_trace, tables, iterations, steps, calls, matrix, metadata,
+                      device_info)
+ASCENDTOOL_ALL_FIELDS(EntryKey, id, location, fingerprint)
+ASCENDTOOL_ALL_FIELDS(ImportItem, position, files, key, bytes)
+ASCENDTOOL_ALL_FIELDS(CallRow, key, start, elapsed, transit, wait, sync, idle, bytes, transports)
+ASCENDTOOL_ALL_FIELDS(PreparedEntry, file_name, file_bytes, record, calls)
+ASCENDTOOL_ALL_FIELDS(ImportedEntry, entry, prepared)
+std::uint64_t input_bytes(const ImportItem& item) { return item.bytes; }
+
+namespace {
+
+ImportedEntry import_item(const ImportItem& item, const ImportRequest& request, Workers& workers,
+                          const std::function<void(std::size_t bytes)>& advance_in_trace) {
+  const bool defers_bulk = is_deferred(item.key.fingerprint);
+  ReadEntry read =
+      read_entry(item.files, {request.preferred,
+                              {join_path(request.store_path, kRankFolderName), request.most_sorted_records},
+                              {workers, advance_in_trace, request.chunk_bytes},
+                              defers_bulk});
+  std::optional<PreparedEntry> prepared;
+  if (read.has_data() || defers_bulk)
+    prepared = prepare_entry(item.key, read.entry, read.calls, read.file.get());
+  return {std::move(read.entry), std::move(prepared)};
+}
+
+/// How many bytes of all items are done.
+class Tally {
+ public:
+  Tally(const std::vector<ImportItem>& items, const Progress& progress) : progress_(progress) {
+    for (const ImportItem& item : items) {
+      left_.resize(std::max(left_.size(), item.position + 1));
+      total_ += left_[item.position] = item.bytes;
+    }
+  }
+
+  /// For one item, from one thread at a time.
+  void advance(const ImportItem& item, std::uint64_t bytes) {
+    bytes = std::min(bytes, left_[item.position]);
+    left_[item.position] -= bytes;
+    if (progress_) progress_(done_ += bytes, total_);
+  }
+
+ private:
+  const Progress& progress_;
+  std::vector<std::uint64_t> left_;
+  std::uint64_t total_ = 0;
+  std::atomic<std::uint64_t> done_ = 0;
+};
+
+/// A store or a profile that lies on one node's own disk would otherwise lose that entry, or all its bulk.
+void require_same_files(const ImportItem& item, const ImportRequest& request) {
+  if (!is_store(request.store_path))
+    throw FileError(request.store_path,
+                    "is not the store that rank 0 made; it must be on a shared file system");
+  if (fingerprint_of(item.files, request.preferred).bytes < item.bytes)
+    throw FileError(item.files.path, "lacks data that rank 0 sees; it must be on a shared file system");
+}
+
+}  // namespace
+
+void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,
+                  const std::function<void(const ImportItem&, ImportedEntry)>& take) {
+  Tally tally(items, job.progress);
+  const auto work = [&](const ImportItem& item) {
+    // Sorting takes time too, so the bar is held back a little.
+    return import_item(item, request, job.workers,
+                       [&](std::size_t bytes) { tally.advance(item, bytes - bytes / 8); });
+  };
+  for_each_shared(job, items, work, [&](std::size_t i, ImportedEntry imported) {
+    take(items[i], std::move(imported));
+    tally.advance(items[i], items[i].bytes);
+  });
+}
+
+void serve_import_items(const ImportRequest& request, Job& job) {
+  serve_shared<ImportItem>(job, [&](const ImportItem& item) {
+    require_same_files(item, request);
+    return import_item(item, request, job.workers, [](std::size_t) {});
+  });
+}
+
+}  // namespace ascendtool::profile

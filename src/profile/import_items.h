@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "profile/import.h"
+#include "profile/read/entry_files.h"
+#include "profile/store/store_writer.h"
+
+// Reading entries into their rank files, on all threads and processes of a job.
+
+namespace ascendtool::profile {
+
+struct ImportItem {
+  std::size_t position = 0;  ///< among the entries that were found
+  EntryFiles files;
+  EntryKey key;
+  std::uint64_t bytes = 0;
+};
+
+struct ImportedEntry {
+  Entry entry;
+  std::optional<PreparedEntry> prepared;  ///< none if it has no data
+};
+
+/// Calls `take` for each, from any thread. Progress is in bytes.
+void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,
+                  const std::function<void(const ImportItem&, ImportedEntry)>& take);
+
+/// For a helper.
+void serve_import_items(const ImportRequest& request, Job& job);
+
+}  // namespace ascendtool::profile
