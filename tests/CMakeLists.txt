@@ -1,9 +1,15 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Every .cpp below this folder is part of one executable, so adding a test is adding a file.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "^package/")
+if(NOT TARGET MPI::MPI_CXX)
+  list(REMOVE_ITEM test_sources cli/mpi_test.cpp)
+endif()
+# Under an emulator, only what depends on the processor or the size of its pages is worth the time.
+if(CMAKE_CROSSCOMPILING)
+  list(FILTER test_sources INCLUDE REGEX "^(metrics/|tensor/|support/|base/mapped_range_test)")
+endif()
 
 add_executable(ascendtool_tests ${test_sources})
 add_dependencies(ascendtool_tests ascendtool)
@@ -18,6 +24,8 @@ set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
 
 # httplib's header must be read with the options that its library was built with.
 set_property(SOURCE cli/profile_view_test.cpp APPEND PROPERTY COMPILE_OPTIONS ${HTTPLIB_CFLAGS})
+set_property(SOURCE cli/profile_view_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             $<TARGET_PROPERTY:${HTTPLIB_TARGET},INTERFACE_COMPILE_DEFINITIONS>)
 
 # Absolute paths stay in one file: every other object is then the same in any clone, and ccache reuses it.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -27,7 +35,7 @@ gtest_discover_tests(ascendtool_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
                      PROPERTIES TIMEOUT 600)
 
 # A program outside could link a sanitized library only if it were built the same way.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND NOT ASCENDTOOL_STATIC)
   add_test(NAME Package.ServesAnOutsideProject
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
                    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})

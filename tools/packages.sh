@@ -11,7 +11,10 @@
     libsimdjson-dev libspdlog-dev libsqlite3-dev libxlsxwriter-dev libyaml-cpp-dev libzstd-dev
     nlohmann-json3-dev zlib1g-dev
   )
-  test_needs=(libbenchmark-dev libgmock-dev libgtest-dev python3-numpy)
+  test_needs=(
+    libbenchmark-dev libgmock-dev libgtest-dev libopenmpi-dev:mpicxx openmpi-bin:mpirun python3-numpy zsh:zsh
+  )
+  release_needs=(dpkg-dev:dpkg-source file:file g++-aarch64-linux-gnu qemu-user:qemu-aarch64)
   lint_needs=(
     git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 flake8:flake8 mypy:mypy
     shellcheck:shellcheck

@@ -121,7 +121,8 @@ Storage ZipArchive::contents(const ZipEntry& entry) {
               printable(entry.name));
   }
   if (entry.method == kStoredMethod) return locate_stored(entry);
-  const unz64_file_pos position{entry.directory_offset, entry.number};
+  unz64_file_pos position{.num_of_file = entry.number};
+  position.pos_in_zip_directory = entry.directory_offset;  // which is signed in minizip-ng
   if (unzGoToFilePos64(handle_.get(), &position) != UNZ_OK || unzOpenCurrentFile(handle_.get()) != UNZ_OK) {
     fail_damaged(fmt::format("the header of {} disagrees with the directory", printable(entry.name)));
   }
@@ -143,7 +144,7 @@ ZipEntry ZipArchive::current_entry() {
                  .method = info.compression_method,
                  .encrypted = (info.flag & kEncryptedFlag) != 0,
                  .header_offset = load_unaligned<std::uint32_t>(&record[kHeaderOffsetInRecord]),
-                 .directory_offset = position.pos_in_zip_directory,
+                 .directory_offset = static_cast<std::uint64_t>(position.pos_in_zip_directory),
                  .number = position.num_of_file};
   read_zip64_field(std::string_view(record).substr(kRecordBytes + info.size_filename), entry);
   return entry;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: run.sh CMAKE BUILD_FOLDER [CMAKE_OPTION...]
-# Installs a build, then builds and runs the project in this folder against what was installed.
+# Installs a build, and uses its binary and its library.
 set -euo pipefail
 cmake=$1
 build=$2
@@ -12,8 +12,5 @@ trap 'rm -rf "$scratch"' EXIT
 "$cmake" --install "$build" --prefix "$scratch/staged"
 # An installation may be moved, as a package manager does.
 mv "$scratch/staged" "$scratch/prefix"
-"$scratch/prefix/bin/ascendtool" --version
-
-"$cmake" -S "$here" -B "$scratch/build" -DCMAKE_PREFIX_PATH="$scratch/prefix" "$@"
-"$cmake" --build "$scratch/build"
-"$scratch/build/outside" "$here/../../examples"
+"$here/every_command.sh" "$scratch/prefix/bin/ascendtool"
+"$here/link_outside.sh" "$cmake" "$scratch/prefix" "$@"

@@ -5,7 +5,7 @@
 
 namespace ascendtool::test {
 
-/// The `ascendtool` binary of this build.
+/// The `ascendtool` binary of this build, or else the one that $ASCENDTOOL names.
 std::string binary_path();
 
 /// A file or folder of the checkout, such as "examples/faulty-network".

@@ -1,5 +1,38 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(ascendtool ${sources})
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources mpi_transport.cpp)
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
+add_custom_target(ascendtool_commit BYPRODUCTS ${commit_source}
+                  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_source}
+                          -P ${PROJECT_SOURCE_DIR}/cmake/WriteCommit.cmake VERBATIM)
+
+add_executable(ascendtool ${sources} ${commit_source})
+add_dependencies(ascendtool ascendtool_commit)
 target_link_libraries(ascendtool PRIVATE ascendtool_internal CLI11::CLI11 spdlog::spdlog)
-target_compile_definitions(ascendtool PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ascendtool PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}"
+                                              ASCENDTOOL_HAS_MPI=$<TARGET_EXISTS:MPI::MPI_CXX>)
 set_target_properties(ascendtool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Only the binary knows MPI, so programs that link the library do not need it.
+if(TARGET MPI::MPI_CXX)
+  target_sources(ascendtool PRIVATE mpi_transport.cpp)
+  target_link_libraries(ascendtool PRIVATE MPI::MPI_CXX)
+endif()
+
+# The binary prints its own manual page and completions, which are installed in the folders behind `name`.
+function(ascendtool_generate kind name)
+  set(file ${CMAKE_CURRENT_BINARY_DIR}/${kind}/${name})
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${kind})
+  add_custom_command(OUTPUT ${file} COMMAND ascendtool --generate ${kind} > ${file} DEPENDS ascendtool VERBATIM)
+  add_custom_target(ascendtool_${kind} ALL DEPENDS ${file})
+  foreach(destination IN LISTS ARGN)
+    install(FILES ${file} DESTINATION ${destination})
+  endforeach()
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  ascendtool_generate(man ascendtool.1 ${CMAKE_INSTALL_MANDIR}/man1)
+  ascendtool_generate(bash ascendtool ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  # Below /usr, Debian's zsh looks only in the second.
+  ascendtool_generate(zsh _ascendtool ${CMAKE_INSTALL_DATADIR}/zsh/site-functions
+                      ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+endif()

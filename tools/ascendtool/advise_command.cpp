@@ -69,7 +69,7 @@ ExitStatus advise_command(Arguments arguments) {
   CommandLine line("advise", kIntroduction, kExamples);
   Options options;
   options.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   if (options.models.size() != 1) fail("advise needs one model; see `ascendtool advise --help`");
   options.request.model_path = options.models.front();
   options.request.keeps_original_names = !options.output_folder.empty();

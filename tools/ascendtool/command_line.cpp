@@ -12,31 +12,16 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr std::size_t kHelpColumn = 36;
-constexpr std::size_t kHelpWidth = 110;
-
 bool looks_like_option(std::string_view word) {
   return word.size() > 1 && word.starts_with('-') && !parse_real(word);
 }
 
-std::string help_entry(const std::string& usage, std::string_view help) {
-  std::string text = "  " + usage;
-  std::size_t column = text.size();
-  for (const std::string_view word : split(help, ' ')) {
-    const bool starts_line =
-        column < kHelpColumn || text.size() == usage.size() + 2 || column + word.size() >= kHelpWidth;
-    if (starts_line && column >= kHelpColumn) {
-      text += '\n';
-      column = 0;
-    }
-    const std::size_t padding = starts_line ? kHelpColumn - column : 1;
-    text.append(padding, ' ').append(word);
-    column += padding + word.size();
-  }
-  return text + '\n';
-}
-
 }  // namespace
+
+bool asks_for_help(Arguments arguments) {
+  return std::ranges::any_of(arguments,
+                             [](const std::string& word) { return word == "-h" || word == "--help"; });
+}
 
 std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
   const std::optional<std::int64_t> number = parse_integer(text);
@@ -68,16 +53,17 @@ CommandLine::CommandLine(std::string command, std::string introduction, std::str
 void CommandLine::add(std::string_view names, Arity arity, std::string value_name, std::string help,
                       Handler handler) {
   const std::vector<std::string_view> parts = split(names, ',');
-  options_.push_back({{parts.begin(), parts.end()},
+  options_.push_back({{{parts.begin(), parts.end()}, std::move(value_name), std::move(help), section_},
                       arity,
-                      std::move(value_name),
-                      std::move(help),
-                      section_,
                       std::move(handler)});
 }
 
 void CommandLine::flag(std::string_view names, std::string help, bool& target) {
   add(names, Arity::kFlag, "", std::move(help), [&target](const Value&) { target = true; });
+}
+
+void CommandLine::flag(std::string_view names, std::string help) {
+  add(names, Arity::kFlag, "", std::move(help), [](const Value&) {});
 }
 
 void CommandLine::option(std::string_view names, std::string value_name, std::string help, Handler handler) {
@@ -108,14 +94,9 @@ void CommandLine::words(std::string_view names, std::string value_name, std::str
       [&target](const Value& value) { target.push_back(value.text); });
 }
 
-bool CommandLine::parse(Arguments arguments) {
-  if (std::ranges::any_of(arguments,
-                          [](const std::string& word) { return word == "-h" || word == "--help"; })) {
-    fmt::print("{}", help());
-    return false;
-  }
+void CommandLine::parse(Arguments arguments) {
+  if (asks_for_help(arguments)) throw HelpWanted{help()};
   dispatch(with_long_names(arguments));
-  return true;
 }
 
 bool CommandLine::has(std::string_view name) const { return std::ranges::count(given_, name) > 0; }
@@ -209,15 +190,8 @@ void CommandLine::dispatch(std::vector<std::string> words) const {
   }
 }
 
-std::string CommandLine::help() const {
-  std::string text = introduction_;
-  std::string_view section;
-  for (const Option& option : options_) {
-    if (option.section != section) text += fmt::format("\n{}:\n", section = option.section);
-    text += help_entry(join(option.names, ", ") + (option.value_name.empty() ? "" : " ") + option.value_name,
-                       option.help);
-  }
-  return text + "\nExamples:\n" + examples_;
+CommandHelp CommandLine::help() const {
+  return {introduction_, {options_.begin(), options_.end()}, examples_, positionals_ != nullptr};
 }
 
 }  // namespace ascendtool::cli

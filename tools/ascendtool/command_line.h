@@ -9,11 +9,19 @@
 #include <string_view>
 #include <vector>
 
+#include "command_help.h"
 #include "tensor/shape.h"
 
 namespace ascendtool::cli {
 
 using Arguments = std::span<const std::string>;
+
+bool asks_for_help(Arguments arguments);
+
+/// Thrown in place of parsing, so that a subcommand can be asked what options it has.
+struct HelpWanted {
+  CommandHelp help;
+};
 
 /// What the user typed for an option. Asking for what it is not throws an Error that names the option.
 struct Value {
@@ -43,6 +51,8 @@ class CommandLine {
   void section(std::string title) { section_ = std::move(title); }
 
   void flag(std::string_view names, std::string help, bool& target);
+  /// One that only `has` tells of.
+  void flag(std::string_view names, std::string help);
   /// If it is given twice, the last counts.
   void option(std::string_view names, std::string value_name, std::string help, Handler handler);
   void option(std::string_view names, std::string value_name, std::string help, std::string& target);
@@ -58,8 +68,8 @@ class CommandLine {
   /// Takes the words that belong to no option.
   void positionals(std::vector<std::string>& target) { positionals_ = &target; }
 
-  /// Returns false if the user asked for help, and got it. Throws an Error.
-  bool parse(Arguments arguments);
+  /// Throws an Error, or HelpWanted.
+  void parse(Arguments arguments);
 
   /// By the option's first name.
   bool has(std::string_view name) const;
@@ -71,12 +81,8 @@ class CommandLine {
  private:
   enum class Arity : std::uint8_t { kFlag, kOne, kOneOrNone, kRepeated, kWords };
 
-  struct Option {
-    std::vector<std::string> names;
+  struct Option : OptionHelp {
     Arity arity;
-    std::string value_name;
-    std::string help;
-    std::string section;
     Handler handler;
   };
 
@@ -85,7 +91,7 @@ class CommandLine {
   [[noreturn]] void fail_unknown(std::string_view name) const;
   std::vector<std::string> with_long_names(Arguments arguments);
   void dispatch(std::vector<std::string> words) const;
-  std::string help() const;
+  CommandHelp help() const;
 
   std::string command_;
   std::string introduction_;

@@ -9,7 +9,7 @@ namespace ascendtool::cli {
 
 ExitStatus compare_command(Arguments arguments);
 /// `compare` for the dumps of PyTorch and MindSpore.
-ExitStatus compare_modules_command(Arguments arguments);
+ExitStatus compare_modules_command(Arguments arguments, const Processes& processes);
 ExitStatus graph_visualize_command(Arguments arguments);
 ExitStatus advise_command(Arguments arguments);
 ExitStatus profile_import_command(Arguments arguments);

@@ -4,6 +4,7 @@
 #include "compare/advisor.h"
 #include "compare_options.h"
 #include "outcome.h"
+#include "processes.h"
 #include "report/compare/documents.h"
 #include "report/compare/summary.h"
 #include "report/compare/tables.h"
@@ -90,14 +91,21 @@ ExitStatus scan_mine(const CompareArguments& arguments, Job& job) {
   return exit_status(scan.gate, status);
 }
 
+ExitStatus compare_operators(Arguments arguments, const Processes& processes) {
+  const CompareArguments parsed = parse_compare_arguments(arguments);
+  ConsoleJob job(parsed.common, ProgressUnit::kItems, processes);
+  if (!processes.is_helper()) return parsed.is_scan() ? scan_mine(parsed, job) : compare_sides(parsed, job);
+  (parsed.is_scan() ? compare::help_scan : compare::help_comparison)(parsed.request, job);
+  return ExitStatus::kDone;
+}
+
 }  // namespace
 
 ExitStatus compare_command(Arguments arguments) {
-  if (names_framework_dumps(arguments)) return compare_modules_command(arguments);
-  const std::optional<CompareArguments> parsed = parse_compare_arguments(arguments);
-  if (!parsed) return ExitStatus::kDone;
-  ConsoleJob job(parsed->common);
-  return parsed->is_scan() ? scan_mine(*parsed, job) : compare_sides(*parsed, job);
+  return run_on_processes(arguments, [&](const Processes& processes) {
+    return names_framework_dumps(arguments) ? compare_modules_command(arguments, processes)
+                                            : compare_operators(arguments, processes);
+  });
 }
 
 }  // namespace ascendtool::cli

@@ -1,5 +1,7 @@
 #include "commands.h"
 #include "module_options.h"
+#include "processes.h"
+#include "report/modules/table_files.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -29,7 +31,7 @@ void declare_name_mappings(CommandLine& line, compare::modules::Request& request
                       "MindSpore's APIs with PyTorch's, and those in FILE", request.api_mapping);
 }
 
-void declare_old_options(CommandLine& line, bool& ignored) {
+void declare_old_options(CommandLine& line) {
   const auto refuse = [](const Value& value) { fail("{} is not supported", value.option); };
   line.section("For old scripts");
   line.option("-m,--mode", "auto", "has no effect; torchair, atb and offline_model are not supported",
@@ -37,22 +39,21 @@ void declare_old_options(CommandLine& line, bool& ignored) {
                 if (value.text != "auto")
                   fail("-m {} is not supported; the modes are auto and offline_data", value.text);
               });
-  line.flag("-da,--diff_analyze", "has no effect: the first divergence is always reported", ignored);
-  line.flag("-s,--stack_mode", "has no effect: stacks are listed if there is a stack.json", ignored);
-  line.flag("-c,--compare_only", "has no effect", ignored);
-  line.flag("-hl,--highlight", "has no effect: a workbook is always coloured", ignored);
-  line.flag("--consistent_check", "is not supported", ignored);
+  line.flag("-da,--diff_analyze", "has no effect: the first divergence is always reported");
+  line.flag("-s,--stack_mode", "has no effect: stacks are listed if there is a stack.json");
+  line.flag("-c,--compare_only", "has no effect");
+  line.flag("-hl,--highlight", "has no effect: a workbook is always coloured");
+  line.flag("--consistent_check", "is not supported");
   line.option("--backend", "NAME", "is not supported", refuse);
 }
 
 }  // namespace
 
-ExitStatus compare_modules_command(Arguments arguments) {
+ExitStatus compare_modules_command(Arguments arguments, const Processes& processes) {
   CommandLine line("compare", kIntroduction, kExamples);
   ModuleOptions options;
   options.request.view = compare::modules::View::kTable;
   options.output_folder = "./output";
-  bool ignored = false;
   options.declare_inputs(line);
   line.section("Output");
   line.option("-o,--output_path", "FOLDER", "where the results go (default: ./output)",
@@ -62,14 +63,16 @@ ExitStatus compare_modules_command(Arguments arguments) {
   options.declare_matching(line);
   declare_name_mappings(line, options.request);
   options.declare_gates_and_general(line);
-  declare_old_options(line, ignored);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  declare_mpi(line);
+  declare_old_options(line);
+  line.parse(arguments);
 
   if (line.has("--consistent_check")) fail("--consistent_check is not supported");
+  if (options.writes_workbooks) report::modules::require_workbooks();
   options.complete(line);
   if (!options.request.has_golden()) fail("compare needs a golden: -gp PATH, or bench_path in compare.json");
   if (!options.request.parallelism.empty()) fail("parallel_merge is for graph-visualize");
-  return run_module_comparison(options);
+  return run_module_comparison(options, processes);
 }
 
 }  // namespace ascendtool::cli

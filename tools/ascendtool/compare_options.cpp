@@ -6,6 +6,7 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "outcome.h"
+#include "processes.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -28,6 +29,7 @@ constexpr const char* kExamples =
   ascendtool compare -m mine.npy -g golden.pt                        two files, or folders of them
   ascendtool compare -m dump                                         where does NaN or overflow start?
   ascendtool compare -m dump -g golden -f model.json --baseline last.csv --junit junit.xml
+  mpirun -n 8 ascendtool compare --mpi -m dump -g golden -f model.json
 )";
 
 constexpr std::int64_t kMostTop = 10'000;
@@ -90,10 +92,11 @@ class CompareParser {
     declare_single_tensor();
     declare_gates();
     parsed_.common.declare(line_);
+    declare_mpi(line_);
   }
 
-  std::optional<CompareArguments> parse(Arguments arguments) {
-    if (!line_.parse(arguments)) return std::nullopt;
+  CompareArguments parse(Arguments arguments) {
+    line_.parse(arguments);
     line_.require(first_name(spelling_.mine));
     if (as_msprobe_) line_.require("-m");
     if (parsed_.is_scan()) check_scan();
@@ -127,9 +130,9 @@ class CompareParser {
     line_.option(spelling_.quantisation, "JSON",
                  "AMCT's quantisation file, if mine is quantised and the golden is not",
                  request_.quantisation_path);
-    line_.option("--device", "N", "choose among several dump folders",
+    line_.option("--device", "N", "the device, if there are the dumps of several",
                  [this](const Value& value) { request_.leaves.device = value.integer(0); });
-    line_.option("--step", "N", "likewise",
+    line_.option("--step", "N", "the step, if there are the dumps of several",
                  [this](const Value& value) { request_.leaves.step = value.integer(0); });
     line_.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
                  [this](const Value& value) {
@@ -138,7 +141,7 @@ class CompareParser {
     line_.flag("-ffts,--ffts", "compare the manual shards of FFTS+ one by one", request_.reading.keep_slices);
     line_.option("-r,--range", "START,END,STEP", "only these operators, by their numbers in -f",
                  request_.range);
-    line_.option("-s,--select", "N,N,...", "likewise", request_.select);
+    line_.option("-s,--select", "N,N,...", "only the operators with these numbers in -f", request_.select);
   }
 
   void declare_plain_files() {
@@ -221,7 +224,7 @@ class CompareParser {
         gates.fail_on);
     line_.repeated("--fail-if", "CONDITION", "such as 'CosineSimilarity<0.999'; may be repeated",
                    gates.fail_if);
-    line_.option("--gate", "FILE.yaml", "the same conditions from a file, with exceptions for some operators",
+    line_.option("--gate", "FILE.yaml", "conditions from a file, with exceptions for some operators",
                  gates.gate_path);
     line_.option("--baseline", "CSV",
                  "an earlier result (in batch mode, their folder): fail where the error has grown",
@@ -234,7 +237,7 @@ class CompareParser {
     const auto allowed = std::to_array<std::string_view>(
         {"-m", first_name(spelling_.mine), first_name(spelling_.network), first_name(spelling_.output), "-v",
          "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--junit", "--json", "--jobs",
-         "--quiet", "--verbose"});
+         "--quiet", "--verbose", "--mpi"});
     for (const std::string& name : line_.given()) {
       if (std::ranges::count(allowed, name) > 0) continue;
       fail("{} needs goldens ({}); without them the dumps are only scanned for NaN and overflow", name,
@@ -314,7 +317,7 @@ bool names_framework_dumps(Arguments arguments) {
          !has_option(arguments, {"-g", "--golden_dump_path", "-op", "--op_name"});
 }
 
-std::optional<CompareArguments> parse_compare_arguments(Arguments arguments) {
+CompareArguments parse_compare_arguments(Arguments arguments) {
   return CompareParser(is_msprobe_spelling(arguments)).parse(arguments);
 }
 

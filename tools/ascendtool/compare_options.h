@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "command_line.h"
@@ -25,7 +24,7 @@ struct CompareArguments {
 /// Whether the line is for the dumps of PyTorch or MindSpore, where several options mean other things.
 bool names_framework_dumps(Arguments arguments);
 
-/// Nothing if the user asked for help, and got it. Throws an Error.
-std::optional<CompareArguments> parse_compare_arguments(Arguments arguments);
+/// Throws as `CommandLine::parse` does.
+CompareArguments parse_compare_arguments(Arguments arguments);
 
 }  // namespace ascendtool::cli

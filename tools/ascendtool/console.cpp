@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/number_text.h"
+#include "base/peers/peers.h"
 #include "base/text.h"
 
 namespace ascendtool::cli {
@@ -17,6 +18,8 @@ namespace {
 constexpr std::int64_t kMostJobs = 4096;
 constexpr std::size_t kBarWidth = 40;
 constexpr auto kRedrawInterval = std::chrono::milliseconds(100);
+
+bool is_colour_forbidden = false;
 
 std::string_view environment(const char* name) {
   const char* const value = std::getenv(name);
@@ -37,6 +40,8 @@ void CommonOptions::declare(CommandLine& line) {
   line.flag("--verbose", "log each step", verbose);
 }
 
+bool Processes::is_helper() const { return peers != nullptr && !peers->is_leader(); }
+
 void start_logging() {
   spdlog::set_default_logger(spdlog::stderr_color_mt(
       "ascendtool", wants_colour(STDERR_FILENO) ? spdlog::color_mode::always : spdlog::color_mode::never));
@@ -55,7 +60,8 @@ void print_result(std::string_view text) {
   }
 }
 
-bool prints_in_colour() { return wants_colour(STDOUT_FILENO); }
+bool prints_in_colour() { return !is_colour_forbidden && wants_colour(STDOUT_FILENO); }
+void forbid_colour() { is_colour_forbidden = true; }
 report::Screen make_screen() { return report::Screen(prints_in_colour()); }
 
 ExitStatus report_unreadable(std::span<const FileError> unreadable) {
@@ -83,7 +89,10 @@ void ProgressBar::erase() {
   if (visible_) visible_ = std::fputs("\r\x1b[K", stderr) < 0;
 }
 
-ConsoleJob::ConsoleJob(const CommonOptions& options, ProgressUnit unit) : Job(options.jobs), bar_(unit) {
+ConsoleJob::ConsoleJob(const CommonOptions& options, ProgressUnit unit, const Processes& processes)
+    : Job(options.jobs == 0 ? processes.cores : options.jobs), bar_(unit) {
+  peers = processes.peers;
+  if (processes.is_helper()) return;
   spdlog::set_level(options.quiet     ? spdlog::level::err
                     : options.verbose ? spdlog::level::debug
                                       : spdlog::level::info);

@@ -30,6 +30,15 @@ struct CommonOptions {
   void declare(CommandLine& line);
 };
 
+/// This process's place in a job. Without --mpi it is the only one.
+struct Processes {
+  Peers* peers = nullptr;
+  unsigned cores = 0;  ///< its share of those that it may use; 0 for all
+
+  /// Then it only works for rank 0, and neither writes results nor prints.
+  bool is_helper() const;
+};
+
 /// Sends logs to stderr. To be called before anything else.
 void start_logging();
 /// May have several lines.
@@ -40,6 +49,7 @@ void print_result(std::string_view text);
 
 /// Whether stdout is a terminal that wants it.
 bool prints_in_colour();
+void forbid_colour();
 report::Screen make_screen();
 
 /// Names each of the files on stderr, and returns the exit status for having met them.
@@ -72,7 +82,8 @@ class ProgressBar {
 /// A job whose messages and progress go to stderr, as much of them as the options ask for.
 class ConsoleJob : public Job {
  public:
-  explicit ConsoleJob(const CommonOptions& options, ProgressUnit unit = ProgressUnit::kItems);
+  explicit ConsoleJob(const CommonOptions& options, ProgressUnit unit = ProgressUnit::kItems,
+                      const Processes& processes = {});
 
  private:
   ProgressBar bar_;

@@ -114,7 +114,7 @@ ExitStatus convert_command(Arguments arguments) {
   declare_files(line, request);
   declare_layout(line, request, change);
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   check_combinations(line);
   if (line.has("-f")) request.layout = change;
 

@@ -39,7 +39,7 @@ ExitStatus file_compare_command(Arguments arguments) {
   line.option("-g,--golden_dump_path", "FILE", "the golden tensor", request.golden_path);
   line.option("-out,--output", "FOLDER", "where the result goes (default: .)", output_folder);
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   line.require("-m");
   line.require("-g");
   for (const std::string* path : {&request.my_path, &request.golden_path}) {

@@ -81,7 +81,7 @@ ExitStatus graph_visualize_command(Arguments arguments) {
   merge.declare(line);
   options.declare_gates_and_general(line);
   line.flag("-progress_log,--is_print_progress_log", "the same as --verbose", options.common.verbose);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
 
   line.require("-o");
   options.page_path = join_path(options.output_folder, "index.html");

@@ -39,7 +39,7 @@ ExitStatus inspect_command(Arguments arguments) {
   line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
               [&](const Value& value) { version = static_cast<dump::DumpVersion>(value.integer(1, 2)); });
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   if (paths.empty()) fail("inspect needs a file or folder; see `ascendtool inspect --help`");
 
   ConsoleJob job(common);

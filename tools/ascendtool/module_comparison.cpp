@@ -97,8 +97,12 @@ std::string summary_text(const modules::Run& run, View view, const Paths& files)
 
 }  // namespace
 
-ExitStatus run_module_comparison(const ModuleOptions& options) {
-  ConsoleJob job(options.common);
+ExitStatus run_module_comparison(const ModuleOptions& options, const Processes& processes) {
+  ConsoleJob job(options.common, ProgressUnit::kItems, processes);
+  if (processes.is_helper()) {
+    compare::modules::help_comparison(job);
+    return ExitStatus::kDone;
+  }
   modules::Written written;
   job.warn = [&written, log = job.warn](const std::string& message) {
     written.warnings.push_back(message);

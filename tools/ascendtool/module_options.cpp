@@ -55,7 +55,7 @@ void ModuleOptions::declare_gates_and_general(CommandLine& line) {
                 gates.fail_on);
   line.repeated("--fail-if", "CONDITION",
                 "on a column of the table, such as 'Cosine<0.999' or 'NormRelativeErr>0.01'", gates.fail_if);
-  line.option("--gate", "FILE.yaml", "the same conditions from a file, with exceptions for some nodes",
+  line.option("--gate", "FILE.yaml", "conditions from a file, with exceptions for some nodes",
               gates.gate_path);
   line.option("--tolerance", "X",
               "no error up to X is a divergence (default: 0.0078; with bfloat16 0.0625; 8 bits 0.25)",

@@ -35,6 +35,6 @@ class ModuleOptions {
 };
 
 /// Compares, writes, prints.
-ExitStatus run_module_comparison(const ModuleOptions& options);
+ExitStatus run_module_comparison(const ModuleOptions& options, const Processes& processes = {});
 
 }  // namespace ascendtool::cli

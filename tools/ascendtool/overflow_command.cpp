@@ -56,7 +56,7 @@ ExitStatus overflow_command(Arguments arguments) {
   line.option("-n,--top_n", "N", "how many of the earliest overflows to show (default: 1)",
               [&](const Value& value) { most = static_cast<std::size_t>(value.integer(1)); });
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   line.require("-d");
 
   ConsoleJob job(common);

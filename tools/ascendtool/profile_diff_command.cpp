@@ -49,7 +49,7 @@ ExitStatus profile_diff_command(Arguments arguments) {
               [&](const Value& value) { most_percent = percent_in(value); });
   declare_preference(line, preferred);
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   if (paths.size() != 2)
     fail("profile-diff needs two stores or profiles; see `ascendtool profile-diff --help`");
 

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "commands.h"
 #include "outcome.h"
+#include "processes.h"
 #include "profile_options.h"
 #include "report/profile/cluster_output.h"
 #include "report/profile/outputs.h"
@@ -22,6 +23,7 @@ Exit status: 0 done; 2 bad usage or no usable profile; 3 done, but some file was
 constexpr const char* kExamples = R"(  ascendtool profile-import ./result_dir -o store
   ascendtool profile-import node0 node1 -o store --cluster-output .     also as msprof-analyze would
   ascendtool profile-import trace_view.json -o store --json
+  mpirun -n 8 ascendtool profile-import --mpi /shared/run -o /shared/store
 )";
 
 void tell_of_earlier_imports(const profile::Import& import, Job& job) {
@@ -47,9 +49,7 @@ std::string summary_text(const profile::Profile& profile, const std::string& sto
   return screen.text();
 }
 
-}  // namespace
-
-ExitStatus profile_import_command(Arguments arguments) {
+ExitStatus import_on(Arguments arguments, const Processes& processes) {
   CommandLine line("profile-import", kIntroduction, kExamples);
   profile::ImportRequest request;
   std::string cluster_folder;
@@ -61,14 +61,19 @@ ExitStatus profile_import_command(Arguments arguments) {
   line.option("--cluster-output", "FOLDER",
               "also write FOLDER/cluster_analysis_output, in msprof-analyze's format", cluster_folder);
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  declare_mpi(line);
+  line.parse(arguments);
   if (request.paths.empty())
     fail("profile-import needs a folder or file of a profile; see `ascendtool profile-import --help`");
   line.require("-o");
   if (path_exists(cluster_folder) && !is_folder(cluster_folder))
     throw FileError(cluster_folder, "is a file; --cluster-output names a folder");
 
-  ConsoleJob job(common, ProgressUnit::kBytes);
+  ConsoleJob job(common, ProgressUnit::kBytes, processes);
+  if (processes.is_helper()) {
+    profile::help_import(request, job);
+    return ExitStatus::kDone;
+  }
   // A large cluster is slow to free piece by piece, and the process is about to end.
   static const profile::Import& import = *new profile::Import(profile::import_profiles(request, job));
   tell_of_earlier_imports(import, job);
@@ -83,6 +88,13 @@ ExitStatus profile_import_command(Arguments arguments) {
   print_result(common.json ? report::profiles::profile_json(import.profile, files)
                            : summary_text(import.profile, request.store_path, files));
   return status;
+}
+
+}  // namespace
+
+ExitStatus profile_import_command(Arguments arguments) {
+  return run_on_processes(arguments,
+                          [&](const Processes& processes) { return import_on(arguments, processes); });
 }
 
 }  // namespace ascendtool::cli

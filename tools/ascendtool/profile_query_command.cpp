@@ -50,7 +50,7 @@ ExitStatus profile_query_command(Arguments arguments) {
   line.flag("--csv", "print CSV instead of a table; --json prints an array of objects", as_csv);
   line.flag("--tables", "list the tables and their columns", lists_tables);
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   if (words.size() != (lists_tables ? 1U : 2U))
     fail("profile-query needs a store, and then one SQL statement in quotes or --tables");
   if (as_csv && (common.json || lists_tables))

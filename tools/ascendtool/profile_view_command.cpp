@@ -94,7 +94,7 @@ ExitStatus profile_view_command(Arguments arguments) {
   line.option("--baseline", "OTHER", "a store or profile to set this one against", baseline);
   declare_preference(line, preferred);
   common.declare(line);
-  if (!line.parse(arguments)) return ExitStatus::kDone;
+  line.parse(arguments);
   if (paths.empty())
     fail(
         "profile-view needs a store, or a folder or file of a profile; see `ascendtool profile-view --help`");

@@ -39,5 +39,7 @@ class TableFiles {
 
 /// Throws a FileError.
 void write_workbook(const Result& result, std::span<const RowPlace> rows, const std::string& path);
+/// Throws an Error if this build cannot write them.
+void require_workbooks();
 
 }  // namespace ascendtool::report::modules

@@ -1,9 +1,10 @@
-#include <xlsxwriter.h>
-
 #include <array>
 
 #include "base/text.h"
 #include "report/modules/table_files.h"
+
+#ifdef ASCENDTOOL_HAS_XLSX
+#include <xlsxwriter.h>
 
 namespace ascendtool::report::modules {
 namespace {
@@ -75,6 +76,8 @@ struct BookFreer {
 
 }  // namespace
 
+void require_workbooks() {}
+
 void write_workbook(const Result& result, std::span<const RowPlace> rows, const std::string& path) {
   // Rows are spilled beside the result, as /tmp is small on many servers.
   std::string folder = path.substr(0, path.rfind('/'));
@@ -92,3 +95,16 @@ void write_workbook(const Result& result, std::span<const RowPlace> rows, const 
 }
 
 }  // namespace ascendtool::report::modules
+#else
+namespace ascendtool::report::modules {
+
+void require_workbooks() {
+  fail(
+      "--xlsx: this ascendtool was built without libxlsxwriter; leave the flag out, or use the static "
+      "release");
+}
+
+void write_workbook(const Result&, std::span<const RowPlace>, const std::string&) { require_workbooks(); }
+
+}  // namespace ascendtool::report::modules
+#endif

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace ascendtool::cli {
+
+inline constexpr bool kHasMpi = ASCENDTOOL_HAS_MPI != 0;
+
+/// "0.1.0, commit 0123456789ab"
+std::string release_name();
+
+/// What `--version` prints.
+std::string version_line();
+
+}  // namespace ascendtool::cli
