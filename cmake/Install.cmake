@@ -17,5 +17,6 @@ install(DIRECTORY include/ascendtool TYPE INCLUDE)
 install(EXPORT ascendtoolTargets NAMESPACE ascendtool:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(ascendtoolConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/ascendtoolConfig.cmake ${PROJECT_BINARY_DIR}/ascendtoolConfigVersion.cmake
+configure_file(cmake/ascendtoolConfig.cmake.in ascendtoolConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ascendtoolConfig.cmake ${PROJECT_BINARY_DIR}/ascendtoolConfigVersion.cmake
         DESTINATION ${package_dir})

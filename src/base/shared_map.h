@@ -1,16 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/job.h"
+#include "base/peers/file_stamps.h"
 #include "base/peers/peers.h"
 
 // The parallel map for items that any process can work on. In a job without peers it is that of its Workers.
 //
-// An Item says all that its `work` needs beyond the command line, and `input_bytes(item)` how large it is.
-// Items and results travel as base/record.h describes. A helper passes the same `work` to `serve_shared`.
+// An Item says all that its `work` needs beyond the command line, and `input_files(item)` which files it
+// reads. Items and results travel as base/record.h describes. A helper passes the same `work` to
+// `serve_shared`.
 
 namespace ascendtool {
+
+template <class Item>
+struct StampedItem {
+  Item item;
+  std::vector<FileStamp> stamps;
+
+  friend auto fields(MaybeConst<StampedItem> auto& x) { return std::tie(x.item, x.stamps); }
+};
 
 /// Calls `take(position, work(items[position]))` for each item, from any thread of this process.
 template <class Item, class Work, class Take>
@@ -19,10 +30,14 @@ void for_each_shared(Job& job, const std::vector<Item>& items, const Work& work,
   using Result = decltype(work(items.front()));
   const auto work_here = [&](std::size_t i) { take(i, work(items[i])); };
   if (job.peers == nullptr) return job.workers.for_each(items.size(), work_here, progress);
+  const auto stamps =
+      job.workers.map(items.size(), [&](std::size_t i) { return stamps_of(input_files(items[i])); });
+  std::vector<std::uint64_t> bytes(items.size());
+  std::ranges::transform(stamps, bytes.begin(), total_bytes);
   job.peers->share(
-      {.bytes = job.workers.map(items.size(), [&](std::size_t i) { return input_bytes(items[i]); }),
+      {.bytes = std::move(bytes),
        .work_here = work_here,
-       .describe = [&](std::size_t i) { return encode_record(items[i]); },
+       .describe = [&](std::size_t i) { return encode_record(StampedItem<Item>{items[i], stamps[i]}); },
        .accept = [&](std::size_t i, std::string_view result) { take(i, decode_message<Result>(result)); },
        .progress = progress},
       job);
@@ -41,8 +56,12 @@ auto map_shared(Job& job, const std::vector<Item>& items, const Work& work, cons
 /// For a helper: works on the leader's items until it is dismissed.
 template <class Item, class Work>
 void serve_shared(Job& job, const Work& work) {
-  job.peers->serve([&](std::string_view item) { return encode_record(work(decode_message<Item>(item))); },
-                   job.workers);
+  const auto answer = [&](std::string_view description) {
+    const auto [item, stamps] = decode_message<StampedItem<Item>>(description);
+    require_stamps(input_files(item), stamps);
+    return encode_record(work(item));
+  };
+  job.peers->serve(answer, job.workers);
 }
 
 /// For the leader, once it has nothing more to share.

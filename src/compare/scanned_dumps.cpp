@@ -1,6 +1,5 @@
 #include "compare/scanned_dumps.h"
 
-#include "base/folder.h"
 #include "base/shared_map.h"
 #include "compare/row_fields.h"
 #include "dump/operator_dump.h"
@@ -9,7 +8,7 @@
 namespace ascendtool::dump {
 
 ASCENDTOOL_ALL_FIELDS(DumpEntry, stem, type, timestamp, paths, may_be_sharded)
-std::uint64_t input_bytes(const DumpEntry& entry) { return size_of_files(entry.paths); }
+const std::vector<std::string>& input_files(const DumpEntry& entry) { return entry.paths; }
 
 }  // namespace ascendtool::dump
 

@@ -11,11 +11,11 @@ struct Item {
   std::size_t pairing = 0;
   std::size_t position = 0;
   std::size_t plan_digest = 0;
-  const Pairing* planned = nullptr;  ///< on the leader
+  std::vector<std::string> files;
 };
 
-auto fields(MaybeConst<Item> auto& x) { return std::tie(x.pairing, x.position, x.plan_digest); }
-std::uint64_t input_bytes(const Item& item) { return item.planned->my_bytes(item.position); }
+ASCENDTOOL_ALL_FIELDS(Item, pairing, position, plan_digest, files)
+const std::vector<std::string>& input_files(const Item& item) { return item.files; }
 
 /// Differs if a node sees other files, as it may while they are being written.
 std::size_t digest_of(const Pairing& pairing) {
@@ -23,6 +23,15 @@ std::size_t digest_of(const Pairing& pairing) {
   const SideNames golden = pairing.golden_names();
   return std::hash<std::string>()(
       encode_record(std::array{mine.expected, mine.found, golden.expected, golden.found}));
+}
+
+/// By which a helper can tell that it sees the same. A single process is spared the time.
+void add_checks(const Pairing& pairing, std::vector<Item>& items) {
+  const std::size_t digest = digest_of(pairing);
+  for (Item& item : items) {
+    item.plan_digest = digest;
+    item.files = pairing.main_files(item.position);
+  }
 }
 
 std::vector<Row> rows_of(const Pairing& pairing, std::size_t item, const Measurer* measurer) {
@@ -40,9 +49,9 @@ std::vector<Row> rows_of(const Pairing& pairing, std::size_t item, const Measure
 std::vector<std::vector<Row>> measure_items(const Pairings& pairings, std::size_t position,
                                             const Measurer* measurer, Job& job) {
   const Pairing& pairing = *pairings[position];
-  const std::size_t digest = job.peers == nullptr ? 0 : digest_of(pairing);
   std::vector<Item> items(pairing.size());
-  for (std::size_t i = 0; i < items.size(); ++i) items[i] = {position, i, digest, &pairing};
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = {position, i};
+  if (job.peers != nullptr) add_checks(pairing, items);
   return map_shared(
       job, items, [&](const Item& item) { return rows_of(pairing, item.position, measurer); }, job.progress);
 }
@@ -52,10 +61,8 @@ void serve_items(const Pairings& pairings, const Measurer* measurer, Job& job) {
       job.workers.map(pairings.size(), [&](std::size_t i) { return digest_of(*pairings[i]); });
   serve_shared<Item>(job, [&](const Item& item) {
     if (item.pairing >= digests.size() || digests[item.pairing] != item.plan_digest) {
-      throw FileError(
-          pairings.front()->subject.my_path,
-          "this or the golden folder has other files than rank 0 sees; they must be complete, and "
-          "on a shared file system");
+      const Subject& subject = pairings.front()->subject;
+      fail_not_shared(subject.my_path + " or " + subject.golden_path);
     }
     return rows_of(*pairings[item.pairing], item.position, measurer);
   });

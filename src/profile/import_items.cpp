@@ -6,7 +6,6 @@
 #include "base/folder.h"
 #include "base/shared_map.h"
 #include "profile/read/entry_reader.h"
-#include "profile/read/fingerprint.h"
 #include "profile/store/entry_fields.h"
 #include "profile/store/format.h"
 
@@ -20,7 +19,7 @@ ASCENDTOOL_ALL_FIELDS(ImportItem, position, files, key, bytes)
 ASCENDTOOL_ALL_FIELDS(CallRow, key, start, elapsed, transit, wait, sync, idle, bytes, transports)
 ASCENDTOOL_ALL_FIELDS(PreparedEntry, file_name, file_bytes, record, calls)
 ASCENDTOOL_ALL_FIELDS(ImportedEntry, entry, prepared)
-std::uint64_t input_bytes(const ImportItem& item) { return item.bytes; }
+Paths input_files(const ImportItem& item) { return item.files.all(); }
 
 namespace {
 
@@ -62,15 +61,6 @@ class Tally {
   std::atomic<std::uint64_t> done_ = 0;
 };
 
-/// A store or a profile that lies on one node's own disk would otherwise lose that entry, or all its bulk.
-void require_same_files(const ImportItem& item, const ImportRequest& request) {
-  if (!is_store(request.store_path))
-    throw FileError(request.store_path,
-                    "is not the store that rank 0 made; it must be on a shared file system");
-  if (fingerprint_of(item.files, request.preferred).bytes < item.bytes)
-    throw FileError(item.files.path, "lacks data that rank 0 sees; it must be on a shared file system");
-}
-
 }  // namespace
 
 void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,
@@ -89,7 +79,9 @@ void import_items(const std::vector<ImportItem>& items, const ImportRequest& req
 
 void serve_import_items(const ImportRequest& request, Job& job) {
   serve_shared<ImportItem>(job, [&](const ImportItem& item) {
-    require_same_files(item, request);
+    if (!is_store(request.store_path))
+      throw FileError(request.store_path,
+                      "is not the store that rank 0 made; it must be on a shared file system");
     return import_item(item, request, job.workers, [](std::size_t) {});
   });
 }

@@ -6,12 +6,14 @@
 
 #include <atomic>
 #include <deque>
+#include <filesystem>
 #include <latch>
 #include <numeric>
 #include <random>
 
 #include "base/peers/bundles.h"
 #include "support/errors.h"
+#include "support/scratch.h"
 
 namespace ascendtool {
 namespace {
@@ -54,10 +56,10 @@ class MemoryTransport final : public Transport {
 
 struct Item {
   std::int64_t number = 0;
-  std::uint64_t bytes = 0;
+  std::vector<std::string> files;
 };
-ASCENDTOOL_ALL_FIELDS(Item, number, bytes)
-std::uint64_t input_bytes(const Item& item) { return item.bytes; }
+ASCENDTOOL_ALL_FIELDS(Item, number, files)
+const std::vector<std::string>& input_files(const Item& item) { return item.files; }
 
 using Work = std::function<std::int64_t(const Item&, int process, Workers&)>;
 
@@ -96,6 +98,15 @@ class SharedMap : public testing::Test {
 
   static std::int64_t process_of(const Item&, int process, Workers&) { return process; }
 
+  /// A sparse one of 2^power bytes.
+  std::vector<std::string> file_of(std::uint64_t power) const {
+    const std::string path = scratch.path(std::to_string(power));
+    if (!std::filesystem::exists(path))
+      std::filesystem::resize_file(scratch.write(path, ""), std::uint64_t{1} << power);
+    return {path};
+  }
+
+  test::Scratch scratch;
   Identity helper_identity{"1.0", "AVX2", "node"};
   bool helpers_serve = true;
   std::vector<std::string> warnings;
@@ -109,7 +120,7 @@ TEST_F(SharedMap, EachItemIsDoneOnceWhateverTheProcesses) {
     std::vector<Item> items = numbered(static_cast<std::int64_t>(random() % (trial < 20 ? 4 : 300)));
     std::vector<std::int64_t> expected;
     for (Item& item : items) {
-      item.bytes = std::uint64_t{1} << random() % 34;
+      item.files = file_of(random() % 32);
       expected.push_back(-item.number);
     }
     std::atomic<std::size_t> calls = 0;
@@ -123,13 +134,13 @@ TEST_F(SharedMap, EachItemIsDoneOnceWhateverTheProcesses) {
 }
 
 TEST_F(SharedMap, TheLargestItemsGoToAsManyProcesses) {
-  EXPECT_THAT(map({4, 4, 4}, {{0, 1U << 29}, {1, 1U << 31}, {2, 1U << 30}}, process_of),
+  EXPECT_THAT(map({4, 4, 4}, {{0, file_of(29)}, {1, file_of(31)}, {2, file_of(30)}}, process_of),
               ElementsAre(2, 0, 1));
 }
 
 TEST_F(SharedMap, AProcessThatIsBusyGetsNothingMore) {
   std::vector<Item> items = numbered(50);
-  for (Item& item : items) item.bytes = 1U << 30;
+  for (Item& item : items) item.files = file_of(30);
   std::latch others(49);
   const std::vector<std::int64_t> processes = map({1, 1, 1}, items, [&](const Item&, int process, Workers&) {
     if (process == 1) {

@@ -35,6 +35,11 @@ class ModuleCompare : public ModuleFixture {
     write_framework_dump(scratch, side, calls, {.task = "tensor"});
   }
 
+  bool lacks_workbooks() {
+    run("compare -tp target --xlsx");
+    return refused("--xlsx: this ascendtool was built without libxlsxwriter");
+  }
+
   void write_runs(const Texts& folders) {
     for (const std::string& folder : folders) write(folder, chain({1}));
   }
@@ -330,6 +335,7 @@ TEST_F(ModuleCompare, JunitHasACaseForEachRowOrNode) {
 }
 
 TEST_F(ModuleCompare, AWorkbookHasNumbersAsNumbers) {
+  if (lacks_workbooks()) GTEST_SKIP() << last.err;
   write_outputs(scaled(1.5), scaled(1));
   ASSERT_EQ(compare("--xlsx"), 0) << last;
   EXPECT_THAT(sheet(), HasSubstr("<t>NPU Name</t>"));
@@ -340,14 +346,16 @@ TEST_F(ModuleCompare, AWorkbookHasNumbersAsNumbers) {
 TEST_F(ModuleCompare, HostileNamesStayText) {
   const std::string name = "=1+</script><b>&\",.forward.0";
   write_both({{name, "", forward_entry("", scaled(2))}}, {{name, "", forward_entry("", scaled(1))}});
-  ASSERT_EQ(compare("--xlsx --report out/page.html --junit out/j.xml --fail-on error"), 1) << last;
+  ASSERT_EQ(compare("--report out/page.html --junit out/j.xml --fail-on error"), 1) << last;
   EXPECT_EQ(result()["first_divergence"], name);
   EXPECT_THAT(table().column("NPU Name"), ElementsAre("'" + name + ".output.0"));
-  EXPECT_THAT(sheet(), HasSubstr("<t>=1+&lt;/script&gt;"));
   for (const char* file : {"out/page.html", "out/j.xml"})
     EXPECT_THAT(scratch.read(file), Not(HasSubstr("</script><b>")));
   ASSERT_EQ(graph(), 0) << last;
   EXPECT_THAT(each("id"), ElementsAre(name));
+  if (lacks_workbooks()) return;
+  ASSERT_EQ(compare("--xlsx"), 0) << last;
+  EXPECT_THAT(sheet(), HasSubstr("<t>=1+&lt;/script&gt;"));
 }
 
 TEST_F(ModuleCompare, ResultsDoNotDependOnTheWorkers) {

@@ -23,18 +23,25 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
+/// Messages go by TCP, as between nodes. Open MPI does not free all that it takes.
+Texts mpi_environment(const Scratch& scratch) {
+  return {"OMPI_ALLOW_RUN_AS_ROOT=1",
+          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+          "OMPI_MCA_pml=ob1",
+          "OMPI_MCA_btl=self,tcp",
+          "OMPI_MCA_btl_tcp_if_include=lo",
+          "OMPI_MCA_oob_tcp_if_include=lo",
+          "OMPI_MCA_orte_tmpdir_base=" + scratch.make_folder("mpi"),
+          "ASAN_OPTIONS=detect_leaks=0"};
+}
+
 /// `prelude` is shell, which each rank runs first. It knows its number as $rank.
 Finished run_on_three(const Scratch& scratch, const std::string& line, const std::string& prelude = ":") {
   Texts command = words("mpirun --quiet --oversubscribe --bind-to none --timeout 200 -n 3 sh -c");
   command.insert(command.end(),
                  {"rank=$OMPI_COMM_WORLD_RANK; " + prelude + "; exec \"$@\"", "sh", binary_path()});
   std::ranges::copy(words(line + " --mpi"), std::back_inserter(command));
-  // Messages go by TCP, as between nodes. Open MPI does not free all that it takes.
-  return run_program(
-      scratch, command,
-      {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_pml=ob1",
-       "OMPI_MCA_btl=self,tcp", "OMPI_MCA_btl_tcp_if_include=lo", "OMPI_MCA_oob_tcp_if_include=lo",
-       "OMPI_MCA_orte_tmpdir_base=" + scratch.make_folder("mpi"), "ASAN_OPTIONS=detect_leaks=0"});
+  return run_program(scratch, command, mpi_environment(scratch));
 }
 
 std::string without_times(const std::string& text) {
@@ -145,11 +152,37 @@ TEST_F(MpiCompare, ARankThatSeesOtherFilesFailsTheJob) {
   last = run_on_three(scratch, kNetwork, prelude);
   EXPECT_TRUE(refused({"MPI rank 2 on ", "cannot take part: npu: no such file"}));
 
-  for (const char* name : {"npu", "golden", "model.json"})
-    std::filesystem::copy(scratch.path(name), scratch.path("elsewhere/") + name);
-  std::filesystem::remove(scratch.path("elsewhere/golden/" + scratch.list("golden").front()));
+  write_tensor_dump("target", 0);
+  for (const char* line : {"compare -m npu -out out", "compare -tp target -gp target -o out"}) {
+    last = run_on_three(scratch, line, prelude);
+    EXPECT_TRUE(refused({"is not as rank 0 sees it", "MPI rank 2 on "}));
+  }
+}
+
+TEST_F(MpiCompare, ARankWithAStaleCopyFailsTheJob) {
+  write_chain({0, 0, 0, 0});
+  const std::string prelude = "[ $rank != 2 ] || cd elsewhere";
+  const auto copy_and = [&](const std::string& change) {
+    const std::string copy =
+        "rm -rf elsewhere; mkdir elsewhere; cp -a npu golden model.json elsewhere; cd elsewhere; ";
+    ASSERT_EQ(run_program(scratch, {"sh", "-c", copy + change}).status, 0);
+  };
+  copy_and("touch -d 2020-01-01 golden/*");
   last = run_on_three(scratch, kNetwork, prelude);
-  EXPECT_TRUE(refused({"has other files than rank 0 sees", "MPI rank 2 on "}));
+  EXPECT_TRUE(refused({".npy: is not as rank 0 sees it", "MPI rank 2 on "}));
+  copy_and("touch golden/more.0.1.npy");
+  last = run_on_three(scratch, kNetwork, prelude);
+  EXPECT_TRUE(refused({"npu or golden: is not as rank 0 sees it", "MPI rank 2 on "}));
+}
+
+TEST_F(MpiCompare, ALauncherThatMpiCannotTalkToIsRefused) {
+  link_example();
+  Texts command{
+      "mpirun",     "--quiet", "-n", "1", "env", "-u", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS=8",
+      binary_path()};
+  std::ranges::copy(words(std::string(kNetwork) + " --mpi"), std::back_inserter(command));
+  last = run_program(scratch, command, mpi_environment(scratch));
+  EXPECT_TRUE(refused({"SLURM_STEP_NUM_TASKS is 8, but MPI sees one process"}));
 }
 
 TEST_F(MpiCompare, AKilledRankFailsTheJobAndLeavesNothing) {
@@ -213,14 +246,25 @@ TEST_F(MpiImport, AStoreOrProfileOnANodesOwnDiskIsRefused) {
     std::filesystem::remove_all(scratch.path("store"));
     return last.err;
   };
-  EXPECT_THAT(refusal(),
-              AllOf(HasSubstr("store: is not the store that rank 0 made"), HasSubstr("MPI rank 1")));
-  ASSERT_EQ(run("profile-import in -o elsewhere/store"), 0) << last;
-  EXPECT_THAT(refusal(), HasSubstr("lacks data that rank 0 sees"));
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("is not as rank 0 sees it"), HasSubstr("MPI rank 1")));
   std::filesystem::create_directory_symlink(scratch.path("in"), scratch.path("elsewhere/in"));
+  EXPECT_THAT(refusal(), HasSubstr("store: is not the store that rank 0 made"));
+  ASSERT_EQ(run("profile-import in -o elsewhere/store"), 0) << last;
   std::filesystem::remove_all(scratch.path("elsewhere/store/ranks"));
   EXPECT_THAT(refusal(), HasSubstr("store: lacks a file that another node wrote"));
 }
+
+// The sanitizers reserve more address space than any limit would leave.
+#ifndef __SANITIZE_ADDRESS__
+TEST_F(MpiImport, ALimitOnThreadsDoesNotHangIt) {
+  write_ranks(6);
+  last = run_on_three(scratch, std::string(kImport) + " --jobs 64", "ulimit -s 1000000; ulimit -v 12900000");
+  if (last.status == 2 && last.err.find("out of memory") != std::string::npos)
+    GTEST_SKIP() << "the stacks left no room";
+  ASSERT_EQ(last.status, 0) << last;
+  EXPECT_THAT(rows("SELECT count(*) FROM slice"), ElementsAre("18"));
+}
+#endif
 
 TEST_F(MpiImport, AKilledRankFailsTheJobAndTheStoreStaysWhole) {
   write_ranks(2);

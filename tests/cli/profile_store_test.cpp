@@ -173,6 +173,18 @@ TEST_F(ProfileStore, OpensElsewhereWithoutItsInput) {
               ElementsAre(R"(0|{"Input Dims":"2,3"})", R"(1|{"Input Dims":"2,3"})"));
 }
 
+TEST_F(ProfileStore, AFirstImportThatWasCutOffGoesOnWithTheSameNumbers) {
+  for (const int rank : {0, 1, 2, 3}) write_rank(rank);
+  imported();
+  write_database("store/catalogue.db", R"(
+    DELETE FROM entry WHERE entry IN (1, 3); DELETE FROM entry_storage WHERE entry IN (1, 3);
+    DELETE FROM step WHERE entry IN (1, 3); DELETE FROM communication WHERE entry IN (1, 3);
+    UPDATE property SET value = 0 WHERE key IN ('is_complete', 'imports'))");
+  imported();
+  EXPECT_THAT(last.err, HasSubstr("skipped 2 profiles"));
+  EXPECT_THAT(rows("SELECT entry, rank FROM entry"), ElementsAre("1|0", "2|1", "3|2", "4|3"));
+}
+
 TEST_F(ProfileStore, AFailedWriteLeavesWholeRanksAndTheSameCommandFinishes) {
   std::string kernels = "Name,Duration(us)\n";
   for (int i = 0; i < 20'000; ++i) kernels += fmt::format("kernel number {},{}\n", i, i);

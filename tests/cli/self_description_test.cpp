@@ -120,6 +120,7 @@ TEST_F(SelfDescription, BashCompletesCommandsOptionsAndValues) {
 TEST_F(SelfDescription, BashFollowsTheFormsOfCompare) {
   EXPECT_THAT(bash_offers("compare -"), AllOf(Contains("-cf"), Contains("-tp"), Not(Contains("--xlsx"))));
   EXPECT_THAT(bash_offers("compare -tp a -"), AllOf(Contains("--xlsx"), Not(Contains("-cf"))));
+  EXPECT_THAT(bash_offers("compare --target_path a --xl"), ElementsAre("--xlsx"));
   EXPECT_THAT(bash_offers("compare -m offline_data -tp a -"),
               AllOf(Contains("-cfr"), Not(Contains("--xlsx"))));
 }
@@ -129,6 +130,7 @@ TEST_F(SelfDescription, ZshCompletesCommandsOptionsAndValues) {
   EXPECT_EQ(zsh_completes("gr"), "graph-visualize");
   EXPECT_EQ(zsh_completes("compare -m npu -overfl"), "compare -m npu -overflow_detection");
   EXPECT_EQ(zsh_completes("compare -tp a --xl"), "compare -tp a --xlsx");
+  EXPECT_EQ(zsh_completes("compare -tp=a --xl"), "compare -tp=a --xlsx");
   EXPECT_EQ(zsh_completes("profile-import --prefer t"), "profile-import --prefer text");
   EXPECT_EQ(zsh_completes("advise som"), "advise some.om");
 }

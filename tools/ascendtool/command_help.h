@@ -27,7 +27,8 @@ std::string help_text(const CommandHelp& help);
 struct CommandPage {
   std::string command;
   std::string summary;
-  std::string marker;  ///< the word that selects this form; empty for the usual one
+  std::string form;                  ///< such as "-tp"; empty for the usual one
+  std::vector<std::string> markers;  ///< any of these words selects the form
   CommandHelp help;
   std::string switch_of_form;  ///< an option that the help lacks, since it leads to another form
 };

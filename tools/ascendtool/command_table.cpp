@@ -39,8 +39,17 @@ constexpr auto kCommands = std::to_array<Command>({
     {"file_compare", "compare two tensor files, and save the metrics as text", file_compare_command},
 });
 
-/// Words after which `compare` has other options. The last is the one to look for on a line.
-constexpr auto kCompareForms = std::to_array<std::string_view>({"-tp", "-tp -m offline_data"});
+/// `compare` with other options.
+struct Form {
+  std::string_view name;
+  std::string_view arguments;
+  std::string_view markers;
+};
+
+constexpr auto kCompareForms = std::to_array<Form>({
+    {"-tp", "-tp", "-tp --target_path --input_path"},
+    {"-m offline_data", "-tp -m offline_data", "offline_data"},
+});
 
 std::string usage() {
   std::string text =
@@ -52,15 +61,17 @@ std::string usage() {
          "`ascendtool --generate man|bash|zsh` the manual page, or the completion for that shell.\n";
 }
 
-CommandPage page_of(const Command& command, std::string_view form) {
-  const std::vector<std::string_view> words = split(form, ' ');
-  std::vector<std::string> arguments(words.begin(), words.end());
-  arguments.emplace_back("--help");
+std::vector<std::string> words_of(std::string_view line) {
+  const std::vector<std::string_view> words = split(line, ' ');
+  return {words.begin(), words.end()};
+}
+
+CommandPage page_of(const Command& command, const Form& form) {
   try {
-    command.run(arguments);
+    command.run(words_of(fmt::format("{} --help", form.arguments)));
   } catch (HelpWanted& wanted) {
-    return {std::string(command.name), std::string(command.summary), std::string(words.back()),
-            std::move(wanted.help)};
+    return {std::string(command.name), std::string(command.summary), std::string(form.name),
+            words_of(form.markers), std::move(wanted.help)};
   }
   throw std::logic_error("a command ignored --help");
 }
@@ -68,10 +79,10 @@ CommandPage page_of(const Command& command, std::string_view form) {
 std::vector<CommandPage> all_pages() {
   std::vector<CommandPage> pages;
   for (const Command& command : kCommands) {
-    pages.push_back(page_of(command, ""));
+    pages.push_back(page_of(command, {}));
     if (command.run != compare_command) continue;
-    pages.back().switch_of_form = kCompareForms.front();
-    for (const std::string_view form : kCompareForms) pages.push_back(page_of(command, form));
+    pages.back().switch_of_form = kCompareForms.front().name;
+    for (const Form& form : kCompareForms) pages.push_back(page_of(command, form));
   }
   return pages;
 }

@@ -34,8 +34,12 @@ bool is_optional(const OptionHelp& option) { return option.value_name.starts_wit
 
 /// For `case`, over the command and the words behind it, each between spaces.
 std::string pattern_of(const CommandPage& page) {
-  if (page.marker.empty()) return fmt::format("' {} '*", page.command);
-  return fmt::format("' {0} {1} '* | ' {0} '*' {1} '*", page.command, page.marker);
+  if (page.form.empty()) return fmt::format("' {} '*", page.command);
+  std::vector<std::string> patterns;
+  patterns.reserve(page.markers.size());
+  for (const std::string& marker : page.markers)
+    patterns.push_back(fmt::format("' {}'*' {}'[\\ =]*", page.command, marker));
+  return join(patterns, " | ");
 }
 
 constexpr const char* kBash = R"sh(# Completion of ascendtool for bash, from `ascendtool --generate bash`.
@@ -49,6 +53,7 @@ _ascendtool() {{
   else
     case " ${{COMP_WORDS[*]:1}} " in
     ' --generate '*) offer='man bash zsh' ;;
+    ' help '*) offer='{commands}' ;;
 {pages}    esac
     [[ $word == -* || ! -v offer ]] && offer=$options
   fi
@@ -140,7 +145,7 @@ std::string zsh_page(const CommandPage& page) {
 std::string bash_completion(std::span<const CommandPage> pages) {
   std::vector<std::string> commands;
   for (const CommandPage& page : pages) {
-    if (page.marker.empty()) commands.push_back(page.command);
+    if (page.form.empty()) commands.push_back(page.command);
   }
   std::string cases;
   for (const CommandPage& page : std::views::reverse(pages)) cases += bash_page(page);
@@ -150,7 +155,7 @@ std::string bash_completion(std::span<const CommandPage> pages) {
 std::string zsh_completion(std::span<const CommandPage> pages) {
   std::string commands;
   for (const CommandPage& page : pages) {
-    if (page.marker.empty()) commands += fmt::format("      {}\n", quoted(page.command + ":" + page.summary));
+    if (page.form.empty()) commands += fmt::format("      {}\n", quoted(page.command + ":" + page.summary));
   }
   std::string cases;
   for (const CommandPage& page : std::views::reverse(pages)) cases += zsh_page(page);

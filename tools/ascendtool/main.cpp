@@ -9,15 +9,16 @@
 namespace ascendtool::cli {
 namespace {
 
+/// The handler stays until the files are gone, since a second signal may reach another thread meanwhile.
 void clean_up_and_end(int signal_number) {
   remove_unpublished_files();
+  static_cast<void>(std::signal(signal_number, SIG_DFL));
   ::raise(signal_number);
 }
 
 void prepare_process() {
   struct sigaction action{};
   action.sa_handler = clean_up_and_end;
-  action.sa_flags = SA_RESETHAND;
   for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction inherited{};
     ::sigaction(signal_number, nullptr, &inherited);

@@ -79,13 +79,17 @@ std::string examples_of(const CommandHelp& help) {
 std::string manual_page(std::span<const CommandPage> pages) {
   std::string roff = fmt::format(kHead, ASCENDTOOL_VERSION) + ".SH COMMANDS\n";
   for (const CommandPage& page : pages) {
-    if (page.marker.empty())
+    if (page.form.empty())
       roff += fmt::format(".TP\n.B {}\n{}", escaped(page.command), line_of(page.summary));
   }
+  const CommandPage* usual = nullptr;
   for (const CommandPage& page : pages) {
+    if (page.form.empty()) usual = &page;
     roff += fmt::format(".SH ascendtool {}{}\n", escaped(page.command),
-                        page.marker.empty() ? "" : " with " + escaped(page.marker));
-    roff += introduction_of(page.help) + options_of(page.help) + examples_of(page.help);
+                        page.form.empty() ? "" : " " + escaped(page.form));
+    const bool repeats = !page.form.empty() && page.help.introduction == usual->help.introduction;
+    roff += repeats ? options_of(page.help)
+                    : introduction_of(page.help) + options_of(page.help) + examples_of(page.help);
   }
   return roff + kTail;
 }

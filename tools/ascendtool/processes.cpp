@@ -3,8 +3,10 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/peers/peers.h"
+#include "base/text.h"
 #include "mpi_transport.h"
 #include "tensor/tile_kernels.h"
 #include "version.h"
@@ -23,7 +25,22 @@ Identity own_identity() {
   return {release_name(), std::string(simd_target_name()), system.nodename};
 }
 
+/// Under a launcher that it cannot talk to, each process takes itself for the only one, and would do the
+/// whole job.
+void require_company(const Transport& transport) {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* const launched = std::getenv(name);
+    if (transport.process_count() > 1 || launched == nullptr) continue;
+    if (parse_integer(launched).value_or(1) == 1) return;
+    fail(
+        "--mpi: {} is {}, but MPI sees one process; start it with the mpirun of its own MPI, or with srun "
+        "--mpi=pmix",
+        name, launched);
+  }
+}
+
 ExitStatus run_with_peers(MpiProcess process, const std::function<ExitStatus(const Processes&)>& command) {
+  require_company(*process.transport);
   Peers peers(std::move(process.transport), own_identity());
   const Processes processes{&peers, std::max(usable_cores() / process.sharing_cores, 1U)};
   forbid_colour();  // mpirun makes stdout a terminal, wherever its own goes

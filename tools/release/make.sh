@@ -94,6 +94,8 @@ for part in "$@"; do
 done
 install_missing "${build_needs[@]}" "${test_needs[@]}" "${release_needs[@]}"
 use_python_with_numpy
+[[ -z $(git status --porcelain) ]] || echo "Warning: the packages will hold changes that are not committed." >&2
+rm -rf build/packages
 build release -DASCENDTOOL_TESTS=ON -DASCENDTOOL_MPI=ON
 for part in "$@"; do "make_$part"; done
 (cd build/packages && sha256sum ./*.{deb,tar.gz} | tee SHA256SUMS)

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
-#include <thread>
 
 #include "base/peers/bundles.h"
 #include "base/text.h"
@@ -33,13 +32,12 @@ class Dealer {
         bundles_(make_bundles(items.bytes, thread_count(processes))),
         done_by_process_(processes.size()) {}
 
-  void run(Job& job) {
+  void run(Correspondent& correspondent, Job& job) {
     const Clock::time_point start = Clock::now();
     const std::vector<std::size_t> own = deal_first_round();
-    {
-      const std::jthread correspondent([this] { follow_helpers(); });
-      job.workers.for_each(own.size(), [&](std::size_t thread) { work_from(own[thread]); });
-    }
+    correspondent.beside(
+        [&] { job.workers.for_each(own.size(), [&](std::size_t thread) { work_from(own[thread]); }); },
+        [this] { follow_helpers(); });
     if (failure_) std::rethrow_exception(failure_);
     explain(Clock::now() - start, job);
   }
@@ -155,8 +153,9 @@ class Dealer {
 
 }  // namespace
 
-void deal(const SharedItems& items, std::span<const Greeting> processes, Transport& transport, Job& job) {
-  Dealer(items, processes, transport).run(job);
+void deal(const SharedItems& items, std::span<const Greeting> processes, Transport& transport,
+          Correspondent& correspondent, Job& job) {
+  Dealer(items, processes, transport).run(correspondent, job);
 }
 
 }  // namespace ascendtool

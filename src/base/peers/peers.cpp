@@ -24,12 +24,13 @@ Peers::~Peers() {
 }
 
 void Peers::share(const SharedItems& items, Job& job) {
+  require_correspondent();
   if (greetings_.empty()) {
     await_greetings();
     greetings_.front() = {identity_, job.workers.jobs()};
     check_greetings(job);
   }
-  deal(items, greetings_, *transport_, job);
+  deal(items, greetings_, *transport_, correspondent_, job);
 }
 
 void Peers::dismiss() {
@@ -41,9 +42,10 @@ void Peers::dismiss() {
 }
 
 void Peers::serve(const Answerer& answer, Workers& workers) {
+  require_correspondent();
   const std::unique_ptr<Transport> transport = std::move(transport_);
   transport->send(0, encode_record(Greeting{identity_, workers.jobs()}));
-  answer_orders(answer, *transport, workers);
+  answer_orders(answer, *transport, correspondent_, workers);
 }
 
 void Peers::decline(const std::string& cause) {
@@ -51,6 +53,11 @@ void Peers::decline(const std::string& cause) {
   const std::unique_ptr<Transport> transport = std::move(transport_);
   transport->send(0, encode_record(Greeting{identity_, 0, cause}));
   transport->receive();  // its dismissal
+}
+
+void Peers::require_correspondent() const {
+  if (!correspondent_.exists())
+    fail("--mpi needs a second thread, which a limit on threads or memory forbids");
 }
 
 void Peers::await_greetings() {

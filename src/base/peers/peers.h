@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/job.h"
+#include "base/peers/correspondent.h"
 #include "base/peers/messages.h"
 #include "base/peers/transport.h"
 
@@ -52,10 +53,12 @@ class Peers {
   void decline(const std::string& cause);
 
  private:
+  void require_correspondent() const;
   void await_greetings();
   void check_greetings(Job& job) const;
 
   std::unique_ptr<Transport> transport_;  // null once the job is over
+  Correspondent correspondent_;
   bool is_leader_;
   Identity identity_;
   std::vector<Greeting> greetings_;  // by process

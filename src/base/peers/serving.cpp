@@ -3,7 +3,6 @@
 #include <deque>
 #include <mutex>
 #include <new>
-#include <thread>
 
 namespace ascendtool {
 namespace {
@@ -65,13 +64,15 @@ void reply_to(const Order& order, const Answerer& answer, Transport& transport) 
 
 }  // namespace
 
-void answer_orders(const Answerer& answer, Transport& transport, Workers& workers) {
+void answer_orders(const Answerer& answer, Transport& transport, Correspondent& correspondent,
+                   Workers& workers) {
   Inbox inbox(workers);
-  const std::jthread receiver([&] { receive_orders(transport, inbox); });
-  workers.for_each(workers.jobs(), [&](std::size_t) {
+  const auto work_off_orders = [&](std::size_t) {
     for (Order order = inbox.take(); !order.items.empty(); order = inbox.take())
       reply_to(order, answer, transport);
-  });
+  };
+  correspondent.beside([&] { workers.for_each(workers.jobs(), work_off_orders); },
+                       [&] { receive_orders(transport, inbox); });
 }
 
 }  // namespace ascendtool

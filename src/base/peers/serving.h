@@ -5,6 +5,7 @@
 namespace ascendtool {
 
 /// A helper's side of all shared maps. Returns when it is dismissed.
-void answer_orders(const Answerer& answer, Transport& transport, Workers& workers);
+void answer_orders(const Answerer& answer, Transport& transport, Correspondent& correspondent,
+                   Workers& workers);
 
 }  // namespace ascendtool

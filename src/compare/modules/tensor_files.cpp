@@ -27,7 +27,7 @@ struct Outcome {
 
 ASCENDTOOL_ALL_FIELDS(FilePair, target_path, golden_path, saturation)
 ASCENDTOOL_ALL_FIELDS(Outcome, tensors, unreadable)
-std::uint64_t input_bytes(const FilePair& files) { return size_of_file(files.target_path); }
+std::vector<std::string> input_files(const FilePair& files) { return {files.target_path, files.golden_path}; }
 
 /// Old dumpers write -1 for a tensor that they did not save.
 bool has_file(const dump::Item& item) { return !item.text.empty() && item.text != "-1"; }

@@ -29,8 +29,10 @@ class FilePairing : public Pairing {
 
   std::size_t size() const override { return pairs_.size(); }
 
-  std::uint64_t my_bytes(std::size_t item) const override {
-    return size_of_file(join_path(subject.my_path, pairs_[item].mine));
+  std::vector<std::string> main_files(std::size_t item) const override {
+    const FilePair& files = pairs_[item];
+    if (files.mine.empty() || files.golden.empty()) return {};
+    return {join_path(subject.my_path, files.mine), join_path(subject.golden_path, files.golden)};
   }
 
   void visit(std::size_t item, const Visitor& visitor) const override {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/folder.h"
 #include "compare/pairing/network_rows.h"
 #include "compare/pairing/selection.h"
 #include "dump/operator_dump.h"
@@ -30,11 +29,17 @@ class NetworkPairing : public Pairing {
 
   std::size_t size() const override { return planned_.size(); }
 
-  std::uint64_t my_bytes(std::size_t item) const override {
-    const std::string& name = network_.operators()[planned_[item].op].name;
-    if (const dump::DumpEntry* entry = mine_.find_dump(name)) return size_of_files(entry->paths);
-    const dump::ArrayEntry* const array = mine_.find_array(name, 0);
-    return array == nullptr ? 0 : size_of_file(array->path);
+  std::vector<std::string> main_files(std::size_t item) const override {
+    std::vector<std::string> files;
+    const auto add = [&](const dump::DumpFolder& folder, const std::string& name, std::int64_t output) {
+      if (const dump::DumpEntry* entry = folder.find_dump(name))
+        files.insert(files.end(), entry->paths.begin(), entry->paths.end());
+      if (const dump::ArrayEntry* array = folder.find_array(name, output)) files.push_back(array->path);
+    };
+    add(mine_, network_.operators()[planned_[item].op].name, 0);
+    if (const std::optional<mapping::Output> output = golden_of(planned_[item].op, 0))
+      add(golden_, output->golden.name, output->golden.output);
+    return files;
   }
 
   void visit(std::size_t item, const Visitor& visitor) const override {

@@ -1,6 +1,5 @@
 #include "compare/pairing/by_stem.h"
 
-#include "base/folder.h"
 #include "dump/operator_dump.h"
 #include "mapping/quantisation.h"
 
@@ -31,8 +30,12 @@ class StemPairing : public Pairing {
 
   std::size_t size() const override { return items_.size(); }
 
-  std::uint64_t my_bytes(std::size_t item) const override {
-    return items_[item].mine == nullptr ? 0 : size_of_files(items_[item].mine->paths);
+  std::vector<std::string> main_files(std::size_t item) const override {
+    std::vector<std::string> files;
+    for (const dump::DumpEntry* entry : {items_[item].mine, items_[item].golden}) {
+      if (entry != nullptr) files.insert(files.end(), entry->paths.begin(), entry->paths.end());
+    }
+    return files;
   }
 
   void visit(std::size_t index, const Visitor& visitor) const override {

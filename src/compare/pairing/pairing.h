@@ -60,8 +60,8 @@ class Pairing {
   virtual ~Pairing() = default;
 
   virtual std::size_t size() const = 0;
-  /// Of the item's files on my side.
-  virtual std::uint64_t my_bytes(std::size_t item) const = 0;
+  /// Those of an item's files that are known without opening any.
+  virtual std::vector<std::string> main_files(std::size_t item) const = 0;
   /// Opens the files of one item and hands over its rows in order. Safe on any thread.
   virtual void visit(std::size_t item, const Visitor& visitor) const = 0;
 

@@ -1,5 +1,7 @@
 #include "profile/store/store_writer.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/folder.h"
 #include "profile/store/entry_record.h"
@@ -13,6 +15,12 @@ constexpr std::int64_t kLargeFileBytes = 1 << 20;
 
 std::int64_t size_of(const std::string& folder, std::string_view name) {
   return static_cast<std::int64_t>(size_of_file(join_path(folder, name)));
+}
+
+/// An NFS client remembers that a name was missing, until it lists the folder.
+bool has_file(const std::string& folder, const std::string& name) {
+  return path_exists(join_path(folder, name)) ||
+         (is_folder(folder) && std::ranges::binary_search(list_folder(folder).files, name));
 }
 
 }  // namespace
@@ -34,17 +42,26 @@ StoreWriter::StoreWriter(const std::string& path) : folder_(path), store_(path) 
            "SELECT entry, location, fingerprint, file, file_bytes FROM entry_storage ORDER BY entry");
        row.next();) {
     last_id_ = row.integer(0).value_or(0);
+    taken_ids_.insert(last_id_);
     // A power cut can leave a file short.
     const bool is_whole = row.is_null(3) || size_of(folder_.rank_folder(), row.text(3)) == row.integer(4);
     stored_[std::string(row.text(1))] = {last_id_, std::string(is_whole ? row.text(2) : "")};
   }
+  // A first import that was cut off left gaps. Filling them gives the numbers that it would have given.
+  if (!store_.is_complete() && store_.ended_imports() == 0) last_id_ = 0;
   remove_unlisted_files();
 }
 
 EntryKey StoreWriter::key_for(std::string location, std::string fingerprint) {
   const auto stored = stored_.find(location);
-  return {stored == stored_.end() ? ++last_id_ : stored->second.id, std::move(location),
+  return {stored == stored_.end() ? next_id() : stored->second.id, std::move(location),
           std::move(fingerprint)};
+}
+
+std::int64_t StoreWriter::next_id() {
+  while (taken_ids_.contains(++last_id_)) {
+  }
+  return last_id_;
 }
 
 bool StoreWriter::has(const EntryKey& key) const {
@@ -89,7 +106,7 @@ void StoreWriter::replace(const EntryKey& key, const Entry& entry, const Prepare
 }
 
 void StoreWriter::put(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
-  if (!prepared.file_name.empty() && !path_exists(join_path(folder_.rank_folder(), prepared.file_name)))
+  if (!prepared.file_name.empty() && !has_file(folder_.rank_folder(), prepared.file_name))
     throw FileError(folder_.path(),
                     "lacks a file that another node wrote to it; it must be on a shared file system");
   const std::scoped_lock lock(mutex_);

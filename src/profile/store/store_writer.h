@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 
@@ -72,6 +73,7 @@ class StoreWriter {
     std::string fingerprint;
   };
 
+  std::int64_t next_id();
   void replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared);
   void insert_warnings(std::span<const Warning> warnings);
   void begin();
@@ -82,6 +84,7 @@ class StoreWriter {
   Store store_;
   sql::Database& catalogue_ = store_.catalogue();
   std::map<std::string, Stored> stored_;  // at the start, by location
+  std::set<std::int64_t> taken_ids_;      // likewise
   std::int64_t last_id_ = 0;
   std::mutex mutex_;
   std::optional<Clock::time_point> begun_;  // of the open transaction

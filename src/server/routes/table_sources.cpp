@@ -78,7 +78,7 @@ ResultTable operators(const Source& source) {
       {"communication", Table::kCommunicationKernel, "name type"},
       {"communication_type", Table::kCommunicationKernel, "type"},
   });
-  const Grouping& by = chosen(kGroupings, source["by"]);
+  const Grouping by = chosen(kGroupings, source["by"]);
   const std::vector<std::string_view> columns = split(by.columns, ' ');
   return operators_table(source.card(), by.table, {columns.begin(), columns.end()},
                          source["top"] ? source["top"].integer(1) : INT64_MAX);
