@@ -38,7 +38,8 @@ void on_bus_error(int signal_number, siginfo_t* info, void* context) {
     std::byte* const begin = guard.begin;
     if (begin == nullptr || address < begin || address >= guard.end) continue;
     std::byte* const page = address - (static_cast<std::size_t>(address - begin) % page_size);
-    const auto rest = static_cast<std::size_t>(guard.end.load() - page);
+    const auto rest =
+        (static_cast<std::size_t>(guard.end.load() - page) + page_size - 1) / page_size * page_size;
     guard.faulted = true;
     if (::mmap(page, rest, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) return;
   }

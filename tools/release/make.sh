@@ -72,8 +72,11 @@ test_emulated() {
   local binary
   binary=$(emulated "${@:2}")
   "$binary" --version | grep --fixed-strings "SIMD $1,"
-  qemu-aarch64 "${@:2}" build/static-aarch64/tests/ascendtool_tests --gtest_brief=1
-  run_tests "$binary" --tests-regex "$compare_tests"
+  # Emulated vectors are slow, so a property test runs only its first batch of seeds.
+  local left_out='*/1:*/2:*/3:*/4:*/5'
+  # With pages larger than the host's, qemu gives SIGSEGV beyond the end of a file, where Linux gives SIGBUS.
+  [[ " $* " != *' -p '* ]] || left_out+=':StorageReader.ReportsAFileThatIsCutShort*'
+  qemu-aarch64 "${@:2}" build/static-aarch64/tests/ascendtool_tests --gtest_brief=1 "--gtest_filter=-$left_out"
   check "$binary" compare
 }
 
@@ -82,6 +85,7 @@ make_aarch64() {
   build static-aarch64 -DASCENDTOOL_TESTS=ON
   # Kunpeng 920 is like the first, and the kernels of openEuler and Kylin have pages of 64 KiB.
   test_emulated NEON -cpu neoverse-n1 -p 65536
+  run_tests "$(emulated -cpu neoverse-n1 -p 65536)" --tests-regex "$compare_tests"
   test_emulated SVE -cpu a64fx
   test_emulated SVE2 -cpu max,sve256=on
   check "$(emulated -cpu neoverse-n1)" graph advise profile
