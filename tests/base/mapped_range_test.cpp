@@ -12,8 +12,12 @@ namespace {
 using test::error_of;
 using test::Scratch;
 
+/// One at a time, since qemu does not resume an SVE memcpy rightly after a signal.
 std::string bytes_of(const MappedRange& range, std::size_t size) {
-  return {reinterpret_cast<const char*>(range.data()), size};
+  const auto* const bytes = reinterpret_cast<const volatile char*>(range.data());
+  std::string text;
+  for (std::size_t i = 0; i < size; ++i) text += bytes[i];
+  return text;
 }
 
 TEST(MappedRange, StartsAnywhereAndStaysReadableOnceReleased) {
