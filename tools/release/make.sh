@@ -87,7 +87,7 @@ make_aarch64() {
   test_emulated NEON -cpu neoverse-n1 -p 65536
   run_tests "$(emulated -cpu neoverse-n1 -p 65536)" --tests-regex "$compare_tests"
   test_emulated SVE -cpu a64fx
-  test_emulated SVE2 -cpu max,sve256=on
+  test_emulated SVE2_128 -cpu max,sve128=on
   check "$(emulated -cpu neoverse-n1)" graph advise profile
   pack static-aarch64 qemu-aarch64
 }
