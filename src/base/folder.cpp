@@ -80,12 +80,6 @@ std::uint64_t size_of_file(const std::string& path) {
   return missing ? 0 : size;
 }
 
-std::uint64_t size_of_files(std::span<const std::string> paths) {
-  std::uint64_t sum = 0;
-  for (const std::string& path : paths) sum += size_of_file(path);
-  return sum;
-}
-
 void create_folders(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +23,6 @@ bool is_folder(const std::string& path);
 bool is_same_file(const std::string& a, const std::string& b);
 /// 0 if it is missing.
 std::uint64_t size_of_file(const std::string& path);
-std::uint64_t size_of_files(std::span<const std::string> paths);
 void create_folders(const std::string& path);
 
 /// `name` alone if it is absolute.

@@ -90,6 +90,7 @@ void StoreWriter::begin() {
 void StoreWriter::commit() {
   catalogue_.execute("COMMIT");
   begun_.reset();
+  committed_ = Clock::now();
 }
 
 void StoreWriter::replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
@@ -114,7 +115,9 @@ void StoreWriter::put(const EntryKey& key, const Entry& entry, const PreparedEnt
   if (std::exchange(has_failed_, true)) return;
   begin();
   replace(key, entry, prepared);
-  if (prepared.file_bytes >= kLargeFileBytes || Clock::now() - *begun_ >= kLongestTransaction) commit();
+  // The next may be long in coming after a large one, unless many threads or nodes are at work.
+  const Clock::time_point since = prepared.file_bytes >= kLargeFileBytes ? committed_ : *begun_;
+  if (Clock::now() - since >= kLongestTransaction) commit();
   has_failed_ = false;
 }
 

@@ -88,6 +88,7 @@ class StoreWriter {
   std::int64_t last_id_ = 0;
   std::mutex mutex_;
   std::optional<Clock::time_point> begun_;  // of the open transaction
+  Clock::time_point committed_;
   bool has_failed_ = false;
 };
 
