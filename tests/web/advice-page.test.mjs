@@ -13,7 +13,7 @@ import {
   selects,
   sketches,
 } from "./support/advice-page.mjs";
-import { pageWith, shows, useBrowser } from "./support/browser.mjs";
+import { pageWith, reloadWith, shows, useBrowser } from "./support/browser.mjs";
 
 const { openHtml } = useBrowser();
 const LISTING =
@@ -59,7 +59,7 @@ test("a pattern filters the groups, keys step through them, and the address keep
   await page.keyboard.press("b");
   await selects(page, "Group #6 Conv2D+Add");
   await pointAt(page, "out2");
-  await page.reload();
+  await reloadWith(page, /#group=6/);
   await selects(page, "Group #6 Conv2D+Add");
 });
 

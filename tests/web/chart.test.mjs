@@ -96,8 +96,10 @@ test("zero and infinite errors have shelves at the ends of the scale", async () 
   await recordCanvasText(page);
   const chart = errorChart(page);
   await hasLabels(chart, ["0", "∞"]);
-  const line = await paintedBox(chart, "--series-1");
-  assert.ok(line.top < 0.06 && line.bottom > 0.94, JSON.stringify(line));
+  await eventually(async () => {
+    const line = await paintedBox(chart, "--series-1");
+    assert.ok(line.top < 0.06 && line.bottom > 0.94, JSON.stringify(line));
+  });
   await shows(await hoverItem(chart, 1, 6), /Error 0 /);
   await shows(await hoverItem(chart, 4, 6), /Error ∞ /);
   await shows(await hoverItem(chart, 5, 6), /Error NaN /);
@@ -106,7 +108,9 @@ test("zero and infinite errors have shelves at the ends of the scale", async () 
 test("a lone operator with no error is still drawn", async () => {
   const page = await openReport(reportOf(chain([0])));
   await shows(await hoverItem(errorChart(page), 0, 1), /^op0 .* Error 0 Inherited unknown/);
-  assert.ok((await paintedBox(errorChart(page), "--accent")).top > 0.9);
+  await eventually(async () =>
+    assert.ok((await paintedBox(errorChart(page), "--accent")).top > 0.9),
+  );
 });
 
 test("among 100,000 operators the jump and a single spike can be seen and hit", async () => {

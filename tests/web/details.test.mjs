@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shows, useBrowser } from "./support/browser.mjs";
+import { eventually, shows, useBrowser } from "./support/browser.mjs";
 import {
   button,
   grid,
@@ -48,7 +48,7 @@ test("values that are not finite stand out in all three views", async () => {
   const channels = region(page, "Error per channel");
   await shows(await hoverItem(region(page, "Absolute errors"), 3, 4), "Not finite 1 element, 5.0%");
   await shows(await hoverItem(channels, 2, 3), "Channels 8 to 9 Error ∞");
-  assert.ok((await paintedBox(channels, "--bad")).left > 2 / 3);
+  await eventually(async () => assert.ok((await paintedBox(channels, "--bad")).left > 2 / 3));
   await shows(rowsOf(grid(page, "Worst elements")), "[1,9] -∞ 3.0000 ∞ NaN");
 });
 
@@ -78,7 +78,7 @@ test("a wide window has the four views side by side, a narrow one in two rows", 
     const boxes = await Promise.all(names.map((name) => region(page, name).boundingBox()));
     return new Set(boxes.map((box) => box.y)).size;
   }
-  assert.equal(await rowCount(), 1);
+  await eventually(async () => assert.equal(await rowCount(), 1));
   await page.setViewportSize({ width: 900, height: 720 });
-  assert.equal(await rowCount(), 2);
+  await eventually(async () => assert.equal(await rowCount(), 2));
 });

@@ -1,10 +1,16 @@
 // Several steps and ranks, in one file or in many.
 
-import assert from "node:assert/strict";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { pageWith, shows, useBrowser } from "./support/browser.mjs";
+import {
+  addressHolds,
+  hasCount,
+  pageWith,
+  reloadWith,
+  shows,
+  useBrowser,
+} from "./support/browser.mjs";
 import { areLevel, box, find, ready, selects } from "./support/graph-page.mjs";
 import { faulty, graphOf, healthy, resultOf } from "./support/graphs.mjs";
 import { allReduce, block, call, gelu, mlp, network } from "./support/models.mjs";
@@ -51,7 +57,7 @@ test("choosing a step or rank keeps the selection, also in another file", async 
   await page.getByLabel("Rank", { exact: true }).selectOption({ label: "1 · diverges" });
   await isAt(page, 0, 1);
   await selects(page, mlp(1));
-  assert.match(page.url(), /step0%20%231\.html#step=0&rank=1&node=/);
+  await addressHolds(page, /step0%20%231\.html#step=0&rank=1&node=/);
 });
 
 test("the table of results links to each, and Back returns", async () => {
@@ -63,7 +69,7 @@ test("the table of results links to each, and Back returns", async () => {
   );
   await page.getByRole("link", { name: "step 0, rank 0" }).click();
   await isAt(page, 0, 0);
-  assert.equal(await grid(page, "Results").count(), 0);
+  await hasCount(grid(page, "Results"), 0);
   await page.goBack();
   await isAt(page, 2, 1);
 });
@@ -72,7 +78,7 @@ test("the URL holds the selection", async () => {
   const page = await ready(openRun(run()));
   await box(page, "Golden", block(0)).click();
   await selects(page, block(0));
-  await page.reload();
+  await reloadWith(page, /node=Module\.net\.layers\.0\.Block/);
   await selects(page, block(0));
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { eventually, shows, useBrowser } from "./support/browser.mjs";
+import { eventually, shows, useBrowser, wheelToEnd } from "./support/browser.mjs";
 import {
   button,
   filterBox,
@@ -106,7 +106,7 @@ test("100,000 rows scroll, sort, filter and follow the keys, with few of them in
   }
 
   await selected.hover();
-  await page.mouse.wheel(0, 10_000_000);
+  await wheelToEnd(region(page, "Tensors").locator(".table"));
   await shows(rowsOf(table).last(), /^op99999:/);
   await sortBy(table, "Error");
   await startsWith(table, outputs(75_000, 75_001));

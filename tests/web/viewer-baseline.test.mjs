@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
-import { shows } from "./support/browser.mjs";
+import { reloadWith, shows } from "./support/browser.mjs";
 import { HEALTHY, SLOW, writeFourCards } from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { useViewer } from "./support/viewer.mjs";
@@ -75,7 +75,7 @@ test("one card is set against another, and a reload keeps the pair", async () =>
   await ui.choose(page, "Rank ID", "card 2");
   await ui.choose(page.getByRole("group", { name: "against" }), "Rank ID", "card 3");
   await ui.panel(page, "card 2 against card 3").waitFor();
-  await page.reload();
+  await reloadWith(page, /operator\.against=4/);
   const diff = ui.printed("profile-diff", rankOf(SLOW, 3), rankOf(SLOW, 2));
   await assertShows(page, diff, ["card 3", "card 2"]);
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { eventually, shows } from "./support/browser.mjs";
+import { eventually, reloadWith, shows } from "./support/browser.mjs";
 import * as clusters from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { writeRank } from "./support/traces.mjs";
@@ -115,11 +115,11 @@ test("each card has a row of collectives, which align on the chosen one", async 
     const chosen = await ui.whenPainted(rows(page), "accent");
     return chosen.right - chosen.runs[0].right;
   };
-  assert.ok((await lagOfLastEnd()) > 50);
+  await eventually(async () => assert.ok((await lagOfLastEnd()) > 50));
   await ui.button(page, "Align on it").click();
   await eventually(async () => assert.equal(await lagOfLastEnd(), 0));
-  await page.reload();
-  assert.equal(await lagOfLastEnd(), 0);
+  await reloadWith(page, /comm\.align=/);
+  await eventually(async () => assert.equal(await lagOfLastEnd(), 0));
   await ui.button(page, "Reset zoom").click();
   await eventually(async () => {
     assert.equal((await ui.painted(rows(page), "communication"))?.runs.length, 4);
@@ -192,7 +192,7 @@ test("the heatmap shows size, time or link type, within a range of values", asyn
   await hasSources(page, 0, 1, 2, 3);
   await ui.field(page, "Values up to").fill("9");
   await hasSources(page, 1, 2, 3);
-  await page.reload();
+  await reloadWith(page, /comm\.most=9/);
   await hasSources(page, 1, 2, 3);
   await shows(legend(page), "0 8.00 ms");
   await ui.field(page, "Values from").fill("50");

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { eventually, shows } from "./support/browser.mjs";
+import { eventually, reloadWith, shows } from "./support/browser.mjs";
 import { SLOW } from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { csv, stamp, Trace, writeRank } from "./support/traces.mjs";
@@ -206,11 +206,12 @@ test("a reload shows the same grouping, zoom, curves and filter", async () => {
   await groupBy(page, "Component");
   await page.getByLabel("PTA active").uncheck();
   await ui.field(page, "Filter by name").fill("add");
-  await eventually(() => assert.equal(ui.setting(page, "memory.name"), "add"));
-  await page.reload();
+  await reloadWith(page, /memory\.name=add/);
   await hasNames(page, "aten::addmm");
   await ui.whenPainted(ui.drawing(page, CURVES), "curve-1");
-  assert.equal(await ui.painted(ui.drawing(page, CURVES), "curve-3"), null);
+  await eventually(async () =>
+    assert.equal(await ui.painted(ui.drawing(page, CURVES), "curve-3"), null),
+  );
 });
 
 test("the curves are sharp on a dense screen, and follow the theme", async () => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { before, test } from "node:test";
-import { eventually, shows } from "./support/browser.mjs";
+import { eventually, hasCount, reloadWith, shows } from "./support/browser.mjs";
 import { SLOW } from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { csv, stamp, Trace, writeRank } from "./support/traces.mjs";
@@ -115,7 +115,9 @@ test("long names and shapes leave the figures in view", async () => {
   const page = await open(await serve(path), { hash: "#tab=operator&operator.by=shape" });
   await ui.hasRows(groups(page), [["Min"], ["10.00 µs"]]);
   const scroller = ui.panel(page, "Operators by time").locator(".table");
-  assert.equal(await scroller.evaluate((one) => one.scrollWidth - one.clientWidth), 0);
+  await eventually(async () =>
+    assert.equal(await scroller.evaluate((one) => one.scrollWidth - one.clientWidth), 0),
+  );
 });
 
 test("one name on two cores is told apart, and the totals are whole, in a small window", async () => {
@@ -126,7 +128,11 @@ test("one name on two cores is told apart, and the totals are whole, in a small 
   await ui.hasRows(groups(page), [["Core"], ["AI_CORE"], ["MIX_AIC"]]);
   const totals = groups(page).locator("tfoot td");
   await shows(totals.first(), "All operators");
-  assert.ok(await totals.evaluateAll((all) => all.every((td) => td.scrollWidth <= td.clientWidth)));
+  await eventually(async () =>
+    assert.ok(
+      await totals.evaluateAll((all) => all.every((td) => td.scrollWidth <= td.clientWidth)),
+    ),
+  );
 });
 
 test("the top types are those of profile-import", async () => {
@@ -147,7 +153,7 @@ test("15 are shown at first, and sorting keeps the same 15", async () => {
   await ui.startsWithRows(groups(page), [["Type"], ["Type25"]]);
   await ui.choose(page, "Top", "All");
   await shows(count, "40 rows");
-  await page.reload();
+  await reloadWith(page, /operator\.top=Infinity/);
   await ui.startsWithRows(groups(page), [["Type"], ["Type0"]]);
 });
 
@@ -161,7 +167,7 @@ test("a row opens its kernels with their metrics, and those lead to the timeline
     ["aclnnMm", "100.0 µs", "0.1000"],
   ];
   await ui.hasRows(kernels(page), expected);
-  await page.reload();
+  await reloadWith(page, /operator\.group=/);
   await ui.hasRows(kernels(page), expected);
   await shows(ui.chosenRow(groups(page)), /^aclnnMm .*8,8/);
   await ui.rowWith(kernels(page), "200.0 µs").click();
@@ -184,7 +190,7 @@ test("shares by type and by core are sorted bars, which open their kernels", asy
   await cores.getByText("AI_VECTOR_CORE").click();
   await ui.hasRows(kernels(page), [["Name"], ["aclnnAdd"], ["<b>cast</b>"]]);
   await ui.button(page, "Show all").click();
-  await eventually(async () => assert.equal(await kernels(page).locator("tbody tr").count(), 6));
+  await hasCount(kernels(page).locator("tbody tr"), 6);
 });
 
 test("the groups are exported as CSV", async () => {

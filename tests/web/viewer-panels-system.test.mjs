@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shows } from "./support/browser.mjs";
+import { reloadWith, shows } from "./support/browser.mjs";
 import {
   ALL_REDUCE,
   stepTrace,
@@ -10,20 +10,17 @@ import {
   writeOffline,
   writeStep,
 } from "./support/panel-profiles.mjs";
+import { button, grid, rowWith } from "./support/tabs.mjs";
 import { csv } from "./support/traces.mjs";
 import { lazily, useViewer } from "./support/viewer.mjs";
 import {
   block,
-  button,
   details,
   exported,
-  grid,
   isOpen,
   lists,
   openView,
   panel,
-  reloadWith,
-  row,
   searchBox,
   tab,
 } from "./support/viewer-panels.mjs";
@@ -36,7 +33,7 @@ const choices = (page, name) => choice(page, name).locator("option").allInnerTex
 
 /** Clicks a row, which must leave its table open, and looks at what that selected. */
 async function jumps(page, table, text, name, start) {
-  await row(table, text).click();
+  await rowWith(table, text).click();
   await isOpen(page, "System View");
   await tab(page, "Slice Detail").click();
   await details(page, name, start);
@@ -66,9 +63,9 @@ test("each layer is summed up by name", async () => {
   await lists(await openView(page, "CANN API"), [
     "Node@launch | 100% | 40.00 µs | 2 | 20.00 µs | 10.00 µs | 30.00 µs",
   ]);
-  await shows(row(await openView(page, "Hardware tasks"), "MatMul_a"), /40\.0% 100\.0 µs 1 /);
-  await shows(row(await openView(page, "Communication"), ALL_REDUCE), /100% 100\.0 µs 1 /);
-  await shows(row(await openView(page, "Overlap"), "Free"), /250\.0 µs 2 125\.0 µs/);
+  await shows(rowWith(await openView(page, "Hardware tasks"), "MatMul_a"), /40\.0% 100\.0 µs 1 /);
+  await shows(rowWith(await openView(page, "Communication"), ALL_REDUCE), /100% 100\.0 µs 1 /);
+  await shows(rowWith(await openView(page, "Overlap"), "Free"), /250\.0 µs 2 125\.0 µs/);
 });
 
 test("kernel details sort, export, and jump by the keyboard", async () => {
@@ -123,7 +120,7 @@ test("twenty compilations bring the advice to turn them off", async () => {
       name: "AscendCL@aclopCompileAndExecute",
     });
   const page = await open(await serve(writeStep(folder(), { "trace_view.json": trace })));
-  await shows(row(await openView(page, "Dispatch delay"), "aclopCompile"), /jit_compile=False/);
+  await shows(rowWith(await openView(page, "Dispatch delay"), "aclopCompile"), /jit_compile=False/);
 });
 
 test("an empty view says which option of the profiler would fill it", async () => {
@@ -149,7 +146,7 @@ test("the files of offline inference each have a view", async () => {
   ]);
   await lists(await openView(page, "Fused operators"), [/^conv_relu \| conv;relu \| .*2\.00 MiB/]);
   await lists(await openView(page, "Iterations"), [/^1 \| .*0\.800 000 ms \| 600\.0 µs/]);
-  await row(await openView(page, "msprof's suggestions"), "low_cube").click();
+  await rowWith(await openView(page, "msprof's suggestions"), "low_cube").click();
   await shows(block(page, "Row"), /Suggestion Check the tiling Operators .*MatMul_a/);
   await jumps(page, await openView(page, "Task times"), "MatMul_b", "MatMul_b", "0.450 000");
 });
@@ -159,7 +156,7 @@ test("a row of the operator details opens its call stack", async () => {
     { Name: "aten::add", "Call Stack": "a.py(1);\nb.py(2)", "Host Self Duration(us)": 4 },
   ]);
   const page = await open(await serve(writeStep(folder(), { "operator_details.csv": operators })));
-  await row(await openView(page, "Operator details"), "4.00 µs").click();
+  await rowWith(await openView(page, "Operator details"), "4.00 µs").click();
   assert.equal(await block(page, "Row").getByRole("definition").innerText(), "a.py(1);\nb.py(2)");
 });
 

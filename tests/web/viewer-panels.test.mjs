@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { eventually, shows } from "./support/browser.mjs";
+import { addressHolds, eventually, reloadWith, shows } from "./support/browser.mjs";
 import {
   ALL_REDUCE,
   stepTrace,
@@ -8,20 +8,17 @@ import {
   writeNames,
   writeStep,
 } from "./support/panel-profiles.mjs";
+import { button, grid, rowWith } from "./support/tabs.mjs";
 import { rawNs, stamp } from "./support/traces.mjs";
 import { lazily, useViewer } from "./support/viewer.mjs";
 import {
   block,
-  button,
   clipboard,
   details,
-  grid,
   isOpen,
   lists,
   openView,
   panel,
-  reloadWith,
-  row,
   searchBox,
   selectByName,
   tab,
@@ -138,13 +135,12 @@ test("a name opens its occurrences, which jump to the timeline and stay listed",
   const view = await openTimeline(open, await step());
   const { page } = view;
   await selectArea(view, PYTHON, 50, 550);
-  await row(grid(page, "Slices by name"), "aten::linear").click();
+  await rowWith(grid(page, "Slices by name"), "aten::linear").click();
   const occurrences = grid(page, "Occurrences");
   const expected = [/^0\.100 000 ms \| 200\.0 µs/, /^0\.400 000 ms \| 100\.0 µs/];
   await lists(occurrences, expected);
-  const address = page.url();
-  await row(occurrences, "0.400").click();
-  await eventually(() => assert.notEqual(page.url(), address));
+  await rowWith(occurrences, "0.400").click();
+  await addressHolds(page, /t\.slice=/);
   await lists(occurrences, expected);
   await tab(page, "Slice Detail").click();
   await details(page, "aten::linear", "0.400 000");
@@ -158,7 +154,7 @@ test("System View is limited to a range on request, which follows the card's off
   await button(page, "Limit to selection").click();
   await lists(tasks, [/^MatMul_b/, /^Index_c/]);
   await lists(await openView(page, "Kernel details"), [/^MatMul_b/, /^Index_c/]);
-  await shows(row(await openView(page, "Overall time"), "Computing"), /90\.00 µs/);
+  await shows(rowWith(await openView(page, "Overall time"), "Computing"), /90\.00 µs/);
   await openView(page, "Communication");
   await shows(panel(page).locator(".empty"), /none of this within the chosen time range/);
 
@@ -175,7 +171,7 @@ test("System View follows the offset of the process that a view is about", async
   const view = await openTimeline(open, await step());
   const { page } = view;
   await view.setOffset("Ascend Hardware", -225_000);
-  await eventually(() => assert.match(page.url(), /225000/));
+  await addressHolds(page, /225000/);
   await page.goto(`${page.url()}&panel=system&panel_view=kernels&panel_range=420000_540000`);
   await lists(grid(page, "Kernel details"), [/^MatMul_a \| MatMul \| AI_CORE \| 0\.425 000 ms/]);
   await lists(await openView(page, "Hardware tasks"), [/^MatMul_a/]);
@@ -204,7 +200,7 @@ test("Events View lists one lane, which the address keeps", async () => {
     /^Cast_f/,
   ]);
   await reloadWith(page, /t\.events=/);
-  await row(events, "Index_c").click();
+  await rowWith(events, "Index_c").click();
   await tab(page, "Slice Detail").click();
   await details(page, "Index_c", "0.510 000");
 });
@@ -222,7 +218,7 @@ test("Find lists the hits, and stays open while they are stepped through", async
   ]);
   await searchBox(page).press("Shift+Enter");
   await shows(hits.locator("[aria-selected=true]"), /^MatMul_b/);
-  await row(hits, "MatMul_a").click();
+  await rowWith(hits, "MatMul_a").click();
   await tab(page, "Slice Detail").click();
   await details(page, "MatMul_a", "0.200 000");
   await tab(page, "Find").click();
@@ -255,7 +251,7 @@ test("hidden Python calls leave the search and the tables too", async () => {
   await view.choose("Hide Python call stacks", PYTHON);
   await shows(panel(page).getByRole("status"), "3 rows");
   await shows(page.getByRole("search").getByRole("status"), "/ 3");
-  await row(grid(page, "Hits"), "0.100 000").click();
+  await rowWith(grid(page, "Hits"), "0.100 000").click();
   await tab(page, "Slice Detail").click();
   await details(page, "aten::linear", "0.100 000");
 });

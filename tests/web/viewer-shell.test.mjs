@@ -4,20 +4,17 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { test } from "node:test";
-import { eventually, shows } from "./support/browser.mjs";
+import { addressHolds, hasCount, reloadWith, shows } from "./support/browser.mjs";
 import { stepTrace, writeCluster, writeNames, writeStep } from "./support/panel-profiles.mjs";
+import { button, grid, rowWith } from "./support/tabs.mjs";
 import { Trace, writeFiles } from "./support/traces.mjs";
 import { FAILED_REQUEST, lazily, useViewer } from "./support/viewer.mjs";
 import {
-  button,
   details,
-  grid,
   isOpen,
   lists,
   openView,
   panel,
-  reloadWith,
-  row,
   searchBox,
   selectByName,
   tab,
@@ -154,10 +151,10 @@ test("a link that is pasted into the same window shows its view", async () => {
   const server = await step();
   const page = await open(server);
   await lists(await openView(page, "CANN API"), [/^Node@launch/]);
-  await eventually(() => assert.match(page.url(), /panel_view=cann/));
+  await addressHolds(page, /panel_view=cann/);
   const link = page.url();
   await tab(page, "SQL").click();
-  await eventually(() => assert.match(page.url(), /tab=sql/));
+  await addressHolds(page, /tab=sql/);
   await page.goto(link);
   await isOpen(page, "Timeline");
   await lists(grid(page, "CANN API"), [/^Node@launch/]);
@@ -166,7 +163,7 @@ test("a link that is pasted into the same window shows its view", async () => {
 test("an address with nonsense in it opens the usual view", async () => {
   const hash = "#tab=x&panel=system&panel_view=constructor&panel_card=9&panel_range=5_a";
   const page = await open(await step(), { hash });
-  await shows(row(grid(page, "Overall time"), "Computing"), /250\.0 µs/);
+  await shows(rowWith(grid(page, "Overall time"), "Computing"), /250\.0 µs/);
 });
 
 test("what the import could not read is counted and listed", async () => {
@@ -235,14 +232,14 @@ test("the page works under a proxy's path, and recovers when the connection retu
   const table = await openView(page, "Communication");
   await proxy.resume();
   await lists(table, [/^hcom_allReduce/]);
-  assert.equal(await page.getByRole("alert").count(), 0);
+  await hasCount(page.getByRole("alert"), 0);
   assert.deepEqual(proxy.strays, []);
 });
 
 test("a request that is lost is made again, though the server never went away", async () => {
   const page = await open(await step(), { mayLog: FAILED_REQUEST });
   await page.route(/\/table\?/, (route) => route.abort(), { times: 1 });
-  await shows(row(await openView(page, "Overall time"), "Computing"), /250\.0 µs/);
+  await shows(rowWith(await openView(page, "Overall time"), "Computing"), /250\.0 µs/);
 });
 
 test("a proxy that gives up on a request is quoted", async () => {
@@ -263,7 +260,7 @@ test("a page whose server has started again says that its token is refused", asy
 test("Back returns to the tab that the user came from", async () => {
   const page = await open(await pair());
   await tab(page, "SQL").click();
-  await eventually(() => assert.match(page.url(), /tab=sql/));
+  await addressHolds(page, /tab=sql/);
   await page.goBack();
   await isOpen(page, "Summary");
 });

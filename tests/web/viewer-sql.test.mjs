@@ -2,22 +2,12 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { BINARY, eventually, shows } from "./support/browser.mjs";
+import { BINARY, eventually, reloadWith, shows, wheelToEnd } from "./support/browser.mjs";
 import { writeCluster } from "./support/panel-profiles.mjs";
+import { button, grid, rowWith } from "./support/tabs.mjs";
 import { rawNs } from "./support/traces.mjs";
 import { FAILED_REQUEST, lazily, useViewer } from "./support/viewer.mjs";
-import {
-  button,
-  clipboard,
-  details,
-  exported,
-  grid,
-  isOpen,
-  lists,
-  reloadWith,
-  row,
-  tab,
-} from "./support/viewer-panels.mjs";
+import { clipboard, details, exported, isOpen, lists, tab } from "./support/viewer-panels.mjs";
 
 const { scratch, folder, serve, open } = useViewer();
 const store = join(scratch, "store");
@@ -69,7 +59,7 @@ test("a query gives what profile-query gives, and the address keeps it", async (
 test("a row with a moment links to the timeline, and the draft is there on return", async () => {
   const page = await openWith("SELECT rank, name, start_ns FROM kernel WHERE rank = 1");
   await editor(page).fill("-- a draft");
-  await row(result(page), "MatMul_b").click();
+  await rowWith(result(page), "MatMul_b").click();
   await isOpen(page, "Timeline");
   await details(page, "MatMul_b", "0.450 000");
   await shows(page.getByRole("tabpanel"), /Lane card 1 \//);
@@ -121,11 +111,8 @@ test("a million rows scroll and sort without page buttons", async () => {
   await button(result(page), "i").click();
   await shows(rows.first(), "1000000");
   await result(page).hover();
-  // On a busy machine the browser can drop a turn of the wheel.
-  await eventually(async () => {
-    await page.mouse.wheel(0, 10_000_000);
-    assert.equal((await rows.last().innerText()).trim(), "1");
-  });
+  await wheelToEnd(page.locator(".table"));
+  await shows(rows.last(), "1");
 });
 
 test("columns of one name sort apart, and formulas are copied as text", async () => {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { shows } from "./support/browser.mjs";
+import { reloadWith, shows } from "./support/browser.mjs";
 import * as clusters from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { csv, Trace, writeFiles } from "./support/traces.mjs";
@@ -69,7 +69,7 @@ test("each card has a stacked bar of its times, by step and in any order", async
   await ui.sortBy(cards(page), "Computing");
   const slow = ["2 slow", "34.50 ms", "500.0 µs", "24.00 ms", "2.00 ms", "6.00 ms", "2.00 ms"];
   await ui.startsWithRows(cards(page), [titles, slow]);
-  await page.reload();
+  await reloadWith(page, /summary\.sort=-pure_computing_ns/);
   await ui.startsWithRows(cards(page), [titles, slow]);
 
   const widths = await ui

@@ -71,7 +71,7 @@ test("the types that were collected are listed, searched and drawn while a layer
   await hasArrow(view, "Thread 2", 700);
   await view.toggle("Python", "Ascend Hardware");
   await hasArrow(view, "Ascend Hardware", 500, false);
-  await view.reload(/t\.flows=async_npu%0Afwdbwd/);
+  await view.reloadWith(/t\.flows=async_npu%0Afwdbwd/);
   await shows(view.button("Flows"), "Flows 2");
 });
 

@@ -47,7 +47,7 @@ test("pinned lanes name their cards, stay in view, and are dragged into order", 
   await view.toggle("pinned:card 0/CANN", "pinned:card 1");
   const place = await view.point("pinned:card 0/Stream 1", 0);
   await view.hover("Stream 2", 10);
-  await view.page.mouse.wheel(0, 5000);
+  await view.scrollToEnd();
   await view.lane("card 3/Overlap Analysis");
   assert.deepEqual(await view.point("pinned:card 0/Stream 1", 0), place);
   await view.draws("pinned:card 0/Stream 1", [300, 400, 500, 540, 550, 580]);

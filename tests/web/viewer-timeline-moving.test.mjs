@@ -165,7 +165,7 @@ test("a reload shows the same range, filters, folds, pins, offsets and selection
   await view.choose("Set base slice", "Stream 1", 250);
   await view.click("Stream 1", 420);
   await view.zoomTo(0, 500);
-  await view.reload(/(?=.*t\.view=0_5)(?=.*t\.slice=[\d.]+500000)/);
+  await view.reloadWith(/(?=.*t\.view=0_5)(?=.*t\.slice=[\d.]+500000)/);
 
   const hardware = ["", "/Stream 1", "/1 hidden"].map((end) => `card 1/Ascend Hardware${end}`);
   await view.lists(["pinned:card 0/Thread 2", "card 1", "card 1/Python", ...hardware]);
@@ -176,7 +176,7 @@ test("a reload shows the same range, filters, folds, pins, offsets and selection
   assert.ok((await view.inkNear(await view.point("Stream 1", 390), "--accent")) > 20);
 
   await view.drag(await view.point("Stream 1", 100), await view.point("Stream 1", 500));
-  await view.reload(/t\.area=50000_250000/);
+  await view.reloadWith(/t\.area=50000_250000/);
   await shows(view.page.locator(".measure-text"), "200.0 µs");
   assertNear((await view.page.locator(".measure").boundingBox()).x, 364);
 });
@@ -186,7 +186,7 @@ test("the list of keys has the timeline's, with Cmd on a Mac", async () => {
   await view.page.addInitScript(() => {
     Object.defineProperty(navigator, "platform", { value: "MacIntel" });
   });
-  await view.reload(/tab=timeline/);
+  await view.reloadWith(/tab=timeline/);
   await view.press("?");
   await shows(
     view.page.locator(".sheet"),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shows } from "./support/browser.mjs";
+import { hasCount, shows } from "./support/browser.mjs";
 import { useViewer } from "./support/viewer.mjs";
 import { openTimeline } from "./support/viewer-timeline.mjs";
 import { writeRanks } from "./support/viewer-timeline-profiles.mjs";
@@ -13,7 +13,7 @@ test("of more than 16 cards one, then its group, then the rest are parsed on req
   const bar = view.page.locator(".parsing-bar");
   const parseButtons = view.button(/^Parse$/);
   await shows(bar, /0 of 20 cards parsed/);
-  assert.equal(await parseButtons.count(), 20);
+  await hasCount(parseButtons, 20);
 
   await view.button("Card Filter").click();
   await view.page.keyboard.type("card 5");
@@ -24,7 +24,7 @@ test("of more than 16 cards one, then its group, then the rest are parsed on req
   await view.pressBeside("card 4", "Parse");
   await view.draws(GROUP, [640, 800]);
   await shows(bar, /1 of 20 cards parsed/);
-  assert.equal(await parseButtons.count(), 2);
+  await hasCount(parseButtons, 2);
 
   await view.choose("Parse Cards of Related Group", GROUP);
   await view.draws("card 5", [0, 1000]);
@@ -36,7 +36,7 @@ test("of more than 16 cards one, then its group, then the rest are parsed on req
   await view.button("Start Global Analysis").click();
   await bar.waitFor({ state: "detached" });
   await view.draws("card 7", [0, 1000]);
-  assert.equal(await parseButtons.count(), 0);
+  await hasCount(parseButtons, 0);
 });
 
 test("a card that is parsed by its own button opens, though it is not the first", async () => {
@@ -69,9 +69,9 @@ test("each card shows how far its parsing is, or why it failed, and only rows in
   await shows(view.page.locator(".lane-pane"), /42%.*waiting.*Retry the disk is full/);
   await view.page.unrouteAll({ behavior: "wait" });
   await view.hover("card 9", 500);
-  await view.page.mouse.wheel(0, 10_000);
+  await view.scrollToEnd();
   await view.lane("card 255");
   assert.ok((await view.page.locator(".lane").count()) < 50);
-  await view.reload(/t\.top=2\d\d/);
+  await view.reloadWith(/t\.top=22\d/);
   await view.lane("card 254");
 });

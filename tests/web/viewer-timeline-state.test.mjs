@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { eventually } from "./support/browser.mjs";
 import {
   cardOf,
   idle,
@@ -33,7 +32,7 @@ test("an offset beyond 2^53 is exact to the nanosecond, also from the address", 
   assert.equal(await parts.offsetToStart(timeline, node), YEAR + 10n);
   parts.setOffset(timeline, node, YEAR + 2n);
   assert.equal(timeline.shiftOf(1), -2);
-  assert.equal((await timelineOf(cards, { hash: session.hash })).timeline.shiftOf(1), -2);
+  assert.equal((await timelineOf(cards, { hash: session.address.hash })).timeline.shiftOf(1), -2);
 });
 
 test("a card from a year before that is parsed later moves no other card", async () => {
@@ -231,7 +230,7 @@ test("the address stays short with the same lanes of hundreds of cards", async (
   const { timeline, session } = await timelineOf(manyCards(512));
   await parts.pinSameName(timeline, timeline.tree.find("0.2.0"));
   timeline.arrangement.hide(timeline.shownCards.map((card) => `${card}.0`));
-  await eventually(() => assert.equal(session.hash, "#t.pins=0-511.2.0&t.hidden=0-511.0"));
+  assert.equal(session.address.hash, "#t.pins=0-511.2.0&t.hidden=0-511.0");
 });
 
 test("lists of keys keep their order through the address", () => {

@@ -1,6 +1,7 @@
 // The lists at the left, the whole graph in the middle, and the selection at the right.
 
-import { isShortcut, useAddress, useWatched, useWindowEvent } from "../shared/hooks";
+import { useAddress } from "../shared/address-bar";
+import { isShortcut, useWatched, useWindowEvent } from "../shared/hooks";
 import { commandFor } from "./commands";
 import { ModelView } from "./drawing/model-view";
 import type { Stage } from "./drawing/stage";

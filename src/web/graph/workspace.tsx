@@ -1,7 +1,8 @@
 // One result: the answer on top, the lists at the left, the drawing, and the selection's data below.
 
 import { useState } from "preact/hooks";
-import { followPointer, isShortcut, useAddress, useWatched, useWindowEvent } from "../shared/hooks";
+import { useAddress } from "../shared/address-bar";
+import { followPointer, isShortcut, useWatched, useWindowEvent } from "../shared/hooks";
 import { clamp } from "../shared/numbers";
 import { commandFor } from "./commands";
 import { Drawing } from "./drawing/drawing";

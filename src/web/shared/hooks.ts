@@ -62,19 +62,6 @@ export function followPointer(onMove: (event: PointerEvent) => void): void {
   addEventListener("pointercancel", () => released.abort(), { signal });
 }
 
-/** Shows `hash` in the address bar, without a new entry in the history. */
-export function useAddress(hash: string): void {
-  useLayoutEffect(() => showInAddressBar(hash), [hash]);
-}
-
-export function showInAddressBar(hash: string): void {
-  try {
-    history.replaceState(null, "", hash);
-  } catch {
-    // Sandboxed frames refuse, and so does Safari while a key is held down. The page works without.
-  }
-}
-
 /** Calls `onPress` for a press of the pointer on none of the `owners`. */
 export function usePressOutside(owners: { current?: Element | null }[], onPress: () => void): void {
   useWindowEvent("pointerdown", ({ target }) => {

@@ -21,7 +21,9 @@ export function sketches(page, label, expected) {
 }
 
 /** Moves the pointer over the drawing, from its centre outwards, until the tooltip names the operator. */
-export async function pointAt(page, name) {
+export const pointAt = (page, name) => eventually(() => sweepFor(page, name));
+
+async function sweepFor(page, name) {
   const { x, y, width, height } = await drawing(page).boundingBox();
   for (let step = 0; step * 12 < height; step++) {
     const down = (step % 2 === 0 ? 12 : -12) * step;

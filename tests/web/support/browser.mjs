@@ -14,6 +14,9 @@ export const BINARY = resolve(ROOT, process.env.ASCENDTOOL || "build/release/asc
 // The packages are installed beside the sources, where Node would not look from here.
 const { chromium } = createRequire(join(ROOT, "src/web/package.json"))("playwright-core");
 
+/** It only ends a test that has failed, so it is far above what a loaded machine needs. */
+const DEADLINE_MS = 90_000;
+
 function browserPath() {
   const name = process.env.CHROMIUM || "chromium";
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -56,6 +59,7 @@ export function useBrowser() {
   /** A blank page that may make the requests, and log the errors, that the test expects. */
   async function watchedPage({ mayRequest, mayLog, ...options }) {
     const page = await (await browser.newContext(options)).newPage();
+    page.setDefaultTimeout(DEADLINE_MS);
     page.on("pageerror", (error) => problems.push(error.stack));
     page.on("console", (line) => {
       if (line.type() === "error" && !mayLog?.test(line.text())) problems.push(line.text());
@@ -84,9 +88,9 @@ export function useBrowser() {
   return { scratch, watchedPage, openFile, openHtml, openReport, openGraph };
 }
 
-/** Retries `check` while the page catches up. The deadline only ends a test that has failed. */
+/** Retries `check` while the page catches up. */
 export async function eventually(check) {
-  const deadline = Date.now() + 20_000;
+  const deadline = Date.now() + DEADLINE_MS;
   for (;;) {
     try {
       return await check();
@@ -103,5 +107,28 @@ export function shows(locator, expected) {
     const text = (await locator.innerText()).replace(/\s+/g, " ").trim();
     if (expected instanceof RegExp) assert.match(text, expected);
     else assert.equal(text, expected);
+  });
+}
+
+export function hasCount(locator, count) {
+  return eventually(async () => assert.equal(await locator.count(), count));
+}
+
+export function addressHolds(page, pattern) {
+  return eventually(() => assert.match(page.url(), pattern));
+}
+
+/** Reloads once the address has caught up. `pattern` is what the last action puts there. */
+export async function reloadWith(page, pattern) {
+  await addressHolds(page, pattern);
+  await page.reload();
+}
+
+/** Turns the wheel where the pointer is, and again if a busy browser drops the turn. */
+export function wheelToEnd(scroller) {
+  return eventually(async () => {
+    await scroller.page().mouse.wheel(0, 10_000_000);
+    const rest = await scroller.evaluate((e) => e.scrollHeight - e.clientHeight - e.scrollTop);
+    assert.ok(rest < 1, `${rest} pixels are left`);
   });
 }

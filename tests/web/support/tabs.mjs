@@ -17,8 +17,6 @@ export const sortBy = (table, title) => button(table, title).click();
 export const choose = (within, name, label) =>
   within.getByRole("combobox", exactly(name)).first().selectOption({ label });
 
-export const setting = (page, key) => new URLSearchParams(page.url().split("#")[1]).get(key);
-
 /** What a subcommand prints with --json. */
 export function printed(...args) {
   return JSON.parse(execFileSync(BINARY, [...args, "--json"], { encoding: "utf8", stdio: "pipe" }));
@@ -54,24 +52,24 @@ export function startsWithRows(table, [titles, ...expected]) {
   );
 }
 
-export const rowWith = (table, text) => table.locator("tbody tr", { hasText: text }).first();
+/** Never one of the old rows, which a table keeps until the new ones have come. */
+export const rowWith = (table, text) =>
+  table.locator(':scope:not([aria-busy="true"]) tbody tr', { hasText: text }).first();
+
 export const chosenRow = (table) => table.locator('tbody tr[aria-selected="true"]');
 
 export function isOnTab(page, name) {
   return page.getByRole("tab", { ...exactly(name), selected: true }).waitFor();
 }
 
-/** Waits until the drawings and tables show what was last asked for. */
-export function settled(page) {
-  return eventually(async () => assert.equal(await page.locator('[aria-busy="true"]').count(), 0));
-}
-
 /**
  * Where a drawing has exactly the colour of a CSS variable, in the page's pixels: the bounds of all
  * such pixels, and `runs`, the left and right ends of their stretches on the top line. Null if none.
+ * It fails while anything on the page waits for the server.
  */
 export function painted(image, variable) {
   return image.locator("canvas").evaluate((canvas, variable) => {
+    if (document.querySelector('[aria-busy="true"]')) throw new Error("the page is busy");
     const hex = getComputedStyle(canvas).getPropertyValue(`--${variable}`).trim();
     const wanted = hex.match(/[\da-f]{2}/g).map((pair) => Number.parseInt(pair, 16));
     const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -94,8 +92,7 @@ export function painted(image, variable) {
   }, variable);
 }
 
-export async function whenPainted(image, variable) {
-  await settled(image.page());
+export function whenPainted(image, variable) {
   return eventually(async () => {
     const found = await painted(image, variable);
     assert.ok(found, `nothing is painted in --${variable}`);

@@ -3,14 +3,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { eventually, shows } from "./browser.mjs";
+import { button, grid } from "./tabs.mjs";
 
-export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 export const tab = (scope, name) => scope.getByRole("tab", { name, exact: true });
 export const panel = (page) => page.getByRole("tabpanel");
 export const block = (page, name) => panel(page).getByRole("region", { name, exact: true });
-export const grid = (page, name) => page.getByRole("grid", { name, exact: true });
 export const searchBox = (page) => page.getByRole("searchbox", { name: "Search slices" });
-export const row = (table, text) => table.locator("tbody tr", { hasText: text }).first();
 
 export const isOpen = (page, name) =>
   eventually(async () => assert.equal(await tab(page, name).getAttribute("aria-selected"), "true"));
@@ -62,10 +60,4 @@ export async function exported(page) {
     button(page, "Export CSV").click(),
   ]);
   return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
-}
-
-/** Reloads once the address has caught up with the last action. */
-export async function reloadWith(page, pattern) {
-  await eventually(() => assert.match(page.url(), pattern));
-  await page.reload();
 }

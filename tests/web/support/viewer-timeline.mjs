@@ -1,7 +1,7 @@
 // Works the timeline as a user does. A lane is named by its path: "card 0/Python/Thread 1".
 
 import assert from "node:assert/strict";
-import { eventually } from "./browser.mjs";
+import { eventually, reloadWith, wheelToEnd } from "./browser.mjs";
 
 /** The lanes are 1,000 pixels wide, so a pixel is a microsecond of a whole test profile. */
 const VIEWPORT = { width: 1264, height: 1100 };
@@ -35,10 +35,8 @@ class TimelinePage {
     return this.page.locator(".timeline-canvas canvas[aria-busy=false]").waitFor();
   }
 
-  /** Waits until the address has caught up, which `has` tells. */
-  async reload(has) {
-    await eventually(() => assert.match(this.page.url(), has));
-    await this.page.reload();
+  async reloadWith(pattern) {
+    await reloadWith(this.page, pattern);
     await this.settled();
   }
 
@@ -48,6 +46,10 @@ class TimelinePage {
 
   press(key) {
     return this.page.keyboard.press(key);
+  }
+
+  scrollToEnd() {
+    return wheelToEnd(this.page.locator(".lane-pane.main"));
   }
 
   /** The rows that a pane has rendered. Pinned ones start with "pinned:". */

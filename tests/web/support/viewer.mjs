@@ -70,6 +70,12 @@ function servePageFrom(file, page, url) {
   );
 }
 
+/** Runs in the page: a message that fades after some seconds stays, however late a test looks. */
+function dropLongTimers() {
+  const start = setTimeout;
+  window.setTimeout = (run, ms = 0) => (ms < 3000 ? start(run, ms) : 0);
+}
+
 /** Gives the calling test file one browser, one scratch folder, and servers that last to its end. */
 export function useViewer() {
   const servers = [];
@@ -101,6 +107,7 @@ export function useViewer() {
       mayRequest: (request) => new URL(request.url()).origin === new URL(url).origin,
       ...options,
     });
+    await page.addInitScript(dropLongTimers);
     if (process.env.VIEWER_PAGE) await servePageFrom(process.env.VIEWER_PAGE, page, url);
     await page.goto(url + hash);
     return page;

@@ -4,6 +4,7 @@ import { Observable } from "../../shared/observable";
 import { type Client, Refusal } from "../api/client";
 import type { Card, CardId, Profile, Status, TabName } from "../api/profile";
 import type { Collective, Place } from "../api/timeline";
+import { Address, type Settings } from "./address";
 
 export type Connection = "open" | "lost" | "refused";
 
@@ -21,8 +22,9 @@ export class Session extends Observable {
   /** What another tab asked to see. The tab that shows it sets it back to null. */
   wantedPlace: Place | null = null;
   wantedCollective: Collective | null = null;
+  /** Setting it directly draws nothing anew, which suits what changes with each frame. */
+  readonly address: Address;
   private cards = new Map<CardId, Card>();
-  private readonly address: URLSearchParams;
   private hasLostRequest = false;
   private retries = 0;
   private following = Promise.resolve();
@@ -34,7 +36,7 @@ export class Session extends Observable {
   ) {
     super();
     this.status = { revision: profile.revision, parsing: [], failed: [] };
-    this.address = new URLSearchParams(hash.replace(/^#/, ""));
+    this.address = new Address(hash);
     this.adopt(profile);
   }
 
@@ -53,35 +55,25 @@ export class Session extends Observable {
     return tabs.find((tab) => tab === this.address.get("tab")) ?? tabs[0] ?? "sql";
   }
 
-  get hash(): string {
-    return `#${this.address}`;
-  }
-
   /** A part of the address. Each tab has keys of its own. */
   setting(key: string): string | null {
     return this.address.get(key);
   }
 
-  /** Null takes a key out. */
-  set(settings: Record<string, string | null>): void {
-    const before = this.hash;
-    for (const [key, value] of Object.entries(settings)) {
-      if (value === null) this.address.delete(key);
-      else this.address.set(key, value);
-    }
-    if (this.hash !== before) this.changed();
+  set(settings: Settings): void {
+    if (this.address.set(settings)) this.changed();
   }
 
   /** Opens the timeline there, after parsing the card if need be. */
   showPlace(place: Place): void {
     this.wantedPlace = place;
-    this.address.set("tab", "timeline");
+    this.address.set({ tab: "timeline" });
     this.changed();
   }
 
   showCollective(collective: Collective): void {
     this.wantedCollective = collective;
-    this.address.set("tab", "communication");
+    this.address.set({ tab: "communication" });
     this.changed();
   }
 

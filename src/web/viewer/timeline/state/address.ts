@@ -2,6 +2,7 @@
 
 import type { Observable } from "../../../shared/observable";
 import type { SliceRef, Span } from "../../api/timeline";
+import type { Session } from "../../shell/session";
 import { showInEventsView } from "../actions/lanes";
 import type { Timeline } from "../timeline";
 import type { Folds } from "./arrangement";
@@ -9,11 +10,10 @@ import { cardKey, cardOfKey, packKeySet, packKeys, unpackKeys } from "./node-key
 import { lengthOf } from "./spans";
 
 const PREFIX = "t.";
-/** Panning changes the view with each frame, and browsers limit changes of the address. */
-const THROTTLE_MS = 250;
 
 /** "" leaves a key out. */
 type Settings = Record<string, string>;
+type SettingsOf = (timeline: Timeline) => Settings;
 type Read = (key: string) => string;
 
 const readerOf =
@@ -23,18 +23,19 @@ const readerOf =
 
 /** Writes each part of the state to the address whenever it changes. */
 export function keepAddress(timeline: Timeline): void {
-  const writer = (settingsOf: (timeline: Timeline) => Settings) => () => {
-    const entries = Object.entries(settingsOf(timeline));
-    timeline.session.set(Object.fromEntries(entries.map(([k, v]) => [PREFIX + k, v || null])));
-  };
-  const keep = (parts: Observable[], write: () => void) => {
-    for (const part of parts) part.subscribe(write);
-  };
-  keep([timeline.range, timeline.panes.main], throttled(writer(viewSettings)));
-  keep([timeline.arrangement], writer(arrangementSettings));
-  keep([timeline.offsets], writer(offsetSettings));
-  keep([timeline.flows], writer(flowSettings));
-  keep([timeline.selector], throttled(writer(selectionSettings)));
+  const { session } = timeline;
+  const keep = (part: Observable, settingsOf: SettingsOf, target: Pick<Session, "set">) =>
+    part.subscribe(() => {
+      const entries = Object.entries(settingsOf(timeline));
+      target.set(Object.fromEntries(entries.map(([key, text]) => [PREFIX + key, text || null])));
+    });
+  keep(timeline.arrangement, arrangementSettings, session);
+  keep(timeline.offsets, offsetSettings, session);
+  keep(timeline.flows, flowSettings, session);
+  // These change with each frame of a drag, which must not draw the whole page anew.
+  keep(timeline.range, viewSettings, session.address);
+  keep(timeline.panes.main, viewSettings, session.address);
+  keep(timeline.selector, selectionSettings, session.address);
 }
 
 /** All but the selection, which takes requests. */
@@ -166,19 +167,3 @@ function parseSpan(text: string): Span | null {
 }
 
 const linesOf = (text: string): string[] => text.split("\n").filter(Boolean);
-
-/** Runs at once, and then no more often than every THROTTLE_MS, never missing the last call. */
-function throttled(run: () => void): () => void {
-  let isResting = false;
-  let isDue = false;
-  return function call() {
-    isDue = isResting;
-    if (isResting) return;
-    isResting = true;
-    run();
-    setTimeout(() => {
-      isResting = false;
-      if (isDue) call();
-    }, THROTTLE_MS);
-  };
-}

@@ -1,0 +1,26 @@
+import { useLayoutEffect } from "preact/hooks";
+import { rationed } from "./rationed";
+
+export function showInAddressBar(hash: string, isNewEntry = false): void {
+  try {
+    if (isNewEntry) history.pushState(null, "", hash);
+    else history.replaceState(null, "", hash);
+  } catch {
+    // Sandboxed frames refuse. The page works without.
+  }
+}
+
+let wanted = { hash: "", replaces: "" };
+
+const showWanted = rationed(() => {
+  // A write that had to wait gives way to a link that was followed meanwhile.
+  if (location.hash === wanted.replaces) showInAddressBar(wanted.hash);
+});
+
+/** Shows `hash` in the address bar, without a new entry in the history. */
+export function useAddress(hash: string): void {
+  useLayoutEffect(() => {
+    wanted = { hash, replaces: location.hash };
+    showWanted();
+  }, [hash]);
+}
