@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Optional, Protocol
 
 HERE = Path(__file__).resolve().parent
+BINARY = HERE.parents[1] / "build/release/ascendtool"
+DATA = HERE.parents[1] / "build/bench"
 LOAD_ALL = "import json, sys; documents = [json.load(open(path)) for path in sys.argv[1:]]"
 
 

@@ -7,12 +7,13 @@ import random
 from dataclasses import dataclass, field
 from typing import Iterable, NamedTuple, Union
 
+from profile_text import VECTOR
+
 START_NS = 1764246887074017601
 FIRST_STEP = 10
 RANKS_PER_HOST = 8
 GB_PER_S = {"LOCAL": 420.0, "HCCS": 19.0, "RDMA": 22.5}
 MIB = 1 << 20
-VECTOR = "AI_VECTOR_CORE"
 
 
 class Operator(NamedTuple):

@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import Iterator, NamedTuple, Optional
 
 from cluster_job import Kernel, Rank, Task
-from profile_text import NO_ID, OVERLAP_LANES, microseconds
+from profile_text import NO_ID, OVERLAP_LANES, Event, metadata_event, microseconds
 
-Event = dict[str, object]
 STREAM = 2
 
 
@@ -63,7 +62,7 @@ def overlap_events(rank: Rank, task: Task, free_since_ns: int) -> Iterator[Event
 
 def name_events(rank: Rank) -> Iterator[Event]:
     def naming(kind: str, pid: int, tid: int, name: str) -> Event:
-        return {"name": kind, "pid": pid, "tid": tid, "args": {"name": name}, "ph": "M"}
+        return metadata_event(kind, pid, tid, {"name": name})
 
     pids = process_ids(rank)
     for name, pid in pids.items():

@@ -8,6 +8,8 @@ from typing import Any, Optional, Sequence
 import numpy as np
 import numpy.typing as npt
 
+from protobuf_wire import field, packed
+
 Array = npt.NDArray[Any]
 Shape = tuple[int, ...]
 Json = dict[str, Any]
@@ -65,24 +67,13 @@ def file_stem(name: str) -> str:
     return name.translate(str.maketrans("/. \\", "____"))
 
 
-def _varint(number: int) -> bytes:
-    out = bytearray()
-    while number > 0x7F:
-        out.append(number & 0x7F | 0x80)
-        number >>= 7
-    return bytes([*out, number])
-
-
 def _number_field(tag: int, number: int) -> bytes:
-    return _varint(tag << 3) + _varint(number) if number else b""
-
-
-def _bytes_field(tag: int, data: bytes) -> bytes:
-    return _varint(tag << 3 | 2) + _varint(len(data)) + data
+    """Proto3 leaves out a zero."""
+    return field(tag, number) if number else b""
 
 
 def _shape_field(tag: int, shape: Shape) -> bytes:
-    return _bytes_field(tag, _bytes_field(1, b"".join(map(_varint, shape))))
+    return field(tag, packed(1, shape))
 
 
 def _slack_bytes(tensor: DeviceTensor) -> int:
@@ -93,7 +84,7 @@ def _slack_bytes(tensor: DeviceTensor) -> int:
 def _tensor_field(edge: Edge, is_output: bool) -> bytes:
     tensor = edge.tensor
     tag, size_tag, shape_tag, address_tag = (3, 6, 7, 9) if is_output else (4, 5, 6, 8)
-    return _bytes_field(tag, b"".join([
+    return field(tag, b"".join([
         _number_field(1, DUMP_TYPE_CODES[tensor.stored.dtype.name]),
         _number_field(2, DUMP_LAYOUT_CODES[tensor.layout]),
         _shape_field(3, tensor.stored.shape),
@@ -105,11 +96,11 @@ def _tensor_field(edge: Edge, is_output: bool) -> bytes:
 
 def _write_dump(path: Path, inputs: Sequence[Edge], output: Edge, timestamp_us: int) -> None:
     header = b"".join([
-        _bytes_field(1, b"2.0"),
+        field(1, b"2.0"),
         _number_field(2, timestamp_us),
         _tensor_field(output, is_output=True),
         *(_tensor_field(edge, is_output=False) for edge in inputs),
-        _bytes_field(6, output.producer.encode()),
+        field(6, output.producer.encode()),
     ])
     with path.open("wb") as file:
         file.write(struct.pack("<Q", len(header)) + header)

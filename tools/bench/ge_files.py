@@ -4,9 +4,10 @@ import json
 import os
 import struct
 from pathlib import Path
-from typing import Any, Iterable, Union
+from typing import Any
 
 from ge_graph import Attributes, Graph, Operator, Tensor, Value
+from protobuf_wire import field, packed, repeated
 
 Json = dict[str, Any]
 
@@ -16,45 +17,21 @@ HEADER_BYTES = 256
 GRAPH, WEIGHTS, TASKS, KERNELS, INPUTS_AND_OUTPUTS = 0, 1, 2, 3, 8  # types of partitions
 
 
-def _varint(number: int) -> bytes:
-    encoded = bytearray()
-    while number > 0x7F:
-        encoded.append(number & 0x7F | 0x80)
-        number >>= 7
-    encoded.append(number)
-    return bytes(encoded)
-
-
-def _field(number: int, value: Union[int, str, bytes]) -> bytes:
-    if isinstance(value, int):
-        return _varint(number << 3) + _varint(value)
-    body = value.encode() if isinstance(value, str) else value
-    return _varint(number << 3 | 2) + _varint(len(body)) + body
-
-
-def _repeated(number: int, values: Iterable[Union[int, str, bytes]]) -> bytes:
-    return b"".join(_field(number, value) for value in values)
-
-
-def _packed(number: int, values: Iterable[int]) -> bytes:
-    return _field(number, b"".join(map(_varint, values)))
-
-
 def _attribute_list(items: tuple[Any, ...]) -> bytes:
     if isinstance(items[0], str):
-        return _repeated(2, items) + _field(20, 1)
+        return repeated(2, items) + field(20, 1)
     if isinstance(items[0], bool):
-        return _packed(5, items) + _field(20, 4)
-    return _packed(3, items) + _field(20, 2)
+        return packed(5, items) + field(20, 4)
+    return packed(3, items) + field(20, 2)
 
 
 @functools.lru_cache(maxsize=1024, typed=True)
 def _attribute(key: str, value: Value) -> bytes:
     if isinstance(value, tuple):
-        definition = _field(1, _attribute_list(value))
+        definition = field(1, _attribute_list(value))
     else:
-        definition = _field({str: 2, int: 3, bool: 5}[type(value)], value)
-    return _field(1, key) + _field(2, definition)
+        definition = field({str: 2, int: 3, bool: 5}[type(value)], value)
+    return field(1, key) + field(2, definition)
 
 
 class _CompressingEncoder:
@@ -68,11 +45,11 @@ class _CompressingEncoder:
 
     def operator(self, operator: Operator, identifier: int) -> bytes:
         return b"".join([
-            _field(1, operator.name), _field(2, operator.type),
-            _repeated(5, (edge.reference for edge in operator.inputs)),
-            self._attributes(10, operator.attributes), _field(21, identifier),
-            _repeated(33, (self._descriptor(edge.tensor) for edge in operator.inputs)),
-            _repeated(34, map(self._descriptor, operator.outputs))])
+            field(1, operator.name), field(2, operator.type),
+            repeated(5, (edge.reference for edge in operator.inputs)),
+            self._attributes(10, operator.attributes), field(21, identifier),
+            repeated(33, (self._descriptor(edge.tensor) for edge in operator.inputs)),
+            repeated(34, map(self._descriptor, operator.outputs))])
 
     def tables(self) -> Attributes:
         """For the model, once all operators are encoded."""
@@ -84,13 +61,13 @@ class _CompressingEncoder:
         if tensor not in self._descriptors:
             allocated_bytes = -(-tensor.size_bytes // 32) * 32 + 32
             self._descriptors[tensor] = b"".join([
-                _field(2, DTYPE_CODES[tensor.dtype]), _field(3, _packed(1, tensor.dims)),
-                _field(4, tensor.layout), _field(10, allocated_bytes), _field(14, "NPU"),
+                field(2, DTYPE_CODES[tensor.dtype]), field(3, packed(1, tensor.dims)),
+                field(4, tensor.layout), field(10, allocated_bytes), field(14, "NPU"),
                 self._attributes(5, TENSOR_ATTRIBUTES)])
         return self._descriptors[tensor]
 
     def _attributes(self, number: int, attributes: Attributes) -> bytes:
-        return _repeated(number, (self._coded(name, value) for name, value in attributes.items()))
+        return repeated(number, (self._coded(name, value) for name, value in attributes.items()))
 
     def _coded(self, name: str, value: Value) -> bytes:
         # One base-127 digit, plus 1, is enough for the few names of these graphs.
@@ -108,10 +85,10 @@ class _CompressingEncoder:
 
 def _model_definition(graph: Graph) -> bytes:
     encoder = _CompressingEncoder()
-    operators = _repeated(6, (encoder.operator(operator, n) for n, operator in enumerate(graph.operators)))
+    operators = repeated(6, (encoder.operator(operator, n) for n, operator in enumerate(graph.operators)))
     attributes = graph.model_attributes | encoder.tables()
-    return b"".join([_field(1, graph.name), _field(2, 1), _field(7, _field(1, graph.name) + operators),
-                     _repeated(11, (_attribute(key, value) for key, value in attributes.items()))])
+    return b"".join([field(1, graph.name), field(2, 1), field(7, field(1, graph.name) + operators),
+                     repeated(11, (_attribute(key, value) for key, value in attributes.items()))])
 
 
 def _header(name: str, body_bytes: int) -> bytes:

@@ -12,9 +12,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from case import HERE, Input
+from case import BINARY, DATA, HERE, Input
 from operator_cases import OPERATOR_CASES
-from profile_cases import PROFILE_CASES, trace
+from profile_cases import PROFILE_CASES, TRACE_100M
 from run import prepare
 
 MPIRUN = ["mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
@@ -33,7 +33,7 @@ def compare(wanted: Input, data: Path) -> list[str]:
 
 def copies_of_a_trace(data: Path) -> Path:
     """As hard links, which take no room on the disk or in the page cache."""
-    source = next(prepare(trace("trace-100m", 100, memory_gb=1), data).glob("*_ascend_pt"))
+    source = next(prepare(TRACE_100M, data).glob("*_ascend_pt"))
     folder = data / "traces"
     if not folder.exists():
         for number in range(LINKED_TRACES):
@@ -81,8 +81,8 @@ def measure(binary: str, arguments: list[str], out: Path) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=["resnet50", "many", "traces", "cluster-4096"])
-    parser.add_argument("--binary", type=Path, default=HERE.parents[1] / "build/release/ascendtool")
-    parser.add_argument("--data", type=Path, default=HERE.parents[1] / "build/bench")
+    parser.add_argument("--binary", type=Path, default=BINARY)
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     options.data.mkdir(parents=True, exist_ok=True)

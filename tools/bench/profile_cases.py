@@ -71,11 +71,14 @@ def cluster(ranks: int, disk_gb: float, memory_gb: float) -> Input:
     return Input(f"cluster-{ranks}", disk_gb, memory_gb, writer, last_file="answer.json")
 
 
+TRACE_100M = trace("trace-100m", 100, memory_gb=1)
+TRACE_1G = trace("trace-1g", 1000, memory_gb=6)
+CLUSTER_4096 = cluster(4096, disk_gb=1, memory_gb=4)
 PROFILE_CASES: dict[str, Case] = {
     "trace-300m": ProfileCase(trace("trace-300m", 300, memory_gb=2)),
-    "trace-1g": ProfileCase(trace("trace-1g", 1000, memory_gb=6)),
+    "trace-1g": ProfileCase(TRACE_1G),
     "cluster-256": ProfileCase(cluster(256, disk_gb=0.1, memory_gb=1)),
-    "cluster-4096": ProfileCase(cluster(4096, disk_gb=1, memory_gb=4)),
+    "cluster-4096": ProfileCase(CLUSTER_4096),
 }
 HUGE_PROFILE_CASES: dict[str, Case] = {
     "trace-10g": ProfileCase(trace("trace-10g", 10_000, memory_gb=12), huge=True),

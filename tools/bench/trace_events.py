@@ -3,9 +3,7 @@ import collections
 import json
 from typing import NamedTuple, Optional
 
-from profile_text import OVERLAP_LANES
-
-Event = dict[str, object]
+from profile_text import OVERLAP_LANES, Event, metadata_event
 
 PYTHON, MAIN_TID, BACKWARD_TID, QUEUE_TID = 41000, 41000, 41077, 41032
 COMPUTE_STREAM, COMMUNICATION_STREAM, PLANES = 2, 4, 8
@@ -86,8 +84,7 @@ def process_metadata(pid: int, name: str, order: int, threads: dict[int, str]) -
         ("process_sort_index", 0, {"sort_index": order})]
     for tid, thread in threads.items():
         events += [("thread_name", tid, {"name": thread}), ("thread_sort_index", tid, {"sort_index": tid})]
-    return [json.dumps({"name": kind, "pid": pid, "tid": tid, "args": args, "ph": "M"})
-            for kind, tid, args in events]
+    return [json.dumps(metadata_event(kind, pid, tid, args)) for kind, tid, args in events]
 
 
 def metadata() -> dict[str, list[str]]:

@@ -3,13 +3,12 @@ import itertools
 import random
 from typing import NamedTuple
 
-from profile_text import NO_ID, OVERLAP_LANES
+from profile_text import NO_ID, OVERLAP_LANES, VECTOR, Event
 from trace_events import (BACKWARD_TID, COMMUNICATION_STREAM, COMPUTE_STREAM, END_NS, MAIN_TID, PID, PLANES,
-                          PYTHON, QUEUE_TID, SERIAL, SERIAL_TEXT, START, STEP, VALUE, Event, Flow, Point,
-                          Span, StepEvents)
+                          PYTHON, QUEUE_TID, SERIAL, SERIAL_TEXT, START, STEP, VALUE, Flow, Point, Span,
+                          StepEvents)
 
 FORWARD_OPERATORS, BACKWARD_OPERATORS, COLLECTIVES, TASKS_PER_COLLECTIVE = 96, 64, 4, 74
-VECTOR = "AI_VECTOR_CORE"
 OPERATORS = [  # ATen's name, kernel type, core
     ("matmul", "MatMulV2", "AI_CORE"), ("add", "Add", VECTOR), ("mul", "Mul", VECTOR),
     ("softmax", "SoftmaxV2", VECTOR), ("layer_norm", "LayerNormV3", VECTOR), ("gelu", "Gelu", VECTOR),

@@ -16,8 +16,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from case import HERE, Input
-from profile_cases import cluster, trace
+from case import BINARY, DATA, HERE, Input
+from profile_cases import CLUSTER_4096, TRACE_100M, TRACE_1G
 from run import prepare
 
 Json = Any
@@ -113,11 +113,11 @@ def time_memory(server: Server, folder: Path) -> None:
 
 CASES: dict[str, tuple[Input, Callable[[Server, Path], None] | None, str]] = {
     # The last is what time-viewer.mjs does on the page.
-    "trace-100m": (trace("trace-100m", 100, memory_gb=1), time_viewports, "zoom"),
-    "trace-1g": (trace("trace-1g", 1000, memory_gb=6), time_viewports, "zoom"),
-    "trace-1g-flows": (trace("trace-1g", 1000, memory_gb=6), None, "flows"),
+    "trace-100m": (TRACE_100M, time_viewports, "zoom"),
+    "trace-1g": (TRACE_1G, time_viewports, "zoom"),
+    "trace-1g-flows": (TRACE_1G, None, "flows"),
     "cards-256": (CARDS, None, "scroll"),
-    "cluster-4096": (cluster(4096, disk_gb=1, memory_gb=4), time_cluster, ""),
+    "cluster-4096": (CLUSTER_4096, time_cluster, ""),
     "memory-10m": (MEMORY, time_memory, ""),
 }
 
@@ -133,8 +133,8 @@ def time_page(binary: Path, store: Path, gesture: str) -> Timings:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; default: all")
-    parser.add_argument("--binary", type=Path, default=HERE.parents[1] / "build/release/ascendtool")
-    parser.add_argument("--data", type=Path, default=HERE.parents[1] / "build/bench",
+    parser.add_argument("--binary", type=Path, default=BINARY)
+    parser.add_argument("--data", type=Path, default=DATA,
                         help="keeps the inputs and stores, 3 GB; default: build/bench")
     arguments = parser.parse_args()
     binary, data = arguments.binary.resolve(), arguments.data.resolve()
