@@ -71,7 +71,7 @@ test("the wheel zooms with Ctrl and pans sideways", async () => {
   const chart = errorChart(page);
   await page.mouse.move(...(await pointOn(chart, 0.5)));
   await page.keyboard.down("Control");
-  await page.mouse.wheel(0, -150);
+  await page.mouse.wheel(0, -231);
   await page.keyboard.up("Control");
   await shows(chart, /11 to 30 of 40 operators/);
   await page.mouse.wheel(5000, 0);

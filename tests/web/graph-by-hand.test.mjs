@@ -107,6 +107,16 @@ test("pairs are saved, and loaded into a fresh page", async () => {
   await matches(fresh, 21);
 });
 
+for (const encoding of ["utf8", "utf16le"]) {
+  test(`pairs are loaded as Windows saves them in ${encoding}`, async () => {
+    const page = await openRenamed();
+    const text = JSON.stringify({ pairs: [{ target: UP, golden: FC1 }] }, null, 2);
+    await loadPairs(page, `\ufeff${text.replaceAll("\n", "\r\n")}`, encoding);
+    await shows(outcome(page), "Loaded 1 pair.");
+    await matches(page, 21);
+  });
+}
+
 test("a file of pairs that does not fit is explained", async () => {
   const page = await openRenamed();
   await loadPairs(page, "TopLayer: {}");

@@ -131,6 +131,8 @@ test("the search ignores case, and covers the full names of modules", async () =
   );
   await page.keyboard.type("MODULE.net block.forward");
   await lists(page, [block(0), block(1), block(2)]);
+  // The Enter that ends the composing of a Chinese word is no step.
+  await searchBox(page).dispatchEvent("keydown", { key: "Enter", isComposing: true });
   await page.keyboard.press("Enter");
   await selects(page, block(1));
   await page.keyboard.press("Shift+Enter");

@@ -1,13 +1,7 @@
 // What can be done with a key. Buttons and the list of keys read this table too.
 
+import type { Command } from "../shared/commands";
 import type { Stage } from "./drawing/stage";
-
-export interface Command {
-  label: string;
-  /** As `KeyboardEvent.key`, a letter in capitals. */
-  key: string;
-  run: (stage: Stage) => void;
-}
 
 const ZOOM_STEP = 1.4;
 const PAN_PIXELS = 60;
@@ -25,7 +19,7 @@ export const COMMANDS = {
   panRight: { label: "Pan right", key: "D", run: panBy(PAN_PIXELS) },
   fit: { label: "Fit to window", key: "F", run: (stage) => stage.move((camera) => camera.fit()) },
   resetZoom: { label: "Go to the selection at 100%", key: "0", run: (stage) => stage.resetZoom() },
-} satisfies Record<string, Command>;
+} satisfies Record<string, Command<Stage>>;
 
 export const LISTING_KEY = "L";
 
@@ -35,7 +29,3 @@ export const KEYS = [
   { key: "← ↑ ↓ →", label: "Pan, in the graph" },
   { key: LISTING_KEY, label: "Show or leave the full list" },
 ];
-
-export function commandFor(key: string): Command | undefined {
-  return Object.values<Command>(COMMANDS).find((command) => command.key === key.toUpperCase());
-}

@@ -1,8 +1,9 @@
 // The lists at the left, the whole graph in the middle, and the selection at the right.
 
 import { useAddress } from "../shared/address-bar";
-import { isShortcut, useWatched, useWindowEvent } from "../shared/hooks";
-import { commandFor } from "./commands";
+import { useCommandKeys } from "../shared/commands";
+import { useWatched, useWindowEvent } from "../shared/hooks";
+import { COMMANDS } from "./commands";
 import { ModelView } from "./drawing/model-view";
 import type { Stage } from "./drawing/stage";
 import { Inspector } from "./panels/inspector";
@@ -17,12 +18,7 @@ export function Workspace({ stage, hidden }: { stage: Stage; hidden: boolean }) 
   useWatched(session);
   useAddress(hashOf(session));
   useWindowEvent("hashchange", () => goTo(session, location.hash));
-  useWindowEvent("keydown", (event) => {
-    const command = !hidden && isShortcut(event) && commandFor(event.key);
-    if (!command) return;
-    event.preventDefault();
-    command.run(stage);
-  });
+  useCommandKeys(stage, hidden ? [] : Object.values(COMMANDS));
 
   return (
     <main class="workspace" hidden={hidden}>

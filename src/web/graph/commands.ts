@@ -1,16 +1,9 @@
 // What can be done with a key. Buttons, the menu and the list of keys all read these tables.
 
+import type { Command } from "../shared/commands";
 import type { Stage } from "./drawing/stage";
 import { NONE } from "./state/module-tree";
 import type { Session } from "./state/session";
-
-export interface Command {
-  label: string;
-  /** As `KeyboardEvent.key`, a letter in capitals. */
-  key: string;
-  applies?: (session: Session) => boolean;
-  run: (stage: Stage) => void;
-}
 
 const ZOOM_STEP = 1.25;
 const PAN_PIXELS = 60;
@@ -89,16 +82,7 @@ export const COMMANDS = {
     applies: ({ canUndo }) => canUndo,
     run: ({ session }) => session.undo(),
   },
-} satisfies Record<string, Command>;
-
-export const applies = (command: Command, session: Session): boolean =>
-  command.applies?.(session) ?? true;
-
-export function commandFor(key: string, session: Session): Command | undefined {
-  return Object.values<Command>(COMMANDS).find(
-    (command) => command.key.toLowerCase() === key.toLowerCase() && applies(command, session),
-  );
-}
+} satisfies Record<string, Command<Stage>>;
 
 export const KEYS = [
   { key: "↑ ↓", label: "Select the box above or below" },

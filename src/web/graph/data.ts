@@ -1,9 +1,7 @@
 // What `graph-visualize` puts into its pages. src/report/modules/page.cpp and payload.cpp write it.
 
+import type { Real } from "../shared/real";
 import type { Packed } from "../shared/unpack";
-
-/** JSON has no word for a number that is not finite. */
-export type Real = number | "nan" | "inf" | "-inf";
 
 export type Mode = "statistics" | "md5" | "tensor" | "structure";
 

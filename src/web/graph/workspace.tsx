@@ -2,9 +2,10 @@
 
 import { useState } from "preact/hooks";
 import { useAddress } from "../shared/address-bar";
-import { followPointer, isShortcut, useWatched, useWindowEvent } from "../shared/hooks";
+import { useCommandKeys } from "../shared/commands";
+import { followPointer, useWatched } from "../shared/hooks";
 import { clamp } from "../shared/numbers";
-import { commandFor } from "./commands";
+import { COMMANDS } from "./commands";
 import { Drawing } from "./drawing/drawing";
 import type { Stage } from "./drawing/stage";
 import { Answer } from "./panels/answer";
@@ -19,12 +20,7 @@ export function Workspace({ stage, lacking }: { stage: Stage; lacking: string })
   const { session } = stage;
   const [inspectorShare, setInspectorShare] = useState(30);
   useWatched(session);
-  useWindowEvent("keydown", (event) => {
-    const command = isShortcut(event) && commandFor(event.key, session);
-    if (!command) return;
-    event.preventDefault();
-    command.run(stage);
-  });
+  useCommandKeys(stage, Object.values(COMMANDS));
   useAddress(hashOf(session.result.summary, placeOf(session)));
 
   return (

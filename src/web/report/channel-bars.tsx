@@ -4,8 +4,9 @@ import { type Axis, countingTicks, roundValues } from "../shared/chart/axis";
 import type { Bars } from "../shared/chart/bar-chart";
 import { formatCount, formatNumber, formatRound } from "../shared/format";
 import { positions } from "../shared/numbers";
+import { toNumber } from "../shared/real";
 import type { Detail } from "./data";
-import { severity, toNumber } from "./model";
+import { severity } from "./model";
 
 type Channels = NonNullable<Detail["channels"]>;
 

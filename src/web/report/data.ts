@@ -1,7 +1,6 @@
 // What `compare --report` puts into the page. src/report/compare/page.cpp writes it.
 
-/** JSON has no word for a number that is not finite. */
-export type Real = number | "nan" | "inf" | "-inf";
+import type { Real } from "../shared/real";
 
 export interface Report {
   /** Of ascendtool. */

@@ -4,12 +4,13 @@ import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { BarChart } from "../shared/chart/bar-chart";
 import { formatNumber } from "../shared/format";
+import { toNumber } from "../shared/real";
 import type { Column } from "../shared/table/columns";
 import { Table } from "../shared/table/table";
 import { channelBars, channelSummary } from "./channel-bars";
 import type { Detail } from "./data";
 import { histogramBars, histogramSummary } from "./histogram-bars";
-import { severity, toNumber } from "./model";
+import { severity } from "./model";
 
 type Element = Detail["worst"][number];
 

@@ -1,7 +1,8 @@
 // A result with names for the fields that the JSON packs into arrays, and numbers for its words.
 
 import { type LogAxis, logAxis } from "../shared/chart/axis";
-import type { Operator as PackedOperator, Row as PackedRow, Real, Result } from "./data";
+import { toNumber, toNumberOrNull } from "../shared/real";
+import type { Operator as PackedOperator, Row as PackedRow, Result } from "./data";
 
 export interface Operator {
   name: string;
@@ -40,11 +41,6 @@ export function toModel(result: Result): Model {
   return { ...result, operators, rows, errorAxis: logAxis(errors, result.floor) };
 }
 
-export function toNumber(real: Real): number {
-  if (typeof real === "number") return real;
-  return { nan: Number.NaN, inf: Infinity, "-inf": -Infinity }[real];
-}
-
 /** For ordering errors: NaN is as bad as it gets. */
 export function severity(error: number): number {
   return Number.isNaN(error) ? Infinity : error;
@@ -56,8 +52,6 @@ export function cellNumber(cell: string | undefined): number | null {
   return cell && !Number.isNaN(Number(cell)) ? Number(cell) : null;
 }
 
-const orNull = (real: Real | null) => (real === null ? null : toNumber(real));
-
 function toOperator(packed: PackedOperator): Operator {
   const [name, type, origins, error, inherited, introduced, row] = packed;
   return {
@@ -65,7 +59,7 @@ function toOperator(packed: PackedOperator): Operator {
     type,
     origins,
     error: toNumber(error),
-    inherited: orNull(inherited),
+    inherited: toNumberOrNull(inherited),
     introduced: toNumber(introduced),
     row,
   };
@@ -74,5 +68,15 @@ function toOperator(packed: PackedOperator): Operator {
 function toRow(packed: PackedRow): Row {
   const [tensor, opType, golden, myType, goldenType, shape, error, operator, note, cells] = packed;
   const types = goldenType && goldenType !== myType ? `${myType || "–"} / ${goldenType}` : myType;
-  return { tensor, opType, golden, types, shape, error: orNull(error), operator, note, cells };
+  return {
+    tensor,
+    opType,
+    golden,
+    types,
+    shape,
+    error: toNumberOrNull(error),
+    operator,
+    note,
+    cells,
+  };
 }

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { Chip, Fact, Name, TopBar } from "../shared/controls";
+import { Chip, Name, TopBar } from "../shared/controls";
+import { Sources } from "../shared/top-bar-parts";
 import { Coverage, GateResult } from "./checks";
 import type { Report, Result } from "./data";
 import { ErrorChart } from "./error-chart";
@@ -19,7 +20,13 @@ export function ReportPage({ report }: { report: Report }) {
   }, [result]);
   return (
     <>
-      <TopBar command="compare">{result && <Sources result={result} />}</TopBar>
+      <TopBar command="compare">
+        {result && (
+          <Sources
+            sources={{ Mine: result.mine, Golden: result.golden, Network: result.network }}
+          />
+        )}
+      </TopBar>
       <main>
         {report.results.length > 1 && (
           <Switcher results={report.results} shown={shown} onShow={setShown} />
@@ -28,23 +35,6 @@ export function ReportPage({ report }: { report: Report }) {
       </main>
       <footer>Written by ascendtool {report.version}</footer>
     </>
-  );
-}
-
-function Sources({ result }: { result: Result }) {
-  const sources = Object.entries({
-    Mine: result.mine,
-    Golden: result.golden,
-    Network: result.network,
-  }).filter(([, path]) => path);
-  return (
-    <dl class="inline-facts sources">
-      {sources.map(([term, path]) => (
-        <Fact key={term} term={term}>
-          <Name text={path} />
-        </Fact>
-      ))}
-    </dl>
   );
 }
 

@@ -1,8 +1,9 @@
 // Every row of the result, with its filters.
 
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { Chip, Clipped, Panel } from "../shared/controls";
 import { formatCount } from "../shared/format";
+import { useSearchKey } from "../shared/hooks";
 import { Table } from "../shared/table/table";
 import type { Model } from "./model";
 import { queryTest, type RowFilter, searchTexts, subsetsOf } from "./row-filter";
@@ -30,7 +31,7 @@ export function TensorTable({ model, selected, onSelect, filter, onFilter }: Pro
 
   const tools = (
     <>
-      <SearchBox query={filter.query} onQuery={(query) => onFilter({ ...filter, query })} />
+      <FilterBox query={filter.query} onQuery={(query) => onFilter({ ...filter, query })} />
       <div class="buttons">
         {subsets.map(({ id, label, rows }) => (
           <Chip
@@ -66,17 +67,9 @@ export function TensorTable({ model, selected, onSelect, filter, onFilter }: Pro
   );
 }
 
-function SearchBox({ query, onQuery }: { query: string; onQuery: (query: string) => void }) {
+function FilterBox({ query, onQuery }: { query: string; onQuery: (query: string) => void }) {
   const input = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => {
-    function focusOnSlash(event: KeyboardEvent): void {
-      if (event.key !== "/" || event.target === input.current) return;
-      event.preventDefault();
-      input.current?.focus();
-    }
-    document.addEventListener("keydown", focusOnSlash);
-    return () => document.removeEventListener("keydown", focusOnSlash);
-  }, []);
+  useSearchKey(() => input.current?.focus());
   return (
     <input
       ref={input}

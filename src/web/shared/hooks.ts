@@ -53,6 +53,22 @@ export function isShortcut(event: KeyboardEvent): boolean {
   return !(event.target instanceof Element && event.target.matches(field));
 }
 
+/** "/" goes to the search box on every page. */
+export function useSearchKey(onPress: () => void): void {
+  useWindowEvent("keydown", (event) => {
+    if (event.key !== "/" || !isShortcut(event)) return;
+    event.preventDefault();
+    onPress();
+  });
+}
+
+/** Enter, Escape and the arrows belong to the input method while it composes a Chinese word. */
+export const unlessComposing =
+  (onKeyDown: (event: KeyboardEvent) => void) =>
+  (event: KeyboardEvent): void => {
+    if (!event.isComposing) onKeyDown(event);
+  };
+
 /** Reports the pointer's moves until it is released. */
 export function followPointer(onMove: (event: PointerEvent) => void): void {
   const released = new AbortController();

@@ -15,3 +15,14 @@ export function positionOfLargest(values: number[], first = 0, last = values.len
   }
   return best;
 }
+
+/** How many of the first `count` positions pass a test that, once failed, fails for all later ones. */
+export function countPassing(count: number, passes: (position: number) => boolean): number {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { isShortcut, useWindowEvent } from "./hooks";
+import { unlessComposing, useSearchKey } from "./hooks";
 
 interface Props {
   label: string;
@@ -15,9 +15,7 @@ export function SearchBox({ label, text, onText, onMove, onWanted }: Props) {
   // It can take the focus only after the render that makes it visible.
   const [requests, setRequests] = useState(0);
   useLayoutEffect(() => void (requests > 0 && input.current?.select()), [requests]);
-  useWindowEvent("keydown", (event) => {
-    if (event.key !== "/" || !isShortcut(event)) return;
-    event.preventDefault();
+  useSearchKey(() => {
     onWanted();
     setRequests(requests + 1);
   });
@@ -36,7 +34,7 @@ export function SearchBox({ label, text, onText, onMove, onWanted }: Props) {
       placeholder={`${label} ( / )`}
       value={text}
       onInput={({ currentTarget }) => onText(currentTarget.value)}
-      onKeyDown={onKeyDown}
+      onKeyDown={unlessComposing(onKeyDown)}
     />
   );
 }

@@ -54,7 +54,7 @@ export const link = (transport, size, ms) => ({
 });
 
 /** How the profiler's files name the group `group_name_0`. */
-export const WORLD = "5862276093215481612";
+const WORLD = "5862276093215481612";
 export const REDUCE = "hcom_allReduce__612_0_1";
 export const GATHER = "hcom_allGather__612_1_1";
 

@@ -109,7 +109,7 @@ export async function save(page, label) {
   return { name: download.suggestedFilename(), path, text: readFileSync(path, "utf8") };
 }
 
-export async function loadPairs(page, text) {
+export async function loadPairs(page, text, encoding = "utf8") {
   await openTab(page, "By hand");
   const [chooser] = await Promise.all([
     page.waitForEvent("filechooser"),
@@ -118,6 +118,6 @@ export async function loadPairs(page, text) {
   await chooser.setFiles({
     name: "mine.json",
     mimeType: "application/json",
-    buffer: Buffer.from(text),
+    buffer: Buffer.from(text, encoding),
   });
 }

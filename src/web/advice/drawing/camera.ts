@@ -1,13 +1,8 @@
 // What part of a layout is in view.
 
+import type { Point, Size } from "../../shared/geometry";
 import { clamp } from "../../shared/numbers";
 import type { Rectangle } from "../layout/layout";
-import type { Point } from "./shapes";
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 /** Below this the boxes are too small and too many, so a map is painted instead. */
 export const LEAST_ZOOM_FOR_BOXES = 0.2;

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { Size } from "../../shared/geometry";
+import { usePixelRatio } from "../../shared/hooks";
 import { useTheme } from "../../shared/theme";
-import type { Size } from "./camera";
 import { type Palette, readPalette } from "./palette";
 
 interface Props {
@@ -14,7 +15,7 @@ interface Props {
 export function Canvas({ size, paint, inputs }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const palette = useMemo(readPalette, [useTheme()]);
-  const ratio = devicePixelRatio;
+  const ratio = usePixelRatio();
   const [width, height] = [Math.round(size.width * ratio), Math.round(size.height * ratio)];
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");

@@ -1,10 +1,11 @@
 // The text of boxes, cut to fit.
 
+import type { Point } from "../../shared/geometry";
+import { countPassing } from "../../shared/numbers";
 import { type Cell, NO_GROUP } from "../layout/grid";
 import { BOX_HEIGHT, type Layout, LEAST_GAP } from "../layout/layout";
 import { type Box, isInner, type PlacedWire } from "../state/diagram";
 import { shapeOf } from "../state/units";
-import type { Point } from "./shapes";
 
 /** drawing.css has the same. */
 export const FONTS = {
@@ -80,11 +81,6 @@ function fit(text: string, font: string, room: number, startShare: number): stri
     const end = characters.slice(characters.length - (count - start));
     return `${characters.slice(0, start).join("")}…${end.join("")}`;
   }
-  let [low, high] = [0, Math.min(characters.length - 1, MOST_CHARACTERS)];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (fits(cutTo(middle))) low = middle;
-    else high = middle - 1;
-  }
-  return cutTo(low);
+  const most = Math.min(characters.length - 1, MOST_CHARACTERS);
+  return cutTo(countPassing(most, (count) => fits(cutTo(count + 1))));
 }

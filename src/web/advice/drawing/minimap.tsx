@@ -1,10 +1,10 @@
 // The whole graph at a glance, with the part in view framed. It is the scroll bar too.
 
 import { useRef } from "preact/hooks";
+import type { Size } from "../../shared/geometry";
 import { followPointer } from "../../shared/hooks";
 import { useSize } from "../../shared/use-size";
 import type { Rectangle } from "../layout/layout";
-import type { Size } from "./camera";
 import { Canvas } from "./canvas";
 import { paintMap } from "./paint-map";
 import type { Scene, Stage } from "./stage";

@@ -1,6 +1,7 @@
 // The whole graph: boxes or a map of it, with what the pointer, the wheel and the arrow keys do.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Point } from "../../shared/geometry";
 import { followDrag, followWheel } from "../../shared/gestures";
 import { useWatched } from "../../shared/hooks";
 import { useSize } from "../../shared/use-size";
@@ -11,7 +12,7 @@ import { tooltipOf } from "./labels";
 import { Minimap } from "./minimap";
 import { paintBoxes } from "./paint-boxes";
 import { paintMap } from "./paint-map";
-import { FRAME_PADDING, type Point } from "./shapes";
+import { FRAME_PADDING } from "./shapes";
 import type { Scene, Stage } from "./stage";
 
 type ViewEvent<Kind> = Kind & { currentTarget: HTMLElement };

@@ -1,5 +1,6 @@
 // Paints the boxes, wires and group frames that are in view.
 
+import type { Point } from "../../shared/geometry";
 import { type Cell, NO_GROUP } from "../layout/grid";
 import { BOX_HEIGHT, type Layout, type Rectangle } from "../layout/layout";
 import type { PlacedBox, PlacedWire } from "../state/diagram";
@@ -12,7 +13,6 @@ import {
   FRAME_PADDING,
   frameShape,
   HEAD_HEIGHT,
-  type Point,
   type Rows,
   wireShape,
 } from "./shapes";

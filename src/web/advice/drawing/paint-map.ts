@@ -1,9 +1,9 @@
 // A graph too small for boxes. What is thinner than a pixel merges, and never vanishes.
 
+import type { Size } from "../../shared/geometry";
 import { type Cell, NO_GROUP } from "../layout/grid";
 import { BOX_HEIGHT, type Rectangle } from "../layout/layout";
 import type { Diagram, PlacedBox } from "../state/diagram";
-import type { Size } from "./camera";
 import type { Palette } from "./palette";
 import type { Marks } from "./stage";
 

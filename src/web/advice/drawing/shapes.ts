@@ -1,5 +1,6 @@
 // The outlines of wires and groups as SVG path data, which a canvas takes too.
 
+import type { Point } from "../../shared/geometry";
 import { type Cell, NO_GROUP, type Route } from "../layout/grid";
 import { BOX_HEIGHT, type Layout, LEAST_GAP } from "../layout/layout";
 import { isInner, type PlacedBox, type PlacedWire } from "../state/diagram";
@@ -13,11 +14,6 @@ export const BAND_WIDTH = 24;
 const ARROW = { length: 5, half: 3 };
 const STRAND_SPACING = 9;
 const MOST_STRANDS = 3;
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 /** The rows to draw, both included. */
 export interface Rows {
@@ -35,7 +31,7 @@ export interface WireShape {
 }
 
 /** `shift` moves both ends sideways. */
-export function routeShape(layout: Layout, route: Route, rows: Rows, shift = 0): WireShape {
+function routeShape(layout: Layout, route: Route, rows: Rows, shift = 0): WireShape {
   const { from, to, laneX } = route;
   const passages = laneX === undefined ? to.row - from.row - 1 : 0;
   const afterStart = laneX ?? (passages > 0 ? from.trunk[0] : undefined)?.x ?? to.x;

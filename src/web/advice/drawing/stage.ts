@@ -1,11 +1,12 @@
 // The drawing of the session's graph: laid out when first shown, and following the selection.
 
+import type { Size } from "../../shared/geometry";
 import { Observable } from "../../shared/observable";
 import type { Item } from "../state/advice";
 import { GraphDiagram, type PlacedBox } from "../state/diagram";
 import type { Network } from "../state/network";
 import type { Session } from "../state/session";
-import { Camera, type Size } from "./camera";
+import { Camera } from "./camera";
 
 export interface Scene {
   diagram: GraphDiagram;
@@ -31,6 +32,10 @@ export class Stage extends Observable {
     super();
     session.subscribe(() => this.catchUp());
     this.catchUp();
+  }
+
+  get zoom(): number {
+    return this.scene?.camera.zoom ?? 1;
   }
 
   resize(size: Size): void {

@@ -1,5 +1,6 @@
 // A layered drawing of a directed graph, top to bottom, in about linear time.
 
+import { countPassing } from "../../shared/numbers";
 import { buildGrid, type Cell, type Link, type Node, type Route } from "./grid";
 import { assignLanes } from "./lanes";
 import { reduceCrossings } from "./order";
@@ -47,13 +48,7 @@ export class Layout {
 
   /** The last row that starts at or above `y`, or else the first. */
   rowAt(y: number): number {
-    let [low, high] = [0, this.rows.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.top(middle) <= y) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return countPassing(this.rows.length - 1, (row) => this.top(row + 1) <= y);
   }
 
   /** The node nearest to a point, if it is within `reach` across and down. */

@@ -2,6 +2,7 @@
 
 import { useMemo } from "preact/hooks";
 import { Tabs } from "../../shared/choices";
+import { CommandButton } from "../../shared/commands";
 import { formatCount } from "../../shared/format";
 import { Table } from "../../shared/table/table";
 import { COMMANDS } from "../commands";
@@ -10,7 +11,6 @@ import { LIST_NAMES, type ListName } from "../state/advice";
 import { categoriesOf } from "../state/categories";
 import type { Session } from "../state/session";
 import { categoryColumns, itemColumns } from "./columns";
-import { CommandButton } from "./command-button";
 
 const EMPTY: Record<ListName, string> = {
   Groups: "No operators are left that could be fused.",

@@ -1,9 +1,8 @@
 import { Select } from "../../shared/choices";
-import { useWatched } from "../../shared/hooks";
+import { ZoomButtons } from "../../shared/commands";
 import { SearchBox } from "../../shared/search-box";
 import { COMMANDS } from "../commands";
 import type { Stage } from "../drawing/stage";
-import { CommandButton } from "./command-button";
 
 export function Toolbar({ stage }: { stage: Stage }) {
   const { session } = stage;
@@ -21,7 +20,7 @@ export function Toolbar({ stage }: { stage: Stage }) {
         }}
         onWanted={() => session.hits && showHits()}
       />
-      <Zoom stage={stage} />
+      <ZoomButtons stage={stage} commands={COMMANDS} />
       {networks.length > 1 && session.network && (
         <Select
           label="Graph"
@@ -31,27 +30,6 @@ export function Toolbar({ stage }: { stage: Stage }) {
           onChoose={(network) => session.showNetwork(network)}
         />
       )}
-    </div>
-  );
-}
-
-function Zoom({ stage }: { stage: Stage }) {
-  useWatched(stage);
-  const zoom = stage.scene?.camera.zoom ?? 1;
-  return (
-    <div class="buttons trailing">
-      <CommandButton stage={stage} command={COMMANDS.zoomOut}>
-        −
-      </CommandButton>
-      <CommandButton stage={stage} command={COMMANDS.resetZoom}>
-        <span class="zoom">{zoom < 0.01 ? "<1" : Math.round(100 * zoom)}%</span>
-      </CommandButton>
-      <CommandButton stage={stage} command={COMMANDS.zoomIn}>
-        +
-      </CommandButton>
-      <CommandButton stage={stage} command={COMMANDS.fit}>
-        Fit
-      </CommandButton>
     </div>
   );
 }

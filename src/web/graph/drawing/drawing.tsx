@@ -1,11 +1,12 @@
 // The two panes, each with its minimap at the outer edge, and the lines between partners.
 
 import { useState } from "preact/hooks";
+import type { Point } from "../../shared/geometry";
 import { useWatched } from "../../shared/hooks";
 import { NodeMenu } from "../panels/node-menu";
 import { Links } from "./links";
 import { Minimap } from "./minimap";
-import { Pane, type Point } from "./pane";
+import { Pane } from "./pane";
 import type { Stage } from "./stage";
 
 export function Drawing({ stage }: { stage: Stage }) {

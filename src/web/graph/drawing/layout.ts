@@ -1,6 +1,7 @@
 // Where the boxes of one side are. They form one column in call order, an open box around its
 // children, so that finding those in view is a binary search. Units are pixels at 100%.
 
+import { countPassing } from "../../shared/numbers";
 import { NONE } from "../state/module-tree";
 import type { Outline } from "../state/outline";
 
@@ -71,13 +72,8 @@ export class Layout {
 
   /** The position in `nodes` of the last box that starts at or above `y`, or else the first. */
   lineAt(y: number): number {
-    let [low, high] = [0, this.nodes.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if (this.top(this.nodes[middle] ?? NONE) <= y) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    const { nodes } = this;
+    return countPassing(nodes.length - 1, (line) => this.top(nodes[line + 1] ?? NONE) <= y);
   }
 
   nodeAt = (y: number): number => this.nodes[this.lineAt(y)] ?? NONE;

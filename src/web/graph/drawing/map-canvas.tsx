@@ -1,6 +1,7 @@
 // A layout too small for labels. Boxes thinner than a pixel merge, and the worst of them shows.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { usePixelRatio } from "../../shared/hooks";
 import { type Colour, colour, useTheme } from "../../shared/theme";
 import { useSize } from "../../shared/use-size";
 import type { Matching } from "../state/matching";
@@ -26,14 +27,15 @@ export function MapCanvas({ stage, side, from, scale }: SideOfStage & Band) {
   const layout = stage.layouts[side];
   const { matching } = stage.session;
   const theme = useTheme();
+  const ratio = usePixelRatio();
   useLayoutEffect(() => {
     const context = canvas.current?.getContext("2d");
     if (!context) return;
-    context.canvas.width = Math.round(width * devicePixelRatio);
-    context.canvas.height = Math.round(height * devicePixelRatio);
-    const band = { from, scale: scale * devicePixelRatio };
+    context.canvas.width = Math.round(width * ratio);
+    context.canvas.height = Math.round(height * ratio);
+    const band = { from, scale: scale * ratio };
     paint(context, layout, band, (node) => severity(matching, side, layout, node));
-  }, [layout, matching, from, scale, width, height, theme]);
+  }, [layout, matching, from, scale, width, height, theme, ratio]);
   return <canvas class="map" ref={canvas} />;
 }
 

@@ -2,6 +2,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { counted } from "../../shared/format";
+import type { Point } from "../../shared/geometry";
 import { useSize } from "../../shared/use-size";
 import { NONE, type SideName } from "../state/module-tree";
 import { Box, boxId } from "./box";
@@ -10,11 +11,6 @@ import { MapCanvas } from "./map-canvas";
 import { walk } from "./pane-keys";
 import { click, nodeUnder, type PaneEvent, press, wheel } from "./pane-pointer";
 import { LEAST_ZOOM_FOR_BOXES, type SideOfStage } from "./stage";
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 export const SIDE_TITLES: Record<SideName, string> = { target: "Target", golden: "Golden" };
 

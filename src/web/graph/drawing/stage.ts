@@ -1,5 +1,6 @@
 // What part of each side's layout is in view, and how the view follows the session.
 
+import type { Size } from "../../shared/geometry";
 import { clamp } from "../../shared/numbers";
 import { Observable } from "../../shared/observable";
 import { bySide, NONE, otherSide, SIDES, type SideName, type Sides } from "../state/module-tree";
@@ -46,7 +47,7 @@ export class Stage extends Observable {
     return Math.min(this.size.width / Math.min(this.zoom, 1), WIDEST_COLUMN);
   }
 
-  resize(size: { width: number; height: number }): void {
+  resize(size: Size): void {
     this.size = size;
     this.catchUp();
   }

@@ -2,8 +2,8 @@
 
 import { Badge, Chip, Name } from "../../shared/controls";
 import { counted, formatCount, formatNumber, formatShare } from "../../shared/format";
+import { toNumber } from "../../shared/real";
 import type { Jump } from "../data";
-import { toNumber } from "../state/real";
 import type { Session } from "../state/session";
 import { STATUSES, type Status, verdictOf } from "../state/status";
 

@@ -2,6 +2,7 @@
 
 import type { ComponentChild } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
+import { CommandButton } from "../../shared/commands";
 import { Chip, Name } from "../../shared/controls";
 import { download } from "../../shared/download";
 import { counted } from "../../shared/format";
@@ -15,7 +16,6 @@ import { readPairs, writePairs } from "../state/pairs-file";
 import { draftMapping, type MappingDraft } from "../state/rule-writer";
 import type { Session } from "../state/session";
 import { STATUSES } from "../state/status";
-import { CommandButton } from "./command-button";
 
 const HOW_TO = "Select a node, press “Match by hand”, then select its partner on the other side.";
 const MOST_NAMED = 50;
@@ -75,10 +75,20 @@ export function HandPanel({ stage }: { stage: Stage }) {
   );
 }
 
+/** Unlike `file.text()`, a reader also takes UTF-16, which Windows PowerShell writes. */
+function textOf(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
+}
+
 /** Returns what to tell the user. */
 async function loadPairs(session: Session, file: File): Promise<string> {
   try {
-    const { pairs, missing } = readPairs(await file.text(), session.result.trees);
+    const { pairs, missing } = readPairs(await textOf(file), session.result.trees);
     await session.edit(() => pairs);
     const loaded = `Loaded ${counted(pairs.length, "pair")}.`;
     if (missing.length === 0) return loaded;

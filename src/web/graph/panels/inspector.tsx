@@ -2,10 +2,11 @@
 
 import { useState } from "preact/hooks";
 import { Checkbox, Tabs } from "../../shared/choices";
+import { applies, CommandButton } from "../../shared/commands";
 import { Badge, Fact, Name } from "../../shared/controls";
 import { formatNumber } from "../../shared/format";
 import { useLoaded } from "../../shared/hooks";
-import { applies, COMMANDS } from "../commands";
+import { COMMANDS } from "../commands";
 import { SIDE_TITLES } from "../drawing/pane";
 import type { Stage } from "../drawing/stage";
 import { counterparts } from "../state/address";
@@ -14,7 +15,6 @@ import { NONE, SIDES, type SideName, type Sides } from "../state/module-tree";
 import type { Result } from "../state/result";
 import type { Session } from "../state/session";
 import { OVERFLOWS, STATUSES } from "../state/status";
-import { CommandButton } from "./command-button";
 import { ItemTable } from "./item-table";
 import { MergeFormulas, Stacks } from "./texts";
 
@@ -117,7 +117,7 @@ function HandActions({ stage }: { stage: Stage }) {
   const offered = session.pairing
     ? [match, cancelPairing]
     : [...(session.linked ? [] : [findPartner]), unmatch, startPairing].filter((command) =>
-        applies(command, session),
+        applies(command, stage),
       );
   return (
     <div class="buttons trailing">

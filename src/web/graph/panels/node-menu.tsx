@@ -1,13 +1,16 @@
 // What can be done with the selected node, at the pointer.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useWindowEvent } from "../../shared/hooks";
-import { applies, COMMANDS, type Command } from "../commands";
-import type { Point } from "../drawing/pane";
+import { copyText } from "../../shared/clipboard";
+import { applies, type Command } from "../../shared/commands";
+import type { Point } from "../../shared/geometry";
+import { usePressOutside } from "../../shared/hooks";
+import { placeInWindow } from "../../shared/place-in-window";
+import { COMMANDS } from "../commands";
 import type { Stage } from "../drawing/stage";
 import { counterparts } from "../state/address";
 
-const IN_MENU: Command[] = [
+const IN_MENU: Command<Stage>[] = [
   COMMANDS.findPartner,
   COMMANDS.expandInside,
   COMMANDS.collapseInside,
@@ -29,9 +32,7 @@ export function NodeMenu(props: { stage: Stage; at: Point; onClose: () => void }
     items()[0]?.focus();
     return () => void (opener instanceof HTMLElement && opener.focus());
   }, [at]);
-  useWindowEvent("pointerdown", ({ target }) => {
-    if (!(target instanceof Node && menu.current?.contains(target))) onClose();
-  });
+  usePressOutside([menu], onClose);
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -47,7 +48,7 @@ export function NodeMenu(props: { stage: Stage; at: Point; onClose: () => void }
   const name = session.result.trees[session.side].name(session.node);
   return (
     <div class="menu" role="menu" ref={menu} onClick={onClose} onKeyDown={onKeyDown}>
-      {IN_MENU.filter((command) => applies(command, session)).map((command) => (
+      {IN_MENU.filter((command) => applies(command, stage)).map((command) => (
         <button
           key={command.label}
           type="button"
@@ -57,7 +58,7 @@ export function NodeMenu(props: { stage: Stage; at: Point; onClose: () => void }
           {command.label} <kbd>{command.key}</kbd>
         </button>
       ))}
-      <button type="button" role="menuitem" onClick={() => navigator.clipboard?.writeText(name)}>
+      <button type="button" role="menuitem" onClick={() => copyText(name)}>
         Copy name
       </button>
       {counterparts(session).map(({ rank, link }) => (
@@ -67,9 +68,4 @@ export function NodeMenu(props: { stage: Stage; at: Point; onClose: () => void }
       ))}
     </div>
   );
-}
-
-function placeInWindow(menu: HTMLElement, { x, y }: Point): void {
-  menu.style.left = `${Math.max(0, Math.min(x, innerWidth - menu.offsetWidth))}px`;
-  menu.style.top = `${Math.max(0, Math.min(y, innerHeight - menu.offsetHeight))}px`;
 }

@@ -1,11 +1,10 @@
 import { useMemo } from "preact/hooks";
 import { Checkbox, Select } from "../../shared/choices";
+import { ZoomButtons } from "../../shared/commands";
 import { Chip } from "../../shared/controls";
-import { useWatched } from "../../shared/hooks";
 import { COMMANDS } from "../commands";
 import type { Stage } from "../drawing/stage";
 import type { Session } from "../state/session";
-import { CommandButton } from "./command-button";
 
 export function Toolbar({ stage }: { stage: Stage }) {
   const { session } = stage;
@@ -24,7 +23,7 @@ export function Toolbar({ stage }: { stage: Stage }) {
           onChange={(linked) => session.setOptions({ linked })}
         />
       )}
-      <Zoom stage={stage} />
+      <ZoomButtons stage={stage} commands={COMMANDS} />
     </div>
   );
 }
@@ -41,23 +40,5 @@ function MicroSteps({ session }: { session: Session }) {
       textOf={(microStep) => String(microStep ?? "All")}
       onChoose={(microStep) => session.showMicroStep(microStep)}
     />
-  );
-}
-
-function Zoom({ stage }: { stage: Stage }) {
-  useWatched(stage);
-  return (
-    <div class="buttons trailing">
-      <CommandButton stage={stage} command={COMMANDS.zoomOut}>
-        −
-      </CommandButton>
-      <CommandButton stage={stage} command={COMMANDS.resetZoom}>
-        <span class="zoom">{stage.zoom < 0.01 ? "<1" : Math.round(100 * stage.zoom)}%</span>
-      </CommandButton>
-      <CommandButton stage={stage} command={COMMANDS.zoomIn}>
-        +
-      </CommandButton>
-      <CommandButton stage={stage} command={COMMANDS.fit} />
-    </div>
   );
 }

@@ -1,5 +1,6 @@
 // Two nodes' items laid beside each other, and how far their statistics are apart.
 
+import { grouped } from "../../shared/grouped";
 import { clamp } from "../../shared/numbers";
 import type { Statistic, Value } from "./details";
 import type { Status } from "./status";
@@ -31,10 +32,7 @@ export const plainDtype = (dtype: string): string => dtype.toLowerCase().replace
 
 /** A row for each target item, with the golden item at the same position of the same group. */
 export function pairValues(target: Value[], golden: Value[]): ItemRow[] {
-  const waiting = new Map<string, Value[]>();
-  for (const value of [...golden].reverse()) {
-    if (!waiting.get(value.group)?.push(value)) waiting.set(value.group, [value]);
-  }
+  const waiting = grouped([...golden].reverse(), ({ group }) => group);
   return target.map((value) => {
     const partner = waiting.get(value.group)?.pop() ?? null;
     return { target: value, golden: partner, status: "p", reasons: [] };

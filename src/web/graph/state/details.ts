@@ -1,9 +1,9 @@
 // The data of one side's nodes, unpacked a part at a time when it is first asked for.
 
 import { once } from "../../shared/once";
+import { toNumberOrNull } from "../../shared/real";
 import { unpack } from "../../shared/unpack";
-import type { Form, Item, NodeDetail, Pair, Real, Side } from "../data";
-import { toNumber } from "./real";
+import type { Form, Item, NodeDetail, Pair, Side } from "../data";
 
 export const STATISTICS = ["max", "min", "mean", "norm"] as const;
 export type Statistic = (typeof STATISTICS)[number];
@@ -55,14 +55,11 @@ export class Details {
   }
 }
 
-const optional = (real: Real | null | undefined) =>
-  real === null || real === undefined ? null : toNumber(real);
-
 function toNodeData(detail: NodeDetail, forms: Form[]): NodeData {
   return {
     values: (detail.items ?? []).map((item) => toValue(item, forms)),
     pairs: detail.pairs ?? [],
-    error: optional(detail.error),
+    error: toNumberOrNull(detail.error),
     stack: detail.stack ?? null,
     merges: detail.merges ?? [],
   };
@@ -71,6 +68,12 @@ function toNodeData(detail: NodeDetail, forms: Form[]): NodeData {
 function toValue([position, max, min, mean, norm, text = ""]: Item, forms: Form[]): Value {
   const form = forms[position];
   if (!form) throw new Error("an item has no form");
-  const statistics = { max: optional(max), min: optional(min), mean: optional(mean) };
-  return { ...form, ...statistics, norm: optional(norm), text };
+  return {
+    ...form,
+    max: toNumberOrNull(max),
+    min: toNumberOrNull(min),
+    mean: toNumberOrNull(mean),
+    norm: toNumberOrNull(norm),
+    text,
+  };
 }

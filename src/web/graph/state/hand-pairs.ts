@@ -1,5 +1,6 @@
 // The pairs that one act of the user stands for.
 
+import { grouped } from "../../shared/grouped";
 import type { Matching, NodePair } from "./matching";
 import { type ModuleTree, NONE, type SideName } from "./module-tree";
 
@@ -50,9 +51,9 @@ function pairChildren(matching: Matching, parents: NodePair, goldenRoot: number)
   for (const keyOf of [ownName, sortOf]) {
     const taken = new Set(pairs.values());
     const free = golden.children(parents[1]).filter((child) => !taken.has(child));
-    const theirs = grouped(golden, free, keyOf);
+    const theirs = grouped(free, (node) => keyOf(golden, node));
     const unpaired = mine.filter((child) => !pairs.has(child));
-    for (const [key, children] of grouped(target, unpaired, keyOf)) {
+    for (const [key, children] of grouped(unpaired, (node) => keyOf(target, node))) {
       const partners = theirs.get(key) ?? [];
       if (keyOf === sortOf && partners.length !== children.length) continue;
       for (const [at, child] of children.entries()) {
@@ -78,12 +79,3 @@ const sortOf: KeyOf = (tree, node) =>
   tree.kind(node) === "a"
     ? ownName(tree, node)
     : `${tree.kind(node)} ${tree.parsed(node).direction}`;
-
-function grouped(tree: ModuleTree, nodes: number[], keyOf: KeyOf): Map<string, number[]> {
-  const groups = new Map<string, number[]>();
-  for (const node of nodes) {
-    const key = keyOf(tree, node);
-    if (!groups.get(key)?.push(node)) groups.set(key, [node]);
-  }
-  return groups;
-}

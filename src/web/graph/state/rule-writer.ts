@@ -1,6 +1,7 @@
 // Turns pairs made by hand into mapping rules. Each rule is tried by matching as `-lm` does, so
 // what is said of the file is what a run with it gives.
 
+import { grouped } from "../../shared/grouped";
 import type { Matching, NodePair } from "./matching";
 import { bySide, NONE, type Sides } from "./module-tree";
 import { type Rule, Rules } from "./rules";
@@ -33,7 +34,7 @@ const CONFLICT = "every rule for it would undo another pair";
 class RuleWriter {
   readonly rules: Rules;
   private readonly scopes: Sides<Scopes>;
-  private readonly levelsOfClass = new Map<string, Level[]>();
+  private readonly levelsOfClass: Map<string, Level[]>;
 
   constructor(
     private readonly matching: Matching,
@@ -41,11 +42,7 @@ class RuleWriter {
   ) {
     this.rules = new Rules(inEffect);
     this.scopes = bySide((side) => new Scopes(matching.trees[side]));
-    for (const level of levelsUnder(this.scopes.target.top)) {
-      const { className } = level;
-      if (!this.levelsOfClass.get(className)?.push(level))
-        this.levelsOfClass.set(className, [level]);
-    }
+    this.levelsOfClass = grouped(levelsUnder(this.scopes.target.top), (level) => level.className);
   }
 
   depthOf = (node: number): number => this.scopes.target.keys.get(node)?.level.depth ?? 0;

@@ -17,11 +17,15 @@ export interface Axis extends Span {
   ticks: Tick[];
 }
 
-/** The multiples of 1, 2 or 5 times a power of ten that cut `span` into at most `parts`. */
-export function roundValues({ min, max }: Span, parts: number, leastStep = 0): number[] {
-  const rough = Math.max(leastStep, (max - min) / Math.max(1, parts));
+/** Up to 1, 2 or 5 times a power of ten. */
+export function roundStep(rough: number): number {
   const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+  return power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+}
+
+/** The multiples of a round step that cut `span` into at most `parts`. */
+export function roundValues({ min, max }: Span, parts: number, leastStep = 0): number[] {
+  const step = roundStep(Math.max(leastStep, (max - min) / Math.max(1, parts)));
   const first = Math.ceil(min / step);
   const length = Math.floor(max / step) - first + 1;
   return Array.from({ length }, (_, index) => Number(((first + index) * step).toPrecision(12)));

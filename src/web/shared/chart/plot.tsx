@@ -3,6 +3,7 @@
 import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
+import { takeSidewaysTurn } from "../gestures";
 import { positions } from "../numbers";
 import { useTheme } from "../theme";
 import { useSize } from "../use-size";
@@ -127,13 +128,8 @@ function followPointer(
 
 /** Ctrl or a pinch zooms, and sideways pans. The plain wheel is left to scroll the page. */
 function moveView(event: WheelEvent, { view, onView }: Picture, pivot: number, width: number) {
-  if (!onView) return;
-  const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
-  if (event.ctrlKey || event.metaKey) {
-    event.preventDefault();
-    onView(scaled(view, 2 ** (event.deltaY / 150), pivot));
-  } else if (sideways) {
-    event.preventDefault();
-    onView(shifted(view, ((event.deltaX || event.deltaY) / width) * lengthOf(view)));
-  }
+  const turn = onView && takeSidewaysTurn(event);
+  if (!turn) return;
+  if ("factor" in turn) onView(scaled(view, 1 / turn.factor, pivot));
+  else onView(shifted(view, (turn.right / width) * lengthOf(view)));
 }

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { isShortcut, useWatched, useWindowEvent } from "../../shared/hooks";
+import { unlessComposing, useSearchKey, useWatched } from "../../shared/hooks";
 import { clamp } from "../../shared/numbers";
 import { SEARCH } from "../strings/shell";
 import type { Finder } from "./finder";
@@ -14,16 +14,12 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
   const hasTimeline = session.profile.tabs.includes("timeline");
   const hasHits = Boolean(finder.hits?.total);
 
-  useWindowEvent("keydown", (event) => {
-    if (event.key !== "/" || !isShortcut(event)) return;
-    event.preventDefault();
+  useSearchKey(() => {
     box.current?.focus();
     box.current?.select();
   });
 
   function onKeyDown(event: KeyboardEvent): void {
-    // Enter also ends the composing of a Chinese word.
-    if (event.isComposing) return;
     if (event.key === "Enter") void finder.step(event.shiftKey ? -1 : 1);
     if (event.key !== "Escape") return;
     // The browser would empty the box, and with it the highlights that the user wants to look at.
@@ -43,7 +39,7 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
         spellcheck={false}
         value={text}
         onInput={({ currentTarget }) => finder.type({ text: currentTarget.value })}
-        onKeyDown={onKeyDown}
+        onKeyDown={unlessComposing(onKeyDown)}
       />
       <HitCount session={session} finder={finder} />
       <Sign

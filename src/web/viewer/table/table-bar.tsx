@@ -2,10 +2,10 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { copyText } from "../../shared/clipboard";
 import { download } from "../../shared/download";
 import { Refusal } from "../api/client";
 import type { TablePage } from "../api/tables";
-import { copyText } from "../shell/clipboard";
 import { TABLE } from "../strings/columns";
 import type { RemoteRows } from "./remote-rows";
 

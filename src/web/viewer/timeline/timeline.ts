@@ -4,6 +4,7 @@ import { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
 import type { Process, Search, Slice, Span } from "../api/timeline";
 import type { Session } from "../shell/session";
+import { moved, spanOf } from "../shell/spans";
 import { fitSelection, showPlace, showSlice } from "./actions/navigation";
 import type { EventLanes, Selection, TimelineLink } from "./link";
 import { FlowPictures } from "./requests/flow-pictures";
@@ -17,7 +18,6 @@ import { Offsets } from "./state/offsets";
 import { Pane } from "./state/pane";
 import { mainRows, pinnedRows } from "./state/rows";
 import { Selector } from "./state/selector";
-import { moved, spanOf } from "./state/spans";
 import { TimeRange } from "./state/time-range";
 import { Tree } from "./state/tree";
 

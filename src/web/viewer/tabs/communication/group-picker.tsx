@@ -1,7 +1,7 @@
 // Chooses among up to thousands of groups, by name or by a card that is in them.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { usePressOutside } from "../../../shared/hooks";
+import { unlessComposing, usePressOutside } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
 import type { Group } from "../../api/cluster";
 import { COMMUNICATION } from "../../strings/communication";
@@ -103,7 +103,7 @@ function GroupList({ groups, chosen, onChoose, onClose }: Props & { onClose: () 
         aria-label={COMMUNICATION.findGroup}
         placeholder={COMMUNICATION.findGroup}
         value={text}
-        onKeyDown={onKeyDown}
+        onKeyDown={unlessComposing(onKeyDown)}
         onInput={({ currentTarget }) => {
           setText(currentTarget.value);
           setActive(0);

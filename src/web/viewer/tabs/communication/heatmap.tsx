@@ -2,8 +2,9 @@
 
 import { useMemo } from "preact/hooks";
 import { Fact } from "../../../shared/controls";
+import type { Point, Size } from "../../../shared/geometry";
 import { COMMUNICATION } from "../../strings/communication";
-import type { Brush, Point, Size } from "../parts/canvas";
+import type { Brush } from "../parts/canvas";
 import { Tip } from "../parts/controls";
 import { Drawing } from "../parts/drawing";
 import { type HeatScale, heatColours } from "./heat-scale";

@@ -8,6 +8,7 @@ import type { Span } from "../../api/timeline";
 import { cardName } from "../../shell/card-names";
 import type { Session } from "../../shell/session";
 import { spanSetting, spanText } from "../../shell/settings";
+import { lengthOf } from "../../shell/spans";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { CARDS } from "../../strings/shell";
@@ -38,7 +39,7 @@ function zoomOf(session: Session, { extent, call_span }: CallRows): Span | null 
   if (!extent) return null;
   if (session.setting("comm.zoom") !== null || !call_span)
     return viewWithin(spanSetting(session, "comm.zoom"), extent);
-  const margin = (call_span.to_ns - call_span.from_ns) / 2;
+  const margin = lengthOf(call_span) / 2;
   const [from_ns, to_ns] = [call_span.from_ns - margin, call_span.to_ns + margin];
   return viewWithin({ from_ns: Math.floor(from_ns), to_ns: Math.ceil(to_ns) }, extent);
 }

@@ -1,12 +1,13 @@
 // One row of collectives for each card in view, under a time axis.
 
 import { Fact } from "../../../shared/controls";
+import type { Point, Size } from "../../../shared/geometry";
 import type { CallRow, CallRows } from "../../api/cluster";
 import type { Span } from "../../api/timeline";
 import { formatDuration, formatMoment } from "../../shell/units";
 import { COMMUNICATION } from "../../strings/communication";
 import { TABS } from "../../strings/tabs";
-import type { Brush, Point, Size } from "../parts/canvas";
+import type { Brush } from "../parts/canvas";
 import { Tip } from "../parts/controls";
 import { Drawing } from "../parts/drawing";
 import { AXIS_HEIGHT, TimeAxis, zoomGestures } from "../parts/time-axis";

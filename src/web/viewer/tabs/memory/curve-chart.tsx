@@ -1,10 +1,11 @@
 import { countingTicks } from "../../../shared/chart/axis";
 import { Fact } from "../../../shared/controls";
 import { formatCount } from "../../../shared/format";
+import type { Point, Size } from "../../../shared/geometry";
 import type { Span } from "../../api/timeline";
 import { formatBytes, formatMoment } from "../../shell/units";
 import { MEMORY } from "../../strings/memory";
-import type { Brush, Point, Size } from "../parts/canvas";
+import type { Brush } from "../parts/canvas";
 import { Swatch, Tip } from "../parts/controls";
 import { Drawing } from "../parts/drawing";
 import { AXIS_HEIGHT, TimeAxis, zoomGestures } from "../parts/time-axis";

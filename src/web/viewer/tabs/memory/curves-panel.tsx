@@ -6,6 +6,7 @@ import type { CardId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
 import { spanText } from "../../shell/settings";
+import { lengthOf } from "../../shell/spans";
 import { formatBytes } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
 import { MEMORY } from "../../strings/memory";
@@ -45,7 +46,7 @@ export function CurvesPanel({ session, card, whole, zoom }: Props) {
 
   function showPeak({ peak_ns }: Curve): void {
     if (!extent) return;
-    const reach = Math.max(2, (extent.to_ns - extent.from_ns) / PEAK_ZOOM / 2);
+    const reach = Math.max(2, lengthOf(extent) / PEAK_ZOOM / 2);
     onView(viewWithin({ from_ns: peak_ns - reach, to_ns: peak_ns + reach }, extent));
   }
 

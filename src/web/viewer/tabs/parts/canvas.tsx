@@ -1,17 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { CHART_FONT } from "../../../shared/chart/painter";
+import type { Size } from "../../../shared/geometry";
 import { usePixelRatio } from "../../../shared/hooks";
 import { useTheme } from "../../../shared/theme";
-
-export interface Size {
-  width: number;
-  height: number;
-}
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 /** Draws in CSS pixels with the theme's colours, on the screen's own pixels. */
 export class Brush {

@@ -4,8 +4,9 @@ import type { ComponentChild } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Tooltip } from "../../../shared/chart/plot";
 import { LEAST_DRAG } from "../../../shared/chart/plot-options";
+import type { Point, Size } from "../../../shared/geometry";
 import { clamp } from "../../../shared/numbers";
-import { type Brush, Canvas, type Point, type Size } from "./canvas";
+import { type Brush, Canvas } from "./canvas";
 
 export interface DrawingProps extends Size {
   /** Says what it shows to those who cannot see it. */

@@ -1,16 +1,17 @@
 // A span of time across some pixels: its ticks, and the gestures that zoom and pan it.
 
-import { roundValues, type Tick } from "../../../shared/chart/axis";
+import type { Tick } from "../../../shared/chart/axis";
 import { takeSidewaysTurn } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
 import type { Span } from "../../api/timeline";
+import { lengthOf } from "../../shell/spans";
+import { ticksOf } from "../../shell/ticks";
 import type { Brush } from "./canvas";
 import type { DrawingProps } from "./drawing";
 
 export const AXIS_HEIGHT = 22;
 
 const SHORTEST_VIEW = 4;
-const PIXELS_PER_TICK = 90;
 const KEY_ZOOM = 1.5;
 const KEY_PAN = 0.2;
 
@@ -24,7 +25,7 @@ export class TimeAxis {
     readonly right: number,
   ) {
     this.width = Math.max(1, right - left);
-    this.length = Math.max(1, view.to_ns - view.from_ns);
+    this.length = Math.max(1, lengthOf(view));
   }
 
   x(ns: number): number {
@@ -35,15 +36,8 @@ export class TimeAxis {
     return this.view.from_ns + ((x - this.left) / this.width) * this.length;
   }
 
-  /** In one unit, with the decimals that tell them apart. */
   ticks(): Tick[] {
-    const { from_ns: min } = this.view;
-    const max = min + this.length;
-    const values = roundValues({ min, max }, this.width / PIXELS_PER_TICK, 1);
-    const step = (values[1] ?? max) - (values[0] ?? min);
-    const [unit, size] = max >= 1e10 ? ["s", 1e9] : max >= 1e6 ? ["ms", 1e6] : ["µs", 1e3];
-    const decimals = clamp(Math.ceil(Math.log10(size / step) - 1e-6), 0, 9);
-    return values.map((at) => ({ at, label: `${(at / size).toFixed(decimals)} ${unit}` }));
+    return ticksOf(this.view, this.width);
   }
 
   /** Labels centred on `labelY`, and grid lines from `top` to `bottom`. */
@@ -61,8 +55,8 @@ export class TimeAxis {
 /** The nearest view to `wanted` within `extent`; null if that is all of it. */
 export function viewWithin(wanted: Span | null, extent: Span): Span | null {
   if (!wanted) return null;
-  const length = Math.max(SHORTEST_VIEW, wanted.to_ns - wanted.from_ns);
-  if (length >= extent.to_ns - extent.from_ns) return null;
+  const length = Math.max(SHORTEST_VIEW, lengthOf(wanted));
+  if (length >= lengthOf(extent)) return null;
   const from_ns = clamp(wanted.from_ns, extent.from_ns, extent.to_ns - length);
   return { from_ns, to_ns: from_ns + length };
 }

@@ -2,12 +2,13 @@
 
 import { useMemo, useRef } from "preact/hooks";
 import { Fact } from "../../../shared/controls";
+import type { Point } from "../../../shared/geometry";
 import { clamp, positions } from "../../../shared/numbers";
 import { useSize } from "../../../shared/use-size";
 import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
-import type { Brush, Point } from "../parts/canvas";
+import type { Brush } from "../parts/canvas";
 import { Swatch, Tip } from "../parts/controls";
 import { Drawing } from "../parts/drawing";
 import { type CardTimes, longestOf, PARTS } from "./card-times";

@@ -1,7 +1,7 @@
 // What one press of a key does. Menus, buttons and the list of keys read this table too.
 
+import { lengthOf, middleOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
-import { lengthOf, middleOf } from "../state/spans";
 import type { LaneNode } from "../state/tree";
 import type { Timeline } from "../timeline";
 import { alignWithBase } from "./alignment";

@@ -1,7 +1,7 @@
 // What the menu offers for a slice, for a lane, and anywhere.
 
+import { copyText } from "../../../shared/clipboard";
 import type { LaneGroup, Slice } from "../../api/timeline";
-import { copyText } from "../../shell/clipboard";
 import { TIMELINE } from "../../strings/timeline";
 import type { PaneName } from "../state/arrangement";
 import { isSameSlice } from "../state/selector";

@@ -3,10 +3,10 @@
 import type { CardId } from "../../api/profile";
 import type { Place, Slice, Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
+import { lengthOf, middleOf, moved, spanOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
 import { cardKey } from "../state/node-keys";
 import { isSameSlice, refOf } from "../state/selector";
-import { lengthOf, middleOf, moved, spanOf } from "../state/spans";
 import type { ThreadNode } from "../state/tree";
 import type { Timeline } from "../timeline";
 

@@ -1,12 +1,12 @@
 // The list of all markers, and the editor of one.
 
 import { useState } from "preact/hooks";
-import { useWatched } from "../../../shared/hooks";
+import { unlessComposing, useWatched } from "../../../shared/hooks";
 import type { Marker } from "../../api/profile";
 import { IconButton } from "../../shell/icon";
+import { lengthOf } from "../../shell/spans";
 import { formatDuration, formatMoment } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
-import { lengthOf } from "../state/spans";
 import type { Timeline } from "../timeline";
 
 const WORDS = TIMELINE.markers;
@@ -110,7 +110,7 @@ export function MarkerEditor(props: { timeline: Timeline; id: number; onClose: (
           value={name}
           maxLength={200}
           onInput={({ currentTarget }) => rename(currentTarget.value)}
-          onKeyDown={onKeyDown}
+          onKeyDown={unlessComposing(onKeyDown)}
         />
       </label>
       <Swatch timeline={timeline} marker={marker} />

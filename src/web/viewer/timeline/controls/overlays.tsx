@@ -3,11 +3,11 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatNumber } from "../../../shared/format";
 import { useWatched } from "../../../shared/hooks";
+import { placeInWindow } from "../../../shared/place-in-window";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import type { Notice } from "../requests/server";
 import type { Hit } from "../state/hit";
-import { placeInWindow } from "./popups";
 import { boxOf } from "./ruler";
 import type { Stage } from "./stage";
 

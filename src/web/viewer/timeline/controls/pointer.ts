@@ -2,11 +2,11 @@
 
 import { takeSidewaysTurn } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
+import { between, lengthOf } from "../../shell/spans";
 import { topOfPane } from "../drawing/frame";
 import { hitAt, sliceAt } from "../state/hit";
 import type { Pane } from "../state/pane";
 import { isHeading } from "../state/rows";
-import { between, lengthOf } from "../state/spans";
 import { type Drag, followPress } from "./drag";
 import { pointOf, type Stage } from "./stage";
 

@@ -2,13 +2,13 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { usePressOutside, useWatched, useWindowEvent } from "../../../shared/hooks";
-import { clamp } from "../../../shared/numbers";
+import { placeInWindow } from "../../../shared/place-in-window";
 import { TIMELINE } from "../../strings/timeline";
 import { CardFilter, FlowTypes, UnitFilter } from "./choosers";
 import { MarkerEditor, MarkerList } from "./marker-dialogs";
 import { Menu } from "./menu";
 import { OffsetBox } from "./offset-box";
-import type { Point, Popup, Stage } from "./stage";
+import type { Popup, Stage } from "./stage";
 
 const TITLES: Record<Popup["kind"], string> = {
   cards: TIMELINE.toolbar.cardFilter,
@@ -19,7 +19,6 @@ const TITLES: Record<Popup["kind"], string> = {
   offset: TIMELINE.lanes.offset,
   marker: TIMELINE.markers.editor,
 };
-const WINDOW_MARGIN = 4;
 
 export function Popups({ stage }: { stage: Stage }) {
   useWatched(stage.popup);
@@ -71,11 +70,4 @@ function contentOf({ timeline }: Stage, popup: Popup, close: () => void) {
     case "marker":
       return <MarkerEditor timeline={timeline} id={popup.marker} onClose={close} />;
   }
-}
-
-export function placeInWindow(element: HTMLElement, { x, y }: Point): void {
-  const left = clamp(x, 0, innerWidth - element.offsetWidth - WINDOW_MARGIN);
-  const top = clamp(y, 0, innerHeight - element.offsetHeight - WINDOW_MARGIN);
-  element.style.left = `${Math.round(left)}px`;
-  element.style.top = `${Math.round(top)}px`;
 }

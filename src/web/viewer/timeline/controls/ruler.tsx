@@ -5,11 +5,11 @@ import { clamp } from "../../../shared/numbers";
 import type { Marker } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import { Icon, IconButton } from "../../shell/icon";
+import { lengthOf } from "../../shell/spans";
+import { ticksOf, widthOfLabel } from "../../shell/ticks";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import { COMMANDS } from "../actions/commands";
-import { ticksOf, widthOfLabel } from "../drawing/ticks";
-import { lengthOf } from "../state/spans";
 import type { TimeRange } from "../state/time-range";
 import { onHover, onPress } from "./pointer";
 import type { Stage } from "./stage";
@@ -41,10 +41,10 @@ export function Ruler({ stage }: { stage: Stage }) {
       onPointerDown={(event) => onPress(stage, event)}
       onPointerMove={(event) => onHover(stage, event)}
     >
-      {ticksOf(range.span, range.width).map(({ time, label }, at) => {
-        const x = Math.floor(range.xOf(time));
+      {ticksOf(range.span, range.width).map(({ at, label }, index) => {
+        const x = Math.floor(range.xOf(at));
         return (
-          <span key={at} class="ruler-tick" style={{ left: `${x}px` }}>
+          <span key={index} class="ruler-tick" style={{ left: `${x}px` }}>
             {isClear(x, x + widthOfLabel(label)) && label}
           </span>
         );

@@ -1,17 +1,12 @@
 // What the controls share while the timeline is on the screen, and the address does not keep.
 
+import type { Point } from "../../../shared/geometry";
 import { Observable } from "../../../shared/observable";
 import type { Span } from "../../api/timeline";
 import type { Movable } from "../actions/alignment";
 import type { MenuTarget } from "../actions/menu";
 import type { Hit } from "../state/hit";
 import type { Timeline } from "../timeline";
-
-/** In the window. */
-export interface Point {
-  x: number;
-  y: number;
-}
 
 export type PopupContent =
   | { kind: "cards" | "units" | "flows" | "markers" }

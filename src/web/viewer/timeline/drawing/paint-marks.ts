@@ -2,12 +2,12 @@
 
 import { clamp } from "../../../shared/numbers";
 import type { Slice, Span } from "../../api/timeline";
+import { ticksOf } from "../../shell/ticks";
 import { TIMELINE } from "../../strings/timeline";
 import type { Pane } from "../state/pane";
 import { isHeading, ROW_HEIGHT, type Row } from "../state/rows";
 import { lineOf } from "../state/tree";
 import { type Frame, hairlineOf, xOf, yOf } from "./frame";
-import { ticksOf } from "./ticks";
 
 const AREA_TINT = 0.16;
 const REGION_TINT = 0.06;
@@ -16,7 +16,7 @@ const BASE_TAG_WIDTH = 34;
 
 export function paintGrid(frame: Frame): void {
   const { range } = frame.timeline;
-  for (const { time } of ticksOf(range.span, range.width)) rule(frame, time, frame.palette.grid);
+  for (const { at } of ticksOf(range.span, range.width)) rule(frame, at, frame.palette.grid);
 }
 
 export function paintMarksOfPane(frame: Frame, pane: Pane): void {

@@ -1,7 +1,7 @@
 // The whole trace in a strip: one card's steps, and below them what its device was doing.
 
 import type { Overview, Span } from "../../api/timeline";
-import { lengthOf } from "../state/spans";
+import { lengthOf } from "../../shell/spans";
 import { prepare } from "./frame";
 import { type Label, paintLabels } from "./labels";
 import type { Palette } from "./palette";

@@ -1,7 +1,7 @@
 // Which stretch of time to ask for, and whether an answer still serves.
 
 import type { Span } from "../../api/timeline";
-import { lengthOf } from "../state/spans";
+import { lengthOf } from "../../shell/spans";
 
 /** How far an answer reaches beyond each side of the view, as a share of the view. */
 const MARGIN = 0.25;

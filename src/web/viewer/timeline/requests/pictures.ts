@@ -1,6 +1,6 @@
 import { Observable } from "../../../shared/observable";
 import type { PackedSlices, RowPicture, Search, Span } from "../../api/timeline";
-import { moved } from "../state/spans";
+import { moved } from "../../shell/spans";
 import type { Strip } from "../state/strips";
 import { serves, widthWithMargins, withMargins } from "./coverage";
 import type { Server } from "./server";

@@ -3,11 +3,11 @@
 import type { Observable } from "../../../shared/observable";
 import type { SliceRef, Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
+import { lengthOf } from "../../shell/spans";
 import { showInEventsView } from "../actions/lanes";
 import type { Timeline } from "../timeline";
 import type { Folds } from "./arrangement";
 import { cardKey, cardOfKey, packKeySet, packKeys, unpackKeys } from "./node-keys";
-import { lengthOf } from "./spans";
 
 const PREFIX = "t.";
 

@@ -2,9 +2,9 @@
 
 import type { CardId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
+import { joined, moved } from "../../shell/spans";
 import type { Timeline } from "../timeline";
 import type { Anchor, Pane } from "./pane";
-import { joined, moved } from "./spans";
 
 export interface ArrowEnd extends Anchor {
   pane: Pane;

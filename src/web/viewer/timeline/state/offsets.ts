@@ -1,11 +1,12 @@
 // Drawn time = timestamp - the profile's origin - the card's offset - the process's offset.
 // Traces may lie a year apart, which a double cannot count in nanoseconds.
 
+import { grouped } from "../../../shared/grouped";
 import { Observable } from "../../../shared/observable";
 import type { Card, CardId, Profile } from "../../api/profile";
 import type { Span } from "../../api/timeline";
+import { joined, moved } from "../../shell/spans";
 import { cardKey, cardOfKey } from "./node-keys";
-import { joined, moved } from "./spans";
 
 /** What the ruler shows while no card is parsed. */
 const EMPTY_EXTENT_NS = 1e9;
@@ -105,12 +106,8 @@ export class Offsets extends Observable {
   set(isAutomatic: boolean, manual: Map<string, bigint>): void {
     this.isAutomatic = isAutomatic;
     this.manual = new Map([...manual].filter(([, amount]) => amount !== 0n));
-    this.processKeys = new Map();
-    for (const key of this.manual.keys()) {
-      const card = cardOfKey(key);
-      if (key === cardKey(card)) continue;
-      this.processKeys.set(card, [...(this.processKeys.get(card) ?? []), key]);
-    }
+    const ofProcesses = [...this.manual.keys()].filter((key) => key !== cardKey(cardOfKey(key)));
+    this.processKeys = grouped(ofProcesses, cardOfKey);
     this.changed();
   }
 

@@ -1,4 +1,4 @@
-import { clamp } from "../../../shared/numbers";
+import { clamp, countPassing } from "../../../shared/numbers";
 import { Observable } from "../../../shared/observable";
 import type { PaneName } from "./arrangement";
 import { ROW_HEIGHT, type Row } from "./rows";
@@ -96,13 +96,6 @@ export class Pane extends Observable {
 
   /** Of the first row that ends below `y`. */
   private indexAt(y: number): number {
-    let [low, high] = [0, this.rows.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      const row = this.rows[middle];
-      if (row && row.top + row.height <= y) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countPassing(this.rows.length, (at) => (this.rows[at + 1]?.top ?? this.fullHeight) <= y);
   }
 }

@@ -3,8 +3,8 @@
 
 import type { CardId } from "../../api/profile";
 import type { Scope, Span } from "../../api/timeline";
+import { moved } from "../../shell/spans";
 import type { Timeline } from "../timeline";
-import { moved } from "./spans";
 import type { CardNode, LaneNode } from "./tree";
 
 export interface Part {

@@ -1,5 +1,6 @@
 // Flattens the tree into the rows of the two panes.
 
+import { grouped } from "../../../shared/grouped";
 import type { Arrangement, PaneName } from "./arrangement";
 import { type CardNode, type LaneNode, lineOf, type ThreadNode, type Tree } from "./tree";
 
@@ -37,13 +38,10 @@ export function mainRows(tree: Tree, arrangement: Arrangement): Row[] {
 /** A pinned lane within another pinned lane stays below that one, even while it is collapsed. */
 export function pinnedRows(tree: Tree, arrangement: Arrangement): Row[] {
   const pins = new Set(arrangement.pins);
-  const within = new Map<string, LaneNode[]>();
-  for (const node of arrangement.pins.flatMap((key) => tree.find(key) ?? [])) {
-    const outer = lineOf(node).find(({ key }) => key !== node.key && pins.has(key))?.key ?? "";
-    const siblings = within.get(outer) ?? [];
-    siblings.push(node);
-    within.set(outer, siblings);
-  }
+  const within = grouped(
+    arrangement.pins.flatMap((key) => tree.find(key) ?? []),
+    (node) => lineOf(node).find(({ key }) => key !== node.key && pins.has(key))?.key ?? "",
+  );
   const list = new RowList(tree, arrangement, "pinned");
   const addWithin = (key: string, level: number): void => {
     for (const node of within.get(key) ?? []) {

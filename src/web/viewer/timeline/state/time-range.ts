@@ -1,7 +1,7 @@
 import { clamp } from "../../../shared/numbers";
 import { Observable } from "../../../shared/observable";
 import type { Span } from "../../api/timeline";
-import { around, contains, lengthOf, middleOf, moved } from "./spans";
+import { around, contains, lengthOf, middleOf, moved } from "../../shell/spans";
 
 const UNDO_STEPS = 100;
 /** What is fitted leaves a little room, so that its edges can be seen and dragged. */

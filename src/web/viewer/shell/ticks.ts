@@ -1,14 +1,10 @@
-// Round moments for the ruler and the grid.
+// Round moments for every time axis.
 
-import { formatCount } from "../../../shared/format";
-import { positions } from "../../../shared/numbers";
-import type { Span } from "../../api/timeline";
-import { lengthOf } from "../state/spans";
-
-export interface Tick {
-  time: number;
-  label: string;
-}
+import { roundStep, type Tick } from "../../shared/chart/axis";
+import { formatCount } from "../../shared/format";
+import { positions } from "../../shared/numbers";
+import type { Span } from "../api/timeline";
+import { lengthOf } from "./spans";
 
 const LETTER_PIXELS = 7;
 const GAP_PIXELS = 44;
@@ -18,20 +14,14 @@ export const widthOfLabel = (label: string): number => label.length * LETTER_PIX
 
 /** As many as their labels have room for. */
 export function ticksOf(view: Span, width: number): Tick[] {
-  const stepFor = (pixels: number) => roundUp((lengthOf(view) * pixels) / width);
+  const stepFor = (pixels: number) => roundStep(Math.max(1, (lengthOf(view) * pixels) / width));
   const farthest = Math.max(-view.from_ns, view.to_ns);
   const longest = formatTick(farthest, stepFor(2 * GAP_PIXELS));
   const step = stepFor(widthOfLabel(longest) + GAP_PIXELS);
   const first = Math.ceil(view.from_ns / step);
   return positions(Math.floor(view.to_ns / step) - first + 1)
-    .map((at) => (first + at) * step)
-    .map((time) => ({ time, label: formatTick(time, step) }));
-}
-
-/** To 1, 2 or 5 times a power of ten, and to at least a nanosecond. */
-function roundUp(ns: number): number {
-  const power = 10 ** Math.max(0, Math.floor(Math.log10(ns)));
-  return power * ([1, 2, 5].find((factor) => factor * power >= ns) ?? 10);
+    .map((index) => (first + index) * step)
+    .map((at) => ({ at, label: formatTick(at, step) }));
 }
 
 /** With the digits that tell neighbours apart: "3 s", "94.5 ms", "94.500 02 ms". */

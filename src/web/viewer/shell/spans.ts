@@ -1,4 +1,4 @@
-import type { Slice, Span } from "../../api/timeline";
+import type { Slice, Span } from "../api/timeline";
 
 export const lengthOf = (span: Span): number => span.to_ns - span.from_ns;
 
