@@ -177,6 +177,24 @@ test("one viewport request is under way at a time, and the next is for the lates
   );
 });
 
+test("of too many flows an even sample of those in view is drawn, and a rare pair keeps all", async () => {
+  const between = (depth, to, starts) => starts.flatMap((ns) => [0, depth, ns, to, 0, ns]);
+  const dense = Array.from({ length: 10_000 }, (_, at) => at / 10);
+  const ends = [...between(0, 1, dense), ...between(1, 2, [7, 400, 900])];
+  // Between two rows of the deep lane that are both below the screen.
+  ends.push(...dense.flatMap((ns) => [0, 100, ns, 0, 101, ns]));
+  const { timeline } = await timelineOf(manyCards(1), {
+    hash: "#t.open=0.0.0&t.flows=launch&t.view=0_500",
+    answers: { flows: () => [{ card: 0, type: "launch", ends }] },
+  });
+  timeline.flows.want({ views: parts.viewsOfExpandedCards(timeline), width: 1000 });
+  await idle();
+  const [rare, common, ...others] = parts.arrowsOfTypes(timeline).map(({ moments }) => moments);
+  assert.deepEqual([rare, others], [[7, 7, 400, 400], []]);
+  assert.equal(common.length / 2, 1198);
+  assert.deepEqual([common[0], common[1198], common.at(-1)], [0, 250, 499.6]);
+});
+
 test("a refusal is shown, and not asked for again and again", async () => {
   const outlines = () => Promise.reject(new parts.Refusal(500, "the store is damaged"));
   const { timeline, asked } = await timelineOf(manyCards(1), { answers: { outlines } });

@@ -13,6 +13,7 @@ export const parts = await compile("viewer", [
   "timeline/actions/menu",
   "timeline/drawing/labels",
   "timeline/drawing/palette",
+  "timeline/state/arrows",
   "timeline/state/node-keys",
   "timeline/state/strips",
 ]);

@@ -1,6 +1,7 @@
 import { Observable } from "../../../shared/observable";
 import type { CardId } from "../../api/profile";
-import type { Flows, Span } from "../../api/timeline";
+import type { Span } from "../../api/timeline";
+import { type Bundle, bundlesOf } from "./bundles";
 import { serves, widthWithMargins, withMargins } from "./coverage";
 import type { Server } from "./server";
 
@@ -16,7 +17,11 @@ const PIXELS_PER_FLOW = 3;
 /** The types of flow that are ticked, and the last picture of their flows. */
 export class FlowPictures extends Observable {
   types: string[] = [];
-  private last = { flows: [] as Flows, spans: new Map<CardId, Span>(), conditions: "" };
+  private last = {
+    flows: [] as { type: string; bundles: Bundle[] }[],
+    spans: new Map<CardId, Span>(),
+    conditions: "",
+  };
   private hadHiddenPython = false;
   private wish: Wish | null = null;
   private isAsking = false;
@@ -25,9 +30,11 @@ export class FlowPictures extends Observable {
     super();
   }
 
-  get flows(): Flows {
+  get bundles(): Bundle[] {
     if (this.hadHiddenPython !== this.server.hidesPython) return [];
-    return this.last.flows.filter(({ type }) => this.types.includes(type));
+    return this.last.flows.flatMap(({ type, bundles }) =>
+      this.types.includes(type) ? bundles : [],
+    );
   }
 
   get isBusy(): boolean {
@@ -55,13 +62,14 @@ export class FlowPictures extends Observable {
 
     const spans = new Map([...views].map(([card, view]) => [card, withMargins(view)]));
     this.isAsking = true;
-    const flows = await this.server.ask("flows", {
+    const answer = await this.server.ask("flows", {
       width: widthWithMargins(width / PIXELS_PER_FLOW),
       types: this.types,
       cards: [...spans].map(([card, span]) => ({ card, ...span })),
     });
     this.isAsking = false;
-    if (!flows) return;
+    if (!answer) return;
+    const flows = answer.map(({ card, type, ends }) => ({ type, bundles: bundlesOf(card, ends) }));
     this.last = { flows, spans, conditions };
     this.hadHiddenPython = hidesPython;
     if (this.wish) this.want(this.wish);

@@ -3,28 +3,55 @@
 import type { CardId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import { joined, moved } from "../../shell/spans";
+import type { Bundle } from "../requests/bundles";
 import type { Timeline } from "../timeline";
 import type { Anchor, Pane } from "./pane";
+import { ROW_HEIGHT } from "./rows";
 
 export interface ArrowEnd extends Anchor {
   pane: Pane;
-  /** In drawn time. */
-  time: number;
+  /** From the time of its card to drawn time. */
+  shift: number;
 }
 
-export type Arrow = [from: ArrowEnd, to: ArrowEnd];
+/** A bundle of flows between two places on the screen. */
+export interface Arrows {
+  from: ArrowEnd;
+  to: ArrowEnd;
+  /** Pairs of start and end, in the time of the card. */
+  moments: number[];
+}
 
-export function arrowsOfSelection(timeline: Timeline): Arrow[] {
+/** More curves than this are a solid wash, and would take several frames. */
+const MOST_CURVES = 1200;
+
+export function arrowsOfSelection(timeline: Timeline): Arrows[] {
   const { selection } = timeline;
   if (selection?.kind !== "slice" || !selection.detail) return [];
-  const ends = selection.detail.flows.flatMap(({ from, to }) =>
-    [from, to].flatMap(({ lane, depth, ts_ns }) => [lane, depth, ts_ns]),
+  const { card } = selection.slice;
+  return selection.detail.flows.flatMap(({ from, to }) =>
+    placed(timeline, { card, from, to, moments: [from.ts_ns, to.ts_ns] }),
   );
-  return arrowsOf(timeline, selection.slice.card, ends);
 }
 
-export function arrowsOfTypes(timeline: Timeline): Arrow[] {
-  return timeline.flows.flows.flatMap(({ card, ends }) => arrowsOf(timeline, card, ends));
+/** Those in view. It takes evenly from each bundle, so that one with few flows keeps them all. */
+export function arrowsOfTypes(timeline: Timeline): Arrows[] {
+  const all = timeline.flows.bundles
+    .flatMap((bundle) => placed(timeline, bundle))
+    .filter(reachesView)
+    .map((arrows) => ({ arrows, starts: startsInView(arrows, timeline.view) }))
+    .sort((a, b) => a.starts.length - b.starts.length);
+  let room = MOST_CURVES;
+  return all.map(({ arrows, starts }, done) => {
+    const count = Math.min(starts.length, Math.max(1, Math.floor(room / (all.length - done))));
+    room -= count;
+    const moments: number[] = [];
+    for (let taken = 0; taken < count; taken++) {
+      const at = starts[Math.floor((taken * starts.length) / count)] ?? 0;
+      moments.push(arrows.moments[at] ?? 0, arrows.moments[at + 1] ?? 0);
+    }
+    return { ...arrows, moments };
+  });
 }
 
 /** For each card with expanded lanes on the screen, what is in view of it in its own time. */
@@ -39,46 +66,38 @@ export function viewsOfExpandedCards({ panes, offsets, range }: Timeline): Map<C
 }
 
 /**
- * `ends` are sixes of lane, depth and moment. A flow needs one end on its own lane; the other may
- * be on a collapsed one. A pinned lane gets its arrows as well as its original does.
+ * A flow needs one end on its own lane; the other may be on a collapsed one. A pinned lane gets its
+ * arrows as well as its original does.
  */
-function arrowsOf(timeline: Timeline, card: CardId, ends: number[]): Arrow[] {
-  const [inMain, inPinned] = [timeline.panes.main, timeline.panes.pinned].map((pane) =>
-    endFinder(timeline, pane, card, ends),
-  ) as [EndFinder, EndFinder];
-  const arrows: Arrow[] = [];
-  const add = (from: ArrowEnd | null, to: ArrowEnd | null) => {
-    if (from && to && (from.isListed || to.isListed)) arrows.push([from, to]);
-  };
-  for (let at = 0; at < ends.length; at += 6) {
-    const [from, to] = [inMain(at), inMain(at + 3)];
-    const [pinnedFrom, pinnedTo] = [inPinned(at), inPinned(at + 3)];
-    add(from, to);
-    if (pinnedFrom?.isListed || pinnedTo?.isListed) add(pinnedFrom ?? from, pinnedTo ?? to);
-  }
-  return arrows;
+function placed(timeline: Timeline, { card, moments, ...rows }: Bundle): Arrows[] {
+  const endsIn = (pane: Pane) =>
+    [rows.from, rows.to].map(({ lane, depth }): ArrowEnd | undefined => {
+      const thread = pane.rows.length > 0 && timeline.tree.thread({ card, lane });
+      const anchor = thread && pane.anchorOf(thread, depth);
+      return anchor ? { ...anchor, pane, shift: timeline.shiftOf(card, lane) } : undefined;
+    });
+  const between = (from?: ArrowEnd, to?: ArrowEnd) =>
+    from && to && (from.isListed || to.isListed) ? [{ from, to, moments }] : [];
+  const [from, to] = endsIn(timeline.panes.main);
+  const [pinnedFrom, pinnedTo] = endsIn(timeline.panes.pinned);
+  const isPinned = pinnedFrom?.isListed || pinnedTo?.isListed;
+  return [...between(from, to), ...(isPinned ? between(pinnedFrom ?? from, pinnedTo ?? to) : [])];
 }
 
-/** More than any card has. A number is a much faster key than a string. */
-const MOST_LANES = 2 ** 24;
+/** False if both ends are scrolled away on one side. */
+function reachesView({ from, to }: Arrows): boolean {
+  const { scrollTop, height } = from.pane;
+  const [upper, lower] = [Math.min(from.top, to.top), Math.max(from.top, to.top)];
+  return from.pane !== to.pane || (lower + ROW_HEIGHT > scrollTop && upper < scrollTop + height);
+}
 
-type EndFinder = (at: number) => ArrowEnd | null;
-
-/** Thousands of flows share a few rows, so each row is looked up once. */
-function endFinder(timeline: Timeline, pane: Pane, card: CardId, ends: number[]): EndFinder {
-  if (pane.rows.length === 0) return () => null;
-  const rows = new Map<number, (Anchor & { shift: number }) | null>();
-  const lookUp = (lane: number, depth: number) => {
-    const thread = timeline.tree.thread({ card, lane });
-    const anchor = thread && pane.anchorOf(thread, depth);
-    return anchor ? { ...anchor, shift: timeline.shiftOf(card, lane) } : null;
-  };
-  return (at) => {
-    const [lane = 0, depth = 0] = [ends[at], ends[at + 1]];
-    const key = depth * MOST_LANES + lane;
-    if (!rows.has(key)) rows.set(key, lookUp(lane, depth));
-    const row = rows.get(key);
-    if (!row) return null;
-    return { pane, top: row.top, isListed: row.isListed, time: (ends[at + 2] ?? 0) + row.shift };
-  };
+/** As positions in `moments`. */
+function startsInView({ from, to, moments }: Arrows, view: Span): number[] {
+  const starts: number[] = [];
+  for (let at = 0; at < moments.length; at += 2) {
+    const start = (moments[at] ?? 0) + from.shift;
+    const end = (moments[at + 1] ?? 0) + to.shift;
+    if (Math.max(start, end) >= view.from_ns && Math.min(start, end) <= view.to_ns) starts.push(at);
+  }
+  return starts;
 }
