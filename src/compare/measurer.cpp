@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "metrics/measure.h"
 #include "metrics/value_counts.h"
 
 namespace ascendtool::compare {
@@ -37,7 +36,7 @@ void measure_aligned(const Measurer& measurer, const AlignedPair& aligned, Row& 
   const metrics::MeasureOptions options{measurer.columns.needs_kullback_leibler(),
                                         measurer.elements_measured(row, aligned.mine.view)};
   const metrics::Measurement& measurement = row.measurement.emplace(
-      metrics::measure(aligned.mine.view, aligned.golden.view, options, measurer.workers));
+      measurer.memo->measure(aligned.mine.view, aligned.golden.view, options, measurer.workers));
   const Column* const cosine = measurer.columns.find_shown("CosineSimilarity");
   if (cosine != nullptr && cosine->metric != nullptr)
     row.add_note(metrics::cosine_note(measurement.cosine_case));

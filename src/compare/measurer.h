@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "compare/columns.h"
 #include "compare/pairing/pairing.h"
+#include "metrics/measure_memo.h"
 
 namespace ascendtool::compare {
 
@@ -15,6 +16,7 @@ struct Measurer {
   Workers& workers;
   std::int64_t most_bytes = 0;
   bool detect_overflow = false;
+  std::shared_ptr<metrics::MeasureMemo> memo = std::make_shared<metrics::MeasureMemo>();
 
   /// Returns the aligned tensors if the row got metrics.
   std::optional<AlignedPair> measure(TensorPair& pair) const;

@@ -1,14 +1,12 @@
 #include "metrics/closeness.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
 
 #include "metrics/kernel.h"
-#include "tensor/pair_walk.h"
-#include "tensor/tile_kernels.h"
+#include "metrics/tiles.h"
 
 namespace ascendtool::metrics {
 namespace {
@@ -66,12 +64,9 @@ struct Tally {
   }
 
   void add(const Tile& target_tile, const Tile& golden_tile, double saturation) {
-    alignas(64) std::array<double, kTileValues> target_values;
-    alignas(64) std::array<double, kTileValues> golden_values;
-    const std::span target(target_values.data(), target_tile.count);
-    const std::span golden(golden_values.data(), target_tile.count);
-    decode(target_tile.type, target_tile.values, target.size(), target.data());
-    decode(golden_tile.type, golden_tile.values, golden.size(), golden.data());
+    WidePair pair(target_tile, golden_tile);
+    const std::span target(pair.mine.data(), pair.count);
+    const std::span golden(pair.golden.data(), pair.count);
     PairSums tile = sum_pair(target.data(), golden.data(), target.size(), target_tile.upcoming);
     if (!std::isfinite(tile.mine.squares + tile.golden.squares)) {
       zero_non_finite(target, golden);
@@ -121,13 +116,8 @@ struct Tally {
 Closeness measure_closeness(const TensorView& target, const TensorView& golden, double saturation,
                             Workers& workers) {
   const PairWalk walk(target, golden, target.count(), resident_budget(workers.jobs()));
-  const std::vector<Tally> chunks = workers.map(walk.chunk_count(), [&](std::size_t chunk) {
-    Tally tally;
-    walk.visit(chunk, [&](const Tile& a, const Tile& b) { tally.add(a, b, saturation); });
-    return tally;
-  });
-  Tally whole;
-  for (const Tally& chunk : chunks) whole.merge(chunk);
+  const auto whole = sum_tiles<Tally>(
+      walk, workers, [&](Tally& tally, const Tile& a, const Tile& b) { tally.add(a, b, saturation); });
   return {
       .non_finite_differ = whole.non_finite_differ,
       .cosine = whole.cosine(),

@@ -7,7 +7,6 @@
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "metrics/kernel.cpp"
-#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -33,12 +32,10 @@ class Prefetcher {
  public:
   explicit Prefetcher(CacheLines lines) : next_(lines.data()), end_(lines.data() + lines.size()) {}
 
-  HWY_INLINE void step() {
-    if (next_ != end_) hwy::Prefetch(*next_++);
-  }
-  /// For a loop that turns faster than memory delivers lines.
-  HWY_INLINE void half_step(std::size_t position, std::size_t lanes) {
-    if ((position & lanes) == 0) step();
+  /// One line for as many floats as it holds, into the second-level cache, where a slab fits.
+  HWY_INLINE void step(std::size_t position) {
+    constexpr std::size_t kFloatsInLine = 16;
+    if (position % kFloatsInLine == 0 && next_ != end_) __builtin_prefetch(*next_++, 0, 2);
   }
 
  private:
@@ -74,6 +71,29 @@ HWY_INLINE void lower(double& minimum, D d, V lanes) {
   minimum = std::min<double>(minimum, hn::GetLane(hn::MinOfLanes(d, lanes)));
 }
 
+template <class D>
+HWY_INLINE void add_outline(D d, const float* values, std::size_t count, Prefetcher& prefetcher,
+                            Outline& outline) {
+  auto sum = hn::Zero(d), min = hn::LoadU(d, values), max = min;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetcher.step(i);
+    const auto value = hn::LoadU(d, values + i);
+    sum = hn::Add(sum, value);
+    min = hn::Min(min, value);
+    max = hn::Max(max, value);
+  }
+  outline.sum += total(d, sum);
+  lower(outline.min, d, min);
+  raise(outline.max, d, max);
+}
+
+void outline_floats(const float* values, std::size_t count, CacheLines upcoming, Outline& outline) {
+  Prefetcher prefetcher(upcoming);
+  outline.count = static_cast<double>(count);
+  for_each_run<float>(count, [&](auto d, std::size_t first, std::size_t length)
+                                 HWY_ATTR { add_outline(d, values + first, length, prefetcher, outline); });
+}
+
 /// Sums, extremes, the dot product and the relative errors.
 template <class D, class T>
 HWY_INLINE void add_totals(D d, const T* mine, const T* golden, std::size_t count, Prefetcher& prefetcher,
@@ -84,7 +104,7 @@ HWY_INLINE void add_totals(D d, const T* mine, const T* golden, std::size_t coun
   auto max_a = min_a, max_b = min_b;
   const auto epsilon = hn::Set(d, static_cast<T>(kEpsilon));
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    prefetcher.half_step(i, hn::Lanes(d));
+    prefetcher.step(i);
     const auto a = hn::LoadU(d, mine + i);
     const auto b = hn::LoadU(d, golden + i);
     sum_a = hn::Add(sum_a, a);
@@ -133,7 +153,7 @@ HWY_INLINE void add_spreads(D d, const T* mine, const T* golden, std::size_t cou
   const auto centre_a = hn::Set(d, my_spread.centre);
   const auto centre_b = hn::Set(d, golden_spread.centre);
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    prefetcher.half_step(i, hn::Lanes(d));
+    prefetcher.step(i);
     const auto a = hn::LoadU(d, mine + i);
     const auto b = hn::LoadU(d, golden + i);
     const auto off_a = hn::Sub(a, centre_a);
@@ -231,7 +251,8 @@ HWY_INLINE void add_shares(D d, const float* mine, ShareScale my_scale, const fl
   const auto zero = hn::Zero(d);
   auto sum_p = zero, sum_q = zero, excess = zero;
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    prefetcher.step();
+    prefetcher.step(i);
+    prefetcher.step(i);  // a pair of float32 has two lines, and this pass only one loop
     const auto p = load_shares(d, mine + i, my_scale);
     const auto q = load_shares(d, golden + i, golden_scale);
     sum_p = hn::Add(sum_p, p);
@@ -258,9 +279,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ascendtool::metrics {
 
+HWY_EXPORT(outline_floats);
 HWY_EXPORT(sum_floats);
 HWY_EXPORT(sum_doubles);
 HWY_EXPORT(sum_all_shares);
+
+Outline outline_of(const float* values, std::size_t count, CacheLines upcoming) {
+  Outline outline;
+  HWY_DYNAMIC_DISPATCH(outline_floats)(values, count, upcoming, outline);
+  return outline;
+}
 
 std::optional<PairSums> sum_pair(const float* mine, const float* golden, std::size_t count,
                                  CacheLines upcoming) {

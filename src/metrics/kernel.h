@@ -11,6 +11,9 @@
 
 namespace ascendtool::metrics {
 
+/// The sum is rough. If a value is not finite, neither is the sum, and the extremes mean nothing.
+Outline outline_of(const float* values, std::size_t count, CacheLines upcoming = {});
+
 /// Nothing where float lanes would not be accurate: a value is not finite, or a side is very large, small or
 /// widely spread.
 std::optional<PairSums> sum_pair(const float* mine, const float* golden, std::size_t count,

@@ -10,7 +10,7 @@
 namespace ascendtool::metrics {
 
 struct MeasureOptions {
-  /// It needs the extremes of the whole tensor, and so a second pass. Without it, its value is NaN.
+  /// It needs the extremes of the whole tensor, and so a pass of its own. Without it, its value is NaN.
   bool kullback_leibler = true;
   /// Only this many elements, the first in row-major order, are measured.
   std::int64_t most_elements = std::numeric_limits<std::int64_t>::max();

@@ -119,6 +119,13 @@ PairSums sum_non_finite(std::span<const double> mine, std::span<const double> go
   return sums;
 }
 
+void Outline::merge(const Outline& other) {
+  count += other.count;
+  sum += other.sum;
+  min = min_or_nan(min, other.min);
+  max = max_or_nan(max, other.max);
+}
+
 void ShareSums::merge(const ShareSums& other) {
   p += other.p;
   q += other.q;

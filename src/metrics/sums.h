@@ -40,7 +40,17 @@ struct PairSums {
 /// For pairs of which at least one value is NaN or infinite, which SIMD maxima would lose.
 PairSums sum_non_finite(std::span<const double> mine, std::span<const double> golden);
 
-/// The second pass, over the shares p of mine and q of the golden before they are divided by their sums.
+/// What must be known of a whole side before its values can be turned into shares.
+struct Outline {
+  double count = 0;
+  double sum = 0;
+  double min = std::numeric_limits<double>::infinity();
+  double max = -std::numeric_limits<double>::infinity();
+
+  void merge(const Outline& other);
+};
+
+/// Over the shares p of mine and q of the golden before they are divided by their sums.
 struct ShareSums {
   double p = 0;
   double q = 0;

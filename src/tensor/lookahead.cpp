@@ -31,7 +31,7 @@ CacheLines Lookahead::lines_of(const Nest& slab) {
 }
 
 void Lookahead::list_side(const Nest& slab, std::size_t side) {
-  if (slab.loops.size() > kMostLoops) return;
+  if (memory_[side] == nullptr || slab.loops.size() > kMostLoops) return;
   std::array<const Loop*, kMostLoops> storage{};
   const std::span loops(storage.data(), slab.loops.size());
   std::ranges::transform(slab.loops, loops.begin(), [](const Loop& loop) { return &loop; });

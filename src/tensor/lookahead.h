@@ -16,7 +16,8 @@ using CacheLines = std::span<const std::byte* const>;
 /// going, and without this a third of the time is spent waiting for memory.
 class Lookahead {
  public:
-  /// For each side of the slabs: the memory that it counts from, and the bytes of one element.
+  /// For each side of the slabs: the memory that it counts from, and the bytes of one element. A side
+  /// without memory is left out.
   Lookahead(std::array<const std::byte*, 2> memory, std::array<std::size_t, 2> element_bytes)
       : memory_(memory), element_bytes_(element_bytes) {}
 

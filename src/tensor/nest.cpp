@@ -108,6 +108,12 @@ void Nest::simplify() {
   loops.resize(kept);
 }
 
+void Nest::sort_by_storage() {
+  std::ranges::sort(loops, std::greater(),
+                    [](const Loop& loop) { return std::array{loop.stride[1], loop.stride[0], loop.extent}; });
+  simplify();
+}
+
 std::vector<Nest> pair_nests(const TensorView& first, const TensorView& second, const Box& box) {
   std::vector<Nest> nests;
   for (const Segment& a : first.segments) {
@@ -117,12 +123,7 @@ std::vector<Nest> pair_nests(const TensorView& first, const TensorView& second, 
       if (const std::optional<Box> common = intersection(*inside, b.box)) add_nests(a, b, *common, nests);
     }
   }
-  for (Nest& nest : nests) {
-    std::ranges::sort(nest.loops, std::greater(), [](const Loop& loop) {
-      return std::array{loop.stride[1], loop.stride[0], loop.extent};
-    });
-    nest.simplify();
-  }
+  for (Nest& nest : nests) nest.sort_by_storage();
   return nests;
 }
 

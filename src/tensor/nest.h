@@ -27,6 +27,8 @@ struct Nest {
   std::int64_t span(std::size_t side) const;
   /// Drops loops of one step, and joins neighbours that both sides walk as one.
   void simplify();
+  /// Puts the loops in the order of side 1's storage, and simplifies them.
+  void sort_by_storage();
 };
 
 /// Nests that pair the elements inside `box` of two views with one grid, each element once.

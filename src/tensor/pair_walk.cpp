@@ -31,18 +31,72 @@ bool has_long_rows(const Nest& slab) {
   return !slab.loops.empty() && slab.loops.back().extent >= kShortestRowInPlace;
 }
 
-/// The cuts depend on the slab alone, not on which side had to be copied, so that sums are repeatable.
-void visit_tiles(const Nest& slab, const Rows& first, const Rows& second, CacheLines upcoming,
-                 const PairWalk::Visitor& visitor) {
+/// Calls `visit(position, count, upcoming)` for each tile. The cuts depend on the slab alone, not on which
+/// side had to be copied, so that sums are repeatable.
+template <class Visit>
+void cut_tiles(const Nest& slab, CacheLines upcoming, const Visit& visit) {
   const auto count = static_cast<std::size_t>(slab.count());
   const std::size_t row = has_long_rows(slab) ? static_cast<std::size_t>(slab.loops.back().extent) : count;
   for (std::size_t at = 0, size = 0; at < count; at += size) {
     size = std::min(kTileValues, row - at % row);
-    const CacheLines share =
-        upcoming.first(upcoming.size() * (at + size) / count).subspan(upcoming.size() * at / count);
-    visitor(first.tile(at, size, share), second.tile(at, size, share));
+    visit(at, size,
+          upcoming.first(upcoming.size() * (at + size) / count).subspan(upcoming.size() * at / count));
   }
 }
+
+/// Calls `visit(slab, upcoming)`, with the lines of the slab that follows.
+template <class Visit>
+void cut_slabs(Nest chunk, Lookahead& lookahead, const Visit& visit) {
+  const Tiling slabs(std::move(chunk), kSlabValues);
+  Nest slab;
+  Nest next;
+  slabs.get(0, next);
+  for (std::int64_t i = 0; i < slabs.size(); ++i) {
+    std::swap(slab, next);
+    const bool is_last = i + 1 == slabs.size();
+    if (!is_last) slabs.get(i + 1, next);
+    visit(slab, is_last ? CacheLines() : lookahead.lines_of(next));
+  }
+}
+
+/// Small nests share a chunk, so that a small tensor is one piece of work whatever its layout.
+std::vector<std::vector<Nest>> cut_chunks(const std::vector<Nest>& nests) {
+  std::vector<std::vector<Nest>> chunks;
+  std::int64_t room = 0;
+  for (const Nest& nest : nests) {
+    const Tiling parts(nest, kChunkValues);
+    for (std::int64_t i = 0; i < parts.size(); ++i) {
+      Nest part;
+      parts.get(i, part);
+      if (part.count() > room) {
+        chunks.emplace_back();
+        room = kChunkValues;
+      }
+      room -= part.count();
+      chunks.back().push_back(std::move(part));
+    }
+  }
+  return chunks;
+}
+
+/// Each nest with one of its sides in place of both, in that side's order.
+std::vector<Nest> sides_alone(std::vector<Nest> nests, std::size_t side) {
+  for (Nest& nest : nests) {
+    nest.base.fill(nest.base[side]);
+    for (Loop& loop : nest.loops) loop.stride.fill(loop.stride[side]);
+    nest.sort_by_storage();
+  }
+  return nests;
+}
+
+/// Kept by the thread, because fresh megabytes for every chunk would cost more in page faults than the read.
+std::vector<std::byte>& staging(std::size_t side) {
+  thread_local std::array<std::vector<std::byte>, 2> buffers;
+  return buffers[side];
+}
+
+/// Aligned, since a vector that straddles two cache lines takes twice as long to load.
+struct alignas(64) SlabBuffer : std::array<std::byte, kSlabValues * sizeof(double)> {};
 
 class SlabGatherer {
  public:
@@ -58,9 +112,8 @@ class SlabGatherer {
               static_cast<std::size_t>(copy_.loops.front().stride[0])};
     }
     // Kept by the thread, as it is too large for the stack of one that a library user has started.
-    thread_local std::array<std::vector<double>, 2> buffers;
-    buffers[side_].resize(kSlabValues);
-    auto* const buffer = reinterpret_cast<std::byte*>(buffers[side_].data());
+    thread_local const auto kBuffers = std::make_unique_for_overwrite<SlabBuffer[]>(2);
+    std::byte* const buffer = kBuffers[side_].data();
     copy_nest(copy_, bytes_, memory_, buffer);
     if (big_endian_) swap_byte_order(buffer, count, bytes_);
     return {type_, buffer, count, 0};
@@ -104,7 +157,9 @@ PairWalk::PairWalk(const TensorView& first, const TensorView& second, std::int64
   if (a.grid != b.grid) b = reshaped(std::move(b), a.grid);
   if (a.grid != b.grid) a = reshaped(std::move(a), b.grid);
   if (a.grid == b.grid) {
-    plan_chunks(a, b);
+    for (const Box& box : boxes_of_range(a.grid, 0, value_count_))
+      std::ranges::move(pair_nests(a, b, box), std::back_inserter(nests_));
+    chunks_ = cut_chunks(nests_);
     storages_.reserve(2);
     for (const TensorView* view : {&a, &b}) storages_.emplace_back(*view, resident_bytes);
   } else {
@@ -112,77 +167,80 @@ PairWalk::PairWalk(const TensorView& first, const TensorView& second, std::int64
   }
 }
 
-// Small nests share a chunk, so that a small tensor is one piece of work whatever its layout.
-void PairWalk::plan_chunks(const TensorView& first, const TensorView& second) {
-  std::int64_t room = 0;
-  for (const Box& box : boxes_of_range(first.grid, 0, value_count_)) {
-    for (Nest& nest : pair_nests(first, second, box)) {
-      const Tiling parts(std::move(nest), kChunkValues);
-      for (std::int64_t i = 0; i < parts.size(); ++i) {
-        Nest part;
-        parts.get(i, part);
-        if (part.count() > room) {
-          chunks_.emplace_back();
-          room = kChunkValues;
-        }
-        room -= part.count();
-        chunks_.back().push_back(std::move(part));
-      }
-    }
-  }
+std::size_t PairWalk::count_of(const Chunks& chunks) const {
+  return ranges_.empty() ? chunks.size() : static_cast<std::size_t>(ceil_div(value_count_, kChunkValues));
 }
 
-std::size_t PairWalk::chunk_count() const {
-  return ranges_.empty() ? chunks_.size() : static_cast<std::size_t>(ceil_div(value_count_, kChunkValues));
+std::size_t PairWalk::chunk_count() const { return count_of(chunks_); }
+
+bool PairWalk::is_scattered() const {
+  return chunks_.size() > 1 && (is_sparse(chunks_[0][0], 0) || is_sparse(chunks_[0][0], 1));
 }
 
 void PairWalk::visit(std::size_t chunk, const Visitor& visitor) const {
   if (ranges_.empty()) {
     for (const Nest& nest : chunks_[chunk]) visit_nest(nest, visitor);
   } else {
-    const std::int64_t first = static_cast<std::int64_t>(chunk) * kChunkValues;
-    visit_range(first, std::min(kChunkValues, value_count_ - first), visitor);
+    const std::array tiles{read_range(0, chunk), read_range(1, chunk)};
+    for (std::size_t i = 0; i < tiles[0].size(); ++i) visitor(tiles[0][i], tiles[1][i]);
   }
 }
 
 void PairWalk::visit_nest(const Nest& chunk, const Visitor& visitor) const {
-  // Kept by the thread, because fresh megabytes for every chunk would cost more in page faults than the read.
-  thread_local std::array<std::vector<std::byte>, 2> staging;
   Nest fetched = chunk;
-  const std::array memory{storages_[0].fetch(fetched, 0, staging[0]),
-                          storages_[1].fetch(fetched, 1, staging[1])};
+  const std::array memory{storages_[0].fetch(fetched, 0, staging(0)),
+                          storages_[1].fetch(fetched, 1, staging(1))};
   SlabGatherer first(0, types_[0], big_endian_[0], memory[0]);
   SlabGatherer second(1, types_[1], big_endian_[1], memory[1]);
   Lookahead lookahead(memory, {traits(types_[0]).bytes(), traits(types_[1]).bytes()});
-  const Tiling slabs(std::move(fetched), kSlabValues);
-  Nest slab;
-  Nest next;
-  slabs.get(0, next);
-  for (std::int64_t i = 0; i < slabs.size(); ++i) {
-    std::swap(slab, next);
-    const bool is_last = i + 1 == slabs.size();
-    if (!is_last) slabs.get(i + 1, next);
-    const CacheLines upcoming = is_last ? CacheLines() : lookahead.lines_of(next);
-    visit_tiles(slab, first.gather(slab), second.gather(slab), upcoming, visitor);
-  }
+  cut_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
+    const std::array rows{first.gather(slab), second.gather(slab)};
+    cut_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
+      visitor(rows[0].tile(at, count, share), rows[1].tile(at, count, share));
+    });
+  });
   storages_[0].finish(chunk, 0);
   storages_[1].finish(chunk, 1);
 }
 
-void PairWalk::visit_range(std::int64_t first, std::int64_t count, const Visitor& visitor) const {
-  const auto total = static_cast<std::size_t>(count);
-  std::array<std::vector<std::byte>, 2> values;
-  for (std::size_t side = 0; side < 2; ++side) {
-    values[side].resize(total * traits(types_[side]).bytes());
-    ranges_[side].read_raw(first, count, values[side].data());
+std::vector<Tile> PairWalk::read_range(std::size_t side, std::size_t chunk) const {
+  const std::int64_t first = static_cast<std::int64_t>(chunk) * kChunkValues;
+  const auto count = static_cast<std::size_t>(std::min(kChunkValues, value_count_ - first));
+  const std::size_t bytes = traits(types_[side]).bytes();
+  std::vector<std::byte>& values = staging(side);
+  values.resize(std::max(values.size(), count * bytes));
+  ranges_[side].read_raw(first, static_cast<std::int64_t>(count), values.data());
+  std::vector<Tile> tiles;
+  for (std::size_t at = 0; at < count; at += kTileValues)
+    tiles.push_back({types_[side], &values[at * bytes], std::min(kTileValues, count - at)});
+  return tiles;
+}
+
+SideWalk::SideWalk(const PairWalk& pair, std::size_t side)
+    : pair_(pair), side_(side), chunks_(cut_chunks(sides_alone(pair.nests_, side))) {}
+
+void SideWalk::visit(std::size_t chunk, const Visitor& visitor) const {
+  if (pair_.ranges_.empty()) {
+    for (const Nest& nest : chunks_[chunk]) visit_nest(nest, visitor);
+  } else {
+    for (const Tile& tile : pair_.read_range(side_, chunk)) visitor(tile);
   }
-  for (std::size_t at = 0; at < total; at += kTileValues) {
-    const auto tile = [&](std::size_t side) {
-      return Tile{types_[side], &values[side][at * traits(types_[side]).bytes()],
-                  std::min(kTileValues, total - at)};
-    };
-    visitor(tile(0), tile(1));
-  }
+}
+
+void SideWalk::visit_nest(const Nest& chunk, const Visitor& visitor) const {
+  const StorageReader& storage = pair_.storages_[side_];
+  const ElementType type = pair_.types_[side_];
+  Nest fetched = chunk;
+  const std::byte* const memory = storage.fetch(fetched, 0, staging(side_));
+  SlabGatherer gatherer(0, type, pair_.big_endian_[side_], memory);
+  Lookahead lookahead({memory, nullptr}, {traits(type).bytes(), 0});
+  cut_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
+    const Rows rows = gatherer.gather(slab);
+    cut_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
+      visitor(rows.tile(at, count, share));
+    });
+  });
+  storage.finish(chunk, 0);
 }
 
 }  // namespace ascendtool

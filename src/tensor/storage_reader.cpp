@@ -72,7 +72,7 @@ StorageReader::StorageReader(const TensorView& view, std::uint64_t resident_byte
 }
 
 bool StorageReader::is_direct(const Nest& nest, std::size_t side) const {
-  return memory_ != nullptr && (!releases_ || nest.span(side) <= kSparsestMapped * nest.count());
+  return memory_ != nullptr && (!releases_ || !is_sparse(nest, side));
 }
 
 const std::byte* StorageReader::fetch(Nest& nest, std::size_t side, std::vector<std::byte>& staging) const {
@@ -155,6 +155,10 @@ void StorageReader::read_elements(std::int64_t first, std::int64_t count, std::b
   for (std::int64_t i = lead; i < lead + count; ++i) {
     *out++ = unpack(type_.type, packed[static_cast<std::size_t>(i >> shift)], i & (per_byte - 1));
   }
+}
+
+bool is_sparse(const Nest& nest, std::size_t side) {
+  return nest.span(side) > kSparsestMapped * nest.count();
 }
 
 std::uint64_t resident_budget(unsigned jobs) { return std::max(128 * kMiB / jobs, kMiB); }

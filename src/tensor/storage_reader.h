@@ -39,6 +39,9 @@ class StorageReader {
   bool releases_ = false;
 };
 
+/// Whether the nest touches so little of the span that it covers on that side that a map would not pay.
+bool is_sparse(const Nest& nest, std::size_t side);
+
 /// How much of one storage may stay mapped, so that `jobs` threads with a pair each stay within 256 MiB.
 std::uint64_t resident_budget(unsigned jobs);
 

@@ -149,18 +149,23 @@ HWY_INLINE void transpose_block(const std::byte* source, std::int64_t source_str
   }
 }
 
-/// The last block of a row or column overlaps its neighbour, so there is no remainder to handle.
+/// The last block of a row or column overlaps its neighbour, so there is no remainder to handle. A cache line
+/// of the target is filled at once: its rows are often 4 KiB apart, and then evict each other.
 template <class T>
 void transpose(const Matrix& matrix, const std::byte* source, std::byte* target) {
   constexpr std::int64_t kSide = kBlockSide<T>;
   constexpr auto kBytes = static_cast<std::int64_t>(sizeof(T));
+  constexpr std::int64_t kColumnsInLine = 64 / kBytes;
   const Matrix m = matrix;
-  for (std::int64_t next_column = 0; next_column < m.columns; next_column += kSide) {
-    const std::int64_t column = std::min(next_column, m.columns - kSide);
+  for (std::int64_t line = 0; line < m.columns; line += kColumnsInLine) {
+    const std::int64_t line_end = std::min(line + kColumnsInLine, m.columns);
     for (std::int64_t next_row = 0; next_row < m.rows; next_row += kSide) {
       const std::int64_t row = std::min(next_row, m.rows - kSide);
-      transpose_block<T>(source + column * m.source_column + row * kBytes, m.source_column,
-                         target + row * m.target_row + column * kBytes, m.target_row);
+      for (std::int64_t next_column = line; next_column < line_end; next_column += kSide) {
+        const std::int64_t column = std::min(next_column, m.columns - kSide);
+        transpose_block<T>(source + column * m.source_column + row * kBytes, m.source_column,
+                           target + row * m.target_row + column * kBytes, m.target_row);
+      }
     }
   }
 }

@@ -172,6 +172,33 @@ TEST_P(Definition, GivesSixDecimalsOfTheDivergenceFromAConstant) {
               std::log(4095.0 / 4096) + std::log(0x1p23) / 4096, 1e-8);
 }
 
+/// A view whose elements lie far apart, so that the divergence is foreseen.
+TensorView scattered(const Values& period) {
+  constexpr std::int64_t kCount = 1'200'000;
+  constexpr std::int64_t kStride = 5;
+  std::vector<float> values(kCount * kStride);
+  for (std::int64_t i = 0; i < kCount; ++i)
+    values[i * kStride] = static_cast<float>(period[i % period.size()]);
+  const std::string bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+  return strided_view(kFloat32, Storage(bytes), {kCount}, {kStride});
+}
+
+TEST(Measure, GivesTheSameDivergenceWhenItIsForeseen) {
+  const Metrics values = by_kernel(scattered({1, 2, 3, 6}), scattered({2, 2, 0, 4})).values;
+  EXPECT_NEAR(values.kullback_leibler_divergence,
+              (std::log(0.5) + 2 * std::log(0x1p22) + 5 * std::log(1.25)) / 8, 1e-5);
+  EXPECT_EQ(values.mean_absolute_error, 1.5);
+}
+
+TEST(Measure, SumsTheSharesAgainIfTheyWereForeseenWrongly) {
+  // A sum in float says nothing of where the mean of these lies between their extremes.
+  EXPECT_NEAR(by_kernel(scattered({1e7 + 1, 1e7 + 3}), scattered({1, 3})).values.kullback_leibler_divergence,
+              0, 1e-12);
+  const Measurement masked = by_kernel(scattered({0, 1, kNaN}), scattered({5, 5, kNaN}));
+  EXPECT_TRUE(std::isnan(masked.values.kullback_leibler_divergence));
+  EXPECT_NEAR(masked.finite_values.value().kullback_leibler_divergence, std::log(2), 1e-5);
+}
+
 TEST(Measure, StopsAfterMostElements) {
   const TensorView golden = vector_of({1, 1, 1, kNaN});
   EXPECT_EQ(by_kernel(vector_of({1, 2, 9, 1}), golden, {.most_elements = 2}).values.mean_absolute_error, 0.5);

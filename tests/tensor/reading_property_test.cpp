@@ -47,6 +47,20 @@ std::vector<double> values_of(const Tile& tile) {
   return values;
 }
 
+void expect_walk_gives_all(const SideWalk& walk, const std::vector<double>& values) {
+  PairDigest walked;
+  for (std::size_t chunk = 0; chunk < walk.chunk_count(); ++chunk) {
+    walk.visit(chunk, [&](const Tile& tile) {
+      const std::vector<double> part = values_of(tile);
+      walked.add(part, part);
+    });
+  }
+  PairDigest stored;
+  stored.add(values, values);
+  EXPECT_EQ(walked.count, stored.count);
+  EXPECT_EQ(walked.sum, stored.sum);
+}
+
 void expect_walk_pairs_all(const RandomPair& pair, std::uint64_t resident_bytes) {
   const PairWalk walk(pair.mine.view, pair.golden.view, pair.mine.view.count(), resident_bytes);
   PairDigest walked;
@@ -61,6 +75,8 @@ void expect_walk_pairs_all(const RandomPair& pair, std::uint64_t resident_bytes)
   stored.add(pair.mine.values, pair.golden.values);
   EXPECT_EQ(walked.count, stored.count);
   EXPECT_EQ(walked.sum, stored.sum);
+  expect_walk_gives_all({walk, 0}, pair.mine.values);
+  expect_walk_gives_all({walk, 1}, pair.golden.values);
 }
 
 void expect_same(std::span<const double> read, std::span<const double> stored) {
