@@ -1,70 +1,42 @@
 #include "base/yaml.h"
 
-#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/text_file.h"
+#include "base/yaml_text.h"
 
 namespace ascendtool {
 namespace {
 
-constexpr std::size_t kMaxYamlBytes = 16 << 20;
-
-/// At a comma outside all brackets, yaml-cpp reads empty documents without end, and never moves on.
-class StallDetector : public YAML::EventHandler {
- public:
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(last_start_, mark.pos) == mark.pos)
-      throw YAML::ParserException(mark, "unexpected text");
-  }
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
-  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                       YAML::EmitterStyle::value) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
-  }
-  void OnMapEnd() override {}
-
- private:
-  int last_start_ = -1;
-};
-
-std::vector<YAML::Node> load_documents(const std::string& text) {
-  std::istringstream stream(text);
-  YAML::Parser parser(stream);
-  for (StallDetector detector; parser.HandleNextDocument(detector);) {
-  }
-  return YAML::LoadAll(text);
-}
+constexpr std::string_view kMergeKey = "<<";
 
 }  // namespace
 
-YamlValue::YamlValue(const YAML::Node& node, std::string path, int line)
-    : node_(std::make_shared<YAML::Node>(node)), path_(std::move(path)), line_(line) {}
+struct YamlValue::Source {
+  std::string path;
+  std::string typing_hint;  ///< ends every message, since such a slip can show as any fault, and lines later
+};
+
+YamlValue::YamlValue(const YAML::Node& node, std::shared_ptr<const Source> source, int line)
+    : node_(std::make_shared<YAML::Node>(node)), source_(std::move(source)), line_(line) {}
 
 YamlValue YamlValue::read(const std::string& path) {
-  std::string text = replace_all(read_text_file(path), "\r\n", "\n");
-  if (text.size() > kMaxYamlBytes)
-    throw FileError(path, "is larger than the limit of 16 MiB for a YAML file");
-  std::ranges::replace(text, '\r', '\n');
+  const std::string text = read_yaml_text(path);
+  const auto source = std::make_shared<const Source>(Source{path, yaml_typing_hint(text)});
   try {
-    std::vector<YAML::Node> documents = load_documents(text);
+    check_yaml_limits(text, path);
+    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
     const auto has_content = [](const YAML::Node& document) { return !document.IsNull(); };
     if (std::ranges::count_if(documents, has_content) > 1)
       throw FileError(path, "holds several YAML documents; keep one");
     const auto document = std::ranges::find_if(documents, has_content);
-    return {document == documents.end() ? YAML::Node() : *document, path, 1};
+    return {document == documents.end() ? YAML::Node() : *document, source, 1};
   } catch (const YAML::Exception& error) {
-    fail_file(path, "line {}: is not valid YAML: {}", error.mark.line + 1, error.msg);
+    fail_file(path, "line {}: is not valid YAML: {}{}", error.mark.line + 1, error.msg, source->typing_hint);
   }
 }
 
@@ -78,7 +50,7 @@ std::string YamlValue::text() const {
 }
 
 YamlValue YamlValue::child(const YAML::Node& node, const YAML::Node& located) const {
-  return {node, path_, located.Mark().is_null() ? line_ : located.Mark().line + 1};
+  return {node, source_, located.Mark().is_null() ? line_ : located.Mark().line + 1};
 }
 
 std::vector<YamlValue> YamlValue::items() const {
@@ -94,10 +66,21 @@ std::vector<std::pair<std::string, YamlValue>> YamlValue::entries() const {
   if (!is_map()) fail("expected lines of the form `key: value`");
   std::vector<std::pair<std::string, YamlValue>> values;
   std::set<std::string> seen;
+  std::vector<YamlValue> merged;
   for (const auto& entry : *node_) {
     const std::string key = child(entry.first, entry.first).text();
-    values.emplace_back(key, child(entry.second, entry.first));
-    if (!seen.insert(key).second) values.back().second.fail(fmt::format("the key {} is given twice", key));
+    const YamlValue value = child(entry.second, entry.first);
+    if (!seen.insert(key).second) value.fail(fmt::format("the key {} is given twice", key));
+    if (key == kMergeKey) {
+      merged = value.items();
+    } else {
+      values.emplace_back(key, value);
+    }
+  }
+  for (const YamlValue& defaults : merged) {
+    for (auto& entry : defaults.entries()) {
+      if (seen.insert(entry.first).second) values.push_back(std::move(entry));
+    }
   }
   return values;
 }
@@ -117,8 +100,10 @@ std::map<std::string, YamlValue> YamlValue::fields(std::initializer_list<std::st
   return values;
 }
 
-std::string YamlValue::place() const { return fmt::format("{}: line {}", path_, line_); }
+std::string YamlValue::place() const { return fmt::format("{}: line {}", source_->path, line_); }
 
-void YamlValue::fail(std::string_view cause) const { fail_file(path_, "line {}: {}", line_, cause); }
+void YamlValue::fail(std::string_view cause) const {
+  fail_file(source_->path, "line {}: {}{}", line_, cause, source_->typing_hint);
+}
 
 }  // namespace ascendtool

@@ -28,7 +28,7 @@ class YamlValue {
   std::string text() const;
   /// A single value counts as a list of one, and nothing as an empty list.
   std::vector<YamlValue> items() const;
-  /// In the order of the file.
+  /// In the order of the file. What a `<<` merges in comes last, unless its key is already there.
   std::vector<std::pair<std::string, YamlValue>> entries() const;
   /// By their names in `known`, which the file may write in any letter case.
   std::map<std::string, YamlValue> fields(std::initializer_list<std::string_view> known) const;
@@ -38,11 +38,13 @@ class YamlValue {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  YamlValue(const YAML::Node& node, std::string path, int line);
+  struct Source;
+
+  YamlValue(const YAML::Node& node, std::shared_ptr<const Source> source, int line);
   YamlValue child(const YAML::Node& node, const YAML::Node& located) const;
 
   std::shared_ptr<const YAML::Node> node_;
-  std::string path_;
+  std::shared_ptr<const Source> source_;
   int line_;
 };
 

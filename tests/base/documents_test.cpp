@@ -1,5 +1,6 @@
 // The readers of JSON and YAML.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/json.h"
@@ -29,7 +30,7 @@ TEST(Json, WhatIsAbsentOrOfAnotherKindIsNone) {
 
 TEST(Yaml, IsReadHoweverItWasSaved) {
   for (const char* text : {"a: [x]", "a: x", "---\nA:\n  - 'x'  # note\n...\n---\n", "\uFEFFa:\r\n- x\r\n",
-                           "a:\r- x\r", R"({"a": ["x"]})"}) {
+                           "a:\r- x\r", "a:\u00A0x", "a:\n\u00A0\u00A0-\u00A0x", R"({"a": ["x"]})"}) {
     const std::vector<YamlValue> items = yaml(text).fields({"a"}).at("a").items();
     ASSERT_EQ(items.size(), 1U) << text;
     EXPECT_EQ(items[0].text(), "x");
@@ -48,11 +49,42 @@ TEST(Yaml, SaysWhereItIsWrong) {
       {"a: [1", "not valid YAML"},
       {",", "not valid YAML"},
       {"{a: 1}\n,", "line 2: is not valid YAML"},
-      {std::string(100'000, '['), "not valid YAML"},
+      {"a:\n\tb: 1", "(line 2 is indented with a tab; use spaces)"},
+      {"a:\n\u3000b: 1", "(line 2 is indented with a full-width space; use plain spaces)"},
+      {"# 注意：\na：1", "(line 2 has a full-width colon; use a plain one, and a space after it)"},
+      {"a: [“x”]", "(line 1 has curly quotes; use straight ones)"},
       {"a: 1\n---\na: 2", "several"}};
   for (const auto& c : cases) {
     EXPECT_THAT(test::error_of([&] { yaml(c.first).fields({"a"}).at("a").text(); }), HasSubstr(c.second));
   }
+}
+
+TEST(Yaml, MergesDefaultsAsPyYamlDoes) {
+  const YamlValue root = yaml("a: &a {x: 1, y: 2}\nb: &b {y: 3, z: 4}\nc:\n  <<: [*a, *b]\n  x: 5");
+  std::map<std::string, std::string> texts;
+  const YamlValue merged = root.fields({"a", "b", "c"}).at("c");
+  for (const auto& [key, value] : merged.entries()) texts[key] = value.text();
+  EXPECT_EQ(texts, (std::map<std::string, std::string>{{"x", "5"}, {"y", "2"}, {"z", "4"}}));
+}
+
+std::string repeated(std::string_view text, int count) {
+  std::string all;
+  for (int i = 0; i < count; ++i) all += text;
+  return all;
+}
+
+TEST(Yaml, NamesTheLimitThatItPasses) {
+  std::string laughs = "a0: &a0 [x]\n";
+  for (int i = 1; i < 30; ++i) laughs += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {laughs, "limit of 200,000 values"},
+      {"[" + repeated("1,", 300'000) + "]", "limit of 200,000 values"},
+      {"a: &a " + std::string(1 << 20, 'x') + "\nb: [" + repeated("*a,", 20) + "]", "limit of 16 MiB"},
+      {std::string(17 << 20, '#'), "limit of 16 MiB"},
+      {"a: &a [*a]", "line 1: an alias stands inside its own anchor"},
+      {std::string(100'000, '['), "limit of 100 levels"},
+      {repeated("- ", 101) + "x", "limit of 100 levels"}};
+  for (const auto& c : cases) EXPECT_THAT(test::error_of([&] { yaml(c.first); }), HasSubstr(c.second));
 }
 
 }  // namespace
