@@ -1,10 +1,12 @@
 #include "base/encodings.h"
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <vector>
 
 #include "base/file.h"
+#include "base/text.h"
 
 namespace ascendtool {
 
@@ -89,6 +91,23 @@ void append_utf8(char32_t character, std::string& text) {
   text += static_cast<char>(kLeads[tails] | character >> (6 * tails));
   for (int tail = tails - 1; tail >= 0; --tail)
     text += static_cast<char>(0x80 | (character >> (6 * tail) & 0x3F));
+}
+
+std::optional<std::string> from_damaged_utf8(std::string_view bytes) {
+  // About one in seven characters of GBK is well-formed UTF-8 by chance.
+  constexpr std::size_t kLeastSoundPerStray = 4;
+  const bool is_marked = bytes.starts_with(kUtf8Mark);
+  std::size_t sound = 0;
+  std::size_t stray = 0;
+  std::string text;
+  for (std::size_t length = 0; !bytes.empty(); bytes.remove_prefix(std::max<std::size_t>(length, 1))) {
+    length = utf8_length(bytes);
+    text += length == 0 ? "\uFFFD" : bytes.substr(0, length);
+    sound += length > 1 ? length : 0;
+    stray += length == 0 ? 1 : 0;
+  }
+  if (!is_marked && sound <= kLeastSoundPerStray * stray) return std::nullopt;
+  return text;
 }
 
 std::optional<std::string> from_utf16(std::string_view bytes, std::endian order) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/encodings.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -14,7 +15,6 @@ namespace {
 
 constexpr std::size_t kBlockBytes = 1 << 18;
 constexpr std::size_t kChunkBytes = 1 << 18;
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 using BlockVisitor = std::function<void(std::string_view block)>;
 

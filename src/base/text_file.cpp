@@ -15,7 +15,6 @@ namespace {
 static_assert(kTextPadding >= simdjson::SIMDJSON_PADDING);
 
 constexpr std::uint64_t kMaxTextBytes = std::uint64_t{2} << 30;
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 /// Without a mark, UTF-16 shows in the zero half of a first character that is ASCII.
 std::optional<std::endian> utf16_order(std::string_view bytes) {
@@ -44,6 +43,7 @@ std::string decode(std::string bytes, const std::string& path) {
     throw FileError(path, "is not a text file");
   }
   if (simdjson::validate_utf8(bytes)) return bytes;
+  if (auto text = from_damaged_utf8(bytes)) return std::move(*text);
   if (looks_like_gbk(bytes)) {
     if (auto text = from_gb18030(bytes)) return std::move(*text);
   }

@@ -27,6 +27,13 @@ TEST(ReadTextFile, GivesUtf8WithoutAMark) {
 
 TEST(ReadTextFile, TellsWesternLettersFromGbk) { EXPECT_EQ(decoded("r\xE9seau \x80"), "réseau €"); }
 
+TEST(ReadTextFile, KeepsUtf8ThatIsDamagedInOnePlace) {
+  EXPECT_EQ(decoded("卷积,卷积,\xE5\x8D"), "卷积,卷积,\uFFFD\uFFFD");
+  EXPECT_EQ(decoded("\xEF\xBB\xBFName,\xB5s"), "Name,\uFFFDs");
+}
+
+TEST(ReadTextFile, TakesGbkThatIsPartlyUtf8ByChanceForGbk) { EXPECT_EQ(decoded("\xC4\xA3\xD0\xCD"), "模型"); }
+
 TEST(ReadTextFile, RefusesBrokenUtf16) {
   const test::Scratch scratch;
   const std::string path = scratch.write("text", "\xFF\xFEx\0y"sv);
