@@ -19,7 +19,7 @@ void clean_up_and_end(int signal_number) {
 void prepare_process() {
   struct sigaction action{};
   action.sa_handler = clean_up_and_end;
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     struct sigaction inherited{};
     ::sigaction(signal_number, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN) ::sigaction(signal_number, &action, nullptr);  // as under nohup
