@@ -52,8 +52,8 @@ def add_bottleneck(network: RandomNetwork, name: str, x: Edge, narrow: Shape) ->
     return network.add(f"{name}_branch2c", "Conv2D", [y, skip], wide, relu=True)
 
 
-def add_resnet50(writer: NetworkWriter) -> None:
-    network, batch = RandomNetwork(writer), RESNET50_BATCH
+def add_resnet50(writer: NetworkWriter, batch: int = RESNET50_BATCH) -> None:
+    network = RandomNetwork(writer)
     x = network.add("data", "Data", [], (batch, 3, 224, 224))
     x = network.add("conv1", "Conv2D", [x], (batch, 64, 112, 112), relu=True)
     x = network.add("pool1", "MaxPool", [x], (batch, 64, 56, 56), relu=True)
@@ -65,12 +65,12 @@ def add_resnet50(writer: NetworkWriter) -> None:
     network.add("fc1000", "MatMulV2", [x], (batch, 1000), layout="FRACTAL_NZ")
 
 
-def add_many(writer: NetworkWriter) -> None:
+def add_many(writer: NetworkWriter, count: int = MANY_TENSORS) -> None:
     kinds: list[tuple[Shape, str]] = [((1, 16, 4, 4), "NC1HWC0"), ((8, 64), "ND"), ((16, 48), "FRACTAL_NZ"),
                                       ((1, 24, 3, 3), "NC1HWC0")]
     network = RandomNetwork(writer)
     previous: list[Edge] = []
-    for i in range(MANY_TENSORS):
+    for i in range(count):
         shape, layout = kinds[i % len(kinds)]
         previous = [network.add(f"layer{i // 40}/op{i}", "Add", previous, shape, layout=layout)]
 
@@ -84,7 +84,9 @@ def add_pair_nz(writer: NetworkWriter) -> None:
 
 
 INPUTS: dict[str, Callable[[NetworkWriter], None]] = {
-    "resnet50": add_resnet50, "many": add_many, "pair-nc1hwc0": add_pair_nc1hwc0, "pair-nz": add_pair_nz}
+    "resnet50": add_resnet50, "many": add_many, "pair-nc1hwc0": add_pair_nc1hwc0, "pair-nz": add_pair_nz,
+    "resnet50-10x": lambda writer: add_resnet50(writer, 10 * RESNET50_BATCH),
+    "many-10x": lambda writer: add_many(writer, 10 * MANY_TENSORS)}
 
 
 def main() -> None:
@@ -92,7 +94,7 @@ def main() -> None:
     parser.add_argument("input", choices=INPUTS)
     parser.add_argument("folder", type=Path)
     arguments = parser.parse_args()
-    writer = NetworkWriter(arguments.folder, arguments.input, dump_inputs=arguments.input == "resnet50")
+    writer = NetworkWriter(arguments.folder, arguments.input, dump_inputs="resnet50" in arguments.input)
     INPUTS[arguments.input](writer)
     writer.write_json()
 

@@ -59,3 +59,7 @@ OPERATOR_CASES: dict[str, Case] = {
     "op": OperatorCase(RESNET50, operator="conv1"),
     "report": OperatorCase(RESNET50, report=True),
 }
+HUGE_OPERATOR_CASES: dict[str, Case] = {
+    "resnet50-10x": OperatorCase(dumps("resnet50-10x", disk_gb=11, memory_gb=16)),
+    "many-10x": OperatorCase(dumps("many-10x", disk_gb=3, memory_gb=6)),
+}

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times ascendtool beside cat, Python baselines and msaccucmp, and prints a Markdown table.
 
-Inputs are written once and kept; they are read from the page cache. Needs Linux, and NumPy in this Python.
+Inputs are written once and kept; without --cold they are read from the page cache. Needs Linux and NumPy.
 msaccucmp reads dumps through CANN's libascend_dump_parser.so, which must be on its LD_LIBRARY_PATH.
 """
 import argparse
@@ -19,12 +19,13 @@ from typing import Iterable, Optional
 from advise_cases import ADVISE_CASES
 from case import HERE, Case, Input, Tool
 from graph_cases import GRAPH_CASES
-from operator_cases import OPERATOR_CASES
+from operator_cases import HUGE_OPERATOR_CASES, OPERATOR_CASES
 from profile_cases import HUGE_PROFILE_CASES, PROFILE_CASES
 from timing import TABLE_HEADER, Timing, table_rows, time_command
 
 DEFAULT_CASES = {**OPERATOR_CASES, **GRAPH_CASES, **ADVISE_CASES, **PROFILE_CASES}
-CASES = {**DEFAULT_CASES, **HUGE_PROFILE_CASES}
+HUGE_CASES = {**HUGE_OPERATOR_CASES, **HUGE_PROFILE_CASES}
+CASES = {**DEFAULT_CASES, **HUGE_CASES}
 TOOLS = ["ascendtool", "cat", "numpy", "json.load", "peer"]
 GB = 10 ** 9
 
@@ -66,6 +67,12 @@ def total_bytes(files: Iterable[Path]) -> int:
     return sum(path.stat().st_size for path in files)
 
 
+def drop_from_cache(files: Iterable[Path]) -> None:
+    for path in files:
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def run_once(tool: Tool, case: Case, folder: Path, scratch: Path) -> Timing:
     out, log = scratch / "out", scratch / "stderr"
     out.mkdir(mode=0o700)
@@ -91,8 +98,10 @@ def measure(case: Case, folder: Path, arguments: argparse.Namespace) -> dict[str
         for turn in range(max(arguments.runs, arguments.slow_runs)):
             for tool in tools:
                 if turn < tool.runs:
-                    # The last tool may have pushed the input out of the cache.
-                    run_once(cat, case, folder, scratch)
+                    if arguments.cold:
+                        drop_from_cache(case.files(folder))
+                    else:
+                        run_once(cat, case, folder, scratch)  # the last tool may have pushed the input out
                     timings[tool.name].append(run_once(tool, case, folder, scratch))
     return timings
 
@@ -106,12 +115,13 @@ def positive(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE",
-                        help=f"of {', '.join(CASES)}; default: all but {', '.join(HUGE_PROFILE_CASES)}")
+                        help=f"of {', '.join(CASES)}; default: all but {', '.join(HUGE_CASES)}")
     parser.add_argument("--binary", type=Path, default=HERE.parents[1] / "build/release/ascendtool")
     parser.add_argument("--data", type=Path, default=HERE.parents[1] / "build/bench",
                         help="keeps the inputs, 17 GB for the default cases; default: build/bench")
     parser.add_argument("--peer", metavar="COMMAND", help="starts msaccucmp, as in 'python3 msaccucmp.py'")
     parser.add_argument("--skip", action="append", default=[], choices=TOOLS, help="leave out a tool")
+    parser.add_argument("--cold", action="store_true", help="read the input from the disk each time")
     parser.add_argument("--runs", type=positive, default=7, help="of the fast tools; default: 7")
     parser.add_argument("--slow-runs", type=positive, default=1,
                         help="of NumPy, the peer, and json.load on profiles; default: 1")
