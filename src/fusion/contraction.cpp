@@ -18,16 +18,15 @@ Contraction::Contraction(const Dataflow& flow)
       group_of_(flow.nodes.size()),
       members_(flow.nodes.size()),
       heights_(flow.nodes.size()),
+      subtrees_(flow.nodes.size()),
       marks_(flow.nodes.size()) {
   std::iota(group_of_.begin(), group_of_.end(), 0);
   Positions parents = group_of_;  // a root is its own
-  std::vector<std::uint32_t> depths(flow.nodes.size());
   for (const Position op : group_of_) {
-    members_[op] = {op};
     heights_[op] = op * kSpacing;
     for (const Edge& edge : flow.nodes[op].incoming) {
-      if (edge.repeats_loop || depths[edge.producer] < depths[op]) continue;
-      depths[op] = depths[edge.producer] + 1;
+      if (edge.repeats_loop || subtrees_[edge.producer].depth < subtrees_[op].depth) continue;
+      subtrees_[op].depth = subtrees_[edge.producer].depth + 1;
       parents[op] = edge.producer;
     }
   }
@@ -36,7 +35,6 @@ Contraction::Contraction(const Dataflow& flow)
 
 // A parent has a lower position than its children, so two sweeps do without a recursion.
 void Contraction::number_forest(const Positions& parents) {
-  subtrees_.resize(parents.size());
   for (Position op = parents.size(); op-- > 0;) {
     if (parents[op] != op) subtrees_[parents[op]].size += subtrees_[op].size;
   }
@@ -77,6 +75,7 @@ Contraction::Search Contraction::search(std::span<const Position> groups, Height
   const auto stops_at = [&](Position op) {
     return std::ranges::any_of(
         sign > 0 ? flow_.nodes[op].outgoing : flow_.nodes[op].incoming, [&](const Edge& edge) {
+          ++edges_searched_;
           if (!edge.repeats_loop && comes_back(op, sign > 0 ? edge.consumer : edge.producer))
             found.end = Search::End::kCycle;
           return found.end == Search::End::kCycle || --most_edges == 0;
@@ -84,7 +83,7 @@ Contraction::Search Contraction::search(std::span<const Position> groups, Height
   };
   for (std::size_t i = 0; i < groups.size() + found.in_the_way.size(); ++i) {
     const Position group = i < groups.size() ? groups[i] : found.in_the_way[i - groups.size()];
-    if (std::ranges::any_of(members_[group], stops_at)) return found;
+    if (std::ranges::any_of(members(group), stops_at)) return found;
   }
   found.end = Search::End::kClear;
   return found;
@@ -124,11 +123,13 @@ bool Contraction::merge(std::span<const Position> groups) {
   push_aside(found);
   const Position merged = groups.front();
   heights_[merged] = found.sign * found.edge;
+  if (groups.size() > 1 && members_[merged].empty()) members_[merged] = {merged};
   for (const Position group : groups.subspan(1)) {
-    for (const Position op : std::exchange(members_[group], {})) {
-      group_of_[op] = merged;
+    for (const Position op : members(group)) {
       members_[merged].push_back(op);
+      group_of_[op] = merged;
     }
+    members_[group] = Positions();
   }
   return true;
 }

@@ -21,11 +21,22 @@ class Contraction {
 
   Position group_of(Position op) const { return group_of_[op]; }
   /// In no order.
-  const Positions& members(Position group) const { return members_[group]; }
+  std::span<const Position> members(Position group) const {
+    return members_[group].empty() ? std::span(&group_of_[group], 1) : std::span(members_[group]);
+  }
+  bool is_alone(Position op) const { return members_[group_of_[op]].empty(); }
+
+  /// The number of edges on a path from one operator to the other. 0 if none is known, though there may be
+  /// one.
+  std::size_t known_path_length(Position from, Position to) const {
+    return leads_to(from, to) ? subtrees_[to].depth - subtrees_[from].depth : 0;
+  }
 
   /// Merges distinct groups into the first of them. Returns false, and changes nothing, if a path leaves them
   /// and comes back.
   bool merge(std::span<const Position> groups);
+  /// The work of all merges so far.
+  std::uint64_t edges_searched() const { return edges_searched_; }
 
  private:
   using Height = std::int64_t;
@@ -34,6 +45,7 @@ class Contraction {
   struct Subtree {
     std::uint32_t first = 0;
     std::uint32_t size = 1;
+    std::uint32_t depth = 0;  ///< of the operator
   };
 
   /// The merged group takes the height of its furthest part, and pushes what is in the way beyond that.
@@ -56,11 +68,12 @@ class Contraction {
 
   const Dataflow& flow_;
   Positions group_of_;
-  std::vector<Positions> members_;
-  std::vector<Height> heights_;  // by group
+  std::vector<Positions> members_;  // by group; empty for an operator that is alone
+  std::vector<Height> heights_;     // by group
   std::vector<Subtree> subtrees_;
   std::vector<std::uint64_t> marks_;  // by group; those of earlier searches are below `next_mark_`
   std::uint64_t next_mark_ = 1;
+  std::uint64_t edges_searched_ = 0;
 };
 
 }  // namespace ascendtool::fusion

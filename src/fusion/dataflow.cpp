@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <utility>
 
 #include "base/error.h"
 #include "base/ranges_of_work.h"
@@ -31,35 +32,55 @@ class Builder {
   Builder(const graph::Graph& graph, const std::string& path)
       : graph_(graph), path_(path), places_(graph.operators.size()) {}
 
-  std::vector<Node> sorted_nodes(const ClassOverrides& overrides, Workers& workers) {
-    index_names();
+  Dataflow build(const ClassOverrides& overrides, Workers& workers) {
+    workers.for_each(2, [&](std::size_t task) { task == 0 ? index_names() : make_nodes(); });
     for_each_small(workers, nodes_.size(), [&](Position place) {
       link_inputs(place);
       describe(nodes_[place], overrides);
     });
-    for (const Node& node : nodes_) {
-      for (const Edge& edge : node.incoming) nodes_[edge.producer].outgoing.push_back(edge);
-    }
+    link_outputs();
     for (const graph::Port& port : graph_.outputs) {
       if (const auto place = places_.find(port.producer)) nodes_[*place].graph_outputs.push_back(port.output);
     }
-    return renumbered(positions_by_place());
+    renumber(positions_by_place(), workers);
+    return {graph_.name, std::move(nodes_), std::make_shared<std::vector<Edge>>(std::move(edges_))};
   }
 
  private:
   void index_names() {
-    nodes_.reserve(graph_.operators.size());
+    Position place = 0;
     for (const graph::Operator& op : graph_.operators) {
-      if (places_.add(op.name) != nodes_.size())
+      if (places_.add(op.name) != place++)
         fail_file(path_, "graph {} has a duplicate operator name: {}", printable(graph_.name),
                   printable(op.name));
-      nodes_.push_back({.op = &op});
     }
+  }
+
+  /// The first half of the edges has room for the inputs of each node, and the second for the outputs.
+  void make_nodes() {
+    std::size_t input_count = 0;
+    for (const graph::Operator& op : graph_.operators) input_count += op.inputs.size();
+    edges_.resize(2 * input_count);
+    nodes_.reserve(graph_.operators.size());
+    const Edge* room = edges_.data();
+    for (const graph::Operator& op : graph_.operators) {
+      nodes_.push_back({.op = &op, .incoming = std::span(room, std::size_t{0})});
+      room += op.inputs.size();
+    }
+  }
+
+  std::span<Edge> writable(std::span<const Edge> list) {
+    return {edges_.data() + (list.data() - edges_.data()), list.size()};
+  }
+
+  /// Into the room behind the list.
+  void append(const Edge& edge, std::span<const Edge>& list) {
+    list = {list.data(), list.size() + 1};
+    writable(list).back() = edge;
   }
 
   void link_inputs(Position consumer) {
     const graph::Operator& op = graph_.operators[consumer];
-    nodes_[consumer].incoming.reserve(op.inputs.size());
     for (std::uint32_t index = 0; index < op.inputs.size(); ++index) {
       const auto& [kind, port] = op.inputs[index];
       if (kind == InputKind::kAbsent || kind == InputKind::kWeight || kind == InputKind::kOuter) continue;
@@ -70,25 +91,43 @@ class Builder {
       const std::string_view type = graph_.operators[*producer].type;
       const Edge edge{*producer, consumer, port.output, index,
                       type == "NextIteration" || type == "RefNextIteration"};
-      nodes_[consumer].incoming.push_back(edge);
+      append(edge, nodes_[consumer].incoming);
+    }
+  }
+
+  void link_outputs() {
+    std::vector<std::size_t> counts(nodes_.size());
+    for (const Node& node : nodes_) {
+      for (const Edge& edge : node.incoming) ++counts[edge.producer];
+    }
+    const Edge* room = edges_.data() + edges_.size() / 2;
+    for (Position place = 0; place < nodes_.size(); ++place) {
+      nodes_[place].outgoing = std::span(room, std::size_t{0});
+      room += counts[place];
+    }
+    for (const Node& node : nodes_) {
+      for (const Edge& edge : node.incoming) append(edge, nodes_[edge.producer].outgoing);
     }
   }
 
   Positions positions_by_place() const {
     std::vector<std::size_t> waiting(nodes_.size());
-    std::priority_queue<Position, Positions, std::greater<>> ready;
-    for (Position place = 0; place < nodes_.size(); ++place) {
+    for (Position place = 0; place < nodes_.size(); ++place)
       waiting[place] = std::ranges::count(nodes_[place].incoming, false, &Edge::repeats_loop);
-      if (waiting[place] == 0) ready.push(place);
-    }
     Positions positions(nodes_.size());
     Position taken = 0;
-    while (!ready.empty()) {
-      const Position place = ready.top();
-      ready.pop();
-      positions[place] = taken++;
-      for (const Edge& edge : nodes_[place].outgoing) {
-        if (!edge.repeats_loop && --waiting[edge.consumer] == 0) ready.push(edge.consumer);
+    // Only operators that the scan had to pass over are queued, so a sorted file takes linear time.
+    std::priority_queue<Position, Positions, std::greater<>> ready;
+    for (Position scan = 0; scan < nodes_.size(); ++scan) {
+      if (waiting[scan] == 0) ready.push(scan);
+      while (!ready.empty()) {
+        const Position place = ready.top();
+        ready.pop();
+        positions[place] = taken++;
+        for (const Edge& edge : nodes_[place].outgoing) {
+          if (!edge.repeats_loop && --waiting[edge.consumer] == 0 && edge.consumer < scan)
+            ready.push(edge.consumer);
+        }
       }
     }
     if (taken < nodes_.size()) fail_cycle(waiting);
@@ -108,28 +147,29 @@ class Builder {
               printable(graph_.operators[place].name));
   }
 
-  std::vector<Node> renumbered(const Positions& positions) {
-    for (Node& node : nodes_) {
-      for (std::vector<Edge>* edges : {&node.incoming, &node.outgoing}) {
-        for (Edge& edge : *edges) {
-          edge.producer = positions[edge.producer];
-          edge.consumer = positions[edge.consumer];
-        }
+  void renumber(const Positions& positions, Workers& workers) {
+    if (!std::ranges::is_sorted(positions)) {
+      for (Edge& edge : edges_) {
+        edge.producer = positions[edge.producer];
+        edge.consumer = positions[edge.consumer];
       }
-      std::ranges::sort(node.outgoing, {},
-                        [](const Edge& edge) { return std::pair(edge.output, edge.consumer); });
+      std::vector<Node> sorted(nodes_.size());
+      for (Position place = 0; place < nodes_.size(); ++place)
+        sorted[positions[place]] = std::move(nodes_[place]);
+      nodes_ = std::move(sorted);
     }
-    if (std::ranges::is_sorted(positions)) return std::move(nodes_);
-    std::vector<Node> sorted(nodes_.size());
-    for (Position place = 0; place < nodes_.size(); ++place)
-      sorted[positions[place]] = std::move(nodes_[place]);
-    return sorted;
+    for_each_small(workers, nodes_.size(), [&](Position op) {
+      std::ranges::sort(writable(nodes_[op].outgoing), {},
+                        [](const Edge& edge) { return std::pair(edge.output, edge.consumer); });
+      std::ranges::sort(nodes_[op].graph_outputs);
+    });
   }
 
   const graph::Graph& graph_;
   const std::string& path_;
   StringPool places_;
   std::vector<Node> nodes_;
+  std::vector<Edge> edges_;
 };
 
 void fold_constants(std::vector<Node>& nodes) {
@@ -147,11 +187,11 @@ void fold_constants(std::vector<Node>& nodes) {
 }  // namespace
 
 const graph::TensorDescription* Node::output(std::int64_t index) const {
-  return index >= 0 && index < std::ssize(op->outputs) ? &op->outputs[index] : nullptr;
+  return index >= 0 && index < std::ssize(op->outputs) ? &*op->outputs[index] : nullptr;
 }
 
 const graph::TensorDescription* Node::input(std::uint32_t index) const {
-  return index < op->input_descriptions.size() ? &op->input_descriptions[index] : nullptr;
+  return index < op->input_descriptions.size() ? &*op->input_descriptions[index] : nullptr;
 }
 
 std::span<const Edge> Node::readers_of(std::int64_t output) const {
@@ -170,7 +210,7 @@ std::optional<Position> Node::only_consumer() const {
 
 Dataflow build_dataflow(const graph::Graph& graph, const ClassOverrides& overrides, const std::string& path,
                         Workers& workers) {
-  Dataflow flow{graph.name, Builder(graph, path).sorted_nodes(overrides, workers)};
+  Dataflow flow = Builder(graph, path).build(overrides, workers);
   fold_constants(flow.nodes);
   return flow;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,9 +36,9 @@ struct Node {
   bool is_on_ai_cpu = false;
   std::uint32_t data_input_count = 0;  ///< with weights and the graph's inputs, which ONNX has no edges for
   std::uint32_t weight_count = 0;
-  std::vector<Edge> incoming;               ///< by input
-  std::vector<Edge> outgoing;               ///< by output, and then by consumer
-  std::vector<std::int64_t> graph_outputs;  ///< those of its outputs that the graph lists as its own
+  std::span<const Edge> incoming;           ///< by input
+  std::span<const Edge> outgoing;           ///< by output, and then by consumer
+  std::vector<std::int64_t> graph_outputs;  ///< those of its outputs that the graph lists, ascending
 
   /// Null if the file does not describe it.
   const graph::TensorDescription* output(std::int64_t index) const;
@@ -49,7 +51,8 @@ struct Node {
 /// One graph, checked, sorted and classified. It refers to the model's graph.
 struct Dataflow {
   std::string name;
-  std::vector<Node> nodes;  ///< by Position
+  std::vector<Node> nodes;                         ///< by Position
+  std::shared_ptr<const std::vector<Edge>> edges;  ///< which the nodes refer to
 };
 
 /// Throws a FileError for a repeated name, an input that nothing produces, or a cycle.

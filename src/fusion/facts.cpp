@@ -12,7 +12,7 @@ namespace {
 
 using graph::InputKind;
 
-std::string description_at(const std::vector<graph::TensorDescription>& tensors, std::size_t index) {
+std::string description_at(const graph::TensorDescriptions& tensors, std::size_t index) {
   return index < tensors.size() ? graph::describe(tensors[index]) : "";
 }
 

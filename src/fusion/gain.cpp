@@ -13,7 +13,7 @@ namespace {
 
 /// How often a tensor no longer crosses to or from memory; `readers` are its edges.
 std::uint64_t saved_transfers(const Node& producer, std::span<const Edge> readers, const Positions& members) {
-  bool is_needed_outside = std::ranges::count(producer.graph_outputs, readers.front().output) > 0;
+  bool is_needed_outside = std::ranges::binary_search(producer.graph_outputs, readers.front().output);
   std::uint64_t reads = 0;
   std::optional<Position> previous;
   for (const Edge& edge : readers) {

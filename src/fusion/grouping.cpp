@@ -18,8 +18,7 @@ class Grouper {
         contraction_(contraction),
         is_users_(flow.nodes.size()),
         blocked_into_(flow.nodes.size()) {
-    for (Position op = 0; op < flow.nodes.size(); ++op)
-      is_users_[op] = contraction.members(contraction.group_of(op)).size() > 1;
+    for (Position op = 0; op < flow.nodes.size(); ++op) is_users_[op] = !contraction.is_alone(op);
   }
 
   void add_groups(Grouping& grouping) {
@@ -95,7 +94,8 @@ class Grouper {
   }
 
   Group finished(Position group) const {
-    Group result{contraction_.members(group), "vector_chain"};
+    const std::span<const Position> members = contraction_.members(group);
+    Group result{{members.begin(), members.end()}, "vector_chain"};
     std::ranges::sort(result.members);
     if (holds(group, OperatorClass::kReduce)) result.pattern = "vector_reduce";
     if (holds(group, OperatorClass::kCube)) result.pattern = "cube_vector";

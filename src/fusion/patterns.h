@@ -12,6 +12,8 @@ namespace ascendtool::fusion {
 struct PatternNode {
   std::vector<std::string> types;
   std::vector<OperatorClass> classes;
+
+  bool operator==(const PatternNode&) const = default;
 };
 
 struct PatternEdge {

@@ -20,20 +20,20 @@ KeyMatch match_key(std::string_view written, AttributeKeys keys) {
 }
 
 void AttributeCollector::add(Attribute attribute, std::string_view owner) {
-  if (owner.empty()) {
-    plain_.push_back(std::move(attribute));
-  } else {
-    owned_.emplace_back(owner, std::move(attribute));
+  if (!owner.empty()) {
+    owned_.emplace_back(owner, sharer_.share(std::move(attribute)));
+  } else if (std::ranges::find(plain_, attribute.key, &Attribute::key) == plain_.end()) {
+    plain_.push_back(sharer_.share(std::move(attribute)));
   }
 }
 
 Attributes AttributeCollector::take(std::string_view operator_name) {
   for (auto& [owner, attribute] : owned_) {
     if (owner != operator_name) continue;
-    const auto plain = std::ranges::find(plain_, attribute.key, &Attribute::key);
+    const auto plain = std::ranges::find(plain_, attribute->key, &Attribute::key);
     if (plain == plain_.end()) {
       plain_.push_back(std::move(attribute));
-    } else if (plain->texts.empty() || plain->texts.front().empty()) {
+    } else if ((*plain)->texts.empty() || (*plain)->texts.front().empty()) {
       *plain = std::move(attribute);
     }
   }

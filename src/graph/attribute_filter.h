@@ -23,13 +23,15 @@ KeyMatch match_key(std::string_view written, AttributeKeys keys);
 /// Collects the attributes of one operator, whose name may come after them in the file.
 class AttributeCollector {
  public:
+  /// Of two with one key, the first counts.
   void add(Attribute attribute, std::string_view owner);
   /// Leaves the collector empty.
   Attributes take(std::string_view operator_name);
 
  private:
-  std::vector<Attribute> plain_;
-  std::vector<std::pair<std::string, Attribute>> owned_;
+  Sharer<Attribute> sharer_;
+  std::vector<Shared<Attribute>> plain_;
+  std::vector<std::pair<std::string, Shared<Attribute>>> owned_;
 };
 
 }  // namespace ascendtool::graph

@@ -1,6 +1,5 @@
 #include "graph/ge_attributes.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -30,7 +29,7 @@ constexpr std::uint64_t kMostDecodedBytes = 512 << 20;
 void read_value(MessageReader& reader, Attribute& attribute) {
   for (reader.enter(); reader.next();) {
     if (reader.is(kString)) {
-      if (const auto text = reader.text()) attribute.texts.emplace_back(*text);
+      if (const auto text = reader.text()) reader.append(attribute.texts, std::string(*text), kValues);
     } else if (reader.is(kInteger) || reader.is(kBoolean)) {
       reader.append_integers(attribute.numbers);
     } else if (reader.is(kList) && !attribute.is_list) {
@@ -40,9 +39,10 @@ void read_value(MessageReader& reader, Attribute& attribute) {
   }
 }
 
-Attribute take(Attributes& attributes, std::string_view key) {
-  const auto found = std::ranges::find(attributes.all, key, &Attribute::key);
-  return found == attributes.all.end() ? Attribute() : std::move(*found);
+const Attribute& table_of(const Attributes& of_model, std::string_view key) {
+  static const Attribute kEmpty;
+  const Attribute* const table = of_model.find(key);
+  return table == nullptr ? kEmpty : *table;
 }
 
 /// Each byte is a digit of base 127 plus one, the least significant first.
@@ -60,11 +60,12 @@ AttributeKeys GeAttributeReader::table_keys() { return kTableKeys; }
 GeAttributeReader::GeAttributeReader(AttributeKeys keys, Attributes of_model, std::string path)
     : keys_(keys),
       path_(std::move(path)),
-      names_(take(of_model, kNamesKey).texts),
-      strings_(take(of_model, kStringsKey).texts) {
-  const std::vector<std::int64_t> has_strings = take(of_model, kHasStringsKey).numbers;
-  for (std::size_t i = 0; i < names_.size(); ++i)
-    coded_keys_.push_back({match_key(names_[i], keys_), i < has_strings.size() && has_strings[i] != 0});
+      of_model_(std::move(of_model)),
+      strings_(table_of(of_model_, kStringsKey).texts) {
+  const std::vector<std::string>& names = table_of(of_model_, kNamesKey).texts;
+  const std::vector<std::int64_t>& has_strings = table_of(of_model_, kHasStringsKey).numbers;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    coded_keys_.push_back({match_key(names[i], keys_), i < has_strings.size() && has_strings[i] != 0});
 }
 
 GeAttributeReader::Key GeAttributeReader::look_up(std::string_view written) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,8 +36,8 @@ class GeAttributeReader {
 
   AttributeKeys keys_;
   std::string path_;
-  std::vector<std::string> names_;
-  std::vector<std::string> strings_;
+  Attributes of_model_;
+  std::span<const std::string> strings_;
   std::vector<Key> coded_keys_;
   std::atomic<std::uint64_t> decoded_bytes_ = 0;
 };

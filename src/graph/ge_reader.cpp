@@ -1,5 +1,7 @@
 #include "graph/ge_reader.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "graph/data_types.h"
 #include "graph/ge_attributes.h"
@@ -31,17 +33,7 @@ constexpr Field kShapeDim{1, "dim"};
 constexpr std::string_view kSocKey = "soc_version";
 constexpr std::string_view kAtcKey = "atc_version";
 
-/// They come after the graphs, which cannot be read without them.
-Attributes read_model_attributes(MessageReader& reader, const std::string& path) {
-  std::vector<std::string_view> keys{kSocKey, kAtcKey};
-  keys.insert(keys.end(), GeAttributeReader::table_keys().begin(), GeAttributeReader::table_keys().end());
-  GeAttributeReader entries(keys, {}, path);
-  AttributeCollector collector;
-  for (reader.restart(); reader.next();) {
-    if (reader.is(kModelAttribute)) entries.read_entry(reader, collector);
-  }
-  return collector.take("");
-}
+constexpr std::size_t kOperatorsPerPiece = 2048;
 
 /// Leaves `items` empty, with its capacity.
 template <class Item>
@@ -51,36 +43,30 @@ std::vector<Item> take_all(std::vector<Item>& items) {
   return taken;
 }
 
-class GraphReader {
+class OperatorReader {
  public:
-  GraphReader(MessageReader& reader, GeAttributeReader& entries) : reader_(reader), entries_(entries) {}
+  OperatorReader(MessageReader& reader, GeAttributeReader& entries) : reader_(reader), entries_(entries) {}
 
-  /// The reader is in the graph's message. `take_operator` is called at each of its operators.
-  template <class Take>
-  Graph read_graph(const Take& take_operator) {
-    Graph graph;
-    while (reader_.next()) {
-      if (reader_.is(kGraphOperator)) {
-        take_operator(graph);
-      } else if (reader_.is(kName)) {
-        graph.name = reader_.string();
-      } else if (reader_.is(kGraphOutput)) {
-        graph.outputs.push_back(parse_input(reader_.text().value_or("")).port);
-      }
-    }
-    return graph;
+  /// The reader is at the first of them.
+  void read(std::span<Operator> operators) {
+    auto op = operators.begin();
+    do {
+      if (reader_.is(kGraphOperator)) read_operator(*op++);
+    } while (op != operators.end() && reader_.next());
   }
 
+ private:
   void read_operator(Operator& op) {
-    for (reader_.enter(); reader_.next();) {
+    if (!reader_.enter()) throw FileError(reader_.path(), "is damaged: one of its operators is no message");
+    while (reader_.next()) {
       if (reader_.is(kOperatorAttribute)) {
         entries_.read_entry(reader_, of_operator_);
       } else if (reader_.is(kOperatorInput)) {
-        inputs_.push_back(parse_input(reader_.text().value_or("")));
+        reader_.append(inputs_, parse_input(reader_.text().value_or("")));
       } else if (reader_.is(kOperatorInputDescription)) {
-        input_descriptions_.push_back(read_tensor(false));
+        reader_.append(input_descriptions_, read_tensor(false));
       } else if (reader_.is(kOperatorOutputDescription)) {
-        op.outputs.push_back(read_tensor(true));
+        reader_.append(op.outputs, read_tensor(true));
       } else if (reader_.is(kName)) {
         op.name = reader_.string();
       } else if (reader_.is(kOperatorType)) {
@@ -94,10 +80,9 @@ class GraphReader {
     op.attributes = of_operator_.take(op.name);
   }
 
- private:
   /// Proto3 leaves out what is zero or empty, so a description without a shape is a scalar's.
-  TensorDescription read_tensor(bool with_attributes) {
-    TensorDescription tensor{.data_type = ge_type_name(0), .dims = Dims()};
+  Shared<TensorDescription> read_tensor(bool with_attributes) {
+    TensorDescription tensor{.dims = Dims()};
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(kTensorAttribute)) {
         if (with_attributes) entries_.read_entry(reader_, of_tensor_);
@@ -111,7 +96,8 @@ class GraphReader {
       }
     }
     tensor.attributes = of_tensor_.take("");
-    return tensor;
+    if (tensor.data_type.empty()) tensor.data_type = ge_type_name(0);
+    return tensors_.share(std::move(tensor));
   }
 
   /// None if one is no number: leaving it out would make another shape.
@@ -121,64 +107,93 @@ class GraphReader {
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(kShapeDim)) is_whole = reader_.append_integers(dims_) && is_whole;
     }
+    reader_.check(dims_.size(), kDimensions);
     return is_whole ? std::optional(dims_) : std::nullopt;
   }
 
   MessageReader& reader_;
   GeAttributeReader& entries_;
+  Sharer<TensorDescription> tensors_;
   // Reused, so that each result is allocated once and at its size.
   AttributeCollector of_operator_;
   AttributeCollector of_tensor_;
   std::vector<Input> inputs_;
-  std::vector<TensorDescription> input_descriptions_;
+  TensorDescriptions input_descriptions_;
   Dims dims_;
 };
 
-Graph read_graph(MessageReader& reader, GeAttributeReader& entries) {
-  GraphReader parts(reader, entries);
-  reader.enter();
-  return parts.read_graph([&](Graph& graph) { parts.read_operator(graph.operators.emplace_back()); });
-}
+/// The model's attributes may come after the operators, which cannot be read without them. So a first pass
+/// only counts the operators, and leaves a reader at every so many; those then go on side by side.
+class ModelReader {
+ public:
+  explicit ModelReader(MessageReader& reader) : reader_(reader) {}
 
-/// Cut behind any of its fields, a message in the wire format gives pieces that are messages themselves.
-Graph read_graph_in_pieces(std::string_view bytes, GeAttributeReader& entries, const std::string& path,
-                           Workers& workers) {
-  constexpr std::size_t kOperatorsPerPiece = 2048;
-  std::vector<const char*> cuts{bytes.data()};
-  std::size_t count = 0;
-  const auto whole = make_wire_reader(bytes, path);
-  whole->restart();
-  Graph graph = GraphReader(*whole, entries).read_graph([&](const Graph&) {
-    const std::optional<std::string_view> op = whole->wire_bytes();
-    if (!op) throw FileError(path, "is damaged: one of its operators is no protobuf message");
-    if (++count % kOperatorsPerPiece == 0) cuts.push_back(op->data() + op->size());
-  });
-  cuts.push_back(bytes.data() + bytes.size());
-  graph.operators.resize(count);
-  workers.for_each(cuts.size() - 1, [&](std::size_t piece) {
-    const auto reader = make_wire_reader({cuts[piece], cuts[piece + 1]}, path);
-    GraphReader parts(*reader, entries);
-    std::size_t next = piece * kOperatorsPerPiece;
-    reader->restart();
-    parts.read_graph([&](const Graph&) { parts.read_operator(graph.operators.at(next++)); });
-  });
-  return graph;
-}
+  Model read(AttributeKeys keys, Workers& workers) {
+    Attributes of_model = skim_model();
+    model_.soc_version = of_model.text(kSocKey);
+    model_.atc_version = of_model.text(kAtcKey);
+    GeAttributeReader entries(keys, std::move(of_model), reader_.path());
+    for (const Piece& piece : pieces_) model_.graphs[piece.graph].operators.resize(counts_[piece.graph]);
+    workers.for_each(pieces_.size(), [&](std::size_t index) {
+      const Piece& piece = pieces_[index];
+      const std::span<Operator> rest = std::span(model_.graphs[piece.graph].operators).subspan(piece.first);
+      // Forked again, as the memory that this thread takes lies apart from the other threads'.
+      const std::unique_ptr<MessageReader> reader = piece.reader->fork();
+      OperatorReader(*reader, entries).read(rest.first(std::min(rest.size(), kOperatorsPerPiece)));
+    });
+    return std::move(model_);
+  }
+
+ private:
+  struct Piece {
+    std::unique_ptr<const MessageReader> reader;
+    std::size_t graph = 0;
+    std::size_t first = 0;
+  };
+
+  Attributes skim_model() {
+    std::vector<std::string_view> keys{kSocKey, kAtcKey};
+    keys.insert(keys.end(), GeAttributeReader::table_keys().begin(), GeAttributeReader::table_keys().end());
+    GeAttributeReader entries(keys, {}, reader_.path());
+    AttributeCollector collector;
+    while (reader_.next()) {
+      if (reader_.is(kModelGraph)) {
+        reader_.append(model_.graphs, skim_graph(), kGraphs);
+      } else if (reader_.is(kModelAttribute)) {
+        entries.read_entry(reader_, collector);
+      }
+    }
+    return collector.take("");
+  }
+
+  Graph skim_graph() {
+    Graph graph;
+    std::size_t& count = counts_.emplace_back();
+    for (reader_.enter(); reader_.next();) {
+      if (reader_.is(kGraphOperator)) {
+        reader_.check(++total_count_, kOperators);
+        if (count % kOperatorsPerPiece == 0) pieces_.push_back({reader_.fork(), model_.graphs.size(), count});
+        ++count;
+      } else if (reader_.is(kName)) {
+        graph.name = reader_.string();
+      } else if (reader_.is(kGraphOutput)) {
+        reader_.append(graph.outputs, parse_input(reader_.text().value_or("")).port);
+      }
+    }
+    return graph;
+  }
+
+  MessageReader& reader_;
+  Model model_;
+  std::vector<Piece> pieces_;
+  std::vector<std::size_t> counts_;  // of operators, by graph
+  std::size_t total_count_ = 0;
+};
 
 }  // namespace
 
-Model read_ge_model(MessageReader& reader, AttributeKeys keys, const std::string& path, Workers& workers) {
-  Attributes of_model = read_model_attributes(reader, path);
-  Model model{.soc_version = std::string(of_model.text(kSocKey)),
-              .atc_version = std::string(of_model.text(kAtcKey))};
-  GeAttributeReader entries(keys, std::move(of_model), path);
-  for (reader.restart(); reader.next();) {
-    if (!reader.is(kModelGraph)) continue;
-    const std::optional<std::string_view> bytes = reader.wire_bytes();
-    model.graphs.push_back(bytes ? read_graph_in_pieces(*bytes, entries, path, workers)
-                                 : read_graph(reader, entries));
-  }
-  return model;
+Model read_ge_model(MessageReader& reader, AttributeKeys keys, Workers& workers) {
+  return ModelReader(reader).read(keys, workers);
 }
 
 }  // namespace ascendtool::graph

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "graph/encoding/message_reader.h"
 #include "graph/reading.h"
 
@@ -9,6 +7,6 @@ namespace ascendtool::graph {
 
 /// Reads the `ModelDef` of Huawei's graph engine, GE: the content of an `.om` file, of ATC's JSON and of a
 /// `ge_proto` dump. Leaves the format to the caller. Throws a FileError.
-Model read_ge_model(MessageReader& reader, AttributeKeys keys, const std::string& path, Workers& workers);
+Model read_ge_model(MessageReader& reader, AttributeKeys keys, Workers& workers);
 
 }  // namespace ascendtool::graph

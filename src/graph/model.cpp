@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "base/text.h"
 
@@ -20,11 +21,31 @@ constexpr auto kFormats = std::to_array<FormatNames>({{"om", "offline model"},
                                                       {"ge_onnx", "GE graph dump in ONNX form"},
                                                       {"onnx", "ONNX model"}});
 
+std::size_t mixed(std::size_t hash, std::size_t more) {
+  constexpr std::size_t kPrime = 1'000'003;
+  return hash * kPrime + more;
+}
+
 }  // namespace
+
+std::size_t hash_of(const Attribute& attribute) {
+  std::size_t hash = std::hash<const void*>()(attribute.key.data());
+  for (const std::string& text : attribute.texts) hash = mixed(hash, std::hash<std::string>()(text));
+  for (const std::int64_t number : attribute.numbers) hash = mixed(hash, number);
+  return hash;
+}
+
+// The few names of types and of layouts mostly differ in length.
+std::size_t hash_of(const TensorDescription& tensor) {
+  std::size_t hash = mixed(tensor.data_type.size(), tensor.layout.size());
+  if (!tensor.dims) return hash;
+  for (const std::int64_t dim : *tensor.dims) hash = mixed(hash, dim);
+  return hash;
+}
 
 const Attribute* Attributes::find(std::string_view key) const {
   const auto found = std::ranges::find(all, key, &Attribute::key);
-  return found == all.end() ? nullptr : &*found;
+  return found == all.end() ? nullptr : &**found;
 }
 
 std::string_view Attributes::text(std::string_view key) const {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "graph/shared.h"
+
 namespace ascendtool::graph {
 
 /// A single value is a list of one, and a boolean is 0 or 1. Values of other kinds leave both lists empty.
@@ -14,16 +16,20 @@ struct Attribute {
   std::vector<std::string> texts;
   std::vector<std::int64_t> numbers;
   bool is_list = false;
+
+  bool operator==(const Attribute&) const = default;
 };
 
 struct Attributes {
-  std::vector<Attribute> all;
+  std::vector<Shared<Attribute>> all;
 
   /// Null if absent.
   const Attribute* find(std::string_view key) const;
   /// Empty if absent.
   std::string_view text(std::string_view key) const;
   std::optional<std::int64_t> number(std::string_view key) const;
+
+  bool operator==(const Attributes&) const = default;
 };
 
 /// A negative one is dynamic.
@@ -34,7 +40,14 @@ struct TensorDescription {
   std::optional<Dims> dims;  ///< none if unknown; empty for a scalar
   std::string layout;
   Attributes attributes;  ///< of outputs only
+
+  bool operator==(const TensorDescription&) const = default;
 };
+
+using TensorDescriptions = std::vector<Shared<TensorDescription>>;
+
+std::size_t hash_of(const Attribute& attribute);
+std::size_t hash_of(const TensorDescription& tensor);
 
 /// An output of an operator.
 struct Port {
@@ -65,14 +78,14 @@ struct Operator {
   std::string type;
   std::int64_t id = 0;
   std::vector<Input> inputs;
-  std::vector<TensorDescription> input_descriptions;  ///< as this operator sees them; may be fewer
-  std::vector<TensorDescription> outputs;
+  TensorDescriptions input_descriptions;  ///< as this operator sees them; may be fewer
+  TensorDescriptions outputs;
   Attributes attributes;
 };
 
 struct NamedTensor {
   std::string name;
-  TensorDescription description;
+  Shared<TensorDescription> description;
 };
 
 struct Graph {

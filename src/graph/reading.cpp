@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file_bytes.h"
+#include "base/text.h"
 #include "base/text_file.h"
 #include "graph/ge_reader.h"
 #include "graph/om_container.h"
@@ -53,6 +54,14 @@ std::optional<FileFormat> format_of(std::string_view head) {
   return text_format(as_ascii(head));
 }
 
+/// Shows a title or a comment that was put above a model. Empty if the file is no text.
+std::string opening_text(std::string_view head) {
+  constexpr std::size_t kLettersShown = 30;
+  const std::string_view text = without_leading(head, kBlanks);
+  const std::string_view line = text.substr(0, std::min(text.find_first_of("\r\n"), kLettersShown));
+  return line.empty() || printable(line) != line ? "" : fmt::format("it starts with '{}'; ", line);
+}
+
 [[noreturn]] void refuse(const File& file) {
   const std::string_view head = file.head();
   if (head.starts_with(kSvpMagic))
@@ -63,7 +72,7 @@ std::optional<FileFormat> format_of(std::string_view head) {
         file.path(),
         "is a zip archive, as OM2 models and PyTorch files are; pass a classic .om, ATC's JSON or ONNX");
   }
-  std::string_view hint = "expected an .om, ATC's JSON, a ge_proto or ge_onnx dump, or ONNX";
+  std::string hint = opening_text(head) + "expected an .om, ATC's JSON, a ge_proto or ge_onnx dump, or ONNX";
   if (head.empty()) hint = "it is empty";
   if (head.starts_with("version https://git-lfs")) hint = "it is a Git LFS pointer; run `git lfs pull`";
   fail_file(file.path(), "is of an unknown format: {}", hint);
@@ -91,8 +100,7 @@ Model read_om(const std::shared_ptr<const File>& file, AttributeKeys keys, Worke
   std::set<std::string> names;
   for (const ByteRange range : find_graph_partitions(*file)) {
     const FileBytes bytes = message_bytes(file, range);
-    add_model(read_ge_model(*make_wire_reader(bytes.view(), file->path()), keys, file->path(), workers),
-              model, names);
+    add_model(read_ge_model(*make_wire_reader(bytes.view(), file->path()), keys, workers), model, names);
     bytes.check();
   }
   return model;
@@ -105,12 +113,19 @@ Model read_binary_onnx(const std::shared_ptr<const File>& file, AttributeKeys ke
   return model;
 }
 
+Model read_json(const std::string& path, AttributeKeys keys, Workers& workers) {
+  const auto reader = make_json_reader(read_text_file(path), path);  // the text is freed here
+  Model model = read_ge_model(*reader, keys, workers);
+  model.format = FileFormat::kAtcJson;
+  return model;
+}
+
 Model read_text_model(const std::string& path, FileFormat format, AttributeKeys keys, Workers& workers) {
+  if (format == FileFormat::kAtcJson) return read_json(path, keys, workers);
   const std::string text = read_text_file(path);
-  if (format == FileFormat::kGeOnnx) return onnx::read_model(*make_text_reader(text, path), keys);
-  const auto reader =
-      format == FileFormat::kAtcJson ? make_json_reader(text, path) : make_text_reader(text, path);
-  Model model = read_ge_model(*reader, keys, path, workers);
+  const auto reader = make_text_reader(text, path);
+  if (format == FileFormat::kGeOnnx) return onnx::read_model(*reader, keys);
+  Model model = read_ge_model(*reader, keys, workers);
   model.format = format;
   return model;
 }

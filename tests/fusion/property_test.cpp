@@ -10,6 +10,7 @@
 #include "fusion/advised.h"
 #include "fusion/contraction.h"
 #include "fusion/grouping.h"
+#include "support/errors.h"
 #include "tensor/dice.h"
 
 namespace ascendtool::fusion {
@@ -207,7 +208,7 @@ bool is_connected(const Sketch& sketch, const Positions& members) {
   return reached.size() == members.size();
 }
 
-/// Two to four nodes, declared in any order, with edges in any direction.
+/// Two to five nodes, declared in any order, with edges in any direction.
 Pattern random_pattern(Dice& dice) {
   const std::vector<PatternNode> nodes{{{"Relu"}, {}},
                                        {{"Add", "MaxPool"}, {}},
@@ -215,7 +216,7 @@ Pattern random_pattern(Dice& dice) {
                                        {{"MaxPool"}, {OperatorClass::kElementwise}}};
   Pattern pattern{.name = "mine"};
   std::vector<std::size_t> order;
-  for (std::int64_t count = dice.between(2, 4); count > 0; --count) {
+  for (std::int64_t count = dice.between(2, 5); count > 0; --count) {
     order.insert(order.begin() + dice.between(0, std::ssize(order)), pattern.nodes.size());
     pattern.nodes.push_back(dice.pick_from(nodes));
   }
@@ -300,11 +301,21 @@ std::set<Positions> accepted_matches(const Sketch& sketch, const std::vector<Pat
   return accepted;
 }
 
+/// The matcher treats operators with many edges apart.
+void add_hubs(Sketch& sketch) {
+  const Position last = sketch.types.size() - 1;
+  for (Position op = 1; op < last; ++op) {
+    sketch.links.push_back({0, op});
+    sketch.links.push_back({op, last});
+  }
+}
+
 TEST(FusionProperty, PatternsMatchAsIfEveryMatchWereListedAndSorted) {
   std::size_t match_count = 0;
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     Dice dice(seed);
-    const Sketch sketch = random_sketch(dice, 14, {"Relu", "Relu", "Relu", "Add", "Add", "MaxPool", "Data"});
+    Sketch sketch = random_sketch(dice, 16, {"Relu", "Relu", "Relu", "Add", "Add", "MaxPool", "Data"});
+    if (seed % 3 == 0) add_hubs(sketch);
     const Rules rules{.uses_builtin = false, .patterns = {random_pattern(dice), random_pattern(dice)}};
     const graph::Graph graph = sketch.as_graph();
     const Grouping grouping = find_groups(dataflow_of(graph), rules);
@@ -314,6 +325,86 @@ TEST(FusionProperty, PatternsMatchAsIfEveryMatchWereListedAndSorted) {
     match_count += found.size();
   }
   EXPECT_GT(match_count, 100U);
+}
+
+/// Nodes of these types, in this order.
+Pattern pattern_of(const std::vector<std::string>& types, std::vector<PatternEdge> edges) {
+  Pattern pattern{.name = "mine", .edges = std::move(edges)};
+  for (const std::string& type : types) pattern.nodes.push_back({.types = {type}});
+  return pattern;
+}
+
+std::vector<Positions> matches_of(const Pattern& pattern, const Sketch& sketch) {
+  const graph::Graph graph = sketch.as_graph();
+  std::vector<Positions> matches;
+  for (Group& group : find_groups(dataflow_of(graph), {.uses_builtin = false, .patterns = {pattern}}).groups)
+    matches.push_back(std::move(group.members));
+  return matches;
+}
+
+/// An attention mask: the first operator feeds an Add in each of many layers.
+Sketch masked_layers(Position count) {
+  Sketch sketch;
+  sketch.add("Mul");
+  for (Position layer = 0; layer < count; ++layer) {
+    const Position add = sketch.add("Add");
+    sketch.links.push_back({0, add});
+    if (layer > 0) sketch.links.push_back({add - 1, add});
+    sketch.links.push_back({add, sketch.add("Softmax")});
+  }
+  return sketch;
+}
+
+TEST(FusionProperty, PatternsAroundAnOperatorWithManyReadersStayWithinTheLimit) {
+  Sketch sketch;
+  sketch.add("Mul");
+  for (int i = 0; i < 30'000; ++i) sketch.links.push_back({0, sketch.add("Add")});
+  const Position last = sketch.add("Relu");
+  sketch.links.push_back({0, last});
+  EXPECT_THAT(matches_of(pattern_of({"Add", "Mul", "Relu", "Relu"}, {{1, 0}, {1, 2}, {2, 3}}), sketch),
+              testing::IsEmpty());
+  sketch.links.push_back({last - 1, last});
+  EXPECT_THAT(matches_of(pattern_of({"Add", "Mul", "Add", "Relu"}, {{1, 0}, {1, 2}, {2, 3}}), sketch),
+              testing::ElementsAre(Positions{0, 1, last - 1, last}));
+  EXPECT_THAT(
+      matches_of(pattern_of({"Mul", "Add", "Add", "Add"}, {{0, 1}, {0, 2}, {0, 3}}), masked_layers(1000)),
+      testing::IsEmpty());
+}
+
+TEST(FusionProperty, AlikeInputsAreNotTriedInEveryOrder) {
+  constexpr std::size_t kInputs = 27;
+  Pattern pattern = pattern_of({"AddN"}, {});
+  Sketch sketch;
+  for (std::size_t input = 1; input <= kInputs; ++input) {
+    pattern.nodes.push_back({.types = {"Relu"}});
+    pattern.edges.push_back({input, 0});
+  }
+  for (const std::size_t count : {kInputs - 1, kInputs}) {
+    for (std::size_t i = 0; i < count; ++i) sketch.add("Relu");
+    const Position sum = sketch.add("AddN");
+    for (Position back = 1; back <= count; ++back) sketch.links.push_back({sum - back, sum});
+  }
+  Positions second(kInputs + 1);
+  std::iota(second.begin(), second.end(), kInputs);
+  EXPECT_THAT(matches_of(pattern, sketch), testing::ElementsAre(second));
+}
+
+// Twenty branches of two nodes can be laid over nineteen in 19! ways, and each fails at the last.
+TEST(FusionProperty, APatternThatFitsInTooManyWaysIsRefused) {
+  Pattern pattern = pattern_of({"Split"}, {});
+  Sketch sketch;
+  sketch.add("Split");
+  for (std::size_t branch = 0; branch < 20; ++branch) {
+    pattern.edges.push_back({0, pattern.nodes.size()});
+    pattern.edges.push_back({pattern.nodes.size(), pattern.nodes.size() + 1});
+    pattern.nodes.insert(pattern.nodes.end(), 2, PatternNode{.types = {"Relu"}});
+    if (branch == 0) continue;
+    const Position first = sketch.add("Relu");
+    sketch.links.push_back({0, first});
+    sketch.links.push_back({first, sketch.add("Relu")});
+  }
+  EXPECT_THAT(test::error_of([&] { matches_of(pattern, sketch); }),
+              testing::ContainsRegex("mine.*too many ways.*limit"));
 }
 
 TEST(FusionProperty, ALongChainNeedsNoDeepRecursion) {

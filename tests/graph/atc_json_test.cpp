@@ -33,12 +33,13 @@ TEST(AtcJson, KeepsGraphsAsWrittenWithTheWantedAttributes) {
   EXPECT_EQ(model.graphs[0].operators[1].id, 0);
   EXPECT_THAT(op.inputs, ElementsAre(FieldsAre(InputKind::kAbsent, _),
                                      FieldsAre(InputKind::kControl, FieldsAre("b", -1))));
-  EXPECT_EQ(op.outputs.at(0).data_type, "DT_FLOAT16");
-  EXPECT_EQ(op.outputs.at(1).data_type, "DT_INT8");
-  EXPECT_THAT(op.attributes.all, ElementsAre(FieldsAre("text", ElementsAre("x"), IsEmpty(), false),
-                                             FieldsAre("flag", IsEmpty(), ElementsAre(1), false),
-                                             FieldsAre("list", IsEmpty(), ElementsAre(1, -2), true),
-                                             FieldsAre("empty", IsEmpty(), IsEmpty(), true)));
+  EXPECT_EQ(op.outputs.at(0)->data_type, "DT_FLOAT16");
+  EXPECT_EQ(op.outputs.at(1)->data_type, "DT_INT8");
+  const std::vector<Attribute> attributes(op.attributes.all.begin(), op.attributes.all.end());
+  EXPECT_THAT(attributes, ElementsAre(FieldsAre("text", ElementsAre("x"), IsEmpty(), false),
+                                      FieldsAre("flag", IsEmpty(), ElementsAre(1), false),
+                                      FieldsAre("list", IsEmpty(), ElementsAre(1, -2), true),
+                                      FieldsAre("empty", IsEmpty(), IsEmpty(), true)));
 }
 
 TEST(AtcJson, SaysWhyAFileIsNone) {

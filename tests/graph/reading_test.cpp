@@ -165,6 +165,11 @@ TEST_F(ModelReading, TextMayBeWrittenByHand) {
             "a\nAAb ->\nr Relu(p:0, q:1) -> int8 [2,3,4]\n");
 }
 
+TEST_F(ModelReading, TextMayBeCopiedFromAWebPage) {
+  const std::string text = replace_all(as_text(ge_model(kOutline)), "\n", "\r\n\u00A0\u00A0");
+  EXPECT_EQ(listing(read(text)), kListing);
+}
+
 TEST_F(ModelReading, LaterModelsAddOnlyNewGraphsAndHaveTheirOwnTables) {
   const std::vector<std::string> models{
       as_wire(ge_model("a Relu dims=? names=x; GRAPH sub; b Relu dims=?", {.compresses_attributes = true})),
@@ -240,6 +245,10 @@ TEST_F(ModelReading, RefusalsNameTheFileAndTheCause) {
       {"", "unknown format"},
       {"\x01\x02\x03\x04", "unknown format"},
       {"name of a thing", "unknown format"},
+      {"```json\n{}\n```", "unknown format.*starts with '```json'"},
+      {"graph {\n op { name： \"a\" } }", "line 2.*unexpected `：`"},
+      {"graph { op { name: “a” } }", "unexpected `“`"},
+      {"graph { op { unknown < name: 'a' > } }", "unexpected `<`"},
       {"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "unknown format"},
       {with_byte(wide, 80, 1), "encrypted"},
       {with_byte(wide, 82, 3), "flow model"},
@@ -267,6 +276,8 @@ TEST_F(ModelReading, RefusalsNameTheFileAndTheCause) {
       {om_bytes({as_wire(without_tables)}), "."},
       {"\x08\x07", "."},
       {"name: \"no graph\"", "."},
+      {R"({"graph": [{"op": ["x"]}]})", "no message"},
+      {om_bytes({"\x3A\x02\x30\x01"}), "no message"},
       {"graph { ] }", "."}};
   for (const auto& [bytes, words] : cases)
     EXPECT_THAT(refusal(bytes), AllOf(HasSubstr("model.bin"), ContainsRegex(words))) << printable(bytes);
@@ -280,16 +291,58 @@ TEST_F(ModelReading, OtherJsonWithAGraphIsNoModel) {
 TEST_F(ModelReading, ADimensionThatIsNoNumberMakesTheShapeUnknown) {
   const graph::Model model =
       read(R"({"graph": [{"op": [{"output_desc": [{"shape": {"dim": [null, 3]}}]}]}]})");
-  EXPECT_EQ(model.graphs.at(0).operators.at(0).outputs.at(0).dims, std::nullopt);
+  EXPECT_EQ(model.graphs.at(0).operators.at(0).outputs.at(0)->dims, std::nullopt);
 }
 
 TEST_F(ModelReading, AGraphThatIsReadInPiecesKeepsItsOrder) {
   constexpr int kOperators = 4097;
-  std::string outline = "e0 Relu";
-  for (int i = 1; i < kOperators; ++i) outline += fmt::format("; e{} Relu e{}", i, i - 1);
+  std::string outline = "GRAPH first; a Relu dims=?; GRAPH long";
+  std::string expected = "first ->\na Relu() ->\nlong ->\n";
+  for (int i = 0; i < kOperators; ++i) {
+    // More kinds of tensors and attributes than are remembered, and each comes again.
+    outline += fmt::format("; e{} Relu dims={} scope={}", i, i % 600, i % 700);
+    expected += fmt::format("e{} Relu() -> float16 [{}] ND scope={}\n", i, i % 600, i % 700);
+  }
+  const Message model = ge_model(outline + "; GRAPH last; z Relu dims=?");
   Workers workers(3);
-  EXPECT_EQ(listing(graph::read_model(write(om_of(outline)), kKeys, workers)),
-            listing(read(as_json(ge_model(outline)))));
+  for (const std::string& bytes : {om_bytes({as_wire(model)}), as_json(model), as_text(model)})
+    EXPECT_EQ(listing(graph::read_model(write(bytes), kKeys, workers)), expected + "last ->\nz Relu() ->\n");
+}
+
+TEST_F(ModelReading, EqualTensorsAndAttributesAreHeldOnce) {
+  const graph::Model model = read(om_of("a Relu scope=1; b Relu a scope=1; c Relu b scope=2 layout=NZ"));
+  const std::vector<graph::Operator>& ops = model.graphs.at(0).operators;
+  EXPECT_EQ(&*ops[0].outputs.at(0), &*ops[1].outputs.at(0));
+  EXPECT_EQ(ops[0].attributes.find("scope"), ops[1].attributes.find("scope"));
+  EXPECT_EQ(ops[2].outputs.at(0)->layout, "NZ");
+  EXPECT_EQ(ops[2].attributes.number("scope"), 2);
+}
+
+std::string repeated(std::string_view text, std::size_t count) {
+  std::string all;
+  for (; count > 0; --count) all += text;
+  return all;
+}
+
+TEST_F(ModelReading, ACountPastItsLimitIsRefusedByName) {
+  const auto in_graph = [](const std::string& fields) {
+    return om_bytes({as_wire({text_field(7, "graph", fields)})});
+  };
+  const std::string dims = "1" + repeated(",1", 64);
+  const std::string long_name(1 << 20, 'n');
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"65536 graphs", repeated("graph {} ", 65'537)},
+      {"65536 graphs", "ir_version: 4 graph { node { attribute {" + repeated("graphs {} ", 65'536) + "} } }"},
+      {"2097152 operators", in_graph(repeated({"\x32\0", 2}, 2'097'153))},
+      {"2097152 tensors", in_graph(repeated({"\x2A\0", 2}, 2'097'153))},
+      {"64 dimensions", om_of("x Data dims=" + dims)},
+      {"64 dimensions", as_json(ge_model("x Data dims=" + dims))},
+      {"64 dimensions", as_text(ge_onnx_model("x Data dims=" + dims))},
+      {"64 dimensions", as_wire(onnx_model("x Data dims=" + dims))},
+      {"256 MiB of names", onnx_bytes({onnx_node(long_name, "Relu", "", "t"),
+                                       onnx_node("sum", "Sum", "t" + repeated(" t", 256), "y")})}};
+  for (const auto& [limit, bytes] : cases) EXPECT_THAT(refusal(bytes), HasSubstr("limit of " + limit));
+  EXPECT_EQ(refusal(om_of("x Data dims=" + dims.substr(2))), "no error");
 }
 
 TEST_F(ModelReading, CompressedAttributesMayNotExpandWithoutBound) {
@@ -306,7 +359,7 @@ TEST_F(ModelReading, CompressedAttributesMayNotExpandWithoutBound) {
 TEST_F(ModelReading, DeepNestingIsRefusedWithoutExhaustingTheStack) {
   std::string text = "ir_version: 4 graph {";
   for (int i = 0; i < 20'000; ++i) text += "node { attribute { g {";
-  EXPECT_THAT(refusal(text + std::string(60'001, '}')), HasSubstr("model.bin"));
+  EXPECT_THAT(refusal(text + std::string(60'001, '}')), ContainsRegex("model.bin.*limit of 256 levels"));
 }
 
 TEST_F(ModelReading, ARepeatedNameStopsAdviceButNoComparison) {

@@ -1,4 +1,3 @@
-#include "base/error.h"
 #include "base/json.h"
 #include "graph/encoding/message_reader.h"
 
@@ -7,16 +6,18 @@ namespace {
 
 class JsonReader final : public MessageReader {
  public:
-  JsonReader(const std::string& text, const std::string& path) : document_(text, path) {}
+  JsonReader(const std::string& text, const std::string& path)
+      : MessageReader(path),
+        document_(std::make_shared<JsonDocument>(text, path)),
+        open_{{.members = document_->root().members()}} {}
 
-  void restart() override {
-    open_.clear();
-    value_ = document_.root();
-    enter();
-  }
+  std::unique_ptr<MessageReader> fork() const override { return std::make_unique<JsonReader>(*this); }
 
   // The document's own limit on depth stands in for ours.
-  void enter() override { open_.push_back({.members = value_.members()}); }
+  bool enter() override {
+    open_.push_back({.members = value_.members()});
+    return value_.is_object() || value_.is_null();
+  }
 
   bool next() override {
     Level& level = open_.back();
@@ -48,7 +49,7 @@ class JsonReader final : public MessageReader {
     JsonElements items;  ///< what is left of the array under `key`
   };
 
-  JsonDocument document_;
+  std::shared_ptr<const JsonDocument> document_;
   std::vector<Level> open_;
   JsonValue value_;
 };

@@ -12,11 +12,21 @@
 namespace ascendtool::graph {
 namespace {
 
-enum class Letter : std::uint8_t { kWord, kBlank, kMark };
+enum class Letter : std::uint8_t {
+  kForeign,  ///< only in strings and comments: in a field's name it would hide the field
+  kWord,
+  kBlank,
+  kMark
+};
+
+/// Indents text that was copied from a web page.
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 /// Colons, commas and semicolons are optional in most places, and tell nothing where they are not.
 constexpr auto kLetters = [] {
   std::array<Letter, 256> letters{};
+  for (unsigned char c = '!'; c <= '~'; ++c)
+    letters[c] = c == '<' || c == '>' ? Letter::kForeign : Letter::kWord;
   for (const char c : std::string_view(" \t\r\n\f\v:,;"))
     letters[static_cast<unsigned char>(c)] = Letter::kBlank;
   for (const char c : std::string_view("{}[]\"'#")) letters[static_cast<unsigned char>(c)] = Letter::kMark;
@@ -54,21 +64,18 @@ void append_unescaped(std::string_view rest, std::string& out) {
 
 class TextReader final : public MessageReader {
  public:
-  TextReader(std::string_view text, std::string path) : text_(text), path_(std::move(path)) {}
+  TextReader(std::string_view text, std::string path)
+      : MessageReader(std::move(path)), text_(text), open_(1) {}
 
-  void restart() override {
-    at_ = 0;
-    untaken_ = false;
-    open_.assign(1, Level());
-  }
+  std::unique_ptr<MessageReader> fork() const override { return std::make_unique<TextReader>(*this); }
 
-  void enter() override {
-    if (open_.size() >= kDeepestMessage)
-      fail_file(path_, "is nested deeper than the limit of {} levels", kDeepestMessage);
+  bool enter() override {
+    check(open_.size() + 1, kNesting);
     if (peek() != '{') fail_here("expected `{`");
     ++at_;
     untaken_ = false;
     open_.emplace_back();
+    return true;
   }
 
   bool next() override {
@@ -122,9 +129,12 @@ class TextReader final : public MessageReader {
   /// Returns false at the end of the text.
   bool skip_blanks() {
     for (; at_ < text_.size(); ++at_) {
+      if (letter_of(text_[at_]) == Letter::kBlank) continue;
       if (text_[at_] == '#') {
         at_ = std::min(text_.find_first_of("\r\n", at_), text_.size() - 1);
-      } else if (letter_of(text_[at_]) != Letter::kBlank) {
+      } else if (text_.substr(at_).starts_with(kNoBreakSpace)) {
+        ++at_;
+      } else {
         return true;
       }
     }
@@ -145,7 +155,7 @@ class TextReader final : public MessageReader {
   }
 
   std::string_view take_word() {
-    if (letter_of(peek()) != Letter::kWord) fail_here(fmt::format("unexpected `{}`", text_[at_]));
+    if (letter_of(peek()) != Letter::kWord) fail_unexpected();
     const std::size_t start = at_;
     while (at_ < text_.size() && letter_of(text_[at_]) == Letter::kWord) ++at_;
     return text_.substr(start, at_ - start);
@@ -183,16 +193,21 @@ class TextReader final : public MessageReader {
   }
 
   [[noreturn]] void fail_truncated() const {
-    throw FileError(path_, "is truncated: the text ends inside a block; was it copied whole?");
+    throw FileError(path(), "is truncated: the text ends inside a block; was it copied whole?");
+  }
+
+  [[noreturn]] void fail_unexpected() const {
+    const std::string_view rest = text_.substr(at_);
+    fail_here(fmt::format("unexpected `{}`",
+                          printable(rest.substr(0, std::max<std::size_t>(utf8_length(rest), 1)))));
   }
 
   [[noreturn]] void fail_here(std::string_view cause) const {
-    fail_file(path_, "line {}: is not valid protobuf text: {}",
+    fail_file(path(), "line {}: is not valid protobuf text: {}",
               1 + std::ranges::count(text_.substr(0, at_), '\n'), cause);
   }
 
   std::string_view text_;
-  std::string path_;
   std::size_t at_ = 0;
   std::vector<Level> open_;
   bool untaken_ = false;

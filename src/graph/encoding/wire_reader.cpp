@@ -12,19 +12,19 @@ using protozero::pbf_wire_type;
 
 class WireReader final : public MessageReader {
  public:
-  WireReader(std::string_view bytes, std::string path) : bytes_(bytes), path_(std::move(path)) {}
-
-  void restart() override {
-    open_.assign(1, protozero::pbf_reader(bytes_.data(), bytes_.size()));
-    untaken_ = false;
+  WireReader(std::string_view bytes, std::string path) : MessageReader(std::move(path)) {
+    open_.emplace_back(bytes.data(), bytes.size());
   }
 
-  void enter() override {
-    if (open_.size() >= kDeepestMessage)
-      fail_file(path_, "is nested deeper than the limit of {} levels", kDeepestMessage);
+  std::unique_ptr<MessageReader> fork() const override { return std::make_unique<WireReader>(*this); }
+
+  bool enter() override {
+    check(open_.size() + 1, kNesting);
     const std::string_view bytes = text().value_or("");
-    if (std::exchange(untaken_, false)) guarded([&] { open_.back().skip(); });
+    const bool is_message = !std::exchange(untaken_, false);
+    if (!is_message) guarded([&] { open_.back().skip(); });
     open_.emplace_back(bytes.data(), bytes.size());
+    return is_message;
   }
 
   bool next() override {
@@ -46,8 +46,6 @@ class WireReader final : public MessageReader {
     return std::string_view(bytes.data(), bytes.size());
   }
 
-  std::optional<std::string_view> wire_bytes() override { return text(); }
-
   std::optional<std::int64_t> integer() override {
     if (!take(pbf_wire_type::varint)) return std::nullopt;
     return guarded([&] { return open_.back().get_int64(); });
@@ -57,7 +55,9 @@ class WireReader final : public MessageReader {
     if (!take(pbf_wire_type::length_delimited)) return MessageReader::append_integers(numbers);
     guarded([&] {
       const auto packed = open_.back().get_packed_int64();
-      if (numbers.empty()) numbers.reserve(packed.size());
+      const std::size_t count = packed.size();
+      check(numbers.size() + count, kValues);
+      if (numbers.empty()) numbers.reserve(count);
       for (const std::int64_t number : packed) numbers.push_back(number);
     });
     return true;
@@ -75,14 +75,12 @@ class WireReader final : public MessageReader {
     try {
       return step();
     } catch (const protozero::end_of_buffer_exception&) {
-      throw FileError(path_, "is truncated or damaged: a protobuf field runs past the end of its message");
+      throw FileError(path(), "is truncated or damaged: a protobuf field runs past the end of its message");
     } catch (const protozero::exception&) {
-      throw FileError(path_, "is damaged: it holds bytes that are no protobuf field");
+      throw FileError(path(), "is damaged: it holds bytes that are no protobuf field");
     }
   }
 
-  std::string_view bytes_;
-  std::string path_;
   std::vector<protozero::pbf_reader> open_;
   bool untaken_ = false;
 };

@@ -13,8 +13,8 @@ Model read_model(MessageReader& reader, AttributeKeys keys) {
   if (!root) return {};
   const auto is_of_ge = [](const NodeProto& node) { return node.type.starts_with(kGeTypePrefix); };
   if (std::ranges::any_of(root->nodes, is_of_ge))
-    return {.format = FileFormat::kGeOnnx, .graphs = graphs_of_ge_dump(std::move(*root), keys)};
-  return {.format = FileFormat::kOnnx, .graphs = graphs_of_true_onnx(*root)};
+    return {.format = FileFormat::kGeOnnx, .graphs = graphs_of_ge_dump(std::move(*root), keys, reader)};
+  return {.format = FileFormat::kOnnx, .graphs = graphs_of_true_onnx(*root, reader)};
 }
 
 }  // namespace ascendtool::graph::onnx

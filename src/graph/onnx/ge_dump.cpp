@@ -41,46 +41,68 @@ void describe_tensor(const DescriptionKey& key, Attribute value, std::vector<Ten
   }
 }
 
-Operator operator_of(NodeProto& node, AttributeKeys keys) {
-  Operator op{.name = std::move(node.name),
-              .type = node.type.substr(node.type.starts_with(kGeTypePrefix) ? kGeTypePrefix.size() : 0)};
-  for (const std::string& input : node.inputs) op.inputs.push_back(parse_input(input));
-  // An index is trusted only as far as the node could have filled the places before it.
-  const std::size_t most_tensors = node.attributes.size() + node.inputs.size() + node.outputs.size();
-  AttributeCollector collector;
-  for (auto& [name, value] : node.attributes) {
-    if (const std::optional<DescriptionKey> key = parse_description_key(name)) {
-      if (key->index < most_tensors)
-        describe_tensor(*key, std::move(value), key->is_of_input ? op.input_descriptions : op.outputs);
-    } else {
-      const KeyMatch match = match_key(name, keys);
-      value.key = match.key;
-      collector.add(std::move(value), match.owner);
+class Converter {
+ public:
+  Converter(AttributeKeys keys, const MessageReader& source) : keys_(keys), source_(source) {}
+
+  void add_graphs(GraphProto& proto, std::string name, std::vector<Graph>& graphs) {
+    Graph& graph = graphs.emplace_back(Graph{.name = std::move(name)});
+    for (NodeProto& node : proto.nodes) {
+      if (node.type != kSubgraphType) graph.operators.push_back(operator_of(node));
+    }
+    for (const NamedTensor& output : proto.outputs) graph.outputs.push_back(parse_input(output.name).port);
+    for (NodeProto& node : proto.nodes) {
+      if (node.type != kSubgraphType) continue;
+      for (GraphProto& body : node.bodies) add_graphs(body, node.name, graphs);
     }
   }
-  op.attributes = collector.take(op.name);
-  return op;
-}
 
-void add_graphs(GraphProto& proto, std::string name, AttributeKeys keys, std::vector<Graph>& graphs) {
-  Graph& graph = graphs.emplace_back(Graph{.name = std::move(name)});
-  for (NodeProto& node : proto.nodes) {
-    if (node.type != kSubgraphType) graph.operators.push_back(operator_of(node, keys));
+ private:
+  Operator operator_of(NodeProto& node) {
+    Operator op{.name = std::move(node.name),
+                .type = node.type.substr(node.type.starts_with(kGeTypePrefix) ? kGeTypePrefix.size() : 0)};
+    for (const std::string& input : node.inputs) op.inputs.push_back(parse_input(input));
+    // An index is trusted only as far as the node could have filled the places before it.
+    const std::size_t most_tensors = node.attributes.size() + node.inputs.size() + node.outputs.size();
+    std::vector<TensorDescription> inputs;
+    std::vector<TensorDescription> outputs;
+    for (auto& [name, value] : node.attributes) {
+      if (const std::optional<DescriptionKey> key = parse_description_key(name)) {
+        source_.check(value.numbers.size(), kDimensions);
+        if (key->index < most_tensors)
+          describe_tensor(*key, std::move(value), key->is_of_input ? inputs : outputs);
+      } else {
+        const KeyMatch match = match_key(name, keys_);
+        value.key = match.key;
+        collector_.add(std::move(value), match.owner);
+      }
+    }
+    op.input_descriptions = shared(std::move(inputs));
+    op.outputs = shared(std::move(outputs));
+    op.attributes = collector_.take(op.name);
+    return op;
   }
-  for (const NamedTensor& output : proto.outputs) graph.outputs.push_back(parse_input(output.name).port);
-  for (NodeProto& node : proto.nodes) {
-    if (node.type != kSubgraphType) continue;
-    for (GraphProto& body : node.bodies) add_graphs(body, node.name, keys, graphs);
+
+  TensorDescriptions shared(std::vector<TensorDescription> tensors) {
+    TensorDescriptions list;
+    list.reserve(tensors.size());
+    for (TensorDescription& tensor : tensors) list.push_back(tensors_.share(std::move(tensor)));
+    return list;
   }
-}
+
+  AttributeKeys keys_;
+  const MessageReader& source_;
+  AttributeCollector collector_;
+  Sharer<TensorDescription> tensors_;
+};
 
 }  // namespace
 
 bool is_description_attribute(std::string_view name) { return parse_description_key(name).has_value(); }
 
-std::vector<Graph> graphs_of_ge_dump(GraphProto root, AttributeKeys keys) {
+std::vector<Graph> graphs_of_ge_dump(GraphProto root, AttributeKeys keys, const MessageReader& source) {
   std::vector<Graph> graphs;
-  add_graphs(root, root.name, keys, graphs);
+  Converter(keys, source).add_graphs(root, root.name, graphs);
   return graphs;
 }
 

@@ -49,12 +49,14 @@ class ProtoReader {
       : reader_(reader), is_wanted_(is_wanted) {}
 
   GraphProto read_graph() {
+    reader_.check(++graph_count_, kGraphs);
     GraphProto graph;
     const auto add_initializer = [&] {
-      each(kTensorName, [&] { graph.initializers.push_back(reader_.string()); });
+      each(kTensorName, [&] { reader_.append(graph.initializers, reader_.string()); });
     };
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(kGraphNode)) {
+        reader_.check(++node_count_, kOperators);
         graph.nodes.push_back(read_node());
       } else if (reader_.is(kGraphName)) {
         graph.name = reader_.string();
@@ -63,11 +65,11 @@ class ProtoReader {
       } else if (reader_.is(kGraphSparseInitializer)) {
         each(kSparseValues, add_initializer);
       } else if (reader_.is(kGraphInput)) {
-        graph.inputs.push_back(read_value_info());
+        reader_.append(graph.inputs, read_value_info());
       } else if (reader_.is(kGraphOutput)) {
-        graph.outputs.push_back(read_value_info());
+        reader_.append(graph.outputs, read_value_info());
       } else if (reader_.is(kGraphValueInfo)) {
-        graph.inner_values.push_back(read_value_info());
+        reader_.append(graph.inner_values, read_value_info());
       }
     }
     return graph;
@@ -85,9 +87,9 @@ class ProtoReader {
     NodeProto node;
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(kNodeInput)) {
-        node.inputs.push_back(reader_.string());
+        reader_.append(node.inputs, reader_.string());
       } else if (reader_.is(kNodeOutput)) {
-        node.outputs.push_back(reader_.string());
+        reader_.append(node.outputs, reader_.string());
       } else if (reader_.is(kNodeName)) {
         node.name = reader_.string();
       } else if (reader_.is(kNodeType)) {
@@ -103,35 +105,41 @@ class ProtoReader {
     std::string name;
     Attribute attribute;
     bool is_integer = false;
+    bool may_be_wanted = true;
     for (reader_.enter(); reader_.next();) {
       attribute.is_list =
           attribute.is_list || reader_.is(kAttributeIntegers) || reader_.is(kAttributeStrings);
       if (reader_.is(kAttributeName)) {
         name = reader_.string();
+        may_be_wanted = is_wanted_(name);
       } else if (reader_.is(kAttributeGraph) || reader_.is(kAttributeGraphs)) {
         node.bodies.push_back(read_graph());
+      } else if (!may_be_wanted) {
+        continue;  // those of a tree ensemble have millions of values
       } else if (reader_.is(kAttributeInteger) || reader_.is(kAttributeIntegers)) {
         reader_.append_integers(attribute.numbers);
       } else if (reader_.is(kAttributeString) || reader_.is(kAttributeStrings)) {
-        attribute.texts.push_back(reader_.string());
+        reader_.append(attribute.texts, reader_.string(), kValues);
       } else if (reader_.is(kAttributeType)) {
         is_integer = reader_.integer() == kIntegerType || reader_.text() == "INT";
       }
     }
     if (is_integer && attribute.numbers.empty()) attribute.numbers = {0};
-    if (is_wanted_(name)) node.attributes.emplace_back(std::move(name), std::move(attribute));
+    if (name.empty() || !may_be_wanted) return;
+    reader_.append(node.attributes, {std::move(name), std::move(attribute)});
   }
 
   NamedTensor read_value_info() {
-    NamedTensor info;
+    std::string name;
+    TensorDescription tensor;
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(kValueName)) {
-        info.name = reader_.string();
+        name = reader_.string();
       } else if (reader_.is(kValueType)) {
-        each(kTypeTensor, [&] { info.description = read_tensor_type(); });
+        each(kTypeTensor, [&] { tensor = read_tensor_type(); });
       }
     }
-    return info;
+    return {std::move(name), tensors_.share(std::move(tensor))};
   }
 
   TensorDescription read_tensor_type() {
@@ -150,7 +158,7 @@ class ProtoReader {
   std::optional<Dims> read_shape() {
     Dims dims;
     each(kShapeDim, [&] {
-      dims.push_back(-1);
+      reader_.append(dims, std::int64_t{-1}, kDimensions);
       each(kDimValue, [&] { dims.back() = reader_.integer().value_or(-1); });
     });
     if (std::ranges::any_of(dims, [](std::int64_t dim) { return dim < 0; })) return std::nullopt;
@@ -159,14 +167,18 @@ class ProtoReader {
 
   MessageReader& reader_;
   const AttributeTest& is_wanted_;
+  Sharer<TensorDescription> tensors_;
+  std::size_t graph_count_ = 0;
+  std::size_t node_count_ = 0;
 };
 
 }  // namespace
 
 std::optional<GraphProto> read_root_graph(MessageReader& reader, const AttributeTest& is_wanted) {
   std::optional<GraphProto> graph;
-  for (reader.restart(); reader.next();) {
-    if (reader.is(kModelGraph)) graph = ProtoReader(reader, is_wanted).read_graph();
+  ProtoReader parts(reader, is_wanted);
+  while (reader.next()) {
+    if (reader.is(kModelGraph)) graph = parts.read_graph();
   }
   return graph;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -25,7 +26,7 @@ struct NodeProto {
 
 struct GraphProto {
   std::string name;
-  std::vector<NodeProto> nodes;
+  std::deque<NodeProto> nodes;  ///< which grows without holding them twice
   std::vector<std::string> initializers;
   std::vector<NamedTensor> inputs;
   std::vector<NamedTensor> outputs;

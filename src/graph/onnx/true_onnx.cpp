@@ -10,7 +10,7 @@
 namespace ascendtool::graph::onnx {
 namespace {
 
-std::vector<std::string> unique_names(const std::vector<NodeProto>& nodes) {
+std::vector<std::string> unique_names(const std::deque<NodeProto>& nodes) {
   std::vector<std::string> names;
   std::unordered_set<std::string> taken;
   for (const NodeProto& node : nodes) {
@@ -22,30 +22,50 @@ std::vector<std::string> unique_names(const std::vector<NodeProto>& nodes) {
   return names;
 }
 
+/// Each reader of a tensor gets a copy of its producer's name, which the file has only once.
+class NameCopier {
+ public:
+  explicit NameCopier(const MessageReader& source) : source_(source) {}
+
+  std::string copy(std::string_view name) {
+    constexpr Limit kCopies{256, "MiB of names in the inputs of its operators"};
+    constexpr std::size_t kMebibyte = 1 << 20;
+    bytes_ += name.size();
+    source_.check((bytes_ + kMebibyte - 1) / kMebibyte, kCopies);
+    return std::string(name);
+  }
+
+ private:
+  const MessageReader& source_;
+  std::size_t bytes_ = 0;
+};
+
 /// The tensors that one graph defines.
 class Scope {
  public:
-  Scope(const GraphProto& graph, const std::vector<std::string>& node_names, const Scope* outer)
-      : outer_(outer) {
-    for (const NamedTensor& input : graph.inputs) sources_[input.name] = {InputKind::kOuter, {input.name}};
-    for (const std::string& name : graph.initializers) sources_[name] = {InputKind::kWeight, {name}};
+  Scope(const GraphProto& graph, const std::vector<std::string>& node_names, const Scope* outer,
+        NameCopier& copier)
+      : outer_(outer), copier_(copier) {
+    for (const NamedTensor& input : graph.inputs) sources_[input.name] = {InputKind::kOuter, input.name};
+    for (const std::string& name : graph.initializers) sources_[name] = {InputKind::kWeight, name};
     for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
       std::int64_t index = 0;
       for (const std::string& name : graph.nodes[node].outputs)
-        sources_[name] = {InputKind::kData, {node_names[node], index++}};
+        sources_[name] = {InputKind::kData, node_names[node], index++};
     }
   }
 
   /// Notes the tensor if it comes from a graph around this one.
   Input read(std::string_view tensor) {
     if (tensor.empty()) return {};
-    if (const auto own = sources_.find(tensor); own != sources_.end()) return own->second;
+    if (const auto own = sources_.find(tensor); own != sources_.end())
+      return {own->second.kind, {copier_.copy(own->second.producer), own->second.output}};
     for (const Scope* scope = outer_; scope != nullptr; scope = scope->outer_) {
       const auto source = scope->sources_.find(tensor);
       if (source == scope->sources_.end()) continue;
       captured_.push_back(tensor);
       return {source->second.kind == InputKind::kWeight ? InputKind::kWeight : InputKind::kOuter,
-              {std::string(tensor)}};
+              {copier_.copy(tensor)}};
     }
     return {InputKind::kUndefined, {std::string(tensor)}};
   }
@@ -53,19 +73,26 @@ class Scope {
   const std::vector<std::string_view>& captured() const { return captured_; }
 
  private:
+  struct Source {
+    InputKind kind = InputKind::kAbsent;
+    std::string_view producer;
+    std::int64_t output = 0;
+  };
+
   const Scope* outer_;
-  std::unordered_map<std::string_view, Input> sources_;
+  NameCopier& copier_;
+  std::unordered_map<std::string_view, Source> sources_;
   std::vector<std::string_view> captured_;
 };
 
-using Descriptions = std::unordered_map<std::string_view, const TensorDescription*>;
+using Descriptions = std::unordered_map<std::string_view, const Shared<TensorDescription>*>;
 
 Descriptions descriptions_of(const GraphProto& graph) {
   Descriptions descriptions;
   for (const auto* infos : {&graph.inner_values, &graph.outputs}) {
     for (const NamedTensor& info : *infos) {
-      const TensorDescription*& known = descriptions[info.name];
-      if (known == nullptr || info.description.dims) known = &info.description;
+      const Shared<TensorDescription>*& known = descriptions[info.name];
+      if (known == nullptr || info.description->dims) known = &info.description;
     }
   }
   return descriptions;
@@ -73,21 +100,22 @@ Descriptions descriptions_of(const GraphProto& graph) {
 
 Operator operator_of(const NodeProto& node, const std::string& name, const Descriptions& descriptions,
                      Scope& scope) {
+  static const Shared<TensorDescription> kUnknown{TensorDescription()};
   Operator op{.name = name, .type = node.type};
   for (const std::string& tensor : node.inputs) op.inputs.push_back(scope.read(tensor));
   for (const std::string& tensor : node.outputs) {
     const auto description = descriptions.find(tensor);
-    op.outputs.push_back(description == descriptions.end() ? TensorDescription() : *description->second);
+    op.outputs.push_back(description == descriptions.end() ? kUnknown : *description->second);
   }
   return op;
 }
 
 /// Returns the tensors that the graph, or one inside it, reads from those around it.
-std::vector<std::string_view> add_graphs(const GraphProto& proto, const Scope* outer,
+std::vector<std::string_view> add_graphs(const GraphProto& proto, const Scope* outer, NameCopier& copier,
                                          std::vector<Graph>& graphs) {
   const std::vector<std::string> names = unique_names(proto.nodes);
   const Descriptions descriptions = descriptions_of(proto);
-  Scope scope(proto, names, outer);
+  Scope scope(proto, names, outer, copier);
   const std::size_t place = graphs.size();
   graphs.emplace_back();
   Graph graph{.name = proto.name, .declared_outputs = proto.outputs};
@@ -98,7 +126,7 @@ std::vector<std::string_view> add_graphs(const GraphProto& proto, const Scope* o
     Operator op = operator_of(node, names[graph.operators.size()], descriptions, scope);
     std::unordered_set<std::string_view> captured;
     for (const GraphProto& body : node.bodies) {
-      for (const std::string_view tensor : add_graphs(body, &scope, graphs)) {
+      for (const std::string_view tensor : add_graphs(body, &scope, copier, graphs)) {
         if (captured.insert(tensor).second) op.inputs.push_back(scope.read(tensor));
       }
     }
@@ -114,9 +142,10 @@ std::vector<std::string_view> add_graphs(const GraphProto& proto, const Scope* o
 
 }  // namespace
 
-std::vector<Graph> graphs_of_true_onnx(const GraphProto& root) {
+std::vector<Graph> graphs_of_true_onnx(const GraphProto& root, const MessageReader& source) {
+  NameCopier copier(source);
   std::vector<Graph> graphs;
-  add_graphs(root, nullptr, graphs);
+  add_graphs(root, nullptr, copier, graphs);
   return graphs;
 }
 
