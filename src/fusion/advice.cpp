@@ -1,30 +1,15 @@
 #include "fusion/advice.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
-#include "base/folder_walk.h"
 #include "base/ranges_of_work.h"
 #include "base/text.h"
+#include "fusion/input_paths.h"
 
 namespace ascendtool::fusion {
 namespace {
-
-constexpr std::size_t kFilesNamed = 3;
-
-/// MindStudio Advisor takes the folder that holds the model, so its users may well pass that.
-[[noreturn]] void refuse_folder(const std::string& folder) {
-  std::vector<std::string> models;
-  std::vector<FileError> ignored;
-  FolderWalk(ignored).walk(folder, [&](const std::string& path, const FolderListing& listing) {
-    for (const std::string& name : listing.files) {
-      if (name.ends_with(".om") || name.ends_with(".onnx") || name.ends_with("_Build.txt"))
-        models.push_back(join_path(path, name));
-    }
-    return models.empty();
-  });
-  fail_file(folder, "is a folder; pass one model{}",
-            models.empty() ? "" : ", such as " + list_first(models, kFilesNamed));
-}
 
 std::vector<std::string_view> passes_that_tried(const Dataflow& flow, const Positions& members) {
   std::vector<std::string_view> passes;
@@ -89,6 +74,32 @@ std::string absent_type_hint(const Pattern& pattern, const ModelFacts& facts) {
   return "";
 }
 
+/// They are optional, and only slow operators are judged by them.
+void note_missing_ratios(Advice& advice) {
+  const Timings& timings = advice.timings;
+  const auto is_slow = [](const auto& entry) { return entry.second.duration_us >= kSlowOperatorUs; };
+  if (!advice.uses_builtin || std::ranges::none_of(timings.by_name, is_slow)) return;
+  const std::string& path = advice.request.profile_path;
+  if (!timings.has_ratios) {
+    advice.warnings.push_back(path +
+                              ": has no pipe ratios such as mac_ratio, so what bounds a slow operator is not "
+                              "reported; `msprof --aic-metrics=PipeUtilization` records them");
+  } else if (!timings.missing_ratios.empty()) {
+    advice.warnings.push_back(
+        fmt::format("{}: has no column {}, so what bounds a slow operator may be misjudged", path,
+                    fmt::join(timings.missing_ratios, " or ")));
+  }
+}
+
+void note_idle_rules(const Rules& rules, Advice& advice) {
+  const std::string& path = advice.request.patterns_path;
+  if (path.empty() || !rules.patterns.empty() || (rules.uses_builtin && !rules.classes.empty())) return;
+  advice.warnings.push_back(fmt::format("{}: has no {}; `ascendtool advise --help` has an example", path,
+                                        rules.uses_builtin
+                                            ? "patterns and no classes, and so changes nothing"
+                                            : "patterns, so with `builtin: false` nothing can be found"));
+}
+
 /// One file may serve many models, so only a type that looks mistyped is worth a word.
 void note_mistyped_classes(const Rules& rules, Advice& advice) {
   for (const auto& [type, op_class] : rules.classes) {
@@ -124,8 +135,9 @@ std::vector<std::string_view> Advice::names(std::size_t graph, const Positions& 
 }
 
 Advice advise(const Request& request, Job& job) {
+  refuse_folder_as_patterns(request.patterns_path);
   const Rules rules = request.patterns_path.empty() ? Rules() : read_rules(request.patterns_path);
-  if (is_folder(request.model_path)) refuse_folder(request.model_path);
+  refuse_folder_as_model(request.model_path);
   const graph::AttributeKeys keys =
       request.keeps_original_names ? attribute_keys() : essential_attribute_keys();
   Advice advice{
@@ -143,6 +155,9 @@ Advice advise(const Request& request, Job& job) {
     }
   });
   std::ranges::sort(advice.recommendations, ranks_before);
+  advice.warnings = advice.timings.warnings;
+  note_missing_ratios(advice);
+  note_idle_rules(rules, advice);
   note_mistyped_classes(rules, advice);
   note_unmatched_patterns(rules, advice);
   for (const std::string& warning : advice.warnings) job.warn(warning);

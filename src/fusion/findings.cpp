@@ -5,8 +5,7 @@
 namespace ascendtool::fusion {
 namespace {
 
-// Both are msprof-analyze's.
-constexpr double kLeastDurationUs = 20;
+/// msprof-analyze's.
 constexpr double kBoundRatio = 0.8;
 
 constexpr std::int64_t kMostImageChannels = 4;
@@ -57,7 +56,7 @@ bool is_image_input(const Node& node) {
 }
 
 std::optional<FindingKind> bound_of(const std::optional<Timing>& timing) {
-  if (!timing || timing->duration_us < kLeastDurationUs || timing->busiest_ratio <= 0) return std::nullopt;
+  if (!timing || timing->duration_us < kSlowOperatorUs || timing->busiest_ratio <= 0) return std::nullopt;
   if (timing->busiest_ratio <= kBoundRatio) return FindingKind::kLowUtilization;
   if (timing->busiest_work == PipeWork::kCompute) return FindingKind::kComputeBound;
   return timing->busiest_work == PipeWork::kMemory ? FindingKind::kMemoryBound : FindingKind::kScalarBound;

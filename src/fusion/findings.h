@@ -9,6 +9,9 @@
 
 namespace ascendtool::fusion {
 
+/// Only such operators are judged by their pipelines. The threshold is msprof-analyze's.
+inline constexpr double kSlowOperatorUs = 20;
+
 enum class FindingKind : std::uint8_t {
   kAiCpu,
   kTransDataRoundTrip,

@@ -22,7 +22,9 @@ bool read_boolean(const YamlValue& value) {
   value.fail(fmt::format("builtin is {}; expected true or false", text));
 }
 
-OperatorClass read_class(const YamlValue& value) {
+OperatorClass read_class(const std::string& type, const YamlValue& value) {
+  if (value.is_null() || value.is_list() || value.is_map())
+    value.fail(fmt::format("{} needs one class of {}", type, join(class_names(), ", ")));
   const std::string text = value.text();
   for (const std::string& name : class_names()) {
     if (equal_ignoring_case(text, name)) return *class_by_name(name);
@@ -108,7 +110,7 @@ Rules read_rules(const std::string& path) {
     if (key == "builtin") {
       rules.uses_builtin = read_boolean(value);
     } else if (key == "classes") {
-      for (const auto& [type, op_class] : value.entries()) rules.classes[type] = read_class(op_class);
+      for (const auto& [type, op_class] : value.entries()) rules.classes[type] = read_class(type, op_class);
     } else {
       for (const YamlValue& pattern : value.items()) rules.patterns.push_back(read_pattern(pattern));
     }

@@ -4,8 +4,8 @@
 #include <array>
 #include <unordered_set>
 
-#include "base/folder_walk.h"
 #include "base/text.h"
+#include "fusion/input_paths.h"
 #include "profile/read/kernel_table.h"
 
 namespace ascendtool::fusion {
@@ -44,6 +44,10 @@ struct Samples {
   Mean duration_us;
   std::array<Mean, kRatioColumns> ratios;  ///< by pipe, and then by prefix
 
+  bool has_ratios() const {
+    return std::ranges::any_of(ratios, [](const Mean& ratio) { return ratio.count > 0; });
+  }
+
   Timing timing() const {
     const auto* const busiest = std::ranges::max_element(ratios, {}, &Mean::value);
     return {duration_us.value(), busiest->value(),
@@ -51,21 +55,18 @@ struct Samples {
   }
 };
 
-std::vector<std::string> tables_below(const std::string& folder, std::vector<FileError>& unreadable) {
-  std::vector<std::string> files;
-  FolderWalk(unreadable).walk(folder, [&](const std::string& path, const FolderListing& listing) {
-    for (const std::string& name : listing.files) files.push_back(join_path(path, name));
-    return true;
-  });
-  for (const std::string_view stem : {"op_summary", "kernel_details"}) {
-    std::vector<std::string> tables;
-    std::ranges::copy_if(files, std::back_inserter(tables), [&](const std::string& path) {
-      return file_name_of(path).starts_with(stem) && path.ends_with(".csv");
-    });
-    if (!tables.empty()) return tables;
+/// As `Samples` has them.
+std::vector<profile::Column> ratio_columns(const profile::CsvTable& table, std::set<std::string>& missing) {
+  std::vector<profile::Column> columns;
+  for (const Pipe& pipe : kPipes) {
+    bool is_found = false;
+    for (const std::string_view prefix : kCorePrefixes) {
+      columns.push_back(table.find({fmt::format("{}{}", prefix, pipe.ratio_column)}));
+      is_found = is_found || columns.back();
+    }
+    if (!is_found) missing.emplace(pipe.ratio_column);
   }
-  throw FileError(folder,
-                  "holds no op_summary*.csv or kernel_details*.csv; `msprof --export=on` writes the first");
+  return columns;
 }
 
 class Collector {
@@ -77,20 +78,24 @@ class Collector {
   }
 
   /// Throws a FileError, also after it has taken the rows before a cut.
-  void read(const std::string& path, Job& job) {
+  void read(const std::string& path, Timings& timings) {
     profile::KernelTable table(path);
     has_read_any_ = true;
-    std::vector<profile::Column> ratios;
-    for (const Pipe& pipe : kPipes) {
-      for (const std::string_view prefix : kCorePrefixes)
-        ratios.push_back(table.rows.find({fmt::format("{}{}", prefix, pipe.ratio_column)}));
-    }
-    bool has_warned = false;
+    const std::vector<profile::Column> ratios = ratio_columns(table.rows, timings.missing_ratios);
+    std::size_t bad_durations = 0;
+    std::string first_bad;
     while (table.rows.next()) {
-      if (add_row(table, ratios) || std::exchange(has_warned, true)) continue;
-      job.warn(
-          fmt::format("{}: line {}: the duration '{}' is no number of microseconds; such cells are left out",
-                      path, table.rows.line(), table.rows.text(table.duration_us)));
+      if (!add_row(table, ratios) && bad_durations++ == 0)
+        first_bad = fmt::format("line {}: the duration is '{}'", table.rows.line(),
+                                table.rows.text(table.duration_us));
+    }
+    if (bad_durations > 0) {
+      timings.warnings.push_back(fmt::format("{}: {}, which is no number of microseconds; left out {}", path,
+                                             first_bad, count_of(bad_durations, "such cell")));
+    } else if (table.rows.bad_cell_count() > 0) {
+      timings.warnings.push_back(fmt::format("{}: {}, which is no number; left out {}", path,
+                                             table.rows.first_bad_cell(),
+                                             count_of(table.rows.bad_cell_count(), "such cell")));
     }
     if (table.rows.is_truncated())
       fail_file(path, "is truncated at line {}; the rows before it were used", table.rows.line());
@@ -124,6 +129,14 @@ class Collector {
   bool has_read_any_ = false;
 };
 
+[[noreturn]] void fail_unread(const std::string& path, std::span<const FileError> causes) {
+  if (causes.front().path() != path) fail_with_causes(path + ": no profile could be read:", causes);
+  const std::string hint = suggest_kernel_table(path);
+  fail_file(
+      path, "{}{}", causes.front().cause(),
+      hint.empty() ? "; --profile takes an op_summary or kernel_details CSV, or a folder above one" : hint);
+}
+
 }  // namespace
 
 std::optional<Timing> Timings::of(const graph::Operator& op) const {
@@ -134,18 +147,17 @@ std::optional<Timing> Timings::of(const graph::Operator& op) const {
 Timings read_timings(const std::string& path, const graph::Model& model, Job& job) {
   Timings timings;
   Collector collector(model);
-  for (const std::string& table :
-       is_folder(path) ? tables_below(path, timings.unreadable) : std::vector{path}) {
+  for (const std::string& table : find_kernel_tables(path, timings.unreadable, job)) {
     job.explain("reading " + table);
     try {
-      collector.read(table, job);
+      collector.read(table, timings);
     } catch (const FileError& error) {
       timings.unreadable.push_back(error);
     }
   }
-  if (!collector.has_read_any()) fail_with_causes(path + ": no profile could be read:", timings.unreadable);
+  if (!collector.has_read_any()) fail_unread(path, timings.unreadable);
   if (collector.samples().empty() && collector.foreign_name().empty())
-    throw FileError(path, "has no rows of operators");
+    throw FileError(path, "has no row with the name of an operator");
   if (collector.samples().empty()) {
     fail_file(
         path,
@@ -154,7 +166,11 @@ Timings read_timings(const std::string& path, const graph::Model& model, Job& jo
   }
   for (const auto& [name, samples] : collector.samples()) {
     if (samples.duration_us.count > 0) timings.by_name.emplace(name, samples.timing());
+    timings.has_ratios = timings.has_ratios || samples.has_ratios();
   }
+  if (timings.by_name.empty())
+    timings.warnings.push_back(path +
+                               ": gives no operator of the model a duration, so the ranking is by bytes");
   return timings;
 }
 

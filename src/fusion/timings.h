@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,6 +27,9 @@ struct Timing {
 struct Timings {
   std::unordered_map<std::string_view, Timing> by_name;  ///< refers to the model's names
   std::vector<FileError> unreadable;                     ///< in whole or in part
+  std::vector<std::string> warnings;
+  std::set<std::string> missing_ratios;  ///< the columns that some file lacks
+  bool has_ratios = false;               ///< some operator has a figure for some pipeline
 
   std::optional<Timing> of(const graph::Operator& op) const;
 };

@@ -177,6 +177,16 @@ TEST_F(Advise, AnUnreadableProfileAmongOthersGivesStatusThree) {
   EXPECT_THAT(scratch.list("out"), ElementsAre("advice.json", "report.html"));
 }
 
+TEST_F(Advise, WhatAProfileLacksIsSaidInEveryOutput) {
+  scratch.write("times.csv", "Op Name,Task Duration(us)\nconv1,90\nrelu1,soon\nsquare,5\nquant,7\n");
+  ASSERT_EQ(run("advise model.om --profile times.csv -o out --json"), 0) << last;
+  EXPECT_THAT(last.err, AllOf(HasSubstr("'soon'"), HasSubstr("mac_ratio")));
+  EXPECT_THAT(document()["warnings"].get<std::vector<std::string>>(),
+              ElementsAre(HasSubstr("'soon'"), HasSubstr("mac_ratio")));
+  EXPECT_THAT(document()["caveats"].dump(), HasSubstr("No time is counted for 2 groups"));
+  EXPECT_NE(scratch.read("out/report.html").find("'soon'"), std::string::npos);
+}
+
 TEST_F(Advise, InspectDescribesAModelEvenIfItIsCyclic) {
   ASSERT_EQ(run("inspect model.om"), 0) << last;
   EXPECT_THAT(

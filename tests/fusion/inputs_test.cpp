@@ -97,12 +97,19 @@ TEST(UsersPatterns, AMisspeltTypeAmongTheClassesIsPointedOut) {
   EXPECT_EQ(advised("a Softmax", {"classes: {MyGelu: elementwise}"}).warnings, "");
 }
 
+TEST(UsersPatterns, AFileThatAsksForNothingIsPointedOut) {
+  for (const char* rules : {"\n", "# to do", "patterns:", "builtin: true"})
+    EXPECT_THAT(advised("a Relu", {rules}).warnings, ContainsRegex("rules.yaml.*changes nothing")) << rules;
+  EXPECT_THAT(advised("a Relu", {"builtin: false"}).warnings, HasSubstr("nothing can be found"));
+}
+
 TEST(UsersPatterns, ErrorsNameTheFileAndTheWord) {
   for (const auto& c :
        Cases{{"patterns: [{name: a", "line"},
              {"builtin: true\npaterns: []", "line 2.*paterns"},
              {"builtin: perhaps", "perhaps"},
              {"classes:\n  A: cube\n  B: vectorial", "line 3.*vectorial"},
+             {"classes:\n  MyGelu:", "MyGelu needs one class"},
              {"classes: {A: excluded}", "excluded"},
              {"patterns: [{name: a, chian: [A, B]}]", "chian"},
              {"patterns: [{chain: [A, B]}]", "name"},
@@ -137,6 +144,25 @@ TEST(Profiles, AnOperatorWithoutANumberHasNoTime) {
       advised("a Relu; b Relu a", {.profile = "Name,Duration(us)\na,1\nb,N/A\nb,soon\nb,-3\nb,1e300\n"});
   EXPECT_EQ(result.time_us, "null");
   EXPECT_THAT(result.warnings, HasSubstr("soon"));
+}
+
+TEST(Profiles, WhatIsMissingIsPointedOut) {
+  const std::string ratios = ",mac_ratio,aiv_vec_ratio,scalar_ratio,mte1_ratio,mte2_ratio,mte3_ratio\n";
+  for (const auto& [rest, warning] :
+       Cases{{ratios + "a,20,0,0,0,0,0,0", "^$"},
+             {"\na,19", "^$"},
+             {ratios + "a,20,N/A,0.5,0,N/A,0,0", "^$"},
+             {"\na,20", "no pipe ratios"},
+             {ratios + "a,20,N/A,N/A,N/A,N/A,N/A,N/A", "no pipe ratios"},
+             {",mac_ratio,Vector,scalar_ratio,mte1_ratio,mte2_ratio\na,20,0,1,0,0,0",
+              "no column mte3_ratio or vec_ratio,"},
+             {ratios + "a,1,high,0,0,0,0,low", "line 2.*mac_ratio.*high.*2 such cells"},
+             {"\na,N/A", "no operator of the model a duration"},
+             {"\na,1\na,fast\na,-1", "line 3.*fast.*2 such cells"}}) {
+    EXPECT_THAT(advised("a Relu", {.profile = "Name,Duration(us)" + rest + "\n"}).warnings,
+                ContainsRegex(warning))
+        << rest;
+  }
 }
 
 class AdviseApi : public testing::Test {
@@ -190,6 +216,27 @@ TEST_F(AdviseApi, AProfileThatGivesNothingIsAnError) {
   for (const char* name :
        {"prof/foreign", "prof/bad", "prof/bad/op_summary.csv", "prof/empty", "prof/missing"})
     EXPECT_THAT(error_of([&] { with_profile(name); }), HasSubstr(name));
+}
+
+TEST_F(AdviseApi, APathTooHighOrTooLowIsToldWhatToPass) {
+  write_profile("output/op_summary_1.csv", "relu,1\n");
+  scratch.write("prof/output/op_statistic.csv", "OP Type,Count\nRelu,1\n");
+  scratch.write("prof/device_0/sample.json", "{}");
+  for (const char* name : {"prof/device_0", "prof/output/op_statistic.csv"})
+    EXPECT_THAT(error_of([&] { with_profile(name); }), ContainsRegex("; pass .*prof/output/op_summary_1.csv"))
+        << name;
+
+  scratch.write("net/dump/ge_proto_1_PreRun.txt", "");
+  scratch.write("net/dump/ge_proto_2_Build.txt", "");
+  scratch.write("net/dump/logs/run.log", "");
+  scratch.write("net/mine.yaml", "");
+  const auto with_model = [&](const char* name) {
+    return error_of([&] { advise_fusions({scratch.path(name)}); });
+  };
+  EXPECT_THAT(with_model("net"), ContainsRegex("2 models; pass one of .*_Build.txt, .*_PreRun.txt"));
+  EXPECT_THAT(with_model("net/dump/logs"), ContainsRegex("it has run.log.*; pass .*_Build.txt"));
+  EXPECT_THAT(error_of([&] { advise_fusions({.model_path = model, .patterns_path = scratch.path("net")}); }),
+              ContainsRegex("is a folder.*; pass .*net/mine.yaml"));
 }
 
 }  // namespace

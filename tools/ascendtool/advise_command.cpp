@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/output_file.h"
+#include "base/text.h"
 #include "commands.h"
 #include "outcome.h"
 #include "report/advise/outputs.h"
@@ -23,7 +24,9 @@ profile was unreadable.
 constexpr const char* kExamples = R"(  ascendtool advise model.om
   ascendtool advise model.om -o out                       also out/report.html and out/advice.json
   ascendtool advise model.om --profile PROF_000001        rank by measured time
-  ascendtool advise model.om --patterns my_kernels.yaml
+  ascendtool advise model.om --patterns my_kernels.yaml    with lines such as these:
+      classes: {MyGelu: elementwise}
+      patterns: [{name: conv_act_pool, chain: [Conv2D, elementwise, [MaxPool, MaxPoolV3]]}]
 )";
 
 struct Options {
@@ -70,7 +73,9 @@ ExitStatus advise_command(Arguments arguments) {
   Options options;
   options.declare(line);
   line.parse(arguments);
-  if (options.models.size() != 1) fail("advise needs one model; see `ascendtool advise --help`");
+  if (options.models.size() != 1)
+    fail("advise needs one model, and was given {}; see `ascendtool advise --help`",
+         list_first(options.models, 3));
   options.request.model_path = options.models.front();
   options.request.keeps_original_names = !options.output_folder.empty();
 

@@ -21,7 +21,7 @@ LAUNCH_US = 2.5
 LOAD_BYTES_PER_US, STORE_BYTES_PER_US = 150e3, 200e3
 MULTIPLICATIONS_PER_US, VECTOR_ELEMENTS_PER_US = 12e6, 120e3
 SCALAR_SHARE = 0.1
-PIPES = ("mac", "vec", "scalar", "mte2", "mte3")
+PIPES = ("mac", "vec", "scalar", "mte1", "mte2", "mte3")
 
 
 @dataclass(frozen=True)
@@ -162,6 +162,7 @@ def profile_row(operator: Operator) -> list[str]:
     busy = busy_us(operator)
     # The pipes overlap, but not perfectly.
     duration_us = LAUNCH_US + 0.92 * max(busy.values()) + 0.08 * sum(busy.values())
+    busy["mte1"] = busy["mac"] / 2  # it feeds the Cube unit, and is wholly hidden behind it
     ratios = [f"{busy[pipe] / duration_us:.3f}" for pipe in PIPES]
     return [operator.name, operator.type, "AI_CORE", f"{duration_us:.2f}", *ratios]
 

@@ -95,6 +95,8 @@ std::string advice_json(const Advice& advice, Totals totals) {
   std::string out = json_document(
       {{"model", facts_json(advice.facts)},
        {"totals", list_of(totals, [&](const auto& total) { return total_json(total, advice); })},
+       {"caveats", caveats(advice)},
+       {"warnings", advice.warnings},
        {"unreadable", paths_of(advice.timings.unreadable)}});
   out.resize(out.size() - kEnd.size());
   append_recommendations(advice, out);

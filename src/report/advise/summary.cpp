@@ -92,9 +92,9 @@ void show_findings(const Advice& advice, std::size_t most_rows, Screen& screen) 
     screen.paragraph(explain(kind).text, Tone::kPlain, kIndent);
     std::vector<TableRow> rows;
     for (const auto& [time_us, text] : texts) {
-      if (rows.size() < most_rows) rows.push_back({"-", text, time_us ? time_text(time_us) : ""});
+      if (rows.size() < most_rows) rows.push_back({time_text(time_us), text});
     }
-    screen.table({}, rows, "llr");
+    screen.table({}, rows, "rl");
     show_rest(texts.size(), most_rows, "more finding", screen);
   }
 }

@@ -132,8 +132,9 @@ std::vector<std::string> caveats(const fusion::Advice& advice) {
   if (advice.request.profile_path.empty()) {
     texts.emplace_back("The ranking is by bytes. With --profile it is by measured time.");
   } else if (const std::size_t count = lacking(&fusion::Gain::saved_us); count > 0) {
-    texts.push_back(fmt::format("No time is counted for {} with an operator that is not in the profile.",
-                                count_of(count, "group")));
+    texts.push_back(
+        fmt::format("No time is counted for {} with an operator that has no duration in the profile.",
+                    count_of(count, "group")));
   }
   return texts;
 }
