@@ -4,6 +4,7 @@
 #include <set>
 
 #include "profile/model/numbers.h"
+#include "profile/view/stored_numbers.h"
 #include "profile/view/stored_rows.h"
 
 namespace ascendtool::profile::view {
@@ -12,6 +13,7 @@ namespace {
 using Id = std::optional<std::int64_t>;
 
 constexpr std::string_view kWholeProcess = "APP";
+constexpr std::size_t kRecordsPerStretch = 256;
 
 /// Such as PTA+GE.
 bool is_sum(const MemorySeries& series) { return series.component.find('+') != std::string::npos; }
@@ -24,31 +26,28 @@ struct Pools {
 };
 
 Pools read_pools(const Card& card, bool by_stream) {
+  constexpr std::int64_t kNull = StoredNumbers::kNull;
+  static_assert(kNull == MemoryRecord::kNone);
+  enum Cell : std::uint8_t { kComponent, kDevice, kStream, kMoment, kAllocated, kReserved, kActive };
+  StoredNumbers rows(
+      card.file, Table::kMemoryRecord,
+      {"component", "device", "stream", "ts_ns", "allocated_bytes", "reserved_bytes", "active_bytes"});
   Pools pools;
-  std::map<std::tuple<std::string_view, Id, Id>, MemorySeries> found;
-  StoredRows rows(card.file, Table::kMemoryRecord);
-  const std::array columns{rows.column("allocated_bytes"), rows.column("reserved_bytes"),
-                           rows.column("active_bytes")};
-  const int component = rows.column("component");
-  const int moment = rows.column("ts_ns");
-  const int stream_column = rows.column("stream");
-  for (const int device = rows.column("device"); rows.next();) {
-    const Id ts_ns = rows.integer(moment);
-    if (!ts_ns || !Range{-kLargestNs, kLargestNs}.holds(*ts_ns)) continue;
-    const Id stream = by_stream || !pools.has_streams ? rows.integer(stream_column) : std::nullopt;
+  std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t>, std::vector<MemoryRecord>> found;
+  rows.for_each([&](StoredNumbers::Row row) {
+    if (!Range{-kLargestNs, kLargestNs}.holds(row[kMoment])) return;
     pools.has_records = true;
-    pools.has_streams = pools.has_streams || stream;
-    if (by_stream && !stream) continue;
-    MemorySeries& series =
-        found[{rows.text(component), rows.integer(device), by_stream ? stream : std::nullopt}];
-    MemoryRecord& record = series.records.emplace_back(MemoryRecord{*ts_ns});
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      record.bytes[i] = rows.integer(columns[i]).value_or(MemoryRecord::kNone);
+    pools.has_streams = pools.has_streams || row[kStream] != kNull;
+    if (by_stream && row[kStream] == kNull) return;
+    found[{row[kComponent], row[kDevice], by_stream ? row[kStream] : kNull}].push_back(
+        {row[kMoment], {row[kAllocated], row[kReserved], row[kActive]}});
+  });
+  for (auto& [key, records] : found) {
+    const auto [component, device, stream] = key;
+    pools.series.push_back({std::string(rows.text(component)), StoredNumbers::if_any(stream),
+                            StoredNumbers::if_any(device), std::move(records)});
   }
-  for (auto& [key, series] : found) {
-    std::tie(series.component, series.device, series.stream) = key;
-    pools.series.push_back(std::move(series));
-  }
+  std::ranges::stable_sort(pools.series, {}, &MemorySeries::component);
   return pools;
 }
 
@@ -90,15 +89,58 @@ void choose_pools(MemoryGrouping by, std::vector<MemorySeries>& pools) {
                                 [](const MemorySeries& pool) { return pool.component != kWholeProcess; });
 }
 
-void sort_and_find_peaks(MemorySeries& series) {
+std::span<const MemoryRecord> stretch_from(const MemorySeries& series, std::size_t first) {
+  return std::span(series.records)
+      .subspan(first, std::min(kRecordsPerStretch, series.records.size() - first));
+}
+
+void add_stretch(std::span<const MemoryRecord> records, std::size_t measure, MemorySeries& series) {
+  std::optional<Column>& column = series.stretches[measure].emplace_back();
+  const auto first = std::ranges::find_if(records, [&](const auto& record) { return record.has(measure); });
+  if (first == records.end()) return;
+  std::optional<MemoryRecord>& peak = series.peaks[measure];
+  if (!peak) peak = *first;
+  std::int64_t least = first->bytes[measure];
+  std::int64_t greatest = least;
+  std::int64_t last = least;
+  for (const MemoryRecord& record : records) {
+    if (!record.has(measure)) continue;
+    last = record.bytes[measure];
+    least = std::min(least, last);
+    greatest = std::max(greatest, last);
+    if (last > peak->bytes[measure]) peak = record;
+  }
+  column = {first->ts_ns, static_cast<double>(least), static_cast<double>(greatest),
+            static_cast<double>(last)};
+}
+
+void sort_and_summarise(MemorySeries& series) {
   if (!std::ranges::is_sorted(series.records, {}, &MemoryRecord::ts_ns))
     std::ranges::stable_sort(series.records, {}, &MemoryRecord::ts_ns);
-  for (std::size_t i = 0; i < series.peaks.size(); ++i) {
-    const MemoryRecord peak =
-        std::ranges::max(series.records, {}, [&](const MemoryRecord& record) { return record.bytes[i]; });
-    const bool is_known = series.component != kWholeProcess || kMemoryMeasures[i] == "reserved";
-    if (is_known && peak.bytes[i] != MemoryRecord::kNone) series.peaks[i] = peak;
+  for (std::size_t first = 0; first < series.records.size(); first += kRecordsPerStretch) {
+    for (std::size_t measure = 0; measure < kMemoryMeasures.size(); ++measure)
+      add_stretch(stretch_from(series, first), measure, series);
   }
+  for (std::size_t measure = 0; measure < kMemoryMeasures.size(); ++measure) {
+    if (series.component == kWholeProcess && kMemoryMeasures[measure] != "reserved")
+      series.peaks[measure].reset();
+  }
+}
+
+/// The last record before the window that has the measure, or else the first in it.
+std::size_t first_drawn(const MemorySeries& series, std::size_t measure, const Window& window) {
+  const auto inside =
+      std::ranges::lower_bound(series.records, window.time_ns.first, {}, &MemoryRecord::ts_ns);
+  const auto before = std::find_if(std::make_reverse_iterator(inside), series.records.rend(),
+                                   [&](const MemoryRecord& record) { return record.has(measure); });
+  return (before == series.records.rend() ? inside : std::prev(before.base())) - series.records.begin();
+}
+
+bool starts_stretch_of_one_pixel(const MemorySeries& series, std::size_t place, const Window& window) {
+  if (place % kRecordsPerStretch != 0) return false;
+  const std::span<const MemoryRecord> records = stretch_from(series, place);
+  return records.back().ts_ns <= window.time_ns.last &&
+         records.back().ts_ns < window.pixel_end_ns(records.front().ts_ns);
 }
 
 }  // namespace
@@ -128,23 +170,24 @@ MemoryRecords read_memory(const Card& card, MemoryGrouping by) {
   }
   for (MemorySeries& series : memory.series) {
     if (devices.size() < 2) series.device.reset();
-    sort_and_find_peaks(series);
+    sort_and_summarise(series);
   }
   return memory;
 }
 
 std::vector<Column> curve_of(const MemorySeries& series, std::size_t measure, const Window& window) {
-  const auto has_measure = [&](const MemoryRecord& record) {
-    return record.bytes[measure] != MemoryRecord::kNone;
-  };
-  auto record = std::ranges::lower_bound(series.records, window.time_ns.first, {}, &MemoryRecord::ts_ns);
-  const auto before = std::find_if(std::make_reverse_iterator(record), series.records.rend(), has_measure);
-  if (before != series.records.rend()) record = std::prev(before.base());
   Columns columns(window);
-  for (; record != series.records.end(); ++record) {
-    if (!has_measure(*record)) continue;
-    columns.add(record->ts_ns, static_cast<double>(record->bytes[measure]));
-    if (record->ts_ns > window.time_ns.last) break;
+  for (std::size_t place = first_drawn(series, measure, window); place < series.records.size();) {
+    if (starts_stretch_of_one_pixel(series, place, window)) {
+      if (const std::optional<Column>& whole = series.stretches[measure][place / kRecordsPerStretch]) {
+        for (const double value : {whole->least, whole->greatest, whole->last})
+          columns.add(whole->ts_ns, value);
+      }
+      place += kRecordsPerStretch;
+    } else if (const MemoryRecord& record = series.records[place++]; record.has(measure)) {
+      columns.add(record.ts_ns, static_cast<double>(record.bytes[measure]));
+      if (record.ts_ns > window.time_ns.last) break;
+    }
   }
   return columns.take();
 }

@@ -29,6 +29,8 @@ struct MemoryRecord {
 
   std::int64_t ts_ns = 0;
   std::array<std::int64_t, kMemoryMeasures.size()> bytes{kNone, kNone, kNone};
+
+  bool has(std::size_t measure) const { return bytes[measure] != kNone; }
 };
 
 /// The records of one pool, or of one stream of it.
@@ -39,6 +41,8 @@ struct MemorySeries {
   std::vector<MemoryRecord> records;   ///< in time order
   /// By measure: the first record at its peak. None if no record has that measure.
   std::array<std::optional<MemoryRecord>, kMemoryMeasures.size()> peaks;
+  /// By measure: what each few hundred records come to within one pixel. None if they all lack that measure.
+  std::array<std::vector<std::optional<Column>>, kMemoryMeasures.size()> stretches;
 };
 
 struct MemoryRecords {

@@ -5,6 +5,7 @@
 
 #include "base/letter_case.h"
 #include "base/text.h"
+#include "profile/view/stored_numbers.h"
 #include "profile/view/stored_rows.h"
 #include "profile/view/tables/totals.h"
 
@@ -40,6 +41,35 @@ ResultTable copy_rows(const Card& card, StoredRows& rows, const std::function<bo
   }
   table.drop_empty_columns();
   return table;
+}
+
+struct Peak {
+  std::string component;
+  Id device;
+  Id bytes;
+  Id ts_ns;  ///< the earliest
+};
+
+/// Of reserved memory; by component and device.
+std::vector<Peak> peaks_in(const Card& card, Table table) {
+  enum Cell : std::uint8_t { kComponent, kDevice, kReserved, kMoment };
+  StoredNumbers rows(card.file, table, {"component", "device", "reserved_bytes", "ts_ns"});
+  std::map<std::pair<std::int64_t, std::int64_t>, Peak> found;
+  rows.for_each([&](StoredNumbers::Row row) {
+    Peak& peak = found[{row[kComponent], row[kDevice]}];
+    const Id bytes = StoredNumbers::if_any(row[kReserved]);
+    const Id ts_ns = StoredNumbers::if_any(row[kMoment]);
+    if (bytes > peak.bytes || (bytes == peak.bytes && ts_ns && (!peak.ts_ns || ts_ns < peak.ts_ns)))
+      peak.ts_ns = ts_ns;
+    peak.bytes = std::max(peak.bytes, bytes);
+  });
+  std::vector<Peak> peaks;
+  peaks.reserve(found.size());
+  for (const auto& [key, peak] : found)
+    peaks.push_back(
+        {std::string(rows.text(key.first)), StoredNumbers::if_any(key.second), peak.bytes, peak.ts_ns});
+  std::ranges::stable_sort(peaks, {}, &Peak::component);
+  return peaks;
 }
 
 }  // namespace
@@ -132,25 +162,11 @@ ResultTable allocations_table(const Card& card, Table table, const AllocationFil
 ResultTable memory_peaks(const Card& card) {
   ResultTable table({"component", "device", "peak_bytes", "ts_ns", "of"});
   table.card = card.id;
-  for (const Table source : {Table::kMemoryRecord, Table::kModuleMemory}) {
-    StoredRows rows(card.file, source);
-    const int component = rows.column("component");
-    const int device = rows.column("device");
-    const int moment = rows.column("ts_ns");
-    std::map<std::pair<std::string_view, Id>, std::pair<Id, Id>> peaks;
-    for (const int reserved = rows.column("reserved_bytes"); rows.next();) {
-      auto& [bytes, ts_ns] = peaks[{rows.text(component), rows.integer(device)}];
-      const Id own = rows.integer(reserved);
-      const Id own_ns = rows.integer(moment);
-      if (own > bytes || (own == bytes && own_ns && (!ts_ns || own_ns < ts_ns))) ts_ns = own_ns;
-      bytes = std::max(bytes, own);
-    }
-    for (const auto& [key, peak] : peaks) {
-      // The profiler lists dozens of modules that never hold anything.
-      if (source == Table::kMemoryRecord || peak.first > 0)
-        table.add(key.first, key.second, peak.first, peak.second,
-                  source == Table::kMemoryRecord ? "pool" : "module");
-    }
+  for (const Peak& peak : peaks_in(card, Table::kMemoryRecord))
+    table.add(peak.component, peak.device, peak.bytes, peak.ts_ns, "pool");
+  for (const Peak& peak : peaks_in(card, Table::kModuleMemory)) {
+    // The profiler lists dozens of modules that never hold anything.
+    if (peak.bytes > 0) table.add(peak.component, peak.device, peak.bytes, peak.ts_ns, "module");
   }
   return table.sorted({2, true});
 }
