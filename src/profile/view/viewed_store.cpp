@@ -1,6 +1,6 @@
 #include "profile/view/viewed_store.h"
 
-#include "profile/view/stored_rows.h"
+#include "profile/view/stored_numbers.h"
 
 namespace ascendtool::profile::view {
 namespace {
@@ -12,11 +12,9 @@ std::int64_t first_record_ns(const Card& card) {
   for (const TableSchema& schema : table_schemas()) {
     const auto moment = std::ranges::find(schema.columns, ColumnKind::kMoment, &ColumnSchema::kind);
     if (moment == schema.columns.end()) continue;
-    StoredRows rows(card.file, schema.table);
-    for (const int column = rows.column(moment->name); rows.next();) {
-      const std::int64_t ns = rows.integer(column).value_or(0);
-      if (kPlausible.holds(ns)) first = std::min(first.value_or(ns), ns);
-    }
+    StoredNumbers(card.file, schema.table, {moment->name}).for_each([&](StoredNumbers::Row row) {
+      if (kPlausible.holds(row[0])) first = std::min(first.value_or(row[0]), row[0]);
+    });
   }
   return first.value_or(0);
 }
@@ -61,7 +59,7 @@ std::shared_ptr<const MemoryRecords> ViewedStore::memory(const Card& card,
 
 std::shared_ptr<const Traffic> ViewedStore::traffic(const Listing& listing, const ListedCluster& cluster) {
   return traffic_.get(fmt::format("{} {}", listing.imports, cluster.id),
-                      [&] { return Traffic(Store(path_).catalogue(), cluster); });
+                      [&] { return Traffic(path_, cluster); });
 }
 
 std::int64_t ViewedStore::origin_ns(const Card& card) {

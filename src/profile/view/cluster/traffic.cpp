@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <future>
 #include <set>
 
 #include "profile/analysis/slowness.h"
@@ -36,10 +37,33 @@ Transfer transfer_in(std::string_view transports, std::string_view key) {
   return transfer;
 }
 
+/// Groups that have nothing else. Their texts are added to `texts`.
+std::vector<TrafficGroup> read_links(const std::string& store_path, std::int64_t cluster, StringPool& texts) {
+  Store store(store_path);
+  sql::Statement row = store.catalogue().prepare(
+      "SELECT group_hash, step, name, transport, source, target, bytes, dur_ns, gb_per_s, is_sample "
+      "FROM link WHERE cluster = ?");
+  const auto number = [&](int column) { return row.integer(column).value_or(0); };
+  StringPool hashes;
+  std::vector<TrafficGroup> groups;
+  for (row.bind(cluster); row.next();) {
+    const StringPool::Id id = hashes.add(row.text(0));
+    if (id == groups.size()) groups.push_back({std::string(hashes[id])});
+    groups[id].links.push_back({texts.add(row.text(1)),
+                                texts.add(row.text(2)),
+                                texts.add(row.text(3)),
+                                number(4),
+                                number(5),
+                                {number(6), number(7)},
+                                row.real(8).value_or(0),
+                                number(9) != 0});
+  }
+  return groups;
+}
+
 class TrafficReader {
  public:
-  TrafficReader(sql::Database& catalogue, std::int64_t cluster, StringPool& texts)
-      : catalogue_(catalogue), cluster_(cluster), texts_(texts) {}
+  TrafficReader(sql::Database& catalogue, std::int64_t cluster) : catalogue_(catalogue), cluster_(cluster) {}
 
   void read_groups() {
     sql::Statement row = catalogue_.prepare(
@@ -69,22 +93,8 @@ class TrafficReader {
     return !call_places_.empty();
   }
 
-  void read_links() {
-    sql::Statement row = catalogue_.prepare(
-        "SELECT group_hash, step, name, transport, source, target, bytes, dur_ns, gb_per_s, is_sample "
-        "FROM link WHERE cluster = ?");
-    const auto number = [&](int column) { return row.integer(column).value_or(0); };
-    for (row.bind(cluster_); row.next();) {
-      group_for(row.text(0))
-          .links.push_back({texts_.add(row.text(1)),
-                            texts_.add(row.text(2)),
-                            texts_.add(row.text(3)),
-                            number(4),
-                            number(5),
-                            {number(6), number(7)},
-                            row.real(8).value_or(0),
-                            number(9) != 0});
-    }
+  void add_links(std::vector<TrafficGroup> linked) {
+    for (TrafficGroup& group : linked) group_for(group.hash).links = std::move(group.links);
   }
 
   std::vector<TrafficGroup> take() { return std::move(groups_); }
@@ -114,7 +124,6 @@ class TrafficReader {
 
   sql::Database& catalogue_;
   std::int64_t cluster_;
-  StringPool& texts_;
   StringPool hashes_;
   std::vector<TrafficGroup> groups_;
   std::string key_;
@@ -144,14 +153,17 @@ const CallPart* GroupCall::part_of(Rank rank) const {
   return found != parts.end() && found->rank == rank ? &*found : nullptr;
 }
 
-Traffic::Traffic(sql::Database& catalogue, const ListedCluster& cluster) {
-  TrafficReader reader(catalogue, cluster.id, texts_);
+Traffic::Traffic(const std::string& store_path, const ListedCluster& cluster) {
+  // There are about as many links as calls.
+  auto linked = std::async(std::launch::async, [&] { return read_links(store_path, cluster.id, texts_); });
+  Store store(store_path);
+  TrafficReader reader(store.catalogue(), cluster.id);
   reader.read_groups();
   const bool has_calls = reader.read_calls(cluster.imported_from.empty()
                                                ? "cluster_rank CROSS JOIN communication c USING (entry)"
                                                : "imported_communication c");
   if (!has_calls) reader.read_calls("cluster_total c");
-  reader.read_links();
+  reader.add_links(linked.get());
   groups_ = reader.take();
 
   std::set<std::string_view> steps;

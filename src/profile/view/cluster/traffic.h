@@ -79,7 +79,7 @@ struct TrafficChoice {
 /// every question would read all of it.
 class Traffic {
  public:
-  Traffic(sql::Database& catalogue, const ListedCluster& cluster);
+  Traffic(const std::string& store_path, const ListedCluster& cluster);
 
   /// By their ranks.
   const std::vector<TrafficGroup>& groups() const { return groups_; }
