@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <thread>
 
@@ -13,16 +12,24 @@ class Server;
 
 namespace ascendtool::server {
 
-/// Serves the page and a viewer's routes on 127.0.0.1 as long as it lives, to those who have its token.
+struct PortChoice {
+  int port = 9310;       ///< 0 is any free one
+  bool may_move = true;  ///< on to the next that is free
+};
+
+/// Serves the page and a viewer's routes on 127.0.0.1, to those who have its token.
 class HttpServer {
  public:
-  /// Port 0 is any free one. Without a port it takes the usual one, or the next that is free. Throws an
+  /// Only takes the port, so that a long import need not be waited for to learn that it is taken. Throws an
   /// Error.
-  HttpServer(Viewer& viewer, std::optional<int> port);
+  explicit HttpServer(PortChoice choice);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   /// Waits for the answers that are on their way.
   ~HttpServer();
+
+  /// From now on, and as long as this lives. Only once.
+  void serve(std::unique_ptr<Viewer> viewer);
 
   int port() const { return port_; }
   /// With the token.
@@ -30,13 +37,13 @@ class HttpServer {
 
  private:
   void add_handlers();
-  void bind(std::optional<int> port);
+  void bind(PortChoice choice);
 
-  Viewer& viewer_;
+  std::unique_ptr<Viewer> viewer_;
   std::string token_;
   std::unique_ptr<httplib::Server> server_;
   int port_ = 0;
-  int socket_ = -1;  // which `server_` owns
+  int socket_ = -1;  // which `server_` closes once it has listened
   std::thread listener_;
 };
 

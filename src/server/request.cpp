@@ -11,27 +11,32 @@
 namespace ascendtool::server {
 namespace {
 
-constexpr int kDeepestNesting = 16;
+constexpr std::size_t kDeepestNesting = 16;
+constexpr int kMostMembers = 100;
 
-/// Copying and printing JSON recurse. The parser could tell depths to a callback, but then takes time by the
-/// square of a list's length.
-bool is_nested_too_deeply(std::string_view text) {
-  int depth = 0;
+/// Copying and printing JSON recurse, and an object takes time by the square of its members. The parser could
+/// tell both to a callback, but then takes time by the square of a list's length.
+void check_shape(std::string_view text) {
+  std::vector<int> members{0};  // so far, at each depth
   bool is_quoted = false;
-  for (std::size_t i = 0; i < text.size() && depth <= kDeepestNesting; ++i) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '\\') ++i;
     if (c == '"') is_quoted = !is_quoted;
-    if (!is_quoted && (c == '[' || c == '{')) ++depth;
-    if (!is_quoted && (c == ']' || c == '}')) --depth;
+    if (is_quoted) continue;
+    if (c == '[' || c == '{') members.push_back(0);
+    if ((c == ']' || c == '}') && members.size() > 1) members.pop_back();
+    if (members.size() > 1 + kDeepestNesting)
+      throw BadRequest(fmt::format("the request is nested more than {} deep", kDeepestNesting));
+    if (c == ':' && ++members.back() > kMostMembers)
+      throw BadRequest(fmt::format("an object of the request has more than {} members", kMostMembers));
   }
-  return depth > kDeepestNesting;
 }
 
 }  // namespace
 
 Json parse_request(std::string_view text) {
-  if (is_nested_too_deeply(text)) throw BadRequest("the request is nested too deeply");
+  check_shape(text);
   Json json = text.empty() ? Json::object() : Json::parse(text, nullptr, false);
   if (!json.is_object()) throw BadRequest("the request is no JSON object");
   return json;

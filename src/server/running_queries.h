@@ -19,15 +19,20 @@ class RunningQueries {
       return query.is_cancelled.use_count() == 1 || *query.is_cancelled;
     });
     if (queries_.size() == kMostAtOnce) *queries_.front().is_cancelled = true;
-    return queries_.emplace_back(Query{std::move(name), std::make_shared<std::atomic<bool>>(is_closed_)})
+    const bool is_cancelled = std::erase(cancelled_early_, name) > 0 || is_closed_;
+    return queries_.emplace_back(Query{std::move(name), std::make_shared<std::atomic<bool>>(is_cancelled)})
         .is_cancelled;
   }
 
+  /// It may have overtaken the request that starts the query, which came over another connection.
   void cancel(std::string_view name) {
     const std::scoped_lock lock(mutex_);
     for (const Query& query : queries_) {
       if (query.name == name) *query.is_cancelled = true;
     }
+    if (name.empty() || std::ranges::count(queries_, name, &Query::name) > 0) return;
+    cancelled_early_.emplace_back(name);
+    if (cancelled_early_.size() > kMostRemembered) cancelled_early_.pop_front();
   }
 
   void close() {
@@ -37,9 +42,10 @@ class RunningQueries {
   }
 
  private:
-  /// A page that was closed cannot cancel its endless query, so the oldest gives way. One browser has at most
-  /// six requests under way.
+  /// A proxy may hide that the page of an endless query was closed, so the oldest gives way. One browser has
+  /// at most six requests under way.
   static constexpr std::size_t kMostAtOnce = 8;
+  static constexpr std::size_t kMostRemembered = 64;
 
   struct Query {
     std::string name;
@@ -48,6 +54,7 @@ class RunningQueries {
 
   std::mutex mutex_;
   std::list<Query> queries_;  // the oldest first
+  std::list<std::string> cancelled_early_;
   bool is_closed_ = false;
 };
 

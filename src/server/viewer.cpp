@@ -1,5 +1,6 @@
 #include "server/viewer.h"
 
+#include "base/text.h"
 #include "profile/view/tables/query_table.h"
 #include "server/routes/routes.h"
 
@@ -22,17 +23,36 @@ void read_traffic_ahead(view::ViewedStore& store) {
   if (!listing->clusters.empty()) store.traffic(*listing, listing->clusters.front());
 }
 
-/// An import may have removed the files that the listing names.
-Answer answer_from_latest(const Route& route, ViewerState& state, const Field& request) {
+/// The page says all this too, but whoever started the server is still looking at the terminal.
+void tell_what_is_lacking(ViewerState& state, Job& job) {
   const std::shared_ptr<const view::Listing> listing = state.store.listing();
+  const std::string& path = state.store.path();
+  if (!listing->is_complete)
+    job.warn(path + ": its import is running or was cut off, so cards and the cluster may be missing");
+  if (!state.markers.are_saved())
+    job.warn(path + ": is read-only, so new markers last only until the server stops");
+  const auto& warnings = listing->warnings;
+  if (const auto losses = std::ranges::count_if(warnings, &profile::Warning::is_loss); losses > 0) {
+    const std::string first = std::ranges::find_if(warnings, &profile::Warning::is_loss)->text();
+    job.warn(losses == 1 ? first
+                         : fmt::format("{} (and {} more, under Problems on the page)", first, losses - 1));
+  }
+  if (const auto unparsed = std::ranges::count(listing->cards, false, &view::Card::is_parsed); unparsed > 0)
+    job.inform(fmt::format("{} will be parsed when the page asks", count_of(unparsed, "card")));
+}
+
+/// An import may have removed the files that the listing names.
+Answer answer_from_latest(const Route& route, Asking asking) {
+  view::ViewedStore& store = asking.state.store;
   try {
-    return route.answer({state, listing, request});
+    return route.answer(asking);
   } catch (const FileError&) {
     if (route.changes_something) throw;
-    state.store.refresh();
-    if (state.store.listing() == listing) throw;
+    store.refresh();
+    if (store.listing() == asking.listing) throw;
   }
-  return route.answer({state, state.store.listing(), request});
+  asking.listing = store.listing();
+  return route.answer(asking);
 }
 
 }  // namespace
@@ -43,16 +63,20 @@ Answer refusal(int status, std::string_view message) {
 
 Viewer::Viewer(ViewerOptions options, Job& job)
     : state_(std::make_unique<ViewerState>(std::move(options), job)),
-      reading_ahead_(std::async(std::launch::async, read_traffic_ahead, std::ref(state_->store))) {}
+      reading_ahead_(std::async(std::launch::async, read_traffic_ahead, std::ref(state_->store))) {
+  tell_what_is_lacking(*state_, job);
+}
+
 Viewer::~Viewer() = default;
 
-Answer Viewer::answer(std::string_view route_name, std::string_view request, bool may_change) {
+Answer Viewer::answer(std::string_view route_name, std::string_view request, bool may_change,
+                      const std::function<bool()>& is_unwanted) {
   const Route* const route = find_route(route_name);
   if (route == nullptr) return refusal(404, "there is no such route");
   if (route->changes_something && !may_change) return refusal(405, "this route takes POST");
   try {
     const Json json = parse_request(request);
-    return answer_from_latest(*route, *state_, Field(json));
+    return answer_from_latest(*route, {*state_, state_->store.listing(), Field(json), is_unwanted});
   } catch (const BadRequest& error) {
     return refusal(400, error.what());
   } catch (const view::NoSuchThing& error) {

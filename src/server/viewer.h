@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
@@ -29,6 +30,8 @@ struct Answer {
   int status = 200;
   std::string body;
   std::string_view type = "application/json";
+  /// Only if `body` is the start of a long one: gives the next piece at each call, and then an empty one.
+  std::function<std::string()> next_piece;
 };
 
 Answer refusal(int status, std::string_view message);
@@ -38,12 +41,15 @@ struct ViewerState;
 /// Answers the routes under api/v1/, which src/web/viewer/api describes. Safe on any thread.
 class Viewer {
  public:
-  /// Cards are parsed on the job's workers. Throws an Error.
+  /// Cards are parsed on the job's workers, and it is told what the store lacks. Throws an Error.
   Viewer(ViewerOptions options, Job& job);
   ~Viewer();
 
-  /// `request` is JSON. Only with `may_change` does it take a route that changes anything. It never throws.
-  Answer answer(std::string_view route, std::string_view request, bool may_change);
+  /// `request` is JSON. Only with `may_change` does it take a route that changes anything. A query, which may
+  /// be endless, stops once `is_unwanted`. It never throws.
+  Answer answer(
+      std::string_view route, std::string_view request, bool may_change,
+      const std::function<bool()>& is_unwanted = [] { return false; });
 
   /// Makes the queries that are running fail, and all later ones.
   void cancel_queries();

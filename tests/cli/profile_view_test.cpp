@@ -72,6 +72,16 @@ class Served {
     return result ? json::parse(result->body) : json();
   }
 
+  /// A query has one of its own.
+  int open_catalogues() const {
+    int count = 0;
+    for (const auto& open : fs::directory_iterator(fmt::format("/proc/{}/fd", std::stoi(own_.read("pid"))))) {
+      std::error_code was_closed;
+      if (fs::read_symlink(open, was_closed).filename() == "catalogue.db") ++count;
+    }
+    return count;
+  }
+
   Finished stop(int signal_number = SIGINT) {
     if (ended_.wait_for(kPause) != std::future_status::ready)
       ::kill(std::stoi(own_.read("pid")), signal_number);
@@ -131,12 +141,14 @@ TEST_F(ProfileView, RefusesATakenPortAndWhatIsNoProfile) {
   EXPECT_THAT(last.err,
               HasSubstr(fmt::format("cannot listen on port {}: Address already in use", first.port())));
   scratch.make_folder("empty");
-  for (const std::string_view arguments :
-       {"", "missing", "empty", "in --port 65536", "in --baseline missing"}) {
+  write_rank(0, "other");
+  EXPECT_EQ(run_with_cache(fmt::format("profile-view other --port {}", first.port())), 2);
+  for (const std::string_view arguments : {"--port 0", "missing --port 0", "empty --port 0",
+                                           "in --port 65536", "other --port 0 --baseline missing"}) {
     EXPECT_EQ(run_with_cache(fmt::format("profile-view {}", arguments)), 2) << arguments;
     EXPECT_THAT(last.out, IsEmpty());
   }
-  EXPECT_THAT(scratch.list("cache/ascendtool/profiles"), SizeIs(1));
+  EXPECT_THAT(scratch.list("cache/ascendtool/profiles"), SizeIs(1)) << "a refusal comes before the import";
 }
 
 TEST_F(ProfileView, AnswersOnlyWellFormedRequestsThatHaveItsToken) {
@@ -162,6 +174,61 @@ TEST_F(ProfileView, AnswersOnlyWellFormedRequestsThatHaveItsToken) {
   ASSERT_EQ(Served::status_of(page), 200);
   EXPECT_EQ(page->get_header_value("Content-Type"), "text/html; charset=utf-8");
   EXPECT_THAT(page->body, HasSubstr("api/v1/"));
+}
+
+TEST_F(ProfileView, NamesItsLimitToARequestThatIsTooLong) {
+  write_rank(0);
+  const Served served(scratch, "in --port 0");
+  std::string body = "{}" + std::string((16 << 20) - 2, ' ');
+  EXPECT_EQ(Served::status_of(served.post("markers", body)), 200);
+  const httplib::Result by_get =
+      served.client().Get((served.with_token("/api/v1/markers") + "&q=" + std::string(10'000, '1')).c_str());
+  ASSERT_EQ(Served::status_of(by_get), 414);
+  EXPECT_THAT(by_get->body, HasSubstr("the address is too long"));
+  body += ' ';
+  const auto expect_refusal = [](const httplib::Result& result) {
+    ASSERT_EQ(Served::status_of(result), 413);
+    EXPECT_EQ(result->body, R"({"error":"a request may have at most 16 MiB"})");
+  };
+  expect_refusal(served.post("markers", body));
+  httplib::Client compressing = served.client();
+  compressing.set_compress(true);
+  expect_refusal(compressing.Post(served.with_token("/api/v1/markers").c_str(), body, "application/json"));
+}
+
+TEST_F(ProfileView, SendsALongTableInPiecesAndUncompressed) {
+  write_rank(0);
+  const Served served(scratch, "in --port 0");
+  const httplib::Result csv =
+      served.client().Post(served.with_token("/api/v1/table.csv").c_str(), {{"Accept-Encoding", "br, gzip"}},
+                           R"({"sort":{"column":0, "descending":true}, "source":{"kind":"sql", "text":
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n LIMIT 400000"}})",
+                           "application/json");
+  ASSERT_EQ(Served::status_of(csv), 200);
+  EXPECT_EQ(csv->get_header_value("Transfer-Encoding"), "chunked");
+  EXPECT_FALSE(csv->has_header("Content-Encoding"));
+  std::string expected = "i\n";
+  for (int i = 400'000; i > 0; --i) expected += fmt::format("{}\n", i);
+  EXPECT_TRUE(csv->body == expected);
+}
+
+TEST_F(ProfileView, RunsAQueryOnlyAsLongAsItsClientWaits) {
+  write_rank(0);
+  write_rank(1);
+  const Served served(scratch, "in --port 0");
+  const std::string request = R"({"source":{"kind":"sql", "text":
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})";
+  served.ask("cluster/groups", R"({"cluster":1})");  // so that nothing is being read ahead
+  const int idle = served.open_catalogues();
+  httplib::Client client = served.client();
+  const std::future<httplib::Result> endless = std::async(std::launch::async, [&] {
+    return client.Post(served.with_token("/api/v1/table").c_str(), request, "application/json");
+  });
+  while (served.open_catalogues() <= idle) std::this_thread::sleep_for(kPause);
+  EXPECT_EQ(endless.wait_for(std::chrono::seconds(1)), std::future_status::timeout);
+  client.stop();
+  while (served.open_catalogues() > idle) std::this_thread::sleep_for(kPause);
+  EXPECT_THAT(served.ask("markers"), IsEmpty());
 }
 
 TEST_F(ProfileView, KeepsAProfilesStoreAndMarkersInTheCacheFolder) {

@@ -54,6 +54,11 @@ class ReadOnly {
 
 class ViewerStore : public ViewerTest {
  protected:
+  ViewerStore() {
+    job.inform = job.warn = [this](const std::string& message) { told.push_back(message); };
+  }
+  ~ViewerStore() override { viewer.reset(); }
+
   void open_deferred() {
     import(true);
     open();
@@ -83,6 +88,8 @@ class ViewerStore : public ViewerTest {
       }
     }
   }
+
+  Rows told;
 };
 
 TEST_F(ViewerStore, DescribesItsCardsAndProblems) {
@@ -99,6 +106,46 @@ TEST_F(ViewerStore, DescribesItsCardsAndProblems) {
              {"devices":[4], "memory":{"peak_allocated_bytes":3145728, "peak_reserved_bytes":4194304}},
              {"rank":null}],
     "problems":[{"code":"truncated", "is_loss":true}, {"code":"unmatched_flows", "is_loss":false}]})"));
+}
+
+TEST_F(ViewerStore, TellsAtItsStartWhatTheImportLostOrLeftUndone) {
+  write_rank(0);
+  import_and_open();
+  EXPECT_THAT(told, IsEmpty());
+  const std::string first = write_output("r0", "communication.json", "{");
+  write_output("r1", "trace_view.json", "no JSON");
+  import();
+  write_database("store/catalogue.db", "UPDATE property SET value = 0 WHERE key = 'is_complete'");
+  open();
+  EXPECT_THAT(told, ElementsAre(HasSubstr("store: its import is running or was cut off"),
+                                testing::AllOf(StartsWith(first), HasSubstr("(and 1 more, under Problems"))));
+}
+
+TEST_F(ViewerStore, ShowsTheOtherCardsIfTheFileOfOneIsCutShort) {
+  write_step(0);
+  write_step(1);
+  import();
+  const std::string file = scratch.path("store/ranks/" + scratch.list("store/ranks").at(0));
+  for (const std::uintmax_t size : {9000, 0}) {
+    fs::resize_file(file, size);
+    told.clear();
+    open();
+    EXPECT_THAT(told, ElementsAre(StartsWith(file + ": is cut short or missing")));
+    EXPECT_TRUE(has(ask("profile"), R"({"cards":[{"timeline":null}, {"timeline":{}}]})"));
+    const json outlines = ask("outlines", R"({"cards":[1,2]})");
+    EXPECT_THAT(outlines[0]["processes"], IsEmpty());
+    EXPECT_THAT(outlines[1]["processes"], testing::Not(IsEmpty()));
+  }
+  import();
+  EXPECT_TRUE(has(ask("profile"), R"({"cards":[{"timeline":{}}, {"timeline":{}}]})"));
+}
+
+TEST_F(ViewerStore, RefusesALaneOfMoreRowsThanSlices) {
+  write_step(0);
+  import();
+  write_database("store/ranks/" + scratch.list("store/ranks").at(0), "UPDATE lane SET depths = 1 << 60");
+  open();
+  EXPECT_THAT(refusal("outlines", R"({"cards":[1]})"), testing::MatchesRegex("500 .*damaged.*"));
 }
 
 TEST_F(ViewerStore, KeepsMarkersInTimeOrderAcrossRestartsAndImports) {
@@ -125,9 +172,12 @@ TEST_F(ViewerStore, ViewsAStoreThatCannotBeWritten) {
   parsed("[1]");
   ask("markers/save", R"({"name":"stored","colour":"#000000","start_ns":"1"})");
   viewer.reset();
+  told.clear();
   const ReadOnly read_only(scratch.path());
   if (!read_only.is_in_force()) GTEST_SKIP() << "root cannot become another user here";
   open();
+  EXPECT_THAT(told,
+              ElementsAre(HasSubstr("store: is read-only"), "1 card will be parsed when the page asks"));
   EXPECT_EQ(ask("profile")["saves_markers"], false);
   EXPECT_THAT(ask("markers/save", R"({"name":"passing","colour":"#000000","start_ns":"2"})"), SizeIs(2));
   EXPECT_THAT(table(R"({"kind":"kernels","card":1})"), SizeIs(1 + 3));
@@ -273,7 +323,18 @@ TEST_F(ViewerStore, SaysWhatIsWrongWithARequest) {
   for (const std::string_view text : {"[]", "{", "{} {}", R"({"a":1e999})", "{\"a\":\"\xff\"}"})
     EXPECT_EQ(refusal("profile", text), "400 the request is no JSON object");
   EXPECT_EQ(refusal("profile", R"({"a":)" + std::string(100'000, '[')),
-            "400 the request is nested too deeply");
+            "400 the request is nested more than 16 deep");
+  json members;
+  for (int i = 0; i < 100; ++i) members[fmt::format("{}:", i)] = {{"inner", 1}};
+  EXPECT_EQ(refusal("profile", members.dump()), "200");
+  members["further"] = 1;
+  EXPECT_EQ(refusal("profile", members.dump()), "400 an object of the request has more than 100 members");
+  EXPECT_EQ(refusal("outlines", json{{"cards", std::vector(2001, 1)}}.dump()),
+            "400 cards must be a list of at most 2000 items");
+  const json card{{"card", 1}, {"from_ns", 0}, {"to_ns", 9}};
+  EXPECT_EQ(refusal("flows",
+                    json{{"width", 1}, {"cards", std::vector(2000, card)}, {"types", Rows(51, "a")}}.dump()),
+            "400 types must be a list of at most 50 items");
   EXPECT_EQ(refusal("profile", R"({"a":"\")" + std::string(100, '[') + R"("})"), "200");
   EXPECT_EQ(refusal("outlines", R"({"cards":[9]})"), "400 there is no card 9");
   EXPECT_EQ(refusal("outlines", R"({"cards":["1"]})"), "400 cards[] must be a whole number");

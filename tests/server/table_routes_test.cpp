@@ -6,6 +6,7 @@
 
 #include "profile/sql/database.h"
 #include "profile/view/recent.h"
+#include "profile/view/tables/query_table.h"
 #include "profile/view/tables/slice_tables.h"
 #include "profile/view/viewed_store.h"
 #include "server/running_queries.h"
@@ -20,6 +21,7 @@ using testing::HasSubstr;
 using testing::SizeIs;
 
 constexpr auto kHeader = testing::_;
+constexpr std::string_view kNumbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) ";
 
 class ViewerTables : public ViewerTest {
  protected:
@@ -245,11 +247,49 @@ TEST_F(ViewerTables, RefusesSqlThatIsWrongWritesOrIsTooLarge) {
   };
   EXPECT_EQ(refused("DELETE FROM marker"), "400 a query may only read the store");
   EXPECT_EQ(refused("SELECT * FROM qqqqqqqq"), "400 no such table: qqqqqqqq");
-  EXPECT_EQ(refused("SELECT zeroblob(100000000)"), "400 the query failed: string or blob too big");
-  EXPECT_TRUE(
-      has(page(query("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"),
-               R"(,"offset":999999)"),
-          R"({"count":1000000, "is_cut":true, "rows":[[1000000]]})"));
+  EXPECT_EQ(refused("SELECT zeroblob(100000000)"),
+            "400 the query makes a cell of more than 16 MiB; profile-query has no such limit");
+  EXPECT_TRUE(has(page(query(std::string(kNumbers) + "SELECT i FROM n"), R"(,"offset":999999)"),
+                  R"({"count":1000000, "is_cut":true, "rows":[[1000000]]})"));
+}
+
+TEST_F(ViewerTables, CutsAQueryAtTheRowThatPassesItsBytes) {
+  open_step();
+  const auto kept_within = [&](std::size_t bytes) {
+    // Each row takes 9 bytes for its cell, and 91 for a text of its own.
+    const auto table = profile::view::query_table(
+        scratch.path("store"), std::string(kNumbers) + "SELECT printf('%091d', i) FROM n LIMIT 10",
+        [] { return false; }, bytes);
+    return std::pair(table.rows(), table.is_cut);
+  };
+  EXPECT_EQ(kept_within(499), std::pair(5UL, true));
+  EXPECT_EQ(kept_within(500), std::pair(6UL, true));
+  EXPECT_EQ(kept_within(900), std::pair(10UL, false));
+}
+
+TEST_F(ViewerTables, RefusesAPageOfTooMuchText) {
+  open_step();
+  const std::string source = query(std::string(kNumbers) + "SELECT hex(zeroblob(1 << 19)) FROM n LIMIT 257");
+  EXPECT_THAT(refusal("table", R"({"limit":257, "source":)" + source + "}"),
+              HasSubstr("400 these rows hold more than 256 MiB of text"));
+  EXPECT_THAT(page(source, R"(,"limit":1)")["rows"], SizeIs(1));
+}
+
+TEST_F(ViewerTables, DrawsLongCurvesWithGapsAndFindsTheFirstPeak) {
+  // The only active bytes are in record 700, and the allocated ones peak in records 300 and 900.
+  std::string records = "Component,Timestamp(us),Total Allocated(KB),Total Reserved(KB),Total Active(KB)\n";
+  for (int i = 0; i < 1024; ++i) {
+    records += fmt::format("PTA,{},{},{},{}\n", kEpochNs / 1000 + i, i % 600 == 300 ? 9 : i % 2, i,
+                           i == 700 ? "3" : "");
+  }
+  write_output("a", "memory_record.csv", records);
+  import_and_open();
+  EXPECT_TRUE(has(ask("memory", R"({"card":1,"width":2,"from_ns":0,"to_ns":2000000})"), R"({"curves":[
+    {"peak_bytes":9216, "peak_ns":300000, "samples":[0,0,9216,1024, 1000000,0,1024,1024]},
+    {"peak_ns":1023000, "samples":[0,0,1022976,1022976, 1000000,1024000,1047552,1047552]},
+    {"peak_ns":700000, "samples":[700000,3072,3072,3072]}]})"));
+  EXPECT_THAT(table(R"({"kind":"memory_peaks","card":1})"),
+              ElementsAre(kHeader, "PTA|-|1047552|1023000|pool"));
 }
 
 TEST_F(ViewerTables, SavesAMarkerWhileAQueryRunsAndThenCancelsThat) {
@@ -282,6 +322,14 @@ TEST(RunningQueries, StopsTheOldestOfTooManyAndAllOnClosing) {
   queries.close();
   EXPECT_TRUE(*flags[1]);
   EXPECT_TRUE(*queries.start(""));
+}
+
+TEST(RunningQueries, RemembersOnceACancelThatCameFirst) {
+  server::RunningQueries queries;
+  queries.cancel("early");
+  EXPECT_FALSE(*queries.start("other"));
+  EXPECT_TRUE(*queries.start("early"));
+  EXPECT_FALSE(*queries.start("early"));
 }
 
 TEST(Recent, ForgetsTheOldestBeyondItsCountOrItsBytes) {

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include "base/text.h"
 #include "commands.h"
 #include "profile/diff.h"
+#include "profile/store/store.h"
 #include "profile/view/cache.h"
 #include "profile_options.h"
 #include "server/http_server.h"
@@ -15,10 +17,13 @@
 namespace ascendtool::cli {
 namespace {
 
+namespace view = profile::view;
+
 constexpr const char* kIntroduction =
     R"(Serves a viewer for a store, or for anything that profile-import takes: the timeline, operators, memory, a cluster's
-summary and communication, and SQL. A profile is imported into the cache folder first, and is never written to. The
-server listens on 127.0.0.1 only; from another machine, reach it with the ssh line that it prints. Ctrl-C stops it.
+summary and communication, and SQL. A profile is never written to: it is first imported into a store under
+~/.cache/ascendtool ($XDG_CACHE_HOME moves that). The server listens on 127.0.0.1 only; from another machine, reach it
+with the ssh line that it prints. Ctrl-C stops it.
 
 Usage: ascendtool profile-view STORE [OPTION...]
        ascendtool profile-view PATH... [OPTION...]
@@ -29,6 +34,7 @@ Exit status: 0 stopped; 2 bad usage, no usable profile, or a port that is taken.
 constexpr const char* kExamples = R"(  ascendtool profile-view ./result_dir
   ascendtool profile-view store --port 9000
   ascendtool profile-view today --baseline last_week      with the differences of profile-diff
+  ascendtool profile-view store --port 0 --json           for scripts: prints {"url": "..."} once it listens
 )";
 
 constexpr std::int64_t kHighestPort = 65535;
@@ -64,6 +70,29 @@ class StopRequest {
 
 std::string name_of(const std::string& path) { return std::string(file_name_of(absolute_path(path))); }
 
+void check_exists(const std::string& path) {
+  if (path.empty()) fail("a path is empty; profile-view needs a store, or a folder or file of a profile");
+  if (!path_exists(path)) throw FileError(path, "no such store, folder or file");
+}
+
+std::string store_for(const std::vector<std::string>& paths, profile::Source preferred, Job& job) {
+  if (paths.size() == 1 && profile::is_store(paths.front())) return paths.front();
+  for (const std::string& path : paths) {
+    if (profile::is_store(path))
+      throw FileError(path, "is a store, and so is viewed alone; --baseline sets one against another");
+  }
+  std::string store = view::import_into_cache(paths, view::user_cache_folder(), preferred, job);
+  job.inform("its store and markers are in " + store);
+  return store;
+}
+
+server::Baseline baseline_at(const std::string& path, profile::Source preferred, Job& job) {
+  server::Baseline baseline{name_of(path)};
+  baseline.overview = overview_at(path, preferred, baseline.warnings, job);
+  report_warnings(baseline.warnings, job);
+  return baseline;
+}
+
 /// As this machine is best known to whoever reads the line.
 std::string ssh_target() {
   std::array<char, 256> host{};
@@ -84,13 +113,13 @@ std::string address_text(const server::HttpServer& server) {
 ExitStatus profile_view_command(Arguments arguments) {
   CommandLine line("profile-view", kIntroduction, kExamples);
   std::vector<std::string> paths;
-  std::optional<int> port;
+  server::PortChoice port;
   std::string baseline;
   auto preferred = profile::Source::kDatabase;
   CommonOptions common;
   line.positionals(paths);
   line.option("--port", "N", "0 picks any free one (default: 9310, or the next that is free)",
-              [&](const Value& value) { port = static_cast<int>(value.integer(0, kHighestPort)); });
+              [&](const Value& value) { port = {static_cast<int>(value.integer(0, kHighestPort)), false}; });
   line.option("--baseline", "OTHER", "a store or profile to set this one against", baseline);
   declare_preference(line, preferred);
   common.declare(line);
@@ -99,17 +128,16 @@ ExitStatus profile_view_command(Arguments arguments) {
     fail(
         "profile-view needs a store, or a folder or file of a profile; see `ascendtool profile-view --help`");
 
+  // Whatever can be refused at once is, since an import may take minutes.
+  std::ranges::for_each(paths, check_exists);
+  if (line.has("--baseline")) check_exists(baseline);
   ConsoleJob job(common, ProgressUnit::kBytes);
-  server::ViewerOptions options{profile::view::store_for(paths, preferred, job), name_of(paths.front())};
+  server::HttpServer server(port);
+  server::ViewerOptions options{.name = name_of(paths.front())};
   if (paths.size() > 1) options.name += fmt::format(" and {} more", paths.size() - 1);
-  if (options.store_path != paths.front()) job.inform("its store and markers are in " + options.store_path);
-  if (line.has("--baseline")) {
-    server::Baseline& other = options.baseline.emplace(server::Baseline{name_of(baseline)});
-    other.overview = profile::overview_at(baseline, preferred, other.warnings, job);
-    report_warnings(other.warnings, job);
-  }
-  server::Viewer viewer(std::move(options), job);
-  const server::HttpServer server(viewer, port);
+  options.store_path = store_for(paths, preferred, job);
+  if (line.has("--baseline")) options.baseline = baseline_at(baseline, preferred, job);
+  server.serve(std::make_unique<server::Viewer>(std::move(options), job));
   const StopRequest stop;
   print_result(common.json ? fmt::format("{{\"url\": \"{}\"}}\n", server.url()) : address_text(server));
   stop.wait();

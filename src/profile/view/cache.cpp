@@ -1,8 +1,11 @@
 #include "profile/view/cache.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <filesystem>
 #include <thread>
 
 #include "base/error.h"
@@ -16,15 +19,6 @@
 
 namespace ascendtool::profile::view {
 namespace {
-
-std::string cache_folder() {
-  const char* const chosen = std::getenv("XDG_CACHE_HOME");
-  if (chosen != nullptr && *chosen != '\0') return chosen;
-  const char* const home = std::getenv("HOME");
-  if (home == nullptr || *home == '\0')
-    fail("there is no cache folder to import into: set HOME or XDG_CACHE_HOME");
-  return join_path(home, ".cache");
-}
 
 /// The same however the paths are spelled or ordered, so that their markers are found again.
 std::string name_in_cache(std::vector<std::string> paths) {
@@ -51,25 +45,55 @@ void import_beside_others(const ImportRequest& request, Job& job) {
   }
 }
 
+/// Only its owner may enter a new one, since a profile may come from a folder that others cannot read. The
+/// import says so if it cannot be made.
+std::string own_folder_in(const std::string& cache_folder) {
+  const std::string parent = join_path(cache_folder, "ascendtool");
+  std::string folder = join_path(parent, "profiles");
+  std::error_code ignored;
+  std::filesystem::create_directories(parent, ignored);
+  ::mkdir(folder.c_str(), S_IRWXU);
+  return folder;
+}
+
+bool is_readable(const std::string& store) {
+  try {
+    Store(store).stored_entries();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+[[noreturn]] void fail_in_cache(const std::string& store, const FileError& error) {
+  if (!path_exists(store) || is_readable(store))
+    fail_file(error.path(), "{}; XDG_CACHE_HOME chooses another cache folder", error.cause());
+  // What follows the cause is advice for one who chose the store with -o.
+  fail_file(store, "{}; delete this store of the cache, with its markers, to import afresh",
+            split(error.cause(), ';').front());
+}
+
 }  // namespace
 
-std::string store_for(const std::vector<std::string>& paths, Source preferred, Job& job) {
-  if (paths.size() == 1 && is_store(paths.front())) return paths.front();
-  ImportRequest request{{},
-                        join_path(cache_folder(), "ascendtool/profiles/" + name_in_cache(paths)),
-                        preferred,
-                        kMostCardsParsedAtOnce};
-  for (const std::string& path : paths) {
-    if (!path_exists(path)) throw FileError(path, "no such store, folder or file");
-    if (is_store(path))
-      throw FileError(path, "is a store, and so is viewed alone; --baseline sets one against another");
-    request.paths.push_back(absolute_path(path));
-  }
+std::string user_cache_folder() {
+  const char* const chosen = std::getenv("XDG_CACHE_HOME");
+  if (chosen != nullptr && *chosen != '\0') return chosen;
+  const char* const home = std::getenv("HOME");
+  if (home == nullptr || *home == '\0')
+    fail("there is no cache folder to import into: set HOME or XDG_CACHE_HOME");
+  return join_path(home, ".cache");
+}
+
+std::string import_into_cache(const std::vector<std::string>& paths, const std::string& cache_folder,
+                              Source preferred, Job& job) {
+  ImportRequest request{
+      {}, join_path(own_folder_in(cache_folder), name_in_cache(paths)), preferred, kMostCardsParsedAtOnce};
+  for (const std::string& path : paths) request.paths.push_back(absolute_path(path));
   try {
     import_beside_others(request, job);
   } catch (const FileError& error) {
-    if (!contains(error.path(), cache_folder())) throw;
-    fail("{}; XDG_CACHE_HOME chooses another cache folder", error.what());
+    if (!contains(error.path(), request.store_path)) throw;
+    fail_in_cache(request.store_path, error);
   }
   return request.store_path;
 }

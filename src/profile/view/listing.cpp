@@ -1,7 +1,9 @@
 #include "profile/view/listing.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/folder.h"
 #include "profile/model/ranks.h"
 
 namespace ascendtool::profile::view {
@@ -12,21 +14,37 @@ std::shared_ptr<const Card> card_for(const StoredEntry& stored, Store& store,
   if (const auto known = earlier.find(stored.id); known != earlier.end()) {
     const Card& card = *known->second;
     if (card.fingerprint == stored.fingerprint && card.entry.capture == stored.capture &&
-        card.entry.path == stored.location)
+        card.entry.path == stored.location && card.file == stored.file)
       return known->second;
   }
   Card card{stored.id, store.entry(stored), stored.file, stored.fingerprint};
   card.entry.links = std::vector<Link>();
   for (Call& total : card.entry.call_totals) total.transports = std::vector<Transport>();
   card.entry.path = stored.location;  // the viewer need not run where the import did
+  if (card.file.empty()) card.entry.timeline.reset();
   return std::make_shared<Card>(std::move(card));
+}
+
+/// A copy of the store may have been cut off. That costs the card its own file, and the others nothing.
+void leave_out_damaged_file(StoredEntry& stored, sql::Statement& recorded_size,
+                            std::vector<Warning>& warnings) {
+  if (stored.file.empty() || !recorded_size.bind(stored.id).next()) return;
+  if (recorded_size.integer(0) == static_cast<std::int64_t>(size_of_file(stored.file))) return;
+  warnings.push_back({WarningCode::kUnreadable, std::exchange(stored.file, ""),
+                      fmt::format("is cut short or missing, so the timeline and tables of {} are left out; "
+                                  "import the profile into this store again",
+                                  file_name_of(stored.location))});
 }
 
 void list_cards(Store& store, const Listing& earlier, Listing& listing) {
   std::map<std::int64_t, std::shared_ptr<const Card>> known;
   for (const auto& card : earlier.cards) known[card->id] = card;
-  for (const StoredEntry& stored : store.stored_entries())
+  sql::Statement recorded_size =
+      store.catalogue().prepare("SELECT file_bytes FROM entry_storage WHERE entry = ?");
+  for (StoredEntry& stored : store.stored_entries()) {
+    leave_out_damaged_file(stored, recorded_size, listing.warnings);
     listing.cards_by_id[stored.id] = listing.cards.emplace_back(card_for(stored, store, known)).get();
+  }
 }
 
 void list_clusters(sql::Database& catalogue, Listing& listing) {
@@ -80,9 +98,9 @@ Listing read_listing(Store& store, const Listing& earlier) {
   const sql::Snapshot one_state(store.catalogue());
   Listing listing{
       .revision = earlier.revision + 1, .is_complete = store.is_complete(), .imports = store.ended_imports()};
+  listing.warnings = store.warnings();
   list_cards(store, earlier, listing);
   list_clusters(store.catalogue(), listing);
-  listing.warnings = store.warnings();
   return listing;
 }
 

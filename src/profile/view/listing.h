@@ -22,7 +22,7 @@ class NoSuchThing : public Error {
 struct Card {
   std::int64_t id = 0;
   Entry entry;       ///< without its links and transports, which the cluster has
-  std::string file;  ///< empty if it has none
+  std::string file;  ///< empty if it has none, or a damaged one
   std::string fingerprint;
 
   bool is_parsed() const { return !is_deferred(fingerprint); }

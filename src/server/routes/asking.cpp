@@ -7,7 +7,7 @@ namespace ascendtool::server {
 
 std::vector<const view::Card*> Asking::cards(const Field& ids) const {
   std::vector<const view::Card*> found;
-  for (const Field& id : ids.items(kLongestList)) found.push_back(&card(id));
+  for (const Field& id : ids.items(std::max(listing->cards.size(), kMostRows))) found.push_back(&card(id));
   return found;
 }
 
@@ -74,15 +74,6 @@ std::vector<std::int64_t> lanes_in(const Field& holder, const view::Timeline& ti
 
 Json span_json(const std::optional<Range>& span, std::int64_t origin_ns) {
   return span ? Json{{"from_ns", span->first - origin_ns}, {"to_ns", span->last - origin_ns}} : Json();
-}
-
-Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_ns) {
-  Json numbers = Json::array();
-  for (const auto& [ts_ns, least, greatest, last] : columns) {
-    numbers.push_back(ts_ns - origin_ns);
-    for (const double value : {least, greatest, last}) numbers.push_back(value);
-  }
-  return numbers;
 }
 
 Answer answer_with(const Json& json) {

@@ -63,8 +63,7 @@ struct Asking {
   ViewerState& state;
   std::shared_ptr<const view::Listing> listing;
   Field request;
-  /// Of a request for the rows of a query.
-  std::shared_ptr<const std::atomic<bool>> is_cancelled;
+  std::function<bool()> is_unwanted;  ///< only for the thread of the request
 
   const view::Card& card(const Field& id) const { return listing->card(id.integer()); }
   std::vector<const view::Card*> cards(const Field& ids) const;
@@ -104,8 +103,6 @@ inline Json raw_json(const std::optional<std::int64_t>& ns) {
   return ns ? Json(std::to_string(*ns)) : Json();
 }
 Json span_json(const std::optional<Range>& span, std::int64_t origin_ns = 0);
-/// Fours of a moment, and the least, greatest and last value.
-Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_ns);
 Answer answer_with(const Json& json);
 
 }  // namespace ascendtool::server

@@ -59,11 +59,13 @@ Answer outlines_route(const Asking& asking) {
 }
 
 Answer flows_route(const Asking& asking) {
+  constexpr std::size_t kMostPairs = 100'000;  // of a card and a type
+  const std::vector<Field> cards = asking.request["cards"].items(kMostRows);
   Json all = Json::array();
-  for (const Field& wanted : asking.request["cards"].items(kMostRows)) {
+  for (const Field& wanted : cards) {
     const OpenCard open = asking.open(asking.card(wanted["card"]));
     const view::Window window = window_in(wanted, open.origin_ns, width_in(asking.request));
-    for (const Field& type : asking.request["types"].items(kMostRows)) {
+    for (const Field& type : asking.request["types"].items(std::min(kMostRows, kMostPairs / cards.size()))) {
       std::vector<std::int64_t> ends;
       for (const auto& [from, to] : flows_in(*open.timeline, type.text(), window))
         ends.insert(ends.end(), {from.lane, from.depth, from.ts_ns - open.origin_ns, to.lane, to.depth,
@@ -97,6 +99,16 @@ std::shared_ptr<const view::MemoryRecords> memory_for(const Asking& asking, cons
   return memory->groupings.empty() || std::ranges::count(memory->groupings, memory->by) > 0
              ? memory
              : asking.state.store.memory(card, memory->groupings.front());
+}
+
+/// Fours of a moment, and the least, greatest and last value.
+Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_ns) {
+  Json numbers = Json::array();
+  for (const auto& [ts_ns, least, greatest, last] : columns) {
+    numbers.push_back(ts_ns - origin_ns);
+    for (const double value : {least, greatest, last}) numbers.push_back(value);
+  }
+  return numbers;
 }
 
 Answer memory_route(const Asking& asking) {

@@ -14,6 +14,8 @@ using view::ResultTable;
 
 constexpr std::int64_t kUsualPage = 100;
 constexpr std::int64_t kLargestPage = 20'000;
+constexpr std::size_t kMostTextMib = 256;
+constexpr std::size_t kPieceBytes = 1 << 20;
 
 /// By the columns' names. The rest are told by their endings or cells.
 constexpr auto kKinds = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -115,7 +117,11 @@ SortedTable sorted_table(Asking asking) {
   const Field source = request["source"];
   const bool is_query = source["kind"].text() == "sql";
   // It can be cancelled even while it waits for another request of the same query.
-  if (is_query) asking.is_cancelled = asking.state.queries.start(request["job"].text_if_any().value_or(""));
+  if (is_query) {
+    asking.is_unwanted =
+        [is_cancelled = asking.state.queries.start(request["job"].text_if_any().value_or("")),
+         has_client_gone = asking.is_unwanted] { return *is_cancelled || has_client_gone(); };
+  }
   const int marker_changes = is_query ? asking.state.marker_changes.load() : 0;
   const std::string key = fmt::format("{} {} {} {}", asking.listing->revision, marker_changes,
                                       request["hide_python"].flag(), source.compact());
@@ -130,12 +136,27 @@ SortedTable sorted_table(Asking asking) {
   return sorted;
 }
 
+/// A table keeps each text once, so a page of it may be far larger than all of it.
+void check_page_size(const SortedTable& sorted, std::size_t first, std::size_t end) {
+  std::size_t bytes = 0;
+  for (std::size_t column = 0; column < sorted.table->shown_columns(); ++column) {
+    for (std::size_t place = first; place < end; ++place)
+      bytes += sql::text_in(sorted.table->cell(sorted.row_at(place), column)).size();
+  }
+  if (bytes > kMostTextMib << 20)
+    throw BadRequest(
+        fmt::format("these rows hold more than {} MiB of text; ask for fewer, or shorten it with substr()",
+                    kMostTextMib));
+}
+
 Answer table_route(const Asking& asking) {
   const Field& request = asking.request;
   const std::size_t offset = request["offset"] ? request["offset"].integer(0) : 0;
   const std::size_t limit = request["limit"] ? request["limit"].integer(0, kLargestPage) : kUsualPage;
   const SortedTable sorted = sorted_table(asking);
   const ResultTable& table = *sorted.table;
+  const std::size_t end = std::min(offset + limit, table.rows());
+  check_page_size(sorted, offset, end);
   Json page{{"columns", Json::array()},
             {"count", table.rows()},
             {"is_cut", table.is_cut},
@@ -147,7 +168,7 @@ Answer table_route(const Asking& asking) {
     page["columns"].push_back(
         {{"name", table.names()[column]}, {"kind", kinds.emplace_back(kind_of(table, column))}});
   const Places places(table, *asking.listing);
-  for (std::size_t place = offset; place < std::min(offset + limit, table.rows()); ++place) {
+  for (std::size_t place = offset; place < end; ++place) {
     const std::size_t row = sorted.row_at(place);
     Json cells = Json::array();
     for (std::size_t column = 0; column < kinds.size(); ++column) {
@@ -164,19 +185,40 @@ Answer table_route(const Asking& asking) {
   return answer_with(page);
 }
 
-Answer csv_route(const Asking& asking) {
-  const SortedTable sorted = sorted_table(asking);
-  const ResultTable& table = *sorted.table;
-  const std::size_t columns = table.shown_columns();
-  CsvWriter csv("\n");
-  for (std::size_t column = 0; column < columns; ++column) csv.text_cell(table.names()[column]);
-  csv.end_row();
-  for (std::size_t place = 0; place < table.rows(); ++place) {
-    for (std::size_t column = 0; column < columns; ++column)
-      report::profiles::add_csv_cell(table.cell(sorted.row_at(place), column), csv);
-    csv.end_row();
+/// A table as CSV, which may take gigabytes, a piece at a time.
+class CsvPieces {
+ public:
+  explicit CsvPieces(SortedTable sorted) : sorted_(std::move(sorted)) {}
+
+  bool has_ended() const { return has_header_ && place_ == sorted_.table->rows(); }
+
+  std::string operator()() {
+    const ResultTable& table = *sorted_.table;
+    const std::size_t columns = table.shown_columns();
+    CsvWriter csv("\n");
+    if (!std::exchange(has_header_, true)) {
+      for (std::size_t column = 0; column < columns; ++column) csv.text_cell(table.names()[column]);
+      csv.end_row();
+    }
+    for (; place_ < table.rows() && csv.text().size() < kPieceBytes; ++place_) {
+      for (std::size_t column = 0; column < columns; ++column)
+        report::profiles::add_csv_cell(table.cell(sorted_.row_at(place_), column), csv);
+      csv.end_row();
+    }
+    return csv.text();
   }
-  return {.body = csv.text(), .type = "text/csv; charset=utf-8"};
+
+ private:
+  SortedTable sorted_;
+  bool has_header_ = false;
+  std::size_t place_ = 0;
+};
+
+Answer csv_route(const Asking& asking) {
+  CsvPieces pieces(sorted_table(asking));
+  Answer answer{.body = pieces(), .type = "text/csv; charset=utf-8"};
+  if (!pieces.has_ended()) answer.next_piece = std::move(pieces);
+  return answer;
 }
 
 Answer cancel_route(const Asking& asking) {

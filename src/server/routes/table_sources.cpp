@@ -102,8 +102,7 @@ ResultTable allocations(const Source& source, Table table) {
 
 ResultTable query(const Source& source) {
   const Asking& asking = source.asking;
-  ResultTable table =
-      view::query_table(asking.state.store.path(), source["text"].text(), *asking.is_cancelled);
+  ResultTable table = view::query_table(asking.state.store.path(), source["text"].text(), asking.is_unwanted);
   if (const auto& cards = asking.listing->cards; cards.size() == 1) table.card = cards.front()->id;
   return table;
 }

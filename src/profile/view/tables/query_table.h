@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <functional>
 #include <string>
 
 #include "base/error.h"
@@ -8,7 +8,8 @@
 
 namespace ascendtool::profile::view {
 
-inline constexpr std::size_t kMostQueryRows = 1'000'000;
+/// A million rows of call stacks would take gigabytes.
+inline constexpr std::size_t kMostQueryBytes = std::size_t{1} << 29;
 
 /// The query is wrong, or was cancelled.
 class QueryError : public Error {
@@ -18,6 +19,6 @@ class QueryError : public Error {
 
 /// The first rows of what `profile-query` would print. It starts again if the store is written to meanwhile.
 ResultTable query_table(const std::string& store_path, const std::string& text,
-                        const std::atomic<bool>& is_cancelled);
+                        const std::function<bool()>& is_cancelled, std::size_t most_bytes = kMostQueryBytes);
 
 }  // namespace ascendtool::profile::view

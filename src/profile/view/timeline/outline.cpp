@@ -82,6 +82,7 @@ void read_lanes(const std::string& file, Processes& processes) {
     LaneFacts& facts = listed.lane.facts;
     facts.all.count = row.integer("slices").value_or(0);
     facts.depths = row.integer("depths").value_or(0);
+    if (facts.depths < 0 || facts.depths > facts.all.count) fail_damaged_store();
     facts.first_ns = row.integer("first_ns").value_or(0);
     facts.last_ns = row.integer("last_ns").value_or(0);
     if (process.process.role == Role::kCommunication) {
