@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/mapped_range.h"
+#include "dump/npy.h"
 
 namespace ascendtool::dump {
 namespace {
@@ -13,6 +14,10 @@ using protozero::pbf_wire_type;
 
 constexpr std::uint64_t kLengthBytes = 8;
 constexpr std::string_view kNanoMark = "\x5A\x5A\x5A\x5A";
+
+/// Two bytes of a header make a record, which takes a hundred times that in memory.
+constexpr std::size_t kMaxRecords = 1 << 16;
+constexpr std::uint64_t kMaxHeaderBytes = 16 << 20;
 
 // Fields of the message DumpData, and of its parts.
 constexpr std::uint32_t kOutputField = 3;
@@ -81,6 +86,8 @@ class HeaderReader {
         case kAttributeField: read_attribute(message.get_message()); break;
         default: message.skip();
       }
+      if (inputs_.size() + outputs_.size() + buffers_.size() + workspaces_.size() > kMaxRecords)
+        fail_file(file_->path(), "lists more tensors than the limit of {}", kMaxRecords);
     }
   }
 
@@ -175,7 +182,7 @@ class HeaderReader {
 DumpFile read_dump_file(const std::string& path, DumpVersion version) {
   const std::shared_ptr<const File> file = File::open(path);
   if (file->size() <= kLengthBytes) fail_file(path, "is too short for a device dump: {} bytes", file->size());
-  if (file->head().starts_with("\x93NUMPY")) throw FileError(path, "is an npy file, not a device dump");
+  if (file->head().starts_with(kNpyMagic)) throw FileError(path, "is an npy file, not a device dump");
   const auto header_size = load_unaligned<std::uint64_t>(file->head().data());
   const bool header_fits = header_size <= file->size() - kLengthBytes;
   if (!header_fits && version == DumpVersion::kOneOrTwo)
@@ -188,6 +195,10 @@ DumpFile read_dump_file(const std::string& path, DumpVersion version) {
               "claims a header of {} bytes but has only {}: it is cut short, or of version 1 (try -v 1)",
               header_size, file->size());
   }
+  if (header_size == 0)
+    throw FileError(path, "starts with zeros, not with a header; is it still being written?");
+  if (header_size > kMaxHeaderBytes)
+    fail_file(path, "has a header beyond the limit of {} MiB", kMaxHeaderBytes >> 20);
   return HeaderReader(file, kLengthBytes, header_size).read(true);
 }
 

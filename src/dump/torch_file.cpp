@@ -24,7 +24,7 @@ constexpr std::string_view kPickleName = "data.pkl";
 std::shared_ptr<const File> open_zip_file(const std::string& path) {
   std::shared_ptr<const File> file = File::open(path);
   if (file->head().starts_with(kZipMagic)) return file;
-  if (contains(file->head().substr(0, kLegacyMagicWithin), kLegacyMagic)) {
+  if (starts_like_torch_file(file->head())) {
     fail_file(path, "is in the format of PyTorch before 1.6; load it and save it again with a newer one");
   }
   fail_file(path, "is not a file of torch.save, which would be a ZIP archive");

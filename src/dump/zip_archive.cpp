@@ -15,6 +15,7 @@ constexpr std::uint64_t kStoredMethod = 0;
 constexpr std::uint64_t kEncryptedFlag = 1;
 /// No deflate stream grows more than this.
 constexpr std::uint64_t kMaxDeflateRatio = 1032;
+constexpr std::size_t kMaxEntries = 1 << 16;
 constexpr std::uint64_t kWindowBytes = 4096;
 
 // An entry's record in the directory, and its header before its bytes.
@@ -104,7 +105,11 @@ ZipArchive::ZipArchive(std::shared_ptr<const File> file)
   handle_.reset(unzOpen2_64(file_->path().c_str(), &callbacks));
   if (!handle_) fail_damaged("its directory is missing; was the file cut short?");
   int status = unzGoToFirstFile(handle_.get());
-  for (; status == UNZ_OK; status = unzGoToNextFile(handle_.get())) entries_.push_back(current_entry());
+  for (; status == UNZ_OK; status = unzGoToNextFile(handle_.get())) {
+    if (entries_.size() == kMaxEntries)
+      fail_file(file_->path(), "is a ZIP archive with more entries than the limit of {}", kMaxEntries);
+    entries_.push_back(current_entry());
+  }
   if (status != UNZ_END_OF_LIST_OF_FILE) fail_damaged("its directory cannot be read");
 }
 

@@ -51,7 +51,8 @@ class DumpReading : public testing::Test {
 };
 
 std::string with_length(const std::string& header) {
-  return static_cast<char>(header.size()) + std::string(7, '\0') + header;
+  const std::uint64_t length = header.size();
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + header;
 }
 
 TEST_F(DumpReading, BothVersionsGiveTensorsBuffersAndWorkspaces) {
@@ -122,6 +123,10 @@ TEST_F(DumpReading, SaysWhatIsWrongWithAFile) {
       {whole.substr(0, whole.size() - 1), "cut short"},
       {with_length("\xFF\xFF\xFF"), "not protobuf"},
       {with_length("ZZZZ"), "nano"},
+      {std::string(64, '\0'), "still being written"},
+      {with_length(std::string((16 << 20) + 1, 'x')), "limit of 16 MiB"},
+      {test::dump_bytes({.buffers = std::vector<std::string>(65'537)}),
+       "more tensors than the limit of 65536"},
       {test::dump_bytes({.outputs = {{{1, 2}, Shape{3}}}}), "too few"},
       {test::dump_bytes({.outputs = {{{1, 2}, Shape{1LL << 62, 4}}}}), "too few"},
       {test::dump_bytes({.outputs = {{{1, 2}, Shape(65, 1)}}}), "limit"}};
