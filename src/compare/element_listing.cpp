@@ -1,6 +1,7 @@
 #include "compare/element_listing.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace ascendtool::compare {
@@ -10,15 +11,20 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::int64_t kPartValues = 1 << 20;
 constexpr std::size_t kLeastCoordinates = 4;
 
+/// Without a branch, which the zeros behind a ReLU would make a coin toss.
+double zero_unless_finite(double error) {
+  const std::uint64_t mask = -static_cast<std::uint64_t>(error < kInfinity);
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(error) & mask);
+}
+
 struct Ranking {
   ElementListing::Extremes extremes{kInfinity, 0};
   metrics::TopElements top;
 
-  void add(double error, double rank_if_not_finite, const metrics::ElementPair& element) {
-    const bool finite = error < kInfinity;
-    extremes.least = std::min(extremes.least, finite ? error : 0);
-    extremes.greatest = std::max(extremes.greatest, finite ? error : 0);
-    top.offer(finite ? error : rank_if_not_finite, element);
+  void add(double counted, double rank, const metrics::ElementPair& element) {
+    if (counted < extremes.least) extremes.least = counted;
+    if (counted > extremes.greatest) extremes.greatest = counted;
+    top.offer(rank, element);
   }
 
   void merge(const Ranking& other) {
@@ -35,9 +41,11 @@ struct Rankings {
   void add(std::int64_t first, std::span<const double> mine, std::span<const double> golden) {
     for (std::size_t i = 0; i < mine.size(); ++i) {
       const metrics::ElementPair element{first + static_cast<std::int64_t>(i), mine[i], golden[i]};
-      absolute.add(element.absolute_error(), kInfinity, element);
+      const double difference = element.absolute_error();
+      absolute.add(zero_unless_finite(difference), std::isnan(difference) ? kInfinity : difference, element);
       // A golden of zero makes the relative error infinite, and says nothing of how wrong the element is.
-      relative.add(element.relative_error(), 0, element);
+      const double ratio = zero_unless_finite(element.relative_error());
+      relative.add(ratio, ratio, element);
     }
   }
 };

@@ -26,20 +26,26 @@ struct DumpCandidate {
 
 DumpCandidate candidate_of(const NamedFile& file, const DeviceName& name, const ReadOptions& options) {
   auto [key, shard] = key_of(name.stem, options);
-  const bool cut_by_hand = !remove_slice_marks(name.stem).slices.empty();
-  if (name.ffts_thread && !cut_by_hand) shard = {*name.ffts_thread};
+  const bool is_cut_automatically = name.ffts_thread && remove_slice_marks(name.stem).slices.empty();
+  if (is_cut_automatically) shard = {*name.ffts_thread};
   return {&file, name, std::move(key), std::move(shard)};
 }
 
 /// `candidates` have one key, and are in order of time.
 DumpEntry latest_dump(const std::string& folder, std::span<const DumpCandidate* const> candidates) {
-  const bool sharded = !candidates.back()->shard.empty();
+  const DumpCandidate& last = *candidates.back();
+  if (last.shard.empty()) {
+    return {last.key,
+            std::string(last.name.type),
+            last.name.timestamp,
+            {join_path(folder, last.file->file_name)}};
+  }
   std::map<std::vector<std::uint64_t>, const DumpCandidate*> latest;
   for (const DumpCandidate* candidate : candidates) {
-    if (candidate->shard.empty() != sharded) latest[candidate->shard] = candidate;
+    if (!candidate->shard.empty()) latest[candidate->shard] = candidate;
   }
   const DumpCandidate& first = *latest.begin()->second;
-  DumpEntry entry{first.key, std::string(first.name.type), first.name.timestamp, {}, sharded};
+  DumpEntry entry{first.key, std::string(first.name.type), first.name.timestamp, {}, true};
   for (const auto& [shard, candidate] : latest)
     entry.paths.push_back(join_path(folder, candidate->file->file_name));
   return entry;
@@ -55,6 +61,10 @@ DumpFolder::DumpFolder(std::string path, const ReadOptions& options)
     : path_(std::move(path)), options_(options), file_names_(list_folder(path_).files) {
   const std::vector<NamedFile> files = with_real_names(path_, file_names_);
   index_dumps(files);
+  if (!has_dumps()) {
+    bare_arrays_.reserve(files.size());
+    numbered_arrays_.reserve(files.size());
+  }
   for (const NamedFile& file : files) {
     if (file.has_lost_name) nameless_files_.push_back(file.file_name);
     if (!has_dumps()) {
@@ -68,6 +78,7 @@ DumpFolder::DumpFolder(std::string path, const ReadOptions& options)
 
 void DumpFolder::index_dumps(std::span<const NamedFile> files) {
   std::vector<DumpCandidate> candidates;
+  candidates.reserve(files.size());
   for (const NamedFile& file : files) {
     if (const auto name = parse_device_name(file.real_name))
       candidates.push_back(candidate_of(file, *name, options_));
@@ -77,6 +88,7 @@ void DumpFolder::index_dumps(std::span<const NamedFile> files) {
   for (const DumpCandidate& candidate : candidates) order.push_back(&candidate);
   std::ranges::stable_sort(order, {},
                            [](const DumpCandidate* c) { return std::tie(c->key, c->name.timestamp); });
+  dumps_.reserve(order.size());
   for (auto first = order.begin(); first != order.end();) {
     const auto end =
         std::find_if(first, order.end(), [&](const auto* other) { return other->key != (*first)->key; });
@@ -92,14 +104,14 @@ void DumpFolder::index_array(const NamedFile& file) {
   constexpr std::string_view kExtension = ".npy";
   const std::string_view real_name = file.real_name;
   const std::optional<ArrayName> name = parse_array_name(real_name);
-  const ArrayEntry entry{join_path(path_, file.file_name), name ? name->timestamp : 0,
-                         !real_name.ends_with(kExtension)};
+  ArrayEntry entry{join_path(path_, file.file_name), name ? name->timestamp : 0,
+                   !real_name.ends_with(kExtension)};
   if (!entry.is_dump_file) {
     bare_arrays_.try_emplace(stem_of(real_name.substr(0, real_name.size() - kExtension.size())), entry);
   }
   if (!name) return;
   ArrayEntry& known = numbered_arrays_[numbered_key(stem_of(name->name), name->index)];
-  if (known.path.empty() || known.timestamp < entry.timestamp) known = entry;
+  if (known.path.empty() || known.timestamp < entry.timestamp) known = std::move(entry);
 }
 
 const DumpEntry* DumpFolder::find_dump(std::string_view operator_name) const {

@@ -1,6 +1,7 @@
 #include "dump/file_names.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <limits>
 #include <unordered_map>
@@ -61,19 +62,20 @@ std::optional<std::uint64_t> parse_digits(std::string_view text) {
 }
 
 std::optional<DeviceName> parse_device_name(std::string_view file_name) {
-  if (file_name.empty() || !is_digits(file_name.substr(file_name.size() - 1))) return std::nullopt;
-  const std::vector<std::string_view> parts = split(file_name, '.');
-  if (parts.size() != 4 && parts.size() != 5 && parts.size() != 9) return std::nullopt;
-  if (parts[0].empty() || parts[1].empty()) return std::nullopt;
-  std::vector<std::uint64_t> numbers;
-  for (const std::string_view part : std::span(parts).subspan(2)) {
-    const std::optional<std::uint64_t> number = parse_digits(part);
+  const auto count = static_cast<std::size_t>(std::ranges::count(file_name, '.')) + 1;
+  if (count != 4 && count != 5 && count != 9) return std::nullopt;
+  std::array<std::uint64_t, 7> numbers{};
+  for (std::size_t i = count - 2; i-- > 0;) {
+    const std::optional<std::uint64_t> number = take_last_number(file_name);
     if (!number) return std::nullopt;
-    numbers.push_back(*number);
+    numbers[i] = *number;
   }
-  if (parts.size() == 4) return DeviceName{parts[0], parts[1], numbers[0], std::nullopt, numbers[1]};
-  DeviceName name{parts[0], parts[1], numbers[0], numbers[1], numbers[2]};
-  if (parts.size() == 9 && numbers[3] == kFftsTaskType) {
+  const std::string_view type = file_name.substr(0, file_name.find('.'));
+  const std::string_view stem = file_name.substr(type.size() + 1);
+  if (type.empty() || stem.empty()) return std::nullopt;
+  if (count == 4) return DeviceName{type, stem, numbers[0], std::nullopt, numbers[1]};
+  DeviceName name{type, stem, numbers[0], numbers[1], numbers[2]};
+  if (count == 9 && numbers[3] == kFftsTaskType) {
     name.ffts_context = numbers[4];
     name.ffts_thread = numbers[5];
   }

@@ -73,9 +73,11 @@ std::string group_key(const Operator& op) {
 
 }  // namespace
 
-std::span<const std::string_view> Network::attribute_keys() { return kKeys; }
-
 Network::Network(const graph::Model& model, bool keep_slices) {
+  std::size_t count = 0;
+  for (const graph::Graph& graph : model.graphs) count += graph.operators.size();
+  operators_.reserve(count);
+  by_name_.reserve(count);
   for (const graph::Graph& graph : model.graphs) {
     for (const graph::Operator& source : graph.operators) {
       Operator op = read_operator(source, keep_slices);
@@ -99,7 +101,7 @@ void Network::link_inputs() {
 
 void Network::form_groups() {
   groups_.clear();
-  std::unordered_map<std::string, std::size_t> by_key;
+  std::unordered_map<std::string, std::size_t> by_key(operators_.size());
   for (std::size_t i = 0; i < operators_.size(); ++i) {
     Operator& op = operators_[i];
     const auto [known, is_new] = by_key.try_emplace(group_key(op), groups_.size());
@@ -149,14 +151,19 @@ void Network::regroup_without_l1() {
   form_groups();
 }
 
-Network read_network(const std::string& path, bool keep_slices) {
-  const graph::Model model = graph::read_model(path, kKeys);
+Network read_network(const std::string& path, bool keep_slices, Workers& workers) {
+  const graph::Model model = graph::read_model(path, kKeys, workers);
   if (model.format == graph::FileFormat::kOnnx || model.format == graph::FileFormat::kGeOnnx) {
     fail_file(path,
               "is in ONNX form, and does not say which tensors the device's operators stand for; pass the "
               ".om that ran");
   }
   return {model, keep_slices};
+}
+
+Network read_network(const std::string& path, bool keep_slices) {
+  Workers alone(1);
+  return read_network(path, keep_slices, alone);
 }
 
 }  // namespace ascendtool::mapping

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/workers.h"
 #include "graph/model.h"
 #include "tensor/align.h"
 
@@ -63,9 +64,6 @@ struct Group {
 
 class Network {
  public:
-  /// The attributes that the model must have been read with.
-  static std::span<const std::string_view> attribute_keys();
-
   /// Unless `keep_slices`, the shards of an operator that was cut by hand become that operator.
   Network(const graph::Model& model, bool keep_slices);
 
@@ -98,6 +96,8 @@ class Network {
 };
 
 /// Throws a FileError.
+Network read_network(const std::string& path, bool keep_slices, Workers& workers);
+/// On the calling thread alone.
 Network read_network(const std::string& path, bool keep_slices);
 
 /// The golden tensor for an output, looking through the casts and layout changes that have none of their own.

@@ -1,6 +1,8 @@
 #include "report/compare/element_files.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
 #include <cstring>
 
@@ -30,6 +32,52 @@ char* write_error(char* out, double error) {
   return out + 1;
 }
 
+/// Writes numbers of which most are one more than the last, by counting on in their digits.
+class Odometer {
+ public:
+  /// `out` has room for kMaxIntegerLength characters. Returns the end.
+  char* write(char* out, std::int64_t number) {
+    if (number != next_) set(number);
+    std::memcpy(out, digits_.data(), digits_.size());
+    out += length_;
+    advance();
+    return out;
+  }
+
+ private:
+  void set(std::int64_t number) {
+    next_ = number;
+    length_ = std::to_chars(digits_.begin(), digits_.end(), number).ptr - digits_.data();
+  }
+
+  void advance() {
+    ++next_;
+    if (digits_[length_ - 1] == '9') return set(next_);
+    ++digits_[length_ - 1];
+  }
+
+  std::int64_t next_ = 0;
+  std::array<char, kMaxIntegerLength> digits_{'0'};
+  std::ptrdiff_t length_ = 1;
+};
+
+char* append(char* out, std::string_view text) {
+  std::memcpy(out, text.data(), text.size());
+  return out + text.size();
+}
+
+/// The tab keeps a spreadsheet from cutting the six decimals short.
+char* write_values(char* out, const metrics::ElementPair& element) {
+  // Behind a ReLU, every other line is this one.
+  if ((std::bit_cast<std::uint64_t>(element.mine) | std::bit_cast<std::uint64_t>(element.golden)) == 0)
+    return append(out, ",0.000000\t,0.000000\t,0.000000\t,-\t\n");
+  out = write_fixed6(append(out, ","), element.mine);
+  out = write_fixed6(append(out, "\t,"), element.golden);
+  out = write_error(append(out, "\t,"), element.absolute_error());
+  out = write_error(append(out, "\t,"), element.relative_error());
+  return append(out, "\t\n");
+}
+
 /// Writes a CSV with a line for each element. A tensor has millions, so lines are put together in place, and
 /// all coordinates but the last are kept as text from one line to the next.
 class ElementCsv {
@@ -44,15 +92,8 @@ class ElementCsv {
 
   void add(const metrics::ElementPair& element) {
     if (element.index < line_start_ || element.index >= line_start_ + grid_.back()) move_to(element.index);
-    char* out = std::to_chars(end_, end_ + kMaxIntegerLength, element.index).ptr;
-    out = std::ranges::copy(leading_coordinates_, out).out;
-    out = std::to_chars(out, out + kMaxIntegerLength, element.index - line_start_).ptr;
-    *out++ = ',';
-    // The tab keeps a spreadsheet from cutting the six decimals short.
-    out = append(write_fixed6(out, element.mine), "\t,");
-    out = append(write_fixed6(out, element.golden), "\t,");
-    out = append(write_error(out, element.absolute_error()), "\t,");
-    end_ = append(write_error(out, element.relative_error()), "\t\n");
+    char* const coordinates = append(index_.write(end_, element.index), leading_coordinates_);
+    end_ = write_values(last_coordinate_.write(coordinates, element.index - line_start_), element);
     if (static_cast<std::size_t>(end_ - buffer_.data()) >= kFlushBytes) flush();
   }
 
@@ -62,11 +103,6 @@ class ElementCsv {
   }
 
  private:
-  static char* append(char* out, const char* two_characters) {
-    std::memcpy(out, two_characters, 2);
-    return out + 2;
-  }
-
   void move_to(std::int64_t index) {
     const Shape coordinates = coordinates_of(index, grid_);
     line_start_ = index - coordinates.back();
@@ -81,7 +117,9 @@ class ElementCsv {
   std::vector<char> buffer_;
   char* end_;
   std::int64_t line_start_ = -grid_.back();  // the index at which the last coordinate was 0
+  Odometer index_;
   std::string leading_coordinates_;
+  Odometer last_coordinate_;
 };
 
 void write_range(const ElementListing& listing, const metrics::ElementReader& reader, std::int64_t start,
@@ -138,6 +176,7 @@ struct PlannedFile {
   std::function<void(OutputFile&)> write;
 };
 
+/// The summary is the first.
 std::vector<PlannedFile> plan_files(const compare::Row& row, const ElementListing& listing,
                                     const metrics::ElementReader& reader, const ElementFileOptions& options) {
   std::vector<PlannedFile> files{
@@ -178,7 +217,9 @@ std::vector<std::string> write_element_files(const compare::Row& row, const Elem
   };
   std::vector<std::string> paths;
   try {
-    paths = job.workers.map(planned.size(), write, job.progress);
+    // The summary comes last, so that a listing that Ctrl-C has cut short shows by its absence.
+    paths = job.workers.map(planned.size() - 1, [&](std::size_t i) { return write(i + 1); }, job.progress);
+    paths.insert(paths.begin(), write(0));
   } catch (const FileError&) {
     // Some of the files would pass for the whole listing.
     output.remove_files([&](std::string_view name) { return is_file_of(name, prefix); });
