@@ -9,6 +9,7 @@
 #include "compare/gate/gates.h"
 #include "compare/pairing/folders.h"
 #include "compare/pairing/network_rows.h"
+#include "dump/path_hints.h"
 
 namespace ascendtool::compare {
 namespace {
@@ -101,12 +102,15 @@ void check_request(const Request& request) {
       fail("--fail-on {} needs goldens (-g); without them the only gate is --fail-on overflow", list);
     }
   }
-  if (is_folder(request.network_path)) fail("a folder for -f selects batch mode, which needs goldens (-g)");
-  if (path_exists(request.my_path) && !is_folder(request.my_path)) {
-    throw FileError(
-        request.my_path,
-        "is a file: compare it with another through -g, or look into it with `ascendtool inspect`");
+  if (is_folder(request.network_path)) {
+    fail("a folder for -f selects batch mode, which needs goldens (-g){}",
+         dump::suggest_file("-f", request.network_path, is_network_name));
   }
+  if (!path_exists(request.my_path) || is_folder(request.my_path)) return;
+  fail_file(request.my_path, "is a file: {}, or look into it with `ascendtool inspect`",
+            dump::parse_device_name(file_name_of(request.my_path))
+                ? "scan its folder with -m " + dump::parent_of(request.my_path)
+                : "compare it with another through -g");
 }
 
 [[noreturn]] void fail_nothing_scanned(const Request& request, const Scan& scan) {
@@ -154,8 +158,8 @@ Scan scan_dumps(const Request& request, Job& job) {
   std::vector<Item> items =
       request.network_path.empty()
           ? items_by_time(folder)
-          : items_by_sequence(folder,
-                              mapping::read_network(request.network_path, request.reading.keep_slices));
+          : items_by_sequence(folder, mapping::read_network(request.network_path, request.reading.keep_slices,
+                                                            job.workers));
   scan_items(items, request, job);
   dismiss_helpers(job);
   Scan scan = summarise(std::move(items), folder.path());

@@ -7,28 +7,50 @@
 #include "base/folder.h"
 #include "base/text.h"
 #include "convert/dump_converter.h"
+#include "dump/leaves.h"
+#include "dump/path_hints.h"
 
 namespace ascendtool::convert {
 namespace {
 
+std::vector<Source> dumps_in(const std::string& folder, dump::DumpVersion version, Job& job) {
+  std::vector<Source> sources = sources_in(folder);
+  std::erase_if(sources, [&](const Source& source) {
+    const bool is_dump = is_meant_as_dump(source, version);
+    if (!is_dump) job.explain(source.path + " is no device dump");
+    return !is_dump;
+  });
+  return sources;
+}
+
+/// The dumps of several devices or steps would mix in one folder of results, so the user has to choose.
+std::string only_leaf_below(const std::string& folder) {
+  std::vector<std::string> paths;
+  for (dump::Leaf& leaf : dump::find_leaves(folder)) paths.push_back(std::move(leaf.path));
+  if (paths.empty()) {
+    const auto is_dump_name = [](const std::string& name) {
+      return dump::parse_device_name(name).has_value();
+    };
+    fail_file(folder, "holds no device dump, at any depth{}",
+              dump::suggest_folder("-d", folder, is_dump_name));
+  }
+  if (paths.size() > 1)
+    fail_file(folder, "holds {} dump folders; pass one: {}", paths.size(), dump::choices_for("-d", paths));
+  return paths.front();
+}
+
+std::vector<Source> sources_at(const std::string& path, dump::DumpVersion version, Job& job) {
+  if (!is_folder(path)) return {named_source(path)};
+  if (std::vector<Source> sources = dumps_in(path, version, job); !sources.empty()) return sources;
+  const std::string leaf = only_leaf_below(path);
+  job.inform("using the dumps in " + leaf);
+  return dumps_in(leaf, version, job);
+}
+
 std::vector<Source> find_sources(const ConvertRequest& request, Job& job) {
   std::vector<Source> sources;
-  for (const std::string& path : request.paths) {
-    if (!is_folder(path)) {
-      sources.push_back(named_source(path));
-      continue;
-    }
-    const std::size_t earlier = sources.size();
-    for (Source& source : sources_in(path)) {
-      if (is_meant_as_dump(source, request.version)) {
-        sources.push_back(std::move(source));
-      } else {
-        job.explain(source.path + " is no device dump");
-      }
-    }
-    if (sources.size() == earlier)
-      throw FileError(path, "holds no device dump; name the folder that holds the files themselves");
-  }
+  for (const std::string& path : request.paths)
+    std::ranges::move(sources_at(path, request.version, job), std::back_inserter(sources));
   return sources;
 }
 
@@ -84,6 +106,8 @@ Conversion convert_dumps(const ConvertRequest& request, Job& job) {
   std::unique_ptr<plugin::Plugins> plugins;
   if (!request.plugin_folder.empty())
     plugins = std::make_unique<plugin::Plugins>(request.plugin_folder, request.plugin_timeout_seconds);
+  if (plugins && plugins->empty())
+    job.warn(request.plugin_folder + ": holds no format_convert/convert_SRC_to_DST.py");
 
   const ConvertContext context{request, plugins.get(), destination, job.workers};
   Conversion conversion{job.workers.map(

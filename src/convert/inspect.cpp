@@ -5,6 +5,7 @@
 
 #include "base/folder.h"
 #include "dump/npy.h"
+#include "dump/path_hints.h"
 #include "dump/plain_files.h"
 #include "dump/torch_file.h"
 #include "fusion/operator_class.h"
@@ -65,10 +66,10 @@ FileDescription describe_dump(const Source& source, dump::DumpVersion version, W
   return file;
 }
 
-FileDescription describe_model(const std::string& path) {
+FileDescription describe_model(const std::string& path, Workers& workers) {
   return {.path = path,
           .kind = FileKind::kModel,
-          .model = fusion::facts_of(graph::read_model(path, fusion::attribute_keys()))};
+          .model = fusion::facts_of(graph::read_model(path, fusion::attribute_keys(), workers))};
 }
 
 bool is_named_as_model(const Source& source) {
@@ -99,7 +100,10 @@ std::vector<Source> find_sources(const std::string& path, dump::DumpVersion vers
   if (!is_folder(path)) return {named_source(path)};
   std::vector<Source> sources = sources_below(path, unreadable);
   std::erase_if(sources, [&](const Source& source) { return !is_worth_inspecting(source, version); });
-  if (sources.empty()) throw FileError(path, "holds no device dump, and no .npy, .pt, .om or .onnx file");
+  if (sources.empty()) {
+    fail_file(path, "holds no device dump, and no .npy, .pt, .om or .onnx file{}",
+              dump::describe_contents(path));
+  }
   return sources;
 }
 
@@ -123,7 +127,7 @@ FileDescription describe_file(const Source& source, dump::DumpVersion version, W
   switch (const FileKind kind = kind_of(source, version)) {
     case FileKind::kNpy: return describe_plain_file(kind, dump::read_npy(source.path), workers);
     case FileKind::kTorch: return describe_plain_file(kind, dump::read_torch_tensor(source.path), workers);
-    case FileKind::kModel: return describe_model(source.path);
+    case FileKind::kModel: return describe_model(source.path, workers);
     case FileKind::kDeviceDump: break;
   }
   return describe_dump(source, version, workers);

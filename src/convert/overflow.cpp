@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/folder.h"
+#include "dump/path_hints.h"
+
 namespace ascendtool::convert {
 namespace {
 
@@ -55,18 +58,35 @@ void add_overflow(const Source& record, const std::vector<Source>& dumps, Job& j
   std::ranges::copy(overflow.operator_dump->damage, std::back_inserter(analysis.unreadable));
 }
 
+std::vector<std::string> dumps_of(const Overflow& overflow) {
+  if (!overflow.operator_dump) return {overflow.record_path};
+  return {overflow.record_path, overflow.operator_dump->path};
+}
+
+/// Devices that run in step can give their files the same names, and results are named after them.
+void keep_namesakes_apart(std::vector<Overflow>& overflows) {
+  std::map<std::string, std::string> paths_by_name;
+  const auto is_namesake = [&](const std::string& path) {
+    return paths_by_name.try_emplace(std::string(file_name_of(path)), path).first->second != path;
+  };
+  for (std::size_t i = 0; i < overflows.size(); ++i) {
+    if (std::ranges::count_if(dumps_of(overflows[i]), is_namesake) > 0)
+      overflows[i].subfolder = fmt::format("overflow_{}", i + 1);
+  }
+}
+
 }  // namespace
 
-std::vector<std::string> OverflowAnalysis::evidence() const {
-  std::vector<std::string> paths;
-  for (const Overflow& overflow : overflows) {
-    paths.push_back(overflow.record_path);
-    if (overflow.operator_dump) paths.push_back(overflow.operator_dump->path);
-  }
+std::map<std::string, std::vector<std::string>> OverflowAnalysis::evidence() const {
+  std::map<std::string, std::vector<std::string>> paths;
+  for (const Overflow& overflow : overflows)
+    std::ranges::copy(dumps_of(overflow), std::back_inserter(paths[overflow.subfolder]));
   return paths;
 }
 
 OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, Job& job) {
+  if (path_exists(folder) && !is_folder(folder))
+    fail_file(folder, "is a file; pass its folder: -d {}", dump::parent_of(folder));
   OverflowAnalysis analysis;
   std::vector<Source> records;
   std::vector<Source> dumps;
@@ -86,6 +106,7 @@ OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, 
   }
   if (analysis.overflows.empty() && !analysis.unreadable.empty())
     fail_with_causes("no overflow record could be read:", analysis.unreadable);
+  keep_namesakes_apart(analysis.overflows);
   return analysis;
 }
 

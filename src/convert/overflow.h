@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,9 @@ struct Overflow {
   std::uint64_t timestamp = 0;
   std::vector<dump::UnitReport> units;           ///< those whose status is set; at least one
   std::optional<FileDescription> operator_dump;  ///< none if it is missing or unreadable
+  /// Where its files go in the result folder. Empty unless an earlier overflow has other dumps of their
+  /// names.
+  std::string subfolder;
 };
 
 struct OverflowAnalysis {
@@ -22,8 +26,8 @@ struct OverflowAnalysis {
   std::vector<Overflow> overflows;  ///< the earliest first
   std::vector<FileError> unreadable;
 
-  /// The dumps behind `overflows`.
-  std::vector<std::string> evidence() const;
+  /// The dumps behind `overflows`, by subfolder.
+  std::map<std::string, std::vector<std::string>> evidence() const;
 };
 
 /// Reads the `most` earliest usable OpDebug dumps at any depth of `folder`. Writes nothing. Throws an Error

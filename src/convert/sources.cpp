@@ -5,6 +5,7 @@
 
 #include "base/folder_walk.h"
 #include "base/text.h"
+#include "dump/path_hints.h"
 #include "dump/shards.h"
 
 namespace ascendtool::convert {
@@ -31,10 +32,7 @@ std::vector<Source> sources_of(const std::string& folder, const std::vector<std:
 
 bool Source::is_renamed() const { return file_name_of(path) != real_name; }
 
-std::string Source::folder() const {
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  return folder.empty() ? "." : folder;
-}
+std::string Source::folder() const { return dump::parent_of(path); }
 
 Source named_source(const std::string& path) {
   Source source{path, std::string(file_name_of(path))};

@@ -5,6 +5,7 @@ head lists. The first message goes to ascendtool and says whether plug-ins can r
 """
 from __future__ import annotations
 
+import contextlib
 import enum
 import functools
 import importlib
@@ -112,4 +113,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # Ctrl-C ends ascendtool too, and a traceback would only bury the prompt.
+    with contextlib.suppress(KeyboardInterrupt, ConnectionError):
+        main()

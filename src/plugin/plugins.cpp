@@ -1,26 +1,53 @@
 #include "plugin/plugins.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/folder.h"
 #include "dump/npy.h"
+#include "dump/path_hints.h"
 #include "plugin/host.h"
 #include "tensor/range_reader.h"
 
 namespace ascendtool::plugin {
 namespace {
 
-/// The scripts `PREFIX<name>.py` by name. Source is preferred to `.pyc`, which sorts behind it.
-std::map<std::string, std::string> find_scripts(const std::string& folder, std::string_view prefix) {
+/// Scripts are `FOLDER/PREFIX<name>.py`.
+struct ScriptKind {
+  std::string_view folder;
+  std::string_view prefix;
+
+  bool names(std::string_view file) const {
+    return file.starts_with(prefix) && (file.ends_with(".py") || file.ends_with(".pyc"));
+  }
+};
+constexpr ScriptKind kAlgorithms{"algorithm", "alg_"};
+constexpr ScriptKind kConverters{"format_convert", "convert_"};
+
+/// By name. Source is preferred to `.pyc`, which sorts behind it.
+std::map<std::string, std::string> find_scripts(const std::string& top, const ScriptKind& kind) {
+  const std::string folder = join_path(top, kind.folder);
   std::map<std::string, std::string> scripts;
   if (!is_folder(folder)) return scripts;
   for (const std::string& file : list_folder(folder).files) {
-    if (!file.starts_with(prefix) || !(file.ends_with(".py") || file.ends_with(".pyc"))) continue;
-    const std::string name = file.substr(prefix.size(), file.rfind('.') - prefix.size());
+    if (!kind.names(file)) continue;
+    const std::string name = file.substr(kind.prefix.size(), file.rfind('.') - kind.prefix.size());
     if (!name.empty()) scripts.try_emplace(name, absolute_path(join_path(folder, file)));
   }
   return scripts;
+}
+
+/// For a `path` that gave no plug-in. A run that went on without those that lie near it would mislead.
+void refuse_wrong_level(const std::string& path, const ScriptKind& kind) {
+  const std::string start = is_folder(path) ? path : dump::parent_of(path);
+  const auto is_script = [&](const std::string& name) { return kind.names(name); };
+  for (const std::string& script : dump::files_near(start, is_script)) {
+    const std::string folder = dump::parent_of(script);
+    if (file_name_of(absolute_path(folder)) != kind.folder) continue;
+    fail_file(path, "-c takes the folder that holds {}/; did you mean -c {}?", kind.folder,
+              dump::parent_of(folder));
+  }
 }
 
 std::string converter_name(Format from, Format to) { return format_name(from) + "_to_" + format_name(to); }
@@ -51,10 +78,13 @@ Host::Array in_own_type(const TensorView& view) {
 }  // namespace
 
 Plugins::Plugins(const std::string& folder, double timeout_seconds)
-    : algorithms_(find_scripts(join_path(folder, "algorithm"), "alg_")),
-      converters_(find_scripts(join_path(folder, "format_convert"), "convert_")) {
-  if (!is_folder(folder)) throw FileError(folder, "no such folder (-c)");
-  if (empty()) return;
+    : algorithms_(find_scripts(folder, kAlgorithms)), converters_(find_scripts(folder, kConverters)) {
+  if (!path_exists(folder)) throw FileError(folder, "no such folder (-c)");
+  if (empty()) {
+    for (const ScriptKind& kind : {kAlgorithms, kConverters}) refuse_wrong_level(folder, kind);
+    if (is_folder(folder)) return;
+    throw FileError(folder, "is a file; -c takes a folder that holds algorithm/ or format_convert/");
+  }
   try {
     host_ = std::make_unique<Host>(timeout_seconds);
   } catch (const PluginFailure& failure) {

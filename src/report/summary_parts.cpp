@@ -4,7 +4,10 @@ namespace ascendtool::report {
 
 Json paths_of(std::span<const FileError> unreadable) {
   Json paths = Json::array();
-  for (const FileError& error : unreadable) paths.push_back(error.path());
+  for (const FileError& error : unreadable) {
+    // The errors of one file are neighbours.
+    if (paths.empty() || paths.back() != error.path()) paths.push_back(error.path());
+  }
   return paths;
 }
 

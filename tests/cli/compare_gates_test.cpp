@@ -319,14 +319,17 @@ TEST_F(Gates, BaselineMayComeFromMsaccucmpOrASpreadsheet) {
         "CompareFailReason\r\n0,Data,x,NaN,NaN,*,NaN,NaN,NaN,NaN,\"no dump, so no result\"\r\n"
         "1,Relu,op1,float32,0,op1,float32,op1:output:0,[4],0.200000,\r\n"
         "2,Relu,op2,float32,0,op2,float32,op2:output:0,[4],0.100000,\r\n",
+        "Tensor Index,relative_euclidean_distance\nop1:output:0,0.2\nop2:output:0,0.1\n",
         "Last week\n\nRelativeEuclideanDistance;TensorIndex\n0,2;op1:output:0\n1E-01;op2:output:0\n;;\n"}) {
     scratch.write("baseline.csv", text);
     ASSERT_EQ(against_baseline(), 1) << last;
     EXPECT_THAT(failures(), ElementsAre("op2:output:0 baseline"));
   }
-  for (const char* text : {"TensorIndex,CosineSimilarity\nop1:output:0,1\n",
-                           "TensorIndex,RelativeEuclideanDistance\nop1:output:0,#VALUE!\n",
-                           "TensorIndex,RelativeEuclideanDistance\nop1:output:0,1\nop2:out"}) {
+  for (const char* text :
+       {"TensorIndex,CosineSimilarity\nop1:output:0,1\n",
+        "TensorIndex,RelativeEuclideanDistance\nop1:output:0,#VALUE!\n",
+        "TensorIndex,RelativeEuclideanDistance,MeanRelativeError,CompareFailReason\nop1:output:0,0.0",
+        "TensorIndex,RelativeEuclideanDistance\nop1:output:0,1\nop2:out"}) {
     scratch.write("baseline.csv", text);
     against_baseline();
     EXPECT_TRUE(refused({"baseline.csv"})) << text;

@@ -52,6 +52,20 @@ TEST_F(SingleOperator, ListsEveryElementAndTheWorst) {
   EXPECT_THAT(values_of(array), ElementsAre(1, 3, 5, kInf));
 }
 
+TEST_F(SingleOperator, NumbersEveryLineAndKeepsTheSignOfZero) {
+  Tensor golden{std::vector<double>(1212), Shape{1, 1, 12, 101}};
+  write_output("old/Relu.a", golden);
+  golden.values.back() = -0.0;
+  write_output("npu/Relu.a", golden);
+  ASSERT_EQ(compare("-m npu -g old -op a"), 0) << last;
+  std::string expected = "Index,N C H W,NPUDump,GroundTruth,AbsoluteError,RelativeError\n";
+  for (int i = 0; i < 1212; ++i) {
+    expected += fmt::format("{},0 0 {} {},{}0.000000\t,0.000000\t,0.000000\t,-\t\n", i, i / 101, i % 101,
+                            i == 1211 ? "-" : "");
+  }
+  EXPECT_EQ(scratch.read("out/a_output_0_0.csv"), expected);
+}
+
 TEST_F(SingleOperator, PicksTheTensorOrSaysWhyNot) {
   write_chain({0, 0});
   write_dump("npu/Relu.op2", {.inputs = {off_by(1)}, .outputs = {off_by(0), off_by(2), off_by(0)}});
@@ -169,7 +183,7 @@ TEST_F(PlainFiles, PairsGiveTheRowsHoweverTheyWereSaved) {
   for (const char* name : {"a/z.npy", "a/sub/y.npy", "b/g.npy"}) write_npy(name, off_by(0));
   for (const char* text :
        {"z.npy,g.npy\n\nsub/y.npy,g.npy", "\xEF\xBB\xBFz.npy;g.npy;\r\nsub/y.npy;g.npy;\r\n",
-        "\"z.npy\", g.npy\n,\nsub/y.npy , g.npy\n"}) {
+        "\"z.npy\", g.npy\n,\nsub/y.npy , g.npy\n", "Run 7\nmine,golden\nz.npy,g.npy\nsub/y.npy,g.npy\n"}) {
     scratch.write("pairs.csv", text);
     ASSERT_EQ(compare("-m a -g b --pairs pairs.csv"), 0) << text << last;
     EXPECT_THAT(tensors(), ElementsAre("z:output:0", "y:output:0")) << text;

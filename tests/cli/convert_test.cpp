@@ -81,6 +81,16 @@ TEST_F(ConvertCommand, WritesTensorsAsStoredWithBuffersAndWorkspaces) {
   EXPECT_EQ(scratch.read("o/Op.a_b.1.2.3.space.0.bin"), "work");
 }
 
+TEST_F(ConvertCommand, FindsTheOneDumpFolderBelowAPath) {
+  scratch.write("run/0/m/1/0/Op.a.1.2.3", dump_bytes({.outputs = {{{4}}}}));
+  EXPECT_THAT(convert("-d run -out o").err, HasSubstr("using the dumps in run/0/m/1/0"));
+  EXPECT_THAT(scratch.list("o"), ElementsAre("Op.a.1.2.3.output.0.npy"));
+  scratch.write("run/1/m/1/0/Op.a.1.2.4", dump_bytes({.outputs = {{{5}}}}));
+  EXPECT_THAT(convert("-d run -out o", 2).err, HasSubstr("pass one: -d run/0/m/1/0 or -d run/1/m/1/0"));
+  scratch.make_folder("d/logs");
+  EXPECT_THAT(convert("-d d/logs -out o", 2).err, HasSubstr("did you mean -d d?"));
+}
+
 TEST_F(ConvertCommand, NamesEachTypeOfFile) {
   for (const char* const type : {"bin", "msnpy", "pt"}) convert(std::string("-d d -out o -t ") + type);
   EXPECT_EQ(scratch.read("o/Op.a_b.1.2.3.output.0.8.float32.NC1HWC0.bin"), raw_bytes(blocked()));

@@ -51,6 +51,23 @@ TEST_F(OverflowCommand, ExplainsTheEarliestOldRecord) {
               testing::AllOf(HasSubstr(R"("pc_start": "0xabc")"), HasSubstr(R"("block_idx": 7)")));
 }
 
+TEST_F(OverflowCommand, KeepsApartTheFilesOfDevicesThatHaveTheSameNames) {
+  for (const int device : {0, 1}) {
+    const std::string folder = "d/" + std::to_string(device);
+    scratch.write(folder + "/Opdebug.Node_OpDebug.0.1.900", op_debug_dump(old_overflow_record(5, 2, 32)));
+    scratch.write(folder + "/Mul.m.5.2.890", dump_bytes({.outputs = {{{10.0 + device}}}}));
+  }
+  overflow("-n 2");
+  EXPECT_THAT(scratch.read("o/Mul.m.5.2.890.output.0.npy"), testing::EndsWith(raw_bytes({{10}})));
+  EXPECT_THAT(scratch.read("o/overflow_2/Mul.m.5.2.890.output.0.npy"), testing::EndsWith(raw_bytes({{11}})));
+  EXPECT_THAT(summary(), HasSubstr("\n overflow_2/Mul.m.5.2.890.output.0.npy\n"));
+}
+
+TEST_F(OverflowCommand, AsksForTheFolderOfAFile) {
+  scratch.write("d/Opdebug.Node_OpDebug.0.1.900", op_debug_dump(old_overflow_record(5, 2, 32)));
+  EXPECT_THAT(overflow("-d d/Opdebug.Node_OpDebug.0.1.900", 2).err, HasSubstr("pass its folder: -d d\n"));
+}
+
 TEST_F(OverflowCommand, SearchesThroughLinksButNotInCircles) {
   scratch.write("elsewhere/Opdebug.Node_OpDebug.0.1.900", op_debug_dump(old_overflow_record(5, 2, 32)));
   write_operator("elsewhere/Mul.a_mul.5.2.890", "a/mul");

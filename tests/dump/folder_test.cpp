@@ -7,6 +7,7 @@
 #include "base/folder.h"
 #include "dump/dump_folder.h"
 #include "dump/leaves.h"
+#include "dump/path_hints.h"
 #include "dump/plain_files.h"
 #include "support/errors.h"
 #include "support/scratch.h"
@@ -110,6 +111,19 @@ TEST_F(DumpFolders, LeavesAreFoundAtAnyDepthButNotThroughLinks) {
   EXPECT_THAT(leaves, ElementsAre(FieldsAre(scratch.path("t/0/m/1/9"), 5, "0", "m", "1", "9"),
                                   Field(&Leaf::step, "10")));
   EXPECT_EQ(choose_leaf("", leaves, {.device = 0, .step = 10}).step, "10");
+}
+
+TEST(PathHints, AParentIsWrittenAsItsPathIs) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"a/b", "a"},          {"a//b/", "a"}, {"a", "."}, {".", "./.."},
+      {"../..", "../../.."}, {"/a", "/"},    {"/", "/"}};
+  for (const auto& [path, parent] : cases) EXPECT_EQ(parent_of(path), parent) << path;
+}
+
+TEST(PathHints, OfferAFewDistinctChoices) {
+  using Paths = std::vector<std::string>;
+  EXPECT_EQ(choices_for("-g", Paths{"a", "a", "b"}), "-g a or -g b");
+  EXPECT_EQ(choices_for("-g", Paths{"a", "b", "c", "d"}), "-g a or -g b or -g c or another");
 }
 
 TEST(PlainKeys, LoseOnlyATimestampOfTenDigits) {

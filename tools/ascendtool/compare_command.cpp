@@ -1,8 +1,10 @@
+#include "base/folder.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "commands.h"
 #include "compare/advisor.h"
 #include "compare_options.h"
+#include "dump/path_hints.h"
 #include "outcome.h"
 #include "processes.h"
 #include "report/compare/documents.h"
@@ -12,6 +14,20 @@
 
 namespace ascendtool::cli {
 namespace {
+
+/// Tries the nearest folder that exists, so that a run that ends with an error has created none.
+void require_writable(std::string folder) {
+  while (!path_exists(folder) && folder != ".") folder = dump::parent_of(folder);
+  const OutputFile trial(folder);
+}
+
+/// A run over terabytes should not learn at its end that its results have nowhere to go.
+void require_places_for_results(const CompareArguments& arguments) {
+  if (is_folder(arguments.request.my_path)) require_writable(arguments.output_folder);
+  for (const std::string* path : {&arguments.report_path, &arguments.junit_path}) {
+    if (!path->empty()) require_writable(dump::parent_of(*path));
+  }
+}
 
 void write_tables(const compare::Run& run, const CompareArguments& arguments, Job& job, Paths& files) {
   const std::string& folder = arguments.output_folder;
@@ -94,9 +110,12 @@ ExitStatus scan_mine(const CompareArguments& arguments, Job& job) {
 ExitStatus compare_operators(Arguments arguments, const Processes& processes) {
   const CompareArguments parsed = parse_compare_arguments(arguments);
   ConsoleJob job(parsed.common, ProgressUnit::kItems, processes);
-  if (!processes.is_helper()) return parsed.is_scan() ? scan_mine(parsed, job) : compare_sides(parsed, job);
-  (parsed.is_scan() ? compare::help_scan : compare::help_comparison)(parsed.request, job);
-  return ExitStatus::kDone;
+  if (processes.is_helper()) {
+    (parsed.is_scan() ? compare::help_scan : compare::help_comparison)(parsed.request, job);
+    return ExitStatus::kDone;
+  }
+  require_places_for_results(parsed);
+  return parsed.is_scan() ? scan_mine(parsed, job) : compare_sides(parsed, job);
 }
 
 }  // namespace

@@ -219,8 +219,7 @@ class CompareParser {
     line_.repeated(
         "--fail-on", "LIST",
         "any of divergence, overflow, unmatched. divergence avoids false alarms, and so misses small faults "
-        "in "
-        "bfloat16 and most in a quantised run: for those use --baseline, or --fail-if on the outputs",
+        "in bfloat16 and most in a quantised run: for those use --baseline, or --fail-if on the outputs",
         gates.fail_on);
     line_.repeated("--fail-if", "CONDITION", "such as 'CosineSimilarity<0.999'; may be repeated",
                    gates.fail_if);

@@ -49,7 +49,8 @@ std::vector<std::string> paths_of(const Value& value) {
 }
 
 void declare_files(CommandLine& line, convert::ConvertRequest& request) {
-  line.option("-d,--dump_file", "DUMPS", "a dump file, several joined by commas, or a folder of them",
+  line.option("-d,--dump_file", "DUMPS",
+              "a dump file, several joined by commas, or their folder or any above it",
               [&](const Value& value) { request.paths = paths_of(value); });
   line.option("-out,--output", "FOLDER", "where the files go (default: .)", request.output_folder);
   line.option("-t,--type", "npy|bin|msnpy|pt",

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/folder.h"
 #include "commands.h"
 #include "report/convert/documents.h"
 #include "report/convert/summary.h"
@@ -25,13 +26,19 @@ constexpr const char* kExamples =
 std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, const std::string& folder,
                                        Job& job) {
   if (analysis.overflows.empty()) return {};
-  const convert::Conversion conversion = convert::convert_dumps(
-      {.paths = analysis.evidence(), .output_folder = folder, .keeps_earlier_failure_list = true}, job);
-  for (const FileError& error : conversion.errors()) {
-    if (std::ranges::count(analysis.unreadable, error.path(), &FileError::path) == 0)
-      analysis.unreadable.push_back(error);
+  std::vector<std::string> files;
+  for (const auto& [subfolder, dumps] : analysis.evidence()) {
+    const convert::Conversion conversion =
+        convert::convert_dumps({.paths = dumps,
+                                .output_folder = subfolder.empty() ? folder : join_path(folder, subfolder),
+                                .keeps_earlier_failure_list = true},
+                               job);
+    for (const FileError& error : conversion.errors()) {
+      if (std::ranges::count(analysis.unreadable, error.path(), &FileError::path) == 0)
+        analysis.unreadable.push_back(error);
+    }
+    std::ranges::copy(conversion.written(), std::back_inserter(files));
   }
-  std::vector<std::string> files = conversion.written();
   files.insert(files.begin(), report::write_overflow_summary(analysis, folder));
   return files;
 }

@@ -7,15 +7,22 @@
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "dump/path_hints.h"
 
 namespace ascendtool::compare {
 namespace {
 
 constexpr std::string_view kTensorColumn = "TensorIndex";
 
+/// "Tensor Index" and "tensor_index" are TensorIndex, as a script or a person may have renamed it.
+bool is_named(std::string cell, std::string_view name) {
+  std::erase_if(cell, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return equal_ignoring_case(cell, name);
+}
+
 std::optional<std::size_t> find_column(const CsvRecord& header, std::string_view name) {
-  const auto found = std::ranges::find_if(
-      header.cells, [&](const std::string& cell) { return equal_ignoring_case(cell, name); });
+  const auto found =
+      std::ranges::find_if(header.cells, [&](const std::string& cell) { return is_named(cell, name); });
   if (found == header.cells.end()) return std::nullopt;
   return found - header.cells.begin();
 }
@@ -44,7 +51,9 @@ std::vector<BaselineRow> read_rows(const std::string& path) {
 
   std::vector<BaselineRow> rows;
   for (const CsvRecord& record : std::span(header + 1, records.end())) {
-    if (record.cells.size() <= std::max(tensors, *distances)) {
+    // A cut may leave a number that has lost digits. The last cell, which is mostly empty, may be missing.
+    const bool ends_early = &record == &records.back() && record.cells.size() + 1 < header->cells.size();
+    if (ends_early || record.cells.size() <= std::max(tensors, *distances)) {
       fail_file(path, "line {} has {} of the header's {} cells; is the file cut short?", record.line,
                 record.cells.size(), header->cells.size());
     }
@@ -68,20 +77,37 @@ std::optional<std::string> result_name(std::string_view file_name) {
   return std::string(name.substr(0, name.size() - kEnding.size()));
 }
 
+[[noreturn]] void fail_no_result(const std::string& folder, bool is_batch) {
+  if (is_batch) {
+    const auto is_batch_result = [](const std::string& name) {
+      return !result_name(name).value_or("").empty();
+    };
+    fail_file(folder, "holds no DEVICE_MODEL_STEP_result_TIMESTAMP.csv{}",
+              dump::suggest_folder("--baseline", folder, is_batch_result));
+  }
+  // A baseline that is kept has often been renamed.
+  fail_file(folder, "holds no result_TIMESTAMP.csv{}",
+            dump::suggest_file("--baseline", folder,
+                               [](const std::string& name) { return name.ends_with(".csv"); }));
+}
+
 }  // namespace
 
 std::vector<Baseline> read_baselines(const std::string& path, const std::vector<std::string>& names) {
   const bool is_batch = !names.front().empty();
   if (!is_batch && !is_folder(path)) return {{"", read_rows(path)}};
-  if (path_exists(path) && !is_folder(path))
-    throw FileError(path, "in batch mode --baseline is the folder of the earlier results");
+  if (path_exists(path) && !is_folder(path)) {
+    fail_file(path,
+              "in batch mode --baseline is the folder of the earlier results; did you mean --baseline {}?",
+              dump::parent_of(path));
+  }
 
   std::map<std::string, std::vector<std::string>> files;  // oldest first, as timestamps sort
   for (const std::string& file : list_folder(path).files) {
     const std::optional<std::string> name = result_name(file);
     if (name && name->empty() != is_batch) files[*name].push_back(join_path(path, file));
   }
-  if (files.empty()) fail_file(path, "holds no {}result_TIMESTAMP.csv", is_batch ? "DEVICE_MODEL_STEP_" : "");
+  if (files.empty()) fail_no_result(path, is_batch);
   std::vector<Baseline> baselines;
   for (const auto& [name, paths] : files) {
     const auto wanted = static_cast<std::size_t>(std::ranges::count(names, name));

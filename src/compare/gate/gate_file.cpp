@@ -1,5 +1,6 @@
 #include "base/yaml.h"
 #include "compare/gate/rules.h"
+#include "dump/path_hints.h"
 
 namespace ascendtool::compare {
 namespace {
@@ -39,6 +40,9 @@ Override read_override(const YamlValue& value, const Vocabulary& vocabulary) {
 }  // namespace
 
 Rules read_gate_file(const std::string& path, const Vocabulary& vocabulary) {
+  dump::refuse_folder("--gate", path, [](const std::string& name) {
+    return name.ends_with(".yaml") || name.ends_with(".yml");
+  });
   const Fields fields = YamlValue::read(path).fields({"fail_on", "fail_if", "overrides"});
   Rules rules{.fail_if = read_conditions(fields, vocabulary)};
   for (const YamlValue& item : items_of(fields, "fail_on"))

@@ -1,12 +1,12 @@
 #include "compare/pairing/batch.h"
 
 #include <algorithm>
-#include <map>
 
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "compare/pairing/folders.h"
+#include "dump/path_hints.h"
 #include "graph/reading.h"
 
 namespace ascendtool::compare {
@@ -21,7 +21,14 @@ struct NamedGraph {
 
 void add_graphs(const std::string& path, std::vector<NamedGraph>& graphs, Job& job) {
   job.explain("reading the names of the graphs in " + path);
-  for (const graph::Graph& graph : graph::read_model(path, {}).graphs) graphs.push_back({graph.name, path});
+  for (const graph::Graph& graph : graph::read_model(path, {}, job.workers).graphs)
+    graphs.push_back({graph.name, path});
+}
+
+std::string hint_at_networks(const std::string& folder) {
+  const bool has_unreadable_ones = std::ranges::any_of(list_folder(folder).files, is_network_name);
+  return has_unreadable_ones ? dump::describe_contents(folder)
+                             : dump::suggest_folder("-f", folder, is_network_name);
 }
 
 /// JSON comes first: it may have been made for the very reason that the `.om` beside it is unreadable.
@@ -40,7 +47,7 @@ std::vector<NamedGraph> list_graphs(const std::string& folder, Job& job) {
     }
   }
   if (graphs.empty())
-    fail_file(folder, "holds no network JSON and no readable .om file{}", describe_contents(folder));
+    fail_file(folder, "holds no network JSON and no readable .om file{}", hint_at_networks(folder));
   return graphs;
 }
 
@@ -65,17 +72,42 @@ const NamedGraph* graph_of(const std::string& model, const std::vector<NamedGrap
   return found == graphs.end() ? nullptr : &*found;
 }
 
-std::vector<dump::Leaf> step_folders(const std::string& folder) {
-  std::vector<dump::Leaf> leaves = dump::find_leaves(folder);
-  const std::string hint =
-      leaves.empty() ? describe_contents(folder) : "; the first dumps are in " + leaves.front().path;
-  std::erase_if(leaves,
+/// The folder above `device/model/model_id/step`, if that is how `path` ends.
+std::optional<std::string> batch_folder_above(const std::string& path) {
+  std::string device = path;
+  for (std::size_t level = 1; level < kStepDepth; ++level) device = dump::parent_of(device);
+  const auto is_numbered = [](const std::string& folder) {
+    return is_digits(file_name_of(absolute_path(folder)));
+  };
+  if (!is_numbered(path) || !is_numbered(device)) return std::nullopt;
+  return dump::parent_of(device);
+}
+
+/// Either -m is at another level than a batch needs, or no batch was meant.
+[[noreturn]] void fail_no_batch(const Request& request, const std::vector<dump::Leaf>& leaves) {
+  std::vector<std::string> batches;
+  const auto add_batch = [&](const std::string& path) {
+    if (std::optional<std::string> folder = batch_folder_above(path)) batches.push_back(std::move(*folder));
+  };
+  add_batch(request.my_path);
+  for (const dump::Leaf& leaf : leaves) add_batch(leaf.path);
+  std::vector<std::string> remedies{
+      dump::choices_for("-m", batches),
+      dump::choices_for("-f", dump::files_near(request.network_path, is_network_name))};
+  std::erase(remedies, "");
+  fail_file(request.my_path,
+            "a folder for -f selects batch mode, where -m holds device/model/model_id/step/{}",
+            remedies.empty() ? dump::describe_contents(request.my_path)
+                             : fmt::format("; did you mean {}?", join(remedies, ", or for one model ")));
+}
+
+std::vector<dump::Leaf> step_folders(const Request& request) {
+  const std::vector<dump::Leaf> leaves = dump::find_leaves(request.my_path);
+  std::vector<dump::Leaf> steps = leaves;
+  std::erase_if(steps,
                 [](const dump::Leaf& leaf) { return leaf.depth != kStepDepth || !is_digits(leaf.step); });
-  if (leaves.empty()) {
-    fail_file(folder, "a folder for -f selects batch mode, where -m holds device/model/model_id/step/{}",
-              hint);
-  }
-  return leaves;
+  if (steps.empty()) fail_no_batch(request, leaves);
+  return steps;
 }
 
 std::vector<dump::Leaf> last_steps(const std::vector<dump::Leaf>& leaves) {
@@ -95,7 +127,7 @@ std::vector<dump::Leaf> last_steps(const std::vector<dump::Leaf>& leaves) {
 
 std::vector<BatchItem> find_batch(const Request& request, Job& job) {
   const std::vector<dump::Leaf> leaves =
-      last_steps(dump::filter_leaves(request.my_path, step_folders(request.my_path), request.leaves));
+      last_steps(dump::filter_leaves(request.my_path, step_folders(request), request.leaves));
   const std::vector<NamedGraph> graphs = list_graphs(request.network_path, job);
   std::vector<BatchItem> items;
   for (const dump::Leaf& leaf : leaves) {

@@ -5,7 +5,9 @@
 
 #include "base/csv.h"
 #include "base/folder.h"
+#include "compare/pairing/folders.h"
 #include "compare/pairing/plain_pair.h"
+#include "dump/path_hints.h"
 #include "dump/plain_files.h"
 
 namespace ascendtool::compare {
@@ -79,9 +81,12 @@ class FilePairing : public Pairing {
   PlainRequest options_;
 };
 
-dump::PlainListing list_side(const std::string& folder) {
+dump::PlainListing list_side(std::string_view option, const std::string& folder) {
   dump::PlainListing listing = dump::list_plain_files(list_folder(folder).files);
-  if (listing.files.empty()) throw FileError(folder, "holds no .npy, .pt or .bin file");
+  if (listing.files.empty()) {
+    fail_file(folder, "holds no .npy, .pt or .bin file{}",
+              dump::suggest_folder(option, folder, is_plain_name));
+  }
   return listing;
 }
 
@@ -102,27 +107,50 @@ std::vector<FilePair> pair_by_key(const dump::PlainListing& mine, const dump::Pl
   return pairs;
 }
 
-std::vector<FilePair> read_pairs(const std::string& path) {
+bool is_title_or_header(const std::vector<std::string>& cells, const std::string& my_folder) {
+  return std::ranges::none_of(cells, [&](const std::string& cell) {
+    const std::string path = join_path(my_folder, cell);
+    return is_plain_name(cell) || (path_exists(path) && !is_folder(path));
+  });
+}
+
+std::vector<FilePair> read_pairs(const std::string& path, const std::string& my_folder) {
   std::vector<FilePair> pairs;
   for (auto [line, cells] : read_csv(path).records) {
+    if (pairs.empty() && is_title_or_header(cells, my_folder)) continue;
     while (cells.back().empty()) cells.pop_back();
     if (cells.size() != 2 || cells[0].empty()) {
       fail_file(path, "line {} needs two cells: my file, and the golden file", line);
     }
     pairs.push_back({dump::describe_plain_file(cells[0]).key, cells[0], cells[1]});
   }
-  if (pairs.empty()) throw FileError(path, "lists no pair of files");
+  if (pairs.empty()) throw FileError(path, "lists no pair of .npy, .pt or .bin files");
   return pairs;
+}
+
+/// A missing file costs its row; but if all are missing, the folder is the wrong one.
+void require_some_file(std::string_view option, const std::string& folder, const std::vector<FilePair>& pairs,
+                       std::string FilePair::* side) {
+  const auto exists = [&](const FilePair& pair) { return path_exists(join_path(folder, pair.*side)); };
+  if (std::ranges::any_of(pairs, exists)) return;
+  const std::string& first = pairs.front().*side;
+  fail_file(folder, "holds none of the files that --pairs lists for it, such as {}{}", first,
+            dump::suggest_folder(option, folder, [&](const std::string& name) { return name == first; }));
+}
+
+std::unique_ptr<Pairing> pair_as_listed(const Request& request) {
+  std::vector<FilePair> pairs = read_pairs(request.plain.pairs_path, request.my_path);
+  require_some_file("-m", request.my_path, pairs, &FilePair::mine);
+  require_some_file("-g", request.golden_path, pairs, &FilePair::golden);
+  return std::make_unique<FilePairing>(PairedBy::kFileKey, std::move(pairs), request);
 }
 
 }  // namespace
 
 std::unique_ptr<Pairing> pair_plain_folders(const Request& request) {
-  if (!request.plain.pairs_path.empty()) {
-    return std::make_unique<FilePairing>(PairedBy::kFileKey, read_pairs(request.plain.pairs_path), request);
-  }
-  const dump::PlainListing mine = list_side(request.my_path);
-  const dump::PlainListing golden = list_side(request.golden_path);
+  if (!request.plain.pairs_path.empty()) return pair_as_listed(request);
+  const dump::PlainListing mine = list_side("-m", request.my_path);
+  const dump::PlainListing golden = list_side("-g", request.golden_path);
   auto pairing = std::make_unique<FilePairing>(PairedBy::kFileKey, pair_by_key(mine, golden), request);
   pairing->subject.ordered_by_name = !mine.ordered_by_time && mine.files.size() > 1;
   return pairing;

@@ -1,25 +1,31 @@
 #include "compare/pairing/folders.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "dump/path_hints.h"
+#include "dump/plain_files.h"
 
 namespace ascendtool::compare {
 namespace {
 
 constexpr std::size_t kNamesShown = 5;
 
-std::vector<dump::Leaf> leaves_below(const dump::DumpFolder& folder) {
+bool is_array_name(const std::string& file_name) { return file_name.ends_with(".npy"); }
+
+/// Without a network the folder may have been meant for plain files, which are not searched for.
+std::vector<dump::Leaf> leaves_below(const dump::DumpFolder& folder, std::string_view option,
+                                     const Request& request) {
   std::vector<dump::Leaf> leaves = dump::find_leaves(folder.path());
-  if (leaves.empty()) {
-    fail_file(folder.path(), "holds no device dump (type.name.task.stream.timestamp), at any depth{}",
-              describe_contents(folder.path()));
-  }
-  return leaves;
+  if (!leaves.empty()) return leaves;
+  const bool takes_plain_files = request.network_path.empty() && !request.golden_path.empty();
+  const auto is_wanted = [&](const std::string& name) {
+    return dump::parse_device_name(name) || (takes_plain_files && is_plain_name(name));
+  };
+  fail_file(folder.path(), "holds no device dump (type.name.task.stream.timestamp), at any depth{}",
+            dump::suggest_folder(option, folder.path(), is_wanted));
 }
 
 dump::DumpFolder open_leaf(const dump::Leaf& leaf, const Request& request, Job& job) {
@@ -27,18 +33,46 @@ dump::DumpFolder open_leaf(const dump::Leaf& leaf, const Request& request, Job& 
   return accept_folder({leaf.path, request.reading}, job);
 }
 
-/// Empty if there is none.
-std::string subfolder_with_arrays(const std::string& folder) {
-  const auto is_array = [](const std::string& name) { return name.ends_with(".npy"); };
-  for (const std::string& name : list_folder(folder).folders) {
-    const std::string path = join_path(folder, name);
-    if (::access(path.c_str(), R_OK) == 0 && std::ranges::any_of(list_folder(path).files, is_array))
-      return path;
+/// "-m FOLDER -g FOLDER", with its folder in place of each file.
+std::string as_folders(const Request& request) {
+  const auto folder = [](const std::string& path) { return is_folder(path) ? path : dump::parent_of(path); };
+  return fmt::format("-m {} -g {}", folder(request.my_path), folder(request.golden_path));
+}
+
+void check_two_files(const Request& request) {
+  if (!request.network_path.empty() || !request.quantisation_path.empty()) {
+    fail("-f and -q need folders, but -m {} is a file; pass {}, and choose one operator with -op",
+         request.my_path, as_folders(request));
   }
-  return "";
+  if (!request.plain.pairs_path.empty())
+    fail("--pairs needs folders, but -m {} is a file; pass {}", request.my_path, as_folders(request));
+  for (const std::string* path : {&request.my_path, &request.golden_path}) {
+    if (const std::optional<dump::DeviceName> name = dump::parse_device_name(file_name_of(*path))) {
+      fail_file(*path, "is a device dump: pass its folder, as in `compare {} -op {}`", as_folders(request),
+                name->stem);
+    }
+  }
 }
 
 }  // namespace
+
+void check_paths(const Request& request) {
+  for (const std::string* path : {&request.my_path, &request.golden_path}) {
+    if (!path_exists(*path)) throw FileError(*path, "no such file or folder");
+  }
+  const bool mine_is_folder = is_folder(request.my_path);
+  if (mine_is_folder != is_folder(request.golden_path)) {
+    fail("-m {} is a {}, but -g {} is a {}; pass two files, or two folders: {}", request.my_path,
+         mine_is_folder ? "folder" : "file", request.golden_path, mine_is_folder ? "file" : "folder",
+         as_folders(request));
+  }
+  if (!mine_is_folder) check_two_files(request);
+  dump::refuse_folder("-cf", request.unfused_path, is_network_name);
+  dump::refuse_folder("-q", request.quantisation_path,
+                      [](const std::string& name) { return name.ends_with(".json"); });
+  dump::refuse_folder("--pairs", request.plain.pairs_path,
+                      [](const std::string& name) { return name.ends_with(".csv"); });
+}
 
 dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job) {
   if (!folder.nameless_files().empty()) {
@@ -50,7 +84,8 @@ dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job) {
 
 dump::DumpFolder find_my_dumps(dump::DumpFolder folder, const Request& request, Job& job) {
   if (folder.has_dumps()) return accept_folder(std::move(folder), job);
-  return open_leaf(dump::choose_leaf(folder.path(), leaves_below(folder), request.leaves), request, job);
+  const std::vector<dump::Leaf> leaves = leaves_below(folder, "-m", request);
+  return open_leaf(dump::choose_leaf(folder.path(), leaves, request.leaves), request, job);
 }
 
 dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const Request& request, Job& job) {
@@ -62,7 +97,7 @@ dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const Request& reque
             ? "and only the network can tell which operator each belongs to: pass its .om or JSON with -f"
             : "but -cf is for the device dumps of a run with fusion off");
   }
-  const std::vector<dump::Leaf> leaves = leaves_below(folder);
+  const std::vector<dump::Leaf> leaves = leaves_below(folder, "-g", request);
   return open_leaf(
       leaves.size() == 1 ? leaves.front() : dump::choose_leaf(folder.path(), leaves, request.leaves), request,
       job);
@@ -71,34 +106,25 @@ dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const Request& reque
 dump::DumpFolder open_golden_arrays(const Request& request, Job& job) {
   dump::DumpFolder folder(request.golden_path, request.reading);
   if (folder.has_arrays()) return accept_folder(std::move(folder), job);
-  if (const std::string inner = folder.has_dumps() ? "" : subfolder_with_arrays(folder.path());
-      !inner.empty()) {
-    fail_file(folder.path(), "holds no golden array itself; did you mean -g {}?", inner);
-  }
-  if (folder.has_dumps() || !dump::find_leaves(folder.path()).empty()) {
+  // Above a whole run lie both my dumps and the goldens, and it is the goldens that were meant.
+  const auto is_below = [&](const std::string& path) {
+    return path.starts_with(join_path(folder.path(), ""));
+  };
+  const bool has_arrays_below =
+      !folder.has_dumps() && std::ranges::any_of(dump::files_near(folder.path(), is_array_name), is_below);
+  if (folder.has_dumps() || (!has_arrays_below && !dump::find_leaves(folder.path()).empty())) {
     throw FileError(
         folder.path(),
         "holds device dumps: pass the network of their run with -cf, or give no network to pair by name");
   }
   fail_file(folder.path(), "holds no golden array (name.index.timestamp.npy or name.npy){}",
-            describe_contents(folder.path()));
+            dump::suggest_folder("-g", folder.path(), is_array_name));
 }
 
-std::string describe_contents(const std::string& folder) {
-  const FolderListing listing = list_folder(folder);
-  std::vector<std::string> names;
-  names.reserve(listing.folders.size() + listing.files.size());
-  for (const std::string& name : listing.folders) names.push_back(name + "/");
-  for (const std::string& name : listing.linked_folders)
-    names.push_back(name + " (a link, which is not searched)");
-  names.insert(names.end(), listing.files.begin(), listing.files.end());
-  if (names.empty()) return "; it is empty";
-  const bool is_framework_dump = std::ranges::any_of(names, [](const std::string& name) {
-    return name == "dump.json" || name == "step0/" || name == "rank0/";
-  });
-  return fmt::format(
-      "; it has {}{}", list_first(names, kNamesShown),
-      is_framework_dump ? ". The dumps of PyTorch and MindSpore are compared with -tp and -gp" : "");
+bool is_network_name(const std::string& file_name) {
+  return file_name.ends_with(".om") || file_name.ends_with(".json") || file_name.starts_with("ge_proto_");
 }
+
+bool is_plain_name(const std::string& file_name) { return dump::plain_kind(file_name).has_value(); }
 
 }  // namespace ascendtool::compare

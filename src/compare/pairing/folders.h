@@ -10,6 +10,9 @@
 
 namespace ascendtool::compare {
 
+/// That -m and -g exist and are of one kind, and that the options which take a file name no folder.
+void check_paths(const Request& request);
+
 /// Takes a folder as one side of the run, and warns of its files that belong to no known operator.
 dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job);
 
@@ -22,7 +25,10 @@ dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const Request& reque
 /// Host arrays are never searched for.
 dump::DumpFolder open_golden_arrays(const Request& request, Job& job);
 
-/// "; it holds a, b and c", for an error message.
-std::string describe_contents(const std::string& folder);
+/// The name of an .om, of JSON, or of a `ge_proto` dump.
+bool is_network_name(const std::string& file_name);
+
+/// The name of an .npy, .pt or .bin file.
+bool is_plain_name(const std::string& file_name);
 
 }  // namespace ascendtool::compare

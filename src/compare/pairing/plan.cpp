@@ -1,6 +1,7 @@
 #include "compare/pairing/plan.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/folder.h"
@@ -9,7 +10,7 @@
 #include "compare/pairing/by_network.h"
 #include "compare/pairing/by_stem.h"
 #include "compare/pairing/folders.h"
-#include "dump/plain_files.h"
+#include "dump/path_hints.h"
 #include "mapping/renaming.h"
 
 namespace ascendtool::compare {
@@ -33,30 +34,23 @@ void check_options(const Request& request) {
   if (request.map_only && !has_json(request)) fail("-map needs -f or -q");
   if (!request.plain.pairs_path.empty() && has_json(request))
     fail("--pairs is for plain files, without -f or -q");
-  if (request.single && is_folder(request.network_path)) fail("-op needs one file for -f, not a folder");
-}
-
-void check_paths(const Request& request) {
-  for (const std::string* path : {&request.my_path, &request.golden_path}) {
-    if (!path_exists(*path)) throw FileError(*path, "no such file or folder");
-  }
-  if (is_folder(request.my_path) != is_folder(request.golden_path)) {
-    fail("-m {} and -g {} must be two folders or two files", request.my_path, request.golden_path);
-  }
-  if (is_folder(request.my_path)) return;
-  if (has_json(request)) fail("-f and -q need folders, but -m {} is a file", request.my_path);
-  if (!request.plain.pairs_path.empty()) fail("--pairs needs folders, but -m {} is a file", request.my_path);
-  for (const std::string* path : {&request.my_path, &request.golden_path}) {
-    if (dump::parse_device_name(file_name_of(*path))) {
-      throw FileError(*path,
-                      "is a device dump: pass its folder to `compare`, and choose the operator with -op");
-    }
+  if (request.single && is_folder(request.network_path)) {
+    fail("-op needs one file for -f, not a folder{}",
+         dump::suggest_file("-f", request.network_path, is_network_name));
   }
 }
 
 bool holds_plain_files(const dump::DumpFolder& folder) {
-  const auto is_plain_file = [](const std::string& name) { return dump::plain_kind(name).has_value(); };
-  return !folder.has_dumps() && std::ranges::any_of(folder.file_names(), is_plain_file);
+  return !folder.has_dumps() && std::ranges::any_of(folder.file_names(), is_plain_name);
+}
+
+[[noreturn]] void fail_plain_against_dumps(const dump::DumpFolder& mine, const dump::DumpFolder& golden) {
+  // A run's folder often has the model's input.bin beside the dumps.
+  std::vector<std::string> below;
+  for (dump::Leaf& leaf : dump::find_leaves(mine.path())) below.push_back(std::move(leaf.path));
+  if (below.empty()) fail_file(golden.path(), "holds device dumps, which belong on the side of -m, with -f");
+  fail_file(mine.path(), "holds plain tensor files, and {} device dumps; did you mean {}?", golden.path(),
+            dump::choices_for("-m", below));
 }
 
 std::unique_ptr<Pairing> plan_without_json(const Request& request, Job& job) {
@@ -71,14 +65,14 @@ std::unique_ptr<Pairing> plan_without_json(const Request& request, Job& job) {
     }
     return pair_by_stem(std::move(mine), find_golden_dumps(std::move(golden), request, job), request);
   }
-  if (golden.has_dumps())
-    fail_file(golden.path(), "holds device dumps, which belong on the side of -m, with -f");
+  if (golden.has_dumps()) fail_plain_against_dumps(mine, golden);
   return pair_plain_folders(request);
 }
 
-SharedNetwork load_network(const std::string& path, const Request& request) {
+SharedNetwork load_network(const std::string& path, const Request& request, Workers& workers) {
   const auto load = [&](const std::string& file) {
-    return std::make_shared<mapping::Network>(mapping::read_network(file, request.reading.keep_slices));
+    return std::make_shared<mapping::Network>(
+        mapping::read_network(file, request.reading.keep_slices, workers));
   };
   const std::shared_ptr<mapping::Network> network = load(path);
   if (request.network_path.empty()) return network;
@@ -100,14 +94,14 @@ SharedFolder open_mine(const Request& request, Job& job) {
     return std::make_shared<dump::DumpFolder>(find_my_dumps(std::move(folder), request, job));
   if (folder.has_arrays()) return std::make_shared<dump::DumpFolder>(accept_folder(std::move(folder), job));
   fail_file(folder.path(), "holds no host array, which -q alone is for; device dumps need -f too{}",
-            describe_contents(folder.path()));
+            dump::suggest_folder("-m", folder.path(), is_plain_name));
 }
 
 std::unique_ptr<Pairing> plan_with_json(const Request& request, Job& job) {
   NetworkInputs inputs{request.network_path.empty() ? request.quantisation_path : request.network_path};
   // With tens of thousands of operators, the JSON takes as long to read as the two folders to list.
   std::array<std::function<void()>, 2> steps{
-      [&] { inputs.network = load_network(inputs.network_path, request); },
+      [&] { inputs.network = load_network(inputs.network_path, request, job.workers); },
       [&] {
         inputs.mine = open_mine(request, job);
         inputs.golden = open_golden(request, job);
@@ -123,7 +117,7 @@ Pairings plan_batch(const Request& request, Job& job) {
   Pairings pairings;
   for (const BatchItem& item : items) {
     SharedNetwork& network = networks[item.network_path];
-    if (!network) network = load_network(item.network_path, request);
+    if (!network) network = load_network(item.network_path, request, job.workers);
     const SharedFolder mine =
         std::make_shared<dump::DumpFolder>(accept_folder({item.dump_path, request.reading}, job));
     pairings.push_back(pair_by_network({item.network_path, network, mine, golden}, request, job));

@@ -12,10 +12,6 @@ using compare::Judgement;
 using compare::OperatorError;
 using compare::Result;
 
-std::string name_and_type(const compare::OperatorInfo& op) {
-  return op.type.empty() ? op.name : fmt::format("{} ({})", op.name, op.type);
-}
-
 Answer healthy_answer(const Result& result, const Judgement& judgement) {
   const auto worst = std::ranges::max_element(judgement.errors, {}, &OperatorError::error);
   const double largest = worst == judgement.errors.end() ? 0 : worst->error;
@@ -79,12 +75,15 @@ void add_limits(const Result& result, const Judgement& judgement, Answer& answer
   if (result.subject.ordered_by_name) {
     answer.notes.emplace_back(
         "The files have no timestamps, so their names gave the order, and the first divergence and the "
-        "suspects may be "
-        "mere victims. List the files in execution order with --pairs.");
+        "suspects may be mere victims. List the files in execution order with --pairs.");
   }
 }
 
 }  // namespace
+
+std::string name_and_type(const compare::OperatorInfo& op) {
+  return op.type.empty() ? op.name : fmt::format("{} ({})", op.name, op.type);
+}
 
 Answer answer_of(const Result& result) {
   if (!result.judgement) {

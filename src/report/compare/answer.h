@@ -18,6 +18,9 @@ struct Answer {
 
 Answer answer_of(const compare::Result& result);
 
+/// "conv1 (Conv2D)"
+std::string name_and_type(const compare::OperatorInfo& op);
+
 /// As in JSON.
 const char* verdict_word(Verdict verdict);
 

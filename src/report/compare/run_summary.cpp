@@ -55,9 +55,8 @@ void show_suspects(const Result& result, const Judgement& judgement, Screen& scr
   rows.reserve(judgement.suspects.size());
   for (const std::size_t suspect : judgement.suspects) {
     const OperatorError& error = judgement.errors[suspect];
-    const compare::OperatorInfo& op = result.operator_of(error);
     rows.push_back({brief(error.error), brief(error.earlier), error.inherited ? brief(*error.inherited) : "-",
-                    op.type.empty() ? op.name : fmt::format("{} ({})", op.name, op.type)});
+                    name_and_type(result.operator_of(error))});
   }
   screen.gap();
   const bool accuses_nobody = judgement.verdict == Verdict::kNone && !judgement.quantised;

@@ -2,19 +2,10 @@
 
 #include "report/advise/facts.h"
 #include "report/convert/documents.h"
-#include "report/json_text.h"
+#include "report/summary_parts.h"
 
 namespace ascendtool::report {
 namespace {
-
-/// The errors of one file are neighbours.
-std::vector<std::string> paths_of(const std::vector<FileError>& errors) {
-  std::vector<std::string> paths;
-  for (const FileError& error : errors) {
-    if (paths.empty() || paths.back() != error.path()) paths.push_back(error.path());
-  }
-  return paths;
-}
 
 Json values_json(const metrics::ValueSummary& values) {
   const auto if_any = [&](double value) { return values.finite > 0 ? Json(value) : Json(); };

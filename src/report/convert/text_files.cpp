@@ -28,11 +28,10 @@ std::string range_text(const metrics::ValueSummary& values) {
   return fmt::format("[Max: {}] [Min: {}] [Mean: {}]", text(upper), text(lower), text(mean));
 }
 
-std::string tensor_lines(const convert::FileDescription& file, const convert::TensorDescription& tensor) {
-  return fmt::format(" {}.{}.{}.npy\n -[Format: {}] [Shape: ({}{})] [Dtype: {}] {}\n",
-                     printable(file_name_of(file.path)), tensor.role, tensor.index,
-                     format_name(tensor.layout.value_or(Format::kND)), fmt::join(tensor.shape, ", "),
-                     tensor.shape.size() == 1 ? "," : "", tensor.type,
+std::string tensor_lines(std::string_view dump_name, const convert::TensorDescription& tensor) {
+  return fmt::format(" {}.{}.{}.npy\n -[Format: {}] [Shape: ({}{})] [Dtype: {}] {}\n", printable(dump_name),
+                     tensor.role, tensor.index, format_name(tensor.layout.value_or(Format::kND)),
+                     fmt::join(tensor.shape, ", "), tensor.shape.size() == 1 ? "," : "", tensor.type,
                      tensor.values ? range_text(*tensor.values) : "[" + tensor.obstacle + "]");
 }
 
@@ -46,7 +45,8 @@ std::string overflow_lines(const convert::Overflow& overflow, std::size_t number
   }
   text += fmt::format(" [timestamp:{}]\n", overflow.timestamp);
   if (!dump) return text;
-  for (const convert::TensorDescription& tensor : dump->tensors) text += tensor_lines(*dump, tensor);
+  const std::string dump_name = join_path(overflow.subfolder, file_name_of(dump->path));
+  for (const convert::TensorDescription& tensor : dump->tensors) text += tensor_lines(dump_name, tensor);
   return text;
 }
 
