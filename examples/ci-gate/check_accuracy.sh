@@ -11,12 +11,12 @@ out=${3:?the result folder}
 gates=(--gate "$(dirname "$0")/gate.yaml")
 [[ ! -f $baseline ]] || gates+=(--baseline "$baseline")
 
-mkdir -p "$out"
 "${ASCENDTOOL:-ascendtool}" compare -m "$run/npu" -g "$run/golden" -f "$run/model.json" -out "$out" \
   "${gates[@]}" --junit "$out/junit.xml" --report "$out/report.html"
 
 if [[ ! -f $baseline ]]; then
   results=("$out"/result_*.csv)
+  mkdir -p "$(dirname "$baseline")"
   cp "${results[-1]}" "$baseline"
   echo "Recorded $baseline; commit it."
 fi
