@@ -4,6 +4,7 @@
 #include "report/modules/table_files.h"
 
 #ifdef ASCENDTOOL_HAS_XLSX
+#include <minizip/unzip.h>
 #include <xlsxwriter.h>
 
 namespace ascendtool::report::modules {
@@ -74,6 +75,30 @@ struct BookFreer {
   void operator()(lxw_workbook* book) const { lxw_workbook_free(book); }
 };
 
+struct ArchiveCloser {
+  void operator()(void* archive) const { unzClose(archive); }
+};
+
+/// libxlsxwriter ignores write errors in its temporary files, so on a full disk it packs a sheet that lacks
+/// rows.
+bool has_whole_sheet(const std::string& path, std::size_t rows) {
+  constexpr std::string_view kRowEnd = "</row>";
+  constexpr std::string_view kSheetEnd = "</worksheet>";
+  const std::unique_ptr<void, ArchiveCloser> archive(unzOpen64(path.c_str()));
+  if (!archive || unzLocateFile(archive.get(), "xl/worksheets/sheet1.xml", 1) != UNZ_OK ||
+      unzOpenCurrentFile(archive.get()) != UNZ_OK)
+    return false;
+  std::array<char, 1 << 14> block;
+  std::string text;  // from behind the last row that has ended
+  std::size_t ended = 0;
+  for (int size = 0; (size = unzReadCurrentFile(archive.get(), block.data(), block.size())) > 0;) {
+    text.append(block.data(), static_cast<std::size_t>(size));
+    for (std::size_t at = 0; (at = text.find(kRowEnd)) != std::string::npos; ++ended)
+      text.erase(0, at + kRowEnd.size());
+  }
+  return ended == rows && text.ends_with(kSheetEnd);
+}
+
 }  // namespace
 
 void require_workbooks() {}
@@ -92,6 +117,8 @@ void write_workbook(const Result& result, std::span<const RowPlace> rows, const 
   if (const lxw_error error = workbook_close(book.release()); error != LXW_NO_ERROR) {
     fail_file(folder, "cannot write a workbook here: {}", lxw_strerror(error));
   }
+  if (!has_whole_sheet(path, 1 + rows.size()))
+    throw FileError(folder, "cannot write a whole workbook here; is the disk full?");
 }
 
 }  // namespace ascendtool::report::modules
