@@ -5,7 +5,6 @@
 #include "base/folder.h"
 #include "report/compare/answer.h"
 #include "report/json_text.h"
-#include "report/modules/payload.h"
 
 namespace ascendtool::embedded {
 std::string_view graph_html();
@@ -27,8 +26,8 @@ Json jump_json(const Jump& jump) {
 }
 
 Json summary_json(const Summary& summary, const std::string& file) {
-  Json json{{"step", summary.step ? Json(*summary.step) : Json()},
-            {"rank", summary.rank ? Json(*summary.rank) : Json()},
+  Json json{{"step", value_or_null(summary.step)},
+            {"rank", value_or_null(summary.rank)},
             {"file", file},
             {"compared", summary.compared},
             {"notCompared", summary.not_compared},
@@ -79,29 +78,31 @@ void Pages::add(const Result& result, Workers& workers) {
   for (Jump& suspect : summary.suspects) suspect.node = positions[suspect.node];
 
   const Rank rank{summary.verdict != Verdict::kDivergence, summaries_.size() - 1};
-  std::string payload = payload_of(result, workers);
-  if (payload.size() > most_bytes_) {
-    // It must not push out all that would have fitted.
-    own_pages_[rank.position] = start_page({{rank, std::move(payload)}});
-    return;
-  }
+  Payload payload = payload_of(result, workers);
+  // It must not push out all that would have fitted.
+  if (payload.size() > most_bytes_) return give_own_page(rank, std::move(payload));
   held_bytes_ += payload.size();
   held_.emplace(rank, std::move(payload));
   while (!held_.empty() && held_bytes_ + summaries_.size() * kSummaryBytes > most_bytes_) {
-    std::map<Rank, std::string> last;
-    const auto& [its_rank, its_payload] = *last.insert(held_.extract(std::prev(held_.end()))).position;
-    held_bytes_ -= its_payload.size();
-    own_pages_[its_rank.position] = start_page(last);
+    Payloads::node_type last = held_.extract(std::prev(held_.end()));
+    held_bytes_ -= last.mapped().size();
+    give_own_page(last.key(), std::move(last.mapped()));
   }
 }
 
-std::unique_ptr<OutputFile> Pages::start_page(const std::map<Rank, std::string>& payloads) const {
+void Pages::give_own_page(Rank rank, Payload payload) {
+  Payloads only;
+  only.emplace(rank, std::move(payload));
+  own_pages_[rank.position] = start_page(only);
+}
+
+std::unique_ptr<OutputFile> Pages::start_page(const Payloads& payloads) const {
   auto file = std::make_unique<OutputFile>(folder_);
   file->write(around_data(embedded::graph_html()).first);
   file->write(R"({"payloads":{)");
   for (const auto& [rank, payload] : payloads) {
     file->write(fmt::format(R"({}"{}":)", rank == payloads.begin()->first ? "" : ",", rank.position));
-    file->write(payload);
+    for (const std::string& piece : payload.pieces) file->write(piece);
   }
   file->write("},");
   return file;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/modules/documents.h"
+#include "report/modules/payload.h"
 
 namespace ascendtool::report::modules {
 
@@ -31,13 +32,16 @@ class Pages {
     auto operator<=>(const Rank&) const = default;
   };
 
-  std::unique_ptr<OutputFile> start_page(const std::map<Rank, std::string>& payloads) const;
+  using Payloads = std::map<Rank, Payload>;
+
+  void give_own_page(Rank rank, Payload payload);
+  std::unique_ptr<OutputFile> start_page(const Payloads& payloads) const;
   std::string name_of(const Summary& summary, std::size_t position) const;
 
   std::string folder_;
   std::string index_name_;
   std::size_t most_bytes_;
-  std::map<Rank, std::string> held_;  // the payloads for the index
+  Payloads held_;  // for the index
   std::size_t held_bytes_ = 0;
   std::map<std::size_t, std::unique_ptr<OutputFile>> own_pages_;  // by position; they lack their ends
   std::vector<Summary> summaries_;                                // with nodes as the page counts them

@@ -65,21 +65,19 @@ class SideWriter {
     }
   }
 
-  std::string json(Workers& workers) const {
+  std::vector<std::string> pieces(Workers& workers) const {
     constexpr std::size_t kOtherParts = 3;
     const std::size_t parts = (order_.size() + kDetailsPerPart - 1) / kDetailsPerPart;
-    const std::vector<std::string> texts = workers.map(kOtherParts + parts, [&](std::size_t i) {
-      return packed(i == 0   ? tree_json()
-                    : i == 1 ? forms_json()
-                    : i == 2 ? stacks_json()
-                             : details_json(i - kOtherParts));
+    std::vector<std::string> texts = workers.map(kOtherParts + parts, [&](std::size_t i) {
+      if (i == 0) return fmt::format(R"({{"tree":"{}",)", packed(tree_json()));
+      if (i == 1) return fmt::format(R"("forms":"{}",)", packed(forms_json()));
+      if (i == 2)
+        return fmt::format(R"("stacks":"{}","detailsPerPart":{},"details":[)", packed(stacks_json()),
+                           kDetailsPerPart);
+      return fmt::format(R"({}"{}")", i == kOtherParts ? "" : ",", packed(details_json(i - kOtherParts)));
     });
-    std::string out =
-        fmt::format(R"({{"tree":"{}","forms":"{}","stacks":"{}","detailsPerPart":{},"details":)", texts[0],
-                    texts[1], texts[2], kDetailsPerPart);
-    append_list(std::span(texts).subspan(kOtherParts), out,
-                [&](const std::string& text) { out.append(1, '"').append(text) += '"'; });
-    return out + '}';
+    texts.emplace_back("]}");
+    return texts;
   }
 
  private:
@@ -223,14 +221,26 @@ class SideWriter {
 
 }  // namespace
 
-std::string payload_of(const Result& result, Workers& workers) {
+std::size_t Payload::size() const {
+  std::size_t bytes = 0;
+  for (const std::string& piece : pieces) bytes += piece.size();
+  return bytes;
+}
+
+Payload payload_of(const Result& result, Workers& workers) {
   const Positions targets = page_positions(result.target);
   const Positions goldens = page_positions(result.golden);
-  const std::vector<std::string> sides = workers.map(2, [&](std::size_t side) -> std::string {
-    if (side == 0) return SideWriter(result, true, targets, goldens).json(workers);
-    return result.summary.has_golden ? SideWriter(result, false, goldens, targets).json(workers) : "null";
+  auto sides = workers.map(2, [&](std::size_t side) -> std::vector<std::string> {
+    if (side == 0) return SideWriter(result, true, targets, goldens).pieces(workers);
+    if (!result.summary.has_golden) return {"null"};
+    return SideWriter(result, false, goldens, targets).pieces(workers);
   });
-  return fmt::format(R"({{"target":{},"golden":{}}})", sides[0], sides[1]);
+  Payload payload{{R"({"target":)"}};
+  std::ranges::move(sides[0], std::back_inserter(payload.pieces));
+  payload.pieces.emplace_back(R"(,"golden":)");
+  std::ranges::move(sides[1], std::back_inserter(payload.pieces));
+  payload.pieces.emplace_back("}");
+  return payload;
 }
 
 Positions page_positions(const ModuleTree& tree) {
