@@ -47,7 +47,7 @@ struct Form {
 };
 
 constexpr auto kCompareForms = std::to_array<Form>({
-    {"-tp", "-tp", "-tp --target_path --input_path"},
+    {"-tp", "-tp", "-tp --target_path -i --input_path"},
     {"-m offline_data", "-tp -m offline_data", "offline_data"},
 });
 
