@@ -5,8 +5,10 @@
 
 #include <filesystem>
 
+#include "base/text.h"
 #include "cli/module_fixture.h"
 #include "dump/zip_archive.h"
+#include "support/paths.h"
 #include "support/tensor_files.h"
 
 namespace ascendtool::test {
@@ -110,6 +112,19 @@ TEST_F(ModuleCompare, ItemsAreFlattenedAndPairByName) {
   EXPECT_EQ(result()["compared"], 1);
 }
 
+TEST_F(ModuleCompare, ManyItemsPairByNameInAnyOrder) {
+  const auto entry = [](bool descends) {
+    Texts members;
+    for (int i = 1; i <= 100; ++i) members.push_back(fmt::format(R"("k{}": {})", i, scaled(i)));
+    if (descends) std::ranges::reverse(members);
+    return R"({"input_kwargs": {)" + join(members, ",") + "}}";
+  };
+  write_both({{layer(0), "", entry(false)}}, {{layer(0), "", entry(true)}});
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_EQ(table().column("Bench Name"), table().column("NPU Name"));
+  EXPECT_EQ(table().column("Bench max").back(), "100");
+}
+
 TEST_F(ModuleCompare, BackwardCallsPairInOrderOfAppearance) {
   const std::string entry = backward_entry("", scaled(1));
   write_both({{"Torch.add.7.backward", "", entry}},
@@ -184,6 +199,9 @@ TEST_F(ModuleCompare, AnApiMappingRenamesAndReorders) {
   scratch.write("map.yaml", "- {ms_api: a, pt_api: b, ms_args: [0]}");
   compare("-am map.yaml");
   EXPECT_TRUE(refused("equally long"));
+  scratch.write("map.yaml", "- {ms_api: a, pt_api: b}\n- {ms_api: a, pt_api: c}");
+  compare("-am map.yaml");
+  EXPECT_TRUE(refused("line 2: a has a rule already"));
 }
 
 TEST_F(ModuleCompare, DumpsPairByStepAndRank) {
@@ -225,12 +243,17 @@ TEST_F(ModuleCompare, AWholeNumberMayHaveAPoint) {
   EXPECT_THAT(table().column("NPU Tensor Shape"), ElementsAre("[2, 4]"));
 }
 
-TEST_F(ModuleCompare, ADumpWhoseKeysWereSortedGetsAWarning) {
+TEST_F(ModuleCompare, ADumpWhoseKeysWereReorderedGetsAWarning) {
   write_both(chain({1, 1}), chain({1, 1}));
-  scratch.write("target/dump.json", json::parse(scratch.read("target/dump.json")).dump());
-  ASSERT_EQ(graph(), 0) << last;
-  const Texts warnings = summary()["warnings"];
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("target/dump.json: its keys have been sorted")));
+  const std::string sorted = json::parse(scratch.read("target/dump.json")).dump();
+  const std::string reversed =
+      fmt::format(R"({{"data": {{"{}": {{}}, "{}": {{}}}}, "task": "statistics"}})", layer(1), layer(0));
+  for (const std::string& text : {sorted, reversed}) {
+    scratch.write("target/dump.json", text);
+    ASSERT_EQ(graph(), 0) << last;
+    const Texts warnings = summary()["warnings"];
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("target/dump.json: its keys have been reordered")));
+  }
 }
 
 TEST_F(ModuleCompare, BadUsageIsRefusedByName) {
@@ -341,6 +364,17 @@ TEST_F(ModuleCompare, AWorkbookHasNumbersAsNumbers) {
   EXPECT_THAT(sheet(), HasSubstr("<t>NPU Name</t>"));
   EXPECT_THAT(sheet(), ContainsRegex(R"(<c r="M2" s="[0-9]+"><v>0.5</v>)"));
   EXPECT_EQ(scratch.list("out").size(), 2U);
+}
+
+TEST_F(ModuleCompare, AWorkbookThatLostRowsIsAnError) {
+  if (lacks_workbooks()) GTEST_SKIP() << last.err;
+  const Calls calls = chain(std::vector<double>(200, 1));
+  write_both(calls, calls);
+  // Room for the CSV and the packed workbook, but not for the sheet before it is packed.
+  last = run_program(
+      scratch,
+      {"bash", "-c", R"(ulimit -f 200; "$0" compare -tp target -gp golden -o out --xlsx)", binary_path()});
+  EXPECT_TRUE(refused("workbook here"));
 }
 
 TEST_F(ModuleCompare, HostileNamesStayText) {

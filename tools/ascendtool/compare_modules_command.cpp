@@ -31,6 +31,14 @@ void declare_name_mappings(CommandLine& line, compare::modules::Request& request
                       "MindSpore's APIs with PyTorch's, and those in FILE", request.api_mapping);
 }
 
+void warn_of_idle_mappings(ModuleOptions& options) {
+  const compare::modules::Request& request = options.request;
+  const bool joins_by_name = !request.layer_mapping && !request.suggests_mapping && !request.fuzzy;
+  if (!joins_by_name && (request.cell_mapping || request.api_mapping))
+    options.warnings.emplace_back(
+        "-cm and -am rename nothing, as -lm, -fm or --suggest-mapping matches the nodes");
+}
+
 void declare_old_options(CommandLine& line) {
   const auto refuse = [](const Value& value) { fail("{} is not supported", value.option); };
   line.section("For old scripts");
@@ -72,6 +80,7 @@ ExitStatus compare_modules_command(Arguments arguments, const Processes& process
   options.complete(line);
   if (!options.request.has_golden()) fail("compare needs a golden: -gp PATH, or bench_path in compare.json");
   if (!options.request.parallelism.empty()) fail("parallel_merge is for graph-visualize");
+  warn_of_idle_mappings(options);
   return run_module_comparison(options, processes);
 }
 

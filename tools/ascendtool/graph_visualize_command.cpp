@@ -91,7 +91,9 @@ ExitStatus graph_visualize_command(Arguments arguments) {
     request.parallelism = std::move(parallelism);
   if (!request.parallelism.empty() && !request.ranks.empty())
     fail("--rank and --rank_size exclude each other: a merge needs every rank");
-  options.writes_dumps = merge.file_type == "json";
+  options.writes_dumps = merge.file_type == "json" && !request.parallelism.empty();
+  if (merge.file_type == "json" && !options.writes_dumps)
+    options.warnings.emplace_back("--file_type json has no effect without --rank_size");
   return run_module_comparison(options);
 }
 

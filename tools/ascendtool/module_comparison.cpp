@@ -1,5 +1,6 @@
 #include "base/folder.h"
 #include "base/text.h"
+#include "dump/framework/run_folder.h"
 #include "module_options.h"
 #include "outcome.h"
 #include "report/gate_output.h"
@@ -32,10 +33,11 @@ class Outputs {
     if (options.request.view == View::kTable)
       tables_.emplace(options.output_folder, options.writes_workbooks);
     if (!options.page_path.empty()) pages_.emplace(options.page_path);
-    if (options.writes_dumps && !options.request.parallelism.empty()) dumps_.emplace(options.output_folder);
+    if (options.writes_dumps) dumps_.emplace(options.output_folder);
   }
 
   void add(const modules::Result& result, Workers& workers) {
+    for (const mapping::ModuleTree* side : {&result.target, &result.golden}) protect_dump(side->source.path);
     if (result.view == View::kGraph && !graph_) graph_.emplace(options_.output_folder);
     // Side by side, as one waits for the disk while the other compresses.
     workers.for_each(2, [&](std::size_t writer) {
@@ -66,6 +68,14 @@ class Outputs {
   }
 
  private:
+  /// The options alone do not show which files of a run's folder are read.
+  void protect_dump(const std::string& path) const {
+    if (path.empty()) return;
+    const std::string folder = dump::folder_of(path);
+    refuse_to_overwrite({options_.page_path, options_.junit_path, options_.suggestion_path},
+                        {path, join_path(folder, "construct.json"), join_path(folder, "stack.json")});
+  }
+
   const ModuleOptions& options_;
   std::optional<modules::TableFiles> tables_;
   std::optional<modules::Pages> pages_;
@@ -108,8 +118,7 @@ ExitStatus run_module_comparison(const ModuleOptions& options, const Processes& 
     written.warnings.push_back(message);
     log(message);
   };
-  if (options.writes_dumps && options.request.parallelism.empty())
-    job.warn("--file_type json has no effect without --rank_size");
+  for (const std::string& warning : options.warnings) job.warn(warning);
   Outputs outputs(options);
   const modules::Run run = compare::modules::run_comparison(
       options.request, job, [&](const modules::Result& result) { outputs.add(result, job.workers); });

@@ -19,6 +19,19 @@ std::vector<std::uint64_t> whole_numbers(const Value& value) {
   return numbers;
 }
 
+/// Names the files in a folder that was passed in place of one.
+void refuse_folder(std::string_view option, const std::string& path, std::string_view extension,
+                   std::string_view otherwise = "") {
+  constexpr std::size_t kFilesShown = 3;
+  if (!is_folder(path)) return;
+  std::vector<std::string> files;
+  for (const std::string& name : list_folder(path).files) {
+    if (name.ends_with(extension)) files.push_back(join_path(path, name));
+  }
+  fail_file(path, "is a folder, but {} takes a file{}{}", option,
+            files.empty() ? "" : ", such as " + list_first(files, kFilesShown), otherwise);
+}
+
 }  // namespace
 
 void ModuleOptions::declare_inputs(CommandLine& line) {
@@ -71,21 +84,34 @@ void ModuleOptions::complete(const CommandLine& line) {
   } else if (line.has("-tp") || line.has("-gp")) {
     fail("-i stands in place of -tp and -gp, so it excludes them");
   } else {
-    compare::modules::read_input_file(input_file_, request);
+    refuse_folder("-i", input_file_, "compare.json", "; pass dumps with -tp and -gp");
+    compare::modules::read_input_file(input_file_, request, warnings);
   }
   request.suggests_mapping = !suggestion_path.empty();
   if (request.suggests_mapping && request.layer_mapping) fail("--suggest-mapping and -lm exclude each other");
   if (request.suggests_mapping && !request.has_golden()) fail("--suggest-mapping needs a golden (-gp)");
   if (std::ranges::count(line.given(), "--gate") > 1) fail("--gate can be given only once");
+  check_input_files();
   check_outputs();
+}
+
+void ModuleOptions::check_input_files() const {
+  refuse_folder("stack_path", request.stack_path, "stack.json");
+  refuse_folder("--gate", request.gates.gate_path, ".yaml");
+  refuse_folder("-lm", request.layer_mapping.value_or(""), ".yaml");
+  refuse_folder("-dm", request.data_mapping.value_or(""), ".yaml");
+  refuse_folder("-cm", request.cell_mapping.value_or(""), ".yaml");
+  refuse_folder("-am", request.api_mapping.value_or(""), ".yaml");
 }
 
 void ModuleOptions::check_outputs() const {
   if (path_exists(output_folder) && !is_folder(output_folder))
     throw FileError(output_folder, "is a file; -o names a folder");
-  for (const std::string& output : {page_path, junit_path, suggestion_path}) {
+  for (const auto& [output, example] :
+       {std::pair(page_path, "report.html"), std::pair(junit_path, "junit.xml"),
+        std::pair(suggestion_path, "mapping.yaml")}) {
     if (is_folder(output) || output.ends_with('/'))
-      throw FileError(output, "is a folder, where a file is to be written");
+      fail_file(output, "is a folder; name a file to be written, such as {}", join_path(output, example));
     refuse_to_overwrite({output}, {input_file_, request.target_path, request.golden_path, request.stack_path,
                                    request.gates.gate_path, request.layer_mapping.value_or(""),
                                    request.data_mapping.value_or(""), request.cell_mapping.value_or(""),

@@ -20,6 +20,7 @@ class ModuleOptions {
   std::string suggestion_path;
   bool writes_workbooks = false;
   bool writes_dumps = false;
+  std::vector<std::string> warnings;  ///< about the options, to be logged once the job has begun
 
   void declare_inputs(CommandLine& line);
   void declare_matching(CommandLine& line);
@@ -29,6 +30,7 @@ class ModuleOptions {
   void complete(const CommandLine& line);
 
  private:
+  void check_input_files() const;
   void check_outputs() const;
 
   std::string input_file_;

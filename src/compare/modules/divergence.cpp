@@ -118,13 +118,39 @@ double usual_floor(const Result& result) {
   return floor;
 }
 
+/// A Jump without its names, which few nodes need.
+struct Step {
+  NodeId node;
+  double error;
+  double earlier;
+};
+
+std::string module_around(const Node& node, const ModuleTree& tree) {
+  const bool is_inside = node.kind == mapping::NodeKind::kApi && node.parent != kNoNode &&
+                         tree[node.parent].kind == mapping::NodeKind::kModule;
+  return is_inside ? tree[node.parent].name : "";
+}
+
+/// Only matched nodes have an error.
+Jump named(const Step& step, const Result& result) {
+  const Node& node = result.target[step.node];
+  const Node& partner = result.golden[result.partners[step.node]];
+  return {step.node,
+          node.name,
+          step.error,
+          step.earlier,
+          module_around(node, result.target),
+          partner.name,
+          module_around(partner, result.golden)};
+}
+
 }  // namespace
 
 void find_divergence(Result& result, std::optional<double> tolerance) {
   Summary& summary = result.summary;
   summary.floor = tolerance ? *tolerance : usual_floor(result);
   const double factor = result.mode() == DumpMode::kStatistics ? kStatisticsJumpFactor : kJumpFactor;
-  std::vector<Jump> steps;  // without names, which few of them need
+  std::vector<Step> steps;
   std::optional<std::size_t> last_forward;
   double earlier_forward = 0;
   double earlier_any = 0;
@@ -144,17 +170,14 @@ void find_divergence(Result& result, std::optional<double> tolerance) {
       earlier_forward = std::max(earlier_forward, errors->largest_finite);
       last_forward = steps.size();
     }
-    steps.push_back({id, "", error, earlier});
+    steps.push_back({id, error, earlier});
   }
-  const auto named = [&](const Jump& step) {
-    return Jump{step.node, result.target[step.node].name, step.error, step.earlier};
-  };
-  const auto first = std::ranges::find_if(steps, [&](const Jump& step) { return result[step.node].jumps; });
-  if (first != steps.end()) summary.first_divergence = named(*first);
+  const auto first = std::ranges::find_if(steps, [&](const Step& step) { return result[step.node].jumps; });
+  if (first != steps.end()) summary.first_divergence = named(*first, result);
   summary.has_values = !steps.empty();
-  if (last_forward) summary.last_forward = named(steps[*last_forward]);
+  if (last_forward) summary.last_forward = named(steps[*last_forward], result);
   for (const std::size_t suspect : find_suspects(steps, summary.floor))
-    summary.suspects.push_back(named(steps[suspect]));
+    summary.suspects.push_back(named(steps[suspect], result));
   const bool drifts = summary.last_forward && summary.last_forward->error > kAccumulatedLimit;
   summary.verdict = summary.first_divergence ? Verdict::kDivergence
                     : drifts                 ? Verdict::kAccumulates

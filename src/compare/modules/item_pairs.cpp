@@ -1,6 +1,9 @@
 #include "compare/modules/item_pairs.h"
 
 #include <algorithm>
+#include <map>
+
+#include "mapping/modules/item_finder.h"
 
 namespace ascendtool::compare::modules {
 namespace {
@@ -31,43 +34,46 @@ void pair_by_position(const Node& target, const Node& golden, NodeId golden_id,
   }
 }
 
-/// `hint` is where it most likely is, which matters for an optimizer's thousands of arguments.
-const Item* find_item(const Node& node, std::string_view suffix, std::size_t hint) {
-  if (hint < node.items.size() && node.items[hint].form->suffix == suffix) return &node.items[hint];
-  const auto found =
-      std::ranges::find_if(node.items, [&](const Item& item) { return item.form->suffix == suffix; });
-  return found == node.items.end() ? nullptr : &*found;
-}
+/// A finder for each golden node that the items of one target node are looked for in.
+class GoldenItems {
+ public:
+  explicit GoldenItems(const ModuleTree& golden) : golden_(golden) {}
 
-ItemPair pair_with_named(const Item& item, std::string_view full_name, const ModuleTree& golden) {
-  for (std::string_view name = full_name; !name.empty(); name = dump::without_last_fields(name, 1)) {
-    const NodeId id = golden.find(name);
-    if (const Item* partner =
-            id == kNoNode ? nullptr : find_item(golden[id], full_name.substr(name.size()), 0))
-      return {&item, partner, id};
+  ItemPair pair(const Item& item, NodeId id, std::string_view suffix, std::size_t hint = 0) {
+    const Item* const found =
+        id == kNoNode ? nullptr : finders_.try_emplace(id, golden_[id]).first->second.find(suffix, hint);
+    return {&item, found, found == nullptr ? kNoNode : id};
   }
-  return {&item};
-}
 
-ItemPair pair_by_suffix(const Result& result, NodeId id, std::size_t position,
-                        const mapping::NameMapping& names) {
-  const Node& node = result.target[id];
+  ItemPair pair_with_named(const Item& item, std::string_view full_name) {
+    for (std::string_view name = full_name; !name.empty(); name = dump::without_last_fields(name, 1)) {
+      ItemPair found = pair(item, golden_.find(name), full_name.substr(name.size()));
+      if (found.golden != nullptr) return found;
+    }
+    return {&item};
+  }
+
+ private:
+  const ModuleTree& golden_;
+  std::map<NodeId, mapping::ItemFinder> finders_;
+};
+
+ItemPair pair_by_suffix(const Node& node, std::size_t position, NodeId partner,
+                        const mapping::NameMapping& names, GoldenItems& goldens) {
   const Item& item = node.items[position];
-  if (const std::string* named = names.golden_item(node, item))
-    return pair_with_named(item, *named, result.golden);
-  const NodeId partner = result.partners[id];
+  if (const std::string* named = names.golden_item(node, item)) return goldens.pair_with_named(item, *named);
   const mapping::ApiRule* const rule = names.api_rule(node);
-  const std::optional<std::string> suffix =
-      rule == nullptr ? item.form->suffix : rule->golden_suffix(*item.form);
-  const Item* const found =
-      partner == kNoNode || !suffix ? nullptr : find_item(result.golden[partner], *suffix, position);
-  return {&item, found, found == nullptr ? kNoNode : partner};
+  if (rule == nullptr) return goldens.pair(item, partner, item.form->suffix, position);
+  const std::optional<std::string> suffix = rule->golden_suffix(*item.form);
+  return suffix ? goldens.pair(item, partner, *suffix, position) : ItemPair{&item};
 }
 
 void pair_rows(Result& result, NodeId id, const mapping::NameMapping& names) {
   std::vector<ItemPair>& pairs = result[id].pairs;
+  GoldenItems goldens(result.golden);
   for (std::size_t i = 0; i < result.target[id].items.size(); ++i) {
-    ItemPair& pair = pairs.emplace_back(pair_by_suffix(result, id, i, names));
+    ItemPair& pair =
+        pairs.emplace_back(pair_by_suffix(result.target[id], i, result.partners[id], names, goldens));
     if (pair.golden == nullptr) pair.status = Status::kUnmatched;
   }
   const auto matched =

@@ -7,18 +7,24 @@
 namespace ascendtool::compare::modules {
 namespace {
 
-/// The classes of the modules, and the names of the levels that have no node.
-std::set<std::string> class_names_of(const mapping::Scopes& scopes) {
-  std::set<std::string> names;
-  for (const auto& [module, class_name] : scopes.classes()) {
-    names.insert(class_name);
-    for (std::string_view path = dump::without_last_fields(module, 1);
-         !path.empty() && !scopes.classes().contains(std::string(path));
-         path = dump::without_last_fields(path, 1)) {
-      names.emplace(dump::last_field(path));
-    }
+void warn_of_blank_file(const std::string& path, Job& job) { job.warn(path + ": holds no rules"); }
+
+/// For one of the table's own mappings.
+void warn_of_idle_keys(const std::optional<std::string>& path, const std::set<std::string>& all,
+                       const std::set<std::string>& unseen, std::string_view noun, Job& job) {
+  constexpr std::size_t kKeysShown = 3;
+  if (!path || path->empty()) return;
+  if (all.empty()) warn_of_blank_file(*path, job);
+  if (unseen.empty()) return;
+  job.warn(fmt::format("{}: the target has no {} {}", *path, noun,
+                       list_first(std::vector(unseen.begin(), unseen.end()), kKeysShown)));
+}
+
+bool has_modules(const ModuleTree& tree) {
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if (tree[id].kind == mapping::NodeKind::kModule) return true;
   }
-  return names;
+  return false;
 }
 
 }  // namespace
@@ -26,26 +32,28 @@ std::set<std::string> class_names_of(const mapping::Scopes& scopes) {
 Matcher::Matcher(const Request& request)
     : request_(request),
       names_(request.data_mapping, request.cell_mapping, request.api_mapping),
-      unseen_items_(names_.named_items()) {
+      unseen_keys_(names_.keys()) {
   if (!request.layer_mapping) return;
-  mapping::MappingFile file = request.layer_mapping->empty()
-                                  ? mapping::MappingFile()
-                                  : mapping::read_layer_mapping(*request.layer_mapping);
-  layers_ = std::move(file.mapping);
-  unseen_classes_.insert(file.class_names.begin(), file.class_names.end());
-  unseen_classes_.erase(std::string(mapping::kTopLayer));
+  if (!request.layer_mapping->empty()) layer_file_ = mapping::read_layer_mapping(*request.layer_mapping);
+  layers_ = layer_file_ ? layer_file_->mapping : mapping::LayerMapping();
+}
+
+void Matcher::suggest(const Result& first, Job& job) {
+  for (const ModuleTree* side : {&first.target, &first.golden}) {
+    if (!has_modules(*side))
+      job.warn(side->source.path + ": has no modules to infer a mapping from; dump with the level L0 or mix");
+  }
+  mapping::Suggestion suggestion = mapping::suggest_mapping(first.target, first.golden);
+  std::size_t doubtful = 0;
+  for (const mapping::Rule& rule : suggestion.mapping.rules()) doubtful += rule.doubt.empty() ? 0 : 1;
+  job.inform(fmt::format("inferred {} ({} with a comment to check), which pair {} of the target's {}",
+                         count_of(suggestion.mapping.rules().size(), "rule"), doubtful, suggestion.paired,
+                         count_of(suggestion.modules, "module")));
+  layers_ = std::move(suggestion.mapping);
 }
 
 void Matcher::prepare(const Result& first, Job& job) {
-  if (request_.suggests_mapping) {
-    mapping::Suggestion suggestion = mapping::suggest_mapping(first.target, first.golden);
-    std::size_t doubtful = 0;
-    for (const mapping::Rule& rule : suggestion.mapping.rules()) doubtful += rule.doubt.empty() ? 0 : 1;
-    job.inform(fmt::format("inferred {} ({} with a comment to check), which pair {} of the target's {}",
-                           count_of(suggestion.mapping.rules().size(), "rule"), doubtful, suggestion.paired,
-                           count_of(suggestion.modules, "module")));
-    layers_ = std::move(suggestion.mapping);
-  }
+  if (request_.suggests_mapping) suggest(first, job);
   const bool frameworks_differ =
       request_.has_golden() && first.target.source.framework != first.golden.source.framework;
   if (frameworks_differ && !layers_ && !request_.has_name_mapping()) {
@@ -62,7 +70,7 @@ void Matcher::match(Result& result, Workers& workers) const {
     const auto scopes = workers.map(
         2, [&](std::size_t side) { return std::make_unique<mapping::Scopes>(side == 0 ? target : golden); });
     result.partners = mapping::match_by_scope(target, *scopes[0], golden, *scopes[1], *layers_);
-    result.class_names = class_names_of(*scopes[0]);
+    if (layer_file_) result.mapping_use = mapping::MappingUse(*layers_, *scopes[0], *scopes[1]);
   } else if (request_.fuzzy || target.source.is_merged) {
     result.partners = mapping::match_fuzzily(target, golden);
   } else {
@@ -72,25 +80,21 @@ void Matcher::match(Result& result, Workers& workers) const {
   pair_items(result, names_);
 }
 
-void Matcher::see_names(const Result& result) {
-  for (const std::string& name : result.class_names) unseen_classes_.erase(*seen_classes_.insert(name).first);
-  for (NodeId id = 0; id < result.target.size() && !unseen_items_.empty(); ++id) {
-    const Node& node = result.target[id];
-    for (const dump::Item& item : node.items) unseen_items_.erase(node.name + item.form->suffix);
-  }
+void Matcher::see_use(const Result& result) {
+  layer_use_.add(result.mapping_use);
+  unseen_keys_.drop_found(result.target);
 }
 
-void Matcher::warn_of_unknown_names(Job& job) const {
-  constexpr std::size_t kItemsShown = 3;
-  if (!unseen_items_.empty()) {
-    job.warn(fmt::format("{}: the target has no item {}", request_.data_mapping.value_or(""),
-                         list_first(std::vector(unseen_items_.begin(), unseen_items_.end()), kItemsShown)));
-  }
-  const std::vector<std::string> known(seen_classes_.begin(), seen_classes_.end());
-  for (const std::string& name : unseen_classes_) {
-    job.warn(fmt::format("{}: the target has no class {}{}", request_.layer_mapping.value_or(""), name,
-                         suggest_nearest(name, known)));
-  }
+void Matcher::warn_of_idle_rules(Job& job) const {
+  const mapping::MappingKeys keys = names_.keys();
+  warn_of_idle_keys(request_.data_mapping, keys.items, unseen_keys_.items, "item", job);
+  warn_of_idle_keys(request_.cell_mapping, keys.cells, unseen_keys_.cells, "cell", job);
+  warn_of_idle_keys(request_.api_mapping, keys.apis, unseen_keys_.apis, "API", job);
+  if (!layer_file_) return;
+  const std::string path = request_.layer_mapping.value_or("");
+  if (layer_file_->is_blank) warn_of_blank_file(path, job);
+  for (const std::string& fault : layer_use_.faults_of(*layer_file_))
+    job.warn(fmt::format("{}: {}", path, fault));
 }
 
 }  // namespace ascendtool::compare::modules

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 
 #include "base/job.h"
@@ -23,20 +22,22 @@ class Matcher {
   /// Safe on any thread.
   void match(Result& result, Workers& workers) const;
 
-  /// Takes note of the classes and items in a target, to warn in the end of those in a mapping that none has.
-  void see_names(const Result& result);
-  void warn_of_unknown_names(Job& job) const;
+  /// Takes note of the rules that a result used, to warn in the end of those that none did.
+  void see_use(const Result& result);
+  void warn_of_idle_rules(Job& job) const;
 
   /// Nothing unless nodes are matched by scope.
   const std::optional<mapping::LayerMapping>& layer_mapping() const { return layers_; }
 
  private:
+  void suggest(const Result& first, Job& job);
+
   const Request& request_;
   mapping::NameMapping names_;
+  mapping::MappingKeys unseen_keys_;
+  std::optional<mapping::MappingFile> layer_file_;
+  mapping::MappingUse layer_use_;
   std::optional<mapping::LayerMapping> layers_;
-  std::set<std::string> unseen_items_;
-  std::set<std::string> unseen_classes_;
-  std::set<std::string> seen_classes_;
 };
 
 }  // namespace ascendtool::compare::modules

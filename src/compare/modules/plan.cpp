@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/folder.h"
 #include "base/text.h"
 
 namespace ascendtool::compare::modules {
@@ -89,52 +90,70 @@ void check_groups_agree(const std::vector<mapping::Parallelism>& parallelism) {
   }
 }
 
-std::string folder_of(const PlannedSide& side) {
-  const std::string& path = side.first().path;
-  return side.first().rank ? path.substr(0, path.rfind('/')) : path;
+std::string name_of(const PlannedSide& side) {
+  return side.first().rank ? dump::folder_of(side.first().path) : side.first().path;
 }
 
-std::string describe_level(const Sides& sides) {
-  std::vector<std::string> folders;
-  for (const auto& [key, side] : sides) folders.push_back(folder_of(side));
-  return list_first(folders, kNamesShown);
+std::string names_of(const Sides& sides) {
+  std::vector<std::string> names;
+  for (const auto& [key, side] : sides) names.push_back(name_of(side));
+  return list_first(names, kNamesShown);
 }
 
-std::vector<PlannedResult> pair_sides(const Sides& targets, const Sides& goldens, Job& job) {
+/// What the path that the user gave is.
+enum class Level : std::uint8_t { kRank, kStep, kRun };
+
+Level level_of(const DumpLocation& dump) {
+  return dump.step ? Level::kRun : dump.rank ? Level::kStep : Level::kRank;
+}
+
+std::string_view level_name(Level level) {
+  return level == Level::kRun ? "a run" : level == Level::kStep ? "a step" : "one dump";
+}
+
+/// The dump whose path ends most like the other's, and so is of its step and rank if any is.
+const DumpLocation& most_like(const DumpLocation& other, const Sides& sides) {
+  const std::string theirs = absolute_path(other.path);
+  const auto common_end = [&](const auto& entry) {
+    const std::string& own = entry.second.first().path;
+    return std::mismatch(own.rbegin(), own.rend(), theirs.rbegin(), theirs.rend()).first - own.rbegin();
+  };
+  return std::ranges::max_element(sides, {}, common_end)->second.first();
+}
+
+[[noreturn]] void fail_unpaired(const Sides& targets, const Sides& goldens, const Request& request) {
+  const DumpLocation& target = most_like(goldens.begin()->second.first(), targets);
+  const DumpLocation& golden = most_like(target, goldens);
+  const bool pairs_steps = target.rank && target.rank == golden.rank;
+  const auto to_pass = [&](const DumpLocation& dump, const std::string& given) {
+    if (level_of(dump) == (pairs_steps ? Level::kStep : Level::kRank)) return given;
+    return pairs_steps ? dump::folder_of(dump::folder_of(dump.path)) : dump::folder_of(dump.path);
+  };
+  const std::string options = fmt::format("-tp {} -gp {}", to_pass(target, request.target_path),
+                                          to_pass(golden, request.golden_path));
+  if (level_of(target) != level_of(golden)) {
+    fail("{} is {}, but {} is {}; pass both at the same level, such as {}", request.target_path,
+         level_name(level_of(target)), request.golden_path, level_name(level_of(golden)), options);
+  }
+  fail(
+      "no dump has a partner of the same step and rank: the target has {}, and the golden {}; to compare "
+      "them all the same, pass {}",
+      names_of(targets), names_of(goldens), options);
+}
+
+std::vector<PlannedResult> pair_sides(const Sides& targets, const Sides& goldens, const Request& request,
+                                      Job& job) {
   std::vector<PlannedResult> planned;
   for (const auto& [key, side] : targets) {
     if (goldens.contains(key)) planned.push_back({side, goldens.at(key)});
   }
-  if (planned.empty()) {
-    fail(
-        "no dump has a partner of the same step and rank; pass folders of the same level\n  target: {}\n  "
-        "golden: {}",
-        describe_level(targets), describe_level(goldens));
-  }
+  if (planned.empty()) fail_unpaired(targets, goldens, request);
   for (const auto& [own, other] : {std::pair(&targets, &goldens), std::pair(&goldens, &targets)}) {
     for (const auto& [key, side] : *own) {
-      if (!other->contains(key)) job.warn(folder_of(side) + ": no partner");
+      if (!other->contains(key)) job.warn(name_of(side) + ": no partner");
     }
   }
   return planned;
-}
-
-std::vector<mapping::RankTree> load_stage(const Dumps& shards, std::vector<std::string>& warnings,
-                                          Workers& workers) {
-  std::vector<std::vector<std::string>> own_warnings(shards.size());
-  std::vector<mapping::RankTree> trees = workers.map(shards.size(), [&](std::size_t i) {
-    dump::FrameworkDump dump = dump::read_framework_dump(shards[i].path, "");
-    if (dump.mode != dump::DumpMode::kStatistics) {
-      fail_file(dump.path, "is a dump of the mode {}; --rank_size merges statistics only",
-                dump::mode_name(dump.mode));
-    }
-    return mapping::RankTree{shards[i].rank.value_or(0),
-                             mapping::build_tree(std::move(dump), own_warnings[i])};
-  });
-  for (const std::vector<std::string>& own : own_warnings)
-    warnings.insert(warnings.end(), own.begin(), own.end());
-  mapping::merge_shards(trees);
-  return trees;
 }
 
 }  // namespace
@@ -149,22 +168,11 @@ std::vector<PlannedResult> plan_results(const Request& request, Job& job) {
     return pair_sides(targets,
                       merges ? merged_sides(golden_dumps, request.parallelism.back(), request.golden_path)
                              : single_sides(golden_dumps),
-                      job);
+                      request, job);
   }
   std::vector<PlannedResult> planned;
   for (const auto& [key, side] : targets) planned.push_back({side});
   return planned;
-}
-
-mapping::ModuleTree load_side(const PlannedSide& side, const std::string& stack_path,
-                              std::vector<std::string>& warnings, Workers& workers) {
-  if (side.stages.empty()) return {};
-  if (!side.parallelism)
-    return mapping::build_tree(dump::read_framework_dump(side.first().path, stack_path), warnings);
-  std::vector<std::vector<mapping::RankTree>> stages;
-  stages.reserve(side.stages.size());
-  for (const Dumps& shards : side.stages) stages.push_back(load_stage(shards, warnings, workers));
-  return mapping::merge_stages(stages, side.parallelism->virtual_pipeline);
 }
 
 }  // namespace ascendtool::compare::modules

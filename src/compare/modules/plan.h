@@ -25,8 +25,4 @@ struct PlannedResult {
 /// By step, then rank. Throws an Error if nothing pairs up.
 std::vector<PlannedResult> plan_results(const Request& request, Job& job);
 
-/// Throws a FileError.
-mapping::ModuleTree load_side(const PlannedSide& side, const std::string& stack_path,
-                              std::vector<std::string>& warnings, Workers& workers);
-
 }  // namespace ascendtool::compare::modules

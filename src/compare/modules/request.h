@@ -47,6 +47,6 @@ struct Request {
 };
 
 /// Puts what a compare.json says into the request. Throws a FileError.
-void read_input_file(const std::string& path, Request& request);
+void read_input_file(const std::string& path, Request& request, std::vector<std::string>& warnings);
 
 }  // namespace ascendtool::compare::modules

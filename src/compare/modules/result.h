@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "ascendtool/compare.h"
 #include "base/error.h"
 #include "compare/modules/request.h"
+#include "mapping/modules/mapping_use.h"
 #include "mapping/modules/matching.h"
 #include "metrics/closeness.h"
 
@@ -93,6 +93,10 @@ struct Jump {
   std::string name;
   double error = 0;
   double earlier = 0;  ///< the largest before it
+  std::string module;  ///< the name of the call that an API is inside, if any
+  // The same two names for its partner.
+  std::string golden_name;
+  std::string golden_module;
 };
 
 /// What is kept of a result once its trees are gone.
@@ -107,6 +111,9 @@ struct Summary {
   std::size_t compared = 0;
   std::size_t not_compared = 0;
   std::size_t unreadable_files = 0;
+  // The first few layers without a partner, if there are any: "dense in ParallelAttention".
+  std::string target_only;
+  std::string golden_only;
 
   Verdict verdict = Verdict::kNone;
   double floor = 0;
@@ -134,8 +141,7 @@ struct Result {
   std::vector<NodeResult> nodes;  ///< by target node
   NodeValues<OverflowLevel> target_overflow;
   NodeValues<OverflowLevel> golden_overflow;
-  /// All that a mapping could name as a class of the target, if nodes were matched by scope.
-  std::set<std::string> class_names;
+  mapping::MappingUse mapping_use;  ///< if the user wrote a layer mapping
   std::vector<std::string> warnings;
   std::vector<FileError> unreadable;
 

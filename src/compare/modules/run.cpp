@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <set>
 
-#include "base/file.h"
+#include "base/folder.h"
 #include "base/shared_map.h"
 #include "base/text.h"
+#include "compare/modules/coverage.h"
 #include "compare/modules/divergence.h"
 #include "compare/modules/gates.h"
+#include "compare/modules/loading.h"
 #include "compare/modules/matcher.h"
 #include "compare/modules/overflow.h"
-#include "compare/modules/plan.h"
 #include "compare/modules/status.h"
 #include "compare/modules/tensor_files.h"
 
@@ -19,13 +20,12 @@ namespace {
 
 /// Dumps are worked on side by side while their JSON adds up to no more than this, which bounds the memory.
 constexpr std::uint64_t kWaveBytes = std::uint64_t{128} << 20;
-constexpr std::size_t kNamesShown = 3;
 
 std::uint64_t json_bytes(const PlannedResult& planned) {
   std::uint64_t bytes = 0;
   for (const PlannedSide* side : {&planned.target, &planned.golden}) {
     for (const std::vector<dump::DumpLocation>& stage : side->stages) {
-      for (const dump::DumpLocation& dump : stage) bytes += File(dump.path).size();
+      for (const dump::DumpLocation& dump : stage) bytes += size_of_file(dump.path);
     }
   }
   return bytes;
@@ -41,24 +41,6 @@ std::size_t wave_size(std::span<const PlannedResult> planned, unsigned jobs) {
   return size;
 }
 
-Result load_result(const PlannedResult& planned, const Request& request, Workers& workers) {
-  const dump::DumpLocation& location = planned.target.first();
-  Result result{request.view,
-                {location.step, location.rank, location.rank_folder, location.path, request.has_golden()}};
-  std::vector<std::string> golden_warnings;
-  workers.for_each(2, [&](std::size_t side) {
-    if (side == 0) result.target = load_side(planned.target, request.stack_path, result.warnings, workers);
-    if (side == 1) result.golden = load_side(planned.golden, "", golden_warnings, workers);
-  });
-  result.warnings.insert(result.warnings.end(), golden_warnings.begin(), golden_warnings.end());
-  if (request.has_golden() && result.mode() != result.golden.source.mode) {
-    fail("{} is a dump of the mode {}, but {} of the mode {}; dump both runs alike", location.path,
-         dump::mode_name(result.mode()), result.golden.source.path,
-         dump::mode_name(result.golden.source.mode));
-  }
-  return result;
-}
-
 void check_overflow(Result& result, bool is_wanted) {
   result.target_overflow = NodeValues<OverflowLevel>(result.target);
   result.golden_overflow = NodeValues<OverflowLevel>(result.golden);
@@ -72,28 +54,6 @@ void check_overflow(Result& result, bool is_wanted) {
   }
 }
 
-/// Outer modules first, as a mapping starts with those.
-std::string unmatched_names(const ModuleTree& tree, const mapping::Partners& partners) {
-  std::vector<std::string> modules;
-  std::vector<std::string> others;
-  for (const NodeId id : tree.depth_first()) {
-    std::vector<std::string>& names = tree[id].kind == mapping::NodeKind::kModule ? modules : others;
-    if (partners[id] == kNoNode && names.size() < kNamesShown) names.push_back(tree[id].name);
-  }
-  return list_first(modules.empty() ? others : modules, kNamesShown);
-}
-
-std::string too_few_matches(const Result& result, const Request& request) {
-  const Summary& summary = result.summary;
-  return fmt::format(
-      "{}: only {} of {} are matched. Unmatched in the target: {}; in the golden: {}. {}",
-      summary.target_path, summary.compared, count_of(summary.compared + summary.not_compared, "node"),
-      unmatched_names(result.target, result.partners),
-      unmatched_names(result.golden, mapping::reversed(result.partners, result.target, result.golden)),
-      request.suggests_mapping ? "Edit what --suggest-mapping wrote, and pass it with -lm"
-                               : "--suggest-mapping FILE infers which layers are the same");
-}
-
 void judge_result(Result& result, const Request& request) {
   if (!request.has_golden()) {
     result.summary.not_compared = result.nodes.size();
@@ -101,7 +61,7 @@ void judge_result(Result& result, const Request& request) {
   }
   find_divergence(result, request.tolerance);
   judge_statuses(result);
-  if (result.summary.has_too_few_matches()) result.warnings.push_back(too_few_matches(result, request));
+  describe_coverage(result, request);
 }
 
 void log_tensors(const Result& result, Job& job) {
@@ -130,7 +90,7 @@ class Runner {
       if (job_.progress) job_.progress(run_.results.size(), planned.size());
     }
     dismiss_helpers(job_);
-    matcher_.warn_of_unknown_names(job_);
+    matcher_.warn_of_idle_rules(job_);
     run_.layer_mapping = matcher_.layer_mapping();
     if (gates_) run_.gate = std::move(*gates_).finish(job_);
     return std::move(run_);
@@ -172,7 +132,7 @@ class Runner {
       if (said_.insert(error.path()).second) run_.unreadable.push_back(error);
     }
     if (request_.logs_tensors) log_tensors(result, job_);
-    matcher_.see_names(result);
+    matcher_.see_use(result);
     if (gates_) gates_->judge(result, run_.results.size(), job_);
     run_.results.push_back(result.summary);
     sink_(result);

@@ -1,4 +1,4 @@
-// The rules are msprobe's; docs/graph.md lists them.
+// The rules are msprobe's; docs/graph-rules.md lists them.
 
 #include "compare/modules/status.h"
 

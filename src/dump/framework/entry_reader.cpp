@@ -2,11 +2,19 @@
 
 #include <limits>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "dump/framework/node_name.h"
 
 namespace ascendtool::dump {
 namespace {
+
+/// Every item of a list repeats the keys that lead to it, so a long one would inflate the file.
+constexpr std::size_t kMostSuffixBytes = 1 << 10;
+/// An item can take two bytes in the file, and hundreds in memory.
+constexpr std::size_t kMostItems = 1'000'000;
+/// Counting ahead is quick beside storing, but wasted on the usual entry.
+constexpr std::size_t kManyItems = 1000;
 
 /// Old dumps have what is not finite in quotes, and a boolean tensor has true and false for its extremes.
 std::optional<double> number_of(const JsonValue& value) {
@@ -25,6 +33,14 @@ std::string_view kind_of_value(const JsonValue& value, std::string_view type) {
   return contains(type, "float") && number_of(value) ? "float" : "str";
 }
 
+std::size_t count_items(const JsonValue& value) {
+  if (!value.is_array() && (!value.is_object() || value["type"].text())) return 1;
+  std::size_t count = 0;
+  for (JsonElements left = value.elements(); !left.empty();) count += count_items(left.pop_front());
+  for (JsonMembers left = value.members(); !left.empty();) count += count_items(left.pop_front());
+  return count;
+}
+
 void complete(ItemForm& form) {
   form.plain_dtype = plain_dtype_of(form.dtype);
   if (!form.is_tensor()) return;
@@ -39,7 +55,11 @@ void complete(ItemForm& form) {
 
 }  // namespace
 
-Entry EntryReader::read(std::string_view name, const JsonValue& value) {
+Entry EntryReader::read(NameId id, std::string_view name, const JsonValue& value) {
+  if (!value.is_object() && !value.is_null()) fail_file(path_, "the data of {} is not an object", name);
+  name_ = name;
+  whole_ = value;
+  entry_.name = id;
   entry_.items.clear();
   entry_.transfers.clear();
   const Pass pass = parse_node_name(name).pass;
@@ -51,7 +71,7 @@ Entry EntryReader::read(std::string_view name, const JsonValue& value) {
     add_group(value["parameters"], ItemGroup::kParameter, ".parameters");
     add_group(value["output"], ItemGroup::kOutput, ".output");
   }
-  return {std::string(name), entry_.items, entry_.transfers};
+  return entry_;
 }
 
 void EntryReader::add_gradients(const JsonValue& parameters) {
@@ -77,15 +97,19 @@ void EntryReader::add_group(const JsonValue& value, ItemGroup group, std::string
 void EntryReader::flatten_as(std::string_view key, const JsonValue& value, std::size_t depth) {
   const std::size_t length = form_.suffix.size();
   form_.suffix.append(".").append(key);
+  if (form_.suffix.size() > kMostSuffixBytes) {
+    fail_file(path_, "{} has an item whose keys and indexes are together longer than the limit of 1 KiB",
+              name_);
+  }
   flatten(value, depth);
   form_.suffix.resize(length);
 }
 
-// The parser has limited the depth.
+// The limit on the suffix bounds the depth.
 void EntryReader::flatten(const JsonValue& value, std::size_t depth) {
   if (value.is_array()) {
-    std::size_t index = 0;
-    for (const JsonValue& item : value.items()) flatten_as(std::to_string(index++), item, depth + 1);
+    JsonElements left = value.elements();
+    for (std::size_t i = 0; !left.empty(); ++i) flatten_as(std::to_string(i), left.pop_front(), depth + 1);
   } else if (!value.is_object() || value["type"].text()) {
     add_item(value, depth > 1);
   } else if (value["class_type"].text() == "torch.distributed.P2POp") {
@@ -99,6 +123,8 @@ void EntryReader::flatten(const JsonValue& value, std::size_t depth) {
 }
 
 void EntryReader::add_item(const JsonValue& value, bool nested) {
+  if (entry_.items.size() == kManyItems && count_items(whole_) > kMostItems)
+    fail_file(path_, "{} has more than the limit of 1,000,000 arguments and results", name_);
   form_.nested = nested;
   form_.type = value["type"].text().value_or("");
   form_.dtype.clear();
@@ -117,7 +143,8 @@ void EntryReader::read_tensor(const JsonValue& value, Item& item) {
   form_.kind = ItemKind::kTensor;
   form_.dtype = value["dtype"].text().value_or("");
   form_.shape = "[";
-  for (const JsonValue& extent : value["shape"].items()) {
+  for (JsonElements extents = value["shape"].elements(); !extents.empty();) {
+    const JsonValue extent = extents.pop_front();
     const std::optional<std::int64_t> number = extent.integer();
     form_.shape.append(form_.shape.size() > 1 ? ", " : "")
         .append(number ? std::to_string(*number) : extent.compact());

@@ -13,9 +13,10 @@ namespace ascendtool::dump {
 class EntryReader {
  public:
   /// With `null_is_nan`, a null statistic of a float tensor is taken to be one that was not finite.
-  explicit EntryReader(bool null_is_nan) : null_is_nan_(null_is_nan) {}
+  EntryReader(std::string path, bool null_is_nan) : path_(std::move(path)), null_is_nan_(null_is_nan) {}
 
-  Entry read(std::string_view name, const JsonValue& value);
+  /// Throws a FileError for what is past a limit.
+  Entry read(NameId id, std::string_view name, const JsonValue& value);
 
   std::shared_ptr<const ItemForms> forms() const { return forms_; }
   bool saw_checksum() const { return saw_checksum_; }
@@ -30,10 +31,14 @@ class EntryReader {
   void read_scalar(const JsonValue& value, Item& item);
   const ItemForm* stored_form();
 
+  std::string path_;
   bool null_is_nan_;
   bool saw_checksum_ = false;
   std::shared_ptr<ItemForms> forms_ = std::make_shared<ItemForms>();
   std::unordered_map<std::string, const ItemForm*> form_by_key_;
+  // Of the entry at hand.
+  std::string_view name_;
+  JsonValue whole_;
   // Reused from item to item, for their memory.
   Entry entry_;
   ItemForm form_;

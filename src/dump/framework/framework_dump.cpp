@@ -15,9 +15,20 @@ namespace {
 
 constexpr std::int64_t kMostMicroSteps = 1'000'000'000;
 
+/// Each level of a name is looked up by the whole path before it, so time grows with the square of this.
+constexpr std::size_t kMostNameBytes = 32 << 10;
+
+NameId add_name(std::string_view name, const std::string& path, StringPool& names) {
+  constexpr std::size_t kBytesShown = 40;
+  if (name.size() > kMostNameBytes)
+    fail_file(path, "the name {}... is longer than the limit of 32 KiB", name.substr(0, kBytesShown));
+  return names.add(name);
+}
+
 DumpMode mode_of(const JsonValue& top, bool saw_checksum, const std::string& path) {
   if (top["level"].text() == "debug")
     throw FileError(path, "is a debug.json of `debugger.save`, which is not supported");
+  if (top["npu_path"]) throw FileError(path, "is a compare.json; pass it with -i, in place of -tp and -gp");
   if (!top["data"].is_object())
     throw FileError(path, "has no \"data\" object, so it is not the dump.json of msprobe");
   const std::string_view task = top["task"].text().value_or("");
@@ -34,27 +45,26 @@ std::string framework_of(const JsonValue& top, const ItemForms& forms) {
   return has_its_types ? "mindspore" : "pytorch";
 }
 
-/// The dumper writes "task" first, so its own top-level keys are never in alphabetical order.
-bool has_sorted_keys(const JsonValue& top, const std::vector<Entry>& entries) {
-  std::vector<std::string_view> keys;
-  top.for_each_member([&](std::string_view key, const JsonValue&) { keys.push_back(key); });
-  return entries.size() > 1 && std::ranges::is_sorted(keys) &&
-         std::ranges::is_sorted(entries, {}, &Entry::name);
+/// The dumper writes "task" before "data". A program that sorts or reverses keys does not.
+bool has_reordered_keys(const JsonValue& top) {
+  JsonMembers left = top.members();
+  while (!left.empty() && left.front_key() != "task" && left.front_key() != "data") left.pop_front();
+  return !left.empty() && left.front_key() == "data";
 }
 
 void read_entries(FrameworkDump& dump) {
   // The dumper that writes no construct.json writes null for a statistic that is not finite.
-  EntryReader reader(dump.construct_path.empty());
+  EntryReader reader(dump.path, dump.construct_path.empty());
   const std::string rest =
       read_json_members(dump.path, "data", [&](std::string_view name, const JsonValue& value) {
-        dump.entries.push_back(reader.read(name, value));
+        dump.entries.push_back(reader.read(add_name(name, dump.path, dump.names), name, value));
       });
   const JsonDocument document(rest, dump.path);
   dump.forms = reader.forms();
   dump.mode = mode_of(document.root(), reader.saw_checksum(), dump.path);
   dump.framework = framework_of(document.root(), *dump.forms);
   dump.level = document.root()["level"].text().value_or("");
-  dump.has_lost_order = has_sorted_keys(document.root(), dump.entries);
+  dump.has_lost_order = dump.entries.size() > 1 && has_reordered_keys(document.root());
   dump.completion_order.resize(dump.entries.size());
   std::iota(dump.completion_order.begin(), dump.completion_order.end(), 0);
 }
@@ -64,41 +74,58 @@ void read_object(const std::string& path, const MemberVisitor& visit) {
   if (!rest.root().is_object()) throw FileError(path, "is not a JSON object");
 }
 
+/// Megatron writes `[parent, micro_step]` in place of the parent.
+Link read_link(std::string_view name, const JsonValue& value, FrameworkDump& dump) {
+  const std::string& path = dump.construct_path;
+  JsonElements parts = value.elements();
+  const JsonValue parent = !value.is_array() ? value : parts.empty() ? JsonValue() : parts.pop_front();
+  if (!parent.is_null() && !parent.text())
+    fail_file(path, "the parent of {} is neither a name nor null", name);
+  Link link{add_name(name, path, dump.names)};
+  if (const std::string_view text = parent.text().value_or(""); !text.empty())
+    link.parent = add_name(text, path, dump.names);
+  if (const auto number = parts.empty() ? std::nullopt : parts.pop_front().integer())
+    link.micro_step = static_cast<int>(std::clamp<std::int64_t>(*number, 0, kMostMicroSteps));
+  return link;
+}
+
 void read_links(FrameworkDump& dump) {
+  dump.links.reserve(dump.entries.size());
   read_object(dump.construct_path, [&](std::string_view name, const JsonValue& value) {
-    if (name == "megatron_micro_step_number") {
+    if (name == "megatron_micro_step_number" ||
+        dump.links.emplace_back(read_link(name, value, dump)).micro_step)
       dump.numbers_micro_steps = true;
-      return;
-    }
-    const std::vector<JsonValue> parts = value.is_array() ? value.items() : std::vector{value};
-    Link& link = dump.links.emplace_back(Link{std::string(name)});
-    if (!parts.empty()) link.parent = parts.front().text().value_or("");
-    if (const auto number = parts.size() > 1 ? parts[1].integer() : std::nullopt) {
-      link.micro_step = static_cast<int>(std::clamp<std::int64_t>(*number, 0, kMostMicroSteps));
-      dump.numbers_micro_steps = true;
-    }
   });
 }
 
-std::vector<std::string> texts_of(const JsonValue& list) {
-  std::vector<std::string> texts;
-  for (const JsonValue& item : list.items()) texts.emplace_back(item.text().value_or(""));
-  return texts;
+Stack frames_of(const JsonValue& list) {
+  Stack frames;
+  for (JsonElements left = list.elements(); !left.empty();) {
+    if (const std::optional<std::string_view> frame = left.pop_front().text()) frames.emplace_back(*frame);
+  }
+  return frames;
 }
 
-Stacks read_stacks(const std::string& path) {
+/// Keeps only the names in `names`, as no other gets a node.
+Stacks read_stacks(const std::string& path, const StringPool& names) {
   Stacks stacks{.is_present = true};
   std::map<Stack, std::size_t> known;  // the old form repeats a stack for every call
   read_object(path, [&](std::string_view key, const JsonValue& value) {
-    const std::vector<JsonValue> parts = value.items();
-    const bool lists_names = parts.size() == 2 && parts.front().is_array();
-    stacks.is_old_form = stacks.is_old_form || (!lists_names && !parts.empty());
+    if (!value.is_array() && !value.is_null())
+      fail_file(path, "{} has no list of frames, so this is not the stack.json of msprobe", key);
+    JsonElements parts = value.elements();
+    if (parts.empty()) return;
+    const JsonValue callers = parts.pop_front();
+    const bool lists_names = callers.is_array() && !parts.empty();
     const auto [stack, is_new] =
-        known.try_emplace(texts_of(lists_names ? parts.back() : value), stacks.all.size());
+        known.try_emplace(frames_of(lists_names ? parts.pop_front() : value), stacks.all.size());
     if (is_new) stacks.all.push_back(stack->first);
-    for (std::string& name : lists_names ? texts_of(parts.front()) : std::vector{std::string(key)}) {
-      stacks.by_name.emplace_back(std::move(name), stack->second);
-    }
+    const auto assign = [&, position = stack->second](std::string_view name) {
+      if (const std::optional<NameId> id = names.find(name)) stacks.by_name.emplace_back(*id, position);
+    };
+    stacks.is_old_form = stacks.is_old_form || !lists_names;
+    if (!lists_names) assign(key);
+    for (JsonElements left = callers.elements(); !left.empty();) assign(left.pop_front().text().value_or(""));
   });
   return stacks;
 }
@@ -122,7 +149,7 @@ FrameworkDump read_framework_dump(const std::string& path, const std::string& st
     read_links(dump);
   }
   const std::string stacks = stack_path.empty() ? join_path(folder, "stack.json") : stack_path;
-  if (!stack_path.empty() || path_exists(stacks)) dump.stacks = read_stacks(stacks);
+  if (!stack_path.empty() || path_exists(stacks)) dump.stacks = read_stacks(stacks, dump.names);
   return dump;
 }
 

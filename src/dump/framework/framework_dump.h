@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/string_pool.h"
 #include "dump/framework/item.h"
 
 // What msprobe's dumper writes for one step of one rank of a PyTorch or MindSpore model.
@@ -25,17 +26,20 @@ struct Transfer {
   std::int64_t peer = 0;
 };
 
+/// A position in a dump's `names`.
+using NameId = StringPool::Id;
+
 /// A member of `data` in dump.json.
 struct Entry {
-  std::string name;
+  NameId name = 0;
   std::vector<Item> items;  ///< by group
   std::vector<Transfer> transfers;
 };
 
 /// A member of construct.json.
 struct Link {
-  std::string name;
-  std::string parent;  ///< empty for none
+  NameId name = 0;
+  std::optional<NameId> parent;
   std::optional<int> micro_step;
 };
 
@@ -46,7 +50,7 @@ struct Stacks {
   bool is_present = false;
   bool is_old_form = false;  ///< a list of frames for each name, with the dumper's own frames in it
   std::vector<Stack> all;
-  std::vector<std::pair<std::string, std::size_t>> by_name;  ///< positions in `all`
+  std::vector<std::pair<NameId, std::size_t>> by_name;  ///< positions in `all`
 };
 
 /// Items point into it.
@@ -58,10 +62,11 @@ struct FrameworkDump {
   DumpMode mode = DumpMode::kStatistics;
   std::string framework;  ///< "pytorch", "mindspore" or "mindtorch"
   std::string level;
+  StringPool names{0};  ///< of the calls, which each of the three files repeats
   std::shared_ptr<const ItemForms> forms;
   std::vector<Entry> entries;                 ///< in the order of the file
   std::vector<std::size_t> completion_order;  ///< positions in `entries`
-  bool has_lost_order = false;                ///< a program that sorts keys has saved the file again
+  bool has_lost_order = false;                ///< a program has saved it again in another order
 
   /// Empty if there is none, and the links were made from the names.
   std::string construct_path;

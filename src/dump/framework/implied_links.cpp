@@ -19,8 +19,8 @@ struct Place {
   }
 };
 
-Place place_of(const Entry& entry) {
-  const NodeName name = parse_node_name(entry.name);
+Place place_of(std::string_view full_name) {
+  const NodeName name = parse_node_name(full_name);
   return name.is_api ? Place{} : Place{name.pass, name.path == "__root__" ? "" : name.path};
 }
 
@@ -68,7 +68,7 @@ void imply_links(FrameworkDump& dump) {
   std::vector<Place> places;
   Calls calls;
   for (const Entry& entry : dump.entries) {
-    const Place place = places.emplace_back(place_of(entry));
+    const Place place = places.emplace_back(place_of(dump.names[entry.name]));
     if (place.is_module()) calls[place].push_back(places.size() - 1);
   }
   const bool by_start = is_in_order_of_start(places, calls);
@@ -80,7 +80,8 @@ void imply_links(FrameworkDump& dump) {
       return by_start ? next[-1] : *next;
     };
     const std::optional<std::size_t> parent = find_enclosing(places[i], calls, nearest);
-    dump.links.push_back({dump.entries[i].name, parent ? dump.entries[*parent].name : ""});
+    dump.links.push_back(
+        {dump.entries[i].name, parent ? std::optional(dump.entries[*parent].name) : std::nullopt});
   }
   if (by_start) dump.completion_order = completion_of_starts(places);
 }

@@ -1,8 +1,8 @@
 #include "dump/framework/item.h"
 
-#include <algorithm>
-#include <cctype>
 #include <cmath>
+
+#include "base/letter_case.h"
 
 namespace ascendtool::dump {
 
@@ -10,10 +10,7 @@ std::string plain_dtype_of(std::string_view dtype) {
   for (const std::string_view prefix : {"torch.", "mindspore.", "mindtorch."}) {
     if (dtype.starts_with(prefix)) dtype.remove_prefix(prefix.size());
   }
-  std::string plain(dtype);
-  std::ranges::transform(plain, plain.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return plain;
+  return lower_case(dtype);
 }
 
 std::string_view statistic_name(Statistic statistic) {

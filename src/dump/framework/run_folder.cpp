@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "base/error.h"
-#include "base/folder.h"
+#include "base/folder_walk.h"
 #include "base/text.h"
 #include "dump/file_names.h"
 
@@ -32,44 +32,102 @@ std::vector<std::string> names_in(const std::string& folder) {
   return listing.files;
 }
 
+void refuse_debug_file(const std::string& folder) {
+  if (path_exists(join_path(folder, "debug.json")))
+    throw FileError(folder, "holds a debug.json of `debugger.save`, which is not supported");
+}
+
 void add_ranks(const std::string& folder, std::optional<std::uint64_t> step,
                std::vector<DumpLocation>& dumps) {
   for (const std::string& name : names_in(folder)) {
     const std::optional<std::uint64_t> rank = rank_of(name);
     const std::string rank_folder = join_path(folder, name);
     if (!rank || !is_folder(rank_folder)) continue;
-    const std::string path = join_path(rank_folder, kDumpFile);
-    if (!path_exists(path) && path_exists(join_path(rank_folder, "debug.json"))) {
-      throw FileError(rank_folder, "holds a debug.json of `debugger.save`, which is not supported");
+    if (const std::string path = join_path(rank_folder, kDumpFile); path_exists(path)) {
+      dumps.push_back({step, rank, name, path});
+    } else {
+      refuse_debug_file(rank_folder);
     }
-    if (path_exists(path)) dumps.push_back({step, rank, name, path});
   }
 }
 
-[[noreturn]] void fail_no_dump(const std::string& folder) {
-  const std::vector<std::string> names = names_in(folder);
-  if (std::ranges::count(names, "debug.json") > 0) {
-    throw FileError(folder, "holds a debug.json of `debugger.save`, which is not supported");
+/// Empty unless the folder is a run, a step or a rank.
+std::vector<DumpLocation> dumps_of(const std::string& folder) {
+  if (const std::string path = join_path(folder, kDumpFile); path_exists(path)) return {{.path = path}};
+  std::vector<DumpLocation> dumps;
+  for (const std::string& name : names_in(folder)) {
+    const std::optional<std::uint64_t> step = number_behind("step", name);
+    if (step && is_folder(join_path(folder, name))) add_ranks(join_path(folder, name), step, dumps);
   }
-  fail_file(folder, "holds no dump.json, rankN/dump.json or stepN/rankN/dump.json; {}",
-            names.empty() ? "it is empty" : "it has " + list_first(names, kNamesShown));
+  if (dumps.empty()) add_ranks(folder, std::nullopt, dumps);
+  return dumps;
+}
+
+/// The search is bounded, as the folder may be a home or the root of a disk.
+std::vector<std::string> runs_below(const std::string& top) {
+  constexpr std::ptrdiff_t kMostLevels = 4;
+  constexpr std::size_t kMostFolders = 2000;
+  std::vector<std::string> runs;
+  std::vector<FileError> unreadable;
+  std::size_t visited = 0;
+  FolderWalk(unreadable).walk(top, [&](const std::string& folder, const FolderListing&) {
+    if (++visited > kMostFolders) return false;
+    const bool is_run = !dumps_of(folder).empty();
+    if (is_run) runs.push_back(folder);
+    return !is_run && std::ranges::count(folder, '/') - std::ranges::count(top, '/') < kMostLevels;
+  });
+  return runs;
+}
+
+/// For a companion of a dump.json, its tensors' folder, or a tensor.
+void refuse_part_of_dump(const std::string& path) {
+  const std::string parent = folder_of(path);
+  for (const std::string& folder : {parent, folder_of(parent)}) {
+    if (path_exists(join_path(folder, kDumpFile)))
+      fail_file(path, "is only a part of a dump; pass {}", folder);
+  }
+}
+
+void check_file(const std::string& path) {
+  const std::string_view name = file_name_of(path);
+  if (name == "debug.json") throw FileError(path, "a debug.json of `debugger.save` is not supported");
+  const bool is_tensor = name.ends_with(".pt") || name.ends_with(".npy");
+  if (is_tensor || name == "construct.json" || name == "stack.json") refuse_part_of_dump(path);
+  if (is_tensor)
+    throw FileError(path, "is a tensor, not a dump.json; `compare -m FILE -g FILE` compares two");
+}
+
+[[noreturn]] void fail_no_dump(const std::string& folder) {
+  refuse_debug_file(folder);
+  if (file_name_of(absolute_path(folder)) == "dump_tensor_data") refuse_part_of_dump(folder);
+  if (const std::vector<std::string> runs = runs_below(folder); !runs.empty()) {
+    fail_file(folder, "is too high above the dumps; pass {}{}", runs.size() > 1 ? "one of " : "",
+              list_first(runs, kNamesShown));
+  }
+  const std::vector<std::string> names = names_in(folder);
+  const bool has_operator_dumps = std::ranges::any_of(
+      names, [](const std::string& name) { return parse_device_name(name) || parse_array_name(name); });
+  fail_file(folder, "holds no dump.json, rankN/dump.json or stepN/rankN/dump.json; {}{}",
+            names.empty() ? "it is empty" : "it has " + list_first(names, kNamesShown),
+            has_operator_dumps ? "; for dumps of operators use `compare -m FOLDER -g FOLDER`" : "");
 }
 
 }  // namespace
 
+std::string folder_of(std::string_view path) {
+  const std::string_view name = file_name_of(path);
+  if (name == "." || name == "..") return join_path(path, "..");
+  const auto name_start = static_cast<std::size_t>(name.data() - path.data());
+  return name_start == 0 ? "." : std::string(path.substr(0, std::max<std::size_t>(name_start - 1, 1)));
+}
+
 std::vector<DumpLocation> find_framework_dumps(const std::string& path) {
   if (!path_exists(path)) throw FileError(path, "no such file or folder");
-  if (file_name_of(path) == "debug.json")
-    throw FileError(path, "a debug.json of `debugger.save` is not supported");
-  if (!is_folder(path)) return {{.path = path}};
-  if (path_exists(join_path(path, kDumpFile))) return {{.path = join_path(path, kDumpFile)}};
-
-  std::vector<DumpLocation> dumps;
-  for (const std::string& name : names_in(path)) {
-    const std::optional<std::uint64_t> step = number_behind("step", name);
-    if (step && is_folder(join_path(path, name))) add_ranks(join_path(path, name), step, dumps);
+  if (!is_folder(path)) {
+    check_file(path);
+    return {{.path = path}};
   }
-  if (dumps.empty()) add_ranks(path, std::nullopt, dumps);
+  std::vector<DumpLocation> dumps = dumps_of(path);
   if (dumps.empty()) fail_no_dump(path);
 
   const auto key = [](const DumpLocation& dump) { return std::tie(dump.step, dump.rank); };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ascendtool::dump {
@@ -15,8 +16,12 @@ struct DumpLocation {
   std::string path;         ///< of dump.json
 };
 
+/// The folder that holds a file or folder, as a user would type it.
+std::string folder_of(std::string_view path);
+
 /// The dumps at or below `path`, which is a run's root, a step, a rank or a dump.json; by step, then rank.
-/// Throws a FileError if there is none, or if two folders are of one step and rank.
+/// Throws a FileError if two folders are of one step and rank, or if there is none; then it says what to
+/// pass.
 std::vector<DumpLocation> find_framework_dumps(const std::string& path);
 
 }  // namespace ascendtool::dump

@@ -26,10 +26,29 @@ bool is_deep_name(std::string_view name) {
   return fields.size() > 7;
 }
 
+/// The outermost ancestor of each node while links are added. Walking up the parents would take time by the
+/// square of the depth.
+class Tops {
+ public:
+  explicit Tops(const ModuleTree& tree) : above_(tree, kNoNode) {}
+
+  void link(NodeId id, NodeId parent) { above_[id] = parent; }
+
+  NodeId of(NodeId id) {
+    NodeId top = id;
+    while (above_[top] != kNoNode) top = above_[top];
+    while (id != top) id = std::exchange(above_[id], top);
+    return top;
+  }
+
+ private:
+  NodeValues<NodeId> above_;
+};
+
 class TreeBuilder {
  public:
   TreeBuilder(dump::FrameworkDump& dump, std::vector<std::string>& warnings)
-      : dump_(dump), warnings_(warnings) {}
+      : dump_(dump), warnings_(warnings), tree_(std::move(dump.names)) {}
 
   ModuleTree build() && {
     describe_source();
@@ -59,24 +78,26 @@ class TreeBuilder {
   }
 
   void add_linked_nodes() {
-    std::vector<NodeId> ids;
-    ids.reserve(dump_.links.size());
-    tree_.reserve(2 * std::max(dump_.links.size(), dump_.entries.size()));
-    for (const dump::Link& link : dump_.links) ids.push_back(tree_.find_or_add(link.name));
+    for (const dump::Link& link : dump_.links) tree_.find_or_add(link.name);
     key_count_ = tree_.size();
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      const dump::Link& link = dump_.links[i];
-      tree_[ids[i]].written_parent = link.parent.empty() ? kNoNode : tree_.find_or_add(link.parent);
-      tree_[ids[i]].micro_step = link.micro_step.value_or(0);
+    for (const dump::Link& link : dump_.links) {
+      Node& node = tree_[tree_.find(link.name)];
+      node.written_parent = link.parent ? tree_.find_or_add(*link.parent) : kNoNode;
+      node.micro_step = link.micro_step.value_or(0);
     }
-    dump_.links = {};
     entry_nodes_.assign(dump_.entries.size(), kNoNode);
+  }
+
+  bool is_gradient(const dump::Entry& entry) const {
+    const NodeId id = tree_.find(entry.name);
+    return (id == kNoNode ? dump::parse_node_name(tree_.text_of(entry.name)) : tree_[id].parts).pass ==
+           Pass::kGradients;
   }
 
   void add_entries(bool gradients) {
     for (std::size_t i = 0; i < dump_.entries.size(); ++i) {
       dump::Entry& entry = dump_.entries[i];
-      if ((dump::parse_node_name(entry.name).pass == Pass::kGradients) != gradients) continue;
+      if (entry_nodes_[i] != kNoNode || is_gradient(entry) != gradients) continue;
       const NodeId id = tree_.find_or_add(entry.name);
       Node& node = tree_[id];
       // As in Python, a repeated key keeps its first place and its last value.
@@ -115,14 +136,16 @@ class TreeBuilder {
   }
 
   void link_nodes() {
+    Tops tops(tree_);
     for (NodeId id = 0; id < tree_.size(); ++id) {
       NodeId parent = repaired_parent(id);
-      if (parent != kNoNode && is_within(parent, id)) {
+      if (parent != kNoNode && tops.of(parent) == id) {
         warnings_.push_back(fmt::format("{}: {} would be inside itself, so it goes to the top level",
                                         dump_.construct_path, tree_[id].name));
         parent = kNoNode;
       }
       tree_.link(id, parent);
+      tops.link(id, parent);
     }
   }
 
@@ -259,9 +282,12 @@ class TreeBuilder {
 ModuleTree build_tree(dump::FrameworkDump dump, std::vector<std::string>& warnings) {
   if (dump.has_lost_order) {
     warnings.push_back(dump.path +
-                       ": its keys have been sorted, so the order of the calls is lost and the first "
+                       ": its keys have been reordered, so the order of the calls is lost and the first "
                        "divergence may be wrong; use the file as it was dumped");
   }
+  if (dump.entries.empty() && dump.links.empty())
+    warnings.push_back(dump.path +
+                       ": holds no calls; is it still being written, or did the run end before its step?");
   return TreeBuilder(dump, warnings).build();
 }
 

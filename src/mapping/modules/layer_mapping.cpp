@@ -32,6 +32,15 @@ std::string yaml_scalar(const std::string& text) {
   return quoted + '"';
 }
 
+/// msprobe's own mappings have a class in brackets behind it.
+std::string golden_path(const std::string& key, const YamlValue& value) {
+  if (value.is_null()) value.fail(fmt::format("{} needs the golden's name for it behind the colon", key));
+  if (value.is_map())
+    value.fail(fmt::format("{} has rules inside it; only a class has, and no class is indented", key));
+  const std::string text = value.text();
+  return std::string(trim(std::string_view(text).substr(0, text.find('('))));
+}
+
 }  // namespace
 
 bool LayerMapping::has_rule(std::string_view class_name, std::string_view key) const {
@@ -61,11 +70,13 @@ std::string LayerMapping::translate(std::string_view scope, const Scopes& target
   std::string written;
   for (std::size_t start = 0, consumed = 0; start < scope.size(); start = consumed + 1) {
     const std::string class_name = class_at(scope.substr(0, consumed), target);
-    if (stops != nullptr) stops->push_back({consumed, written.size(), class_name});
     const std::string_view rest = scope.substr(start);
     const Rule* const rule = find_rule(class_name, rest);
-    const std::string_view taken = rule != nullptr ? rule->key : rest.substr(0, rest.find('.'));
-    written = dump::join_fields(written, rule != nullptr ? rule->value : taken);
+    if (stops != nullptr) stops->push_back({consumed, written.size(), class_name, rule});
+    const std::string_view taken =
+        rule != nullptr ? std::string_view(rule->key) : rest.substr(0, rest.find('.'));
+    const std::string_view fields = rule != nullptr ? std::string_view(rule->value) : taken;
+    written.append(written.empty() || fields.empty() ? "" : ".").append(fields);
     consumed = start + taken.size();
   }
   return written;
@@ -78,16 +89,21 @@ std::string class_at(std::string_view path, const Scopes& target) {
 }
 
 MappingFile read_layer_mapping(const std::string& path) {
+  const YamlValue document = YamlValue::read(path);
   MappingFile file;
-  for (const auto& [written_class, rules] : YamlValue::read(path).entries()) {
+  for (const auto& [written_class, rules] : document.entries()) {
+    if (!rules.is_null() && !rules.is_map() && !rules.is_list()) {
+      rules.fail(
+          fmt::format("`{}: {}` is under no class; indent a rule `target's name: golden's name` below "
+                      "a class of the target, or below TopLayer",
+                      written_class, rules.text()));
+    }
     const std::string class_name = written_class == kOldTopLayer ? std::string(kTopLayer) : written_class;
     file.class_names.push_back(class_name);
-    for (const auto& [key, value] : rules.entries()) {
-      const std::string text = value.text();
-      file.mapping.add(
-          {class_name, key, std::string(trim(std::string_view(text).substr(0, text.find('('))))});
-    }
+    for (const auto& [key, value] : rules.entries())
+      file.mapping.add({class_name, key, golden_path(key, value)});
   }
+  file.is_blank = file.mapping.rules().empty() && (document.is_null() || !file.class_names.empty());
   return file;
 }
 
@@ -102,8 +118,7 @@ std::string mapping_yaml(const LayerMapping& mapping) {
   std::string text =
       "# Inferred by ascendtool. Under each class of the target: its name for a layer, and the golden's.\n";
   for (const std::string& name : classes) text += fmt::format("\n{}:\n{}", yaml_scalar(name), lines[name]);
-  return classes.empty() ? text + "# The two models name their layers alike, so no rule is needed.\n{}\n"
-                         : text;
+  return classes.empty() ? text + "# No layer was found that the two models name differently.\n{}\n" : text;
 }
 
 }  // namespace ascendtool::mapping

@@ -12,6 +12,9 @@ namespace ascendtool::mapping {
 /// The class key for what the model holds directly.
 inline constexpr std::string_view kTopLayer = "TopLayer";
 
+/// Starts a value that is meant to lead nowhere, to keep a layer from matching by the accident of its name.
+inline constexpr std::string_view kNoPartner = "no_partner_for_";
+
 /// Inside any target module of this class, the path `key` is the golden's `value`.
 struct Rule {
   std::string class_name;
@@ -28,6 +31,7 @@ class LayerMapping {
     std::size_t consumed = 0;  ///< characters of the scope
     std::size_t written = 0;   ///< characters of its translation
     std::string class_name;
+    const Rule* rule = nullptr;  ///< that the next step follows; valid until a rule is added
   };
 
   /// In the order in which they were added.
@@ -56,6 +60,7 @@ std::string class_at(std::string_view path, const Scopes& target);
 struct MappingFile {
   LayerMapping mapping;
   std::vector<std::string> class_names;  ///< also those that have no rule
+  bool is_blank = false;                 ///< it has no rules, and does not say so with `{}`
 };
 
 /// Throws a FileError.

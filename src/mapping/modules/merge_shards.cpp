@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "mapping/modules/item_finder.h"
 #include "mapping/modules/matching.h"
 #include "mapping/modules/parallel_merge.h"
 
@@ -98,14 +99,12 @@ std::set<Fingerprint> terms_of_sums(const ModuleTree& tree) {
 }
 
 /// Nothing unless every shard has the item.
-std::vector<const Item*> parts_of(const Item& item, const std::vector<const Node*>& nodes) {
+std::vector<const Item*> parts_of(std::string_view suffix, std::vector<ItemFinder>& shards) {
   std::vector<const Item*> parts;
-  for (const Node* node : nodes) {
-    const auto same = std::ranges::find_if(node->items, [&](const Item& other) {
-      return other.form->is_tensor() && other.form->suffix == item.form->suffix;
-    });
-    if (same == node->items.end()) return {};
-    parts.push_back(&*same);
+  for (ItemFinder& shard : shards) {
+    const Item* const part = shard.find(suffix);
+    if (part == nullptr || !part->form->is_tensor()) return {};
+    parts.push_back(part);
   }
   return parts;
 }
@@ -129,31 +128,36 @@ class ShardMerger {
   void merge() {
     for (const NodeId id : tree_.dump_order) {
       // Collections are shown rank by rank.
-      if (!is_outside_modules(tree_, tree_[id])) merge_node(tree_[id], nodes_of(id));
+      if (!is_outside_modules(tree_, tree_[id])) merge_node(id);
     }
   }
 
  private:
   /// Nothing unless every shard has the node.
-  std::vector<const Node*> nodes_of(NodeId id) const {
-    std::vector<const Node*> nodes;
-    for (std::size_t i = 0; i < shards_.size(); ++i) {
+  std::vector<ItemFinder> items_of(NodeId id) const {
+    std::vector<ItemFinder> shards;
+    for (std::size_t i = 0; i < shards_.size() && id != kNoNode; ++i) {
       if (partners_[i][id] == kNoNode) return {};
-      nodes.push_back(&shards_[i].tree[partners_[i][id]]);
+      shards.emplace_back(shards_[i].tree[partners_[i][id]]);
     }
-    return nodes;
+    return shards;
   }
 
-  void merge_node(Node& node, const std::vector<const Node*>& nodes) const {
+  void merge_node(NodeId id) const {
+    Node& node = tree_[id];
+    std::vector<ItemFinder> shards = items_of(id);
+    std::vector<ItemFinder> forward_shards = items_of(
+        node.parts.pass == dump::Pass::kGradients ? tree_.find(fmt::format("{}.forward.0", node.parts.stem))
+                                                  : kNoNode);
     for (Item& item : node.items) {
-      const std::vector<const Item*> parts = parts_of(item, nodes);
+      const std::vector<const Item*> parts = parts_of(item.form->suffix, shards);
       if (are_copies(parts)) continue;
       if (node.merges.empty())
         node.merges.push_back(
             fmt::format("Merged from the tensor-parallel ranks {}.", fmt::join(ranks_, ", ")));
       const std::optional<Fingerprint> fingerprint = fingerprint_of(item);
       item.is_partial_sum =
-          (fingerprint && terms_.contains(*fingerprint)) || is_gradient_of_copies(node, item);
+          (fingerprint && terms_.contains(*fingerprint)) || is_gradient_of_copies(item, forward_shards);
       if (item.is_partial_sum)
         node.merges.push_back(item.form->suffix.substr(1) +
                               " is a partial sum on each rank, so its values are not judged.");
@@ -163,14 +167,9 @@ class ShardMerger {
 
   /// Under sequence parallelism each rank has all of a norm's weight, but the gradient of its own tokens
   /// only.
-  bool is_gradient_of_copies(const Node& node, const Item& item) const {
-    if (item.form->group != dump::ItemGroup::kGradient) return false;
-    const NodeId forward = tree_.find(fmt::format("{}.forward.0", node.parts.stem));
-    if (forward == kNoNode) return false;
-    const std::string suffix = ".parameters" + item.form->suffix;
-    return std::ranges::any_of(tree_[forward].items, [&](const Item& parameter) {
-      return parameter.form->suffix == suffix && are_copies(parts_of(parameter, nodes_of(forward)));
-    });
+  static bool is_gradient_of_copies(const Item& item, std::vector<ItemFinder>& forward_shards) {
+    const std::vector<const Item*> weights = parts_of(".parameters" + item.form->suffix, forward_shards);
+    return !weights.empty() && are_copies(weights);
   }
 
   const std::vector<RankTree>& shards_;

@@ -66,7 +66,7 @@ class StageMerger {
   ModuleTree merge() && {
     describe_source();
     reserve_top_level();
-    for (std::size_t chunk = 0; chunk < chunks_; ++chunk) {
+    for (const std::uint64_t chunk : chunks_in_use()) {
       for (const std::vector<RankTree>& stage : stages_) graft(stage.front(), chunk);
     }
     for (const std::vector<RankTree>& stage : stages_) {
@@ -106,6 +106,16 @@ class StageMerger {
     return chunks_ > 1 && node.kind == NodeKind::kModule
                ? std::min<std::uint64_t>(ModuleName(node).chunk(), chunks_ - 1)
                : 0;
+  }
+
+  /// Not all up to `chunks_`, which may have been mistyped.
+  std::set<std::uint64_t> chunks_in_use() const {
+    std::set<std::uint64_t> chunks{0};
+    for (const std::vector<RankTree>& stage : stages_) {
+      const ModuleTree& tree = stage.front().tree;
+      for (NodeId id = 0; id < tree.size(); ++id) chunks.insert(chunk_of(tree[id]));
+    }
+    return chunks;
   }
 
   /// Each list of layers goes on where it ended in the stage before. Numbers that do so already are kept, as

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "base/yaml.h"
 
 namespace ascendtool::mapping {
@@ -64,7 +65,9 @@ std::map<std::string, ApiRule, std::less<>> read_api_rules(const std::string& pa
                                         "ms_parameters_grad", "pt_parameters_grad"});
     if (!fields.contains("ms_api") || !fields.contains("pt_api"))
       entry.fail("each rule needs ms_api and pt_api");
-    ApiRule& rule = rules[fields.at("ms_api").text()] = {fields.at("pt_api").text()};
+    const std::string api = fields.at("ms_api").text();
+    if (rules.contains(api)) entry.fail(api + " has a rule already");
+    ApiRule& rule = rules[api] = {fields.at("pt_api").text()};
     read_item_lists(entry, fields, "args", ItemGroup::kInput, rule);
     read_item_lists(entry, fields, "outputs", ItemGroup::kOutput, rule);
     read_item_lists(entry, fields, "output", ItemGroup::kOutput, rule);
@@ -88,6 +91,19 @@ std::optional<std::string> ApiRule::golden_suffix(const dump::ItemForm& form) co
       return form.suffix.substr(0, start).append(partner->second).append(name.substr(key.size()));
   }
   return std::nullopt;
+}
+
+void MappingKeys::drop_found(const ModuleTree& target) {
+  std::unordered_set<std::string_view> stems;
+  for (NodeId id = 0; id < target.size() && !(items.empty() && cells.empty() && apis.empty()); ++id) {
+    const Node& node = target[id];
+    for (const dump::Item& item : node.items) items.erase(node.name + item.form->suffix);
+    const std::string_view stem = node.parts.stem;
+    if (!stems.insert(stem).second) continue;
+    apis.erase(std::string(stem));
+    const std::string_view name = stem.substr(stem.find('.') + 1);
+    if (!node.parts.is_api) std::erase_if(cells, [&](const std::string& key) { return contains(name, key); });
+  }
 }
 
 NameMapping::NameMapping(const std::optional<std::string>& data, const std::optional<std::string>& cells,
@@ -124,10 +140,16 @@ const ApiRule* NameMapping::api_rule(const Node& node) const {
   return rule == apis_->end() ? nullptr : &rule->second;
 }
 
-std::set<std::string> NameMapping::named_items() const {
-  std::set<std::string> names;
-  for (const auto& [target, golden] : items_) names.insert(target);
-  return names;
+MappingKeys NameMapping::keys() const {
+  MappingKeys keys;
+  for (const auto& [target, golden] : items_) keys.items.insert(target);
+  if (cells_) {
+    for (const auto& [target, golden] : *cells_) keys.cells.insert(target);
+  }
+  if (apis_) {
+    for (const auto& [target, rule] : *apis_) keys.apis.insert(target);
+  }
+  return keys;
 }
 
 const std::string* NameMapping::golden_item(const Node& node, const dump::Item& item) const {

@@ -24,6 +24,16 @@ struct ApiRule {
   std::optional<std::string> golden_suffix(const dump::ItemForm& form) const;
 };
 
+/// The keys of each of the user's files.
+struct MappingKeys {
+  std::set<std::string> items;
+  std::set<std::string> cells;
+  std::set<std::string> apis;
+
+  /// Drops those that name something in the tree.
+  void drop_found(const ModuleTree& target);
+};
+
 class NameMapping {
  public:
   /// Each is absent, or a path, which is empty for the built-in rules alone. Throws a FileError.
@@ -38,8 +48,7 @@ class NameMapping {
   /// The full name of the golden's item for this one; null if the user names none.
   const std::string* golden_item(const Node& node, const dump::Item& item) const;
 
-  /// The target's items that the user names.
-  std::set<std::string> named_items() const;
+  MappingKeys keys() const;
 
  private:
   std::string golden_module(std::string_view stem) const;

@@ -59,7 +59,9 @@ Scopes::Scopes(const ModuleTree& tree) : by_node_(tree, add("")) {
   const LayerNumbers layers(tree);
   for (NodeId id = 0; id < tree.size(); ++id) {
     const Node& node = tree[id];
-    if (node.kind == NodeKind::kModule) {
+    if (node.twin != kNoNode && node.twin < id) {
+      by_node_[id] = by_node_[node.twin];
+    } else if (node.kind == NodeKind::kModule) {
       by_node_[id] = add(layers.from_zero(node.parts.path));
       classes_.try_emplace(of(id), node.parts.class_name);
     } else if (node.kind == NodeKind::kApi) {

@@ -8,8 +8,8 @@ Node::Node(std::string full_name)
       kind(parts.is_api ? NodeKind::kApi : NodeKind::kModule) {}
 
 NodeId ModuleTree::find(std::string_view name) const {
-  const auto found = by_name_.find(name);
-  return found == by_name_.end() ? kNoNode : found->second;
+  const std::optional<dump::NameId> known = names_.find(name);
+  return known ? find(*known) : kNoNode;
 }
 
 void ModuleTree::find_twins() {
@@ -22,10 +22,17 @@ void ModuleTree::find_twins() {
 }
 
 NodeId ModuleTree::find_or_add(std::string_view name) {
-  if (const NodeId known = find(name); known != kNoNode) return known;
-  const NodeId id = size();
-  by_name_.emplace(nodes_.emplace_back(std::string(name)).name, id);
-  return id;
+  const dump::NameId position = names_.add(name);
+  by_name_.resize(names_.size(), kNoNode);
+  return find_or_add(position);
+}
+
+NodeId ModuleTree::find_or_add(dump::NameId name) {
+  if (by_name_[name] == kNoNode) {
+    by_name_[name] = size();
+    nodes_.emplace_back(std::string(names_[name]));
+  }
+  return by_name_[name];
 }
 
 void ModuleTree::link(NodeId id, NodeId parent) {

@@ -60,6 +60,10 @@ class ModuleTree {
     std::vector<std::shared_ptr<const dump::ItemForms>> forms;
   };
 
+  ModuleTree() = default;
+  /// Has no nodes yet, but can add them by their positions in `names`.
+  explicit ModuleTree(StringPool names) : names_(std::move(names)), by_name_(names_.size(), kNoNode) {}
+
   Source source;
   std::vector<NodeId> roots;
   // Of the nodes that have an entry.
@@ -73,12 +77,14 @@ class ModuleTree {
 
   /// kNoNode if there is none.
   NodeId find(std::string_view name) const;
+  NodeId find(dump::NameId name) const { return by_name_[name]; }
+  std::string_view text_of(dump::NameId name) const { return names_[name]; }
   NodeId twin_of(NodeId id) const { return id == kNoNode ? kNoNode : (*this)[id].twin; }
   /// To be called once all calls have their nodes.
   void find_twins();
-  void reserve(std::size_t count) { by_name_.reserve(count); }
   /// A new node is linked to nothing.
   NodeId find_or_add(std::string_view name);
+  NodeId find_or_add(dump::NameId name);
 
   /// The roots for kNoNode.
   std::vector<NodeId>& children_of(NodeId id) { return id == kNoNode ? roots : (*this)[id].children; }
@@ -93,7 +99,8 @@ class ModuleTree {
 
  private:
   std::deque<Node> nodes_;
-  std::unordered_map<std::string_view, NodeId> by_name_;
+  StringPool names_{0};
+  std::vector<NodeId> by_name_;  // by position in `names_`
 };
 
 /// A value for each node of one tree.

@@ -1,9 +1,8 @@
 #include "report/modules/dump_files.h"
 
-#include <filesystem>
-
 #include "base/folder.h"
 #include "base/text.h"
+#include "dump/framework/run_folder.h"
 #include "report/json_text.h"
 
 namespace ascendtool::report::modules {
@@ -148,13 +147,9 @@ void write_stacks(const ModuleTree& tree, OutputFile& file) {
 
 /// Whether writing `folder`, in `root`, could replace a dump of the run that the tree was read from.
 bool is_among_inputs(const std::string& root, const std::string& folder, const ModuleTree& tree) {
-  namespace fs = std::filesystem;
-  if (tree.source.path.empty()) return false;
-  const fs::path rank = fs::absolute(tree.source.path).lexically_normal().parent_path();
-  std::error_code missing;
-  return path_exists(join_path(folder, "dump.json")) &&
-         (fs::equivalent(folder, rank, missing) ||
-          fs::equivalent(root, rank.parent_path().parent_path(), missing));
+  if (tree.source.path.empty() || !path_exists(join_path(folder, "dump.json"))) return false;
+  const std::string rank = dump::folder_of(absolute_path(tree.source.path));
+  return is_same_file(folder, rank) || is_same_file(root, dump::folder_of(dump::folder_of(rank)));
 }
 
 }  // namespace

@@ -26,12 +26,30 @@ Tone tone_of(const Summary& summary) {
   return is_clean ? Tone::kGood : Tone::kCaution;
 }
 
+/// An API's own name does not say where in the model it is.
+std::string located(const std::string& name, const std::string& module) {
+  return module.empty() ? name : fmt::format("{} in {}", name, dump::parse_node_name(module).path);
+}
+
+void show_divergence(const Jump& first, double floor, Screen& screen) {
+  std::vector<TableRow> rows;
+  if (!first.module.empty()) {
+    const dump::NodeName module = dump::parse_node_name(first.module);
+    rows.push_back({"In the model", fmt::format("{} ({})", module.path, module.class_name)});
+  }
+  const std::string golden = located(first.golden_name, first.golden_module);
+  if (golden != located(first.name, first.module)) rows.push_back({"Golden", golden});
+  rows.push_back({"Error", fmt::format("{}; before it at most {}; floor {}", brief(first.error),
+                                       brief(first.earlier), brief(floor))});
+  screen.table({}, rows, "ll");
+}
+
 void show_suspects(const Summary& summary, Screen& screen) {
   if (summary.suspects.empty()) return;
   std::vector<TableRow> rows;
   rows.reserve(summary.suspects.size());
   for (const Jump& suspect : summary.suspects)
-    rows.push_back({brief(suspect.error), brief(suspect.earlier), suspect.name});
+    rows.push_back({brief(suspect.error), brief(suspect.earlier), located(suspect.name, suspect.module)});
   screen.gap();
   screen.line(
       summary.verdict == Verdict::kNone
@@ -45,10 +63,7 @@ void show_result(const Summary& summary, View view, Screen& screen) {
   screen.line(summary.label().empty() ? headline_of(summary)
                                       : fmt::format("In {}: {}", summary.label(), headline_of(summary)),
               tone_of(summary));
-  if (const std::optional<Jump>& first = summary.first_divergence) {
-    screen.line(fmt::format("  Its error is {}; before it at most {}; floor {}.", brief(first->error),
-                            brief(first->earlier), brief(summary.floor)));
-  }
+  if (summary.first_divergence) show_divergence(*summary.first_divergence, summary.floor, screen);
   if (summary.first_overflow)
     screen.line(fmt::format("NaN or Inf starts at {}.", *summary.first_overflow), Tone::kBad);
   if (!summary.has_golden) return;
@@ -60,6 +75,8 @@ void show_result(const Summary& summary, View view, Screen& screen) {
                           view == View::kTable ? "Rows" : "Nodes", summary.count(Status::kPass),
                           summary.count(Status::kWarning), summary.count(Status::kError),
                           summary.count(Status::kUnmatched)));
+  if (!summary.target_only.empty()) screen.line("  Unmatched in the target: " + summary.target_only);
+  if (!summary.golden_only.empty()) screen.line("  Unmatched in the golden: " + summary.golden_only);
 }
 
 TableRow overview_row(const Summary& summary) {

@@ -1,9 +1,9 @@
 #include "mapping/modules/suggest/outline.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
+#include "base/letter_case.h"
 #include "base/text.h"
 #include "mapping/modules/suggest/experts.h"
 
@@ -37,13 +37,7 @@ TensorFacts facts_of(const Item& item) {
   return facts;
 }
 
-std::string letters_of(std::string_view name) {
-  std::string letters;
-  for (const char c : name) {
-    if (c != '_') letters += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  }
-  return letters;
-}
+std::string letters_of(std::string_view name) { return lower_case(replace_all(name, "_", "")); }
 
 void add_word(std::string_view word, Sketch& sketch) {
   sketch.set(std::hash<std::string_view>()(word) % sketch.size());

@@ -79,7 +79,7 @@ class RuleWriter {
     for (const LayerMapping::Stop& stop : std::views::reverse(stops)) {
       const std::string key(below(path, std::string_view(path).substr(0, stop.consumed)));
       const std::string value =
-          wish.image.empty() ? "no_partner_for_" + std::string(last_field(path))
+          wish.image.empty() ? std::string(kNoPartner).append(last_field(path))
                              : std::string(below(wish.image, std::string_view(now).substr(0, stop.written)));
       if (value.empty() || mapping_.has_rule(stop.class_name, key)) continue;
       if (stop.consumed > 0 && !suits_most_instances(stop.class_name, key, wish.image.empty() ? "" : value))
