@@ -1,5 +1,8 @@
 // What comes before the first request: the port, and the import into the cache.
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <filesystem>
 
 #include "profile/profile_fixture.h"
@@ -30,6 +33,26 @@ TEST(ViewerPort, MovesOnFromATakenOneOnlyIfItMay) {
               EndsWith("Address already in use; choose another with --port, or 0 for any"));
 }
 
+/// While it lives, this process can write to no file.
+class FullDisk {
+ public:
+  FullDisk() {
+    ::getrlimit(RLIMIT_FSIZE, &before_);
+    const rlimit none{0, before_.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &none);
+  }
+  FullDisk(const FullDisk&) = delete;
+  FullDisk& operator=(const FullDisk&) = delete;
+  ~FullDisk() {
+    ::setrlimit(RLIMIT_FSIZE, &before_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  rlimit before_{};
+  void (*handler_)(int) = std::signal(SIGXFSZ, SIG_IGN);
+};
+
 class ViewerCache : public ProfileTest {
  protected:
   std::string import(std::string_view cache = "cache") {
@@ -53,6 +76,21 @@ TEST_F(ViewerCache, WaitsForAnotherImportOfTheSameProfile) {
   EXPECT_EQ(import(), store);
   EXPECT_THAT(told, Contains("waiting for another process that imports the same profile"));
   EXPECT_THAT(rows_of(store, "SELECT count(*) FROM kernel"), ElementsAre("3"));
+}
+
+TEST_F(ViewerCache, GivesWhatItHasIfItsDiskIsFull) {
+  write_rank(0);
+  const std::string store = import();
+  Rows warnings;
+  job.warn = [&](const std::string& message) { warnings.push_back(message); };
+  const auto import_on_full_disk = [&](std::string_view cache) {
+    const FullDisk full;
+    return import(cache);
+  };
+  EXPECT_EQ(import_on_full_disk("cache"), store);
+  EXPECT_THAT(warnings, ElementsAre(EndsWith("; the profile is shown as it was last imported")));
+  EXPECT_THAT(rows_of(store, "SELECT count(*) FROM kernel"), ElementsAre("3"));
+  EXPECT_THAT(error_of([&] { import_on_full_disk("new"); }), HasSubstr("; make room on its disk"));
 }
 
 TEST_F(ViewerCache, IsItsOwnersAlone) {

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <thread>
 
 #include "base/error.h"
@@ -29,6 +30,15 @@ std::string name_in_cache(std::vector<std::string> paths) {
                      stable_hash_of(join(paths, "\n")));
 }
 
+/// None if it cannot be read.
+std::optional<bool> is_complete(const std::string& store) {
+  try {
+    return Store(store).is_complete();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 /// Another viewer of the same profile may hold the store. If that one only parses cards, all are listed.
 void import_beside_others(const ImportRequest& request, Job& job) {
   constexpr auto kPause = std::chrono::milliseconds(200);
@@ -37,7 +47,7 @@ void import_beside_others(const ImportRequest& request, Job& job) {
       import_profiles(request, job);
       return;
     } catch (const StoreIsBusy&) {
-      if (is_store(request.store_path) && Store(request.store_path).is_complete())
+      if (is_complete(request.store_path) == true)
         return job.inform("another process is writing to its store, so changes to its files may not show");
       if (is_first) job.inform("waiting for another process that imports the same profile");
       std::this_thread::sleep_for(kPause);
@@ -56,21 +66,16 @@ std::string own_folder_in(const std::string& cache_folder) {
   return folder;
 }
 
-bool is_readable(const std::string& store) {
-  try {
-    Store(store).stored_entries();
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-[[noreturn]] void fail_in_cache(const std::string& store, const FileError& error) {
-  if (!path_exists(store) || is_readable(store))
-    fail_file(error.path(), "{}; XDG_CACHE_HOME chooses another cache folder", error.cause());
+/// A full disk need not keep anybody from what was imported before.
+void warn_or_fail(const std::string& store, const FileError& error, Job& job) {
   // What follows the cause is advice for one who chose the store with -o.
-  fail_file(store, "{}; delete this store of the cache, with its markers, to import afresh",
-            split(error.cause(), ';').front());
+  const std::string_view cause = split(error.cause(), ';').front();
+  const std::optional<bool> is_whole = is_complete(store);
+  if (is_whole == true)
+    return job.warn(fmt::format("{}: {}; the profile is shown as it was last imported", error.path(), cause));
+  if (!is_whole.has_value() && path_exists(store))
+    fail_file(store, "{}; delete this store of the cache, with its markers, to import afresh", cause);
+  fail_file(error.path(), "{}; XDG_CACHE_HOME chooses another cache folder", error.cause());
 }
 
 }  // namespace
@@ -93,7 +98,7 @@ std::string import_into_cache(const std::vector<std::string>& paths, const std::
     import_beside_others(request, job);
   } catch (const FileError& error) {
     if (!contains(error.path(), request.store_path)) throw;
-    fail_in_cache(request.store_path, error);
+    warn_or_fail(request.store_path, error, job);
   }
   return request.store_path;
 }
