@@ -33,11 +33,21 @@ void check_shape(std::string_view text) {
   }
 }
 
+Json parsed(std::string_view text) {
+  try {
+    return Json::parse(text);
+  } catch (const Json::parse_error& error) {
+    throw BadRequest(fmt::format("the request stops being JSON in UTF-8 at byte {}", error.byte));
+  } catch (const Json::out_of_range&) {
+    throw BadRequest("the request has a number that is too large");
+  }
+}
+
 }  // namespace
 
 Json parse_request(std::string_view text) {
   check_shape(text);
-  Json json = text.empty() ? Json::object() : Json::parse(text, nullptr, false);
+  Json json = text.empty() ? Json::object() : parsed(text);
   if (!json.is_object()) throw BadRequest("the request is no JSON object");
   return json;
 }

@@ -320,8 +320,12 @@ TEST_F(ViewerStore, SaysWhatIsWrongWithARequest) {
   import_and_open();
   EXPECT_EQ(refusal("nothing", "{}"), "404 there is no such route");
   EXPECT_EQ(viewer->answer("markers/delete", R"({"markers":[]})", false).status, 405);
-  for (const std::string_view text : {"[]", "{", "{} {}", R"({"a":1e999})", "{\"a\":\"\xff\"}"})
-    EXPECT_EQ(refusal("profile", text), "400 the request is no JSON object");
+  EXPECT_EQ(refusal("profile", "[]"), "400 the request is no JSON object");
+  EXPECT_EQ(refusal("profile", R"({"a":1e999})"), "400 the request has a number that is too large");
+  for (const auto& [text, byte] :
+       {std::pair("{", 2), {"{} {}", 4}, {R"({"a":1,})", 8}, {"{\"a\":\"\xff\"}", 7}})
+    EXPECT_EQ(refusal("profile", text),
+              fmt::format("400 the request stops being JSON in UTF-8 at byte {}", byte));
   EXPECT_EQ(refusal("profile", R"({"a":)" + std::string(100'000, '[')),
             "400 the request is nested more than 16 deep");
   json members;
