@@ -1,5 +1,7 @@
 // What is drawn: the lanes, flows, the overview, and the memory's curves.
 
+#include <future>
+
 #include "profile/view/timeline/groups.h"
 #include "profile/view/timeline/pictures.h"
 #include "server/routes/routes.h"
@@ -113,9 +115,11 @@ Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_
 
 Answer memory_route(const Asking& asking) {
   const view::Card& card = asking.card(asking.request["card"]);
+  // Without a timeline, finding the origin is a second walk over all records.
+  auto origin = std::async(card.entry.timeline ? std::launch::deferred : std::launch::async,
+                           [&] { return asking.state.store.origin_ns(card); });
   const std::shared_ptr<const view::MemoryRecords> memory = memory_for(asking, card);
-  const std::int64_t origin_ns =
-      memory->by == view::MemoryGrouping::kStatic ? 0 : asking.state.store.origin_ns(card);
+  const std::int64_t origin_ns = memory->by == view::MemoryGrouping::kStatic ? 0 : origin.get();
   const std::optional<Range> extent = memory->extent();
   const view::Window window(span_in(asking.request, origin_ns, extent.value_or(Range{0, 0})),
                             width_in(asking.request));
