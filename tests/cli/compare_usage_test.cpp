@@ -91,6 +91,7 @@ TEST_F(Compare, RefusesUnusableInputByPath) {
       {"-m npu -g npu -s 1", {"-s"}},
       {"-m npu -g npu -map", {"-map"}},
       {"-m golden -g npu", {"npu"}},
+      {"-m golden -g npu -f model.json", {"did you mean -m npu -g golden?"}},
       {"-m npu -g model.json", {"npu", "model.json"}},
       {"-m missing -g golden -f model.json", {"missing"}},
       {"-m npu -g missing -f model.json", {"missing"}},

@@ -28,6 +28,11 @@ std::vector<dump::Leaf> leaves_below(const dump::DumpFolder& folder, std::string
             dump::suggest_folder(option, folder.path(), is_wanted));
 }
 
+bool sides_are_swapped(const dump::DumpFolder& mine, const Request& request) {
+  return mine.has_arrays() && is_folder(request.golden_path) && dump::find_leaves(mine.path()).empty() &&
+         dump::DumpFolder(request.golden_path, request.reading).has_dumps();
+}
+
 dump::DumpFolder open_leaf(const dump::Leaf& leaf, const Request& request, Job& job) {
   job.inform("using the dumps in " + leaf.path);
   return accept_folder({leaf.path, request.reading}, job);
@@ -84,6 +89,10 @@ dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job) {
 
 dump::DumpFolder find_my_dumps(dump::DumpFolder folder, const Request& request, Job& job) {
   if (folder.has_dumps()) return accept_folder(std::move(folder), job);
+  if (sides_are_swapped(folder, request)) {
+    fail_file(folder.path(), "holds host arrays, which are the goldens; did you mean -m {} -g {}?",
+              request.golden_path, request.my_path);
+  }
   const std::vector<dump::Leaf> leaves = leaves_below(folder, "-m", request);
   return open_leaf(dump::choose_leaf(folder.path(), leaves, request.leaves), request, job);
 }
