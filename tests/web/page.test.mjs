@@ -43,6 +43,12 @@ test("the theme follows the system", async () => {
   await looks(page, "light");
 });
 
+test("? lists the keys", async () => {
+  const page = await openReport(reportOf(twoFaults()));
+  await page.keyboard.press("?");
+  await shows(region(page, "Keys"), /^Filter tensors \/ .*Zoom the chart/);
+});
+
 test("a chosen theme outlasts a reload", async () => {
   const page = await openReport(reportOf(twoFaults()), { colorScheme: "light" });
   await button(page, "Dark theme").click();

@@ -63,6 +63,12 @@ test("each card has its times, ratios and bandwidths, summed or of one collectiv
   ]);
 });
 
+test("it opens on the group that the slow card holds up, though another is busier", async () => {
+  const page = await openCalls(await serve(clusters.SLOW));
+  await shows(ui.button(page, "Group"), "tp: cards 2-3");
+  await shows(ui.panel(page, "Slowest cards").getByRole("list"), /^card 2 others wait/);
+});
+
 test("the sums over all groups are those of profile-import", async () => {
   const { ranks } = ui.printed("profile-import", clusters.SLOW, "-o", folder("store"));
   const page = await openCalls(await serve(clusters.SLOW));

@@ -115,6 +115,21 @@ test("a slow card leads to its late collectives, and one of those to the timelin
   await shows(page.getByRole("main"), new RegExp(`Slice Detail.*${REDUCE}.*4.00 ms`));
 });
 
+test("a late collective is shown beside the cards that wait, in place of the last one's", async () => {
+  const page = await open(await serve(SLOW));
+  const pinned = page.getByRole("region", { name: "Pinned lanes" });
+  const lanes = (group, ...ranks) =>
+    ranks.map((rank) => `card ${rank} / Group group_name_${group} Communication`).join(" ");
+  await follow(page, "Card 2 works");
+  await ui.rowWith(lateCalls(page), "hcom_allReduce").click();
+  await shows(pinned, lanes(2, 2, 3));
+
+  await ui.showTab(page, "Summary");
+  await cards(page).locator(".stacked-bar").first().click();
+  await ui.rowWith(lateCalls(page), "hcom_reduceScatter").click();
+  await shows(pinned, lanes(3, 0, 2));
+});
+
 test("without a timeline it leads to the collective, and says why", async () => {
   const path = clusters.writeFourCards(folder(), { withTimeline: false });
   const page = await open(await serve(path));

@@ -1,9 +1,9 @@
 // The top bar and the answer, above either the workspace or the program's static listing.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Chip, TopBar } from "../shared/controls";
+import { Chip } from "../shared/controls";
 import { isShortcut, useLoaded, useWindowEvent } from "../shared/hooks";
-import { Keys, Sources, Warnings } from "../shared/top-bar-parts";
+import { Keys, Sources, TopBar, Warnings } from "../shared/top-bar";
 import { KEYS, LISTING_KEY } from "./commands";
 import type { Page } from "./data";
 import { Stage } from "./drawing/stage";

@@ -1,9 +1,8 @@
 // Chooses the result that the URL names, and keeps each result's session for the whole visit.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { TopBar } from "../shared/controls";
 import { useLoaded, useWindowEvent } from "../shared/hooks";
-import { Keys, Sources, Warnings } from "../shared/top-bar-parts";
+import { Keys, Sources, TopBar, Warnings } from "../shared/top-bar";
 import { KEYS } from "./commands";
 import type { Page } from "./data";
 import { Stage } from "./drawing/stage";

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { Chip, Name, TopBar } from "../shared/controls";
-import { Sources } from "../shared/top-bar-parts";
+import { Chip, Name } from "../shared/controls";
+import { Keys, Sources, TopBar } from "../shared/top-bar";
 import { Coverage, GateResult } from "./checks";
 import type { Report, Result } from "./data";
 import { ErrorChart } from "./error-chart";
@@ -12,6 +12,14 @@ import { overallStatus } from "./status";
 import { TensorTable } from "./tensor-table";
 import { Verdict } from "./verdict";
 
+const KEYS = [
+  { key: "/", label: "Filter tensors" },
+  { key: "← → Home End", label: "Select an operator, in the chart" },
+  { key: "+ −", label: "Zoom the chart" },
+  { key: "0", label: "Show all of the chart" },
+  { key: "↑ ↓ PgUp PgDn Home End", label: "Select a row, in a table" },
+];
+
 export function ReportPage({ report }: { report: Report }) {
   const [shown, setShown] = useState(report.leading);
   const result = report.results[shown];
@@ -21,11 +29,12 @@ export function ReportPage({ report }: { report: Report }) {
   return (
     <>
       <TopBar command="compare">
-        {result && (
-          <Sources
-            sources={{ Mine: result.mine, Golden: result.golden, Network: result.network }}
-          />
-        )}
+        <Sources
+          sources={
+            result ? { Mine: result.mine, Golden: result.golden, Network: result.network } : {}
+          }
+        />
+        <Keys keys={KEYS} version={report.version} />
       </TopBar>
       <main>
         {report.results.length > 1 && (

@@ -1,27 +1,11 @@
 // The small parts that every page is put together from.
 
 import type { ComponentChildren } from "preact";
-import { toggleTheme, useTheme } from "./theme";
 
 export type Tone = "neutral" | "good" | "warn" | "bad";
 
 interface Parent {
   children?: ComponentChildren;
-}
-
-export function TopBar({ command, children }: Parent & { command: string }) {
-  const other = useTheme() === "dark" ? "Light" : "Dark";
-  return (
-    <header class="top-bar">
-      <span class="brand">
-        <b>ascendtool</b> {command}
-      </span>
-      {children}
-      <button type="button" class="button" onClick={toggleTheme}>
-        {other} theme
-      </button>
-    </header>
-  );
 }
 
 interface PanelProps extends Parent {

@@ -91,6 +91,9 @@ function Finding({ session, comparison }: { session: Session; comparison: Compar
           )}
         </span>
       )}
+      {isFirst && word === STATUSES.p.word && (
+        <span class="clip muted">(a status marks only where error is amplified)</span>
+      )}
       {!pairing && matching.isByHand(side, node) && <span class="muted">by hand</span>}
     </p>
   );

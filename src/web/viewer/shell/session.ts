@@ -8,6 +8,12 @@ import { Address, type Settings } from "./address";
 
 export type Connection = "open" | "lost" | "refused";
 
+export interface WantedPlace {
+  place: Place;
+  /** For a collective: its lane is pinned on every card of its group, to show who waits. */
+  withPeers: boolean;
+}
+
 /** A tunnel that has gone quiet fails no request: only the wait tells. */
 const PATIENCE_MS = 10_000;
 
@@ -20,7 +26,7 @@ export class Session extends Observable {
   /** Counts up when the cards change or a lost request is due again: whatever was loaded is stale. */
   epoch = 0;
   /** What another tab asked to see. The tab that shows it sets it back to null. */
-  wantedPlace: Place | null = null;
+  wantedPlace: WantedPlace | null = null;
   wantedCollective: Collective | null = null;
   /** Setting it directly draws nothing anew, which suits what changes with each frame. */
   readonly address: Address;
@@ -65,8 +71,8 @@ export class Session extends Observable {
   }
 
   /** Opens the timeline there, after parsing the card if need be. */
-  showPlace(place: Place): void {
-    this.wantedPlace = place;
+  showPlace(place: Place, { withPeers = false } = {}): void {
+    this.wantedPlace = { place, withPeers };
     this.address.set({ tab: "timeline" });
     this.changed();
   }

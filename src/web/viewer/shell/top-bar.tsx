@@ -1,6 +1,6 @@
 import { Tabs } from "../../shared/choices";
 import { Clipped } from "../../shared/controls";
-import { toggleTheme, useTheme } from "../../shared/theme";
+import { ThemeButton } from "../../shared/top-bar";
 import { CARDS, SHELL } from "../strings/shell";
 import type { Finder } from "./finder";
 import { KeyList } from "./key-list";
@@ -27,7 +27,7 @@ export function TopBar({ session, finder }: { session: Session; finder: Finder }
         <Parsing session={session} />
         <Problems session={session} />
         <KeyList version={version} />
-        <ThemeButton />
+        <ThemeButton labels={SHELL.theme} />
       </div>
     </header>
   );
@@ -40,14 +40,5 @@ function Parsing({ session }: { session: Session }) {
     <span class="parsing muted" role="status">
       {CARDS.parsingSome(parsing.length)}
     </span>
-  );
-}
-
-function ThemeButton() {
-  const label = SHELL.theme[useTheme() === "dark" ? "light" : "dark"];
-  return (
-    <button type="button" class="button" aria-label={label} title={label} onClick={toggleTheme}>
-      <span class="theme-sign" />
-    </button>
   );
 }

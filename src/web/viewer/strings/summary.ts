@@ -78,7 +78,7 @@ export const SUMMARY = {
     },
     elapsed_ns: { title: "Own time" },
   },
-  leadsToTimeline: "A row opens that moment in the timeline.",
+  leadsToTimeline: "A row opens that moment in the timeline, beside the cards that wait.",
   leadsToCommunication: "A row opens the collective on the Communication tab instead.",
   noLateCalls:
     "No other card waited for this one in a collective. Collectives are recorded from profiler_level=Level1 on.",

@@ -152,9 +152,9 @@ export class Timeline extends Observable implements TimelineLink {
       this.epoch = session.epoch;
       this.adoptProfile();
     }
-    const place = session.wantedPlace;
+    const wanted = session.wantedPlace;
     session.wantedPlace = null;
-    if (place) void showPlace(this, place);
+    if (wanted) void showPlace(this, wanted);
   }
 
   /** A card that was just parsed may start earlier than all others. What is in view stays. */

@@ -7,6 +7,7 @@ import { choiceSetting } from "../../shell/settings";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { TABS } from "../../strings/tabs";
+import { rowsByName } from "../../table/cells";
 import {
   ClusterPicker,
   StepPicker,
@@ -45,12 +46,13 @@ export function CommunicationTab({ session }: { session: Session }) {
 function ClusterTraffic({ session, cluster }: Props) {
   const { value, problem } = useAnswer(session, "cluster/groups", { cluster: cluster.cluster });
   const advised = useAdvisedCard(session, cluster);
-  if (!value) return <Pending problem={problem} />;
+  const heldUp = useHeldUpGroup(session, cluster);
+  if (!value || heldUp === undefined) return <Pending problem={problem} />;
   const views: View[] = advised ? ["calls", "links", "suggestions"] : ["calls", "links"];
   const first = value.groups.some(({ calls }) => calls > 0) ? "calls" : "links";
   const view = choiceSetting(session, "comm.view", views) ?? first;
   const step = choiceSetting(session, "comm.step", value.steps);
-  const group = chosenGroup({ session, cluster }, value, view);
+  const group = chosenGroup(session, value, view, heldUp);
   const traffic = { cluster: cluster.cluster, group: group?.group, step };
   return (
     <>
@@ -87,18 +89,30 @@ function ClusterTraffic({ session, cluster }: Props) {
   );
 }
 
-/** Links start with all groups, and collectives with the busiest group of the slowest card. */
-function chosenGroup({ session, cluster }: Props, { groups }: Groups, view: View): Group | null {
+/** The group whose collective waits longest for the slowest card. Undefined until that is known. */
+function useHeldUpGroup(session: Session, { cluster, findings: [worst] }: Cluster) {
+  const rank = worst?.kind === "rank" ? worst.ranks[0] : undefined;
+  const source = rank !== undefined && ({ kind: "late_calls", cluster, rank } as const);
+  const { value, problem } = useAnswer(session, "table", source ? { source, limit: 1 } : null);
+  if (source && !value && !problem) return undefined;
+  return rowsByName(value)[0]?.group?.toString() ?? null;
+}
+
+/** Links start with all groups, and collectives with the one that is held up, or else the busiest. */
+function chosenGroup(
+  session: Session,
+  { groups }: Groups,
+  view: View,
+  heldUp: string | null,
+): Group | null {
   const wanted = session.setting("comm.group");
   const named = groups.find(({ group }) => group === wanted);
   if (named || wanted === ALL_GROUPS || view !== "calls") return named ?? null;
-  const [worst] = cluster.findings;
-  const slow = worst?.kind === "rank" ? worst.ranks[0] : undefined;
   const preferences = [
+    ({ group }: Group) => group === heldUp,
     ({ calls }: Group) => calls > 0,
     ({ ranks }: Group) => ranks.length > 1,
     ({ is_p2p }: Group) => !is_p2p,
-    ({ ranks }: Group) => slow === undefined || ranks.includes(slow),
   ];
   const fitting = preferences.reduce(
     (left, holds) => (left.some(holds) ? left.filter(holds) : left),

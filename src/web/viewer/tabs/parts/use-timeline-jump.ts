@@ -8,7 +8,7 @@ interface Jump {
 }
 
 /**
- * Opens the timeline at a place, or calls `otherwise` if its card has none. Only parsing tells
+ * Opens the timeline at a collective, or calls `otherwise` if its card has none. Only parsing tells
  * whether it has, so a jump to an unparsed card waits for that; a failure is the timeline's to show.
  */
 export function useTimelineJump(session: Session) {
@@ -19,7 +19,7 @@ export function useTimelineJump(session: Session) {
   useLayoutEffect(() => {
     if (!waiting || (card && !card.is_parsed && !hasFailed)) return;
     setWaiting(null);
-    if (card?.timeline || hasFailed) session.showPlace(waiting.place);
+    if (card?.timeline || hasFailed) session.showPlace(waiting.place, { withPeers: true });
     else waiting.otherwise?.();
   }, [waiting, card, hasFailed]);
 

@@ -29,19 +29,25 @@ export function lanesOf({ tree }: Timeline, cards: CardId[]): LaneNode[] {
   return cards.flatMap((card) => tree.processesOf(card)).flatMap((p) => [p, ...p.children]);
 }
 
-export function pinGroup(timeline: Timeline, group: LaneGroup): Promise<void> {
+/** The keys of the group's lanes on the parsed cards. */
+export function lanesOfGroup(timeline: Timeline, group: LaneGroup): Promise<string[]> {
   const members = new Set(group.cards);
   const cards = parsedCards(timeline).filter((card) => members.size === 0 || members.has(card));
-  return pinWhere(timeline, cards, (node) => groupOf(node)?.key === group.key);
+  return keysWhere(timeline, cards, (node) => groupOf(node)?.key === group.key);
+}
+
+export async function pinGroup(timeline: Timeline, group: LaneGroup): Promise<void> {
+  timeline.arrangement.pin(await lanesOfGroup(timeline, group));
 }
 
 export function unpinGroup({ arrangement, tree }: Timeline, group: LaneGroup): void {
   arrangement.unpin(arrangement.pins.filter((key) => groupOf(tree.find(key))?.key === group.key));
 }
 
-export function pinSameName(timeline: Timeline, like: LaneNode): Promise<void> {
+export async function pinSameName(timeline: Timeline, like: LaneNode): Promise<void> {
   const path = (node: LaneNode) => String(namesInCard(node));
-  return pinWhere(timeline, timeline.shownCards, (node) => path(node) === path(like));
+  const keys = await keysWhere(timeline, timeline.shownCards, (node) => path(node) === path(like));
+  timeline.arrangement.pin(keys);
 }
 
 /** "card 3 / Python / Thread 1" */
@@ -82,8 +88,9 @@ function namesInCard(node: LaneNode): string[] {
   return inCard.map(({ name }) => name).reverse();
 }
 
-async function pinWhere(timeline: Timeline, cards: CardId[], test: (node: LaneNode) => boolean) {
+async function keysWhere(timeline: Timeline, cards: CardId[], test: (node: LaneNode) => boolean) {
   await timeline.outlines.load(cards);
-  const nodes = lanesOf(timeline, cards).filter(test);
-  timeline.arrangement.pin(nodes.map(({ key }) => key));
+  return lanesOf(timeline, cards)
+    .filter(test)
+    .map(({ key }) => key);
 }

@@ -1,14 +1,15 @@
 // Going to slices and moments.
 
 import type { CardId } from "../../api/profile";
-import type { Place, Slice, Span } from "../../api/timeline";
-import type { Session } from "../../shell/session";
+import type { Slice, Span } from "../../api/timeline";
+import type { Session, WantedPlace } from "../../shell/session";
 import { lengthOf, middleOf, moved, spanOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
 import { cardKey } from "../state/node-keys";
 import { isSameSlice, refOf } from "../state/selector";
 import type { ThreadNode } from "../state/tree";
 import type { Timeline } from "../timeline";
+import { groupOf, lanesOfGroup } from "./lanes";
 
 /** What is narrower than this when it is jumped to is zoomed into, */
 const NOTICEABLE_PIXELS = 4;
@@ -26,8 +27,11 @@ export async function showSlice(timeline: Timeline, slice: Slice): Promise<void>
 }
 
 /** Parsing may take minutes, so it gives way to whatever the user selects meanwhile. */
-export async function showPlace(timeline: Timeline, place: Place): Promise<void> {
-  const { session, server, panes } = timeline;
+export async function showPlace(
+  timeline: Timeline,
+  { place, withPeers }: WantedPlace,
+): Promise<void> {
+  const { session, server } = timeline;
   const { card } = place;
   const isLatest = timeline.selector.beginChoice();
   if (session.card(card)?.is_parsed === false) {
@@ -41,13 +45,13 @@ export async function showPlace(timeline: Timeline, place: Place): Promise<void>
     timeline.outlines.load([card]),
   ]);
   if (!isLatest()) return;
-  if (slice) return showSlice(timeline, slice);
+  if (slice) return withPeers ? showAmongPeers(timeline, slice) : showSlice(timeline, slice);
 
   const start_ns = Number(BigInt(place.raw_ns) - BigInt(origin));
   const span = spanOf({ start_ns, dur_ns: place.dur_ns ?? 0 });
   const drawn = moved(span, timeline.shiftOf(card, place.lane));
   showCard(timeline, card);
-  panes.main.scrollTo(panes.main.row(cardKey(card))?.top ?? 0);
+  scrollToCard(timeline, card);
   timeline.selector.selectArea({ span: drawn, keys: keysOfCard(timeline, card) });
   showSpan(timeline, drawn);
 }
@@ -112,6 +116,20 @@ export function followFlow(timeline: Timeline, end: "from" | "to"): void {
   if (slice) void showSlice(timeline, slice);
 }
 
+/** Below the pinned group is the slice's own card, with what it did while the others waited. */
+async function showAmongPeers(timeline: Timeline, slice: Slice): Promise<void> {
+  const { tree, arrangement, selector } = timeline;
+  const group = groupOf(tree.thread(slice));
+  const [peers] = await Promise.all([
+    group ? lanesOfGroup(timeline, group) : [],
+    showSlice(timeline, slice),
+  ]);
+  if (peers.length < 2 || selector.slice !== slice) return;
+  arrangement.pinPeers(peers);
+  showRowOf(timeline, slice);
+  scrollToCard(timeline, slice.card);
+}
+
 function showRowOf({ tree, arrangement, panes }: Timeline, slice: Slice): void {
   const thread = tree.thread(slice);
   if (!thread) return;
@@ -129,6 +147,10 @@ function showCard({ tree, arrangement, panes }: Timeline, card: CardId): void {
   if (!node) return;
   arrangement.reveal(node);
   panes.main.bringIntoView(panes.main.row(node.key)?.top ?? 0);
+}
+
+function scrollToCard({ panes: { main } }: Timeline, card: CardId): void {
+  main.scrollTo(main.row(cardKey(card))?.top ?? main.scrollTop);
 }
 
 function showSpan({ range }: Timeline, span: Span): void {

@@ -24,6 +24,8 @@ export class Arrangement extends Observable {
   unitFilter = new Set<string>();
   hidden = new Set<string>();
   pins: string[] = [];
+  /** The pins that a jump to a collective made, and not the user. */
+  private peerPins = new Set<string>();
 
   readonly showsCard = (card: CardId): boolean =>
     this.cardFilter.size === 0 || this.cardFilter.has(card);
@@ -96,7 +98,15 @@ export class Arrangement extends Observable {
   }
 
   pin(keys: string[]): void {
+    for (const key of keys) this.peerPins.delete(key);
     this.setPins([...this.pins, ...keys]);
+  }
+
+  /** They take the place of those of the jump before, so that they do not pile up. */
+  pinPeers(keys: string[]): void {
+    const own = new Set(this.pins.filter((key) => !this.peerPins.has(key)));
+    this.peerPins = new Set(keys.filter((key) => !own.has(key)));
+    this.setPins([...own, ...keys]);
   }
 
   unpin(keys: string[]): void {

@@ -1,5 +1,29 @@
+import type { ComponentChildren } from "preact";
 import { Fact, Name } from "./controls";
 import { Popover } from "./popover";
+import { type Theme, toggleTheme, useTheme } from "./theme";
+
+export function TopBar({ command, children }: { command: string; children: ComponentChildren }) {
+  return (
+    <header class="top-bar">
+      <span class="brand">
+        <b>ascendtool</b> {command}
+      </span>
+      {children}
+      <ThemeButton labels={{ light: "Light theme", dark: "Dark theme" }} />
+    </header>
+  );
+}
+
+/** It is labelled with the theme that it switches to. */
+export function ThemeButton({ labels }: { labels: Record<Theme, string> }) {
+  const label = labels[useTheme() === "dark" ? "light" : "dark"];
+  return (
+    <button type="button" class="button" aria-label={label} title={label} onClick={toggleTheme}>
+      <span class="theme-sign" />
+    </button>
+  );
+}
 
 /** The inputs of a run, without those that it did not have. */
 export function Sources({ sources }: { sources: Record<string, string | null> }) {
