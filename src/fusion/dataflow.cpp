@@ -79,12 +79,21 @@ class Builder {
     writable(list).back() = edge;
   }
 
+  /// Most producers come just before their consumer, where they are found without a miss in the cache.
+  std::optional<Position> place_of(const std::string& name, Position consumer) const {
+    constexpr Position kNear = 3;
+    for (Position back = 1; back <= std::min(consumer, kNear); ++back) {
+      if (graph_.operators[consumer - back].name == name) return consumer - back;
+    }
+    return places_.find(name);
+  }
+
   void link_inputs(Position consumer) {
     const graph::Operator& op = graph_.operators[consumer];
     for (std::uint32_t index = 0; index < op.inputs.size(); ++index) {
       const auto& [kind, port] = op.inputs[index];
       if (kind == InputKind::kAbsent || kind == InputKind::kWeight || kind == InputKind::kOuter) continue;
-      const auto producer = kind == InputKind::kUndefined ? std::nullopt : places_.find(port.producer);
+      const auto producer = kind == InputKind::kUndefined ? std::nullopt : place_of(port.producer, consumer);
       if (!producer)
         fail_file(path_, "operator {} reads {}, which graph {} does not have", printable(op.name),
                   printable(port.producer), printable(graph_.name));

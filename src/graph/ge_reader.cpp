@@ -82,44 +82,54 @@ class OperatorReader {
 
   /// Proto3 leaves out what is zero or empty, so a description without a shape is a scalar's.
   Shared<TensorDescription> read_tensor(bool with_attributes) {
-    TensorDescription tensor{.dims = Dims()};
+    tensor_.data_type.clear();
+    tensor_.layout.clear();
+    clear_dims();
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(kTensorAttribute)) {
         if (with_attributes) entries_.read_entry(reader_, of_tensor_);
       } else if (reader_.is(kTensorType)) {
         const std::optional<std::int64_t> number = reader_.integer();
-        tensor.data_type = number ? ge_type_name(*number) : reader_.string();
+        tensor_.data_type = number ? ge_type_name(*number) : reader_.string();
       } else if (reader_.is(kTensorShape)) {
-        tensor.dims = read_dims();
+        read_dims();
       } else if (reader_.is(kTensorLayout)) {
-        tensor.layout = reader_.string();
+        tensor_.layout = reader_.text().value_or("");
       }
     }
-    tensor.attributes = of_tensor_.take("");
-    if (tensor.data_type.empty()) tensor.data_type = ge_type_name(0);
-    return tensors_.share(std::move(tensor));
+    tensor_.attributes = of_tensor_.take("");
+    if (tensor_.data_type.empty()) tensor_.data_type = ge_type_name(0);
+    // An operator mostly reads what the one before it made.
+    if (!latest_ || **latest_ != tensor_) latest_ = tensors_.share(tensor_);
+    return *latest_;
   }
 
-  /// None if one is no number: leaving it out would make another shape.
-  std::optional<Dims> read_dims() {
-    dims_.clear();
+  void clear_dims() {
+    if (!tensor_.dims) tensor_.dims.emplace();
+    tensor_.dims->clear();
+  }
+
+  /// They are unknown if one is no number: leaving it out would make another shape.
+  void read_dims() {
+    clear_dims();
     bool is_whole = true;
     for (reader_.enter(); reader_.next();) {
-      if (reader_.is(kShapeDim)) is_whole = reader_.append_integers(dims_) && is_whole;
+      if (reader_.is(kShapeDim)) is_whole = reader_.append_integers(*tensor_.dims) && is_whole;
     }
-    reader_.check(dims_.size(), kDimensions);
-    return is_whole ? std::optional(dims_) : std::nullopt;
+    reader_.check(tensor_.dims->size(), kDimensions);
+    if (!is_whole) tensor_.dims.reset();
   }
 
   MessageReader& reader_;
   GeAttributeReader& entries_;
   Sharer<TensorDescription> tensors_;
+  std::optional<Shared<TensorDescription>> latest_;
   // Reused, so that each result is allocated once and at its size.
   AttributeCollector of_operator_;
   AttributeCollector of_tensor_;
   std::vector<Input> inputs_;
   TensorDescriptions input_descriptions_;
-  Dims dims_;
+  TensorDescription tensor_;
 };
 
 /// The model's attributes may come after the operators, which cannot be read without them. So a first pass

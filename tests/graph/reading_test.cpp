@@ -294,6 +294,13 @@ TEST_F(ModelReading, ADimensionThatIsNoNumberMakesTheShapeUnknown) {
   EXPECT_EQ(model.graphs.at(0).operators.at(0).outputs.at(0)->dims, std::nullopt);
 }
 
+TEST_F(ModelReading, ATensorTakesNothingFromTheOneBefore) {
+  EXPECT_EQ(listing(read(R"(graph { op { name: "a" type: "Split"
+      output_desc { dtype: 3 shape { dim: 2 } layout: "NZ" } output_desc { dtype: 3 }
+      output_desc { dtype: 3 shape { dim: many } } output_desc { dtype: 1 } } })")),
+            " ->\na Split() -> int8 [2] NZ int8 [] ? float []\n");
+}
+
 TEST_F(ModelReading, AGraphThatIsReadInPiecesKeepsItsOrder) {
   constexpr int kOperators = 4097;
   std::string outline = "GRAPH first; a Relu dims=?; GRAPH long";
