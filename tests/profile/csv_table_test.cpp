@@ -48,5 +48,36 @@ TEST(CsvTable, LeavesOutACutRowAndNamesAMissingColumn) {
   EXPECT_THAT(refusal(""), HasSubstr("empty"));
 }
 
+TEST(CsvTable, ReadsNamesAndNumbersAsPeopleTypeThem) {
+  const Scratch scratch;
+  profile::CsvTable table(
+      scratch.write("t.csv", "Device Id,Aic Mac Ratio,Task Duration （μs）\n３,０．５,６２.050\n"),
+      {{"Task Duration(us)"}});
+  ASSERT_TRUE(table.next());
+  EXPECT_EQ(table.integer(table.find({"Device_id"})), 3);
+  EXPECT_EQ(table.real(table.find({"aic_mac_ratio"})), 0.5);
+  EXPECT_EQ(table.scaled(table.find({"Task Duration(us)"}), 3), 62'050);
+  EXPECT_EQ(table.find({"Device"}), std::nullopt);
+  EXPECT_EQ(table.bad_cell_count(), 0U);
+}
+
+TEST(CsvTable, LeavesOutOnlyALastRowOfTotals) {
+  const Scratch scratch;
+  for (const std::string totals : {"Total,,3", ",TOTAL:,3\n,,\n", "合计,3"}) {
+    profile::CsvTable table(scratch.write("t.csv", "a,b,c\nTotal,x,1\nSum,y,2\n" + totals), {{"a"}});
+    EXPECT_TRUE(table.next());
+    EXPECT_TRUE(table.next());
+    EXPECT_FALSE(table.next()) << totals;
+    EXPECT_FALSE(table.is_truncated());
+  }
+}
+
+TEST(CsvTable, RefusesTooManyColumns) {
+  const Scratch scratch;
+  const std::string path = scratch.write("t.csv", "a" + std::string(10'000, ',') + "\n1\n");
+  EXPECT_THAT(error_of([&] { const profile::CsvTable table(path, {{"a"}}); }),
+              HasSubstr("limit of 10000 columns"));
+}
+
 }  // namespace
 }  // namespace ascendtool::test

@@ -18,7 +18,7 @@ using ColumnNames = std::vector<std::string>;
 using Column = std::optional<std::size_t>;
 
 /// A CSV of the profiler, row by row. Its columns change with version and level, so they are found by name,
-/// in any letter case.
+/// whatever its letter case, spaces, underscores and the width of its characters.
 class CsvTable {
  public:
   /// The header is the first of the file's first lines that has all of `required`. Throws a FileError.
@@ -27,7 +27,8 @@ class CsvTable {
   const std::vector<std::string_view>& header() const { return header_; }
   Column find(const ColumnNames& names) const;
 
-  /// Moves to the next row; false if there is none. A last row that is cut short does not count.
+  /// Moves to the next row; false if there is none. A last row that is cut short, or has totals, does not
+  /// count.
   bool next();
   std::size_t line() const { return reader_.line(); }
   /// Whether such a row was met.
@@ -39,12 +40,15 @@ class CsvTable {
   bool has_value(Column column) const;
   /// None unless the cell is a finite number.
   std::optional<double> real(Column column) const;
+  /// The same, but a missing value is a bad cell too.
+  std::optional<double> required_real(Column column) const;
   /// Also of "3.0".
   std::optional<std::int64_t> integer(Column column) const;
   /// The number times 10^`power`, exactly.
   std::optional<std::int64_t> scaled(Column column, int power) const;
-  /// The text; of a number with a decimal comma, as with a point. Valid until the next row.
-  std::string_view with_decimal_point(Column column) const;
+  /// The text; of a number with a decimal comma or full-width digits, as a program writes it. Valid until the
+  /// next row.
+  std::string_view plain_text(Column column) const;
 
   /// Of the cells that `real` and `scaled` found to be neither a number nor missing.
   std::size_t bad_cell_count() const { return bad_cell_count_; }
@@ -52,10 +56,13 @@ class CsvTable {
   const std::string& first_bad_cell() const { return first_bad_cell_; }
 
  private:
-  void note_unless_missing(Column column) const;
+  void take_header(const std::string& path);
+  bool is_row_of_totals() const;
+  void note_bad_cell(std::size_t column) const;
 
   CsvReader reader_;
   std::vector<std::string_view> header_;
+  std::vector<std::string> keys_;  // what the header's cells are compared by
   bool is_truncated_ = false;
   mutable std::size_t bad_cell_count_ = 0;
   mutable std::string first_bad_cell_;

@@ -75,7 +75,7 @@ class CsvLoader {
         cells[i] = value_of(schema_.columns[i].kind, sources_[i]);
       extras.clear();
       for (const auto& [place, name] : extra_columns_) {
-        if (rows_.has_value(place)) extras.push_back({name, rows_.with_decimal_point(place)});
+        if (rows_.has_value(place)) extras.push_back({name, rows_.plain_text(place)});
       }
       tables.add(schema_.table, cells, extras);
     }
@@ -126,7 +126,8 @@ class CsvLoader {
 
   std::optional<std::int64_t> time_ns(Column column, bool is_moment) {
     const std::optional<std::int64_t> ns = rows_.scaled(column, 3);
-    if (ns && is_moment && rows_.text(column).find_first_of("eE") != std::string_view::npos)
+    if (ns && is_moment &&
+        std::ranges::any_of(rows_.text(column), [](char c) { return c == 'e' || c == 'E'; }))
       has_coarse_time_ = true;
     return ns;
   }
@@ -154,13 +155,18 @@ class StepTable {
       times_[i] = rows.find({std::string(Step::kTimeNames[i].in_csv)});
   }
 
-  /// None if a time is no number: as 0, it would make the healthy ranks look slow.
+  /// None if a time is no number, or one that ranks are judged by is missing: as 0, it would make the healthy
+  /// ranks look slow.
   std::optional<Step> step() const {
     const std::size_t bad_cells = rows.bad_cell_count();
     Step step{.device = rows.integer(device_)};
-    if (rows.has_value(name_)) step.name = rows.text(name_);
+    // pandas saves step 10 as 10.0, which would match no other rank's.
+    const std::string_view name = rows.plain_text(name_);
+    if (rows.has_value(name_)) step.name = name.substr(0, name.size() - (name.ends_with(".0") ? 2 : 0));
     for (std::size_t i = 0; i < times_.size(); ++i) {
-      if (times_[i]) step.times_us[i] = rows.real(times_[i]).value_or(0);
+      const bool is_needed = i == Step::kComputing || i == Step::kCommunication || i == Step::kFree;
+      if (times_[i])
+        step.times_us[i] = (is_needed ? rows.required_real(times_[i]) : rows.real(times_[i])).value_or(0);
     }
     return rows.bad_cell_count() == bad_cells ? std::optional(step) : std::nullopt;
   }
