@@ -336,6 +336,9 @@ TEST(ProfileNumbers, DecimalTextIsRoundedHalfAwayFromZero) {
            {"1.7364124747254175085e15", 1'736'412'474'725'417'509},
            {"0.019999999999999997", 20},
            {"12.77012757357446", 12'770},
+           {"12", 12'000},
+           {"1.5", 1500},
+           {".250", 250},
            {"0.0005", 1},
            {"-0.0005", -1},
            {"0.00049999999999999999999999", 0},
@@ -345,8 +348,20 @@ TEST(ProfileNumbers, DecimalTextIsRoundedHalfAwayFromZero) {
            {"1e-400", 0},
            {"0000000000000000000000007", 7000}})
     EXPECT_EQ(scaled_decimal(text, 3), ns) << text;
-  for (const char* text : {"", "-", ".", "N/A", "nan", "1e", "1.2.3", "1x", "1e400", "18446744073709551616"})
+  for (const char* text : {"", "-", ".", "N/A", "nan", "1e", "1.2.3", "1x", "1..23", "9999999999999999.999",
+                           "1e400", "18446744073709551616"})
     EXPECT_EQ(scaled_decimal(text, 3), std::nullopt) << text;
+}
+
+TEST(ProfileNumbers, ADoubleIsScaledAsItsShortestTextIs) {
+  Dice dice(5);
+  for (int i = 0; i < 20'000; ++i) {
+    const std::int64_t tenths =
+        dice.between(0, dice.pick<std::int64_t>({99, 99'999'999, 99'999'999'999'999}));
+    const std::string text = fmt::format("{}.{:07}", tenths / 10'000'000, tenths % 10'000'000);
+    ASSERT_EQ(ns_of_ms(std::stod(text)), (tenths + 5) / 10) << text;
+    ASSERT_EQ(ns_of_ms(-std::stod(text)), -((tenths + 5) / 10)) << text;
+  }
 }
 
 TEST(ProfileSorter, SortsMoreThanItMayHoldAndLeavesNoFile) {

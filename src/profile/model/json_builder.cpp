@@ -2,16 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/text.h"
 
 namespace ascendtool::profile {
 
 void JsonBuilder::append_string(std::string_view text) {
+  const auto* const plain_end = std::ranges::find_if(
+      text, [](char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; });
   text_ += '"';
-  for (const char c : text) {
+  text_ += std::string_view(text.begin(), plain_end);
+  for (const char c : std::string_view(plain_end, text.end())) {
     if (c == '"' || c == '\\') text_ += '\\';
     if (static_cast<unsigned char>(c) < ' ') {
       text_ += c == '\n' ? "\\n" : c == '\r' ? "\\r" : fmt::format("\\u{:04x}", static_cast<int>(c));
@@ -25,7 +28,8 @@ void JsonBuilder::append_string(std::string_view text) {
 void JsonBuilder::add_json(std::string_view key, std::string_view json) {
   text_ += text_.empty() ? '{' : ',';
   append_string(key);
-  text_.append(1, ':').append(json);
+  text_ += ':';
+  text_ += json;
 }
 
 void JsonBuilder::add(std::string_view key, std::optional<std::int64_t> number) {
@@ -45,6 +49,11 @@ void JsonBuilder::add_number_or_text(std::string_view key, std::string_view text
   add_text(key, text);
 }
 
-std::string JsonBuilder::finish() { return text_.empty() ? "{}" : std::exchange(text_, "") + '}'; }
+// A copy, so that the next object finds room.
+std::string JsonBuilder::finish() {
+  std::string object = text_.empty() ? "{}" : text_ += '}';
+  text_.clear();
+  return object;
+}
 
 }  // namespace ascendtool::profile

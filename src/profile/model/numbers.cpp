@@ -44,9 +44,39 @@ std::optional<std::int64_t> leading_digits(std::string_view whole, std::string_v
   return value + (digit(count) >= 5 ? 1 : 0);
 }
 
+/// What the profiler writes for nearly every time, in one pass: digits, and exactly `power` decimals or none.
+std::optional<std::int64_t> usual_decimal(std::string_view text, int power) {
+  constexpr std::size_t kMostDigits = std::numeric_limits<std::uint64_t>::digits10;
+  const auto decimals = static_cast<std::size_t>(power);
+  const bool has_point = text.size() > decimals && text[text.size() - decimals - 1] == '.';
+  const std::size_t whole = has_point ? text.size() - decimals - 1 : text.size();
+  if (power < 0 || whole == 0 || whole + decimals > kMostDigits) return std::nullopt;
+  std::uint64_t value = 0;
+  for (const std::string_view digits : {text.substr(0, whole), text.substr(has_point ? whole + 1 : whole)}) {
+    for (const char c : digits) {
+      if (c < '0' || c > '9') return std::nullopt;
+      value = value * 10 + (c - '0');
+    }
+  }
+  for (int i = 0; !has_point && i < power; ++i) value *= 10;
+  return value > kLargestNs ? std::nullopt : std::optional<std::int64_t>(value);
+}
+
+/// None unless the product is so small, and so far from a half, that its error cannot change the rounding.
+std::optional<std::int64_t> safely_multiplied(double value, int power) {
+  constexpr double kLargest = 1e11;
+  constexpr double kFarthest = 0.499;
+  for (int i = 0; i < power; ++i) value *= 10;
+  const double rounded = std::rint(value);
+  if (power >= 0 && std::fabs(value) < kLargest && std::fabs(value - rounded) < kFarthest)
+    return static_cast<std::int64_t>(rounded);
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> scaled_decimal(std::string_view text, int power) {
+  if (const std::optional<std::int64_t> usual = usual_decimal(text, power)) return usual;
   const bool is_negative = take(text, '-');
   if (!is_negative) take(text, '+');
   const std::string_view whole = take_digits(text);
@@ -61,7 +91,7 @@ std::optional<std::int64_t> scaled_decimal(std::string_view text, int power) {
 }
 
 std::int64_t scaled(double value, int power) {
-  if (value == 0) return 0;
+  if (const std::optional<std::int64_t> product = safely_multiplied(value, power)) return *product;
   std::array<char, 32> text;
   return scaled_decimal({text.data(), std::to_chars(text.begin(), text.end(), value).ptr}, power).value_or(0);
 }

@@ -1,12 +1,14 @@
 #include "profile/read/json_cursor.h"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
 
 #include "base/encodings.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/text_file.h"
 
@@ -21,6 +23,15 @@ constexpr auto table_of(std::string_view letters) {
 
 constexpr auto kEndsWord = table_of(std::string_view(",:{}[]\" \t\r\n\0", 12));
 constexpr auto kNests = table_of("{}[]\"");
+
+constexpr std::ptrdiff_t kWordBytes = sizeof(std::uint64_t);
+
+/// Its lowest bit that is set lies in the first of the bytes that is `c`.
+constexpr std::uint64_t first_of(unsigned char c, std::uint64_t bytes) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  const std::uint64_t differences = bytes ^ (kOnes * c);
+  return (differences - kOnes) & ~differences & (kOnes << 7);
+}
 
 std::optional<char32_t> take_hex(std::string_view& rest) {
   constexpr std::size_t kDigits = 4;
@@ -46,7 +57,29 @@ char32_t take_code_point(std::string_view& rest) {
 
 }  // namespace
 
-std::string_view JsonCursor::take_string() {
+// Most strings are short and have no escape, and a call of memchr takes longer than going through them.
+inline std::string_view JsonCursor::take_string() {
+  const char* const open = at_;
+  for (const char* word = open + 1; end_ - word >= kWordBytes; word += kWordBytes) {
+    const auto bytes = load_unaligned<std::uint64_t>(word);
+    const std::uint64_t found = first_of('"', bytes) | first_of('\\', bytes);
+    if (found == 0) continue;
+    const char* const close = word + std::countr_zero(found) / 8;
+    if (*close != '"') break;
+    at_ = close + 1;
+    return {open, at_};
+  }
+  return take_any_string();
+}
+
+std::string_view JsonCursor::take_key() {
+  if (!is_at('"')) fail();
+  const std::string_view key = take_string();
+  expect(':');
+  return {key.data() + 1, key.size() - 2};
+}
+
+std::string_view JsonCursor::take_any_string() {
   const char* const open = at_;
   for (;;) {
     const void* const quote = std::memchr(at_ + 1, '"', static_cast<std::size_t>(end_ - at_ - 1));

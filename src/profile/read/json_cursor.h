@@ -45,12 +45,7 @@ class JsonCursor {
   /// is no object is passed.
   template <class Visit>
   void for_each_member(const Visit& visit) {
-    for_each_item('{', '}', [&] {
-      if (!is_at('"')) fail();
-      const std::string_view key = unquoted(take_string());
-      expect(':');
-      visit(key);
-    });
+    for_each_item('{', '}', [&] { visit(take_key()); });
   }
   template <class Visit>
   void for_each_element(const Visit& visit) {
@@ -75,7 +70,11 @@ class JsonCursor {
     }
   }
 
-  std::string_view take_string();
+  /// With its colon.
+  std::string_view take_key();
+  // Only for json_cursor.cpp, which has their bodies.
+  inline std::string_view take_string();
+  std::string_view take_any_string();
   void pass_container();
   [[noreturn]] void fail() const { throw Broken{offset()}; }
 

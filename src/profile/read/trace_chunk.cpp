@@ -1,5 +1,6 @@
 #include "profile/read/trace_chunk.h"
 
+#include <algorithm>
 #include <charconv>
 #include <functional>
 
@@ -10,6 +11,8 @@
 
 namespace ascendtool::profile {
 namespace {
+
+constexpr std::string_view kTimedPhases = "XiIBECsft";
 
 /// Its members as written; empty if absent.
 struct Event {
@@ -69,6 +72,7 @@ class ChunkParser {
       if (cursor_.take(']')) return kClosed;
       Event event;
       event.read(cursor_);
+      if (cursor_.offset() - chunk_.stop > TraceChunk::kLargestEventMib << 20) return kOversized;
       ++(add(event) ? chunk_.events : chunk_.bad_events);
       if (cursor_.take(',') || !cursor_.has_more() || cursor_.is_at(']')) continue;
       chunk_.stop = cursor_.offset();
@@ -82,7 +86,7 @@ class ChunkParser {
     if (!event.phase.starts_with('"')) return false;
     const char phase = event.phase.size() == 3 ? event.phase[1] : '?';
     if (phase == 'M') add_label(event);
-    if (!contains("XiIBECsft", {&phase, 1})) return true;
+    if (std::ranges::count(kTimedPhases, phase) == 0) return true;
     const std::optional<std::int64_t> ts_ns = time_ns(event.ts);
     if (!ts_ns) return false;
     if (phase == 'C') {

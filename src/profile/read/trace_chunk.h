@@ -20,6 +20,7 @@ struct TraceChunk {
     kClosed,        ///< at the `]`
     kUnterminated,  ///< the text ends between events
     kBroken,        ///< inside an event
+    kOversized,     ///< at an event above kLargestEventMib
   };
 
   /// A `B` or an `E`. Its duration is not known yet.
@@ -37,6 +38,8 @@ struct TraceChunk {
 
   /// Between the parts of a key.
   static constexpr char kSeparator = '\0';
+  /// The longest call stacks have some kilobytes.
+  static constexpr std::size_t kLargestEventMib = 16;
 
   std::size_t start = 0;
   std::size_t stop = 0;  ///< where the next event starts, or the broken one

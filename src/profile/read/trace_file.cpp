@@ -73,18 +73,13 @@ class TraceParser {
   }
 
   std::vector<Warning> warnings(const std::string& path) const {
-    if (events_ == 0) return {{WarningCode::kUnreadable, path, "has no readable event"}};
+    const std::string loss = cause_of_loss();
+    if (events_ == 0)
+      return {{WarningCode::kUnreadable, path, end_ == End::kOversized ? loss : "has no readable event"}};
     std::vector<Warning> found;
-    if (end_ == End::kBroken) {
+    if (!loss.empty()) {
       found.push_back({WarningCode::kTruncated, path,
-                       fmt::format("breaks off at byte {}; kept the {} before it", next_event_,
-                                   count_of(events_, "event"))});
-    }
-    if (end_ == End::kClosed && is_bare_list_ && JsonCursor(text_, next_event_ + 1).has_more()) {
-      found.push_back(
-          {WarningCode::kTruncated, path,
-           fmt::format("goes on behind its list of events, which ends at byte {}; the rest was not read",
-                       next_event_)});
+                       fmt::format("{}; kept the {} before it", loss, count_of(events_, "event"))});
     }
     if (end_ == End::kUnterminated)
       found.push_back(
@@ -97,6 +92,19 @@ class TraceParser {
   }
 
  private:
+  /// Empty if all was read.
+  std::string cause_of_loss() const {
+    if (end_ == End::kBroken)
+      return fmt::format("breaks off at byte {}, as if it were cut or still being written", next_event_);
+    if (end_ == End::kOversized) {
+      return fmt::format("has an event above the limit of {} MiB at byte {}", TraceChunk::kLargestEventMib,
+                         next_event_);
+    }
+    if (end_ == End::kClosed && is_bare_list_ && JsonCursor(text_, next_event_ + 1).has_more())
+      return fmt::format("goes on behind its list of events, which ends at byte {}", next_event_);
+    return "";
+  }
+
   std::size_t start_of(std::size_t chunk) const { return chunk * reading_.chunk_bytes; }
 
   std::optional<TraceChunk> parse_from_guess(std::size_t chunk) const {
@@ -131,21 +139,44 @@ class TraceParser {
   std::size_t bad_events_ = 0;
 };
 
-bool is_utf16(std::string_view head) { return contains(head.substr(0, 4), std::string_view("\0", 1)); }
+/// A profiler writes UTF-8, of which a cut or a shortened name may leave a broken character.
+bool is_mostly_utf8(std::string_view text) {
+  constexpr std::uint64_t kHighBits = 0x8080808080808080;
+  constexpr std::size_t kLongestCharacter = 4;
+  std::ptrdiff_t whole_less_broken = 0;
+  while (text.size() >= kLongestCharacter) {
+    if (text.size() >= sizeof kHighBits && (load_unaligned<std::uint64_t>(text.data()) & kHighBits) == 0) {
+      text.remove_prefix(sizeof kHighBits);
+      continue;
+    }
+    const std::size_t length = utf8_length(text);
+    if (length != 1) whole_less_broken += length == 0 ? -1 : 1;
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return whole_less_broken >= 0;
+}
+
+/// Only an editor saves another encoding, so such a file is small enough to convert whole.
+bool needs_converting(std::string_view text) {
+  constexpr std::size_t kLargestEdited = 64 << 20;
+  const bool is_utf16 = contains(text.substr(0, 4), std::string_view("\0", 1));
+  return is_utf16 || (text.size() <= kLargestEdited && !is_mostly_utf8(text));
+}
 
 }  // namespace
 
 std::vector<Warning> read_trace(const std::string& path, const TraceReading& reading,
                                 const std::function<void(const TraceChunk&)>& take) {
   const std::shared_ptr<const File> file = File::open(path);
-  // Only an editor saves UTF-16, so such a file is small enough to convert whole.
-  const std::string converted = is_utf16(file->head()) ? read_text_file(path) : "";
-  const FileBytes bytes(file, 0, converted.empty() ? file->size() : 0);
+  const FileBytes bytes(file, 0, file->size());
+  const std::string converted = needs_converting(bytes.view()) ? read_text_file(path) : "";
   const std::string_view text = converted.empty() ? bytes.view() : converted;
   const std::optional<std::size_t> start = find_events(text);
   if (!start) throw FileError(path, text.empty() ? "is empty" : "is no trace: it has no list of events");
   TraceParser parser(text, *start, reading, take);
-  parser.parse([&](std::size_t offset, std::size_t size) { bytes.release(offset, size); });
+  parser.parse([&](std::size_t offset, std::size_t size) {
+    if (converted.empty()) bytes.release(offset, size);
+  });
   bytes.check();
   return parser.warnings(path);
 }

@@ -16,6 +16,7 @@ struct Slice {
   std::uint32_t category = 0;
   std::uint32_t arguments = 0;
 
+  std::uint32_t series() const { return lane; }
   /// A slice comes before those that it holds.
   bool operator<(const Slice& other) const {
     if (lane != other.lane) return lane < other.lane;
@@ -31,6 +32,7 @@ struct Sample {
   std::uint32_t counter = 0;
   std::uint32_t order = 0;  ///< in the file, which decides between those of one moment
 
+  std::uint32_t series() const { return counter; }
   bool operator<(const Sample& other) const {
     return std::tie(counter, ts_ns, order) < std::tie(other.counter, other.ts_ns, other.order);
   }
@@ -47,6 +49,7 @@ struct FlowPoint {
   std::uint32_t category = 0;
   bool is_end = false;
 
+  std::uint32_t series() const { return lane; }
   bool operator<(const FlowPoint& other) const {
     return std::tie(lane, ts_ns) < std::tie(other.lane, other.ts_ns);
   }

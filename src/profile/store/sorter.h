@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -14,6 +15,27 @@ struct SortingRoom {
   std::string folder;
   std::size_t most_records = std::size_t{1} << 20;  ///< that one sorter holds in memory
 };
+
+/// For records whose `<` first compares a small number, their `series()`. A profiler writes most series in
+/// order, so parting them is nearly all the sorting that they need.
+template <class Record>
+void sort_by_series(std::vector<Record>& records) {
+  std::vector<std::size_t> places;
+  for (const Record& record : records) {
+    if (record.series() >= places.size()) places.resize(record.series() + std::size_t{1});
+    ++places[record.series()];
+  }
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  std::vector<Record> parted(records.size());
+  for (const Record& record : records) parted[places[record.series()]++] = record;
+  auto first = parted.begin();
+  for (const std::size_t end : places) {
+    const auto last = parted.begin() + end;
+    if (!std::is_sorted(first, last)) std::sort(first, last);
+    first = last;
+  }
+  records = std::move(parted);
+}
 
 /// Sorts any number of records by their `<`, in bounded memory: sorted runs go to disk, and are merged as
 /// they are taken. First `add` them all, then `finish`, then take them.
@@ -30,7 +52,7 @@ class Sorter {
   }
 
   void finish() {
-    std::sort(buffer_.begin(), buffer_.end());
+    sort_buffer();
     runs_.push_back({.loaded = std::move(buffer_)});
     for (Run& run : runs_) {
       if (!run.loaded.empty() || load(run)) heap_.push_back(&run);
@@ -68,8 +90,16 @@ class Sorter {
 
   static bool is_later(const Run* a, const Run* b) { return b->front() < a->front(); }
 
+  void sort_buffer() {
+    if constexpr (requires(Record record) { record.series(); }) {
+      sort_by_series(buffer_);
+    } else {
+      std::sort(buffer_.begin(), buffer_.end());
+    }
+  }
+
   void spill() {
-    std::sort(buffer_.begin(), buffer_.end());
+    sort_buffer();
     if (!file_) file_.emplace(room_.folder);
     runs_.push_back({file_->size(), buffer_.size()});
     file_->append(std::as_bytes(std::span(buffer_)));
