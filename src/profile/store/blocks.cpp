@@ -1,5 +1,6 @@
 #include "profile/store/blocks.h"
 
+#include "profile/model/numbers.h"
 #include "profile/store/bytes.h"
 
 namespace ascendtool::profile {
@@ -36,9 +37,9 @@ struct Encoder {
     for (auto& item : items) put(field(item));
   }
   void differences(auto items, const auto& field) {
-    std::int64_t before = 0;
+    std::uint64_t before = 0;
     for (auto& item : items) {
-      out.signed_number(field(item) - before);
+      out.signed_number(static_cast<std::int64_t>(field(item) - before));
       before = field(item);
     }
   }
@@ -58,6 +59,25 @@ struct Decoder {
     for (auto& item : items) field(item) = static_cast<std::int64_t>(sum += in.signed_number());
   }
 };
+
+/// Readers add and subtract times without a check. Rounding takes a moment a little beyond kLargestNs.
+bool is_moment(std::int64_t ns) {
+  constexpr std::int64_t kLimitNs = kLargestNs + 100;
+  return -kLimitNs <= ns && ns <= kLimitNs;
+}
+
+bool is_sound(const SliceItem& item) {
+  constexpr std::int64_t kMostMerged = std::int64_t{1} << 40;
+  return is_moment(item.start_ns) && item.dur_ns >= 0 && is_moment(add_clamped(item.start_ns, item.dur_ns)) &&
+         item.count > 0 && item.count <= kMostMerged;
+}
+
+bool is_sound(const SampleItem& item) { return is_moment(item.ts_ns); }
+
+bool is_sound(const FlowItem& item) {
+  return is_moment(item.from.ts_ns) && is_moment(item.to.ts_ns) && is_moment(item.from.slice_start_ns) &&
+         is_moment(item.to.slice_start_ns);
+}
 
 /// Calls `visit` for each run of items that start within one resolution of the run's first.
 template <class Item, class Visit>
@@ -94,8 +114,11 @@ template <class Item>
 std::vector<Item> decode_block(std::string_view data) {
   const std::string bytes = decompress(data);
   Decoder decoder{ByteReader(bytes)};
-  std::vector<Item> items(decoder.in.count());
+  const std::size_t count = decoder.in.count();
+  if (count > kItemsPerBlock * kChildrenPerBlock) fail_damaged_store();
+  std::vector<Item> items(count);
   columns(decoder, std::span(items));
+  if (!std::ranges::all_of(items, [](const Item& item) { return is_sound(item); })) fail_damaged_store();
   return items;
 }
 

@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -11,7 +12,10 @@ namespace ascendtool::profile {
 namespace {
 
 constexpr int kFastestLevel = 1;
-constexpr std::uint64_t kLargestBlob = std::uint64_t{1} << 31;
+/// Far above the largest event that is taken, and the record of any entry.
+constexpr std::uint64_t kLargestBlob = 256 << 20;
+/// zstd needs four bytes for each 128 KiB, even of zeros.
+constexpr std::uint64_t kLargestRatio = 32 << 10;
 
 /// Making one takes longer than compressing a block.
 ZSTD_CCtx* compressor() {
@@ -24,6 +28,7 @@ ZSTD_CCtx* compressor() {
 }  // namespace
 
 std::string compress(std::string_view bytes) {
+  if (bytes.size() > kLargestBlob) fail("a block of the store would exceed the limit of 256 MiB");
   thread_local std::string buffer;
   buffer.resize(std::max(buffer.size(), ZSTD_compressBound(bytes.size())));
   ZSTD_CCtx* const context = compressor();
@@ -36,7 +41,7 @@ std::string compress(std::string_view bytes) {
 
 std::string decompress(std::string_view bytes) {
   const std::uint64_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
-  if (size > kLargestBlob) fail_damaged_store();
+  if (size > std::min(kLargestBlob, bytes.size() * kLargestRatio)) fail_damaged_store();
   std::string plain(size, '\0');
   if (ZSTD_decompress(plain.data(), plain.size(), bytes.data(), bytes.size()) != size) fail_damaged_store();
   return plain;

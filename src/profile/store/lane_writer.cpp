@@ -19,23 +19,15 @@ void SliceTotal::add(std::int64_t dur_ns) {
   max_ns = std::max(max_ns, dur_ns);
 }
 
-std::size_t LaneWriter::depth_for(const SliceItem& item) {
-  const auto is_free = [&](std::size_t depth) { return end_of_place(rows_[depth].last) <= item.start_ns; };
-  while (busy_rows_ > 0 && is_free(busy_rows_ - 1)) --busy_rows_;
-  std::size_t chosen = busy_rows_;
-  for (std::size_t depth = busy_rows_; depth-- > 0;) {
-    if (end_of_place(rows_[depth].last) >= end_of_place(item)) break;  // that slice holds this one
-    if (is_free(depth)) chosen = depth;
-  }
-  busy_rows_ = std::max(busy_rows_, chosen + 1);
-  return chosen;
-}
-
 FlowEnd LaneWriter::add(const SliceItem& item) {
-  const auto depth = static_cast<std::int64_t>(depth_for(item));
-  if (depth == std::ssize(rows_)) rows_.push_back({{file_, {lane_, depth}}});
-  rows_[depth].writer.add(item);
-  rows_[depth].last = item;
+  // A slice that lasts as long as this one holds it.
+  const std::size_t row = ends_.first_free(ends_.below_all_reaching(end_of_place(item)), item.start_ns);
+  const auto depth = static_cast<std::int64_t>(row);
+  if (row == rows_.size()) rows_.emplace_back(file_, RowKey{lane_, depth});
+  rows_[row].add(item);
+  ends_.set(row, end_of_place(item));
+  forget_slices_over_by(item.start_ns);
+  running_.push_back({item.start_ns, item.dur_ns, depth});
   if (facts_.all.count == 0) facts_.first_ns = facts_.last_ns = item.start_ns;
   facts_.last_ns = std::max(facts_.last_ns, item.last_ns());
   facts_.all.add(item.dur_ns);
@@ -43,21 +35,26 @@ FlowEnd LaneWriter::add(const SliceItem& item) {
   return {item.start_ns, lane_, depth, item.start_ns};
 }
 
-std::optional<FlowEnd> LaneWriter::slice_at(const FlowPoint& point) const {
-  std::optional<FlowEnd> best;
-  std::tuple<bool, std::int64_t> best_fit;
-  for (std::size_t depth = 0; depth < busy_rows_; ++depth) {
-    const SliceItem& item = rows_[depth].last;
-    const std::tuple fit(item.start_ns == point.ts_ns && item.dur_ns == point.slice_dur_ns, item.start_ns);
-    if (item.last_ns() < point.ts_ns || (best && fit < best_fit)) continue;
-    best = {point.ts_ns, lane_, static_cast<std::int64_t>(depth), item.start_ns};
-    best_fit = fit;
-  }
-  return best;
+void LaneWriter::forget_slices_over_by(std::int64_t ns) {
+  const auto is_over = [ns](const Placed& slice) { return slice.last_ns() < ns; };
+  while (!running_.empty() && is_over(running_.back())) running_.pop_back();
+  // Only slices that overlap without nesting get buried. A row has at most two that touch one moment.
+  if (running_.size() > 4 * rows_.size()) std::erase_if(running_, is_over);
+}
+
+std::optional<FlowEnd> LaneWriter::slice_at(const FlowPoint& point) {
+  forget_slices_over_by(point.ts_ns);
+  if (running_.empty()) return std::nullopt;
+  const auto order = [](const Placed& slice) { return std::pair(slice.start_ns, -slice.dur_ns); };
+  const std::pair wanted(point.ts_ns, -point.slice_dur_ns);
+  const auto behind = std::ranges::upper_bound(running_, wanted, {}, order);
+  const bool is_named = behind != running_.begin() && order(*std::prev(behind)) == wanted;
+  const Placed& slice = is_named ? *std::prev(behind) : running_.back();
+  return FlowEnd{point.ts_ns, lane_, slice.depth, slice.start_ns};
 }
 
 LaneFacts LaneWriter::finish() {
-  for (Row& row : rows_) row.writer.finish();
+  for (RowWriter<SliceItem>& row : rows_) row.finish();
   facts_.depths = std::ssize(rows_);
   return std::move(facts_);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "profile/store/events.h"
+#include "profile/store/row_ends.h"
 #include "profile/store/row_writer.h"
 
 namespace ascendtool::profile {
@@ -38,23 +39,27 @@ class LaneWriter {
   FlowEnd add(const SliceItem& item);
 
   /// The slice that starts at the point, or else the innermost that holds it. All slices that start by then
-  /// must have been added, and no others.
-  std::optional<FlowEnd> slice_at(const FlowPoint& point) const;
+  /// must have been added, and no others, and points must come in time order.
+  std::optional<FlowEnd> slice_at(const FlowPoint& point);
 
   LaneFacts finish();
 
  private:
-  struct Row {
-    RowWriter<SliceItem> writer;
-    SliceItem last;
+  struct Placed {
+    std::int64_t start_ns = 0;
+    std::int64_t dur_ns = 0;
+    std::int64_t depth = 0;
+
+    std::int64_t last_ns() const { return start_ns + dur_ns; }
   };
 
-  std::size_t depth_for(const SliceItem& item);
+  void forget_slices_over_by(std::int64_t ns);
 
   BlockSink& file_;
   std::uint32_t lane_;
-  std::vector<Row> rows_;
-  std::size_t busy_rows_ = 0;  // those below are free
+  std::vector<RowWriter<SliceItem>> rows_;
+  RowEnds ends_;
+  std::vector<Placed> running_;  // in the order of `add`; some may be over
   LaneFacts facts_;
 };
 
