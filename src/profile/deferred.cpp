@@ -6,9 +6,8 @@
 
 #include "base/error.h"
 #include "profile/clusters.h"
-#include "profile/import.h"
+#include "profile/import_items.h"
 #include "profile/read/discovery.h"
-#include "profile/read/entry_reader.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"
 
@@ -65,18 +64,15 @@ Outcome parse(const Deferred& deferred, StoreWriter& store, Workers& workers,
     done_bytes += static_cast<double>(bytes);
     listener.advanced(id, 0.875 * std::min(done_bytes / static_cast<double>(fingerprint.bytes + 1), 1.0));
   };
-  const ImportRequest usual;
-  ReadEntry read = read_entry(files, {preferred,
-                                      {store.folder().rank_folder(), usual.most_sorted_records},
-                                      {workers, advance, usual.chunk_bytes}});
-  if (!read.has_data()) return {cause_of_emptiness(read.entry)};
-  read.entry.capture = before.capture;
   const EntryKey key{stored.id, stored.location, fingerprint.text};
-  store.put_parsed(key, read.entry, prepare_entry(key, read.entry, read.calls, read.file.get()),
-                   before.warnings);
+  auto [entry, prepared] =
+      import_item({.files = std::move(files), .key = key},
+                  {.store_path = store.folder().path(), .preferred = preferred}, workers, advance);
+  if (!prepared) return {cause_of_emptiness(entry)};
+  entry.capture = before.capture;
+  store.put_parsed(key, entry, *prepared, before.warnings);
   return {.changes_clusters = fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
-                              read.entry.source != before.source ||
-                              read.entry.steps.size() != before.steps.size()};
+                              entry.source != before.source || entry.steps.size() != before.steps.size()};
 }
 
 /// An imported cluster stays as it is, and covers the entries beside it.

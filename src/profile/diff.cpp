@@ -1,13 +1,11 @@
 #include "profile/diff.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 #include <map>
 
 #include "base/error.h"
+#include "base/folder.h"
 #include "profile/import.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/store.h"
@@ -15,27 +13,8 @@
 namespace ascendtool::profile {
 namespace {
 
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "ascendtool-XXXXXX") {
-    if (::mkdtemp(path_.data()) == nullptr)
-      fail_file(path_, "cannot make a temporary store; set TMPDIR: {}", system_message(errno));
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
-/// `path` is what the user gave.
-Overview overview_of_store(Store store, const std::string& path, std::vector<Warning>& warnings) {
+Overview overview_of_store(const std::string& path, std::vector<Warning>& warnings) {
+  Store store(path);
   if (!store.is_complete()) throw FileError(path, "is from an import that did not end; run that again");
   add_warnings_of(path, store.warnings(), store.deferred_entries(), warnings);
   return overview_of(store.entries(), select_rank_steps(store.catalogue()));
@@ -136,13 +115,14 @@ void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::
 }
 
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job) {
-  if (is_store(path)) return overview_of_store(Store(path), path, warnings);
-  const TemporaryFolder store;
-  import_profiles({{path}, store.path(), preferred}, job);
-  return overview_of_store(Store(store.path()), path, warnings);
+  if (is_store(path)) return overview_of_store(path, warnings);
+  const Profile profile = read_profiles({path}, preferred, job);
+  add_warnings_of(path, profile.warnings, 0, warnings);
+  return overview_of(profile.entries, imported_steps_of(profile));
 }
 
 Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job) {
+  if (!path_exists(after)) throw FileError(after, "no such file or folder");  // before the long part
   std::vector<Warning> warnings;
   const Overview earlier = overview_at(before, preferred, warnings, job);
   Diff diff = diff_of(earlier, overview_at(after, preferred, warnings, job));

@@ -53,7 +53,7 @@ Diff diff_of(const Overview& before, const Overview& after);
 void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_entries,
                      std::vector<Warning>& warnings);
 
-/// Of a store, or of a profile, which is imported into a temporary one. Throws an Error.
+/// Of a store, or of anything that can be imported. Throws an Error.
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job);
 
 /// Each is what `overview_at` takes. Throws an Error.

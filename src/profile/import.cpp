@@ -9,6 +9,7 @@
 #include "profile/import_items.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
+#include "profile/read/path_advice.h"
 #include "profile/store/store_writer.h"
 
 namespace ascendtool::profile {
@@ -31,6 +32,19 @@ void move_to(const std::string& path, Entry& entry) {
   entry.path = path;
 }
 
+std::vector<ImportItem> items_of(std::vector<EntryFiles> entries, Source preferred, Workers& workers) {
+  return workers.map(entries.size(), [&](std::size_t i) {
+    auto [fingerprint, bytes] = fingerprint_of(entries[i], preferred);
+    EntryKey key{.location = location_of(entries[i].path), .fingerprint = std::move(fingerprint)};
+    return ImportItem{i, std::move(entries[i]), std::move(key), bytes};
+  });
+}
+
+/// So that no large one is left to the end.
+void sort_largest_first(std::vector<ImportItem>& items) {
+  std::ranges::stable_sort(items, std::greater(), &ImportItem::bytes);
+}
+
 class Importer {
  public:
   Importer(const ImportRequest& request, StoreWriter& store, Job& job)
@@ -42,8 +56,7 @@ class Importer {
     std::vector<Outcome> outcomes =
         job_.workers.map(items.size(), [&](std::size_t i) { return kept(items[i]); });
     std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
-    std::ranges::stable_sort(items, std::greater(),
-                             &ImportItem::bytes);  // so that no large one is left to the end
+    sort_largest_first(items);
     import_items(items, request_, job_, [&](const ImportItem& item, ImportedEntry imported) {
       if (imported.prepared) store_.put(item.key, imported.entry, *imported.prepared);
       outcomes[item.position] = {std::move(imported.entry), item.key.id, imported.prepared.has_value()};
@@ -55,11 +68,7 @@ class Importer {
   std::vector<ImportItem> plan(std::vector<EntryFiles> entries) {
     const auto timelines =
         static_cast<std::size_t>(std::ranges::count_if(entries, &EntryFiles::has_timeline));
-    std::vector<ImportItem> items = job_.workers.map(entries.size(), [&](std::size_t i) {
-      auto [fingerprint, bytes] = fingerprint_of(entries[i], request_.preferred);
-      EntryKey key{.location = location_of(entries[i].path), .fingerprint = std::move(fingerprint)};
-      return ImportItem{i, std::move(entries[i]), std::move(key), bytes};
-    });
+    std::vector<ImportItem> items = items_of(std::move(entries), request_.preferred, job_.workers);
     for (ImportItem& item : items) {
       item.key = store_.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
       if (timelines > request_.most_timelines && item.files.has_timeline() && !store_.has(item.key))
@@ -107,38 +116,58 @@ std::vector<std::int64_t> list_entries(std::vector<Outcome> outcomes, Import& im
   return ids;
 }
 
-[[noreturn]] void fail_empty(const Paths& paths, const std::vector<Warning>& warnings) {
-  std::vector<FileError> causes;
-  causes.reserve(warnings.size());
-  for (const Warning& warning : warnings) causes.emplace_back(warning.path, warning.message);
-  for (const std::string& path : causes.empty() ? paths : Paths()) {
-    causes.emplace_back(
-        path, is_store(path) ? "is a store already; `ascendtool profile-view` and `profile-query` read it"
-                             : "holds no profile: no *_ascend_pt, *_ascend_ms or PROF_* "
-                               "folder, trace, profiler database or cluster_analysis_output");
-  }
-  fail_with_causes("there is nothing to import:", causes);
+Discovery discover_some(const Paths& paths, Job& job) {
+  Discovery found = discover(paths);
+  if (found.entries.empty() && found.cluster_outputs.empty()) fail_without_profiles(paths, found.warnings);
+  job.explain(fmt::format("found {} entries and {} cluster outputs", found.entries.size(),
+                          found.cluster_outputs.size()));
+  return found;
 }
+
+bool is_empty(const Profile& profile) { return profile.entries.empty() && profile.clusters.empty(); }
 
 }  // namespace
 
 Import import_profiles(const ImportRequest& request, Job& job) {
-  Discovery found = discover(request.paths);
-  if (found.entries.empty() && found.cluster_outputs.empty()) fail_empty(request.paths, found.warnings);
-  job.explain(fmt::format("found {} entries and {} cluster outputs", found.entries.size(),
-                          found.cluster_outputs.size()));
+  Discovery found = discover_some(request.paths, job);
   StoreWriter store(request.store_path);
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
   const std::vector<std::int64_t> ids =
       list_entries(Importer(request, store, job).import_all(std::move(found.entries)), import);
   dismiss_helpers(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
-  if (import.profile.entries.empty() && import.profile.clusters.empty()) {
+  if (is_empty(import.profile)) {
     store.folder().remove_if_new();
-    fail_empty(request.paths, import.profile.warnings);
+    fail_without_profiles(request.paths, import.profile.warnings);
   }
   import.dropped_entries = store.finish(import.profile, ids);
+  std::ranges::for_each(remarks_on(request.paths, import.profile.entries), job.inform);
   return import;
+}
+
+Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
+  Discovery found = discover_some(paths, job);
+  std::vector<ImportItem> items = items_of(std::move(found.entries), preferred, job.workers);
+  sort_largest_first(items);
+  std::vector<Outcome> outcomes(items.size());
+  import_items(items, {.preferred = preferred}, job, [&](const ImportItem& item, ImportedEntry imported) {
+    outcomes[item.position] = {.entry = std::move(imported.entry), .has_data = imported.prepared.has_value()};
+  });
+  Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
+  list_entries(std::move(outcomes), import);
+  add_clusters(found.cluster_outputs, preferred, import.profile);
+  if (is_empty(import.profile)) fail_without_profiles(paths, import.profile.warnings);
+  std::ranges::for_each(remarks_on(paths, import.profile.entries), job.inform);
+  return std::move(import.profile);
+}
+
+std::vector<RankStep> imported_steps_of(const Profile& profile) {
+  std::vector<RankStep> steps;
+  for (const Cluster& cluster : profile.clusters) {
+    if (cluster.is_imported())
+      steps.insert(steps.end(), cluster.rank_steps.begin(), cluster.rank_steps.end());
+  }
+  return steps;
 }
 
 void help_import(const ImportRequest& request, Job& job) { serve_import_items(request, job); }

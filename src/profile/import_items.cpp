@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 
-#include "base/folder.h"
 #include "base/shared_map.h"
 #include "profile/read/entry_reader.h"
 #include "profile/store/entry_fields.h"
@@ -23,18 +23,10 @@ Paths input_files(const ImportItem& item) { return item.files.all(); }
 
 namespace {
 
-ImportedEntry import_item(const ImportItem& item, const ImportRequest& request, Workers& workers,
-                          const std::function<void(std::size_t bytes)>& advance_in_trace) {
-  const bool defers_bulk = is_deferred(item.key.fingerprint);
-  ReadEntry read =
-      read_entry(item.files, {request.preferred,
-                              {join_path(request.store_path, kRankFolderName), request.most_sorted_records},
-                              {workers, advance_in_trace, request.chunk_bytes},
-                              defers_bulk});
-  std::optional<PreparedEntry> prepared;
-  if (read.has_data() || defers_bulk)
-    prepared = prepare_entry(item.key, read.entry, read.calls, read.file.get());
-  return {std::move(read.entry), std::move(prepared)};
+SortingRoom room_for(const ImportRequest& request) {
+  if (!request.store_path.empty()) return {rank_folder_of(request.store_path), request.most_sorted_records};
+  const char* const chosen = std::getenv("TMPDIR");
+  return {chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen, request.most_sorted_records};
 }
 
 /// How many bytes of all items are done.
@@ -62,6 +54,21 @@ class Tally {
 };
 
 }  // namespace
+
+ImportedEntry import_item(const ImportItem& item, const ImportRequest& request, Workers& workers,
+                          const std::function<void(std::size_t bytes)>& advance) {
+  const bool defers_bulk = is_deferred(item.key.fingerprint);
+  const bool has_store = !request.store_path.empty();
+  ReadEntry read = read_entry(item.files, {.preferred = request.preferred,
+                                           .room = room_for(request),
+                                           .traces = {workers, advance, request.chunk_bytes},
+                                           .defers_bulk = defers_bulk,
+                                           .writes_file = has_store});
+  std::optional<PreparedEntry> prepared;
+  if (read.has_data() || defers_bulk)
+    prepared = has_store ? prepare_entry(item.key, read.entry, read.calls, read.file.get()) : PreparedEntry();
+  return {std::move(read.entry), std::move(prepared)};
+}
 
 void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,
                   const std::function<void(const ImportItem&, ImportedEntry)>& take) {

@@ -21,8 +21,12 @@ struct ImportItem {
 
 struct ImportedEntry {
   Entry entry;
-  std::optional<PreparedEntry> prepared;  ///< none if it has no data
+  std::optional<PreparedEntry> prepared;  ///< none if it has no data, and empty if there is no store
 };
+
+/// On this process. `advance` is told of more bytes of its trace or database that are done.
+ImportedEntry import_item(const ImportItem& item, const ImportRequest& request, Workers& workers,
+                          const std::function<void(std::size_t bytes)>& advance);
 
 /// Calls `take` for each, from any thread. Progress is in bytes.
 void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,

@@ -70,6 +70,7 @@ TEST_F(ProfileImport, PrintsTheClusterThenStepsThenOperatorsThenMemory) {
   ASSERT_EQ(run("profile-import in -o store"), 0) << last;
   EXPECT_THAT(last.out, ContainsRegex("2 profiles.*6 slices, 2 flows, 4 counter samples.*Cluster of 2 ranks.*"
                                       "slow rank 1: works 1.48 times.*80.00 us.*compute; 2 of 2 steps.*"
+                                      "rank 1: device 4, in/r1_ascend_pt.*"
                                       "1 +120.0 us +80.00 us +67% +25.00 us +21% +15.00 us.*"
                                       "MatMul +4 +180.0 us +96%.*Add +2 +8.00 us.*"
                                       "3.00 MiB allocated, 4.00 MiB reserved.*Wrote store"));
@@ -219,6 +220,42 @@ TEST_F(ProfileImport, ReadsWhatSpreadsheetsAndOtherVersionsWrite) {
               ElementsAre("two\nlines|Add|1500", "short|N/A|2000"));
 }
 
+TEST_F(ProfileImport, ReadsATraceThatAnEditorSaved) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : trace_of("?")) utf16 += c == '?' ? std::string("\x2D\x4E") : std::string{c, '\0'};
+  // In GBK, the second byte of the last character is a backslash.
+  for (const auto& [bytes, name] :
+       {std::pair(utf16, "中"), std::pair(trace_of("\xBE\xED\xBB\xFD\xD5\x5C"), "卷积誠"),
+        std::pair(trace_of("卷积\xE4"), "卷积\xE4")}) {
+    write_output("a", "trace_view.json", bytes);
+    EXPECT_TRUE(has(imported(), R"({"warnings": []})"));
+    EXPECT_THAT(rows("SELECT name FROM slice"), ElementsAre(name));
+  }
+}
+
+TEST_F(ProfileImport, AnEditedStepTableMakesNoRankLookSlow) {
+  for (const int rank : {0, 1, 2}) write_rank(rank);
+  const std::string header = "Step,Computing,Communication,Free\n";
+  write_output("r1", "step_trace_time.csv", header + "1.0,60,30,15\n2.0,60,10,30\nTotal,120,40,45\n");
+  write_output("r2", "step_trace_time.csv", header + "1,,30,15\n2,60,10,30\n");
+  EXPECT_TRUE(has(imported(), R"({"clusters": [{"slow_ranks": []}], "warnings": [{"code": "bad_cells"}]})"));
+  EXPECT_THAT(last.err, HasSubstr("line 2: Computing is ''"));
+  EXPECT_THAT(rows("SELECT step, count(*) FROM step GROUP BY 1"), ElementsAre("1|2", "2|3"));
+}
+
+TEST_F(ProfileImport, ANamedFileMayHaveCapitals) {
+  scratch.write("Kernel_Details.CSV", "Name,Duration(us)\nconv,2\n");
+  EXPECT_TRUE(has(imported("Kernel_Details.CSV").at("ranks"), R"([{"kernels": {"total_ns": 2000}}])"));
+}
+
+TEST_F(ProfileImport, AnEventAboveTheLimitEndsItsTrace) {
+  std::string trace = trace_of("a");
+  trace.back() = ',';
+  write_output("a", "trace_view.json", trace + trace_of(std::string(16 << 20, 'b')).substr(1));
+  EXPECT_TRUE(has(imported("in", 3), R"({"ranks": [{"timeline": {"slices": 1}}]})"));
+  EXPECT_THAT(last.err, HasSubstr("trace_view.json: has an event above the limit of 16 MiB"));
+}
+
 TEST_F(ProfileImport, KeepsTheFilesThatNoFigureDependsOn) {
   const auto write = [&](std::string_view stem, std::string_view content) {
     scratch.write(fmt::format("in/PROF_1/mindstudio_profiler_output/{}_20250101000000.csv", stem), content);
@@ -337,6 +374,42 @@ TEST_F(ProfileImport, WritesNothingWithoutUsableInput) {
     EXPECT_EQ(last.out, "");
     EXPECT_THAT(scratch.list(), ElementsAre("broken", "empty", "good", "raw")) << arguments;
   }
+}
+
+TEST_F(ProfileImport, SaysWhatToPassInsteadOfAPathWithoutProfiles) {
+  write_rank(0);
+  write_rank(0, "other");
+  ASSERT_EQ(run("profile-import in -o out/store"), 0) << last;
+  scratch.make_folder("other/r0_ascend_pt/FRAMEWORK");
+  scratch.write("loose/kernel_details.csv", "Name,Duration(us)\nconv,2\n");
+  scratch.write("run.tar.gz", "packed");
+  for (const auto& [path, advice] :
+       {std::pair("other/r0_ascend_pt/FRAMEWORK", "part of a profile; pass other/r0_ascend_pt\n"),
+        std::pair("in/r0_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", "pass in/r0_ascend_pt\n"),
+        std::pair("loose", "if you name them: loose/kernel_details.csv"),
+        std::pair("run.tar.gz", "unpack it"), std::pair("out/store", "is a store already"),
+        std::pair("out", "holds 1 store: pass out/store")}) {
+    EXPECT_EQ(run(fmt::format("profile-import {} -o new", path)), 2) << last;
+    EXPECT_THAT(last.err, HasSubstr(advice));
+  }
+}
+
+TEST_F(ProfileImport, RemarksOnAPathThatGaveLessOrMoreThanOneRun) {
+  for (const char* folder : {"in/monday", "in/tuesday"}) {
+    write_rank(0, folder);
+    write_rank(1, folder);
+  }
+  scratch.write("loose/trace_view.json", trace_of("a"));
+  scratch.write("loose/kernel_details.csv", "Name,Duration(us)\nconv,2\n");
+  for (const auto& [path, remark] :
+       {std::pair("in", "pass one of in/monday, in/tuesday"),
+        std::pair("in/monday/r1_ascend_pt", "1 other profile beside it; pass in/monday "),
+        std::pair("loose", "loose/kernel_details.csv; move them there")}) {
+    imported(path);
+    EXPECT_THAT(last.err, HasSubstr(remark));
+  }
+  ASSERT_EQ(run("profile-import in/monday -o new"), 0) << last;
+  EXPECT_EQ(last.err, "");
 }
 
 }  // namespace

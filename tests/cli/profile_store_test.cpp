@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <filesystem>
 
+#include "profile/import.h"
 #include "profile/profile_fixture.h"
 #include "profile/store/block_reader.h"
 #include "profile/store/store.h"
@@ -204,6 +206,45 @@ TEST_F(ProfileStore, AFailedWriteLeavesWholeRanksAndTheSameCommandFinishes) {
   EXPECT_EQ(scratch.list("store/ranks").size(), 3U);
 }
 
+TEST_F(ProfileStore, APathAboveOrInsideAStoreIsToldWhatToPass) {
+  for (const char* line : {"profile-query . --tables", "profile-query store/catalogue.db --tables",
+                           "profile-query store/ranks --tables", "profile-diff store/ranks in",
+                           "profile-import in -o store/catalogue.db", "profile-import in -o ."}) {
+    EXPECT_EQ(run(line), 2) << last;
+    EXPECT_THAT(last.err, ContainsRegex("pass (./)?store")) << line;
+  }
+}
+
+/// Ends this process as `kill -9` does, once that share of the input is done.
+void import_until_killed(const profile::ImportRequest& request, double share) {
+  Job job(1);
+  job.progress = [share](std::size_t done, std::size_t total) {
+    if (static_cast<double>(done) >= share * static_cast<double>(total)) std::raise(SIGKILL);
+  };
+  profile::import_profiles(request, job);
+}
+
+TEST_F(ProfileStore, AKilledImportLeavesWholeRanksAndTheSameCommandFinishes) {
+  for (const int rank : {0, 1, 2, 3}) write_rank(rank, "in", 10);
+  const std::string counts = "SELECT count(*) FROM kernel GROUP BY entry";
+  for (const double share : {0.01, 0.3, 0.6, 1.0}) {
+    for (const std::string& store : {std::string("store"), fmt::format("new{}", share)}) {
+      const std::string path = scratch.path(store);
+      EXPECT_EXIT(import_until_killed({{scratch.path("in")}, path}, share), testing::KilledBySignal(SIGKILL),
+                  "");
+      EXPECT_THAT(rows_of(path, counts), Each("3"));
+      EXPECT_EQ(rows_of(path, counts).size(), rows_of(path, "SELECT * FROM entry").size());
+    }
+  }
+  for (const std::string store : {"store", "new0.01", "new0.6", "new1"}) {
+    ASSERT_EQ(run("profile-import in -o " + store), 0) << last;
+    EXPECT_THAT(rows_of(scratch.path(store), "SELECT entry, rank, sum(dur_ns) FROM kernel GROUP BY 1"),
+                ElementsAre("1|0|74001", "2|1|74001", "3|2|74001", "4|3|74001"));
+    EXPECT_THAT(scratch.list(store), ElementsAre("catalogue.db", "ranks"));
+    EXPECT_EQ(scratch.list(store + "/ranks").size(), 4U);
+  }
+}
+
 class ProfileDiff : public ProfileStore {
  protected:
   ProfileDiff() {
@@ -232,6 +273,13 @@ TEST_F(ProfileDiff, AStepTakesAsLongAsItsSlowestRank) {
   ASSERT_EQ(run("profile-diff store second"), 0) << last;
   EXPECT_THAT(last.out, ContainsRegex("10.0% longer: 110.0 us, from 100.0 us.*MatMul.*\\+20.0%.*"
                                       "reserved +4.00 MiB +6.00 MiB +\\+50.0%"));
+}
+
+TEST_F(ProfileDiff, MakesNoTemporaryStoreThatAnInterruptionCouldLeave) {
+  const std::string no_folder = scratch.write("a file", "");
+  last = run_tool(scratch, words("profile-diff in after"), {"TMPDIR=" + no_folder});
+  EXPECT_EQ(last.status, 0) << last;
+  EXPECT_THAT(last.out, HasSubstr("10.0% longer"));
 }
 
 TEST_F(ProfileDiff, TheGateFailsAboveItsLimit) {
@@ -343,6 +391,22 @@ TEST_F(ProfileStoreV1, IsABaselineAndKeepsItsMarkerThroughAnImport) {
   imported();
   EXPECT_THAT(rows("SELECT count(*) FROM slice"), ElementsAre("6"));
   EXPECT_THAT(rows("SELECT name, colour, start_ns, end_ns FROM marker"), ElementsAre(marker));
+}
+
+/// Never write this one again either. `profile-view` made it of 17 ranks that each had a trace and one step
+/// of 60 us of computing, but rank 5 of 90, and was asked to parse none.
+TEST_F(ProfileStoreV1, OneWithDeferredTimelinesSaysSoUntilAnImportReadsThem) {
+  fs::remove_all(scratch.path("store"));
+  fs::copy(source_path("tests/profile/store_v1_deferred"), scratch.path("store"));
+  EXPECT_THAT(rows("SELECT count(*), sum(computing_ns) FROM step"), ElementsAre("17|1050000"));
+  EXPECT_THAT(rows("SELECT rank, delay_ns FROM slow_rank"), ElementsAre("5|30000"));
+  ASSERT_EQ(run("profile-query store --tables"), 0) << last;
+  EXPECT_THAT(last.err, HasSubstr("of 17 cards are not parsed yet"));
+  EXPECT_EQ(run("profile-diff store store"), 3) << last;
+  write_rank(0);
+  imported();
+  EXPECT_THAT(rows("SELECT count(*) FROM slice"), ElementsAre("3"));
+  EXPECT_EQ(run("profile-diff store store"), 0) << last;
 }
 
 }  // namespace

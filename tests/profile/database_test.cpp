@@ -168,6 +168,12 @@ TEST_F(ProfileDatabase, IsLeftUntouchedEvenInWalMode) {
   EXPECT_TRUE(scratch.read(kMain) == before);
 }
 
+TEST_F(ProfileDatabase, OneThatIsStillBeingWrittenIsWarnedOf) {
+  scratch.write(std::string(kMain) + "-wal", "changes");
+  EXPECT_TRUE(has(imported().at("warnings"), R"([{"code": "unterminated"}])"));
+  EXPECT_THAT(last.err, HasSubstr("was read without ascend_pytorch_profiler_2.db-wal"));
+}
+
 TEST_F(ProfileDatabase, ItsNameTellsItsKindAndRank) {
   for (const char* name :
        {"PROF_1/msprof_20250101000000.db", "ascend_mindspore_profiler_1.db", "msmonitor_7_2025_-1.db"})

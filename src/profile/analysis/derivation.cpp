@@ -44,9 +44,7 @@ class Deriver {
       Ranks& ranks = observed_[{key.is_p2p, key.group}];
       if (ranks.empty() || ranks.back() != rank) ranks.push_back(rank);
     };
-    for (const Call& total : entry.call_totals) {
-      observe(total.key);
-    }
+    for (const Call& total : entry.call_totals) observe(total.key);
     for (Call& total : totals_of(entry.call_totals, false))
       cluster_.call_totals.push_back({rank, std::move(total)});
     for (const Link& link : entry.links) {

@@ -11,21 +11,16 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::string_view kSteps = "cluster_step_trace_time.csv";
-constexpr std::string_view kCalls = "cluster_communication.json";
-constexpr std::string_view kMatrix = "cluster_communication_matrix.json";
-constexpr std::string_view kGroups = "communication_group.json";
-
 Cluster read_text(const std::string& folder, std::vector<Warning>& warnings) {
   Cluster cluster;
   const auto read = [&](std::string_view name, const std::function<void(const std::string&)>& take) {
     if (const std::string path = join_path(folder, name); path_exists(path))
       attempt(path, warnings, [&] { take(path); });
   };
-  read(kSteps, [&](const std::string& path) { read_cluster_steps(path, cluster, warnings); });
-  read(kCalls, [&](const std::string& path) { read_cluster_calls(path, cluster); });
-  read(kMatrix, [&](const std::string& path) { cluster.links = read_cluster_matrix(path); });
-  read(kGroups, [&](const std::string& path) { cluster.groups = read_cluster_groups(path); });
+  read(kClusterSteps, [&](const std::string& path) { read_cluster_steps(path, cluster, warnings); });
+  read(kClusterCalls, [&](const std::string& path) { read_cluster_calls(path, cluster); });
+  read(kClusterMatrix, [&](const std::string& path) { cluster.links = read_cluster_matrix(path); });
+  read(kClusterGroups, [&](const std::string& path) { cluster.groups = read_cluster_groups(path); });
   return cluster;
 }
 
@@ -47,7 +42,7 @@ std::optional<Cluster> read_cluster_output(const std::string& path, Source prefe
                                            std::vector<Warning>& warnings) {
   const std::string database = is_folder(path) ? join_path(path, kClusterDatabase) : path;
   const auto holds = [&](std::string_view name) { return path_exists(join_path(path, name)); };
-  const bool has_text = holds(kSteps) || holds(kCalls) || holds(kMatrix);
+  const bool has_text = holds(kClusterSteps) || holds(kClusterCalls) || holds(kClusterMatrix);
   Cluster cluster;
   const bool has_read_database =
       path_exists(database) && (preferred == Source::kDatabase || !has_text) &&

@@ -1,7 +1,6 @@
 #include "profile/read/discovery.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/folder_walk.h"
 
@@ -122,20 +121,6 @@ void drop_files_of_other_entries(std::vector<EntryFiles>& entries) {
 }
 
 }  // namespace
-
-std::string location_of(const std::string& path) {
-  std::error_code error;
-  const std::string location = std::filesystem::weakly_canonical(absolute_path(path), error);
-  return error ? absolute_path(path) : location;
-}
-
-std::string parent_of(const std::string& path) {
-  const std::string_view name = file_name_of(path);
-  if (name == "." || name == "..") return join_path(path, "..");
-  const std::string parent = path.substr(0, static_cast<std::size_t>(name.data() - path.data()));
-  if (parent.empty()) return ".";
-  return parent.size() == 1 ? parent : parent.substr(0, parent.size() - 1);
-}
 
 Discovery discover(const Paths& paths) {
   Finder finder;

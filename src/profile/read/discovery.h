@@ -3,12 +3,18 @@
 #include <string>
 #include <vector>
 
+#include "profile/model/paths.h"
 #include "profile/read/entry_files.h"
 
 namespace ascendtool::profile {
 
 inline constexpr std::string_view kClusterOutput = "cluster_analysis_output";
 inline constexpr std::string_view kClusterDatabase = "cluster_analysis.db";
+// The text form of that database.
+inline constexpr std::string_view kClusterSteps = "cluster_step_trace_time.csv";
+inline constexpr std::string_view kClusterCalls = "cluster_communication.json";
+inline constexpr std::string_view kClusterMatrix = "cluster_communication_matrix.json";
+inline constexpr std::string_view kClusterGroups = "communication_group.json";
 
 struct Discovery {
   std::vector<EntryFiles> entries;
@@ -20,10 +26,5 @@ struct Discovery {
 /// Walks each path to any depth. What several paths or links reach is found once. Throws a FileError for a
 /// path that does not exist.
 Discovery discover(const Paths& paths);
-
-/// The same for a file or folder, however it is reached.
-std::string location_of(const std::string& path);
-/// As text, unless that would be wrong.
-std::string parent_of(const std::string& path);
 
 }  // namespace ascendtool::profile

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/folder.h"
+#include "base/letter_case.h"
 #include "base/text.h"
 
 namespace ascendtool::profile {
@@ -203,7 +204,8 @@ EntryFiles msprof_files(const std::string& folder) {
 }
 
 std::optional<EntryFiles> single_file(const std::string& path, bool is_named_by_user) {
-  const std::string_view name = file_name_of(path);
+  const std::string name =
+      is_named_by_user ? lower_case(file_name_of(path)) : std::string(file_name_of(path));
   if (!name.ends_with(".db") && !name.ends_with(".json") && !name.ends_with(".csv")) return std::nullopt;
   EntryFiles files = empty_entry(path, is_msprof_database(name) ? EntryKind::kMsprof : EntryKind::kFile);
   if (is_msprof_database(name) || read_database_name(name, files)) {

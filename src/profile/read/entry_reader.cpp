@@ -33,7 +33,9 @@ class EntryReader {
   EntryReader(const EntryFiles& files, const EntryReading& reading, Entry start, Source source)
       : files_(files),
         reading_(reading),
-        read_{std::move(start), {}, std::make_unique<RankWriter>(reading.room.folder)},
+        read_{std::move(start),
+              {},
+              std::make_unique<RankWriter>(reading.writes_file ? reading.room.folder : "")},
         timeline_(*read_.file, reading.room),
         tables_(*read_.file, source) {
     entry_.source = source;
@@ -42,6 +44,7 @@ class EntryReader {
   /// Throws a FileError.
   void read_main_database(const std::string& path) {
     InputDatabase database(path, reading_.traces.advance);
+    note_unread_changes(path);
     if (reading_.defers_bulk) {
       load_identity(database, entry_);
     } else {
@@ -53,6 +56,7 @@ class EntryReader {
     if (files_.is_timeline_only) return;
     each(files_.analysis_database, [&](const std::string& path) {
       Analysis analysis = read_analysis_database(path);
+      note_unread_changes(path);
       entry_.steps = std::move(analysis.steps);
       read_.calls = std::move(analysis.calls);
       entry_.links = std::move(analysis.links);
@@ -82,6 +86,18 @@ class EntryReader {
  private:
   void each(const Paths& paths, const std::function<void(const std::string&)>& read) {
     for (const std::string& path : paths) attempt(path, entry_.warnings, [&] { read(path); });
+  }
+
+  /// Taking them in would mean writing to the input.
+  void note_unread_changes(const std::string& database) {
+    for (const std::string& log : {database + "-wal", database + "-journal"}) {
+      if (size_of_file(log) == 0) continue;
+      warn_once(
+          entry_.warnings,
+          {WarningCode::kUnterminated, database,
+           fmt::format("was read without {}; if a program is still writing to it, import again afterwards",
+                       file_name_of(log))});
+    }
   }
 
   void read_bulk_of_text() {

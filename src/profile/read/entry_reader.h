@@ -18,6 +18,7 @@ struct EntryReading {
   /// Leaves out the timeline and the tables, which are nearly all the work, and all that a cluster can do
   /// without.
   bool defers_bulk = false;
+  bool writes_file = true;  ///< else the bulk is only summed up, and the room may be anywhere
 };
 
 struct ReadEntry {

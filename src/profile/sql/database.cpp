@@ -150,8 +150,8 @@ Value Statement::value(int column) const {
 }
 
 std::optional<std::int64_t> Statement::integer(int column) const {
-  if (is_null(column)) return std::nullopt;
-  return sqlite3_column_int64(handle_.get(), column);
+  const std::int64_t number = sqlite3_column_int64(handle_.get(), column);
+  return number == 0 && is_null(column) ? std::nullopt : std::optional(number);
 }
 
 std::optional<double> Statement::real(int column) const {

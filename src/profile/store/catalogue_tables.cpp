@@ -82,10 +82,10 @@ StepNames steps_in(std::string_view text) {
   return steps;
 }
 
-void insert_step(sql::Statement& insert, Values values, const Step& step) {
+void insert_step(sql::BatchInsert& insert, Values values, const Step& step) {
   for (std::size_t i = 0; i < step.times_us.size(); ++i)
     values.push_back(step.times_us[i] ? step.ns(static_cast<Step::Time>(i)) : sql::Value());
-  insert.bind_all(values).next();
+  insert.add(values);
 }
 
 /// Of those that carried anything.
@@ -104,31 +104,31 @@ std::string transports_json(const Call& call) {
   return all.finish();
 }
 
-void insert_call(sql::Statement& insert, std::int64_t owner, std::size_t number, std::optional<Rank> rank,
+void insert_call(sql::BatchInsert& insert, std::int64_t owner, std::size_t number, std::optional<Rank> rank,
                  const CallRow& row) {
-  insert.run(owner, number, rank, step_of(row.key), row.key.name, row.key.group, class_word(row.key.is_p2p),
-             row.start_ns, row.elapsed_ns, row.transit_ns, row.wait_ns, row.sync_ns, row.idle_ns, row.bytes,
-             row.transports);
+  insert.add_cells(owner, number, rank, step_of(row.key), row.key.name, row.key.group,
+                   class_word(row.key.is_p2p), row.start_ns, row.elapsed_ns, row.transit_ns, row.wait_ns,
+                   row.sync_ns, row.idle_ns, row.bytes, row.transports);
 }
 
-void insert_ranks(sql::Database& catalogue, std::int64_t id, const Cluster& cluster,
+void insert_ranks(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
                   std::span<const std::int64_t> entry_ids) {
   std::map<Rank, std::size_t> stages;
   for (std::size_t stage = 0; stage < cluster.stages.size(); ++stage) {
     for (const Rank rank : cluster.stages[stage]) stages[rank] = stage;
   }
-  sql::Statement insert = catalogue.prepare_insert("cluster_rank");
+  sql::BatchInsert& insert = catalogue.into("cluster_rank");
   for (std::size_t i = 0; i < cluster.ranks.size(); ++i) {
     const Rank rank = cluster.ranks[i];
     sql::Value entry;
     if (!cluster.is_imported()) entry = entry_ids[cluster.members[i]];
     if (cluster.covered.contains(rank)) entry = entry_ids[cluster.covered.at(rank)];
-    insert.run(id, rank, entry, stages.contains(rank) ? value_of(stages[rank]) : sql::Value());
+    insert.add_cells(id, rank, entry, stages.contains(rank) ? value_of(stages[rank]) : sql::Value());
   }
 }
 
-void insert_steps(sql::Database& catalogue, std::int64_t id, const Cluster& cluster) {
-  sql::Statement insert = catalogue.prepare_insert("cluster_step");
+void insert_steps(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster) {
+  sql::BatchInsert& insert = catalogue.into("cluster_step");
   const sql::Value null;
   for (const auto& [rank, step, index] : cluster.rank_steps) {
     insert_step(insert,
@@ -140,39 +140,36 @@ void insert_steps(sql::Database& catalogue, std::int64_t id, const Cluster& clus
     insert_step(insert, {id, null, ranks_json(ranks), value_of(step.name), null, null, null}, step);
 }
 
-void insert_communication(sql::Database& catalogue, std::int64_t id, const Cluster& cluster) {
-  sql::Statement insert = catalogue.prepare_insert("cluster_group");
+void insert_communication(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster) {
+  sql::BatchInsert& groups = catalogue.into("cluster_group");
   for (const CommunicationGroup& group : cluster.groups) {
-    insert.run(id, text_or_null(group.hash), class_word(group.is_p2p), text_or_null(group.id),
-               text_or_null(group.name), ranks_json(group.members), ranks_json(group.observed));
+    groups.add_cells(id, text_or_null(group.hash), class_word(group.is_p2p), text_or_null(group.id),
+                     text_or_null(group.name), ranks_json(group.members), ranks_json(group.observed));
   }
   for (const auto& [table, calls] : {std::pair("cluster_total", &cluster.call_totals),
                                      std::pair("imported_communication", &cluster.imported_calls)}) {
-    insert = catalogue.prepare_insert(table);
     for (std::size_t i = 0; i < calls->size(); ++i)
-      insert_call(insert, id, i, (*calls)[i].rank, row_of((*calls)[i].call));
+      insert_call(catalogue.into(table), id, i, (*calls)[i].rank, row_of((*calls)[i].call));
   }
-  insert = catalogue.prepare_insert("link");
+  sql::BatchInsert& links = catalogue.into("link");
   for (const Link& link : cluster.links) {
-    insert.run(id, step_of(link.key), link.key.name, link.key.group, link.source, link.target, link.transport,
-               link.is_sample(), text_or_null(link.call_name), bytes_of_mb(link.size_mb),
-               ns_of_ms(link.time_ms), link.gb_per_s);
+    links.add_cells(id, step_of(link.key), link.key.name, link.key.group, link.source, link.target,
+                    link.transport, link.is_sample(), text_or_null(link.call_name), bytes_of_mb(link.size_mb),
+                    ns_of_ms(link.time_ms), link.gb_per_s);
   }
 }
 
-void insert_slowness(sql::Database& catalogue, std::int64_t id, const Cluster& cluster) {
-  const auto insert_delay = [&](sql::Statement& insert, const sql::Value& who, const Delay& delay) {
-    insert.run(id, who, delay.delay_ns, delay.ratio, delay.cause(), steps_text(delay.steps),
-               delay.judged_steps);
+void insert_slowness(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster) {
+  const auto insert_delay = [&](std::string_view table, const sql::Value& who, const Delay& delay) {
+    catalogue.into(table).add_cells(id, who, delay.delay_ns, delay.ratio, delay.cause(),
+                                    steps_text(delay.steps), delay.judged_steps);
   };
-  sql::Statement insert = catalogue.prepare_insert("slow_rank");
-  for (const Delay& delay : cluster.slow_ranks) insert_delay(insert, delay.ranks.front(), delay);
-  insert = catalogue.prepare_insert("slow_stage");
-  for (const Delay& delay : cluster.slow_stages) insert_delay(insert, ranks_json(delay.ranks), delay);
-  insert = catalogue.prepare_insert("slow_link");
+  for (const Delay& delay : cluster.slow_ranks) insert_delay("slow_rank", delay.ranks.front(), delay);
+  for (const Delay& delay : cluster.slow_stages) insert_delay("slow_stage", ranks_json(delay.ranks), delay);
+  sql::BatchInsert& insert = catalogue.into("slow_link");
   for (const SlowLink& link : cluster.slow_links)
-    insert.run(id, link.source, link.target, link.transport, link.gb_per_s, link.typical_gb_per_s,
-               steps_text(link.steps), link.judged_steps);
+    insert.add_cells(id, link.source, link.target, link.transport, link.gb_per_s, link.typical_gb_per_s,
+                     steps_text(link.steps), link.judged_steps);
 }
 
 }  // namespace
@@ -197,15 +194,15 @@ void create_catalogue_tables(sql::Database& catalogue) {
                   fmt::arg("delay", kDelayColumns))));
 }
 
-void insert_entry_rows(sql::Database& catalogue, std::int64_t id, const Entry& entry,
+void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const Entry& entry,
                        std::span<const CallRow> calls) {
-  sql::Statement insert = catalogue.prepare_insert("step");
+  sql::BatchInsert& steps = catalogue.into("step");
   for (std::size_t i = 0; i < entry.steps.size(); ++i) {
     const Step& step = entry.steps[i];
-    insert_step(insert, {id, value_of(i), value_of(entry.rank), value_of(step.name), value_of(step.device)},
+    insert_step(steps, {id, value_of(i), value_of(entry.rank), value_of(step.name), value_of(step.device)},
                 step);
   }
-  insert = catalogue.prepare_insert("communication");
+  sql::BatchInsert& insert = catalogue.into("communication");
   for (std::size_t i = 0; i < calls.size(); ++i) insert_call(insert, id, i, entry.rank, calls[i]);
 }
 
@@ -218,10 +215,10 @@ void delete_clusters(sql::Database& catalogue) {
   for (const std::string_view table : kClusterTables) catalogue.execute(fmt::format("DELETE FROM {}", table));
 }
 
-void insert_cluster(sql::Database& catalogue, std::int64_t id, const Cluster& cluster,
+void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
                     std::span<const std::int64_t> entry_ids) {
-  catalogue.prepare_insert("cluster").run(id, cluster.origin(), text_or_null(cluster.imported_from),
-                                          text_or_null(cluster.distributed_args));
+  catalogue.into("cluster").add_cells(id, cluster.origin(), text_or_null(cluster.imported_from),
+                                      text_or_null(cluster.distributed_args));
   insert_ranks(catalogue, id, cluster, entry_ids);
   insert_steps(catalogue, id, cluster);
   insert_communication(catalogue, id, cluster);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "profile/model/cluster.h"
-#include "profile/sql/database.h"
+#include "profile/sql/batch_insert.h"
 
 // The tables of the catalogue, which docs/profile-store.md describes. Every failure is a FileError.
 
@@ -25,14 +25,14 @@ struct CallRow {
 CallRow row_of(const Call& call);
 
 /// An entry's steps and calls.
-void insert_entry_rows(sql::Database& catalogue, std::int64_t id, const Entry& entry,
+void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const Entry& entry,
                        std::span<const CallRow> calls);
 /// With the entry itself.
 void delete_entry_rows(sql::Database& catalogue, std::int64_t id);
 
 void delete_clusters(sql::Database& catalogue);
 /// `entry_ids` are by the places in the profile.
-void insert_cluster(sql::Database& catalogue, std::int64_t id, const Cluster& cluster,
+void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
                     std::span<const std::int64_t> entry_ids);
 
 /// The steps of the ranks of one cluster, or else of all imported ones.

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+
+#include "base/folder.h"
 
 // docs/profile-store.md describes the format. Users keep stores, so a change to it needs a new version here,
 // and a migration.
@@ -14,6 +17,6 @@ inline constexpr std::int64_t kStoreMark = 0x41736350;
 inline constexpr std::int64_t kStoreVersion = 1;
 
 inline constexpr std::string_view kCatalogueName = "catalogue.db";
-inline constexpr std::string_view kRankFolderName = "ranks";
+inline std::string rank_folder_of(std::string_view store) { return join_path(store, "ranks"); }
 
 }  // namespace ascendtool::profile

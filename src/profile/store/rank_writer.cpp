@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "profile/sql/batch_insert.h"
 #include "profile/store/format.h"
 
 namespace ascendtool::profile {
@@ -34,23 +35,23 @@ struct RankWriter::OpenFile {
                                  kStoreMark, kStoreVersion, kFixedTables));
   }
 
-  sql::Statement& insert_into(std::string_view table) {
-    auto found = inserts.find(table);
-    if (found == inserts.end()) found = inserts.emplace(table, database.prepare_insert(table)).first;
-    return found->second;
+  sql::BatchInsert& rows_of(const TableSchema& schema) {
+    if (!inserts.has_begun(schema.name)) database.execute(definition_of(schema));
+    return inserts.into(schema.name);
   }
 
   OutputFile output;
   sql::Database database;
-  std::map<std::string_view, sql::Statement> inserts;
+  sql::Inserts inserts{database};
 };
 
 RankWriter::RankWriter(std::string folder) : folder_(std::move(folder)) { texts_.add(""); }
 RankWriter::~RankWriter() = default;
 
-RankWriter::OpenFile& RankWriter::open() {
-  if (!open_) open_ = std::make_unique<OpenFile>(folder_);
-  return *open_;
+RankWriter::OpenFile* RankWriter::open() {
+  is_empty_ = false;
+  if (!open_ && !folder_.empty()) open_ = std::make_unique<OpenFile>(folder_);
+  return open_.get();
 }
 
 void RankWriter::add_row(Table table, std::span<const sql::Value> cells, std::span<const ExtraCell> extras) {
@@ -66,16 +67,16 @@ void RankWriter::add_row(Table table, std::span<const sql::Value> cells, std::sp
   }
   if (schema.is_from_csv()) row_.push_back(extras.empty() ? sql::Value() : sql::Blob{extras_.bytes()});
   const std::scoped_lock lock(mutex_);
-  OpenFile& file = open();
-  if (!file.inserts.contains(schema.name)) file.database.execute(definition_of(schema));
-  file.insert_into(schema.name).bind_all(row_).next();
+  if (OpenFile* const file = open()) file->rows_of(schema).add(row_);
 }
 
 void RankWriter::add_block(const BlockHeader& header, std::string_view data) {
   const std::scoped_lock lock(mutex_);
-  open().insert_into("block").run(static_cast<int>(header.kind), header.row.series, header.row.depth,
-                                  header.level, header.number, header.first_ns, header.last_ns,
-                                  header.resolution_ns, sql::Blob{data});
+  OpenFile* const file = open();
+  if (file == nullptr) return;
+  file->inserts.into("block").add_cells(static_cast<int>(header.kind), header.row.series, header.row.depth,
+                                        header.level, header.number, header.first_ns, header.last_ns,
+                                        header.resolution_ns, sql::Blob{data});
 }
 
 std::uint32_t RankWriter::add_arguments(std::string_view json) {
@@ -99,13 +100,14 @@ void RankWriter::flush_arguments() {
 
 void RankWriter::write_arguments(std::uint32_t first, std::string_view data) {
   const std::scoped_lock lock(mutex_);
-  open().insert_into("arguments").run(first, sql::Blob{data});
+  if (OpenFile* const file = open()) file->inserts.into("arguments").add_cells(first, sql::Blob{data});
 }
 
 void RankWriter::publish(const std::string& name) {
   flush_arguments();
-  OpenFile& file = open();
-  for (TextId id = 0; id < texts_.size(); ++id) file.insert_into("text").run(id, texts_[id]);
+  OpenFile& file = *open();
+  for (TextId id = 0; id < texts_.size(); ++id) file.inserts.into("text").add_cells(id, texts_[id]);
+  file.inserts.flush();
   file.database.execute("COMMIT");
   file.output.publish(name);
 }

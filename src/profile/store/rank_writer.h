@@ -21,12 +21,13 @@ class RankWriter final : public BlockSink {
  public:
   using TextId = StringPool::Id;
 
-  /// No file is made until there is something to put in it.
+  /// No file is made until there is something to put in it. Without a folder none ever is: all but the texts
+  /// is dropped, and it cannot be published.
   explicit RankWriter(std::string folder);
   ~RankWriter() override;
 
   const std::string& folder() const { return folder_; }
-  bool is_empty() const { return !open_; }
+  bool is_empty() const { return is_empty_; }
 
   /// Each text is stored once. The empty one has the number 0.
   TextId add_text(std::string_view text) { return texts_.add(text); }
@@ -53,13 +54,15 @@ class RankWriter final : public BlockSink {
  private:
   struct OpenFile;
 
-  OpenFile& open();
+  /// Null without a folder.
+  OpenFile* open();
   void flush_arguments();
   void write_arguments(std::uint32_t first, std::string_view data);
 
   std::string folder_;
   std::mutex mutex_;  // for the file
   std::unique_ptr<OpenFile> open_;
+  bool is_empty_ = true;
   StringPool texts_;
   std::vector<sql::Value> row_;
   ByteWriter extras_;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "profile/store/entry_record.h"
 #include "profile/store/format.h"
+#include "profile/store/store_search.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -20,8 +21,11 @@ constexpr std::string_view kEntriesInOrder =
 std::string checked_catalogue(const std::string& folder) {
   if (!path_exists(folder))
     throw FileError(folder, "no such store; `ascendtool profile-import FOLDER -o STORE` makes one");
-  if (!is_store(folder))
-    throw FileError(folder, "is no profile store; `ascendtool profile-import FOLDER -o STORE` makes one");
+  if (!is_store(folder)) {
+    fail_file(folder, "is no profile store; {}",
+              advice_on_store(folder).value_or(
+                  fmt::format("`ascendtool profile-import {} -o STORE` makes one of a profile", folder)));
+  }
   return join_path(folder, kCatalogueName);
 }
 
@@ -69,7 +73,7 @@ bool Store::is_writable() const {
 }
 
 std::string Store::path_of_rank_file(std::string_view name) const {
-  return name.empty() ? "" : join_path(join_path(folder_, kRankFolderName), file_name_of(name));
+  return name.empty() ? "" : join_path(rank_folder_of(folder_), file_name_of(name));
 }
 
 std::vector<RankFile> Store::rank_files() {

@@ -14,6 +14,7 @@
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/format.h"
 #include "profile/store/store.h"
+#include "profile/store/store_search.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -45,15 +46,17 @@ void remove_quietly(const std::string& path) {
 
 StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
   if (path_exists(path_) && !is_folder(path_))
-    throw FileError(path_, "is a file; -o names a folder for the store");
+    fail_file(path_, "is a file; {}", advice_on_store(path_).value_or("-o names a folder for the store"));
   for (fs::path folder = absolute_path(path_); !path_exists(folder); folder = folder.parent_path())
     made_folders_.push_back(folder);
   create_folders(path_);
   lock();
   if (is_store(path_)) return;
-  if (!is_empty_folder(path_))
-    throw FileError(path_,
-                    "is no profile store, and will not be replaced; choose a new or empty folder for -o");
+  if (!is_empty_folder(path_)) {
+    const std::optional<std::string> advice = advice_on_store(path_);
+    fail_file(path_, "is no profile store, and will not be replaced; {}choose a new or empty folder for -o",
+              advice ? *advice + ", or " : "");
+  }
   is_new_ = true;
   try {
     create_catalogue();
@@ -78,7 +81,7 @@ void StoreFolder::create_catalogue() {
   file.publish(kCatalogueName);
 }
 
-std::string StoreFolder::rank_folder() const { return join_path(path_, kRankFolderName); }
+std::string StoreFolder::rank_folder() const { return rank_folder_of(path_); }
 
 void StoreFolder::remove_all_but(const std::set<std::string>& rank_files) const {
   for (const std::string& name : list_folder(path_).files) {

@@ -88,6 +88,7 @@ void StoreWriter::begin() {
 }
 
 void StoreWriter::commit() {
+  inserts_.flush();
   catalogue_.execute("COMMIT");
   begun_.reset();
   committed_ = Clock::now();
@@ -96,14 +97,14 @@ void StoreWriter::commit() {
 void StoreWriter::replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
   if (stored_.contains(key.location)) delete_entry_rows(catalogue_, key.id);
   const sql::Value null;
-  catalogue_.prepare_insert("entry").run(
+  inserts_.into("entry").add_cells(
       key.id, entry.rank, entry.capture, word_for(entry.kind), word_for(entry.source), entry.path,
       entry.host ? entry.host->name : null, entry.host ? entry.host->uid : null,
       entry.timeline ? entry.timeline->first_ns : null, entry.timeline ? entry.timeline->last_ns : null);
-  catalogue_.prepare_insert("entry_storage")
-      .run(key.id, key.location, key.fingerprint, sql::text_or_null(prepared.file_name), prepared.file_bytes,
-           sql::Blob{prepared.record});
-  insert_entry_rows(catalogue_, key.id, entry, prepared.calls);
+  inserts_.into("entry_storage")
+      .add_cells(key.id, key.location, key.fingerprint, sql::text_or_null(prepared.file_name),
+                 prepared.file_bytes, sql::Blob{prepared.record});
+  insert_entry_rows(inserts_, key.id, entry, prepared.calls);
 }
 
 void StoreWriter::put(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
@@ -137,13 +138,14 @@ void StoreWriter::put_parsed(const EntryKey& key, const Entry& entry, const Prep
 }
 
 void StoreWriter::insert_warnings(std::span<const Warning> warnings) {
-  sql::Statement insert = catalogue_.prepare_insert("warning");
   for (const Warning& warning : warnings)
-    insert.run(word_for(warning.code), sql::text_or_null(warning.path), warning.message);
+    inserts_.into("warning").add_cells(word_for(warning.code), sql::text_or_null(warning.path),
+                                       warning.message);
 }
 
 std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int64_t> entry_ids) {
   begin();
+  inserts_.flush();
   const std::set<std::int64_t> kept(entry_ids.begin(), entry_ids.end());
   std::size_t dropped = 0;
   for (const auto& [location, stored] : stored_) {
@@ -155,7 +157,7 @@ std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int
   for (std::size_t i = 0; i < entry_ids.size(); ++i)
     statement.run(profile.entries[i].capture, profile.entries[i].path, entry_ids[i]);
   for (std::int64_t i = 0; i < std::ssize(profile.clusters); ++i)
-    insert_cluster(catalogue_, i + 1, profile.clusters[i], entry_ids);
+    insert_cluster(inserts_, i + 1, profile.clusters[i], entry_ids);
   catalogue_.execute("DELETE FROM warning; UPDATE property SET value = 1 WHERE key = 'is_complete'");
   catalogue_.prepare("INSERT OR REPLACE INTO property VALUES ('imports', ?)").run(store_.ended_imports() + 1);
   insert_warnings(profile.warnings);

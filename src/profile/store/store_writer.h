@@ -83,6 +83,7 @@ class StoreWriter {
   StoreFolder folder_;
   Store store_;
   sql::Database& catalogue_ = store_.catalogue();
+  sql::Inserts inserts_{catalogue_};
   std::map<std::string, Stored> stored_;  // at the start, by location
   std::set<std::int64_t> taken_ids_;      // likewise
   std::int64_t last_id_ = 0;

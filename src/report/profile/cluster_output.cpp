@@ -15,8 +15,7 @@ namespace {
 using namespace profile;
 
 constexpr auto kFileNames = std::to_array<std::string_view>(
-    {kClusterDatabase, "cluster_step_trace_time.csv", "communication_group.json",
-     "cluster_communication.json", "cluster_communication_matrix.json"});
+    {kClusterDatabase, kClusterSteps, kClusterGroups, kClusterCalls, kClusterMatrix});
 
 ClusterOutput output_of(const Cluster& cluster, const Profile& profile, Workers& workers) {
   ClusterOutput output{cluster};

@@ -10,6 +10,7 @@
 #include "base/output_file.h"
 #include "profile/model/json_builder.h"
 #include "profile/model/numbers.h"
+#include "profile/read/discovery.h"
 #include "report/json_text.h"
 #include "report/profile/cluster_output.h"
 
@@ -165,18 +166,18 @@ void write_cluster_text(const ClusterOutput& output, const std::string& folder,
                         std::vector<std::string>& written) {
   const Cluster& cluster = output.cluster;
   if (!cluster.rank_steps.empty())
-    written.push_back(write_file(join_path(folder, "cluster_step_trace_time.csv"), StepCsv(cluster).text()));
-  written.push_back(write_file(join_path(folder, "communication_group.json"), groups_json(cluster)));
+    written.push_back(write_file(join_path(folder, kClusterSteps), StepCsv(cluster).text()));
+  written.push_back(write_file(join_path(folder, kClusterGroups), groups_json(cluster)));
   if (!output.calls.empty()) {
     NestedJson<Call> calls(cluster);
     for (const auto& [rank, call] : output.calls) calls.add(call.key, std::to_string(rank), call);
-    written.push_back(calls.write(folder, "cluster_communication.json", call_json));
+    written.push_back(calls.write(folder, kClusterCalls, call_json));
   }
   if (!cluster.links.empty()) {
     NestedJson<Link> links(cluster);
     for (const Link& link : cluster.links)
       links.add(link.key, fmt::format("{}-{}", link.source, link.target), link);
-    written.push_back(links.write(folder, "cluster_communication_matrix.json", link_json));
+    written.push_back(links.write(folder, kClusterMatrix, link_json));
   }
 }
 

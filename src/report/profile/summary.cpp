@@ -65,6 +65,28 @@ std::string slow_link_text(const SlowLink& link) {
                      steps_text(link.steps, link.judged_steps));
 }
 
+/// Null if none of the entries is that rank of the cluster.
+const Entry* entry_of(Rank rank, const Cluster& cluster, const Profile& profile) {
+  if (cluster.covered.contains(rank)) return &profile.entries[cluster.covered.at(rank)];
+  const auto member =
+      std::ranges::find(cluster.members, rank, [&](std::size_t i) { return profile.entries[i].rank; });
+  return member == cluster.members.end() ? nullptr : &profile.entries[*member];
+}
+
+/// The next step is to look at the card, and a rank's number does not say where that is.
+void show_places_of_slow_ranks(const Cluster& cluster, const Profile& profile, Screen& screen) {
+  for (const Delay& delay :
+       std::span(cluster.slow_ranks).first(std::min(cluster.slow_ranks.size(), kMostRows))) {
+    const Entry* const entry = entry_of(delay.ranks.front(), cluster, profile);
+    if (entry == nullptr) continue;
+    screen.line(
+        fmt::format("  rank {}: {}{}{}", *entry->rank, entry->host ? "host " + entry->host->name + ", " : "",
+                    entry->devices.size() == 1 ? fmt::format("device {}, ", entry->devices.front()) : "",
+                    entry->path),
+        Tone::kFaint);
+  }
+}
+
 void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen) {
   std::string title = "Cluster of " + count_of(cluster.ranks.size(), "rank");
   if (cluster.stages.size() > 1) title += fmt::format(" in {} stages", cluster.stages.size());
@@ -84,6 +106,7 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
     screen.line(cluster.rank_steps.empty() ? "  It has no step times to judge its ranks by."
                                            : "  No rank is slower than its peers.");
   if (links.empty() && !cluster.links.empty()) screen.line("  No link is slower than its peers.");
+  show_places_of_slow_ranks(cluster, profile, screen);
 }
 
 void show_steps(const std::vector<StepOverview>& steps, const std::string& title, Screen& screen) {
@@ -188,12 +211,7 @@ std::string duration_text(double ns) {
 }
 
 void show_profile(const Profile& profile, Screen& screen) {
-  std::vector<RankStep> imported_steps;
-  for (const Cluster& cluster : profile.clusters) {
-    if (cluster.is_imported())
-      imported_steps.insert(imported_steps.end(), cluster.rank_steps.begin(), cluster.rank_steps.end());
-  }
-  const Overview overview = overview_of(profile.entries, imported_steps);
+  const Overview overview = overview_of(profile.entries, imported_steps_of(profile));
   show_contents(profile, screen);
   for (const Cluster& cluster : profile.clusters) show_cluster(cluster, profile, screen);
   show_steps_of_runs(profile, overview, screen);

@@ -36,28 +36,32 @@ std::uint32_t SliceWriter::process(std::string_view name, std::optional<std::int
   return id;
 }
 
-std::uint32_t SliceWriter::thread_lane(std::string_view process_name, std::int64_t global_tid,
-                                       std::string_view domain) {
-  const std::int64_t tid = global_tid & 0xFFFFFFFF;
-  const std::string key = domain.empty() ? std::to_string(tid) : fmt::format("{} {}", tid, domain);
-  const std::uint32_t id = timeline_.lane_id(process(process_name, std::nullopt, global_tid >> 32), key);
-  if (Lane& lane = timeline_.lanes()[id]; !lane.order) {
-    lane.name = "Thread " + key;
-    lane.order = tid;
-  }
-  return id;
-}
-
-std::uint32_t SliceWriter::device_lane(std::string_view process_name, std::int64_t device,
-                                       std::string_view name, std::int64_t order, std::string_view group) {
-  const std::uint32_t id =
-      timeline_.lane_id(process(process_name, device),
-                        group.empty() ? std::to_string(order) : fmt::format("{} {}", group, order));
+std::uint32_t SliceWriter::add_lane(std::uint32_t process, std::string_view tid, std::string_view name,
+                                    std::int64_t order) {
+  const std::uint32_t id = timeline_.lane_id(process, tid);
   if (Lane& lane = timeline_.lanes()[id]; !lane.order) {
     lane.name = name;
     lane.order = order;
   }
   return id;
+}
+
+std::uint32_t SliceWriter::thread_lane(std::string_view process_name, std::int64_t global_tid,
+                                       std::string_view domain) {
+  const std::tuple key(global_tid, std::int64_t{0}, process_name, domain);
+  if (const auto known = lanes_.find(key); known != lanes_.end()) return known->second;
+  const std::int64_t tid = global_tid & 0xFFFFFFFF;
+  const std::string name = domain.empty() ? std::to_string(tid) : fmt::format("{} {}", tid, domain);
+  return lanes_[LaneKey(key)] =
+             add_lane(process(process_name, std::nullopt, global_tid >> 32), name, "Thread " + name, tid);
+}
+
+std::uint32_t SliceWriter::device_lane(std::string_view process_name, std::int64_t device,
+                                       std::string_view name, std::int64_t order, std::string_view group) {
+  const std::tuple key(device, order, process_name, group);
+  if (const auto known = lanes_.find(key); known != lanes_.end()) return known->second;
+  const std::string tid = group.empty() ? std::to_string(order) : fmt::format("{} {}", group, order);
+  return lanes_[LaneKey(key)] = add_lane(process(process_name, device), tid, name, order);
 }
 
 Anchor SliceWriter::add(std::uint32_t lane, Span span, std::string_view name, std::string_view category) {

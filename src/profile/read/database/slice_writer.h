@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <tuple>
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -54,7 +57,14 @@ class SliceWriter {
   void add_flow(std::string_view category, const Anchor& from, const Anchor& to);
 
  private:
+  /// The arguments of `thread_lane` or `device_lane`, which every row would else have to turn into text.
+  using LaneKey = std::tuple<std::int64_t, std::int64_t, std::string, std::string>;
+
+  std::uint32_t add_lane(std::uint32_t process, std::string_view tid, std::string_view name,
+                         std::int64_t order);
+
   TimelineWriter& timeline_;
+  std::map<LaneKey, std::uint32_t, std::less<>> lanes_;
   JsonBuilder arguments_;
   std::uint64_t flows_ = 0;
 };
