@@ -248,6 +248,12 @@ TEST_F(ProfileImport, ANamedFileMayHaveCapitals) {
   EXPECT_TRUE(has(imported("Kernel_Details.CSV").at("ranks"), R"([{"kernels": {"total_ns": 2000}}])"));
 }
 
+TEST_F(ProfileImport, ATraceThatACopyHasOnlyReservedIsNotReadWhole) {
+  std::filesystem::resize_file(scratch.write("trace.json", ""), std::uintmax_t{3} << 30);
+  EXPECT_EQ(run("profile-import trace.json -o store"), 2) << last;
+  EXPECT_THAT(last.err, HasSubstr("trace.json: is no trace"));
+}
+
 TEST_F(ProfileImport, AnEventAboveTheLimitEndsItsTrace) {
   std::string trace = trace_of("a");
   trace.back() = ',';

@@ -3,24 +3,42 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.h"
 
 namespace ascendtool::profile {
+namespace {
+
+constexpr auto kNeedsEscape = [] {
+  std::array<bool, 256> table{};
+  std::fill_n(table.begin(), ' ', true);
+  table['"'] = table['\\'] = true;
+  return table;
+}();
+
+void append_escape(char c, std::string& out) {
+  out += '\\';
+  if (c == '"' || c == '\\') {
+    out += c;
+  } else if (c == '\n' || c == '\r') {
+    out += c == '\n' ? 'n' : 'r';
+  } else {
+    out += fmt::format("u{:04x}", static_cast<int>(c));
+  }
+}
+
+}  // namespace
 
 void JsonBuilder::append_string(std::string_view text) {
-  const auto* const plain_end = std::ranges::find_if(
-      text, [](char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; });
   text_ += '"';
-  text_ += std::string_view(text.begin(), plain_end);
-  for (const char c : std::string_view(plain_end, text.end())) {
-    if (c == '"' || c == '\\') text_ += '\\';
-    if (static_cast<unsigned char>(c) < ' ') {
-      text_ += c == '\n' ? "\\n" : c == '\r' ? "\\r" : fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      text_ += c;
-    }
+  for (;;) {
+    const auto* const special = std::ranges::find_if(text, [](unsigned char c) { return kNeedsEscape[c]; });
+    text_.append(text.data(), special - text.begin());
+    if (special == text.end()) break;
+    append_escape(*special, text_);
+    text = {special + 1, text.end()};
   }
   text_ += '"';
 }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/file.h"
 #include "base/text.h"
 
 namespace ascendtool::profile {
@@ -44,6 +45,24 @@ std::optional<std::int64_t> leading_digits(std::string_view whole, std::string_v
   return value + (digit(count) >= 5 ? 1 : 0);
 }
 
+/// Returns false if there is anything but digits. A moment has sixteen, so they are taken eight at a time:
+/// the bytes of a word become pairs, then fours, then one number.
+bool append_digits(std::string_view digits, std::uint64_t& value) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (; digits.size() >= sizeof kOnes; digits.remove_prefix(sizeof kOnes)) {
+    std::uint64_t word = load_unaligned<std::uint64_t>(digits.data()) ^ ('0' * kOnes);
+    if (((word | (word + 6 * kOnes)) & (0xF0 * kOnes)) != 0) return false;
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    value = value * 100'000'000 + ((word * 10'000 + (word >> 32)) & 0xFFFFFFFF);
+  }
+  for (const char c : digits) {
+    if (c < '0' || c > '9') return false;
+    value = value * 10 + (c - '0');
+  }
+  return true;
+}
+
 /// What the profiler writes for nearly every time, in one pass: digits, and exactly `power` decimals or none.
 std::optional<std::int64_t> usual_decimal(std::string_view text, int power) {
   constexpr std::size_t kMostDigits = std::numeric_limits<std::uint64_t>::digits10;
@@ -52,12 +71,8 @@ std::optional<std::int64_t> usual_decimal(std::string_view text, int power) {
   const std::size_t whole = has_point ? text.size() - decimals - 1 : text.size();
   if (power < 0 || whole == 0 || whole + decimals > kMostDigits) return std::nullopt;
   std::uint64_t value = 0;
-  for (const std::string_view digits : {text.substr(0, whole), text.substr(has_point ? whole + 1 : whole)}) {
-    for (const char c : digits) {
-      if (c < '0' || c > '9') return std::nullopt;
-      value = value * 10 + (c - '0');
-    }
-  }
+  if (!append_digits(text.substr(0, whole), value)) return std::nullopt;
+  if (has_point && !append_digits(text.substr(whole + 1), value)) return std::nullopt;
   for (int i = 0; !has_point && i < power; ++i) value *= 10;
   return value > kLargestNs ? std::nullopt : std::optional<std::int64_t>(value);
 }

@@ -4,6 +4,8 @@
 
 #include "profile/read/trace_file.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/file_bytes.h"
 #include "base/text.h"
@@ -159,7 +161,9 @@ bool is_mostly_utf8(std::string_view text) {
 /// Only an editor saves another encoding, so such a file is small enough to convert whole.
 bool needs_converting(std::string_view text) {
   constexpr std::size_t kLargestEdited = 64 << 20;
-  const bool is_utf16 = contains(text.substr(0, 4), std::string_view("\0", 1));
+  // Half of an ASCII character is zero in UTF-16, but all of it in a file that a copy has only reserved.
+  const auto zeros = std::ranges::count(text.substr(0, 4), '\0');
+  const bool is_utf16 = zeros == 1 || zeros == 2;
   return is_utf16 || (text.size() <= kLargestEdited && !is_mostly_utf8(text));
 }
 
