@@ -1,4 +1,4 @@
-// The parts that a store is written and read with.
+// The parts that a store is filled, written and read with.
 
 #include <fmt/core.h>
 
@@ -7,6 +7,7 @@
 #include "profile/deferred.h"
 #include "profile/import.h"
 #include "profile/profile_fixture.h"
+#include "profile/read/metadata.h"
 #include "profile/store/bytes.h"
 #include "profile/store/lane_writer.h"
 #include "profile/store/store.h"
@@ -79,6 +80,13 @@ TEST(ProfileBlocks, ASizeThatAFrameCannotHoldIsNotBelieved) {
   EXPECT_THAT(error_of([&] { decompress(frame); }), HasSubstr("damaged"));
   const std::string zeros(8 << 20, '\0');
   EXPECT_TRUE(decompress(compress(zeros)) == zeros);
+}
+
+TEST(ProfileMetadata, WholeNumbersMayHaveAPoint) {
+  Metadata metadata;
+  set_metadata("parallel_group_info", R"({"g": {"global_ranks": [1.0, 3.00, 12]}})", metadata);
+  EXPECT_THAT(metadata.groups.at(0).ranks, ElementsAre(1, 3, 12));
+  EXPECT_EQ(distributed_argument(R"({"world_size": 16.0})", "world_size"), 16);
 }
 
 using ProfileRows = test::ProfileTest;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/model/json_builder.h"
+#include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
 #include "profile/read/json_cursor.h"
 
@@ -60,7 +61,7 @@ std::optional<Rank> read_device_rank(const std::string& path) {
   std::optional<Rank> rank;
   read_json_file(path, [&](JsonCursor& json) {
     json.for_each_member([&](std::string_view key) {
-      if (const std::string value = json.text(); key == "rank_id") rank = parse_integer(value);
+      if (const std::string value = json.text(); key == "rank_id") rank = scaled_decimal(trim(value), 0);
     });
   });
   return rank;
@@ -71,7 +72,7 @@ std::optional<std::int64_t> distributed_argument(const std::string& arguments, s
   if (arguments.empty()) return number;
   JsonCursor json(arguments);
   json.for_each_member([&](std::string_view key) {
-    if (const std::string value = json.text(); key == wanted) number = parse_integer(value);
+    if (const std::string value = json.text(); key == wanted) number = scaled_decimal(trim(value), 0);
   });
   return number;
 }
