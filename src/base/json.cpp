@@ -1,6 +1,8 @@
 #include "base/json.h"
 
+#include <algorithm>
 #include <cmath>
+#include <new>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
@@ -11,6 +13,20 @@ namespace {
 
 constexpr std::string_view kTooDeep = "it is nested deeper than the limit of 1024 levels";
 
+/// What people type into JSON that other languages allow. `rest` starts at the fault.
+std::string_view slip_at(std::string_view before, std::string_view rest) {
+  const auto starts_with_one_of = [&](std::initializer_list<std::string_view> signs) {
+    return std::ranges::any_of(signs, [&](std::string_view sign) { return rest.starts_with(sign); });
+  };
+  if (trim(before).ends_with(',') && starts_with_one_of({"]", "}"}))
+    return "; remove the comma before the bracket";
+  if (starts_with_one_of({"//", "/*", "#"})) return "; JSON has no comments";
+  if (starts_with_one_of({"'", "“", "”", "‘"})) return "; use straight double quotes";
+  if (starts_with_one_of({"：", "，", "\u3000", "\u00A0"})) return "; use plain punctuation and spaces";
+  if (starts_with_one_of({"True", "False", "None"})) return "; write true, false and null";
+  return "";
+}
+
 /// simdjson does not say where a text goes wrong, and refuses an integer beyond 64 bits. The slower parser
 /// does the one and not the other, and is needed only then. Returns the text as simdjson will take it.
 std::string rewrite_or_fail(const std::string& text, simdjson::error_code error, const std::string& path,
@@ -18,6 +34,7 @@ std::string rewrite_or_fail(const std::string& text, simdjson::error_code error,
   const auto refuse = [&](std::string_view fault) {
     return FileError(path, fmt::format("is not valid JSON: {}", fault));
   };
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::EMPTY) throw refuse("it is empty");
   const auto limit_depth = [&](int depth, auto, const auto&) {
     if (depth > static_cast<int>(simdjson::DEFAULT_MAX_DEPTH)) throw refuse(kTooDeep);
@@ -30,8 +47,10 @@ std::string rewrite_or_fail(const std::string& text, simdjson::error_code error,
     [[maybe_unused]] const auto discarded = nlohmann::ordered_json::parse(text, keep_nothing);
   } catch (const nlohmann::json::parse_error& fault) {
     if (fault.byte > text.size()) throw refuse("it ends too early; was it truncated in copying?");
-    const auto lines = std::count(text.begin(), text.begin() + static_cast<long>(fault.byte) - 1, '\n');
-    throw refuse(fmt::format("unexpected text on line {}", first_line + static_cast<std::size_t>(lines)));
+    const std::string_view before = std::string_view(text).substr(0, fault.byte - 1);
+    throw refuse(fmt::format("unexpected text on line {}{}",
+                             first_line + static_cast<std::size_t>(std::ranges::count(before, '\n')),
+                             slip_at(before, std::string_view(text).substr(before.size()))));
   } catch (const nlohmann::json::exception&) {
     throw refuse("it holds a number that is out of range");
   }

@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::size_t kBlockBytes = 1 << 18;
 constexpr std::size_t kChunkBytes = 1 << 18;
+/// A member of stack.json can list a million names.
+constexpr std::size_t kMostMemberBytes = std::size_t{200} << 20;
+constexpr std::size_t kMostRestBytes = 16 << 20;
 
 using BlockVisitor = std::function<void(std::string_view block)>;
 
@@ -70,6 +73,11 @@ class Cutter {
       const std::size_t passed = word_.empty() ? pass_ordinary(block) : pass_word(block);
       block.remove_prefix(passed);
     }
+    if (chunk_.size() > kMostMemberBytes)
+      throw FileError(path_, "has a member that is larger than the limit of 200 MiB");
+    if (rest_.size() > kMostRestBytes)
+      throw FileError(
+          path_, "has more than the limit of 16 MiB outside its main object; is it another kind of file?");
   }
 
   std::string finish() && {

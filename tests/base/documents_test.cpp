@@ -28,6 +28,19 @@ TEST(Json, WhatIsAbsentOrOfAnotherKindIsNone) {
   EXPECT_THAT(root["absent"]["deeper"].items(), IsEmpty());
 }
 
+TEST(Json, NamesWhatOtherLanguagesAllow) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"{\"a\": [1,\n]}", "line 2; remove the comma before the bracket"},
+      {"{\n// note\n}", "line 2; JSON has no comments"},
+      {"{'a': 1}", "line 1; use straight double quotes"},
+      {"{“a”: 1}", "line 1; use straight double quotes"},
+      {"{\"a\"：1}", "line 1; use plain punctuation and spaces"},
+      {"{\"a\": True}", "line 1; write true, false and null"},
+      {"{\"a\": ?}", "unexpected text on line 1"}};
+  for (const auto& c : cases)
+    EXPECT_THAT(test::error_of([&] { const JsonDocument document(c.first, "a.json"); }), EndsWith(c.second));
+}
+
 TEST(Yaml, IsReadHoweverItWasSaved) {
   for (const char* text : {"a: [x]", "a: x", "---\nA:\n  - 'x'  # note\n...\n---\n", "\uFEFFa:\r\n- x\r\n",
                            "a:\r- x\r", "a:\u00A0x", "a:\n\u00A0\u00A0-\u00A0x", R"({"a": ["x"]})"}) {

@@ -79,6 +79,13 @@ TEST(JsonStream, DamageIsRefusedAtTheEndOfAChunkToo) {
   }
 }
 
+TEST(JsonStream, NamesTheLimitThatItPasses) {
+  EXPECT_THAT(refusal(R"({"traceEvents": [")" + std::string(17 << 20, 'x') + R"("]})"),
+              HasSubstr("limit of 16 MiB outside its main object"));
+  EXPECT_THAT(refusal(R"({"data": {"a": ")" + std::string(201 << 20, 'x') + R"("}})"),
+              HasSubstr("limit of 200 MiB"));
+}
+
 /// `@` stands for a NaN, which only one of the two readers takes bare.
 std::string random_value(std::mt19937& random, int depth) {
   constexpr std::array kLeaves{"@",          "-1.5e3",           "null", R"("\\")",
