@@ -120,6 +120,8 @@ TEST_F(SelfDescription, BashCompletesCommandsOptionsAndValues) {
 TEST_F(SelfDescription, BashFollowsTheFormsOfCompare) {
   EXPECT_THAT(bash_offers("compare -"), AllOf(Contains("-cf"), Contains("-tp"), Not(Contains("--xlsx"))));
   EXPECT_THAT(bash_offers("compare -tp a -"), AllOf(Contains("--xlsx"), Not(Contains("-cf"))));
+  EXPECT_THAT(bash_offers("compare -i c.json --xl"), ElementsAre("--xlsx"));
+  EXPECT_THAT(bash_offers("compare -op a -i 0 -"), AllOf(Contains("-cf"), Not(Contains("--xlsx"))));
   EXPECT_THAT(bash_offers("compare --target_path a --xl"), ElementsAre("--xlsx"));
   EXPECT_THAT(bash_offers("compare -m offline_data -tp a -"),
               AllOf(Contains("-cfr"), Not(Contains("--xlsx"))));

@@ -87,11 +87,18 @@ std::vector<CommandPage> all_pages() {
   return pages;
 }
 
+/// With -op, -i is the number of an input, and does not lead to another form.
+std::vector<CommandPage> pages_to_complete() {
+  std::vector<CommandPage> pages = all_pages();
+  pages.push_back(page_of(kCommands.front(), {"-op", "", "-op --op_name"}));
+  return pages;
+}
+
 std::string generated(Arguments arguments) {
   const std::string kind = join(arguments, " ");
   if (kind == "man") return manual_page(all_pages());
-  if (kind == "bash") return bash_completion(all_pages());
-  if (kind == "zsh") return zsh_completion(all_pages());
+  if (kind == "bash") return bash_completion(pages_to_complete());
+  if (kind == "zsh") return zsh_completion(pages_to_complete());
   fail("--generate needs one of man, bash and zsh");
 }
 
