@@ -19,13 +19,13 @@ namespace {
 constexpr mode_t kReadWriteForAll = 0666;  // less the umask
 
 // Global because a signal handler reads it. A file beyond these is merely not cleaned up on Ctrl-C.
-std::array<std::atomic<const char*>, 1024> unpublished;
+std::array<std::atomic<const char*>, 1 << 16> unpublished;
 std::atomic<unsigned> next_serial;
 
 void replace_unpublished(const char* old_path, const char* new_path) {
   for (auto& slot : unpublished) {
     const char* expected = old_path;
-    if (slot.compare_exchange_strong(expected, new_path)) return;
+    if (slot == old_path && slot.compare_exchange_strong(expected, new_path)) return;
   }
 }
 
