@@ -107,4 +107,13 @@ std::string_view file_name_of(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+std::string parent_of(std::string_view path) {
+  const std::string_view name = file_name_of(path);
+  if (name == "." || name == "..") return join_path(path, "..");
+  const std::string_view before = path.substr(0, static_cast<std::size_t>(name.data() - path.data()));
+  const std::size_t last = before.find_last_not_of('/');
+  if (last == std::string_view::npos) return before.empty() ? "." : "/";
+  return std::string(before.substr(0, last + 1));
+}
+
 }  // namespace ascendtool

@@ -29,5 +29,7 @@ void create_folders(const std::string& path);
 std::string join_path(std::string_view folder, std::string_view name);
 std::string absolute_path(const std::string& path);
 std::string_view file_name_of(std::string_view path);
+/// The folder that holds a file or folder, written as `path` is.
+std::string parent_of(std::string_view path);
 
 }  // namespace ascendtool

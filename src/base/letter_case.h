@@ -6,9 +6,11 @@
 namespace ascendtool {
 
 /// Of ASCII letters only, whatever the locale.
+inline char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
 inline std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : lower) c = lower_letter(c);
   return lower;
 }
 

@@ -4,25 +4,18 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdint>
 
 #include "base/csv.h"
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/output_file.h"
+#include "base/stable_hash.h"
 #include "base/text.h"
 
 namespace ascendtool {
 namespace {
 
 constexpr std::size_t kTooLong = 255;
-
-/// FNV-1a: the same on every machine and in every release, so that a file replaces its earlier self.
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  return hash;
-}
 
 }  // namespace
 
@@ -40,7 +33,7 @@ OutputFolder::OutputFolder(std::string path, std::string list_name)
 std::string OutputFolder::fitting_name(const std::string& name) {
   if (name.size() < kTooLong) return name;
   std::string short_name =
-      std::to_string(hash_of(name)) + name.substr(std::min(name.rfind('.'), name.size()));
+      std::to_string(stable_hash(name)) + name.substr(std::min(name.rfind('.'), name.size()));
   const std::scoped_lock lock(mutex_);
   const auto is_ours = [](const auto& entry) {
     return is_digits(entry.first.substr(0, entry.first.find('.')));

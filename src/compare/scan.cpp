@@ -109,7 +109,7 @@ void check_request(const Request& request) {
   if (!path_exists(request.my_path) || is_folder(request.my_path)) return;
   fail_file(request.my_path, "is a file: {}, or look into it with `ascendtool inspect`",
             dump::parse_device_name(file_name_of(request.my_path))
-                ? "scan its folder with -m " + dump::parent_of(request.my_path)
+                ? "scan its folder with -m " + parent_of(request.my_path)
                 : "compare it with another through -g");
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/folder.h"
-#include "dump/path_hints.h"
 
 namespace ascendtool::convert {
 namespace {
@@ -86,7 +85,7 @@ std::map<std::string, std::vector<std::string>> OverflowAnalysis::evidence() con
 
 OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, Job& job) {
   if (path_exists(folder) && !is_folder(folder))
-    fail_file(folder, "is a file; pass its folder: -d {}", dump::parent_of(folder));
+    fail_file(folder, "is a file; pass its folder: -d {}", parent_of(folder));
   OverflowAnalysis analysis;
   std::vector<Source> records;
   std::vector<Source> dumps;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/folder.h"
 #include "base/folder_walk.h"
 #include "base/text.h"
-#include "dump/path_hints.h"
 #include "dump/shards.h"
 
 namespace ascendtool::convert {
@@ -32,7 +32,7 @@ std::vector<Source> sources_of(const std::string& folder, const std::vector<std:
 
 bool Source::is_renamed() const { return file_name_of(path) != real_name; }
 
-std::string Source::folder() const { return dump::parent_of(path); }
+std::string Source::folder() const { return parent_of(path); }
 
 Source named_source(const std::string& path) {
   Source source{path, std::string(file_name_of(path))};

@@ -49,15 +49,6 @@ Level look_into(const std::vector<std::string>& folders, const NameTest& is_want
 
 }  // namespace
 
-std::string parent_of(std::string_view path) {
-  const std::string_view name = file_name_of(path);
-  if (name == "." || name == "..") return join_path(path, "..");
-  const std::string_view before = path.substr(0, static_cast<std::size_t>(name.data() - path.data()));
-  const std::size_t last = before.find_last_not_of('/');
-  if (last == std::string_view::npos) return before.empty() ? "." : "/";
-  return std::string(before.substr(0, last + 1));
-}
-
 std::vector<std::string> files_near(const std::string& folder, const NameTest& is_wanted) {
   Level level{.folders = {folder}};
   for (std::size_t depth = 0; depth < kLevelsSearched; ++depth) {

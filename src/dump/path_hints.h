@@ -13,9 +13,6 @@ namespace ascendtool::dump {
 
 using NameTest = std::function<bool(const std::string& file_name)>;
 
-/// The folder that holds a file or folder, written as `path` is.
-std::string parent_of(std::string_view path);
-
 /// The wanted files of the first level that has any: the folder, the few levels below it, or its parent. The
 /// search is bounded, and passes over what it may not read.
 std::vector<std::string> files_near(const std::string& folder, const NameTest& is_wanted);

@@ -40,13 +40,13 @@ std::map<std::string, std::string> find_scripts(const std::string& top, const Sc
 
 /// For a `path` that gave no plug-in. A run that went on without those that lie near it would mislead.
 void refuse_wrong_level(const std::string& path, const ScriptKind& kind) {
-  const std::string start = is_folder(path) ? path : dump::parent_of(path);
+  const std::string start = is_folder(path) ? path : parent_of(path);
   const auto is_script = [&](const std::string& name) { return kind.names(name); };
   for (const std::string& script : dump::files_near(start, is_script)) {
-    const std::string folder = dump::parent_of(script);
+    const std::string folder = parent_of(script);
     if (file_name_of(absolute_path(folder)) != kind.folder) continue;
     fail_file(path, "-c takes the folder that holds {}/; did you mean -c {}?", kind.folder,
-              dump::parent_of(folder));
+              parent_of(folder));
   }
 }
 

@@ -215,6 +215,14 @@ TEST_F(ProfileStore, APathAboveOrInsideAStoreIsToldWhatToPass) {
   }
 }
 
+TEST_F(ProfileStore, OneWhoseCatalogueWasEmptiedIsCalledDamaged) {
+  scratch.write("store/catalogue.db", "");
+  for (const char* line : {"profile-query store --tables", "profile-diff store in"}) {
+    EXPECT_EQ(run(line), 2) << last;
+    EXPECT_THAT(last.err, HasSubstr("catalogue is damaged")) << line;
+  }
+}
+
 /// Ends this process as `kill -9` does, once that share of the input is done.
 void import_until_killed(const profile::ImportRequest& request, double share) {
   Job job(1);

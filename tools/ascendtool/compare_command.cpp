@@ -4,7 +4,6 @@
 #include "commands.h"
 #include "compare/advisor.h"
 #include "compare_options.h"
-#include "dump/path_hints.h"
 #include "outcome.h"
 #include "processes.h"
 #include "report/compare/documents.h"
@@ -17,7 +16,7 @@ namespace {
 
 /// Tries the nearest folder that exists, so that a run that ends with an error has created none.
 void require_writable(std::string folder) {
-  while (!path_exists(folder) && folder != ".") folder = dump::parent_of(folder);
+  while (!path_exists(folder) && folder != ".") folder = parent_of(folder);
   const OutputFile trial(folder);
 }
 
@@ -25,7 +24,7 @@ void require_writable(std::string folder) {
 void require_places_for_results(const CompareArguments& arguments) {
   if (is_folder(arguments.request.my_path)) require_writable(arguments.output_folder);
   for (const std::string* path : {&arguments.report_path, &arguments.junit_path}) {
-    if (!path->empty()) require_writable(dump::parent_of(*path));
+    if (!path->empty()) require_writable(parent_of(*path));
   }
 }
 

@@ -71,7 +71,7 @@ class Outputs {
   /// The options alone do not show which files of a run's folder are read.
   void protect_dump(const std::string& path) const {
     if (path.empty()) return;
-    const std::string folder = dump::folder_of(path);
+    const std::string folder = parent_of(path);
     refuse_to_overwrite({options_.page_path, options_.junit_path, options_.suggestion_path},
                         {path, join_path(folder, "construct.json"), join_path(folder, "stack.json")});
   }

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Iterable, Optional
 
 from advise_cases import ADVISE_CASES
-from case import HERE, Case, Input, Tool
+from case import BINARY, DATA, HERE, Case, Input, Tool
 from graph_cases import GRAPH_CASES
 from operator_cases import HUGE_OPERATOR_CASES, OPERATOR_CASES
 from profile_cases import HUGE_PROFILE_CASES, PROFILE_CASES
@@ -116,8 +116,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE",
                         help=f"of {', '.join(CASES)}; default: all but {', '.join(HUGE_CASES)}")
-    parser.add_argument("--binary", type=Path, default=HERE.parents[1] / "build/release/ascendtool")
-    parser.add_argument("--data", type=Path, default=HERE.parents[1] / "build/bench",
+    parser.add_argument("--binary", type=Path, default=BINARY)
+    parser.add_argument("--data", type=Path, default=DATA,
                         help="keeps the inputs, 17 GB for the default cases; default: build/bench")
     parser.add_argument("--peer", metavar="COMMAND", help="starts msaccucmp, as in 'python3 msaccucmp.py'")
     parser.add_argument("--skip", action="append", default=[], choices=TOOLS, help="leave out a tool")

@@ -99,7 +99,7 @@ std::vector<Baseline> read_baselines(const std::string& path, const std::vector<
   if (path_exists(path) && !is_folder(path)) {
     fail_file(path,
               "in batch mode --baseline is the folder of the earlier results; did you mean --baseline {}?",
-              dump::parent_of(path));
+              parent_of(path));
   }
 
   std::map<std::string, std::vector<std::string>> files;  // oldest first, as timestamps sort

@@ -55,7 +55,7 @@ class InputFile {
     const JsonValue value = fields[key];
     if (!value.is_null() && !value.text()) fail_file(path_, "{} must be a path in quotes", key);
     std::string path(value.text().value_or(""));
-    const std::string beside = join_path(dump::folder_of(path_), path);
+    const std::string beside = join_path(parent_of(path_), path);
     if (!path.empty() && !path_exists(path) && path_exists(beside)) {
       fail_file(path_, "{} {} does not exist, as relative paths start at the working folder; write {}", key,
                 path, beside);

@@ -91,7 +91,7 @@ void check_groups_agree(const std::vector<mapping::Parallelism>& parallelism) {
 }
 
 std::string name_of(const PlannedSide& side) {
-  return side.first().rank ? dump::folder_of(side.first().path) : side.first().path;
+  return side.first().rank ? parent_of(side.first().path) : side.first().path;
 }
 
 std::string names_of(const Sides& sides) {
@@ -127,7 +127,7 @@ const DumpLocation& most_like(const DumpLocation& other, const Sides& sides) {
   const bool pairs_steps = target.rank && target.rank == golden.rank;
   const auto to_pass = [&](const DumpLocation& dump, const std::string& given) {
     if (level_of(dump) == (pairs_steps ? Level::kStep : Level::kRank)) return given;
-    return pairs_steps ? dump::folder_of(dump::folder_of(dump.path)) : dump::folder_of(dump.path);
+    return pairs_steps ? parent_of(parent_of(dump.path)) : parent_of(dump.path);
   };
   const std::string options = fmt::format("-tp {} -gp {}", to_pass(target, request.target_path),
                                           to_pass(golden, request.golden_path));

@@ -75,12 +75,12 @@ const NamedGraph* graph_of(const std::string& model, const std::vector<NamedGrap
 /// The folder above `device/model/model_id/step`, if that is how `path` ends.
 std::optional<std::string> batch_folder_above(const std::string& path) {
   std::string device = path;
-  for (std::size_t level = 1; level < kStepDepth; ++level) device = dump::parent_of(device);
+  for (std::size_t level = 1; level < kStepDepth; ++level) device = parent_of(device);
   const auto is_numbered = [](const std::string& folder) {
     return is_digits(file_name_of(absolute_path(folder)));
   };
   if (!is_numbered(path) || !is_numbered(device)) return std::nullopt;
-  return dump::parent_of(device);
+  return parent_of(device);
 }
 
 /// Either -m is at another level than a batch needs, or no batch was meant.

@@ -40,7 +40,7 @@ dump::DumpFolder open_leaf(const dump::Leaf& leaf, const Request& request, Job& 
 
 /// "-m FOLDER -g FOLDER", with its folder in place of each file.
 std::string as_folders(const Request& request) {
-  const auto folder = [](const std::string& path) { return is_folder(path) ? path : dump::parent_of(path); };
+  const auto folder = [](const std::string& path) { return is_folder(path) ? path : parent_of(path); };
   return fmt::format("-m {} -g {}", folder(request.my_path), folder(request.golden_path));
 }
 

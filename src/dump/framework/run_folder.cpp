@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/error.h"
+#include "base/folder.h"
 #include "base/folder_walk.h"
 #include "base/text.h"
 #include "dump/file_names.h"
@@ -81,8 +82,8 @@ std::vector<std::string> runs_below(const std::string& top) {
 
 /// For a companion of a dump.json, its tensors' folder, or a tensor.
 void refuse_part_of_dump(const std::string& path) {
-  const std::string parent = folder_of(path);
-  for (const std::string& folder : {parent, folder_of(parent)}) {
+  const std::string parent = parent_of(path);
+  for (const std::string& folder : {parent, parent_of(parent)}) {
     if (path_exists(join_path(folder, kDumpFile)))
       fail_file(path, "is only a part of a dump; pass {}", folder);
   }
@@ -113,13 +114,6 @@ void check_file(const std::string& path) {
 }
 
 }  // namespace
-
-std::string folder_of(std::string_view path) {
-  const std::string_view name = file_name_of(path);
-  if (name == "." || name == "..") return join_path(path, "..");
-  const auto name_start = static_cast<std::size_t>(name.data() - path.data());
-  return name_start == 0 ? "." : std::string(path.substr(0, std::max<std::size_t>(name_start - 1, 1)));
-}
 
 std::vector<DumpLocation> find_framework_dumps(const std::string& path) {
   if (!path_exists(path)) throw FileError(path, "no such file or folder");

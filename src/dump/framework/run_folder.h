@@ -16,9 +16,6 @@ struct DumpLocation {
   std::string path;         ///< of dump.json
 };
 
-/// The folder that holds a file or folder, as a user would type it.
-std::string folder_of(std::string_view path);
-
 /// The dumps at or below `path`, which is a run's root, a step, a rank or a dump.json; by step, then rank.
 /// Throws a FileError if two folders are of one step and rank, or if there is none; then it says what to
 /// pass.

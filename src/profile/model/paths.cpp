@@ -13,14 +13,6 @@ std::string location_of(const std::string& path) {
   return error ? absolute_path(path) : location;
 }
 
-std::string parent_of(const std::string& path) {
-  const std::string_view name = file_name_of(path);
-  if (name == "." || name == "..") return join_path(path, "..");
-  const std::string parent = path.substr(0, static_cast<std::size_t>(name.data() - path.data()));
-  if (parent.empty()) return ".";
-  return parent.size() == 1 ? parent : parent.substr(0, parent.size() - 1);
-}
-
 std::vector<std::string> folders_in(const std::string& path) {
   FolderListing listing;
   try {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/folder.h"
 #include "base/folder_walk.h"
 
 namespace ascendtool::profile {

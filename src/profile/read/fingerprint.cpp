@@ -4,15 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/folder.h"
+#include "base/stable_hash.h"
 
 namespace ascendtool::profile {
 
-// FNV-1a.
-std::string stable_hash_of(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  return fmt::format("{:016x}", hash);
-}
+std::string stable_hash_of(std::string_view text) { return fmt::format("{:016x}", stable_hash(text)); }
 
 // A later release may read the same files better, so its version counts too.
 Fingerprint fingerprint_of(const EntryFiles& files, Source preferred) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/encodings.h"
 #include "base/error.h"
 #include "base/file_bytes.h"
 #include "base/text.h"
@@ -17,7 +18,6 @@ namespace {
 
 using End = TraceChunk::End;
 
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr std::size_t kChunksPerWorker = 16;
 /// More would wait in vain for the one thread that takes them.
 constexpr std::size_t kMostChunksAtOnce = 128;

@@ -108,7 +108,7 @@ void Database::fail() const {
     cause =
         "is held by another process, such as a profile-query that is still printing; end that, and try again";
   if (access_ != Access::kImmutable && (code == SQLITE_FULL || code == SQLITE_IOERR))
-    cause += "; make room on its disk, and run the same command again";
+    cause += "; make room on its disk, and try again";
   if (access_ == Access::kShared && code == SQLITE_READONLY)
     cause = "cannot be written to; get the permission, or work on a copy of it";
   if (access_ == Access::kShared && code == SQLITE_CORRUPT)

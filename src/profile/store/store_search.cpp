@@ -46,6 +46,9 @@ void add_stores_below(const std::string& folder, int levels, std::vector<std::st
 }  // namespace
 
 std::optional<std::string> advice_on_store(const std::string& path) {
+  if (path_exists(join_path(path, kCatalogueName)) && is_folder(rank_folder_of(path)) &&
+      !is_readable_store(path))
+    return "it is a store whose catalogue is damaged: import the profile again into a new one";
   if (const std::optional<std::string> store = store_around(path))
     return fmt::format("it is part of a store: pass {}", *store);
   std::vector<std::string> stores;

@@ -148,8 +148,8 @@ void write_stacks(const ModuleTree& tree, OutputFile& file) {
 /// Whether writing `folder`, in `root`, could replace a dump of the run that the tree was read from.
 bool is_among_inputs(const std::string& root, const std::string& folder, const ModuleTree& tree) {
   if (tree.source.path.empty() || !path_exists(join_path(folder, "dump.json"))) return false;
-  const std::string rank = dump::folder_of(absolute_path(tree.source.path));
-  return is_same_file(folder, rank) || is_same_file(root, dump::folder_of(dump::folder_of(rank)));
+  const std::string rank = parent_of(absolute_path(tree.source.path));
+  return is_same_file(folder, rank) || is_same_file(root, parent_of(parent_of(rank)));
 }
 
 }  // namespace
