@@ -24,6 +24,15 @@ std::optional<std::endian> utf16_order(std::string_view bytes) {
   return std::nullopt;
 }
 
+/// Of UTF-16 that is still being written.
+std::string_view without_cut_character(std::string_view bytes, std::endian order) {
+  bytes.remove_suffix(bytes.size() % 2);
+  const auto high_byte =
+      static_cast<unsigned char>(bytes[bytes.size() - (order == std::endian::little ? 1 : 2)]);
+  const bool starts_a_pair = (high_byte & 0xFC) == 0xD8;
+  return bytes.substr(0, bytes.size() - (starts_a_pair ? 2 : 0));
+}
+
 /// Chinese characters in common use take two high bytes in GBK, while an accented Western letter mostly
 /// stands alone between ASCII ones, which GBK would swallow as its second half.
 bool looks_like_gbk(std::string_view bytes) {
@@ -39,7 +48,7 @@ bool looks_like_gbk(std::string_view bytes) {
 
 std::string decode(std::string bytes, const std::string& path) {
   if (const std::optional<std::endian> order = utf16_order(bytes)) {
-    if (auto text = from_utf16(bytes, *order)) return std::move(*text);
+    if (auto text = from_utf16(without_cut_character(bytes, *order), *order)) return std::move(*text);
     throw FileError(path, "is not a text file");
   }
   if (simdjson::validate_utf8(bytes)) return bytes;

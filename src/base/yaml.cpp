@@ -31,9 +31,12 @@ YamlValue YamlValue::read(const std::string& path) {
     check_yaml_limits(text, path);
     const std::vector<YAML::Node> documents = YAML::LoadAll(text);
     const auto has_content = [](const YAML::Node& document) { return !document.IsNull(); };
-    if (std::ranges::count_if(documents, has_content) > 1)
-      throw FileError(path, "holds several YAML documents; keep one");
     const auto document = std::ranges::find_if(documents, has_content);
+    if (std::ranges::count_if(documents, has_content) > 1) {
+      if (document->IsScalar())
+        fail_file(path, "line {} is not `key: value`; start a title with #", document->Mark().line + 1);
+      throw FileError(path, "holds several YAML documents; keep one");
+    }
     return {document == documents.end() ? YAML::Node() : *document, source, 1};
   } catch (const YAML::Exception& error) {
     fail_file(path, "line {}: is not valid YAML: {}{}", error.mark.line + 1, error.msg, source->typing_hint);

@@ -66,6 +66,7 @@ TEST(Yaml, SaysWhereItIsWrong) {
       {"a:\n\u3000b: 1", "(line 2 is indented with a full-width space; use plain spaces)"},
       {"# 注意：\na：1", "(line 2 has a full-width colon; use a plain one, and a space after it)"},
       {"a: [“x”]", "(line 1 has curly quotes; use straight ones)"},
+      {"My rules\n# of today\na: 1", "line 1 is not `key: value`; start a title with #"},
       {"a: 1\n---\na: 2", "several"}};
   for (const auto& c : cases) {
     EXPECT_THAT(test::error_of([&] { yaml(c.first).fields({"a"}).at("a").text(); }), HasSubstr(c.second));

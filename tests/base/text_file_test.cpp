@@ -34,9 +34,15 @@ TEST(ReadTextFile, KeepsUtf8ThatIsDamagedInOnePlace) {
 
 TEST(ReadTextFile, TakesGbkThatIsPartlyUtf8ByChanceForGbk) { EXPECT_EQ(decoded("\xC4\xA3\xD0\xCD"), "模型"); }
 
+TEST(ReadTextFile, LosesOnlyTheCharacterInWhichUtf16IsCut) {
+  for (const std::string_view bytes :
+       {"\xFF\xFEx\0y"sv, "\xFF\xFEx\0\x3D\xD8"sv, "\xFE\xFF\0x\xD8\x3D\xDE"sv})
+    EXPECT_EQ(decoded(bytes), "x");
+}
+
 TEST(ReadTextFile, RefusesBrokenUtf16) {
   const test::Scratch scratch;
-  const std::string path = scratch.write("text", "\xFF\xFEx\0y"sv);
+  const std::string path = scratch.write("text", "\xFF\xFE\x3D\xD8y\0"sv);
   EXPECT_EQ(test::error_of([&] { read_text_file(path); }), path + ": is not a text file");
 }
 

@@ -191,6 +191,10 @@ TEST_F(PlainFiles, PairsGiveTheRowsHoweverTheyWereSaved) {
   scratch.write("pairs.csv", "z.npy,g.npy\nmissing.npy,g.npy\n");
   EXPECT_EQ(compare("-m a -g b --pairs pairs.csv"), 3) << last;
   EXPECT_EQ(summary()["unreadable"], json({"a/missing.npy"}));
+  for (const std::string mistyped : {"z,g\n", "x,x\n", "mine,golden\nx,y\n"}) {
+    scratch.write("pairs.csv", mistyped + "z.npy,g.npy\n");
+    EXPECT_EQ(compare("-m a -g b --pairs pairs.csv"), 3) << mistyped << last;
+  }
   scratch.write("pairs.csv", "z.npy,g.npy\nz.npy\n");
   compare("-m a -g b --pairs pairs.csv");
   EXPECT_TRUE(refused({"pairs.csv", "line 2"}));

@@ -236,11 +236,22 @@ TEST_F(ProfileImport, ReadsATraceThatAnEditorSaved) {
 TEST_F(ProfileImport, AnEditedStepTableMakesNoRankLookSlow) {
   for (const int rank : {0, 1, 2}) write_rank(rank);
   const std::string header = "Step,Computing,Communication,Free\n";
-  write_output("r1", "step_trace_time.csv", header + "1.0,60,30,15\n2.0,60,10,30\nTotal,120,40,45\n");
+  write_output("r1", "step_trace_time.csv", header + "1.0,60,30,15\n2.00,60,10,30\nTotal,120,40,45\n");
   write_output("r2", "step_trace_time.csv", header + "1,,30,15\n2,60,10,30\n");
   EXPECT_TRUE(has(imported(), R"({"clusters": [{"slow_ranks": []}], "warnings": [{"code": "bad_cells"}]})"));
   EXPECT_THAT(last.err, HasSubstr("line 2: Computing is ''"));
   EXPECT_THAT(rows("SELECT step, count(*) FROM step GROUP BY 1"), ElementsAre("1|2", "2|3"));
+}
+
+TEST_F(ProfileImport, ARowWithoutANumberAmongNumberedStepsIsNoStep) {
+  write_rank(0);
+  for (const std::string label : {"", "Sum"}) {
+    write_output("r0", "step_trace_time.csv",
+                 "Step,Computing,Communication,Free\n10,6,3,1\n" + label + ",6,3,1\n");
+    EXPECT_TRUE(has(imported(), R"({"warnings": [{"code": "bad_cells"}]})"));
+    EXPECT_THAT(last.err, HasSubstr("line 3: Step is '" + label + "'"));
+    EXPECT_THAT(rows("SELECT step FROM step"), ElementsAre("10"));
+  }
 }
 
 TEST_F(ProfileImport, ANamedFileMayHaveCapitals) {
@@ -389,10 +400,12 @@ TEST_F(ProfileImport, SaysWhatToPassInsteadOfAPathWithoutProfiles) {
   scratch.make_folder("other/r0_ascend_pt/FRAMEWORK");
   scratch.write("loose/kernel_details.csv", "Name,Duration(us)\nconv,2\n");
   scratch.write("run.tar.gz", "packed");
+  scratch.write("renamed/cluster_step_trace_time.csv", "Step,Type,Index\n");
   for (const auto& [path, advice] :
        {std::pair("other/r0_ascend_pt/FRAMEWORK", "part of a profile; pass other/r0_ascend_pt\n"),
         std::pair("in/r0_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", "pass in/r0_ascend_pt\n"),
         std::pair("loose", "if you name them: loose/kernel_details.csv"),
+        std::pair("renamed", "only in a folder named cluster_analysis_output"),
         std::pair("run.tar.gz", "unpack it"), std::pair("out/store", "is a store already"),
         std::pair("out", "holds 1 store: pass out/store")}) {
     EXPECT_EQ(run(fmt::format("profile-import {} -o new", path)), 2) << last;

@@ -8,6 +8,7 @@
 namespace ascendtool::test {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(CsvTable, FindsColumnsByAnyOfTheirNamesBelowATitle) {
@@ -61,15 +62,51 @@ TEST(CsvTable, ReadsNamesAndNumbersAsPeopleTypeThem) {
   EXPECT_EQ(table.bad_cell_count(), 0U);
 }
 
-TEST(CsvTable, LeavesOutOnlyALastRowOfTotals) {
+TEST(CsvTable, LeavesOutALastRowOfTotalsButNoOperatorOfThatName) {
   const Scratch scratch;
-  for (const std::string totals : {"Total,,3", ",TOTAL:,3\n,,\n", "合计,3"}) {
+  for (const std::string totals :
+       {"Total,,3", ",TOTAL:,3\n,,\n", "合计,3", "汇总,1,3", "Total time,1,3", "Grand total（us）,1,3"}) {
     profile::CsvTable table(scratch.write("t.csv", "a,b,c\nTotal,x,1\nSum,y,2\n" + totals), {{"a"}});
     EXPECT_TRUE(table.next());
     EXPECT_TRUE(table.next());
     EXPECT_FALSE(table.next()) << totals;
     EXPECT_FALSE(table.is_truncated());
   }
+}
+
+std::vector<std::optional<double>> times_in(const std::string& text) {
+  const Scratch scratch;
+  profile::CsvTable table(scratch.write("t.csv", text), {{"time"}});
+  const profile::Column time = table.find({"time"});
+  std::vector<std::optional<double>> times;
+  while (table.next()) {
+    times.push_back(table.real(time));
+    EXPECT_EQ(table.scaled(time, 3).has_value(), times.back().has_value()) << text;
+  }
+  return times;
+}
+
+TEST(CsvTable, LeavesOutMostlyEmptyRowsOfTotalsAnywhere) {
+  for (const std::string totals : {"Total,,9,,\nAverage,,3,,\n", ",,9,,\n", ",Sum,9,,\n"}) {
+    EXPECT_THAT(times_in("name,type,time,core,x\nSum,Sum,1,,\n" + totals + "TotalNorm,,2,,\n"),
+                ElementsAre(1, 2))
+        << totals;
+  }
+}
+
+TEST(CsvTable, TakesNoSeparatorOfThousandsForADecimalSign) {
+  const auto none = std::nullopt;
+  EXPECT_THAT(times_in("a\ttime\nx\t2,197\ny\t145\n"), ElementsAre(none, 145));
+  EXPECT_THAT(times_in("a;time\nx;2.197\ny;145\n"), ElementsAre(none, 145));
+  EXPECT_THAT(times_in("a;time\nx;2,197\ny;1,234,567\n"), ElementsAre(none, none));
+  EXPECT_THAT(times_in("a\ttime\nx\t2.197\ny\t1.234,5\n"), ElementsAre(none, none));
+}
+
+TEST(CsvTable, TakesTheDecimalSignThatOtherCellsOrTheSeparatorShow) {
+  EXPECT_THAT(times_in("a\ttime\nx\t2,197\ny\t0,125\n"), ElementsAre(2.197, 0.125));
+  EXPECT_THAT(times_in("a;time\nx;2.197\n1234.567;3\n"), ElementsAre(2.197, 3));
+  EXPECT_THAT(times_in("a;time\nx;2,197\n"), ElementsAre(2.197));
+  EXPECT_THAT(times_in("a\ttime\nx\t2.197\n"), ElementsAre(2.197));
 }
 
 TEST(CsvTable, RefusesTooManyColumns) {

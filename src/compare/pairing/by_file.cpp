@@ -1,6 +1,7 @@
 #include "compare/pairing/by_file.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/csv.h"
@@ -107,17 +108,31 @@ std::vector<FilePair> pair_by_key(const dump::PlainListing& mine, const dump::Pl
   return pairs;
 }
 
-bool is_title_or_header(const std::vector<std::string>& cells, const std::string& my_folder) {
-  return std::ranges::none_of(cells, [&](const std::string& cell) {
-    const std::string path = join_path(my_folder, cell);
-    return is_plain_name(cell) || (path_exists(path) && !is_folder(path));
-  });
+bool may_name_a_file(const std::string& cell, const std::string& folder) {
+  const auto exists_with = [&](const char* ending) {
+    const std::string path = join_path(folder, cell + ending);
+    return path_exists(path) && !is_folder(path);
+  };
+  return is_plain_name(cell) || std::ranges::any_of(std::array{"", ".npy", ".pt", ".bin"}, exists_with);
+}
+
+/// Titles of one cell, and then one header. A mistyped pair must not pass for either, or a gate would miss
+/// it.
+std::size_t count_lines_above_pairs(const std::vector<CsvRecord>& records, const std::string& my_folder) {
+  for (std::size_t above = 0; above < records.size(); ++above) {
+    std::vector<std::string> cells = records[above].cells;
+    std::erase(cells, "");
+    if (std::ranges::any_of(cells, [&](const std::string& cell) { return may_name_a_file(cell, my_folder); }))
+      return above;
+    if (cells.size() > 1) return cells[0] == cells[1] ? above : above + 1;
+  }
+  return records.size();
 }
 
 std::vector<FilePair> read_pairs(const std::string& path, const std::string& my_folder) {
+  const std::vector<CsvRecord> records = read_csv(path).records;
   std::vector<FilePair> pairs;
-  for (auto [line, cells] : read_csv(path).records) {
-    if (pairs.empty() && is_title_or_header(cells, my_folder)) continue;
+  for (auto [line, cells] : std::span(records).subspan(count_lines_above_pairs(records, my_folder))) {
     while (cells.back().empty()) cells.pop_back();
     if (cells.size() != 2 || cells[0].empty()) {
       fail_file(path, "line {} needs two cells: my file, and the golden file", line);

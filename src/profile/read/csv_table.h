@@ -27,11 +27,11 @@ class CsvTable {
   const std::vector<std::string_view>& header() const { return header_; }
   Column find(const ColumnNames& names) const;
 
-  /// Moves to the next row; false if there is none. A last row that is cut short, or has totals, does not
-  /// count.
+  /// Moves to the next row; false if there is none. Rows of totals do not count, nor does a last row that is
+  /// cut short.
   bool next();
   std::size_t line() const { return reader_.line(); }
-  /// Whether such a row was met.
+  /// Whether the last row was cut short.
   bool is_truncated() const { return is_truncated_; }
 
   /// Valid as long as the table.
@@ -56,14 +56,17 @@ class CsvTable {
   const std::string& first_bad_cell() const { return first_bad_cell_; }
 
  private:
-  void take_header(const std::string& path);
-  bool is_row_of_totals() const;
+  void take_header();
+  bool may_be_thousands(Column column) const;
   void note_bad_cell(std::size_t column) const;
 
+  std::string path_;
   CsvReader reader_;
   std::vector<std::string_view> header_;
   std::vector<std::string> keys_;  // what the header's cells are compared by
   bool is_truncated_ = false;
+  mutable std::optional<bool> comma_is_decimal_;  // each found out when it first matters
+  mutable std::optional<bool> point_is_decimal_;
   mutable std::size_t bad_cell_count_ = 0;
   mutable std::string first_bad_cell_;
   mutable std::forward_list<std::string> rewritten_;  // cells of this row

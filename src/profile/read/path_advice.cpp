@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/text.h"
+#include "profile/read/discovery.h"
 #include "profile/store/store.h"
 #include "profile/store/store_search.h"
 
@@ -110,6 +111,8 @@ std::optional<std::string> advice_on(const std::string& path) {
   if (name == kFrameworkOutput || name == kMsprofOutput || is_entry(path)) return std::nullopt;
   if (const std::optional<std::string> profile = profile_around(path))
     return fmt::format("is only a part of a profile; pass {}", *profile);
+  if (path_exists(join_path(path, kClusterSteps)))
+    return fmt::format("holds {}, which is read only in a folder named {}", kClusterSteps, kClusterOutput);
   const Paths tables = loose_tables_in(path);
   if (tables.empty()) return std::nullopt;
   return fmt::format("holds no profile's folder, but tables that are read if you name them: {}",

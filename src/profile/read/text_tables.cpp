@@ -145,6 +145,12 @@ class CsvLoader {
   bool has_coarse_time_ = false;
 };
 
+/// pandas and spreadsheets save step 10 as 10.0 or 10.00, which would match no other rank's.
+std::string_view without_zero_decimals(std::string_view name) {
+  const std::size_t last = name.find_last_not_of('0');
+  return last != std::string_view::npos && last > 0 && name[last] == '.' ? name.substr(0, last) : name;
+}
+
 class StepTable {
  public:
   explicit StepTable(const std::string& path)
@@ -160,9 +166,7 @@ class StepTable {
   std::optional<Step> step() const {
     const std::size_t bad_cells = rows.bad_cell_count();
     Step step{.device = rows.integer(device_)};
-    // pandas saves step 10 as 10.0, which would match no other rank's.
-    const std::string_view name = rows.plain_text(name_);
-    if (rows.has_value(name_)) step.name = name.substr(0, name.size() - (name.ends_with(".0") ? 2 : 0));
+    if (rows.has_value(name_)) step.name = without_zero_decimals(rows.plain_text(name_));
     for (std::size_t i = 0; i < times_.size(); ++i) {
       const bool is_needed = i == Step::kComputing || i == Step::kCommunication || i == Step::kFree;
       if (times_[i])
@@ -170,6 +174,9 @@ class StepTable {
     }
     return rows.bad_cell_count() == bad_cells ? std::optional(step) : std::nullopt;
   }
+
+  bool is_numbered() const { return rows.integer(name_).has_value(); }
+  void note_missing_number() const { rows.required_real(name_); }
 
   CsvTable rows;
 
@@ -230,7 +237,14 @@ void load_suggestions(const std::string& path, TableWriter& tables) {
 std::vector<Step> read_steps(const std::string& path, std::vector<Warning>& warnings) {
   StepTable table(path);
   std::vector<Step> steps;
+  bool has_numbered_steps = false;
   while (table.rows.next()) {
+    // Such a row below numbered ones is somebody's sum or remark.
+    if (has_numbered_steps && !table.is_numbered()) {
+      table.note_missing_number();
+      continue;
+    }
+    has_numbered_steps = table.is_numbered();
     if (std::optional<Step> step = table.step()) steps.push_back(std::move(*step));
   }
   note_damage(table.rows, path, warnings);
