@@ -109,7 +109,7 @@ _ascendtool() {{
 if [[ $funcstack[1] == _ascendtool ]]; then _ascendtool "$@"; else compdef _ascendtool ascendtool; fi
 )sh";
 
-std::string quoted(std::string_view text) { return "'" + replace_all(text, "'", "'\\''") + "'"; }
+std::string shell_quoted(std::string_view text) { return "'" + replace_all(text, "'", "'\\''") + "'"; }
 
 /// For a field of an `_arguments` specification.
 std::string zsh_field(std::string_view text) {
@@ -127,16 +127,16 @@ std::string zsh_value(const OptionHelp& option) {
 }
 
 std::string zsh_page(const CommandPage& page) {
-  std::vector<std::string> lines{"_arguments", quoted("--help[show the options and examples]")};
+  std::vector<std::string> lines{"_arguments", shell_quoted("--help[show the options and examples]")};
   for (const OptionHelp& option : page.help.options) {
     for (const std::string& name : option.names) {
-      lines.push_back(quoted(fmt::format("*{}{}[{}]{}", name, option.value_name.empty() ? "" : "=",
-                                         zsh_field(option.text), zsh_value(option))));
+      lines.push_back(shell_quoted(fmt::format("*{}{}[{}]{}", name, option.value_name.empty() ? "" : "=",
+                                               zsh_field(option.text), zsh_value(option))));
     }
   }
   if (!page.switch_of_form.empty())
-    lines.push_back(quoted(page.switch_of_form + "[another form of this command]"));
-  if (page.help.takes_paths) lines.push_back(quoted("*:path:_files"));
+    lines.push_back(shell_quoted(page.switch_of_form + "[another form of this command]"));
+  if (page.help.takes_paths) lines.push_back(shell_quoted("*:path:_files"));
   return fmt::format("  {})\n    {}\n    ;;\n", pattern_of(page), join(lines, " \\\n      "));
 }
 
@@ -155,7 +155,8 @@ std::string bash_completion(std::span<const CommandPage> pages) {
 std::string zsh_completion(std::span<const CommandPage> pages) {
   std::string commands;
   for (const CommandPage& page : pages) {
-    if (page.form.empty()) commands += fmt::format("      {}\n", quoted(page.command + ":" + page.summary));
+    if (page.form.empty())
+      commands += fmt::format("      {}\n", shell_quoted(page.command + ":" + page.summary));
   }
   std::string cases;
   for (const CommandPage& page : std::views::reverse(pages)) cases += zsh_page(page);
