@@ -179,6 +179,9 @@ TEST_F(Compare, BatchTakesTheLastStepOfEachModel) {
   EXPECT_THAT(last.err, HasSubstr("unknown"));
   ASSERT_EQ(compare("-m 2024 -g golden -f graphs --device 0 --step 9"), 0) << last;
   EXPECT_EQ(summary()["first_divergence"], "op1");
+  ASSERT_EQ(run("-m 2024 -g golden -f graphs -out out"), 0) << last;
+  EXPECT_THAT(last.out, testing::ContainsRegex("0_ge_default_111_7_10 +2 of 2 +none *\n"
+                                               " +1_ge_default_111_7_2 +2 of 2 +divergence +op2\n"));
 }
 
 }  // namespace

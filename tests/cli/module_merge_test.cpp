@@ -194,6 +194,25 @@ TEST_F(Merge, KeepsEachRanksLooseApis) {
   EXPECT_EQ(of("Torch.ones_rank3.0.forward", "parent"), "Apis_Between_Modules_Rank3.0");
 }
 
+TEST_F(Merge, OrdersTheStagesOfAModelWithoutAWrapperByMicroBatch) {
+  const auto calls_of = [](const Texts& parts) {
+    Calls calls;
+    for (int batch = 0; batch < kMicroSteps; ++batch) {
+      for (const std::string& part : parts)
+        calls.push_back({fmt::format("Module.{}.forward.{}", part, batch), "", forward_entry("", scaled(1))});
+      for (auto part = parts.rbegin(); part != parts.rend(); ++part)
+        calls.push_back(
+            {fmt::format("Module.{}.backward.{}", *part, batch), "", forward_entry("", scaled(1))});
+    }
+    return calls;
+  };
+  ASSERT_EQ(merge_two(calls_of({"embed.Embedding"}), calls_of({"head.Linear"}),
+                      calls_of({"embed.Embedding", "head.Linear"}), "--tp 1 1 --pp 2 1"),
+            0)
+      << last;
+  EXPECT_EQ(modules("target"), modules("golden"));
+}
+
 TEST_F(Merge, WritesADumpThatReadsBack) {
   ASSERT_EQ(against_unsplit({2, 2}, {}, "--file_type json"), 0) << last;
   const Texts merged = modules("target");

@@ -254,6 +254,14 @@ TEST_F(ProfileImport, ARowWithoutANumberAmongNumberedStepsIsNoStep) {
   }
 }
 
+TEST_F(ProfileImport, EscapesInNamesAndExtraCellsStayText) {
+  write_output("a", "trace_view.json", R"([{"ph":"X","name":"\ud83d\ude00\ud83dx","pid":1,"tid":1,"ts":1}])");
+  write_output("a", "kernel_details.csv", "Name,Duration(us),Note\nconv,2,\"a\"\"\\\n\tb\"\n");
+  imported();
+  EXPECT_THAT(rows("SELECT name FROM slice"), ElementsAre("😀\uFFFDx"));
+  EXPECT_THAT(rows("SELECT json_extract(extra, '$.Note') FROM kernel"), ElementsAre("a\"\\\n\tb"));
+}
+
 TEST_F(ProfileImport, ANamedFileMayHaveCapitals) {
   scratch.write("Kernel_Details.CSV", "Name,Duration(us)\nconv,2\n");
   EXPECT_TRUE(has(imported("Kernel_Details.CSV").at("ranks"), R"([{"kernels": {"total_ns": 2000}}])"));

@@ -289,6 +289,7 @@ TEST_F(ProfileView, ParsesSixteenCardsAtOnce) {
 TEST_F(ProfileView, StopsWhileItQueriesAndParsesAndLeavesTheStoreWhole) {
   for (int rank = 0; rank < 17; ++rank) write_rank(rank);
   Served served(scratch, "in --port 0");
+  served.ask("markers");  // httplib makes its statics now, under locks that ThreadSanitizer cannot see
   const std::future<httplib::Result> endless = std::async(std::launch::async, [&] {
     return served.post("table", R"({"source":{"kind":"sql", "text":
       "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})");

@@ -142,6 +142,35 @@ TEST_F(ProfileDatabase, WithoutTheFrameworksRecordsMemoryIsCanns) {
                   R"({"peak_allocated_bytes": 50, "peak_reserved_bytes": 256, "allocations": 1})"));
 }
 
+TEST_F(ProfileDatabase, AKernelBelongsToTheLastStepThatHasBegun) {
+  write_database(kMain, R"(CREATE TABLE STEP_TIME (id, startNs, endNs);
+      INSERT INTO STEP_TIME VALUES (7, 900, 1500), (8, 2500, 2600), (9, 3500, 3600))");
+  imported();
+  EXPECT_THAT(rows("SELECT start_ns, step FROM kernel WHERE name = 'mm' ORDER BY 1"),
+              ElementsAre("2000|7", "2900|8"));
+}
+
+TEST_F(ProfileDatabase, OptionalTablesGiveHostLanesNamedArgumentsAndTheProcesssMemory) {
+  write_database(kMain, R"(INSERT INTO STRING_IDS VALUES (30, 'futex'), (31, 'app'), (32, 'device');
+      CREATE TABLE OSRT_API (startNs, endNs, globalTid, name);
+      INSERT INTO OSRT_API VALUES (1500, 1510, 4294967297, 30);
+      CREATE TABLE GC_RECORD (startNs, endNs, globalTid);
+      INSERT INTO GC_RECORD VALUES (1520, 1550, 4294967297);
+      CREATE TABLE ENUM_HCCL_LINK_TYPE (id, name);
+      INSERT INTO ENUM_HCCL_LINK_TYPE VALUES (1, 'HCCS');
+      ALTER TABLE COMMUNICATION_TASK_INFO ADD linkType DEFAULT 1;
+      ALTER TABLE COMMUNICATION_TASK_INFO ADD rdmaType DEFAULT 9;
+      CREATE TABLE NPU_MEM (type, timestampNs, hbm, ddr, deviceId);
+      INSERT INTO NPU_MEM VALUES (31, 1050, 4000, 96, 4), (32, 1050, 9000, 0, 4))");
+  imported();
+  EXPECT_THAT(rows("SELECT process, name, dur_ns FROM slice WHERE start_ns BETWEEN 1500 AND 1520"),
+              UnorderedElementsAre("OS Runtime API|futex|10", "Python GC|Python GC|30"));
+  EXPECT_THAT(rows("SELECT args FROM slice WHERE process = 'Communication' AND name = 'Notify_Wait'"),
+              ElementsAre(HasSubstr(R"("link type":"HCCS","rdma type":9)")));
+  EXPECT_THAT(rows("SELECT ts_ns, reserved_bytes FROM memory WHERE component = 'APP'"),
+              ElementsAre("1050|4096"));
+}
+
 TEST_F(ProfileDatabase, TextIsReadIfPreferredOrIfTheDatabaseIsDamaged) {
   EXPECT_EQ(entry("in --prefer text").at("source"), "db");
   write_output("a", "trace_view.json", trace_of("text"));

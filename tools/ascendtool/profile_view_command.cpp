@@ -1,3 +1,4 @@
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,8 +59,9 @@ class StopRequest {
   }
 
   void wait() const {
-    char byte = 0;
-    while (::read(pipe_ends[0], &byte, 1) < 0 && errno == EINTR) continue;
+    // A read would be restarted, and ThreadSanitizer holds a handler back until the call returns.
+    pollfd request{.fd = pipe_ends[0], .events = POLLIN};
+    while (::poll(&request, 1, -1) < 0 && errno == EINTR) continue;
     for (std::size_t i = 0; i < kStopSignals.size(); ++i) ::sigaction(kStopSignals[i], &before_[i], nullptr);
   }
 
