@@ -14,6 +14,10 @@ set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
 set(CMAKE_CXX_FLAGS_SANITIZE
     "-Og -g1 -fno-omit-frame-pointer ${sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
 set(CMAKE_EXE_LINKER_FLAGS_SANITIZE "${sanitizers}")
+set(CMAKE_CXX_FLAGS_FUZZ "${CMAKE_CXX_FLAGS_SANITIZE} -fsanitize=fuzzer-no-link")
+set(CMAKE_EXE_LINKER_FLAGS_FUZZ "${sanitizers}")
+set(CMAKE_CXX_FLAGS_THREADS "-Og -g1 -fsanitize=thread")
+set(CMAKE_EXE_LINKER_FLAGS_THREADS -fsanitize=thread)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor> -Wimplicit-fallthrough
                     -Wno-missing-field-initializers -fno-semantic-interposition)

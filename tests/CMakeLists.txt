@@ -2,7 +2,7 @@ include(GoogleTest)
 
 # Every .cpp below this folder is part of one executable, so adding a test is adding a file.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "^package/")
+list(FILTER test_sources EXCLUDE REGEX "^(package/|fuzz/fuzzer_main)")
 if(NOT TARGET MPI::MPI_CXX)
   list(REMOVE_ITEM test_sources cli/mpi_test.cpp)
 endif()
@@ -35,7 +35,7 @@ gtest_discover_tests(ascendtool_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
                      PROPERTIES TIMEOUT 600)
 
 # A program outside could link a sanitized library only if it were built the same way.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND NOT ASCENDTOOL_STATIC)
+if(NOT CMAKE_BUILD_TYPE MATCHES "^(Sanitize|Threads)$" AND NOT ASCENDTOOL_STATIC)
   add_test(NAME Package.ServesAnOutsideProject
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
                    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})

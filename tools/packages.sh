@@ -14,6 +14,7 @@
   test_needs=(
     libbenchmark-dev libgmock-dev libgtest-dev libopenmpi-dev:mpicxx openmpi-bin:mpirun python3-numpy zsh:zsh
   )
+  fuzz_needs=(clang-19:clang++-19 libclang-rt-19-dev)
   release_needs=(dpkg-dev:dpkg-source file:file g++-aarch64-linux-gnu qemu-user:qemu-aarch64)
   lint_needs=(
     git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 flake8:flake8 mypy:mypy

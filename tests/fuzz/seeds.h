@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// Sound inputs for each fuzz target.
+
+namespace ascendtool::test {
+
+using Seeds = std::vector<std::string>;
+
+Seeds dump_seeds();
+Seeds npy_seeds();
+Seeds pickle_seeds();
+Seeds dump_json_seeds();
+Seeds om_seeds();
+Seeds text_protobuf_seeds();
+Seeds onnx_seeds();
+Seeds network_json_seeds();
+Seeds trace_seeds();
+Seeds csv_seeds();
+Seeds communication_seeds();
+Seeds store_block_seeds();
+Seeds yaml_seeds();
+
+}  // namespace ascendtool::test

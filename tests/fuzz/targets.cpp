@@ -1,0 +1,160 @@
+#include "fuzz/targets.h"
+
+#include <array>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "dump/npy.h"
+#include "dump/op_debug.h"
+#include "dump/operator_dump.h"
+#include "dump/torch_file.h"
+#include "dump/torch_pickle.h"
+#include "fusion/advice.h"
+#include "fuzz/seeds.h"
+#include "mapping/modules/tree.h"
+#include "mapping/network.h"
+#include "metrics/value_summary.h"
+#include "profile/read/entry_reader.h"
+#include "profile/store/bytes.h"
+
+namespace ascendtool::test {
+namespace {
+
+/// A `.pt` view may repeat its storage a billion times, which is allowed, and slow.
+constexpr std::int64_t kMostValuesVisited = 1 << 16;
+/// So that a small trace is cut, as a large one would be.
+constexpr std::size_t kTraceChunkBytes = 256;
+constexpr std::size_t kRecordsPerSortedRun = 8;
+
+void visit_values(const StoredTensor& tensor) {
+  if (!tensor.obstacle.empty() || tensor.view.count() > kMostValuesVisited) return;
+  Workers alone(1);
+  const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
+  metrics::summarise_values(restored ? restored->view : tensor.view, alone);
+}
+
+void read_dump(std::string_view bytes, const Scratch& scratch) {
+  const dump::DumpFile file =
+      dump::read_dump_file(scratch.write("dump", bytes), dump::DumpVersion::kOneOrTwo);
+  const dump::OperatorDump tensors = dump::tensors_of(file);
+  for (const StoredTensor& tensor : tensors.inputs) visit_values(tensor);
+  for (const StoredTensor& tensor : tensors.outputs) visit_values(tensor);
+  if (file.operator_name == "OpDebug") dump::op_debug_records(file);
+}
+
+void read_npy(std::string_view bytes, const Scratch& scratch) {
+  visit_values(dump::read_npy(scratch.write("array.npy", bytes)));
+}
+
+/// Bare as well, since few changes to an archive leave it whole.
+void read_pickle(std::string_view bytes, const Scratch& scratch) {
+  if (bytes.starts_with("PK")) {
+    visit_values(dump::read_torch_tensor(scratch.write("tensor.pt", bytes)));
+  } else {
+    dump::describe_torch_tensor(dump::Pickle(std::string(bytes), "data.pkl"), "data.pkl");
+  }
+}
+
+void read_dump_json(std::string_view bytes, const Scratch& scratch) {
+  constexpr std::array<std::string_view, 3> kNames{"dump.json", "construct.json", "stack.json"};
+  const std::vector<std::string_view> files = split(bytes, kFuzzSeparator);
+  for (std::size_t i = 0; i < kNames.size(); ++i)
+    scratch.write(kNames[i], i < files.size() ? files[i] : "{}");
+  std::vector<std::string> warnings;
+  mapping::build_tree(dump::read_framework_dump(scratch.path(kNames[0]), ""), warnings);
+}
+
+/// As `compare -f` does. A refusal, as of all ONNX, must not keep the model from `advise`.
+void look_for_goldens(const std::string& path, Workers& workers) try {
+  const mapping::Network network = mapping::read_network(path, false, workers);
+  for (std::size_t op = 0; op < network.operators().size(); ++op)
+    mapping::find_golden(network, op, 0, [](std::string_view) { return false; });
+} catch (const Error&) {
+  return;
+}
+
+void read_model(std::string_view bytes, const Scratch& scratch) {
+  const std::string path = scratch.write("model", bytes);
+  Job job(1);
+  look_for_goldens(path, job.workers);
+  fusion::advise({.model_path = path, .keeps_original_names = true}, job);
+}
+
+void read_entry(const profile::EntryFiles& files, const Scratch& scratch) {
+  Workers alone(1);
+  profile::read_entry(files, {.room = {scratch.path(), kRecordsPerSortedRun},
+                              .traces = {.workers = alone, .chunk_bytes = kTraceChunkBytes}});
+}
+
+void read_trace(std::string_view bytes, const Scratch& scratch) {
+  read_entry({.trace = {scratch.write("trace_view.json", bytes)}}, scratch);
+}
+
+/// The input is the file's name in a PyTorch profile, and then its content.
+void read_profile_file(std::string_view bytes, const Scratch& scratch) {
+  const std::vector<std::string_view> parts = split(bytes, kFuzzSeparator);
+  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || c == '.'; };
+  if (parts.size() != 2 || parts[0].size() < 3 || parts[0].size() > 64 ||
+      !std::ranges::all_of(parts[0], is_plain))
+    return;
+  std::filesystem::remove_all(scratch.path("profile"));
+  scratch.write(fmt::format("profile/{}/{}", profile::kFrameworkOutput, parts[0]), parts[1]);
+  read_entry(profile::framework_files(scratch.path("profile")), scratch);
+}
+
+template <class Item>
+void read_items(std::string_view block) {
+  constexpr std::int64_t kResolutionNs = 1024;
+  std::vector<Item> coarse;
+  profile::append_coarsened(profile::decode_block<Item>(block), kResolutionNs, coarse);
+  profile::encode_block<Item>(coarse);
+}
+
+/// The first byte gives the kind. Its next bit asks to compress the rest, which gets changes past the
+/// checksum.
+void read_store_block(std::string_view bytes, const Scratch& /*scratch*/) {
+  if (bytes.empty()) return;
+  const std::string block =
+      (bytes[0] & 4) != 0 ? profile::compress(bytes.substr(1)) : std::string(bytes.substr(1));
+  switch (static_cast<profile::BlockKind>(bytes[0] & 3)) {
+    case profile::BlockKind::kSlices: return read_items<profile::SliceItem>(block);
+    case profile::BlockKind::kSamples: return read_items<profile::SampleItem>(block);
+    case profile::BlockKind::kFlows: return read_items<profile::FlowItem>(block);
+  }
+}
+
+void visit_all(const YamlValue& value) {
+  if (value.is_map()) {
+    for (const auto& entry : value.entries()) visit_all(entry.second);
+  } else if (value.is_list()) {
+    for (const YamlValue& item : value.items()) visit_all(item);
+  }
+}
+
+void read_yaml(std::string_view bytes, const Scratch& scratch) {
+  visit_all(YamlValue::read(scratch.write("rules.yaml", bytes)));
+}
+
+constexpr auto kTargets = std::to_array<FuzzTarget>({
+    {"dump", read_dump, dump_seeds},
+    {"npy", read_npy, npy_seeds},
+    {"pickle", read_pickle, pickle_seeds},
+    {"dump_json", read_dump_json, dump_json_seeds},
+    {"om", read_model, om_seeds},
+    {"text_protobuf", read_model, text_protobuf_seeds},
+    {"onnx", read_model, onnx_seeds},
+    {"network_json", read_model, network_json_seeds},
+    {"trace", read_trace, trace_seeds},
+    {"csv", read_profile_file, csv_seeds},
+    {"communication", read_profile_file, communication_seeds},
+    {"store_block", read_store_block, store_block_seeds},
+    {"yaml", read_yaml, yaml_seeds},
+});
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return kTargets; }
+
+}  // namespace ascendtool::test
