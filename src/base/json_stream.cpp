@@ -54,12 +54,15 @@ void read_utf8_blocks(const std::string& path, const BlockVisitor& visit) {
   }
 }
 
-/// Outside strings, the only characters that the cutter looks at.
-constexpr auto kMatters = [] {
-  std::array<bool, 256> matters{};
-  for (const char c : std::string_view("\"{}[],NI")) matters[static_cast<unsigned char>(c)] = true;
-  return matters;
-}();
+constexpr std::array<bool, 256> set_of(std::string_view characters) {
+  std::array<bool, 256> set{};
+  for (const char c : characters) set[static_cast<unsigned char>(c)] = true;
+  return set;
+}
+
+// Outside strings, the only characters that the cutter looks at.
+constexpr auto kMattersBetweenMembers = set_of("\"{}[],NI");
+constexpr auto kMattersInAMember = set_of("\"{}[]NI");
 
 /// Cuts the bulk into chunks between its members. It follows strings and brackets only; simdjson checks the
 /// rest.
@@ -113,7 +116,8 @@ class Cutter {
         at = skip_string(block, at);
         continue;
       }
-      while (at < block.size() && !kMatters[static_cast<unsigned char>(block[at])]) ++at;
+      const auto& matters = depth_ > bulk_depth_ ? kMattersInAMember : kMattersBetweenMembers;
+      while (at < block.size() && !matters[static_cast<unsigned char>(block[at])]) ++at;
       if (at == block.size() || !follow(block[at])) break;
       ++at;
     }
