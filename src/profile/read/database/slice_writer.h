@@ -1,13 +1,11 @@
 #pragma once
 
-#include <map>
-#include <tuple>
-
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "profile/model/json_builder.h"
 #include "profile/read/database/input_database.h"
