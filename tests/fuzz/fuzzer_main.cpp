@@ -34,8 +34,8 @@ void choose_target(std::span<char*> words) {
   const auto found = std::ranges::find(fuzz_targets(), option(words, "--target="), &FuzzTarget::name);
   if (found == fuzz_targets().end()) {
     for (const FuzzTarget& target : fuzz_targets()) fmt::print("{}\n", target.name);
-    std::exit(
-        std::ranges::count(words, std::string_view("--list")) > 0 ? 0 : 2);  // NOLINT(concurrency-mt-unsafe)
+    const bool was_asked = std::ranges::count(words, std::string_view("--list")) > 0;
+    std::exit(was_asked ? 0 : 2);  // NOLINT(concurrency-mt-unsafe)
   }
   chosen = &*found;
   const std::string_view folder = option(words, "--seed=");

@@ -72,8 +72,8 @@ TEST_F(Memo, MeasuresAgainIfTheFirstFileIsGoneOrWasCutShort) {
 
 TEST_F(Memo, ServesThreadsThatAskAtOnce) {
   const TensorView golden = square("golden");
-  std::vector<TensorView> copies;
-  for (int i = 0; i < 12; ++i) copies.push_back(square(std::to_string(i), 7, static_cast<char>(2 + i / 6)));
+  std::vector<TensorView> copies(12);
+  for (int i = 0; i < 12; ++i) copies[i] = square(std::to_string(i), 7, static_cast<char>(2 + i / 6));
   const std::vector<double> errors =
       workers.map(copies.size(), [&](std::size_t i) { return largest_error(copies[i], golden); });
   EXPECT_THAT(errors, testing::ElementsAre(1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2));

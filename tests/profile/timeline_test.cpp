@@ -349,9 +349,7 @@ TEST(ProfileNumbers, DecimalTextIsRoundedHalfAwayFromZero) {
            {"0000000000000000000000007", 7000}})
     EXPECT_EQ(scaled_decimal(text, 3), ns) << text;
   for (const char* text : {"", "-", ".", "N/A", "nan", "1e", "1.2.3", "1x", "1..23", "1234567:", "1234/678",
-                           "123\xFF"
-                           "5678",
-                           "9999999999999999.999", "1e400", "18446744073709551616"})
+                           "123\3775678", "9999999999999999.999", "1e400", "18446744073709551616"})
     EXPECT_EQ(scaled_decimal(text, 3), std::nullopt) << text;
 }
 
