@@ -2,12 +2,14 @@
 #include <httplib.h>
 
 #include <csignal>
+#include <ctime>
 #include <filesystem>
 #include <future>
 #include <map>
 
 #include "profile/profile_fixture.h"
 #include "profile/store/store_folder.h"
+#include "support/eventually.h"
 #include "support/paths.h"
 
 namespace ascendtool::test {
@@ -22,12 +24,15 @@ using testing::MatchesRegex;
 using testing::SizeIs;
 using testing::StartsWith;
 
-constexpr auto kPause = std::chrono::milliseconds(5);
+template <class Value>
+bool has_ended(const std::future<Value>& future) {
+  return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
 
 /// `profile-view`, running in a folder whose `cache` is its cache folder.
 class Served {
  public:
-  /// Returns once it listens. Throws if it ends instead.
+  /// Returns once it listens. Throws if it ends instead, or never listens.
   Served(const Scratch& folder, std::string_view arguments) {
     std::vector<std::string> command{"sh", "-c",          R"(echo $$ >"$OWN/pid"; exec "$@" >"$OWN/out")",
                                      "sh", binary_path(), "profile-view"};
@@ -35,9 +40,8 @@ class Served {
     own_.write("out", "");
     ended_ = std::async(std::launch::async, run_program, std::cref(folder), command,
                         std::vector{"XDG_CACHE_HOME=" + folder.path("cache"), "OWN=" + own_.path()});
-    while (!out().ends_with('\n')) {
-      if (ended_.wait_for(kPause) == std::future_status::ready) throw std::runtime_error(ended_.get().err);
-    }
+    if (!eventually([&] { return out().ends_with('\n') || has_ended(ended_); }) || has_ended(ended_))
+      throw std::runtime_error("profile-view does not listen: " + stop(SIGKILL).err);
     port_ = std::stoi(behind("127.0.0.1:"));
     token_ = behind("token=").substr(0, kTokenLength);
   }
@@ -75,22 +79,47 @@ class Served {
   /// A query has one of its own.
   int open_catalogues() const {
     int count = 0;
-    for (const auto& open : fs::directory_iterator(fmt::format("/proc/{}/fd", std::stoi(own_.read("pid"))))) {
+    for (const auto& open : fs::directory_iterator(fmt::format("/proc/{}/fd", pid()))) {
       std::error_code was_closed;
       if (fs::read_symlink(open, was_closed).filename() == "catalogue.db") ++count;
     }
     return count;
   }
 
+  std::chrono::nanoseconds processor_time() const {
+    clockid_t clock = 0;
+    timespec time{};
+    if (::clock_getcpuclockid(pid(), &clock) != 0 || ::clock_gettime(clock, &time) != 0)
+      throw std::runtime_error("profile-view has ended");
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+
+  /// Returns once the query is running.
+  std::future<httplib::Result> start_endless_query(httplib::Client& client) const {
+    // After this nothing is being read ahead, and httplib has made its statics, whose locks ThreadSanitizer
+    // cannot see.
+    ask("cluster/groups", R"({"cluster":1})");
+    const int idle = open_catalogues();
+    std::future<httplib::Result> answer = std::async(std::launch::async, [&] {
+      return client.Post(with_token("/api/v1/table").c_str(), R"({"source":{"kind":"sql", "text":
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})",
+                         "application/json");
+    });
+    EXPECT_TRUE(eventually([&] { return open_catalogues() > idle; }));
+    return answer;
+  }
+
+  /// One that ignores the signal is killed, which shows in its status.
   Finished stop(int signal_number = SIGINT) {
-    if (ended_.wait_for(kPause) != std::future_status::ready)
-      ::kill(std::stoi(own_.read("pid")), signal_number);
+    if (!has_ended(ended_)) ::kill(pid(), signal_number);
+    if (!eventually([&] { return has_ended(ended_); })) ::kill(pid(), SIGKILL);
     return ended_.get();
   }
 
  private:
   static constexpr std::size_t kTokenLength = 32;
 
+  pid_t pid() const { return std::stoi(own_.read("pid")); }
   std::string behind(std::string_view text) const { return out().substr(out().find(text) + text.size()); }
 
   Scratch own_;
@@ -216,18 +245,16 @@ TEST_F(ProfileView, RunsAQueryOnlyAsLongAsItsClientWaits) {
   write_rank(0);
   write_rank(1);
   const Served served(scratch, "in --port 0");
-  const std::string request = R"({"source":{"kind":"sql", "text":
-    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})";
-  served.ask("cluster/groups", R"({"cluster":1})");  // so that nothing is being read ahead
-  const int idle = served.open_catalogues();
   httplib::Client client = served.client();
-  const std::future<httplib::Result> endless = std::async(std::launch::async, [&] {
-    return client.Post(served.with_token("/api/v1/table").c_str(), request, "application/json");
-  });
-  while (served.open_catalogues() <= idle) std::this_thread::sleep_for(kPause);
-  EXPECT_EQ(endless.wait_for(std::chrono::seconds(1)), std::future_status::timeout);
+  const std::future<httplib::Result> endless = served.start_endless_query(client);
+  const int with_query = served.open_catalogues();
+  // The server looks for its client twice a second, so it has looked by the time the query has computed this
+  // long.
+  const auto enough = served.processor_time() + std::chrono::seconds(1);
+  EXPECT_TRUE(eventually([&] { return served.processor_time() > enough || has_ended(endless); }));
+  EXPECT_FALSE(has_ended(endless));
   client.stop();
-  while (served.open_catalogues() > idle) std::this_thread::sleep_for(kPause);
+  EXPECT_TRUE(eventually([&] { return served.open_catalogues() < with_query; }));
   EXPECT_THAT(served.ask("markers"), IsEmpty());
 }
 
@@ -269,7 +296,7 @@ TEST_F(ProfileView, DefersMoreThanSixteenCardsAndParsesThemAsAnImportWould) {
   EXPECT_THAT(rows_of(cached_store(), "SELECT count(*), count(first_ns) FROM entry"), ElementsAre("17|0"));
   EXPECT_TRUE(has(served.ask("cluster", R"({"cluster":1})"), R"({"findings":[{"ranks":[5]}]})"));
   served.ask("parse", json{{"cards", cards}}.dump());
-  while (!served.ask("status").at("parsing").empty()) std::this_thread::sleep_for(kPause);
+  ASSERT_TRUE(eventually([&] { return served.ask("status").at("parsing").empty(); }));
 
   imported(scratch.path("in"), 3);
   const json schema = served.ask("schema");
@@ -289,12 +316,8 @@ TEST_F(ProfileView, ParsesSixteenCardsAtOnce) {
 TEST_F(ProfileView, StopsWhileItQueriesAndParsesAndLeavesTheStoreWhole) {
   for (int rank = 0; rank < 17; ++rank) write_rank(rank);
   Served served(scratch, "in --port 0");
-  served.ask("markers");  // httplib makes its statics now, under locks that ThreadSanitizer cannot see
-  const std::future<httplib::Result> endless = std::async(std::launch::async, [&] {
-    return served.post("table", R"({"source":{"kind":"sql", "text":
-      "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})");
-  });
-  EXPECT_EQ(endless.wait_for(20 * kPause), std::future_status::timeout);
+  httplib::Client client = served.client();
+  const std::future<httplib::Result> endless = served.start_endless_query(client);
   served.ask("parse", R"({"cards":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17]})");
   EXPECT_EQ(served.stop().status, 0);
   EXPECT_EQ(rows_of(cached_store(), "SELECT count(*) FROM kernel"),

@@ -13,7 +13,6 @@ using nlohmann::json;
 using testing::ElementsAre;
 using testing::SizeIs;
 
-constexpr auto kHeader = testing::_;
 constexpr int kRanks = 4;
 constexpr int kSlowRank = 2;
 

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <filesystem>
-#include <thread>
 
 #include "profile/diff.h"
 #include "profile/import.h"
 #include "profile/store/store_folder.h"
 #include "server/viewer_fixture.h"
+#include "support/eventually.h"
 
 namespace ascendtool::test {
 namespace {
@@ -66,10 +67,9 @@ class ViewerStore : public ViewerTest {
 
   /// The status once no card waits any more.
   json parsed(std::string_view cards) {
-    json status = ask("parse", fmt::format(R"({{"cards":{}}})", cards));
-    for (; !status.at("parsing").empty(); status = ask("status"))
-      std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    return status;
+    ask("parse", fmt::format(R"({{"cards":{}}})", cards));
+    EXPECT_TRUE(eventually([&] { return ask("status").at("parsing").empty(); }));
+    return ask("status");
   }
 
   /// Each value of the request in turn becomes each of some that it should not be.
@@ -270,11 +270,17 @@ TEST_F(ViewerStore, WaitsToParseWhileAnotherProcessHoldsTheStore) {
   write_rank(0);
   open_deferred();
   std::optional<profile::StoreFolder> other(scratch.path("store"));
+  std::atomic<int> notices = 0;
+  job.inform = [&](const std::string& message) {
+    EXPECT_THAT(message, StartsWith("waiting to parse cards until another process"));
+    ++notices;
+  };
   ask("parse", R"({"cards":[1]})");
-  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_TRUE(eventually([&] { return notices > 0; }));
   EXPECT_TRUE(has(ask("status"), R"({"parsing":[{"card":1, "done":0}], "failed":[]})"));
   other.reset();
   EXPECT_TRUE(has(parsed("[]"), R"({"revision":2, "failed":[]})"));
+  EXPECT_EQ(notices, 1);
 }
 
 TEST_F(ViewerStore, CanBeStoppedWithinADatabase) {

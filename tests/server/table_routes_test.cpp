@@ -11,6 +11,7 @@
 #include "profile/view/viewed_store.h"
 #include "server/running_queries.h"
 #include "server/viewer_fixture.h"
+#include "support/eventually.h"
 
 namespace ascendtool::test {
 namespace {
@@ -20,7 +21,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::SizeIs;
 
-constexpr auto kHeader = testing::_;
 constexpr std::string_view kNumbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) ";
 
 class ViewerTables : public ViewerTest {
@@ -62,14 +62,17 @@ class ViewerTables : public ViewerTest {
     });
     profile::sql::Database catalogue(scratch.path("store/catalogue.db"), profile::sql::Access::kShared, "");
     catalogue.execute("PRAGMA busy_timeout = 0");
-    for (int refusals = 0; refusals < 10; ended.wait_for(std::chrono::milliseconds(5))) {
+    // A short read locks it too, so only a lock that is met many times in a row is the query's.
+    int refusals = 0;
+    EXPECT_TRUE(eventually([&] {
       try {
         catalogue.execute("BEGIN EXCLUSIVE; ROLLBACK");
         refusals = 0;
       } catch (const FileError&) {
         ++refusals;
       }
-    }
+      return refusals == 10;
+    }));
     return ended;
   }
 };

@@ -11,6 +11,8 @@ namespace ascendtool::test {
 
 /// What the moments of these tests count from.
 inline constexpr std::int64_t kEpochNs = 1'700'000'000'000'000'000;
+/// Matches the header row of a table, where only the other rows matter.
+inline constexpr auto kHeader = testing::_;
 
 /// Writes a trace. Its lanes are numbered in the order in which they are begun.
 class Trace {

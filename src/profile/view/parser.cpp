@@ -66,14 +66,22 @@ void Parser::parse(const std::vector<std::int64_t>& cards) {
   } catch (const Stopped&) {
     return;
   } catch (const StoreIsBusy&) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, kPauseForOtherWriter, [&] { return is_stopping_.load(); });
+    return wait_for_other_writer();
   } catch (const std::exception& error) {
     const ParsingState now = state();
     for (const std::int64_t card : cards) {
       if (now.shares_done.contains(card)) end(card, error.what());
     }
   }
+  is_waiting_ = false;
+}
+
+void Parser::wait_for_other_writer() {
+  std::unique_lock lock(mutex_);
+  if (!is_waiting_)
+    job_.inform("waiting to parse cards until another process has finished writing to the store");
+  is_waiting_ = true;
+  changed_.wait_for(lock, kPauseForOtherWriter, [&] { return is_stopping_.load(); });
 }
 
 void Parser::end(std::int64_t card, const std::string& failure) {

@@ -34,6 +34,7 @@ class Parser {
  private:
   void serve();
   void parse(const std::vector<std::int64_t>& cards);
+  void wait_for_other_writer();
   void end(std::int64_t card, const std::string& failure);
 
   std::string store_path_;
@@ -41,6 +42,7 @@ class Parser {
   std::mutex mutex_;
   std::condition_variable changed_;
   ParsingState state_;
+  bool is_waiting_ = false;  ///< so that the user is told once, not at every try
   std::atomic<bool> is_stopping_ = false;
   std::thread thread_;
 };
