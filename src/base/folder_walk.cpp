@@ -1,8 +1,8 @@
 #include "base/folder_walk.h"
 
-#include <algorithm>
 #include <filesystem>
 
+#include "base/stable_sort.h"
 #include "base/text.h"
 
 namespace ascendtool {
@@ -11,7 +11,7 @@ void FolderWalk::walk(const std::string& top, const Visitor& visit) {
   FolderListing listing = list_folder(top);
   std::error_code ignored;
   if (!visited_.insert(std::filesystem::canonical(top, ignored)).second || !visit(top, listing)) return;
-  std::ranges::stable_sort(listing.folders, natural_less);
+  sort_stably(listing.folders, natural_less);
   listing.folders.insert(listing.folders.end(), listing.linked_folders.begin(), listing.linked_folders.end());
   for (const std::string& name : listing.folders) {
     try {

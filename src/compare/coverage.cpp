@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool::compare {
 namespace {
 
@@ -33,7 +35,7 @@ std::vector<CauseCount> count_causes(const Subject& subject, std::span<const Row
     if (known == causes.end()) known = causes.insert(known, {cause, 0, i});
     ++known->count;
   }
-  std::ranges::stable_sort(causes, std::greater(), &CauseCount::count);
+  sort_stably(causes, std::greater(), &CauseCount::count);
   return causes;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool::compare {
 namespace {
 
@@ -15,7 +17,7 @@ std::vector<std::size_t> choose_rows(const Result& result, const Judgement& judg
   std::vector<std::size_t> rows;
   const auto add_top = [&](double OperatorError::* measure, std::size_t until) {
     std::vector<OperatorError> ranked = judgement.errors;
-    std::ranges::stable_sort(ranked, std::greater(), measure);
+    sort_stably(ranked, std::greater(), measure);
     for (const OperatorError& op : ranked) {
       if (rows.size() >= until || op.*measure == 0) return;
       if (std::ranges::count(rows, op.row) == 0) rows.push_back(op.row);

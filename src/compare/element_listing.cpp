@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+
+#include "base/non_finite.h"
 
 namespace ascendtool::compare {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::int64_t kPartValues = 1 << 20;
 constexpr std::size_t kLeastCoordinates = 4;
 

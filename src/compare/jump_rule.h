@@ -4,6 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "base/stable_sort.h"
+
 // What the first divergence has in common for operator dumps and framework dumps.
 
 namespace ascendtool::compare {
@@ -25,7 +27,7 @@ std::vector<std::size_t> find_suspects(const std::vector<Step>& steps, double fl
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (score(i) > kLeastScore) suspects.push_back(i);
   }
-  std::ranges::stable_sort(suspects, std::greater(), score);
+  sort_stably(suspects, std::greater(), score);
   suspects.resize(std::min(suspects.size(), kMostSuspects));
   return suspects;
 }

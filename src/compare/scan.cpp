@@ -14,25 +14,25 @@
 namespace ascendtool::compare {
 namespace {
 
-struct Item {
+struct ScanItem {
   ScannedOperator op;
   const dump::DumpEntry* entry = nullptr;
   std::vector<Source> producers;  ///< as positions among the items
   std::optional<FileError> unreadable;
 };
 
-std::vector<Item> items_by_time(const dump::DumpFolder& folder) {
-  std::vector<Item> items;
+std::vector<ScanItem> items_by_time(const dump::DumpFolder& folder) {
+  std::vector<ScanItem> items;
   for (const dump::DumpEntry& entry : folder.dumps()) items.push_back({{entry.stem, entry.type}, &entry});
   return items;
 }
 
-std::vector<Item> items_by_sequence(const dump::DumpFolder& folder, const mapping::Network& network) {
+std::vector<ScanItem> items_by_sequence(const dump::DumpFolder& folder, const mapping::Network& network) {
   const std::vector<std::size_t> positions = execution_positions(network);
-  std::vector<Item> items;
+  std::vector<ScanItem> items;
   for (const std::size_t index : network.execution_order()) {
     const mapping::Operator& op = network.operators()[index];
-    Item& item = items.emplace_back(Item{{op.name, op.type}, folder.find_dump(op.name)});
+    ScanItem& item = items.emplace_back(ScanItem{{op.name, op.type}, folder.find_dump(op.name)});
     for (const mapping::Input& input : op.inputs) {
       if (input.producer) item.producers.push_back({positions[*input.producer], input.output});
     }
@@ -40,10 +40,10 @@ std::vector<Item> items_by_sequence(const dump::DumpFolder& folder, const mappin
   return items;
 }
 
-void scan_items(std::vector<Item>& items, const Request& request, Job& job) {
-  std::vector<Item*> dumped;
+void scan_items(std::vector<ScanItem>& items, const Request& request, Job& job) {
+  std::vector<ScanItem*> dumped;
   std::vector<dump::DumpEntry> entries;
-  for (Item& item : items) {
+  for (ScanItem& item : items) {
     if (item.entry == nullptr) continue;
     dumped.push_back(&item);
     entries.push_back(*item.entry);
@@ -55,7 +55,7 @@ void scan_items(std::vector<Item>& items, const Request& request, Job& job) {
   }
 }
 
-bool is_fed_abnormal(const Item& item, const std::vector<Item>& items) {
+bool is_fed_abnormal(const ScanItem& item, const std::vector<ScanItem>& items) {
   const std::vector<ScannedTensor>& tensors = item.op.tensors;
   if (!tensors.empty() && tensors.front().port.is_input()) return item.op.has_abnormal(Direction::kInput);
   return std::ranges::any_of(item.producers, [&](const Source& source) {
@@ -65,11 +65,11 @@ bool is_fed_abnormal(const Item& item, const std::vector<Item>& items) {
   });
 }
 
-Scan summarise(std::vector<Item> items, const std::string& path) {
-  for (Item& item : items)
+Scan summarise(std::vector<ScanItem> items, const std::string& path) {
+  for (ScanItem& item : items)
     item.op.is_source = item.op.has_abnormal(Direction::kOutput) && !is_fed_abnormal(item, items);
   Scan scan{path};
-  for (Item& item : items) {
+  for (ScanItem& item : items) {
     if (item.unreadable) scan.unreadable.push_back(*item.unreadable);
     scan.scanned += item.op.tensors.size();
     for (const ScannedTensor& tensor : item.op.tensors) scan.abnormal += tensor.counts.any() ? 1 : 0;
@@ -155,7 +155,7 @@ Scan scan_dumps(const Request& request, Job& job) {
                     "`ascendtool inspect`");
   }
   const dump::DumpFolder folder = find_my_dumps(std::move(given), request, job);
-  std::vector<Item> items =
+  std::vector<ScanItem> items =
       request.network_path.empty()
           ? items_by_time(folder)
           : items_by_sequence(folder, mapping::read_network(request.network_path, request.reading.keep_slices,

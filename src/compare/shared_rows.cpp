@@ -7,15 +7,15 @@ namespace ascendtool::compare {
 namespace {
 
 /// An item by its place in the plan, which each process makes for itself.
-struct Item {
+struct SharedItem {
   std::size_t pairing = 0;
   std::size_t position = 0;
   std::size_t plan_digest = 0;
   std::vector<std::string> files;
 };
 
-ASCENDTOOL_ALL_FIELDS(Item, pairing, position, plan_digest, files)
-const std::vector<std::string>& input_files(const Item& item) { return item.files; }
+ASCENDTOOL_ALL_FIELDS(SharedItem, pairing, position, plan_digest, files)
+const std::vector<std::string>& input_files(const SharedItem& item) { return item.files; }
 
 /// Differs if a node sees other files, as it may while they are being written.
 std::size_t digest_of(const Pairing& pairing) {
@@ -26,9 +26,9 @@ std::size_t digest_of(const Pairing& pairing) {
 }
 
 /// By which a helper can tell that it sees the same. A single process is spared the time.
-void add_checks(const Pairing& pairing, std::vector<Item>& items) {
+void add_checks(const Pairing& pairing, std::vector<SharedItem>& items) {
   const std::size_t digest = digest_of(pairing);
-  for (Item& item : items) {
+  for (SharedItem& item : items) {
     item.plan_digest = digest;
     item.files = pairing.main_files(item.position);
   }
@@ -49,17 +49,18 @@ std::vector<Row> rows_of(const Pairing& pairing, std::size_t item, const Measure
 std::vector<std::vector<Row>> measure_items(const Pairings& pairings, std::size_t position,
                                             const Measurer* measurer, Job& job) {
   const Pairing& pairing = *pairings[position];
-  std::vector<Item> items(pairing.size());
+  std::vector<SharedItem> items(pairing.size());
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = {position, i};
   if (job.peers != nullptr) add_checks(pairing, items);
   return map_shared(
-      job, items, [&](const Item& item) { return rows_of(pairing, item.position, measurer); }, job.progress);
+      job, items, [&](const SharedItem& item) { return rows_of(pairing, item.position, measurer); },
+      job.progress);
 }
 
 void serve_items(const Pairings& pairings, const Measurer* measurer, Job& job) {
   const std::vector<std::size_t> digests =
       job.workers.map(pairings.size(), [&](std::size_t i) { return digest_of(*pairings[i]); });
-  serve_shared<Item>(job, [&](const Item& item) {
+  serve_shared<SharedItem>(job, [&](const SharedItem& item) {
     if (item.pairing >= digests.size() || digests[item.pairing] != item.plan_digest) {
       const Subject& subject = pairings.front()->subject;
       fail_not_shared(subject.my_path + " or " + subject.golden_path);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/folder.h"
+#include "base/stable_sort.h"
 
 namespace ascendtool::convert {
 namespace {
@@ -94,7 +95,7 @@ OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, 
       (dump::is_op_debug_name(source.real_name) ? records : dumps).push_back(std::move(source));
   }
   analysis.record_count = records.size();
-  std::ranges::stable_sort(records, {}, timestamp_of);
+  sort_stably(records, {}, timestamp_of);
   for (const Source& record : records) {
     if (analysis.overflows.size() == most) break;
     try {

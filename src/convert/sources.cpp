@@ -5,6 +5,7 @@
 
 #include "base/folder.h"
 #include "base/folder_walk.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "dump/shards.h"
 
@@ -19,7 +20,7 @@ std::vector<Source> sources_of(const std::string& folder, const std::vector<std:
     timed.emplace_back(name ? name->timestamp : std::numeric_limits<std::uint64_t>::max(),
                        Source{join_path(folder, file.file_name), std::move(file.real_name)});
   }
-  std::ranges::stable_sort(timed, [](const auto& a, const auto& b) {
+  sort_stably(timed, [](const auto& a, const auto& b) {
     return a.first != b.first ? a.first < b.first : natural_less(a.second.real_name, b.second.real_name);
   });
   std::vector<Source> sources;

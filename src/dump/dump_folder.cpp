@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "base/stable_sort.h"
 
 namespace ascendtool::dump {
 namespace {
@@ -86,8 +87,7 @@ void DumpFolder::index_dumps(std::span<const NamedFile> files) {
   std::vector<const DumpCandidate*> order;
   order.reserve(candidates.size());
   for (const DumpCandidate& candidate : candidates) order.push_back(&candidate);
-  std::ranges::stable_sort(order, {},
-                           [](const DumpCandidate* c) { return std::tie(c->key, c->name.timestamp); });
+  sort_stably(order, {}, [](const DumpCandidate* c) { return std::tie(c->key, c->name.timestamp); });
   dumps_.reserve(order.size());
   for (auto first = order.begin(); first != order.end();) {
     const auto end =
@@ -95,7 +95,7 @@ void DumpFolder::index_dumps(std::span<const NamedFile> files) {
     dumps_.push_back(latest_dump(path_, {first, end}));
     first = end;
   }
-  std::ranges::stable_sort(dumps_, {}, &DumpEntry::timestamp);
+  sort_stably(dumps_, {}, &DumpEntry::timestamp);
   dump_by_stem_.reserve(dumps_.size());
   for (std::size_t i = 0; i < dumps_.size(); ++i) dump_by_stem_.emplace(dumps_[i].stem, i);
 }

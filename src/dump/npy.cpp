@@ -13,8 +13,8 @@ namespace ascendtool::dump {
 namespace {
 
 constexpr std::size_t kLengthOffset = 8;  // behind the magic and the version
-constexpr std::size_t kMaxHeaderBytes = 1 << 20;
-constexpr std::size_t kDataAlignment = 64;
+constexpr std::size_t kMaxNpyHeaderBytes = 1 << 20;
+constexpr std::size_t kNpyDataAlignment = 64;
 constexpr std::int64_t kPieceValues = 1 << 18;
 
 /// The Python dict that describes the array.
@@ -30,7 +30,7 @@ class Header {
     if (major < 1 || major > 3) fail_file(path_, "is of npy version {}, which is unknown", major);
     const std::size_t length = major == 1 ? load_unaligned<std::uint16_t>(&head[kLengthOffset])
                                           : load_unaligned<std::uint32_t>(&head[kLengthOffset]);
-    if (length > kMaxHeaderBytes) throw FileError(path_, "has an npy header beyond the limit of 1 MiB");
+    if (length > kMaxNpyHeaderBytes) throw FileError(path_, "has an npy header beyond the limit of 1 MiB");
     const std::size_t start = kLengthOffset + (major == 1 ? 2 : 4);
     text_ = file.read(start, length);
     end_ = start + length;
@@ -104,7 +104,7 @@ std::string header_bytes(ElementType type, const Shape& shape) {
                                  traits(type).bytes() == 1 ? '|' : '<', traits(type).npy_code,
                                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
   const std::size_t unpadded = kLengthOffset + 2 + dict.size() + 1;
-  dict.append((kDataAlignment - unpadded % kDataAlignment) % kDataAlignment, ' ') += '\n';
+  dict.append((kNpyDataAlignment - unpadded % kNpyDataAlignment) % kNpyDataAlignment, ' ') += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(dict.size() % 256),
                                        static_cast<char>(dict.size() / 256)};
   return std::string(kNpyMagic) + version_and_length + dict;

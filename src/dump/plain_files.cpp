@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "dump/file_names.h"
 #include "dump/npy.h"
@@ -57,10 +58,10 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names) {
   }
   PlainListing listing;
   for (auto& [key, file] : by_key) listing.files.push_back(std::move(file));
-  std::ranges::stable_sort(listing.files, natural_less, &PlainFile::key);
+  sort_stably(listing.files, natural_less, &PlainFile::key);
   listing.ordered_by_time =
       std::ranges::all_of(listing.files, [](const PlainFile& file) { return file.timestamp.has_value(); });
-  if (listing.ordered_by_time) std::ranges::stable_sort(listing.files, {}, &PlainFile::timestamp);
+  if (listing.ordered_by_time) sort_stably(listing.files, {}, &PlainFile::timestamp);
   return listing;
 }
 

@@ -7,7 +7,7 @@
 namespace ascendtool::dump {
 namespace {
 
-constexpr std::uint64_t kDataAlignment = 64;
+constexpr std::uint64_t kZipDataAlignment = 64;
 constexpr std::uint64_t kZip64Version = 45;
 constexpr std::uint64_t kSizesFollowData = 1 << 3;
 constexpr std::uint64_t kEarliestDate = 0x21;  // 1980-01-01: equal tensors give equal files
@@ -32,7 +32,7 @@ struct Record {
   }
 };
 
-struct Entry {
+struct WrittenEntry {
   std::string_view name;
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
@@ -40,19 +40,19 @@ struct Entry {
 };
 
 /// What an entry's two headers have in common.
-std::string shared_fields(const Entry& entry, std::uint64_t size_field, std::size_t extra_size) {
+std::string shared_fields(const WrittenEntry& entry, std::uint64_t size_field, std::size_t extra_size) {
   Record record;
   record.u16(kZip64Version).u16(kSizesFollowData).u16(/*method*/ 0).u16(/*time*/ 0).u16(kEarliestDate);
   record.u32(entry.checksum).u32(size_field).u32(size_field).u16(entry.name.size()).u16(extra_size);
   return record.bytes;
 }
 
-std::string local_header(const Entry& entry) {
+std::string local_header(const WrittenEntry& entry) {
   constexpr std::uint64_t kFixedSize = 30;
   Record extra;
   extra.u16(kZip64Field).u16(16).u64(0).u64(0).u16(kPaddingField);
   const std::uint64_t end = entry.offset + kFixedSize + entry.name.size() + extra.bytes.size() + 2;
-  const std::uint64_t padding = (kDataAlignment - end % kDataAlignment) % kDataAlignment;
+  const std::uint64_t padding = (kZipDataAlignment - end % kZipDataAlignment) % kZipDataAlignment;
   extra.u16(padding).text(std::string(padding, '\0'));
   return Record{"PK\x03\x04"}
       .text(shared_fields(entry, kSeeZip64, extra.bytes.size()))
@@ -61,12 +61,12 @@ std::string local_header(const Entry& entry) {
       .bytes;
 }
 
-std::string data_descriptor(const Entry& entry) {
+std::string data_descriptor(const WrittenEntry& entry) {
   return Record{"PK\x07\x08"}.u32(entry.checksum).u64(entry.size).u64(entry.size).bytes;
 }
 
 /// Only a number that needs it goes to the ZIP64 field, which minizip 1.1 overlooks.
-std::string directory_header(const Entry& entry) {
+std::string directory_header(const WrittenEntry& entry) {
   Record wide;
   if (entry.size >= kSeeZip64) wide.u64(entry.size).u64(entry.size);
   if (entry.offset >= kSeeZip64) wide.u64(entry.offset);
@@ -91,7 +91,7 @@ std::string end_records(std::uint64_t entries, std::uint64_t directory_offset, s
 }  // namespace
 
 void ZipWriter::add(std::string_view name, const std::function<void(const Sink&)>& produce) {
-  Entry entry{name, offset_};
+  WrittenEntry entry{name, offset_};
   write(local_header(entry));
   produce([&](std::string_view piece) {
     entry.checksum = crc32_z(entry.checksum, reinterpret_cast<const Bytef*>(piece.data()), piece.size());

@@ -1,6 +1,6 @@
 #include "fusion/totals.h"
 
-#include <algorithm>
+#include "base/stable_sort.h"
 
 namespace ascendtool::fusion {
 namespace {
@@ -27,7 +27,7 @@ std::vector<Total> totals_of(const Advice& advice) {
     if (is_new) totals.push_back({.types = known->first});
     add(advice, rank, totals[known->second]);
   }
-  std::ranges::stable_sort(totals, is_greater, &Total::gain);
+  sort_stably(totals, is_greater, &Total::gain);
   return totals;
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "dump/file_names.h"
 #include "graph/reading.h"
@@ -86,7 +87,7 @@ Network::Network(const graph::Model& model, bool keep_slices) {
   }
   execution_order_.resize(operators_.size());
   std::iota(execution_order_.begin(), execution_order_.end(), 0);
-  std::ranges::stable_sort(execution_order_, {}, [&](std::size_t op) { return operators_[op].sequence; });
+  sort_stably(execution_order_, {}, [&](std::size_t op) { return operators_[op].sequence; });
   link_inputs();
   form_groups();
   set_default_goldens();

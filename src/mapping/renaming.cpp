@@ -5,15 +5,15 @@
 namespace ascendtool::mapping {
 namespace {
 
-using Names = std::vector<std::string>;
+using OriginNames = std::vector<std::string>;
 using OperatorByOrigin = std::unordered_map<std::string, std::size_t>;
 
-void add_once(Names& names, const std::string& name) {
+void add_once(OriginNames& names, const std::string& name) {
   if (std::ranges::find(names, name) == names.end()) names.push_back(name);
 }
 
-Names float_origins(const Network& layers, const Names& origins) {
-  Names renamed;
+OriginNames float_origins(const Network& layers, const OriginNames& origins) {
+  OriginNames renamed;
   for (const std::string& origin : origins) {
     const std::optional<std::size_t> layer = layers.find(origin);
     if (!layer) continue;
@@ -44,7 +44,7 @@ GoldenName unfused_output(const Network& unfused, std::size_t op, const GoldenNa
 }  // namespace
 
 void point_at_float_model(Network& network, const std::shared_ptr<const Network>& layers) {
-  network.rename_origins([&](const Names& origins) { return float_origins(*layers, origins); },
+  network.rename_origins([&](const OriginNames& origins) { return float_origins(*layers, origins); },
                          [layers](const GoldenName& golden) {
                            const std::optional<std::size_t> layer = layers->find(golden.name);
                            return layer ? layers->output(*layer, golden.output).golden : golden;
@@ -54,8 +54,8 @@ void point_at_float_model(Network& network, const std::shared_ptr<const Network>
 
 void point_at_unfused_run(Network& network, const std::shared_ptr<const Network>& unfused) {
   const OperatorByOrigin last = last_operator_by_origin(*unfused);
-  const auto rename_origins = [&](const Names& origins) {
-    Names renamed;
+  const auto rename_origins = [&](const OriginNames& origins) {
+    OriginNames renamed;
     for (const std::string& origin : origins) {
       if (const auto op = last.find(origin); op != last.end())
         add_once(renamed, unfused->operators()[op->second].name);

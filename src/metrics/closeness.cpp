@@ -5,13 +5,12 @@
 #include <cmath>
 #include <limits>
 
+#include "base/non_finite.h"
 #include "metrics/kernel.h"
 #include "metrics/tiles.h"
 
 namespace ascendtool::metrics {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct RelativeErrors {
   double largest = 0;
@@ -48,14 +47,14 @@ bool is_narrow_float(ElementType type) {
   return type <= ElementType::kHiFloat8 && type != ElementType::kFloat64;
 }
 
-struct Tally {
+struct ClosenessTally {
   PairSums sums;
   PairSums clamped;  ///< with the golden held to the range of the target's type
   RelativeErrors relative;
   bool non_finite_differ = false;
   bool signs_differ = false;  ///< of infinities
 
-  void merge(const Tally& other) {
+  void merge(const ClosenessTally& other) {
     sums.merge(other.sums);
     clamped.merge(other.clamped);
     relative.merge(other.relative);
@@ -116,8 +115,9 @@ struct Tally {
 Closeness measure_closeness(const TensorView& target, const TensorView& golden, double saturation,
                             Workers& workers) {
   const PairWalk walk(target, golden, target.count(), resident_budget(workers.jobs()));
-  const auto whole = sum_tiles<Tally>(
-      walk, workers, [&](Tally& tally, const Tile& a, const Tile& b) { tally.add(a, b, saturation); });
+  const auto whole = sum_tiles<ClosenessTally>(
+      walk, workers,
+      [&](ClosenessTally& tally, const Tile& a, const Tile& b) { tally.add(a, b, saturation); });
   return {
       .non_finite_differ = whole.non_finite_differ,
       .cosine = whole.cosine(),

@@ -5,12 +5,12 @@
 #include <bit>
 #include <limits>
 
+#include "base/non_finite.h"
 #include "metrics/measurement.h"
 
 namespace ascendtool::metrics {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t kWorstElements = 20;
 constexpr std::int64_t kMostChannelRuns = 1024;
 constexpr std::int64_t kLeastPartValues = 1 << 20;
@@ -42,7 +42,7 @@ struct Squares {
   }
 };
 
-struct Tally {
+struct ErrorTally {
   std::vector<std::int64_t> exponents = std::vector<std::int64_t>(kExponents);
   std::vector<Squares> runs;
   TopElements worst;
@@ -61,7 +61,7 @@ struct Tally {
     }
   }
 
-  void merge(const Tally& other) {
+  void merge(const ErrorTally& other) {
     for (std::size_t i = 0; i < kExponents; ++i) exponents[i] += other.exponents[i];
     for (std::size_t i = 0; i < runs.size(); ++i) runs[i].merge(other.runs[i]);
     worst.merge(other.worst);
@@ -100,21 +100,22 @@ ErrorHistogram histogram_of(const std::vector<std::int64_t>& exponents) {
   return {exponents.front(), exponents.back(), first_exponent, {first, end}};
 }
 
-Tally tally_errors(const ElementReader& reader, std::int64_t count, const ChannelGrid& grid,
-                   Workers& workers) {
-  const Tally empty{.runs = std::vector<Squares>(static_cast<std::size_t>(ceil_div(grid.count, grid.width))),
-                    // An exact element is none of the worst.
-                    .worst = TopElements(kWorstElements, std::numeric_limits<double>::min())};
+ErrorTally tally_errors(const ElementReader& reader, std::int64_t count, const ChannelGrid& grid,
+                        Workers& workers) {
+  const ErrorTally empty{
+      .runs = std::vector<Squares>(static_cast<std::size_t>(ceil_div(grid.count, grid.width))),
+      // An exact element is none of the worst.
+      .worst = TopElements(kWorstElements, std::numeric_limits<double>::min())};
   const std::int64_t part_size = std::max(kLeastPartValues, ceil_div(count, kMostParts));
   const auto parts = workers.map(static_cast<std::size_t>(ceil_div(count, part_size)), [&](std::size_t part) {
-    Tally tally = empty;
+    ErrorTally tally = empty;
     const std::int64_t start = static_cast<std::int64_t>(part) * part_size;
     reader.visit(start, std::min(part_size, count - start),
                  [&](std::int64_t first, auto mine, auto golden) { tally.add(grid, first, mine, golden); });
     return tally;
   });
-  Tally whole = empty;
-  for (const Tally& part : parts) whole.merge(part);
+  ErrorTally whole = empty;
+  for (const ErrorTally& part : parts) whole.merge(part);
   return whole;
 }
 
@@ -126,7 +127,7 @@ ErrorDetail detail_errors(const TensorView& mine, const TensorView& golden, std:
   const std::int64_t count = std::min(golden.count(), most_elements) * (reader.count() / golden.count());
   const Shape shape = as_real(golden).shape;
   const ChannelGrid grid = grid_of(shape, channel_axis);
-  const Tally tally = tally_errors(reader, count, grid, workers);
+  const ErrorTally tally = tally_errors(reader, count, grid, workers);
   ErrorDetail detail{shape, histogram_of(tally.exponents), std::nullopt, tally.worst.elements()};
   if (channel_axis < shape.size()) {
     detail.channels = ChannelErrors{channel_axis, grid.width};

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/non_finite.h"
 #include "metrics/shares.h"
 #include "metrics/tiles.h"
 
 namespace ascendtool::metrics {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// Finite and other pairs are summed apart, since the table wants both together while the
 /// first divergence and the gates want the finite ones alone.

@@ -14,6 +14,17 @@ ASCENDTOOL_ALL_FIELDS(Box, origin, extent)
 ASCENDTOOL_ALL_FIELDS(Segment, box, base, axes)
 
 namespace metrics {
+
+/// Where a storage was, for opening it again.
+struct StoragePlace {
+  std::string path;
+  std::uint64_t offset;
+
+  explicit StoragePlace(const Storage& storage)
+      : path(storage.file()->path()), offset(storage.file_offset()) {}
+  bool operator==(const StoragePlace&) const = default;
+};
+
 namespace {
 
 /// A smaller tensor is measured sooner than a file is opened again.
@@ -21,15 +32,6 @@ constexpr std::int64_t kLeastElements = 1 << 16;
 constexpr std::uint64_t kSampleBytes = 4096;
 /// Two of these stay in the second-level cache.
 constexpr std::uint64_t kBlockBytes = 1 << 17;
-
-/// Where a storage was, for opening it again.
-struct Place {
-  std::string path;
-  std::uint64_t offset;
-
-  explicit Place(const Storage& storage) : path(storage.file()->path()), offset(storage.file_offset()) {}
-  bool operator==(const Place&) const = default;
-};
 
 /// All that a measurement depends on but the bytes, and a sample of those.
 void describe(const TensorView& view, RecordWriter& key) {
@@ -56,8 +58,8 @@ bool blocks_are_equal(const Storage& a, const Storage& b, std::uint64_t offset) 
   return std::memcmp(buffer.data(), std::span(buffer).last(size).data(), size) == 0;
 }
 
-bool has_bytes_of(const Place& place, const Storage& storage, Workers& workers) {
-  if (place == Place(storage)) return true;
+bool has_bytes_of(const StoragePlace& place, const Storage& storage, Workers& workers) {
+  if (place == StoragePlace(storage)) return true;
   try {
     const Storage earlier(File::open(place.path), place.offset, storage.size());
     std::atomic<bool> equal = true;
@@ -73,8 +75,8 @@ bool has_bytes_of(const Place& place, const Storage& storage, Workers& workers) 
 }  // namespace
 
 struct MeasureMemo::Entry {
-  Place mine;
-  Place golden;
+  StoragePlace mine;
+  StoragePlace golden;
   std::atomic<bool> has_ended = false;
   std::optional<Measurement> measurement;  ///< set before it ends, unless that is by an error
 

@@ -2,15 +2,14 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <limits>
 #include <vector>
+
+#include "base/non_finite.h"
 
 namespace ascendtool::metrics {
 namespace {
 
 using Array = Eigen::ArrayXd;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Array to_array(std::span<const double> values) {
   return Eigen::Map<const Array>(values.data(), std::ssize(values));

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "base/non_finite.h"
+
 namespace ascendtool::metrics {
 namespace {
-
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 double max_or_nan(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 double min_or_nan(double a, double b) { return std::isnan(a) || a < b ? a : b; }

@@ -11,8 +11,8 @@
 namespace ascendtool::metrics {
 namespace {
 
-constexpr std::int64_t kChunkValues = 1 << 18;
-constexpr std::size_t kBlockValues = 4096;
+constexpr std::int64_t kCountingChunkValues = 1 << 18;
+constexpr std::size_t kCountingBlockValues = 4096;
 
 bool is_floating_point(ElementType type) { return type <= ElementType::kHiFloat8; }
 
@@ -36,9 +36,9 @@ template <class Real>
 AbnormalCounts count_values(ElementType type, const std::byte* raw, std::size_t count) {
   const auto saturation = static_cast<Real>(type == ElementType::kFloat16 ? traits(type).saturation : -1);
   AbnormalCounts counts;
-  std::array<Real, kBlockValues> block;
-  for (std::size_t at = 0; at < count; at += kBlockValues) {
-    const std::size_t size = std::min(kBlockValues, count - at);
+  std::array<Real, kCountingBlockValues> block;
+  for (std::size_t at = 0; at < count; at += kCountingBlockValues) {
+    const std::size_t size = std::min(kCountingBlockValues, count - at);
     decode(type, raw + at * traits(type).bytes(), size, block.data());
     count_block<Real>({block.data(), size}, saturation, counts);
   }
@@ -47,7 +47,7 @@ AbnormalCounts count_values(ElementType type, const std::byte* raw, std::size_t 
 
 AbnormalCounts count_chunk(const RangeReader& reader, std::int64_t first) {
   const ElementTraits& type = traits(reader.value_type());
-  const std::int64_t count = std::min(kChunkValues, reader.count() - first);
+  const std::int64_t count = std::min(kCountingChunkValues, reader.count() - first);
   const auto size = static_cast<std::size_t>(count);
   thread_local std::vector<std::byte> raw;
   raw.resize(std::max(raw.size(), size * type.bytes()));
@@ -61,9 +61,9 @@ AbnormalCounts count_chunk(const RangeReader& reader, std::int64_t first) {
 AbnormalCounts count_abnormal(const TensorView& view, Workers& workers) {
   if (!is_floating_point(traits(view.type).read_as)) return {};
   const RangeReader reader(view);
-  const auto chunks =
-      workers.map(static_cast<std::size_t>(ceil_div(reader.count(), kChunkValues)), [&](std::size_t chunk) {
-        return count_chunk(reader, static_cast<std::int64_t>(chunk) * kChunkValues);
+  const auto chunks = workers.map(
+      static_cast<std::size_t>(ceil_div(reader.count(), kCountingChunkValues)), [&](std::size_t chunk) {
+        return count_chunk(reader, static_cast<std::int64_t>(chunk) * kCountingChunkValues);
       });
   AbnormalCounts counts;
   for (const AbnormalCounts& chunk : chunks) {

@@ -8,11 +8,11 @@
 namespace ascendtool::metrics {
 namespace {
 
-constexpr std::int64_t kChunkValues = 1 << 16;
+constexpr std::int64_t kSummaryChunkValues = 1 << 16;
 
 ValueSummary summarise(std::span<const double> values) {
   // Scaling by a power of two is exact, and keeps the sum of huge float64 values finite.
-  constexpr double kScale = 1.0 / kChunkValues;
+  constexpr double kScale = 1.0 / kSummaryChunkValues;
   ValueSummary summary;
   double scaled_sum = 0;
   for (const double value : values) {
@@ -47,11 +47,11 @@ void merge(const ValueSummary& part, ValueSummary& whole) {
 
 ValueSummary summarise_values(const TensorView& view, Workers& workers) {
   const RangeReader reader(view);
-  const auto parts =
-      workers.map(static_cast<std::size_t>(ceil_div(reader.count(), kChunkValues)), [&](std::size_t chunk) {
-        const std::int64_t first = static_cast<std::int64_t>(chunk) * kChunkValues;
+  const auto parts = workers.map(
+      static_cast<std::size_t>(ceil_div(reader.count(), kSummaryChunkValues)), [&](std::size_t chunk) {
+        const std::int64_t first = static_cast<std::int64_t>(chunk) * kSummaryChunkValues;
         thread_local std::vector<double> values;
-        values.resize(static_cast<std::size_t>(std::min(kChunkValues, reader.count() - first)));
+        values.resize(static_cast<std::size_t>(std::min(kSummaryChunkValues, reader.count() - first)));
         reader.read(first, values);
         return summarise(values);
       });

@@ -40,15 +40,15 @@ std::string cause_of_emptiness(const Entry& entry) {
   return loss == entry.warnings.end() ? entry.path + ": has no profile data" : loss->text();
 }
 
-struct Outcome {
+struct ParseOutcome {
   std::string failure;
   /// Its files have changed since they were listed, or it has steps now, which an entry without a step table
   /// derives from its timeline.
   bool changes_clusters = false;
 };
 
-Outcome parse(const Deferred& deferred, StoreWriter& store, Workers& workers,
-              const ParsingListener& listener) {
+ParseOutcome parse(const Deferred& deferred, StoreWriter& store, Workers& workers,
+                   const ParsingListener& listener) {
   const auto& [stored, before] = deferred;
   EntryFiles files;
   try {
@@ -105,7 +105,7 @@ void parse_deferred(const std::string& store_path, const std::vector<std::int64_
   workers.for_each(wanted.size(), [&](std::size_t i) {
     constexpr double kBegun = 0.01;
     listener.advanced(wanted[i].stored.id, kBegun);
-    const Outcome outcome = parse(wanted[i], writer, workers, listener);
+    const ParseOutcome outcome = parse(wanted[i], writer, workers, listener);
     if (outcome.changes_clusters) are_clusters_stale = true;
     // Before the last has ended, so that whoever waits for that finds all there.
     if (--unfinished == 0 && are_clusters_stale) derive_clusters_again(writer);

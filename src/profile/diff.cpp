@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "base/stable_sort.h"
 #include "profile/import.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/store.h"
@@ -81,9 +82,8 @@ void add_kernels(const Overview& before, const Overview& after, Diff& diff) {
   }
   if (has_types(before) != has_types(after)) return;
   for (auto& [type, change] : by_type) diff.kernels.push_back(std::move(change));
-  std::ranges::stable_sort(diff.kernels, std::greater(), [](const KernelChange& one) {
-    return std::fabs(*one.time_ns.after - *one.time_ns.before);
-  });
+  sort_stably(diff.kernels, std::greater(),
+              [](const KernelChange& one) { return std::fabs(*one.time_ns.after - *one.time_ns.before); });
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/shared_map.h"
+#include "base/stable_sort.h"
 #include "profile/clusters.h"
 #include "profile/import_items.h"
 #include "profile/read/discovery.h"
@@ -15,7 +16,7 @@
 namespace ascendtool::profile {
 namespace {
 
-struct Outcome {
+struct ImportOutcome {
   Entry entry;
   std::int64_t id = 0;
   bool has_data = false;
@@ -42,7 +43,7 @@ std::vector<ImportItem> items_of(std::vector<EntryFiles> entries, Source preferr
 
 /// So that no large one is left to the end.
 void sort_largest_first(std::vector<ImportItem>& items) {
-  std::ranges::stable_sort(items, std::greater(), &ImportItem::bytes);
+  sort_stably(items, std::greater(), &ImportItem::bytes);
 }
 
 class Importer {
@@ -51,9 +52,9 @@ class Importer {
       : request_(request), store_(store), job_(job) {}
 
   /// In the order of `entries`.
-  std::vector<Outcome> import_all(std::vector<EntryFiles> entries) {
+  std::vector<ImportOutcome> import_all(std::vector<EntryFiles> entries) {
     std::vector<ImportItem> items = plan(std::move(entries));
-    std::vector<Outcome> outcomes =
+    std::vector<ImportOutcome> outcomes =
         job_.workers.map(items.size(), [&](std::size_t i) { return kept(items[i]); });
     std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
     sort_largest_first(items);
@@ -78,7 +79,7 @@ class Importer {
   }
 
   /// What was unreadable may have been so for a reason that no fingerprint shows, such as a permission.
-  Outcome kept(const ImportItem& item) {
+  ImportOutcome kept(const ImportItem& item) {
     std::optional<Entry> entry = store_.unchanged(item.key);
     if (!entry || std::ranges::count(entry->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
       return {};
@@ -92,9 +93,9 @@ class Importer {
 };
 
 /// Returns the entries' numbers in the store.
-std::vector<std::int64_t> list_entries(std::vector<Outcome> outcomes, Import& import) {
+std::vector<std::int64_t> list_entries(std::vector<ImportOutcome> outcomes, Import& import) {
   Profile& profile = import.profile;
-  for (const Outcome& outcome : outcomes) {
+  for (const ImportOutcome& outcome : outcomes) {
     profile.warnings.insert(profile.warnings.end(), outcome.entry.warnings.begin(),
                             outcome.entry.warnings.end());
     if (!outcome.has_data && outcome.entry.warnings.empty())
@@ -102,14 +103,14 @@ std::vector<std::int64_t> list_entries(std::vector<Outcome> outcomes, Import& im
           {WarningCode::kNoData, outcome.entry.path, "has no profile data; did the profiler's export end?"});
     import.unchanged_entries += outcome.is_unchanged ? 1 : 0;
   }
-  std::erase_if(outcomes, [](const Outcome& outcome) { return !outcome.has_data; });
+  std::erase_if(outcomes, [](const ImportOutcome& outcome) { return !outcome.has_data; });
   std::vector<Entry*> entries;
   entries.reserve(outcomes.size());
-  for (Outcome& outcome : outcomes) entries.push_back(&outcome.entry);
+  for (ImportOutcome& outcome : outcomes) entries.push_back(&outcome.entry);
   number_captures(entries);
-  std::ranges::sort(outcomes, is_listed_before, &Outcome::entry);
+  std::ranges::sort(outcomes, is_listed_before, &ImportOutcome::entry);
   std::vector<std::int64_t> ids;
-  for (Outcome& outcome : outcomes) {
+  for (ImportOutcome& outcome : outcomes) {
     ids.push_back(outcome.id);
     profile.entries.push_back(std::move(outcome.entry));
   }
@@ -149,7 +150,7 @@ Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
   Discovery found = discover_some(paths, job);
   std::vector<ImportItem> items = items_of(std::move(found.entries), preferred, job.workers);
   sort_largest_first(items);
-  std::vector<Outcome> outcomes(items.size());
+  std::vector<ImportOutcome> outcomes(items.size());
   import_items(items, {.preferred = preferred}, job, [&](const ImportItem& item, ImportedEntry imported) {
     outcomes[item.position] = {.entry = std::move(imported.entry), .has_data = imported.prepared.has_value()};
   });

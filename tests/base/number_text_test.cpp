@@ -8,10 +8,10 @@
 #include <limits>
 #include <random>
 
+#include "base/non_finite.h"
+
 namespace ascendtool {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 std::string printed(double value) {
   std::array<char, kMaxFixedLength> text{};

@@ -151,9 +151,9 @@ TEST_F(ConvertCommand, WritesOverflowRecordsAsJson) {
   scratch.write("Opdebug.Node_OpDebug.1.2.3",
                 op_debug_dump(new_overflow_record(0, 3, {1, 2, 3, 4, 5, 6, 0xA0, 0xB0, 9, 10})));
   convert("-d Opdebug.Node_OpDebug.1.2.3 -out o");
-  std::string json = scratch.read("o/Opdebug.Node_OpDebug.1.2.3.output.0.json");
-  std::erase_if(json, [](char c) { return c == ' ' || c == '\n'; });
-  EXPECT_EQ(json,
+  std::string record = scratch.read("o/Opdebug.Node_OpDebug.1.2.3.output.0.json");
+  std::erase_if(record, [](char c) { return c == ' ' || c == '\n'; });
+  EXPECT_EQ(record,
             R"({"magic":"0x5a5a5a5a","version":0,"acc_list":{"valid":1,"acc_type":"SDMA","rsv":0,)"
             R"("data_len":80,"data":{"model_id":1,"stream_id":2,"task_id":3,"task_type":4,"context_id":5,)"
             R"("thread_id":6,"src_addr":"0xa0","dst_addr":"0xb0","channel_id":9,"status":10}}})");

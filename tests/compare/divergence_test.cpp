@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/non_finite.h"
 #include "tensor/dice.h"
 
 namespace ascendtool::compare {
@@ -12,7 +13,6 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kFloor = 0x1p-7;
 
 struct Network {

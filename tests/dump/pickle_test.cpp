@@ -14,7 +14,7 @@ using namespace std::string_literals;
 /// The opcodes between PROTO and STOP.
 Pickle pickle_of(const std::string& body) { return {"\x80\x02" + body + '.', "x.pt"}; }
 
-std::string failure_of(const std::string& body) {
+std::string unpickling_failure(const std::string& body) {
   return test::error_of([&] { pickle_of(body); });
 }
 
@@ -63,7 +63,7 @@ TEST(Pickle, SaysWhatIsDamaged) {
       {"NN\x93", "a global has no name"},
       {"\xff", "the opcode 0xff is unknown"},
   };
-  for (const auto& [body, cause] : cases) EXPECT_THAT(failure_of(body), HasSubstr(cause));
+  for (const auto& [body, cause] : cases) EXPECT_THAT(unpickling_failure(body), HasSubstr(cause));
 }
 
 }  // namespace

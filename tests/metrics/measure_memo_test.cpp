@@ -13,15 +13,15 @@ namespace ascendtool::metrics {
 namespace {
 
 constexpr std::int64_t kSide = 600;
-constexpr std::int64_t kCount = kSide * kSide;
+constexpr std::int64_t kElements = kSide * kSide;
 
 class Memo : public testing::Test {
  protected:
   /// A file of ones, but for `value` at `position`.
   TensorView square(const std::string& name, std::int64_t position = 0, char value = 1) const {
-    std::string bytes(kCount, 1);
+    std::string bytes(kElements, 1);
     bytes[position] = value;
-    return dense_view(ElementType::kInt8, {File::open(scratch.write(name, bytes)), 0, kCount},
+    return dense_view(ElementType::kInt8, {File::open(scratch.write(name, bytes)), 0, kElements},
                       {kSide, kSide});
   }
 
@@ -37,13 +37,13 @@ class Memo : public testing::Test {
 TEST_F(Memo, DoesNotReadTheGoldenAgainForEqualBytes) {
   const TensorView golden = square("golden");
   EXPECT_EQ(largest_error(square("output", 5, 3), golden), 2);
-  std::fstream(scratch.path("golden")).seekp(kCount - 1).put(100);
+  std::fstream(scratch.path("golden")).seekp(kElements - 1).put(100);
   EXPECT_EQ(largest_error(square("input", 5, 3), golden), 2);
 }
 
 TEST_F(Memo, SeesOneByteThatDiffersOnEitherSide) {
   EXPECT_EQ(largest_error(square("output"), square("golden")), 0);
-  for (const std::int64_t position : {std::int64_t{0}, kCount / 2, kCount - 1}) {
+  for (const std::int64_t position : {std::int64_t{0}, kElements / 2, kElements - 1}) {
     EXPECT_EQ(largest_error(square("input", position, 4), square("equal")), 3) << position;
     EXPECT_EQ(largest_error(square("equal"), square("other", position, 6)), 5) << position;
   }
@@ -63,7 +63,7 @@ TEST_F(Memo, TellsViewsAndOptionsApart) {
 TEST_F(Memo, MeasuresAgainIfTheFirstFileIsGoneOrWasCutShort) {
   const TensorView golden = square("golden");
   const TensorView output = square("output", 5, 3);
-  ASSERT_EQ(::truncate(scratch.path("output").c_str(), kCount - 1), 0);
+  ASSERT_EQ(::truncate(scratch.path("output").c_str(), kElements - 1), 0);
   EXPECT_THAT(test::error_of([&] { largest_error(output, golden); }), testing::HasSubstr("became shorter"));
   EXPECT_EQ(largest_error(square("input", 5, 3), golden), 2);
   ASSERT_EQ(::unlink(scratch.path("output").c_str()), 0);

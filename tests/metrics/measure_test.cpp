@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "base/non_finite.h"
 #include "metrics/reference.h"
 #include "tensor/encoding.h"
 
@@ -15,8 +16,6 @@ namespace {
 using enum ElementType;
 using Values = std::vector<double>;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kLowestFloat = std::numeric_limits<float>::lowest();
 
 TensorView vector_of(const Values& values, ElementType type = kFloat32) {

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/non_finite.h"
 #include "tensor/encoding.h"
 #include "tensor/simd_targets.h"
 #include "tensor/tile_kernels.h"
@@ -16,9 +17,6 @@ namespace {
 
 using enum ElementType;
 using Values = std::vector<double>;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 double value_of(ElementType type, std::uint64_t code) {
   return traits(type).to_double(reinterpret_cast<const std::byte*>(&code));

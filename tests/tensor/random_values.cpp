@@ -6,11 +6,10 @@
 #include <array>
 #include <limits>
 
+#include "base/non_finite.h"
+
 namespace ascendtool::test {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 struct Pattern {
   const char* name;

@@ -10,7 +10,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kAdviseIntroduction =
     R"(Finds the Cube and Vector operators that could run as one kernel in the Unified Buffer but do not, and ranks
 them by their estimated gain. MODEL is an .om file, ATC's JSON, a ge_proto or ge_onnx dump, or ONNX. It is
 never changed.
@@ -21,7 +21,7 @@ Exit status: 0 done, with advice or without; 2 bad usage or unusable input; 3 do
 profile was unreadable.
 )";
 
-constexpr const char* kExamples = R"(  ascendtool advise model.om
+constexpr const char* kAdviseExamples = R"(  ascendtool advise model.om
   ascendtool advise model.om -o out                       also out/report.html and out/advice.json
   ascendtool advise model.om --profile PROF_000001        rank by measured time
   ascendtool advise model.om --patterns my_kernels.yaml    with lines such as these:
@@ -69,7 +69,7 @@ Paths write_results(const fusion::Advice& advice, report::advise::Totals totals,
 }  // namespace
 
 ExitStatus advise_command(Arguments arguments) {
-  CommandLine line("advise", kIntroduction, kExamples);
+  CommandLine line("advise", kAdviseIntroduction, kAdviseExamples);
   Options options;
   options.declare(line);
   line.parse(arguments);

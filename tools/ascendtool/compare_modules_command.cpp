@@ -6,7 +6,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kCompareModulesIntroduction =
     R"(Compares two PyTorch or MindSpore dumps item by item, and names the layer where the error starts.
 It takes the options of `msprobe compare`, and writes the same table.
 
@@ -16,7 +16,7 @@ Usage: ascendtool compare -tp TARGET -gp GOLDEN [OPTION...]
 Exit status: 0 done; 1 a gate failed; 2 bad usage or unusable input; 3 done, but some file was unreadable.
 )";
 
-constexpr const char* kExamples = R"(  ascendtool compare -tp npu_dump -gp gpu_dump -o out
+constexpr const char* kCompareModulesExamples = R"(  ascendtool compare -tp npu_dump -gp gpu_dump -o out
   ascendtool compare -tp npu_dump/step0 -gp gpu_dump/step0 --rank 0,1 --xlsx
   ascendtool compare -tp npu_dump -gp gpu_dump --suggest-mapping mapping.yaml --report out/report.html
   ascendtool compare -tp npu_dump -gp gpu_dump --fail-on divergence --fail-if 'NormRelativeErr>0.05'
@@ -58,7 +58,7 @@ void declare_old_options(CommandLine& line) {
 }  // namespace
 
 ExitStatus compare_modules_command(Arguments arguments, const Processes& processes) {
-  CommandLine line("compare", kIntroduction, kExamples);
+  CommandLine line("compare", kCompareModulesIntroduction, kCompareModulesExamples);
   ModuleOptions options;
   options.request.view = compare::modules::View::kTable;
   options.output_folder = "./output";

@@ -11,7 +11,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kCompareIntroduction =
     R"(Compares device dumps with golden tensors, and names the operator where the error starts.
 It takes the options of `msaccucmp.py compare`, and writes the same files.
 
@@ -22,7 +22,7 @@ Usage: ascendtool compare -m MINE [-g GOLDEN] [OPTION...]
 Exit status: 0 done; 1 a gate failed; 2 bad usage or unusable input; 3 done, but some file was unreadable.
 )";
 
-constexpr const char* kExamples =
+constexpr const char* kCompareExamples =
     R"(  ascendtool compare -m dump -g golden -f model.om -out out --report out/report.html
   ascendtool compare -m dump -g golden -f model.json -op conv1       one tensor, element by element
   ascendtool compare -m dump_new -g dump_old                         two device runs
@@ -301,7 +301,7 @@ class CompareParser {
 
   const Spelling& spelling_;
   bool as_msprobe_;
-  CommandLine line_{"compare", kIntroduction, kExamples};
+  CommandLine line_{"compare", kCompareIntroduction, kCompareExamples};
   CompareArguments parsed_;
   compare::Request& request_ = parsed_.request;
   compare::SingleTensorRequest single_;

@@ -7,7 +7,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kConvertIntroduction =
     R"(Writes the tensors of device dumps as .npy, .pt or .bin files, as stored or in another layout.
 It takes the options of `msaccucmp.py convert`, and writes the same files.
 
@@ -16,7 +16,7 @@ Usage: ascendtool convert -d DUMPS [OPTION...]
 Exit status: 0 done; 2 bad usage or unusable input; 3 done, but some file or tensor could not be converted.
 )";
 
-constexpr const char* kExamples =
+constexpr const char* kConvertExamples =
     R"(  ascendtool convert -d dump -out npy                        every tensor, as stored
   ascendtool convert -d dump -out npy -f NCHW                without blocks and padding
   ascendtool convert -d dump -out pt -t pt                   for torch.load
@@ -108,7 +108,7 @@ std::string summary_text(const convert::Conversion& conversion) {
 }  // namespace
 
 ExitStatus convert_command(Arguments arguments) {
-  CommandLine line("convert", kIntroduction, kExamples);
+  CommandLine line("convert", kConvertIntroduction, kConvertExamples);
   convert::ConvertRequest request;
   convert::LayoutChange change;
   CommonOptions common;

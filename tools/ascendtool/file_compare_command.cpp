@@ -7,7 +7,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kFileCompareIntroduction =
     R"(Compares two .npy or .pt files, and saves eight metrics in file_result_TIME.txt.
 It takes the options of `msaccucmp.py file_compare`. `ascendtool compare` has more metrics, and gates.
 
@@ -16,7 +16,7 @@ Usage: ascendtool file_compare -m MINE -g GOLDEN [OPTION...]
 Exit status: 0 done; 2 bad usage, an unreadable file, or shapes that differ.
 )";
 
-constexpr const char* kExamples = "  ascendtool file_compare -m mine.npy -g golden.npy -out out\n";
+constexpr const char* kFileCompareExamples = "  ascendtool file_compare -m mine.npy -g golden.npy -out out\n";
 
 /// All but KullbackLeiblerDivergence and StandardDeviation.
 constexpr const char* kMetricNumbers = "0,1,2,3,6,7,8,9";
@@ -31,7 +31,7 @@ std::string summary_text(const compare::Run& run, const std::vector<std::string>
 }  // namespace
 
 ExitStatus file_compare_command(Arguments arguments) {
-  CommandLine line("file_compare", kIntroduction, kExamples);
+  CommandLine line("file_compare", kFileCompareIntroduction, kFileCompareExamples);
   compare::Request request{.algorithms = {kMetricNumbers}};
   std::string output_folder = ".";
   CommonOptions common;

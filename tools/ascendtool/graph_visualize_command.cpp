@@ -5,7 +5,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kGraphVisualizeIntroduction =
     R"(Shows the module trees of two PyTorch or MindSpore dumps side by side, and names the layer where the error
 starts. It takes the options of `msprobe graph_visualize`, and writes index.html, which needs no server,
 and graph.json.
@@ -15,7 +15,8 @@ Usage: ascendtool graph-visualize -tp TARGET [-gp GOLDEN] -o FOLDER [OPTION...]
 Exit status: 0 done; 1 a gate failed; 2 bad usage or unusable input; 3 done, but some file was unreadable.
 )";
 
-constexpr const char* kExamples = R"(  ascendtool graph-visualize -tp npu_dump -gp gpu_dump -o out
+constexpr const char* kGraphVisualizeExamples =
+    R"(  ascendtool graph-visualize -tp npu_dump -gp gpu_dump -o out
   ascendtool graph-visualize -tp npu_dump -gp gpu_dump -o out --suggest-mapping mapping.yaml
   ascendtool graph-visualize -i compare.json -o out -lm mapping.yaml --fail-on divergence
   ascendtool graph-visualize -tp npu_dump -o out -oc                 where does NaN or Inf start?
@@ -69,7 +70,7 @@ struct MergeOptions {
 }  // namespace
 
 ExitStatus graph_visualize_command(Arguments arguments) {
-  CommandLine line("graph-visualize", kIntroduction, kExamples);
+  CommandLine line("graph-visualize", kGraphVisualizeIntroduction, kGraphVisualizeExamples);
   ModuleOptions options;
   MergeOptions merge;
   options.declare_inputs(line);

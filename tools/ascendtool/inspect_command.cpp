@@ -5,7 +5,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kInspectIntroduction =
     R"(Shows what device dumps, .npy and .pt files hold: each tensor's type, layout and shape; the minimum, maximum
 and mean of its finite values; and how many are NaN, infinite or zero. Of a model (.om, ATC's JSON, a GE
 dump or ONNX) it shows the chip, the inputs and outputs, and the operators. Folders are searched at any depth.
@@ -15,7 +15,7 @@ Usage: ascendtool inspect PATH... [OPTION...]
 Exit status: 0 done; 2 bad usage or nothing readable; 3 done, but some file was unreadable.
 )";
 
-constexpr const char* kExamples =
+constexpr const char* kInspectExamples =
     R"(  ascendtool inspect dump/Conv2D.conv1.4.3.1700000000004000
   ascendtool inspect mine.npy golden.pt
   ascendtool inspect model.om
@@ -31,7 +31,7 @@ std::string summary_text(const convert::Inspection& inspection) {
 }  // namespace
 
 ExitStatus inspect_command(Arguments arguments) {
-  CommandLine line("inspect", kIntroduction, kExamples);
+  CommandLine line("inspect", kInspectIntroduction, kInspectExamples);
   std::vector<std::string> paths;
   auto version = dump::DumpVersion::kTwo;
   CommonOptions common;

@@ -8,7 +8,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kOverflowIntroduction =
     R"(Reads the Opdebug files that the device writes with overflow detection on, and shows the operators that
 overflowed first. It takes the options of `msaccucmp.py overflow`, and writes the same files.
 
@@ -17,7 +17,7 @@ Usage: ascendtool overflow -d FOLDER [OPTION...]
 Exit status: 0 done, overflow or not; 2 bad usage or unusable input; 3 done, but some file was unreadable.
 )";
 
-constexpr const char* kExamples =
+constexpr const char* kOverflowExamples =
     R"(  ascendtool overflow -d dump -out out           the first overflow, with its operator's tensors as .npy
   ascendtool overflow -d dump -out out -n 5      the first five
 )";
@@ -53,7 +53,7 @@ std::string summary_text(const convert::OverflowAnalysis& analysis, const std::v
 }  // namespace
 
 ExitStatus overflow_command(Arguments arguments) {
-  CommandLine line("overflow", kIntroduction, kExamples);
+  CommandLine line("overflow", kOverflowIntroduction, kOverflowExamples);
   std::string dump_folder;
   std::string output_folder = ".";
   std::size_t most = 1;

@@ -8,7 +8,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kProfileDiffIntroduction =
     R"(Says what changed between two profiles: the time of each step, of each operator type, and the peak memory. Each
 is a store, or anything that profile-import takes.
 
@@ -17,7 +17,7 @@ Usage: ascendtool profile-diff BEFORE AFTER [OPTION...]
 Exit status: 0 done; 1 the gate failed; 2 bad usage or unusable input; 3 done, but some file was unreadable.
 )";
 
-constexpr const char* kExamples = R"(  ascendtool profile-diff last_week today
+constexpr const char* kProfileDiffExamples = R"(  ascendtool profile-diff last_week today
   ascendtool profile-diff baseline_store ./result_dir --fail-if-slower 5
 )";
 
@@ -39,7 +39,7 @@ report::profiles::PaceGate judge(const profile::Diff& diff, double most_percent)
 }  // namespace
 
 ExitStatus profile_diff_command(Arguments arguments) {
-  CommandLine line("profile-diff", kIntroduction, kExamples);
+  CommandLine line("profile-diff", kProfileDiffIntroduction, kProfileDiffExamples);
   std::vector<std::string> paths;
   std::optional<double> most_percent;
   auto preferred = profile::Source::kDatabase;

@@ -10,7 +10,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kProfileImportIntroduction =
     R"(Reads the output of Ascend's profilers, from one card or a cluster, into a store, and says where the time went and
 which ranks and links are slow. Each PATH is searched at any depth, and is never written to. Importing again skips
 what has not changed, and drops what the PATHs no longer hold.
@@ -20,7 +20,7 @@ Usage: ascendtool profile-import PATH... -o STORE [OPTION...]
 Exit status: 0 done; 2 bad usage or no usable profile; 3 done, but some file was unreadable, cut short or raw.
 )";
 
-constexpr const char* kExamples = R"(  ascendtool profile-import ./result_dir -o store
+constexpr const char* kProfileImportExamples = R"(  ascendtool profile-import ./result_dir -o store
   ascendtool profile-import node0 node1 -o store --cluster-output .     also as msprof-analyze would
   ascendtool profile-import trace_view.json -o store --json
   mpirun -n 8 ascendtool profile-import --mpi /shared/run -o /shared/store
@@ -50,7 +50,7 @@ std::string summary_text(const profile::Profile& profile, const std::string& sto
 }
 
 ExitStatus import_on(Arguments arguments, const Processes& processes) {
-  CommandLine line("profile-import", kIntroduction, kExamples);
+  CommandLine line("profile-import", kProfileImportIntroduction, kProfileImportExamples);
   profile::ImportRequest request;
   std::string cluster_folder;
   CommonOptions common;

@@ -7,7 +7,7 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr const char* kIntroduction =
+constexpr const char* kProfileQueryIntroduction =
     R"(Runs one statement of SQLite's SQL over all ranks of a store. It can only read. Among the tables are slice,
 counter, flow, kernel, step, memory, allocation and communication; times are in nanoseconds.
 
@@ -17,7 +17,7 @@ Usage: ascendtool profile-query STORE 'SQL' [--csv | --json]
 Exit status: 0 done; 2 bad usage, no store, or a query that fails.
 )";
 
-constexpr const char* kExamples =
+constexpr const char* kProfileQueryExamples =
     R"(  ascendtool profile-query store 'SELECT type, sum(dur_ns) AS ns FROM kernel GROUP BY 1 ORDER BY 2 DESC LIMIT 5'
   ascendtool profile-query store 'SELECT name, start_ns, dur_ns FROM slice WHERE rank = 3' --csv > rank3.csv
 )";
@@ -41,7 +41,7 @@ std::string tables_json(const std::vector<profile::TableListing>& tables) {
 
 ExitStatus profile_query_command(Arguments arguments) {
   using report::profiles::ResultForm;
-  CommandLine line("profile-query", kIntroduction, kExamples);
+  CommandLine line("profile-query", kProfileQueryIntroduction, kProfileQueryExamples);
   std::vector<std::string> words;
   bool as_csv = false;
   bool lists_tables = false;

@@ -20,7 +20,7 @@ namespace {
 
 namespace view = profile::view;
 
-constexpr const char* kIntroduction =
+constexpr const char* kProfileViewIntroduction =
     R"(Serves a viewer for a store, or for anything that profile-import takes: the timeline, operators, memory, a cluster's
 summary and communication, and SQL. A profile is never written to: it is first imported into a store under
 ~/.cache/ascendtool ($XDG_CACHE_HOME moves that). The server listens on 127.0.0.1 only; from another machine, reach it
@@ -32,7 +32,7 @@ Usage: ascendtool profile-view STORE [OPTION...]
 Exit status: 0 stopped; 2 bad usage, no usable profile, or a port that is taken.
 )";
 
-constexpr const char* kExamples = R"(  ascendtool profile-view ./result_dir
+constexpr const char* kProfileViewExamples = R"(  ascendtool profile-view ./result_dir
   ascendtool profile-view store --port 9000
   ascendtool profile-view today --baseline last_week      with the differences of profile-diff
   ascendtool profile-view store --port 0 --json           for scripts: prints {"url": "..."} once it listens
@@ -113,7 +113,7 @@ std::string address_text(const server::HttpServer& server) {
 }  // namespace
 
 ExitStatus profile_view_command(Arguments arguments) {
-  CommandLine line("profile-view", kIntroduction, kExamples);
+  CommandLine line("profile-view", kProfileViewIntroduction, kProfileViewExamples);
   std::vector<std::string> paths;
   server::PortChoice port;
   std::string baseline;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool {
 namespace {
 
@@ -20,7 +22,7 @@ constexpr std::uint64_t kSlack = 4;
 std::vector<Bundle> make_bundles(std::span<const std::uint64_t> item_bytes, std::size_t threads) {
   std::vector<std::size_t> order(item_bytes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t item) { return item_bytes[item]; });
+  sort_stably(order, std::greater(), [&](std::size_t item) { return item_bytes[item]; });
   std::uint64_t left = std::accumulate(item_bytes.begin(), item_bytes.end(), kOpeningBytes * order.size());
   const auto share = [&] { return left / (kSlack * threads); };
   const std::uint64_t least = std::min(kLeastBundleBytes, share());

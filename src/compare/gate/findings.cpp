@@ -6,6 +6,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool::compare {
 
 void Findings::add(GateFailure failure, double excess, const Remedy& remedy) {
@@ -14,7 +16,7 @@ void Findings::add(GateFailure failure, double excess, const Remedy& remedy) {
 }
 
 GateOutcome Findings::outcome() && {
-  std::ranges::stable_sort(findings_, {}, [](const Finding& finding) {
+  sort_stably(findings_, {}, [](const Finding& finding) {
     return std::tuple(finding.failure.result, finding.failure.row.value_or(SIZE_MAX));
   });
   GateOutcome outcome{.idle = std::move(idle_)};
@@ -27,8 +29,7 @@ GateOutcome Findings::outcome() && {
     outcome.failures.push_back(std::move(finding.failure));
   }
   for (FailedCondition& failed : outcome.conditions) {
-    std::ranges::stable_sort(failed.failures, std::greater(),
-                             [&](std::size_t i) { return findings_[i].excess; });
+    sort_stably(failed.failures, std::greater(), [&](std::size_t i) { return findings_[i].excess; });
     const double worst = findings_[failed.failures.front()].excess;
     if (const auto remedy = remedies_.find(failed.condition); remedy != remedies_.end()) {
       failed.remedy = std::isfinite(worst) ? remedy->second(worst) : "no threshold would have passed";

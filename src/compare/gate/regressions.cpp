@@ -2,18 +2,17 @@
 
 #include <cmath>
 #include <deque>
-#include <limits>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "base/csv.h"
+#include "base/non_finite.h"
 #include "base/number_text.h"
 #include "base/text.h"
 
 namespace ascendtool::compare {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// Covers the six decimals that a baseline was written with.
 constexpr double kSlack = 1e-5;
 constexpr std::string_view kCondition = "baseline";

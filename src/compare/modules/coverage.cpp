@@ -10,7 +10,7 @@ namespace {
 using mapping::NodeKind;
 using mapping::Partners;
 
-constexpr std::size_t kNamesShown = 3;
+constexpr std::size_t kUnmatchedNamesShown = 3;
 
 /// Outer modules first, as a mapping starts with those.
 std::string unmatched_names(const ModuleTree& tree, const Partners& partners) {
@@ -18,9 +18,9 @@ std::string unmatched_names(const ModuleTree& tree, const Partners& partners) {
   std::vector<std::string> others;
   for (const NodeId id : tree.depth_first()) {
     std::vector<std::string>& names = tree[id].kind == NodeKind::kModule ? modules : others;
-    if (partners[id] == kNoNode && names.size() < kNamesShown) names.push_back(tree[id].name);
+    if (partners[id] == kNoNode && names.size() < kUnmatchedNamesShown) names.push_back(tree[id].name);
   }
-  return list_first(modules.empty() ? others : modules, kNamesShown);
+  return list_first(modules.empty() ? others : modules, kUnmatchedNamesShown);
 }
 
 std::string too_few_matches(const Result& result, const Partners& golden_partners, const Request& request) {
@@ -54,7 +54,7 @@ std::string unmatched_layers(const ModuleTree& tree, const Partners& partners) {
     if (node.parent != kNoNode && partners[node.parent] == kNoNode) continue;
     if (const auto [layer, is_new] = seen.insert(as_in_mapping(node, tree)); is_new) layers.push_back(*layer);
   }
-  return layers.empty() ? "" : list_first(layers, kNamesShown);
+  return layers.empty() ? "" : list_first(layers, kUnmatchedNamesShown);
 }
 
 }  // namespace

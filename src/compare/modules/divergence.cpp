@@ -1,8 +1,8 @@
 #include "compare/modules/divergence.h"
 
 #include <algorithm>
-#include <limits>
 
+#include "base/non_finite.h"
 #include "base/text.h"
 #include "compare/jump_rule.h"
 #include "compare/modules/statistics.h"
@@ -15,7 +15,6 @@ using dump::DumpMode;
 using dump::Item;
 using dump::Statistic;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kEightBitFloor = 0x1p-2;
 /// Statistics are noisier than whole tensors, so their error must rise further.
 constexpr double kStatisticsJumpFactor = 3;

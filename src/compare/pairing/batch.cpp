@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/folder.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "compare/pairing/folders.h"
 #include "dump/path_hints.h"
@@ -142,7 +143,7 @@ std::vector<BatchItem> find_batch(const Request& request, Job& job) {
     fail_file(request.my_path, "nothing was compared: none of its models has a network in {}",
               request.network_path);
   // By the names of the result files.
-  std::ranges::stable_sort(items, {}, [](const BatchItem& item) { return item.name + "_result"; });
+  sort_stably(items, {}, [](const BatchItem& item) { return item.name + "_result"; });
   return items;
 }
 

@@ -11,7 +11,7 @@
 namespace ascendtool::compare {
 namespace {
 
-constexpr std::size_t kNamesShown = 5;
+constexpr std::size_t kFilesShown = 5;
 
 bool is_array_name(const std::string& file_name) { return file_name.ends_with(".npy"); }
 
@@ -82,7 +82,7 @@ void check_paths(const Request& request) {
 dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job) {
   if (!folder.nameless_files().empty()) {
     job.warn(fmt::format("{}: no line of mapping.csv gives the real name of {}", folder.path(),
-                         list_first(folder.nameless_files(), kNamesShown)));
+                         list_first(folder.nameless_files(), kFilesShown)));
   }
   return folder;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/stable_sort.h"
 #include "base/text.h"
 
 namespace ascendtool::compare {
@@ -19,7 +20,7 @@ constexpr auto kTypesWithoutTask = std::to_array<std::string_view>(
 std::vector<std::size_t> ends_of_l1_group(const mapping::Network& network, std::vector<std::size_t> dumped,
                                           const DumpTimes& times) {
   if (dumped.empty()) return {};
-  std::ranges::stable_sort(dumped, {}, [&](std::size_t op) { return times[op]; });
+  sort_stably(dumped, {}, [&](std::size_t op) { return times[op]; });
   const std::vector<mapping::Operator>& operators = network.operators();
   if (operators[dumped.front()].origins == operators[dumped.back()].origins) return {dumped.back()};
   return {dumped.front(), dumped.back()};

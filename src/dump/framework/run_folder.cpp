@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/folder_walk.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "dump/file_names.h"
 
@@ -13,7 +14,7 @@ namespace ascendtool::dump {
 namespace {
 
 constexpr std::string_view kDumpFile = "dump.json";
-constexpr std::size_t kNamesShown = 5;
+constexpr std::size_t kFoldersShown = 5;
 
 std::optional<std::uint64_t> number_behind(std::string_view prefix, std::string_view name) {
   return name.starts_with(prefix) ? parse_digits(name.substr(prefix.size())) : std::nullopt;
@@ -103,13 +104,13 @@ void check_file(const std::string& path) {
   if (file_name_of(absolute_path(folder)) == "dump_tensor_data") refuse_part_of_dump(folder);
   if (const std::vector<std::string> runs = runs_below(folder); !runs.empty()) {
     fail_file(folder, "is too high above the dumps; pass {}{}", runs.size() > 1 ? "one of " : "",
-              list_first(runs, kNamesShown));
+              list_first(runs, kFoldersShown));
   }
   const std::vector<std::string> names = names_in(folder);
   const bool has_operator_dumps = std::ranges::any_of(
       names, [](const std::string& name) { return parse_device_name(name) || parse_array_name(name); });
   fail_file(folder, "holds no dump.json, rankN/dump.json or stepN/rankN/dump.json; {}{}",
-            names.empty() ? "it is empty" : "it has " + list_first(names, kNamesShown),
+            names.empty() ? "it is empty" : "it has " + list_first(names, kFoldersShown),
             has_operator_dumps ? "; for dumps of operators use `compare -m FOLDER -g FOLDER`" : "");
 }
 
@@ -125,7 +126,7 @@ std::vector<DumpLocation> find_framework_dumps(const std::string& path) {
   if (dumps.empty()) fail_no_dump(path);
 
   const auto key = [](const DumpLocation& dump) { return std::tie(dump.step, dump.rank); };
-  std::ranges::stable_sort(dumps, {}, key);
+  sort_stably(dumps, {}, key);
   if (const auto twice = std::ranges::adjacent_find(dumps, {}, key); twice != dumps.end()) {
     fail_file(path, "{} and {} are both rank {} of one step; pass one of them", twice[0].path, twice[1].path,
               twice->rank.value_or(0));

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "dump/file_names.h"
 #include "mapping/modules/parallel_merge.h"
@@ -53,7 +54,7 @@ void take_far_end(Node& whole, const Node& later) {
   const auto is_far = [&](const dump::Item& item) { return item.form->group == far; };
   std::erase_if(whole.items, is_far);
   std::ranges::copy_if(later.items, std::back_inserter(whole.items), is_far);
-  std::ranges::stable_sort(whole.items, {}, [](const dump::Item& item) { return item.form->group; });
+  sort_stably(whole.items, {}, [](const dump::Item& item) { return item.form->group; });
   whole.has_entry = whole.has_entry || later.has_entry;
   whole.merges.insert(whole.merges.end(), later.merges.begin(), later.merges.end());
 }

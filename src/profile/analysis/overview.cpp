@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "profile/analysis/slowness.h"
 #include "profile/model/numbers.h"
 
@@ -57,7 +58,7 @@ void add_kernels(const std::vector<const Entry*>& entries, Overview& overview) {
     }
   }
   for (auto& [type, total] : by_type) overview.kernels.push_back(std::move(total));
-  std::ranges::stable_sort(overview.kernels, std::greater(), &KernelTotal::total_ns);
+  sort_stably(overview.kernels, std::greater(), &KernelTotal::total_ns);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "profile/analysis/slowness.h"
 #include "profile/model/numbers.h"
 
@@ -22,7 +23,7 @@ struct Traffic {
   double gb_per_s() const { return size_mb / time_ms; }
 };
 
-std::string_view kind_of(std::string_view name) {
+std::string_view collective_kind(std::string_view name) {
   constexpr std::string_view kTotal = "-total";
   return name.substr(0, name.ends_with(kTotal) ? name.size() - kTotal.size() : name.find("__"));
 }
@@ -55,7 +56,7 @@ class HighQuarter {
 
 /// Small messages are slower by nature, so peers have half to twice the size.
 void find_typical_bandwidths(std::vector<Traffic>& alike) {
-  std::ranges::stable_sort(alike, {}, &Traffic::size_mb);
+  sort_stably(alike, {}, &Traffic::size_mb);
   HighQuarter peers;
   auto first = alike.begin();
   auto end = alike.begin();
@@ -75,14 +76,14 @@ std::map<std::pair<std::string_view, std::string_view>, std::vector<Traffic>> tr
     if (link.source == link.target || link.transport == "LOCAL" || link.key.name.starts_with("Total") ||
         link.is_sample())
       continue;
-    Traffic& sum = sums[{link.source, link.target, link.transport, kind_of(link.key.name), link.key.step,
-                         link.key.group}];
+    Traffic& sum = sums[{link.source, link.target, link.transport, collective_kind(link.key.name),
+                         link.key.step, link.key.group}];
     sum = {&link, sum.size_mb + link.size_mb, sum.time_ms + link.time_ms};
   }
   std::map<std::pair<Text, Text>, std::vector<Traffic>> alike;
   for (const auto& [key, sum] : sums) {
     if (sum.size_mb >= kLeastSizeMb && sum.time_ms > 0 && std::isfinite(sum.gb_per_s()))
-      alike[{sum.link->transport, kind_of(sum.link->key.name)}].push_back(sum);
+      alike[{sum.link->transport, collective_kind(sum.link->key.name)}].push_back(sum);
   }
   return alike;
 }

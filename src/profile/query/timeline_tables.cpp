@@ -3,8 +3,8 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::string_view kInteger = "INTEGER";
-constexpr std::string_view kText = "TEXT";
+constexpr std::string_view kSqlInteger = "INTEGER";
+constexpr std::string_view kSqlText = "TEXT";
 constexpr double kByTime = 1000;
 constexpr double kByRow = 10;
 
@@ -78,10 +78,15 @@ class SliceRows final : public BlockRows<SliceItem> {
   };
 
   static std::vector<RankColumn> columns() {
-    return {
-        {"name", kText},   {"start_ns", kInteger, kByTime}, {"dur_ns", kInteger},        {"process", kText},
-        {"thread", kText}, {"lane", kInteger, kByRow},      {"depth", kInteger, kByRow}, {"category", kText},
-        {"args", kText}};
+    return {{"name", kSqlText},
+            {"start_ns", kSqlInteger, kByTime},
+            {"dur_ns", kSqlInteger},
+            {"process", kSqlText},
+            {"thread", kSqlText},
+            {"lane", kSqlInteger, kByRow},
+            {"depth", kSqlInteger, kByRow},
+            {"category", kSqlText},
+            {"args", kSqlText}};
   }
 
   SliceRows(RankReader& reader, std::span<const Range> bounds)
@@ -108,8 +113,10 @@ class CounterRows final : public BlockRows<SampleItem> {
   enum Column : std::uint8_t { kProcess, kName, kUnit, kMember, kTime, kValue, kSeries };
 
   static std::vector<RankColumn> columns() {
-    return {{"process", kText},           {"name", kText},   {"unit_id", kText},          {"member", kText},
-            {"ts_ns", kInteger, kByTime}, {"value", "REAL"}, {"series", kInteger, kByRow}};
+    return {{"process", kSqlText},           {"name", kSqlText},
+            {"unit_id", kSqlText},           {"member", kSqlText},
+            {"ts_ns", kSqlInteger, kByTime}, {"value", "REAL"},
+            {"series", kSqlInteger, kByRow}};
   }
 
   CounterRows(RankReader& reader, std::span<const Range> bounds)
@@ -132,9 +139,9 @@ class CounterRows final : public BlockRows<SampleItem> {
 class FlowRows final : public BlockRows<FlowItem> {
  public:
   static std::vector<RankColumn> columns() {
-    return {{"category", kText},      {"from_ns", kInteger, kByTime}, {"from_lane", kInteger},
-            {"from_depth", kInteger}, {"from_start_ns", kInteger},    {"to_ns", kInteger},
-            {"to_lane", kInteger},    {"to_depth", kInteger},         {"to_start_ns", kInteger}};
+    return {{"category", kSqlText},      {"from_ns", kSqlInteger, kByTime}, {"from_lane", kSqlInteger},
+            {"from_depth", kSqlInteger}, {"from_start_ns", kSqlInteger},    {"to_ns", kSqlInteger},
+            {"to_lane", kSqlInteger},    {"to_depth", kSqlInteger},         {"to_start_ns", kSqlInteger}};
   }
 
   FlowRows(RankReader& reader, std::span<const Range> bounds) : BlockRows(reader, {}, {}, bounds[1]) {}

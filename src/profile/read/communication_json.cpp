@@ -15,7 +15,7 @@ constexpr std::string_view kNoStep = "step";
 /// Takes the value under a key.
 using KeyVisitor = std::function<void(const CallKey& key)>;
 
-CallKey key_of(std::string_view step, std::string_view text) {
+CallKey call_key_of(std::string_view step, std::string_view text) {
   std::string buffer;
   return parse_call_key(step, unescaped(text, buffer));
 }
@@ -25,7 +25,7 @@ bool for_each_key(JsonCursor& json, const KeyVisitor& visit) {
   bool is_flat = false;
   const auto take = [&](std::string_view step, std::string_view text, std::optional<bool> is_p2p) {
     if (text.starts_with("Total")) return void(json.raw());
-    CallKey key = key_of(step, text);
+    CallKey key = call_key_of(step, text);
     key.is_p2p = is_p2p.value_or(key.is_p2p);
     visit(key);
   };
@@ -46,7 +46,7 @@ void for_each_cluster_key(JsonCursor& json, const KeyVisitor& visit) {
   json.for_each_member([&](std::string_view ranks) {
     json.for_each_member([&](std::string_view step) {
       json.for_each_member([&](std::string_view text) {
-        CallKey key = key_of(step, text);
+        CallKey key = call_key_of(step, text);
         key.is_p2p = key.is_p2p || ranks == "p2p";
         visit(key);
       });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stable_sort.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
@@ -64,7 +65,7 @@ std::optional<MemoryDigest> TableWriter::memory() const {
 
 void TableWriter::describe(Entry& entry) const {
   for (const auto& [type, total] : kernels_) entry.kernels.push_back(total);
-  std::ranges::stable_sort(entry.kernels, std::greater(), &KernelTotal::total_ns);
+  sort_stably(entry.kernels, std::greater(), &KernelTotal::total_ns);
   entry.memory = memory();
   if (source_ == Source::kDatabase) return;
   const std::set<std::int64_t>& devices = kernel_devices_.empty() ? memory_devices_ : kernel_devices_;

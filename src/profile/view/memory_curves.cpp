@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "profile/model/numbers.h"
 #include "profile/view/stored_numbers.h"
 #include "profile/view/stored_rows.h"
@@ -47,7 +48,7 @@ Pools read_pools(const Card& card, bool by_stream) {
     pools.series.push_back({std::string(rows.text(component)), StoredNumbers::if_any(stream),
                             StoredNumbers::if_any(device), std::move(records)});
   }
-  std::ranges::stable_sort(pools.series, {}, &MemorySeries::component);
+  sort_stably(pools.series, {}, &MemorySeries::component);
   return pools;
 }
 

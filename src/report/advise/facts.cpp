@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/stable_sort.h"
 #include "base/text.h"
 
 namespace ascendtool::report::advise {
@@ -24,7 +25,7 @@ void add_rows(std::string_view role, std::span<const Tensor> tensors, std::vecto
 
 std::string commonest_types(const fusion::ModelFacts& facts) {
   std::vector<std::pair<std::string, std::size_t>> types(facts.types.begin(), facts.types.end());
-  std::ranges::stable_sort(types, [](const auto& a, const auto& b) { return a.second > b.second; });
+  sort_stably(types, [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<std::string> texts;
   texts.reserve(types.size());
   for (const auto& [type, count] : types) texts.push_back(fmt::format("{} {}", count, type));

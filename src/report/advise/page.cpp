@@ -66,7 +66,7 @@ Json model_json(const fusion::ModelFacts& facts) {
           {"fusedOperators", facts.fused_operators}};
 }
 
-Json total_json(const fusion::Total& total, const Advice& advice) {
+Json page_total_json(const fusion::Total& total, const Advice& advice) {
   return {{"types", total.types},
           {"count", total.ranks.size()},
           {"savedBytes", value_or_null(total.gain.saved_bytes)},
@@ -104,20 +104,21 @@ Json explanations_json(std::span<const Explanation> explanations) {
 Json overview_json(const Advice& advice, Totals totals) {
   std::vector<std::string> warnings = advice.warnings;
   for (const FileError& error : advice.timings.unreadable) warnings.emplace_back(error.what());
-  return {{"version", ASCENDTOOL_VERSION},
-          {"modelPath", advice.request.model_path},
-          {"profilePath", text_or_null(advice.request.profile_path)},
-          {"model", model_json(advice.facts)},
-          {"headline", headline(advice, totals)},
-          {"caveats", caveats(advice)},
-          {"warnings", warnings},
-          {"reasons", explanations_json(block_reasons())},
-          {"kinds", explanations_json(finding_kinds())},
-          {"totals", list_of(totals, [&](const fusion::Total& total) { return total_json(total, advice); })},
-          {"recommendations", recommendations_json(advice, totals)},
-          {"blocked", Json::array()},
-          {"findings", Json::array()},
-          {"graphs", Json::array()}};
+  return {
+      {"version", ASCENDTOOL_VERSION},
+      {"modelPath", advice.request.model_path},
+      {"profilePath", text_or_null(advice.request.profile_path)},
+      {"model", model_json(advice.facts)},
+      {"headline", headline(advice, totals)},
+      {"caveats", caveats(advice)},
+      {"warnings", warnings},
+      {"reasons", explanations_json(block_reasons())},
+      {"kinds", explanations_json(finding_kinds())},
+      {"totals", list_of(totals, [&](const fusion::Total& total) { return page_total_json(total, advice); })},
+      {"recommendations", recommendations_json(advice, totals)},
+      {"blocked", Json::array()},
+      {"findings", Json::array()},
+      {"graphs", Json::array()}};
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <limits>
 
 #include "base/folder.h"
+#include "base/non_finite.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "report/convert/documents.h"
@@ -13,9 +13,6 @@
 
 namespace ascendtool::report {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// Over all values, as NumPy has it: here a NaN or an infinity is the point.
 std::string range_text(const metrics::ValueSummary& values) {

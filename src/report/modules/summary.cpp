@@ -1,8 +1,7 @@
 #include "report/modules/summary.h"
 
-#include <algorithm>
-
 #include "base/number_text.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "report/compare/answer.h"
 
@@ -101,8 +100,7 @@ void show_overview(const Run& run, Screen& screen) {
   listed.reserve(run.results.size());
   for (const Summary& summary : run.results) listed.push_back(&summary);
   if (listed.size() > kResultsListed) {
-    std::ranges::stable_sort(listed, std::greater(),
-                             [](const Summary* summary) { return tone_of(*summary); });
+    sort_stably(listed, std::greater(), [](const Summary* summary) { return tone_of(*summary); });
     listed.resize(kResultsListed);
   }
   std::vector<TableRow> rows;

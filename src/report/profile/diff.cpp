@@ -13,7 +13,7 @@ namespace {
 
 using namespace profile;
 
-constexpr std::size_t kMostRows = 12;
+constexpr std::size_t kMostDiffRows = 12;
 
 std::string percent_text(const Change& change) {
   if (const std::optional<double> percent = change.percent()) return fmt::format("{:+.1f}%", *percent);
@@ -50,7 +50,7 @@ void show_answer(const Diff& diff, Screen& screen) {
 void show_steps(const Diff& diff, Screen& screen) {
   if (diff.steps.empty()) return;
   std::vector<TableRow> rows;
-  for (const StepChange& step : std::span(diff.steps).first(std::min(diff.steps.size(), kMostRows))) {
+  for (const StepChange& step : std::span(diff.steps).first(std::min(diff.steps.size(), kMostDiffRows))) {
     const auto& [before, after] = step;
     rows.push_back({name_of(step), duration_text(before.longest_ns), duration_text(after.longest_ns),
                     percent_text({before.longest_ns, after.longest_ns}),
@@ -64,10 +64,10 @@ void show_steps(const Diff& diff, Screen& screen) {
   screen.table(
       {"step", "before", "after", "change", "computing", "exposed communication", "free", "preparing"}, rows,
       "lrrrrrrr");
-  if (diff.steps.size() > kMostRows)
-    screen.line(
-        fmt::format("  and {}; --json has them all", count_of(diff.steps.size() - kMostRows, "more step")),
-        Tone::kFaint);
+  if (diff.steps.size() > kMostDiffRows)
+    screen.line(fmt::format("  and {}; --json has them all",
+                            count_of(diff.steps.size() - kMostDiffRows, "more step")),
+                Tone::kFaint);
   if (diff.unpaired_steps > 0)
     screen.line(fmt::format("  Not shown, but counted in the mean: {} without a partner.",
                             count_of(diff.unpaired_steps, "step")),
@@ -78,7 +78,7 @@ void show_kernels(const Diff& diff, Screen& screen) {
   if (diff.kernels.empty()) return;
   std::vector<TableRow> rows;
   for (const auto& [type, count, time] : diff.kernels) {
-    if (rows.size() == kMostRows || (time.before == time.after && count.before == count.after)) continue;
+    if (rows.size() == kMostDiffRows || (time.before == time.after && count.before == count.after)) continue;
     rows.push_back({type, duration_text(*time.before), duration_text(*time.after),
                     difference_text(*time.before, *time.after), percent_text(time),
                     count.before == count.after ? brief(*count.after)
@@ -116,7 +116,7 @@ Json change_json(const Change& change) {
           {"percent", value_or_null(change.percent())}};
 }
 
-Json step_json(const StepChange& step) {
+Json step_change_json(const StepChange& step) {
   const auto of = [&](double StepOverview::* time) {
     return change_json({step.before.*time, step.after.*time});
   };
@@ -154,7 +154,7 @@ std::string diff_json(const Diff& diff, const std::optional<PaceGate>& gate) {
        {"kernel_ns", change_json(diff.kernel_ns)},
        {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},
        {"peak_reserved_bytes", change_json(diff.peak_reserved_bytes)},
-       {"steps", list_of(diff.steps, step_json)},
+       {"steps", list_of(diff.steps, step_change_json)},
        {"unpaired_steps", diff.unpaired_steps},
        {"operators", list_of(diff.kernels, kernel_json)},
        {"warnings", warnings_json(diff.warnings)}});

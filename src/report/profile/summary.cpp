@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/number_text.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "profile/model/ranks.h"
 #include "report/profile/outputs.h"
@@ -98,7 +99,7 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
   screen.gap();
   screen.line(title, Tone::kStrong);
   std::vector<SlowLink> links = cluster.slow_links;
-  std::ranges::stable_sort(links, {}, &SlowLink::share_of_typical);
+  sort_stably(links, {}, &SlowLink::share_of_typical);
   show_findings(cluster.slow_ranks, "slow_rank", Tone::kBad, slow_rank_text, screen);
   show_findings(links, "slow_link", Tone::kBad, slow_link_text, screen);
   show_findings(cluster.slow_stages, "slow_stage", Tone::kCaution, slow_stage_text, screen);

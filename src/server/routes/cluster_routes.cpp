@@ -1,5 +1,6 @@
 // Summary and Communication.
 
+#include "base/stable_sort.h"
 #include "profile/view/cluster/call_rows.h"
 #include "profile/view/cluster/lateness.h"
 #include "profile/view/cluster/matrix.h"
@@ -32,7 +33,7 @@ Json findings_json(const profile::Cluster& cluster) {
   };
   add_delays("rank", cluster.slow_ranks);
   std::vector<profile::SlowLink> links = cluster.slow_links;
-  std::ranges::stable_sort(links, {}, &profile::SlowLink::share_of_typical);
+  sort_stably(links, {}, &profile::SlowLink::share_of_typical);
   for (const profile::SlowLink& link : links) {
     findings.push_back({{"kind", "link"},
                         {"source", link.source},
@@ -169,7 +170,7 @@ Answer slowest_route(const Asking& asking) {
       {{"is_judged", cards.has_value()}, {"cards", cards ? list_of(*cards, card_json) : Json::array()}});
 }
 
-constexpr auto kRoutes = std::to_array<Route>({
+constexpr auto kClusterRoutes = std::to_array<Route>({
     {"cluster", cluster_route},
     {"cluster/groups", groups_route},
     {"cluster/matrix", matrix_route},
@@ -179,6 +180,6 @@ constexpr auto kRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> cluster_routes() { return kRoutes; }
+std::span<const Route> cluster_routes() { return kClusterRoutes; }
 
 }  // namespace ascendtool::server

@@ -144,7 +144,7 @@ Answer memory_route(const Asking& asking) {
        {"curves", curves}});
 }
 
-constexpr auto kRoutes = std::to_array<Route>({
+constexpr auto kPictureRoutes = std::to_array<Route>({
     {"outlines", outlines_route},
     {"viewport", viewport_route},
     {"flows", flows_route},
@@ -154,6 +154,6 @@ constexpr auto kRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> picture_routes() { return kRoutes; }
+std::span<const Route> picture_routes() { return kPictureRoutes; }
 
 }  // namespace ascendtool::server

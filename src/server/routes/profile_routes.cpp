@@ -201,7 +201,7 @@ Answer diff_route(const Asking& asking) {
   return {.body = report::profiles::diff_json(diff, std::nullopt)};
 }
 
-constexpr auto kRoutes = std::to_array<Route>({
+constexpr auto kProfileRoutes = std::to_array<Route>({
     {"profile", profile_route},
     {"status", status_route},
     {"parse", parse_route, true},
@@ -213,6 +213,6 @@ constexpr auto kRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> profile_routes() { return kRoutes; }
+std::span<const Route> profile_routes() { return kProfileRoutes; }
 
 }  // namespace ascendtool::server

@@ -157,7 +157,7 @@ Answer clocks_route(const Asking& asking) {
   }));
 }
 
-constexpr auto kRoutes = std::to_array<Route>({
+constexpr auto kSliceRoutes = std::to_array<Route>({
     {"slice", detail_route},
     {"slice/pick", pick_route},
     {"slice/step", step_route},
@@ -169,6 +169,6 @@ constexpr auto kRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> slice_routes() { return kRoutes; }
+std::span<const Route> slice_routes() { return kSliceRoutes; }
 
 }  // namespace ascendtool::server

@@ -18,7 +18,7 @@ constexpr std::size_t kMostTextMib = 256;
 constexpr std::size_t kPieceBytes = 1 << 20;
 
 /// By the columns' names. The rest are told by their endings or cells.
-constexpr auto kKinds = std::to_array<std::pair<std::string_view, std::string_view>>({
+constexpr auto kColumnKinds = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"moment",
      "start_ns ts_ns end_ns release_ns active_release_ns launch_ns forward_start_ns backward_end_ns"},
     {"count", "count ranks blocks"},
@@ -32,7 +32,7 @@ constexpr auto kKinds = std::to_array<std::pair<std::string_view, std::string_vi
 std::string_view kind_of(const ResultTable& table, std::size_t column) {
   if (table.shows_all_columns) return "any";
   const std::string& name = table.names()[column];
-  for (const auto& [kind, names] : kKinds) {
+  for (const auto& [kind, names] : kColumnKinds) {
     if (std::ranges::count(split(names, ' '), name) > 0) return kind;
   }
   if (name.ends_with("_ns")) return "duration";
@@ -238,7 +238,7 @@ Answer schema_route(const Asking& asking) {
                                      }));
 }
 
-constexpr auto kRoutes = std::to_array<Route>({
+constexpr auto kTableRoutes = std::to_array<Route>({
     {"table", table_route},
     {"table.csv", csv_route},
     {"cancel", cancel_route, true},
@@ -248,6 +248,6 @@ constexpr auto kRoutes = std::to_array<Route>({
 
 }  // namespace
 
-std::span<const Route> table_routes() { return kRoutes; }
+std::span<const Route> table_routes() { return kTableRoutes; }
 
 }  // namespace ascendtool::server

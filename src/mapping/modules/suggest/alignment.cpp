@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "mapping/modules/suggest/contest.h"
 #include "mapping/modules/suggest/evidence.h"
 #include "mapping/modules/suggest/habits.h"
@@ -196,7 +197,7 @@ class Aligner {
 
   /// What is inside a kept pair is paired later, within it. Returns whether any was kept.
   bool keep_outermost(std::vector<ModulePair> won) {
-    std::ranges::stable_sort(won, std::greater(), [&](const ModulePair& pair) {
+    sort_stably(won, std::greater(), [&](const ModulePair& pair) {
       return target_[pair.target].size + golden_[pair.golden].size;
     });
     std::set<std::size_t> kept_targets;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool::mapping {
 namespace {
 
@@ -53,7 +55,7 @@ std::vector<Contest::Winner> Contest::winners(double least_in_order, double leas
         candidates.push_back({row, column, in_order[row] == column});
     }
   }
-  std::ranges::stable_sort(candidates, std::greater(), [&](const Winner& pair) {
+  sort_stably(candidates, std::greater(), [&](const Winner& pair) {
     return at(pair.row, pair.column) + (pair.in_order ? kOrderBonus : 0);
   });
   std::vector<bool> row_taken(rows_);

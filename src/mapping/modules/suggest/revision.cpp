@@ -14,7 +14,7 @@ namespace {
 using Positions = std::vector<std::size_t>;
 
 /// Modules of both sides that may be paired only with each other.
-struct Group {
+struct ModuleGroup {
   Positions targets;
   Positions goldens;
 };
@@ -22,8 +22,8 @@ struct Group {
 constexpr std::size_t kAlone = SIZE_MAX;
 
 /// One model, and the position of each module's partner.
-struct Side {
-  explicit Side(const Outline& modules) : outline(modules), partners(modules.size(), kAlone) {}
+struct PairedModel {
+  explicit PairedModel(const Outline& modules) : outline(modules), partners(modules.size(), kAlone) {}
 
   std::size_t first_inside(std::size_t position) const { return position + 1 - outline[position].size; }
   bool is_alone(std::size_t position) const { return partners[position] == kAlone; }
@@ -83,8 +83,8 @@ class Reviser {
   }
 
   void keep_innermost(const std::vector<ModulePair>& draft) {
-    Side target = target_;
-    Side golden = golden_;
+    PairedModel target = target_;
+    PairedModel golden = golden_;
     for (const ModulePair& pair : draft) {
       target.partners[pair.target] = pair.golden;
       golden.partners[pair.golden] = pair.target;
@@ -98,7 +98,7 @@ class Reviser {
     }
   }
 
-  Contest weigh_all(const Group& group) const {
+  Contest weigh_all(const ModuleGroup& group) const {
     const Frame models{target_.outline.back(), golden_.outline.back()};
     Contest contest(group.targets.size(), group.goldens.size());
     contest.fill([&](std::size_t row, std::size_t column) {
@@ -110,9 +110,10 @@ class Reviser {
   }
 
   /// The unpaired leaves, by the pairs that run just before and after them.
-  std::map<std::pair<std::size_t, std::size_t>, Group> gaps() const {
-    std::map<std::pair<std::size_t, std::size_t>, Group> found;
-    for (const auto& [side, members] : {std::pair(&target_, &Group::targets), {&golden_, &Group::goldens}}) {
+  std::map<std::pair<std::size_t, std::size_t>, ModuleGroup> gaps() const {
+    std::map<std::pair<std::size_t, std::size_t>, ModuleGroup> found;
+    for (const auto& [side, members] :
+         {std::pair(&target_, &ModuleGroup::targets), {&golden_, &ModuleGroup::goldens}}) {
       std::size_t before = kAlone;
       Positions leaves;
       for (std::size_t i = 0; i + 1 < side->outline.size(); ++i) {
@@ -130,7 +131,7 @@ class Reviser {
     return found;
   }
 
-  void fill(const Group& gap) {
+  void fill(const ModuleGroup& gap) {
     // In a longer gap, having the same neighbours says little.
     constexpr std::size_t kLongestGap = 8;
     if (std::max(gap.targets.size(), gap.goldens.size()) > kLongestGap) return;
@@ -139,13 +140,14 @@ class Reviser {
   }
 
   /// Each group holds the same pairs, so on each side its members wrap one another.
-  std::vector<Group> containers_by_content() const {
+  std::vector<ModuleGroup> containers_by_content() const {
     // A set of pairs is known by the sum of a random number for each.
     std::mt19937_64 random(target_.outline.size());
     std::vector<std::uint64_t> marks(target_.outline.size());
     std::ranges::generate(marks, std::ref(random));
-    std::map<std::uint64_t, Group> by_sum;
-    for (const auto& [side, members] : {std::pair(&target_, &Group::targets), {&golden_, &Group::goldens}}) {
+    std::map<std::uint64_t, ModuleGroup> by_sum;
+    for (const auto& [side, members] :
+         {std::pair(&target_, &ModuleGroup::targets), {&golden_, &ModuleGroup::goldens}}) {
       std::vector<std::uint64_t> sum_before{0};
       for (std::size_t i = 0; i + 1 < side->outline.size(); ++i) {
         const std::uint64_t inside = sum_before[i] - sum_before[side->first_inside(i)];
@@ -154,7 +156,7 @@ class Reviser {
                              (side->is_alone(i) ? 0 : marks[side == &target_ ? i : side->partners[i]]));
       }
     }
-    std::vector<Group> groups;
+    std::vector<ModuleGroup> groups;
     for (auto& [sum, group] : by_sum) {
       if (!group.targets.empty() && !group.goldens.empty()) groups.push_back(std::move(group));
     }
@@ -163,10 +165,10 @@ class Reviser {
 
   /// Where the evidence cannot tell wrappers apart, the classes that go together elsewhere decide. One rule
   /// then serves all their instances.
-  void pair_wrappers(const std::vector<Group>& groups) {
+  void pair_wrappers(const std::vector<ModuleGroup>& groups) {
     std::vector<Contest> contests;
     ClassAffinity affinity;
-    for (const Group& group : groups) {
+    for (const ModuleGroup& group : groups) {
       const Contest& contest = contests.emplace_back(weigh_all(group));
       const double best = contest.best();
       for (std::size_t row = 0; row < group.targets.size(); ++row) {
@@ -179,7 +181,7 @@ class Reviser {
     for (std::size_t i = 0; i < groups.size(); ++i) pair_wrappers(groups[i], contests[i], affinity);
   }
 
-  void pair_wrappers(const Group& group, Contest& contest, const ClassAffinity& affinity) {
+  void pair_wrappers(const ModuleGroup& group, Contest& contest, const ClassAffinity& affinity) {
     constexpr double kAffinityWeight = 6;
     // Several pairs in common outweigh a difference in the rest, such as experts that were not called.
     constexpr std::ptrdiff_t kMostCredit = 6;
@@ -211,8 +213,8 @@ class Reviser {
   /// Of a pair of wrappers against the best pair of their group.
   static constexpr double kMostShortfall = 4;
 
-  Side target_;
-  Side golden_;
+  PairedModel target_;
+  PairedModel golden_;
   Comparable comparable_;
   std::vector<ModulePair> pairs_;
   std::map<std::pair<std::size_t, std::size_t>, std::string> doubts_;  // of the draft's containers

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool::mapping {
 namespace {
 
@@ -125,7 +127,7 @@ class RuleWriter {
       class_order.try_emplace(rule.class_name, rule.class_name == kTopLayer ? 0 : class_order.size() + 1);
       positions.push_back(positions.size());
     }
-    std::ranges::stable_sort(positions, {}, [&](std::size_t i) {
+    sort_stably(positions, {}, [&](std::size_t i) {
       return std::pair(class_order[mapping_.rules()[i].class_name], orders_[i]);
     });
     LayerMapping sorted;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/letter_case.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 
 namespace ascendtool::profile::view {
@@ -25,7 +26,7 @@ std::vector<LateCall> late_calls_of(const Traffic& traffic, const TrafficChoice&
         calls.push_back({&group, &call, part});
     }
   }
-  std::ranges::stable_sort(calls, std::greater(), &LateCall::late_ns);
+  sort_stably(calls, std::greater(), &LateCall::late_ns);
   return calls;
 }
 
@@ -48,7 +49,7 @@ std::optional<std::vector<SlowCard>> slowest_cards(const Traffic& traffic, const
     const std::int64_t late_ns = longest_ns - total_ns;
     if (late_ns > 0 && late_ns >= longest_ns / 10) cards.push_back({rank, total_ns, late_ns});
   }
-  std::ranges::stable_sort(cards, std::greater(), &SlowCard::late_ns);
+  sort_stably(cards, std::greater(), &SlowCard::late_ns);
   cards.resize(std::min(cards.size(), kMostCards));
   for (SlowCard& card : cards) {
     card.worst_calls = late_calls_of(traffic, choice, card.rank);

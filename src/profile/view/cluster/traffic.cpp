@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 
+#include "base/stable_sort.h"
 #include "profile/analysis/slowness.h"
 #include "profile/model/ranks.h"
 #include "profile/store/rank_reader.h"
@@ -136,7 +137,7 @@ void complete(TrafficGroup& group) {
   const bool is_listed = !ranks.empty();
   for (GroupCall& call : group.calls) {
     if (!std::ranges::is_sorted(call.parts, {}, &CallPart::rank))
-      std::ranges::stable_sort(call.parts, {}, &CallPart::rank);
+      sort_stably(call.parts, {}, &CallPart::rank);
     call.longest_ns = std::ranges::max(call.parts, {}, &CallPart::elapsed_ns).elapsed_ns;
     group.is_p2p = group.is_p2p || call.is_p2p;
     for (std::size_t i = 0; !is_listed && i < call.parts.size(); ++i) ranks.insert(call.parts[i].rank);
@@ -174,7 +175,7 @@ Traffic::Traffic(const std::string& store_path, const ListedCluster& cluster) {
   }
   for (const auto& step : in_step_order(StepNames(steps.begin(), steps.end())))
     steps_.push_back(step.value_or(""));
-  std::ranges::stable_sort(groups_, {}, &TrafficGroup::ranks);
+  sort_stably(groups_, {}, &TrafficGroup::ranks);
 }
 
 std::span<const TrafficGroup> Traffic::groups(const TrafficChoice& choice) const {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/letter_case.h"
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "profile/view/stored_numbers.h"
 #include "profile/view/stored_rows.h"
@@ -68,7 +69,7 @@ std::vector<Peak> peaks_in(const Card& card, Table table) {
   for (const auto& [key, peak] : found)
     peaks.push_back(
         {std::string(rows.text(key.first)), StoredNumbers::if_any(key.second), peak.bytes, peak.ts_ns});
-  std::ranges::stable_sort(peaks, {}, &Peak::component);
+  sort_stably(peaks, {}, &Peak::component);
   return peaks;
 }
 

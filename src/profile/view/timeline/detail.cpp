@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stable_sort.h"
 #include "profile/read/json_cursor.h"
 #include "profile/view/stored_rows.h"
 #include "profile/view/timeline/finding.h"
@@ -97,7 +98,7 @@ std::optional<KernelFacts> KernelIndex::facts_of(const Timeline& timeline, const
   const std::int64_t start_ns = slice.item.start_ns;
   std::vector near(std::ranges::lower_bound(rows_, std::pair(start_ns - kTableErrorNs, Range().first)),
                    std::ranges::upper_bound(rows_, std::pair(start_ns + kTableErrorNs, Range().last)));
-  std::ranges::stable_sort(near, {}, [&](const auto& row) { return std::abs(row.first - start_ns); });
+  sort_stably(near, {}, [&](const auto& row) { return std::abs(row.first - start_ns); });
   StoredRows row(near.empty() ? "" : file_, Table::kKernel);
   for (const auto& [ns, id] : near) {
     if (!row.move_to(id) || row.text("name") != timeline.name_of(slice.item)) continue;

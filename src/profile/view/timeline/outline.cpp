@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stable_sort.h"
 #include "base/text.h"
 #include "profile/store/bytes.h"
 #include "profile/view/listing.h"
@@ -176,12 +177,12 @@ Outline read_outline(const std::string& rank_file) {
   std::vector<ListedProcess> processes;
   processes.reserve(by_pid.size());
   for (auto& [pid, listed] : by_pid) processes.push_back(std::move(listed));
-  std::ranges::stable_sort(processes, is_shown_before);
+  sort_stably(processes, is_shown_before);
 
   Outline outline;
   for (auto& [process, order, lanes] : processes) {
-    std::ranges::stable_sort(lanes, is_lane_before);
-    std::ranges::stable_sort(process.counters, natural_less, &Counter::name);
+    sort_stably(lanes, is_lane_before);
+    sort_stably(process.counters, natural_less, &Counter::name);
     for (ListedLane& listed : lanes) {
       listed.lane.process = outline.processes.size();
       process.lanes.push_back(listed.lane.id);

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "base/stable_sort.h"
+
 namespace ascendtool::profile::view {
 namespace {
 
@@ -144,7 +146,7 @@ Activity activity_of(const Timeline& timeline, Range time_ns, std::size_t parts)
   const Outline& outline = timeline.outline();
   Activity activity;
   for (const auto& [id, lane] : outline.lanes) add_steps(timeline, lane, activity.steps);
-  std::ranges::stable_sort(activity.steps, {}, &SliceItem::start_ns);
+  sort_stably(activity.steps, {}, &SliceItem::start_ns);
   activity.steps.resize(std::min(activity.steps.size(), kMostSteps));
   std::vector<std::int64_t> computing = overlap_lanes(outline, "Computing");
   if (outline.lane_ids(Role::kOverlap).empty()) computing = outline.lane_ids(Role::kHardware);
