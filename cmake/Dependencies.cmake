@@ -1,24 +1,93 @@
-# Libraries come from the system. tools/packages.sh names their Debian packages.
+# Libraries come from the system. All are looked for before any is reported, so that one message names
+# everything that is missing.
+
+set(missing_dependencies "")
+
+# require(NAME DEBIAN_PACKAGE CONDITION...)
+macro(require name package)
+  if(NOT (${ARGN}))
+    string(APPEND missing_dependencies "\n  ${name} (on Debian: ${package})")
+  endif()
+endmacro()
+
+# require_cmake_package(NAME DEBIAN_PACKAGE [FIND_PACKAGE_OPTION...])
+macro(require_cmake_package name package)
+  find_package(${name} QUIET ${ARGN})
+  require(${name} ${package} ${name}_FOUND)
+endmacro()
+
+# find_pkg_config_module(PREFIX MODULE...) sets PREFIX_FOUND and makes PkgConfig::PREFIX. CMake would keep
+# its first answer even if the library has been removed since, so it is made to ask again.
+macro(find_pkg_config_module prefix)
+  unset(${prefix}_FOUND CACHE)
+  if(PkgConfig_FOUND)
+    pkg_check_modules(${prefix} QUIET IMPORTED_TARGET ${ARGN})
+  endif()
+endmacro()
 
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(simdjson REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(PkgConfig REQUIRED)
+require_cmake_package(PkgConfig pkg-config)
+require_cmake_package(fmt libfmt-dev)
+require_cmake_package(hwy libhwy-dev)
+require_cmake_package(simdjson libsimdjson-dev)
+require_cmake_package(SQLite3 libsqlite3-dev)
+require_cmake_package(yaml-cpp libyaml-cpp-dev)
+find_pkg_config_module(MINIZIP minizip zlib)
+require("minizip with zlib" "libminizip-dev zlib1g-dev" MINIZIP_FOUND)
+find_pkg_config_module(ZSTD libzstd)
+require(zstd libzstd-dev ZSTD_FOUND)
+
 # Debian describes it to pkg-config alone, and conda-forge to CMake alone.
-pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib)
+find_pkg_config_module(HTTPLIB cpp-httplib)
 if(HTTPLIB_FOUND)
   set(HTTPLIB_TARGET PkgConfig::HTTPLIB)
 else()
-  find_package(httplib REQUIRED)
+  find_package(httplib QUIET)
   set(HTTPLIB_TARGET httplib::httplib)
 endif()
-pkg_check_modules(MINIZIP REQUIRED IMPORTED_TARGET minizip zlib)
-# Not every distribution has it, and only --xlsx needs it.
-pkg_check_modules(XLSXWRITER IMPORTED_TARGET xlsxwriter)
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+require(cpp-httplib libcpp-httplib-dev TARGET ${HTTPLIB_TARGET})
+
+# Header-only, or used by the binary alone: programs that link the library do not need these.
+require_cmake_package(CLI11 libcli11-dev)
+require_cmake_package(Eigen3 libeigen3-dev NO_MODULE)
+require_cmake_package(nlohmann_json nlohmann-json3-dev)
+require_cmake_package(spdlog libspdlog-dev)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
+require(protozero libprotozero-dev EXISTS ${PROTOZERO_INCLUDE_DIR}/protozero/pbf_reader.hpp)
+
+# Only --xlsx needs it, and not every distribution has it.
+find_pkg_config_module(XLSXWRITER xlsxwriter)
+
+if(ASCENDTOOL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  # FindMPI makes its target even when it finds nothing, so the target says nothing about MPI.
+  set(ASCENDTOOL_HAS_MPI ${MPI_CXX_FOUND})
+  if(NOT ASCENDTOOL_MPI STREQUAL "AUTO")
+    require("MPI, for -DASCENDTOOL_MPI=${ASCENDTOOL_MPI}" libopenmpi-dev ASCENDTOOL_HAS_MPI)
+  endif()
+endif()
+
+if(ASCENDTOOL_TESTS)
+  find_package(GTest QUIET)
+  require("GoogleTest with GoogleMock, for the tests" "libgtest-dev libgmock-dev" TARGET GTest::gmock_main)
+  # Only the benchmark of the kernel needs it.
+  find_package(benchmark QUIET)
+endif()
+
+if(missing_dependencies)
+  message(FATAL_ERROR "ascendtool needs these, and CMake did not find them:${missing_dependencies}\n"
+                      "Install them, or name their folder in CMAKE_PREFIX_PATH. See docs/install.md.")
+endif()
+if(NOT ASCENDTOOL_HAS_MPI)
+  message(STATUS "Building without MPI: --mpi will be refused")
+endif()
+if(NOT XLSXWRITER_FOUND)
+  message(STATUS "Building without libxlsxwriter: --xlsx will be refused")
+endif()
+
+add_library(protozero INTERFACE IMPORTED)
+target_include_directories(protozero INTERFACE ${PROTOZERO_INCLUDE_DIR})
 # Newer CMake deprecates the old name.
 if(TARGET SQLite3::SQLite3)
   set(SQLITE_TARGET SQLite3::SQLite3)
@@ -30,24 +99,4 @@ if(TARGET yaml-cpp::yaml-cpp)
   set(YAML_TARGET yaml-cpp::yaml-cpp)
 else()
   set(YAML_TARGET yaml-cpp)
-endif()
-
-# Header-only, or used by the binary alone: programs that link the library do not need these.
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(nlohmann_json REQUIRED)
-find_package(spdlog REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
-add_library(protozero INTERFACE IMPORTED)
-target_include_directories(protozero INTERFACE ${PROTOZERO_INCLUDE_DIR})
-
-set(MPI_CXX_SKIP_MPICXX ON)
-if(ASCENDTOOL_MPI STREQUAL "AUTO")
-  find_package(MPI COMPONENTS CXX)
-elseif(ASCENDTOOL_MPI)
-  find_package(MPI REQUIRED COMPONENTS CXX)
-endif()
-
-if(ASCENDTOOL_TESTS)
-  find_package(GTest REQUIRED)
 endif()

@@ -1,12 +1,14 @@
-# ascendtool_module(NAME FLOOR n [USES modules...] [LIBRARIES targets...])
+# ascendtool_module(NAME FLOOR n [USES modules...] [LIBRARIES targets...] [BATCHES folders...])
 #
 # One object library per folder of src/. A module may use only modules of lower floors, and its files may
-# include only their own folder and those of the modules that it uses: both are checked here.
+# include only their own folder and those of the modules that it uses: both are checked here. A module is
+# compiled as one batch; BATCHES splits one that would take over half a minute.
 function(ascendtool_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FLOOR" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FLOOR" "USES;LIBRARIES;BATCHES")
   set(target ascendtool_${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
   add_library(${target} OBJECT ${sources})
+  ascendtool_unity_build(${target} ${arg_BATCHES})
   set_target_properties(${target} PROPERTIES ASCENDTOOL_FLOOR ${arg_FLOOR})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE fmt::fmt ${arg_LIBRARIES})

@@ -26,7 +26,7 @@ else()
   set(suggested libcpp-httplib-dev libfmt-dev libhwy-dev libminizip-dev libsimdjson-dev libsqlite3-dev
                 libxlsxwriter-dev libyaml-cpp-dev libzstd-dev pkg-config zlib1g-dev)
   list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
-  if(TARGET MPI::MPI_CXX)
+  if(ASCENDTOOL_HAS_MPI)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
   endif()
 endif()

@@ -18,12 +18,16 @@ add_library(ascendtool_internal INTERFACE)
 target_include_directories(ascendtool_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(ascendtool_internal INTERFACE ascendtool_core fmt::fmt)
 
+# Highway includes these files again for each instruction set, which works only if they are compiled alone.
+set_source_files_properties(metrics/kernel.cpp tensor/tile_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 ascendtool_module(base FLOOR 1 LIBRARIES nlohmann_json::nlohmann_json simdjson::simdjson ${YAML_TARGET})
 ascendtool_embed(base gb18030_pairs base/gb18030.bin)
 ascendtool_module(tensor FLOOR 2 USES base LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(metrics FLOOR 3 USES base tensor LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(graph FLOOR 3 USES base LIBRARIES protozero simdjson::simdjson)
-ascendtool_module(profile FLOOR 3 USES base LIBRARIES ${SQLITE_TARGET} PkgConfig::ZSTD)
+ascendtool_module(profile FLOOR 3 USES base LIBRARIES ${SQLITE_TARGET} PkgConfig::ZSTD
+                  BATCHES profile/read profile/view)
 set_source_files_properties(profile/read/fingerprint.cpp PROPERTIES
                             COMPILE_DEFINITIONS ASCENDTOOL_VERSION="${PROJECT_VERSION}")
 ascendtool_module(dump FLOOR 3 USES base tensor LIBRARIES PkgConfig::MINIZIP protozero simdjson::simdjson)
@@ -43,3 +47,8 @@ target_compile_definitions(ascendtool_report PRIVATE ASCENDTOOL_VERSION="${PROJE
 ascendtool_module(server FLOOR 7 USES base profile report LIBRARIES nlohmann_json::nlohmann_json ${HTTPLIB_TARGET})
 ascendtool_embed(server viewer_html web/dist/viewer.html)
 target_compile_definitions(ascendtool_server PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")
+
+# These mostly plan and print. -O3 takes a third longer to compile, and the benchmarks show no gain from it here.
+foreach(module mapping plugin compare convert report server)
+  target_compile_options(ascendtool_${module} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()

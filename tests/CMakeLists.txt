@@ -1,31 +1,37 @@
 include(GoogleTest)
 
 # Every .cpp below this folder is part of one executable, so adding a test is adding a file.
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "^(package/|fuzz/fuzzer_main)")
-if(NOT TARGET MPI::MPI_CXX)
-  list(REMOVE_ITEM test_sources cli/mpi_test.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(package/|fuzz/fuzzer_main)")
+if(NOT ASCENDTOOL_HAS_MPI)
+  list(REMOVE_ITEM sources cli/mpi_test.cpp)
 endif()
 # Under an emulator, only what depends on the processor or the size of its pages is worth the time.
 if(CMAKE_CROSSCOMPILING)
-  list(FILTER test_sources INCLUDE REGEX "^(metrics/|tensor/|support/|base/mapped_range_test)")
+  list(FILTER sources INCLUDE REGEX "^(metrics/|tensor/|support/|base/mapped_range_test)")
 endif()
+# Each folder is a batch.
+list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+
+set(test_sources ${sources})
+list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+
+add_library(ascendtool_test_support OBJECT ${sources})
+ascendtool_unity_build(ascendtool_test_support ${folders})
+target_include_directories(ascendtool_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ascendtool_test_support PUBLIC ascendtool_internal GTest::gmock hwy::hwy
+                                                     nlohmann_json::nlohmann_json protozero)
 
 add_executable(ascendtool_tests ${test_sources})
+ascendtool_unity_build(ascendtool_tests ${folders})
 add_dependencies(ascendtool_tests ascendtool)
-target_include_directories(ascendtool_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(ascendtool_tests PRIVATE ascendtool_internal GTest::gmock GTest::gmock_main hwy::hwy
-                                               nlohmann_json::nlohmann_json protozero)
+target_link_libraries(ascendtool_tests PRIVATE ascendtool_test_support GTest::gmock_main ${HTTPLIB_TARGET})
 
 # Optimising GoogleTest's macros takes far longer than running them. Making large inputs is worth a little.
-target_compile_options(ascendtool_tests PRIVATE -O1)
-list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
-set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
-
-# httplib's header must be read with the options that its library was built with.
-set_property(SOURCE cli/profile_view_test.cpp APPEND PROPERTY COMPILE_OPTIONS ${HTTPLIB_CFLAGS})
-set_property(SOURCE cli/profile_view_test.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             $<TARGET_PROPERTY:${HTTPLIB_TARGET},INTERFACE_COMPILE_DEFINITIONS>)
+target_compile_options(ascendtool_tests PRIVATE -O0)
+target_compile_options(ascendtool_test_support PRIVATE -O1)
 
 # Absolute paths stay in one file: every other object is then the same in any clone, and ccache reuses it.
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -38,5 +44,10 @@ gtest_discover_tests(ascendtool_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 
 if(NOT CMAKE_BUILD_TYPE MATCHES "^(Sanitize|Threads)$" AND NOT ASCENDTOOL_STATIC)
   add_test(NAME Package.ServesAnOutsideProject
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/run.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
+                   -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
+endif()
+if(NOT ASCENDTOOL_STATIC)
+  add_test(NAME Package.NamesEveryMissingLibrary
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/missing_dependencies.sh ${CMAKE_COMMAND}
                    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
 endif()

@@ -56,6 +56,12 @@ install_missing() {
       apt-get install --quiet=2 --yes --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
+# On an offline server, or without root, the libraries may come from elsewhere, and some are optional. CMake names
+# those that it cannot do without.
+install_if_possible() {
+  install_missing "$@" || echo "Going on without those packages." >&2
+}
+
 # Plug-ins run in the first python3 on PATH. If that one lacks NumPy, as pyenv's or a virtual environment's
 # may, this puts the system's before it, and nothing else of /usr/bin.
 use_python_with_numpy() {
@@ -69,7 +75,10 @@ use_python_with_numpy() {
   PATH=$PWD/build/python:$PATH
 }
 
-# Ninja's own default starts two more compilers than there are cores.
+# Ninja's own default starts two more compilers than there are cores, whatever the memory.
+# Each needs up to 1.5 GiB.
 cores=$(getconf _NPROCESSORS_ONLN)
-export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
+compilers=$(awk -v cores="$cores" '/^MemAvailable:/ { room = int($2 / (1.5 * 2^20)) }
+  END { print (room < 1 ? 1 : room < cores ? room : cores) }' /proc/meminfo)
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$compilers}
 export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$cores}

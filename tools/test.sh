@@ -27,7 +27,7 @@ test_pages() (
   npm test
 )
 
-install_missing "${build_needs[@]}" "${test_needs[@]}"
+install_if_possible "${build_needs[@]}" "${test_needs[@]}"
 use_python_with_numpy
 cmake --preset release --log-level=WARNING -DASCENDTOOL_TESTS=ON "$@"
 cmake --build --preset release

@@ -29,7 +29,7 @@ run_tests() {
 check() {
   [[ -d ../shared/check ]] || return 0
   local area
-  for area in "${@:2}"; do python3 "../shared/check/$area.py" "$1"; done
+  for area in "${@:2}"; do python3 "../shared/check/$area.py" "$1" --superseded .ci/superseded-cases; done
 }
 
 # pack PRESET [EMULATOR]
