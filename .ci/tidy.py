@@ -4,7 +4,7 @@
 Most of clang-tidy's time goes into system headers, so all checks run on the batches of the unity build.
 A batch hides two faults: a missing include that a neighbour happens to supply, and an unused
 using-declaration, which clang-tidy reports only in a main file. So each source of a batch is also compiled
-alone, with only that check.
+alone, with only that check. A batch also has a fault of its own, which crossed_names.py finds.
 
 A run that passed is remembered by a digest of all that the verdict depends on, system headers aside,
 and is not repeated until that changes. The digests are shared by all clones of one user.
@@ -20,6 +20,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from crossed_names import crossed_names
+
 CLANG_TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
@@ -31,6 +33,7 @@ OPTIONS = [
     "--extra-arg=-Wno-error",  # the build's own compiler judges warnings
     f"--extra-arg=-I{ROOT}/include",  # for tests/package, which is no part of this build
 ]
+SETTINGS = {ROOT / ".clang-tidy", *(ROOT / ".ci").glob("*.py")}
 MAIN_FILE_CHECKS = "--checks=-*,misc-unused-using-decls"
 
 
@@ -40,6 +43,10 @@ class Unit:
     source: Path
     command: str = ""  # Without one, clang-tidy takes that of a similar file.
     is_part_of_batch: bool = False
+
+    @property
+    def is_batch(self) -> bool:
+        return self.source.parent.name == "Unity"
 
 
 @functools.cache
@@ -66,7 +73,7 @@ def units_of_build() -> list[Unit]:
         if not source.is_file():
             continue  # The build has yet to generate it.
         units.append(Unit(source, command))
-        if source.parent.name == "Unity":
+        if units[-1].is_batch:
             for part in included_by(source):
                 units.append(Unit(part, command.replace(entry["file"], str(part)), is_part_of_batch=True))
     return units
@@ -80,7 +87,7 @@ def write_database(units: list[Unit]) -> None:
 
 def digest_of(unit: Unit, version: str) -> str:
     digest = hashlib.sha256(f"{version}{unit}".replace(str(ROOT), "").encode())
-    for file in sorted(with_includes(unit.source) | {ROOT / ".clang-tidy", Path(__file__).resolve()}):
+    for file in sorted(with_includes(unit.source) | SETTINGS):
         # A batch names its sources by their absolute paths.
         digest.update((bytes(file) + file.read_bytes()).replace(bytes(ROOT), b""))
     return digest.hexdigest()
@@ -90,11 +97,14 @@ def lint(unit: Unit, stamp: Path) -> bool:
     checks = [MAIN_FILE_CHECKS] if unit.is_part_of_batch else []
     command = [CLANG_TIDY, "-p", str(DATABASE), *OPTIONS, *checks, str(unit.source)]
     run = subprocess.run(command, capture_output=True, text=True)
-    if run.returncode == 0:
-        stamp.touch()
-    else:
+    if run.returncode != 0:
         print(run.stdout or run.stderr, end="", flush=True)
-    return run.returncode == 0
+        return False
+    if unit.is_batch and (errors := crossed_names(unit.source, DATABASE)):
+        print("\n".join(errors), flush=True)
+        return False
+    stamp.touch()
+    return True
 
 
 def main() -> int:

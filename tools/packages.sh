@@ -17,8 +17,8 @@
   fuzz_needs=(clang-19:clang++-19 libclang-rt-19-dev)
   release_needs=(dpkg-dev:dpkg-source file:file g++-aarch64-linux-gnu qemu-user:qemu-aarch64)
   lint_needs=(
-    git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 flake8:flake8 mypy:mypy
-    shellcheck:shellcheck
+    git:git clang-format-19:clang-format-19 clang-tidy-19:clang-tidy-19 clang-tools-19:clang-query-19
+    flake8:flake8 mypy:mypy shellcheck:shellcheck
   )
 }
 

@@ -41,7 +41,7 @@ Json coverage_json(const Result& result) {
   return json;
 }
 
-Json gate_json(const compare::GateOutcome& gate, std::size_t result) {
+Json page_gate_json(const compare::GateOutcome& gate, std::size_t result) {
   Json failures = Json::array();
   for (const compare::FailedCondition& failed : gate.conditions) {
     std::size_t count = 0;
@@ -157,7 +157,7 @@ Json result_json(const compare::Run& run, std::size_t position) {
             {"firstDivergence", value_or_null(judgement.first_divergence)},
             {"suspects", judgement.suspects},
             {"coverage", coverage_json(result)},
-            {"gate", run.gate ? gate_json(*run.gate, position) : Json()},
+            {"gate", run.gate ? page_gate_json(*run.gate, position) : Json()},
             {"columns", column_names(run)},
             {"details", Json::array()},
             {"operators", nullptr},
