@@ -10,12 +10,19 @@ from pathlib import Path
 CLANG_QUERY = "clang-query-19"
 COMMANDS = [
     "set output diag",
-    r'let inSource isExpansionInFileMatching("[.]cpp$")',
-    'let private namedDecl(hasDeclContext(namespaceDecl()), inSource, unless(hasExternalFormalLinkage()))'
-    '.bind("declaration")',
-    # A header's template rightly reaches the private names of the source that instantiates it.
-    "match declRefExpr(to(private), anyOf(inSource, unless(isInTemplateInstantiation())))",
-    "match typeLoc(inSource, loc(qualType(unless(substTemplateTypeParmType()), hasDeclaration(private))))",
+    'let inSource isExpansionInFileMatching("[.]cpp$")',
+    "let atTop anyOf(hasDeclContext(namespaceDecl()), hasDeclContext(enumDecl(unless(isScoped()))))",
+    'let private namedDecl(inSource, atTop, unless(hasExternalFormalLinkage())).bind("declaration")',
+    'let imported namedDecl(inSource, hasDeclContext(namespaceDecl())).bind("declaration")',
+    "let privateType loc(qualType(unless(substTemplateTypeParmType()), hasDeclaration(private)))",
+    "match declRefExpr(inSource, anyOf(to(private), throughUsingDecl(imported)))",
+    "match typeLoc(inSource, privateType)",
+    "match typeLoc(inSource, loc(usingType(throughUsingDecl(imported))))",
+    # Headers are taken as written, since their templates rightly reach the private names of their users.
+    "set traversal IgnoreUnlessSpelledInSource",
+    "let inHeader allOf(unless(inSource), unless(isExpansionInSystemHeader()))",
+    "match declRefExpr(inHeader, to(private))",
+    "match elaboratedTypeLoc(inHeader, hasNamedTypeLoc(privateType))",
 ]
 PLACE = re.compile(r'^(.+?):(\d+):\d+: note: "(root|declaration)" binds here$', re.MULTILINE)
 
@@ -29,5 +36,6 @@ def crossed_names(batch: Path, database: Path) -> list[str]:
         places = {role: (file, line) for file, line, role in PLACE.findall(match)}
         if len(places) == 2 and places["root"][0] != places["declaration"][0]:
             use, declaration = (":".join(places[role]) for role in ("root", "declaration"))
-            errors.add(f"{use}: error: in its batch this means the name at {declaration}; rename that one")
+            errors.add(f"{use}: error: in its batch this means the name at {declaration}; "
+                       "rename that, or repeat its using-declaration here")
     return sorted(errors)

@@ -38,6 +38,9 @@ if(ASCENDTOOL_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# A batch includes its sources by absolute paths, which would otherwise reach each test through __FILE__.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Paths relative to the checkout let one clone reuse what another compiled.

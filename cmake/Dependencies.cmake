@@ -58,6 +58,14 @@ require(protozero libprotozero-dev EXISTS ${PROTOZERO_INCLUDE_DIR}/protozero/pbf
 # Only --xlsx needs it, and not every distribution has it.
 find_pkg_config_module(XLSXWRITER xlsxwriter)
 
+# FindMPI trusts what it found last time, even if that MPI has been removed since.
+if(MPI_CXX_HEADER_DIR AND NOT EXISTS ${MPI_CXX_HEADER_DIR}/mpi.h)
+  get_cmake_property(stale CACHE_VARIABLES)
+  list(FILTER stale INCLUDE REGEX "^MPI")
+  foreach(variable IN LISTS stale)
+    unset(${variable} CACHE)
+  endforeach()
+endif()
 if(ASCENDTOOL_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI QUIET COMPONENTS CXX)

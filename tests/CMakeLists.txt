@@ -10,21 +10,19 @@ endif()
 if(CMAKE_CROSSCOMPILING)
   list(FILTER sources INCLUDE REGEX "^(metrics/|tensor/|support/|base/mapped_range_test)")
 endif()
-# Each folder is a batch.
-list(TRANSFORM sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
-list(REMOVE_DUPLICATES folders)
-
 set(test_sources ${sources})
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
 
 add_library(ascendtool_test_support OBJECT ${sources})
-ascendtool_unity_build(ascendtool_test_support ${folders})
+ascendtool_unity_build(ascendtool_test_support support)
 target_include_directories(ascendtool_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ascendtool_test_support PUBLIC ascendtool_internal GTest::gmock hwy::hwy
                                                      nlohmann_json::nlohmann_json protozero)
 
 add_executable(ascendtool_tests ${test_sources})
+list(TRANSFORM test_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
 ascendtool_unity_build(ascendtool_tests ${folders})
 add_dependencies(ascendtool_tests ascendtool)
 target_link_libraries(ascendtool_tests PRIVATE ascendtool_test_support GTest::gmock_main ${HTTPLIB_TARGET})

@@ -79,6 +79,6 @@ use_python_with_numpy() {
 # Each needs up to 1.5 GiB.
 cores=$(getconf _NPROCESSORS_ONLN)
 compilers=$(awk -v cores="$cores" '/^MemAvailable:/ { room = int($2 / (1.5 * 2^20)) }
-  END { print (room < 1 ? 1 : room < cores ? room : cores) }' /proc/meminfo)
+  END { print (room < 1 ? 1 : room < cores ? room : cores) }' /proc/meminfo || echo "$cores")
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$compilers}
 export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$cores}

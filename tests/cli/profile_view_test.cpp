@@ -319,6 +319,7 @@ TEST_F(ProfileView, StopsWhileItQueriesAndParsesAndLeavesTheStoreWhole) {
   httplib::Client client = served.client();
   const std::future<httplib::Result> endless = served.start_endless_query(client);
   served.ask("parse", R"({"cards":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17]})");
+  EXPECT_FALSE(has_ended(endless));
   EXPECT_EQ(served.stop().status, 0);
   EXPECT_EQ(rows_of(cached_store(), "SELECT count(*) FROM kernel"),
             rows_of(cached_store(), "SELECT 3 * count(first_ns) FROM entry"));

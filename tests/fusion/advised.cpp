@@ -16,7 +16,7 @@ namespace {
 using nlohmann::json;
 using Texts = std::vector<std::string>;
 
-std::string text_of(const json& value) {
+std::string value_text(const json& value) {
   if (value.is_array()) return join(value.get<Texts>(), "+");
   if (value.is_number_float()) return fmt::format("{}", value.get<double>());
   return value.is_string() ? value.get<std::string>() : value.dump();
@@ -24,7 +24,7 @@ std::string text_of(const json& value) {
 
 std::string column(const json& list, const char* key) {
   Texts cells;
-  for (const json& item : list) cells.push_back(text_of(item.at(key)));
+  for (const json& item : list) cells.push_back(value_text(item.at(key)));
   return join(cells, " ");
 }
 
@@ -36,11 +36,12 @@ std::string sorted(const json& list, std::string (*describe)(const json&)) {
 }
 
 std::string blocked_text(const json& edge) {
-  return text_of(edge.at("producer")) + ">" + text_of(edge.at("consumer")) + ":" + text_of(edge.at("reason"));
+  return value_text(edge.at("producer")) + ">" + value_text(edge.at("consumer")) + ":" +
+         value_text(edge.at("reason"));
 }
 
 std::string finding_text(const json& finding) {
-  return text_of(finding.at("kind")) + ":" + text_of(finding.at("operators"));
+  return value_text(finding.at("kind")) + ":" + value_text(finding.at("operators"));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ struct Names {};
 struct Row { int cells; };
 constexpr int kLimit = 1;
 int describe(Names names);
+namespace other { struct Row {}; constexpr int kLimit = 3; }
 template <class Item> int size_of(Item item) { return measure(item); }
 """
 
@@ -22,6 +23,7 @@ def errors_of(first, second):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "shared.h").write_text(HEADER)
+        (folder / "later.h").write_text("struct Table { Row row; };")
         for file, text in (("first.cpp", first), ("second.cpp", second)):
             (folder / file).write_text(f'#include "shared.h"\nnamespace inner {{ {text} }}\n')
         batch = folder / "batch.cxx"
@@ -47,6 +49,21 @@ class CrossedNames(unittest.TestCase):
 
     def test_a_hidden_type_alias(self):
         self.assert_found("namespace { using Row = char; }", "int f() { return sizeof(Row); }")
+
+    def test_an_enumerator(self):
+        self.assert_found("namespace { enum { kLimit = 2 }; }", "int f() { return kLimit; }")
+
+    def test_a_using_declaration(self):
+        self.assert_found("using other::kLimit;", "int f() { return kLimit; }")
+        self.assert_found("using other::Row;", "int f() { return sizeof(Row); }")
+
+    def test_a_type_that_a_later_header_uses(self):
+        [error] = errors_of("namespace { struct Row { char cells; }; }", '\n#include "later.h"\n')
+        self.assertRegex(error, r"^later\.h:1: error: .* first\.cpp:2;")
+
+    def test_a_using_declaration_that_both_files_have(self):
+        text = "using other::kLimit; using other::Row; int {}() {{ return kLimit + sizeof(Row); }}"
+        self.assertEqual(errors_of(text.format("f"), text.format("g")), [])
 
     def test_names_that_stay_in_their_files_or_are_shared(self):
         first = """namespace { struct Box {}; int measure(Box) { return 1; } }

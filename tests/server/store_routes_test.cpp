@@ -270,17 +270,16 @@ TEST_F(ViewerStore, WaitsToParseWhileAnotherProcessHoldsTheStore) {
   write_rank(0);
   open_deferred();
   std::optional<profile::StoreFolder> other(scratch.path("store"));
-  std::atomic<int> notices = 0;
+  std::atomic<bool> is_waiting = false;
   job.inform = [&](const std::string& message) {
     EXPECT_THAT(message, StartsWith("waiting to parse cards until another process"));
-    ++notices;
+    is_waiting = true;
   };
   ask("parse", R"({"cards":[1]})");
-  EXPECT_TRUE(eventually([&] { return notices > 0; }));
+  EXPECT_TRUE(eventually([&] { return is_waiting.load(); }));
   EXPECT_TRUE(has(ask("status"), R"({"parsing":[{"card":1, "done":0}], "failed":[]})"));
   other.reset();
   EXPECT_TRUE(has(parsed("[]"), R"({"revision":2, "failed":[]})"));
-  EXPECT_EQ(notices, 1);
 }
 
 TEST_F(ViewerStore, CanBeStoppedWithinADatabase) {

@@ -11,7 +11,7 @@ source tools/packages.sh
 step() { printf '\n== %s\n' "$1"; }
 
 make_debian() {
-  debootstrap --variant=minbase --include=sudo bookworm "$1" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} >/dev/null
+  debootstrap --variant=minbase --include=sudo bookworm "$1" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} | sed '/^I: /d'
   cp /etc/hosts "$1/etc/hosts"
   chroot "$1" useradd --create-home newcomer
   echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >"$1/etc/sudoers.d/newcomer"

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/letter_case.h"
-#include "base/stable_sort.h"
 #include "base/text.h"
 #include "profile/model/numbers.h"
 
@@ -34,7 +33,7 @@ void add_transport(const Transport& transport, Transport& total) {
 
 /// Experts' messages have a new size nearly every time, so a search for each would be quadratic.
 void merge_equal_sizes(std::vector<PacketSize>& packets) {
-  sort_stably(packets, {}, &PacketSize::size_mb);
+  std::ranges::stable_sort(packets, {}, &PacketSize::size_mb);
   for (PacketSize& packet : std::exchange(packets, {})) {
     if (packets.empty() || packets.back().size_mb != packet.size_mb)
       packets.push_back({std::move(packet.size_mb)});
@@ -56,7 +55,7 @@ void add_to_total(const Call& call, Call& total) {
 
 /// `links` are those of one kind and one pair of ranks.
 void add_samples(const std::string& kind, std::vector<Link>& links, std::vector<Link>& out) {
-  sort_stably(links, std::greater(), &Link::gb_per_s);
+  std::ranges::stable_sort(links, std::greater(), &Link::gb_per_s);
   const auto add = [&](const std::string& role, Link link) {
     link.call_name = std::exchange(link.key.name, kind + "-" + role);
     out.push_back(std::move(link));

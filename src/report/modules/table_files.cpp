@@ -7,6 +7,8 @@
 namespace ascendtool::report::modules {
 namespace {
 
+using compare::modules::Result;
+
 /// A spreadsheet opens few more.
 constexpr std::size_t kRowsPerFile = 1'000'000;
 constexpr std::size_t kRowsPerPiece = 1024;

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/letter_case.h"
-#include "base/stable_sort.h"
 #include "base/text.h"
 
 namespace ascendtool::profile::view {
@@ -99,7 +98,7 @@ std::vector<std::int64_t> ResultTable::text_ranks(const Cells& cells) const {
     if (cells.types[row] == Type::kText && std::exchange(ranks[id], 0) < 0)
       used.emplace_back(lower_case(texts_[static_cast<StringPool::Id>(id)]), id);
   }
-  sort_stably(used, natural_less, &decltype(used)::value_type::first);
+  std::ranges::stable_sort(used, natural_less, &decltype(used)::value_type::first);
   for (std::int64_t rank = 0; rank < std::ssize(used); ++rank) ranks[used[rank].second] = rank;
   return ranks;
 }
