@@ -52,3 +52,7 @@ target_compile_definitions(ascendtool_server PRIVATE ASCENDTOOL_VERSION="${PROJE
 foreach(module mapping plugin compare convert report server)
   target_compile_options(ascendtool_${module} PRIVATE $<$<CONFIG:Release>:-O2>)
 endforeach()
+# A trace's import runs in a few short functions, and its time varied by 5% with where the linker put them.
+foreach(module base profile)
+  target_compile_options(ascendtool_${module} PRIVATE -falign-functions=64)
+endforeach()

@@ -64,7 +64,7 @@ bool append_digits(std::string_view digits, std::uint64_t& value) {
 }
 
 /// What the profiler writes for nearly every time, in one pass: digits, and exactly `power` decimals or none.
-std::optional<std::int64_t> usual_decimal(std::string_view text, int power) {
+inline std::optional<std::int64_t> usual_decimal(std::string_view text, int power) {
   constexpr std::size_t kMostDigits = std::numeric_limits<std::uint64_t>::digits10;
   const auto decimals = static_cast<std::size_t>(power);
   const bool has_point = text.size() > decimals && text[text.size() - decimals - 1] == '.';
