@@ -18,7 +18,7 @@ endif()
 include(cmake/UnityBuild.cmake)
 include(cmake/Modules.cmake)
 
-# Ninja starts compilers in this order, and the binary's own batch is the longest.
+# Ninja starts compilers in this order, and the binary's long batch would run alone if it came last.
 add_subdirectory(tools/ascendtool)
 add_subdirectory(src)
 include(cmake/Install.cmake)

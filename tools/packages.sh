@@ -22,6 +22,8 @@
   )
 }
 
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+
 has_program() { command -v "$1" >/dev/null; }
 
 is_met() {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "base/error.h"
 #include "base/stable_sort.h"
@@ -85,9 +84,9 @@ Network::Network(const graph::Model& model, bool keep_slices) {
       if (by_name_.try_emplace(op.name, operators_.size()).second) operators_.push_back(std::move(op));
     }
   }
-  execution_order_.resize(operators_.size());
-  std::iota(execution_order_.begin(), execution_order_.end(), 0);
-  sort_stably(execution_order_, {}, [&](std::size_t op) { return operators_[op].sequence; });
+  execution_order_ = stable_order(operators_.size(), [&](std::size_t a, std::size_t b) {
+    return operators_[a].sequence < operators_[b].sequence;
+  });
   link_inputs();
   form_groups();
   set_default_goldens();

@@ -94,12 +94,15 @@ class Served {
     return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
   }
 
-  /// Returns once the query is running.
-  std::future<httplib::Result> start_endless_query(httplib::Client& client) const {
+  int idle_catalogues() const {
     // After this nothing is being read ahead, and httplib has made its statics, whose locks ThreadSanitizer
     // cannot see.
     ask("cluster/groups", R"({"cluster":1})");
-    const int idle = open_catalogues();
+    return open_catalogues();
+  }
+
+  /// Returns once the query is running.
+  std::future<httplib::Result> start_endless_query(httplib::Client& client, int idle) const {
     std::future<httplib::Result> answer = std::async(std::launch::async, [&] {
       return client.Post(with_token("/api/v1/table").c_str(), R"({"source":{"kind":"sql", "text":
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"}})",
@@ -246,15 +249,15 @@ TEST_F(ProfileView, RunsAQueryOnlyAsLongAsItsClientWaits) {
   write_rank(1);
   const Served served(scratch, "in --port 0");
   httplib::Client client = served.client();
-  const std::future<httplib::Result> endless = served.start_endless_query(client);
-  const int with_query = served.open_catalogues();
+  const int idle = served.idle_catalogues();
+  const std::future<httplib::Result> endless = served.start_endless_query(client, idle);
   // The server looks for its client twice a second, so it has looked by the time the query has computed this
   // long.
   const auto enough = served.processor_time() + std::chrono::seconds(1);
   EXPECT_TRUE(eventually([&] { return served.processor_time() > enough || has_ended(endless); }));
   EXPECT_FALSE(has_ended(endless));
   client.stop();
-  EXPECT_TRUE(eventually([&] { return served.open_catalogues() < with_query; }));
+  EXPECT_TRUE(eventually([&] { return served.open_catalogues() <= idle; }));
   EXPECT_THAT(served.ask("markers"), IsEmpty());
 }
 
@@ -317,7 +320,7 @@ TEST_F(ProfileView, StopsWhileItQueriesAndParsesAndLeavesTheStoreWhole) {
   for (int rank = 0; rank < 17; ++rank) write_rank(rank);
   Served served(scratch, "in --port 0");
   httplib::Client client = served.client();
-  const std::future<httplib::Result> endless = served.start_endless_query(client);
+  const std::future<httplib::Result> endless = served.start_endless_query(client, served.idle_catalogues());
   served.ask("parse", R"({"cards":[1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17]})");
   EXPECT_FALSE(has_ended(endless));
   EXPECT_EQ(served.stop().status, 0);

@@ -12,8 +12,6 @@ source tools/packages.sh
 
 compare_tests='^(Compare|FirstDivergence|Gates|ModuleCompare|PlainFiles|Scan|SingleOperator)'
 
-step() { printf '\n== %s\n' "$1"; }
-
 build() {
   step "Building $1"
   cmake --preset "$1" --log-level=WARNING "${@:2}"

@@ -8,8 +8,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/packages.sh
 
-step() { printf '\n== %s\n' "$1"; }
-
 make_debian() {
   debootstrap --variant=minbase --include=sudo bookworm "$1" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} | sed '/^I: /d'
   cp /etc/hosts "$1/etc/hosts"

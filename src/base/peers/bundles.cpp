@@ -20,9 +20,8 @@ constexpr std::uint64_t kSlack = 4;
 }  // namespace
 
 std::vector<Bundle> make_bundles(std::span<const std::uint64_t> item_bytes, std::size_t threads) {
-  std::vector<std::size_t> order(item_bytes.size());
-  std::iota(order.begin(), order.end(), 0);
-  sort_stably(order, std::greater(), [&](std::size_t item) { return item_bytes[item]; });
+  const std::vector<std::size_t> order = stable_order(
+      item_bytes.size(), [&](std::size_t a, std::size_t b) { return item_bytes[a] > item_bytes[b]; });
   std::uint64_t left = std::accumulate(item_bytes.begin(), item_bytes.end(), kOpeningBytes * order.size());
   const auto share = [&] { return left / (kSlack * threads); };
   const std::uint64_t least = std::min(kLeastBundleBytes, share());
