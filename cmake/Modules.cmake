@@ -1,45 +1,30 @@
-# ascendtool_module(NAME FLOOR n [USES modules...] [LIBRARIES targets...] [BATCHES folders...])
+# ascendtool_module(FOLDER [OPTIONS flags...] [LIBRARIES targets...] [BATCHES folders...])
 #
-# One object library per folder of src/. A module may use only modules of lower floors, and its files may
-# include only their own folder and those of the modules that it uses: both are checked here. A module is
-# compiled as one batch; BATCHES splits one that would take over half a minute.
-function(ascendtool_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FLOOR" "USES;LIBRARIES;BATCHES")
-  set(target ascendtool_${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
+# Builds a folder of src/ as an object library, which is compiled as one batch. Sub-folders belong to it, unless they
+# were declared as modules before it. BATCHES splits a module that would take over half a minute.
+function(ascendtool_module folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OPTIONS;LIBRARIES;BATCHES")
+  string(MAKE_C_IDENTIFIER ascendtool_${folder} target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+  get_property(taken DIRECTORY PROPERTY ASCENDTOOL_SOURCES)
+  list(REMOVE_ITEM sources ${taken})
+  set_property(DIRECTORY APPEND PROPERTY ASCENDTOOL_SOURCES ${sources})
+
   add_library(${target} OBJECT ${sources})
   ascendtool_unity_build(${target} ${arg_BATCHES})
-  set_target_properties(${target} PROPERTIES ASCENDTOOL_FLOOR ${arg_FLOOR})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${target} PRIVATE fmt::fmt ${arg_LIBRARIES})
-  foreach(used IN LISTS arg_USES)
-    get_target_property(used_floor ascendtool_${used} ASCENDTOOL_FLOOR)
-    if(NOT used_floor LESS arg_FLOOR)
-      message(FATAL_ERROR "src/${name} (floor ${arg_FLOOR}) may not use src/${used} (floor ${used_floor})")
-    endif()
-  endforeach()
-  ascendtool_check_includes(${name} ascendtool ${name} ${arg_USES})
+  target_compile_definitions(${target} PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")
+  target_compile_options(${target} PRIVATE ${arg_OPTIONS})
+  target_link_libraries(${target} PRIVATE fmt::fmt nlohmann_json::nlohmann_json ${arg_LIBRARIES})
   target_sources(ascendtool_core PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-function(ascendtool_check_includes name)
-  file(GLOB_RECURSE files ${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.h ${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.cpp)
-  foreach(file IN LISTS files)
-    file(STRINGS ${file} includes REGEX "^#include \"[a-z_]+/")
-    foreach(include IN LISTS includes)
-      string(REGEX REPLACE "^#include \"([a-z_]+)/.*" "\\1" folder "${include}")
-      if(NOT folder IN_LIST ARGN)
-        message(FATAL_ERROR "${file} includes from src/${folder}, which is not among its module's USES")
-      endif()
-    endforeach()
-  endforeach()
-endfunction()
-
-# Gives a module `std::string_view ascendtool::embedded::FUNCTION()`, which returns the bytes of a file.
-function(ascendtool_embed module function file)
+# Gives the module of FOLDER `std::string_view ascendtool::embedded::FUNCTION()`, which returns the bytes of a file.
+function(ascendtool_embed folder function file)
+  string(MAKE_C_IDENTIFIER ascendtool_${folder} target)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${function}.cpp)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${source} @ONLY)
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${path})
-  target_sources(ascendtool_${module} PRIVATE ${source})
+  target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -1,6 +1,7 @@
 if(TARGET PkgConfig::XLSXWRITER)
   set(xlsx_target PkgConfig::XLSXWRITER)
-  set_source_files_properties(report/modules/workbook.cpp PROPERTIES COMPILE_DEFINITIONS ASCENDTOOL_HAS_XLSX)
+  set_source_files_properties(accuracy/report/modules/workbook.cpp PROPERTIES
+                              COMPILE_DEFINITIONS ASCENDTOOL_HAS_XLSX)
 endif()
 
 add_library(ascendtool_core STATIC)
@@ -19,40 +20,35 @@ target_include_directories(ascendtool_internal INTERFACE ${PROJECT_SOURCE_DIR}/s
 target_link_libraries(ascendtool_internal INTERFACE ascendtool_core fmt::fmt)
 
 # Highway includes these files again for each instruction set, which works only if they are compiled alone.
-set_source_files_properties(metrics/kernel.cpp tensor/tile_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(accuracy/metrics/kernel.cpp tensor/tile_kernels.cpp PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 
-ascendtool_module(base FLOOR 1 LIBRARIES nlohmann_json::nlohmann_json simdjson::simdjson ${YAML_TARGET})
-ascendtool_embed(base gb18030_pairs base/gb18030.bin)
-ascendtool_module(tensor FLOOR 2 USES base LIBRARIES Eigen3::Eigen hwy::hwy)
-ascendtool_module(metrics FLOOR 3 USES base tensor LIBRARIES Eigen3::Eigen hwy::hwy)
-ascendtool_module(graph FLOOR 3 USES base LIBRARIES protozero simdjson::simdjson)
-ascendtool_module(profile FLOOR 3 USES base LIBRARIES ${SQLITE_TARGET} PkgConfig::ZSTD
-                  BATCHES profile/read profile/view)
-set_source_files_properties(profile/read/fingerprint.cpp PROPERTIES
-                            COMPILE_DEFINITIONS ASCENDTOOL_VERSION="${PROJECT_VERSION}")
-ascendtool_module(dump FLOOR 3 USES base tensor LIBRARIES PkgConfig::MINIZIP protozero simdjson::simdjson)
-ascendtool_module(mapping FLOOR 4 USES base tensor graph dump)
-ascendtool_module(fusion FLOOR 4 USES base graph profile)
-ascendtool_module(plugin FLOOR 4 USES base tensor dump LIBRARIES nlohmann_json::nlohmann_json)
-ascendtool_embed(plugin plugin_host plugin/host.py)
-ascendtool_module(compare FLOOR 5 USES base tensor metrics graph dump mapping plugin LIBRARIES simdjson::simdjson)
-ascendtool_module(convert FLOOR 5 USES base tensor metrics graph dump fusion plugin
-                  LIBRARIES nlohmann_json::nlohmann_json)
-ascendtool_module(report FLOOR 6 USES base tensor metrics graph profile dump fusion compare convert mapping
-                  LIBRARIES nlohmann_json::nlohmann_json PkgConfig::MINIZIP ${xlsx_target})
-ascendtool_embed(report advice_html web/dist/advice.html)
-ascendtool_embed(report graph_html web/dist/graph.html)
-ascendtool_embed(report report_html web/dist/report.html)
-target_compile_definitions(ascendtool_report PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")
-ascendtool_module(server FLOOR 7 USES base profile report LIBRARIES nlohmann_json::nlohmann_json ${HTTPLIB_TARGET})
-ascendtool_embed(server viewer_html web/dist/viewer.html)
-target_compile_definitions(ascendtool_server PRIVATE ASCENDTOOL_VERSION="${PROJECT_VERSION}")
-
-# These mostly plan and print. -O3 takes a third longer to compile, and the benchmarks show no gain from it here.
-foreach(module mapping plugin compare convert report server)
-  target_compile_options(ascendtool_${module} PRIVATE $<$<CONFIG:Release>:-O2>)
-endforeach()
+# Code that mostly plans and prints takes a third longer to compile at -O3, and the benchmarks show no gain from that.
+set(quick_to_compile $<$<CONFIG:Release>:-O2>)
 # A trace's import runs in a few short functions, and its time varied by 5% with where the linker put them.
-foreach(module base profile)
-  target_compile_options(ascendtool_${module} PRIVATE -falign-functions=64)
-endforeach()
+set(aligned -falign-functions=64)
+
+ascendtool_module(base OPTIONS ${aligned} LIBRARIES simdjson::simdjson ${YAML_TARGET} PkgConfig::MINIZIP)
+ascendtool_embed(base gb18030_pairs base/io/gb18030.bin)
+ascendtool_module(tensor LIBRARIES Eigen3::Eigen hwy::hwy)
+ascendtool_module(model LIBRARIES protozero simdjson::simdjson)
+
+ascendtool_module(accuracy/dump LIBRARIES PkgConfig::MINIZIP protozero simdjson::simdjson)
+ascendtool_module(accuracy/metrics LIBRARIES Eigen3::Eigen hwy::hwy)
+ascendtool_module(accuracy/mapping OPTIONS ${quick_to_compile} LIBRARIES simdjson::simdjson)
+ascendtool_module(accuracy/report OPTIONS ${quick_to_compile} LIBRARIES ${xlsx_target})
+ascendtool_embed(accuracy/report graph_html web/dist/graph.html)
+ascendtool_embed(accuracy/report report_html web/dist/report.html)
+ascendtool_module(accuracy OPTIONS ${quick_to_compile} LIBRARIES simdjson::simdjson
+                  BATCHES accuracy/convert accuracy/plugin)
+ascendtool_embed(accuracy plugin_host accuracy/plugin/host.py)
+
+ascendtool_module(fusion/report OPTIONS ${quick_to_compile})
+ascendtool_embed(fusion/report advice_html web/dist/advice.html)
+ascendtool_module(fusion)
+
+ascendtool_module(profile/report OPTIONS ${quick_to_compile})
+ascendtool_module(profile/viewer/server OPTIONS ${quick_to_compile} LIBRARIES ${HTTPLIB_TARGET})
+ascendtool_embed(profile/viewer/server viewer_html web/dist/viewer.html)
+ascendtool_module(profile OPTIONS ${aligned} LIBRARIES ${SQLITE_TARGET} PkgConfig::ZSTD
+                  BATCHES profile/read profile/viewer)

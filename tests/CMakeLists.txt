@@ -8,7 +8,7 @@ if(NOT ASCENDTOOL_HAS_MPI)
 endif()
 # Under an emulator, only what depends on the processor or the size of its pages is worth the time.
 if(CMAKE_CROSSCOMPILING)
-  list(FILTER sources INCLUDE REGEX "^(metrics/|tensor/|support/|base/mapped_range_test)")
+  list(FILTER sources INCLUDE REGEX "^(accuracy/metrics/|tensor/|support/|base/mapped_range_test)")
 endif()
 set(test_sources ${sources})
 list(FILTER test_sources INCLUDE REGEX "_test\\.cpp$")

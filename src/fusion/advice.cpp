@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/ranges_of_work.h"
-#include "base/text.h"
+#include "base/parallel/ranges_of_work.h"
+#include "base/text/text.h"
 #include "fusion/input_paths.h"
 
 namespace ascendtool::fusion {
@@ -138,16 +138,16 @@ Advice advise(const Request& request, Job& job) {
   refuse_folder_as_patterns(request.patterns_path);
   const Rules rules = request.patterns_path.empty() ? Rules() : read_rules(request.patterns_path);
   refuse_folder_as_model(request.model_path);
-  const graph::AttributeKeys keys =
+  const model::AttributeKeys keys =
       request.keeps_original_names ? attribute_keys() : essential_attribute_keys();
   Advice advice{
       .request = request,
-      .model = std::make_unique<graph::Model>(graph::read_model(request.model_path, keys, job.workers))};
+      .model = std::make_unique<model::Model>(model::read_model(request.model_path, keys, job.workers))};
   advice.uses_builtin = rules.uses_builtin;
   if (!request.profile_path.empty()) advice.timings = read_timings(request.profile_path, *advice.model, job);
   job.workers.for_each(2, [&](std::size_t task) {
     if (task == 0) {
-      for (const graph::Graph& graph : advice.model->graphs)
+      for (const model::Graph& graph : advice.model->graphs)
         add_graph(build_dataflow(graph, rules.classes, request.model_path, job.workers), rules, advice,
                   job.workers);
     } else {

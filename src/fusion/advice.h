@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/job.h"
+#include "base/parallel/job.h"
 #include "fusion/facts.h"
 #include "fusion/findings.h"
 #include "fusion/gain.h"
@@ -40,7 +40,7 @@ struct Recommendation {
 
 struct Advice {
   Request request;
-  std::unique_ptr<const graph::Model> model;  ///< which most of the rest refers to
+  std::unique_ptr<const model::Model> model;  ///< which most of the rest refers to
   ModelFacts facts;
   bool uses_builtin = true;
   Timings timings;

@@ -5,18 +5,18 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/ranges_of_work.h"
+#include "base/parallel/ranges_of_work.h"
 #include "base/string_pool.h"
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::fusion {
 namespace {
 
-using graph::InputKind;
+using model::InputKind;
 
 /// All that does not depend on other operators.
 void describe(Node& node, const ClassOverrides& overrides) {
-  for (const graph::Input& input : node.op->inputs) {
+  for (const model::Input& input : node.op->inputs) {
     node.data_input_count += input.kind != InputKind::kAbsent && input.kind != InputKind::kControl ? 1 : 0;
     node.weight_count += input.kind == InputKind::kWeight ? 1 : 0;
   }
@@ -29,7 +29,7 @@ void describe(Node& node, const ClassOverrides& overrides) {
 /// Until the order is known, the ends of edges are places in the file.
 class Builder {
  public:
-  Builder(const graph::Graph& graph, const std::string& path)
+  Builder(const model::Graph& graph, const std::string& path)
       : graph_(graph), path_(path), places_(graph.operators.size()) {}
 
   Dataflow build(const ClassOverrides& overrides, Workers& workers) {
@@ -39,7 +39,7 @@ class Builder {
       describe(nodes_[place], overrides);
     });
     link_outputs();
-    for (const graph::Port& port : graph_.outputs) {
+    for (const model::Port& port : graph_.outputs) {
       if (const auto place = places_.find(port.producer)) nodes_[*place].graph_outputs.push_back(port.output);
     }
     renumber(positions_by_place(), workers);
@@ -49,7 +49,7 @@ class Builder {
  private:
   void index_names() {
     Position place = 0;
-    for (const graph::Operator& op : graph_.operators) {
+    for (const model::Operator& op : graph_.operators) {
       if (places_.add(op.name) != place++)
         fail_file(path_, "graph {} has a duplicate operator name: {}", printable(graph_.name),
                   printable(op.name));
@@ -59,11 +59,11 @@ class Builder {
   /// The first half of the edges has room for the inputs of each node, and the second for the outputs.
   void make_nodes() {
     std::size_t input_count = 0;
-    for (const graph::Operator& op : graph_.operators) input_count += op.inputs.size();
+    for (const model::Operator& op : graph_.operators) input_count += op.inputs.size();
     edges_.resize(2 * input_count);
     nodes_.reserve(graph_.operators.size());
     const Edge* room = edges_.data();
-    for (const graph::Operator& op : graph_.operators) {
+    for (const model::Operator& op : graph_.operators) {
       nodes_.push_back({.op = &op, .incoming = std::span(room, std::size_t{0})});
       room += op.inputs.size();
     }
@@ -89,7 +89,7 @@ class Builder {
   }
 
   void link_inputs(Position consumer) {
-    const graph::Operator& op = graph_.operators[consumer];
+    const model::Operator& op = graph_.operators[consumer];
     for (std::uint32_t index = 0; index < op.inputs.size(); ++index) {
       const auto& [kind, port] = op.inputs[index];
       if (kind == InputKind::kAbsent || kind == InputKind::kWeight || kind == InputKind::kOuter) continue;
@@ -174,7 +174,7 @@ class Builder {
     });
   }
 
-  const graph::Graph& graph_;
+  const model::Graph& graph_;
   const std::string& path_;
   StringPool places_;
   std::vector<Node> nodes_;
@@ -195,11 +195,11 @@ void fold_constants(std::vector<Node>& nodes) {
 
 }  // namespace
 
-const graph::TensorDescription* Node::output(std::int64_t index) const {
+const model::TensorDescription* Node::output(std::int64_t index) const {
   return index >= 0 && index < std::ssize(op->outputs) ? &*op->outputs[index] : nullptr;
 }
 
-const graph::TensorDescription* Node::input(std::uint32_t index) const {
+const model::TensorDescription* Node::input(std::uint32_t index) const {
   return index < op->input_descriptions.size() ? &*op->input_descriptions[index] : nullptr;
 }
 
@@ -217,7 +217,7 @@ std::optional<Position> Node::only_consumer() const {
   return consumer;
 }
 
-Dataflow build_dataflow(const graph::Graph& graph, const ClassOverrides& overrides, const std::string& path,
+Dataflow build_dataflow(const model::Graph& graph, const ClassOverrides& overrides, const std::string& path,
                         Workers& workers) {
   Dataflow flow = Builder(graph, path).build(overrides, workers);
   fold_constants(flow.nodes);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "fusion/operator_class.h"
-#include "graph/model.h"
+#include "model/model.h"
 
 namespace ascendtool::fusion {
 
@@ -29,7 +29,7 @@ struct Edge {
 };
 
 struct Node {
-  const graph::Operator* op = nullptr;
+  const model::Operator* op = nullptr;
   OperatorClass op_class = OperatorClass::kOther;
   bool is_fused = false;
   bool is_constant = false;
@@ -41,8 +41,8 @@ struct Node {
   std::vector<std::int64_t> graph_outputs;  ///< those of its outputs that the graph lists, ascending
 
   /// Null if the file does not describe it.
-  const graph::TensorDescription* output(std::int64_t index) const;
-  const graph::TensorDescription* input(std::uint32_t index) const;
+  const model::TensorDescription* output(std::int64_t index) const;
+  const model::TensorDescription* input(std::uint32_t index) const;
   std::span<const Edge> readers_of(std::int64_t output) const;
   /// The one operator that reads its data, if there is exactly one.
   std::optional<Position> only_consumer() const;
@@ -56,7 +56,7 @@ struct Dataflow {
 };
 
 /// Throws a FileError for a repeated name, an input that nothing produces, or a cycle.
-Dataflow build_dataflow(const graph::Graph& graph, const ClassOverrides& overrides, const std::string& path,
+Dataflow build_dataflow(const model::Graph& graph, const ClassOverrides& overrides, const std::string& path,
                         Workers& workers);
 
 }  // namespace ascendtool::fusion

@@ -1,11 +1,11 @@
 #include "fusion/edge_rules.h"
 
-#include "graph/data_types.h"
+#include "model/data_types.h"
 
 namespace ascendtool::fusion {
 namespace {
 
-using graph::TensorDescription;
+using model::TensorDescription;
 
 bool is_vector(OperatorClass op_class) {
   return op_class == OperatorClass::kElementwise || op_class == OperatorClass::kQuant;
@@ -13,7 +13,7 @@ bool is_vector(OperatorClass op_class) {
 
 // A test that needs an unknown shape finds no fault.
 
-bool is_dynamic(const TensorDescription* tensor) { return tensor != nullptr && graph::is_dynamic(*tensor); }
+bool is_dynamic(const TensorDescription* tensor) { return tensor != nullptr && model::is_dynamic(*tensor); }
 
 bool have_other_dims(const TensorDescription* a, const TensorDescription* b) {
   return a != nullptr && b != nullptr && a->dims && b->dims && a->dims != b->dims;
@@ -21,8 +21,8 @@ bool have_other_dims(const TensorDescription* a, const TensorDescription* b) {
 
 bool has_more_elements(const TensorDescription* a, const TensorDescription* b) {
   if (a == nullptr || b == nullptr) return false;
-  const std::optional<std::uint64_t> fewer = graph::element_count(*b);
-  return fewer && graph::element_count(*a) > fewer;
+  const std::optional<std::uint64_t> fewer = model::element_count(*b);
+  return fewer && model::element_count(*a) > fewer;
 }
 
 bool has_too_many_inputs(const Node& node) { return !node.is_fused && node.data_input_count > kMostInputs; }

@@ -5,24 +5,24 @@
 #include <algorithm>
 
 #include "fusion/operator_class.h"
-#include "graph/data_types.h"
+#include "model/data_types.h"
 
 namespace ascendtool::fusion {
 namespace {
 
-using graph::InputKind;
+using model::InputKind;
 
-std::string description_at(const graph::TensorDescriptions& tensors, std::size_t index) {
-  return index < tensors.size() ? graph::describe(tensors[index]) : "";
+std::string description_at(const model::TensorDescriptions& tensors, std::size_t index) {
+  return index < tensors.size() ? model::describe(tensors[index]) : "";
 }
 
 /// GE has operators for them, and ONNX a list.
-void add_ends(const graph::Graph& root, ModelFacts& facts) {
-  for (const graph::NamedTensor& input : root.declared_inputs)
-    facts.inputs.push_back({input.name, graph::describe(input.description)});
-  for (const graph::NamedTensor& output : root.declared_outputs)
-    facts.outputs.push_back({output.name, graph::describe(output.description)});
-  for (const graph::Operator& op : root.operators) {
+void add_ends(const model::Graph& root, ModelFacts& facts) {
+  for (const model::NamedTensor& input : root.declared_inputs)
+    facts.inputs.push_back({input.name, model::describe(input.description)});
+  for (const model::NamedTensor& output : root.declared_outputs)
+    facts.outputs.push_back({output.name, model::describe(output.description)});
+  for (const model::Operator& op : root.operators) {
     if (op.type == "Data" || op.type == "AippData" || op.type == "RefData")
       facts.inputs.push_back({op.name, description_at(op.outputs, 0)});
     if (op.type != "NetOutput") continue;
@@ -35,25 +35,25 @@ void add_ends(const graph::Graph& root, ModelFacts& facts) {
   }
 }
 
-void count(const graph::Operator& op, ModelFacts& facts) {
+void count(const model::Operator& op, ModelFacts& facts) {
   ++facts.operators;
   ++facts.types[op.type];
-  facts.edges += std::ranges::count(op.inputs, InputKind::kData, &graph::Input::kind);
-  facts.control_edges += std::ranges::count(op.inputs, InputKind::kControl, &graph::Input::kind);
+  facts.edges += std::ranges::count(op.inputs, InputKind::kData, &model::Input::kind);
+  facts.control_edges += std::ranges::count(op.inputs, InputKind::kControl, &model::Input::kind);
   facts.fused_operators += is_fused(op) ? 1 : 0;
   facts.is_compiled = facts.is_compiled || !kernel_name(op).empty();
 }
 
 }  // namespace
 
-ModelFacts facts_of(const graph::Model& model) {
+ModelFacts facts_of(const model::Model& model) {
   ModelFacts facts{.format = model.format,
                    .soc_version = model.soc_version,
                    .atc_version = model.atc_version,
                    .graphs = model.graphs.size(),
-                   .is_compiled = model.format == graph::FileFormat::kOm};
-  for (const graph::Graph& graph : model.graphs) {
-    for (const graph::Operator& op : graph.operators) count(op, facts);
+                   .is_compiled = model.format == model::FileFormat::kOm};
+  for (const model::Graph& graph : model.graphs) {
+    for (const model::Operator& op : graph.operators) count(op, facts);
   }
   if (!model.graphs.empty()) add_ends(model.graphs.front(), facts);
   return facts;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "graph/model.h"
+#include "model/model.h"
 
 namespace ascendtool::fusion {
 
@@ -16,7 +16,7 @@ struct ModelFacts {
     std::string description;
   };
 
-  graph::FileFormat format = graph::FileFormat::kOm;
+  model::FileFormat format = model::FileFormat::kOm;
   std::string soc_version;
   std::string atc_version;
   std::size_t graphs = 0;
@@ -32,6 +32,6 @@ struct ModelFacts {
   std::vector<Tensor> outputs;
 };
 
-ModelFacts facts_of(const graph::Model& model);
+ModelFacts facts_of(const model::Model& model);
 
 }  // namespace ascendtool::fusion

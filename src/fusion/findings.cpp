@@ -41,14 +41,14 @@ class Runs {
 bool is_round_trip(const Node& there, const Node* back) {
   if (!is_unfused(there, "TransData") || there.op_class == OperatorClass::kExcluded) return false;
   if (back == nullptr || !is_unfused(*back, "TransData")) return false;
-  const graph::TensorDescription* const before = there.input(0);
-  const graph::TensorDescription* const after = back->output(0);
+  const model::TensorDescription* const before = there.input(0);
+  const model::TensorDescription* const after = back->output(0);
   return before != nullptr && after != nullptr && before->layout == after->layout &&
          before->dims == after->dims;
 }
 
 bool is_image_input(const Node& node) {
-  const graph::TensorDescription* const tensor = node.output(0);
+  const model::TensorDescription* const tensor = node.output(0);
   if (node.op->type != "Data" || tensor == nullptr || !tensor->dims || tensor->dims->size() != 4)
     return false;
   const auto counts_channels = [](std::int64_t dim) { return dim >= 1 && dim <= kMostImageChannels; };

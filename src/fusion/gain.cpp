@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "graph/data_types.h"
+#include "model/data_types.h"
 
 namespace ascendtool::fusion {
 namespace {
@@ -37,8 +37,8 @@ std::optional<std::uint64_t> saved_bytes(const Dataflow& flow, const Positions& 
       rest = rest.subspan(readers.size());
       const std::uint64_t transfers = first.is_data() ? saved_transfers(node, readers, members) : 0;
       if (transfers == 0) continue;
-      const graph::TensorDescription* const tensor = node.output(first.output);
-      std::optional<std::uint64_t> bytes = tensor == nullptr ? std::nullopt : graph::byte_count(*tensor);
+      const model::TensorDescription* const tensor = node.output(first.output);
+      std::optional<std::uint64_t> bytes = tensor == nullptr ? std::nullopt : model::byte_count(*tensor);
       if (!bytes || __builtin_mul_overflow(*bytes, transfers, &*bytes) ||
           __builtin_add_overflow(total, *bytes, &total))
         return std::nullopt;

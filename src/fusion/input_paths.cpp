@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <set>
 
-#include "base/folder_walk.h"
-#include "base/text.h"
+#include "base/io/folder_walk.h"
+#include "base/text/text.h"
 
 namespace ascendtool::fusion {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/job.h"
+#include "base/parallel/job.h"
 
 // From the paths that a user gives to the files that are meant. A FileError from here says what is there, and
 // what to pass instead.

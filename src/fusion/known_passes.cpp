@@ -4,8 +4,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "base/letter_case.h"
-#include "base/text.h"
+#include "base/text/letter_case.h"
+#include "base/text/text.h"
 
 namespace ascendtool::fusion {
 namespace {

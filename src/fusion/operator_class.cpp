@@ -4,7 +4,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::fusion {
 namespace {
@@ -96,18 +96,18 @@ OperatorClass class_of_pattern(std::string_view pattern) {
   return look_up(kIndex, pattern);
 }
 
-bool is_set(const graph::Operator& op, std::string_view key) {
+bool is_set(const model::Operator& op, std::string_view key) {
   return op.attributes.number(key).value_or(0) != 0;
 }
-bool has_fusion_scope(const graph::Operator& op) { return op.attributes.number(kScopeKey).value_or(-1) >= 0; }
+bool has_fusion_scope(const model::Operator& op) { return op.attributes.number(kScopeKey).value_or(-1) >= 0; }
 
-bool is_excluded(const graph::Operator& op) {
+bool is_excluded(const model::Operator& op) {
   const bool is_about_to_merge = !op.attributes.text(kPatternKey).empty() && has_fusion_scope(op);
   return is_on_ai_cpu(op) || is_set(op, kNoTaskKey) || is_about_to_merge ||
          std::ranges::count(kBoundaryTypes, op.type) > 0;
 }
 
-OperatorClass classify_fused(const graph::Operator& op) {
+OperatorClass classify_fused(const model::Operator& op) {
   const auto is_part = [&](std::string_view part) { return contains(kernel_name(op), part); };
   if (std::ranges::any_of(kClosedKernelParts, is_part)) return OperatorClass::kOther;
   return std::ranges::any_of(kCubeKernelParts, is_part) ? OperatorClass::kCube : class_of_type(op.type);
@@ -139,25 +139,25 @@ std::vector<std::string_view> known_types() {
   return types;
 }
 
-graph::AttributeKeys attribute_keys() { return kKeys; }
-graph::AttributeKeys essential_attribute_keys() { return std::span(kKeys).subspan(1); }
+model::AttributeKeys attribute_keys() { return kKeys; }
+model::AttributeKeys essential_attribute_keys() { return std::span(kKeys).subspan(1); }
 
-bool is_fused(const graph::Operator& op) {
+bool is_fused(const model::Operator& op) {
   return kernel_name(op).starts_with("te_fused_op") || is_set(op, kIsFusedKey) ||
          is_set(op, kIsCompiledFusedKey) || has_fusion_scope(op);
 }
 
-bool is_on_ai_cpu(const graph::Operator& op) {
+bool is_on_ai_cpu(const model::Operator& op) {
   return op.attributes.text(kLibraryKey).starts_with("aicpu") ||
          op.attributes.number(kEngineKey) == kAiCpuEngine;
 }
 
-bool is_constant(const graph::Operator& op, bool has_only_constant_inputs) {
+bool is_constant(const model::Operator& op, bool has_only_constant_inputs) {
   return std::ranges::count(kConstantTypes, op.type) > 0 ||
          (has_only_constant_inputs && !is_on_ai_cpu(op) && !contains(op.type, "Random"));
 }
 
-OperatorClass classify(const graph::Operator& op, const ClassOverrides& overrides) {
+OperatorClass classify(const model::Operator& op, const ClassOverrides& overrides) {
   if (is_excluded(op)) return OperatorClass::kExcluded;
   if (const auto given = overrides.find(op.type); given != overrides.end()) return given->second;
   if (is_fused(op)) return classify_fused(op);
@@ -168,9 +168,9 @@ OperatorClass classify(const graph::Operator& op, const ClassOverrides& override
   return type_decides ? by_type : class_of_pattern(pattern);
 }
 
-std::string_view kernel_name(const graph::Operator& op) { return op.attributes.text(kKernelKey); }
+std::string_view kernel_name(const model::Operator& op) { return op.attributes.text(kKernelKey); }
 
-std::vector<std::string_view> failed_passes(const graph::Operator& op) {
+std::vector<std::string_view> failed_passes(const model::Operator& op) {
   std::vector<std::string_view> passes;
   for (const std::string_view key : {kUbPassKey, kPassKey}) {
     // A list also has the graph passes, which say nothing of the Unified Buffer.
@@ -180,8 +180,8 @@ std::vector<std::string_view> failed_passes(const graph::Operator& op) {
   return passes;
 }
 
-std::span<const std::string> original_names(const graph::Operator& op) {
-  const graph::Attribute* const origins = op.attributes.find(kOriginsKey);
+std::span<const std::string> original_names(const model::Operator& op) {
+  const model::Attribute* const origins = op.attributes.find(kOriginsKey);
   return origins == nullptr ? std::span<const std::string>() : origins->texts;
 }
 

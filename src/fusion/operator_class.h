@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/reading.h"
+#include "model/reading.h"
 
 // What one operator is, going by its type and by what the compiler noted on it.
 
@@ -35,23 +35,23 @@ std::vector<std::string_view> known_types();
 using ClassOverrides = std::map<std::string, OperatorClass, std::less<>>;
 
 /// Those that the functions below read.
-graph::AttributeKeys attribute_keys();
+model::AttributeKeys attribute_keys();
 /// Those of all but `original_names`.
-graph::AttributeKeys essential_attribute_keys();
+model::AttributeKeys essential_attribute_keys();
 
 /// Merged by the compiler from several operators. It bears the type of the first.
-bool is_fused(const graph::Operator& op);
-bool is_on_ai_cpu(const graph::Operator& op);
+bool is_fused(const model::Operator& op);
+bool is_on_ai_cpu(const model::Operator& op);
 /// Whether the compiler folds it.
-bool is_constant(const graph::Operator& op, bool has_only_constant_inputs);
+bool is_constant(const model::Operator& op, bool has_only_constant_inputs);
 /// For an operator that is not constant.
-OperatorClass classify(const graph::Operator& op, const ClassOverrides& overrides);
+OperatorClass classify(const model::Operator& op, const ClassOverrides& overrides);
 
 /// Empty before compilation.
-std::string_view kernel_name(const graph::Operator& op);
+std::string_view kernel_name(const model::Operator& op);
 /// The passes that matched an operator which is not fused.
-std::vector<std::string_view> failed_passes(const graph::Operator& op);
+std::vector<std::string_view> failed_passes(const model::Operator& op);
 /// The framework's operators that went into it.
-std::span<const std::string> original_names(const graph::Operator& op);
+std::span<const std::string> original_names(const model::Operator& op);
 
 }  // namespace ascendtool::fusion

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/text.h"
-#include "base/yaml.h"
+#include "base/formats/yaml.h"
+#include "base/text/text.h"
 
 namespace ascendtool::fusion {
 namespace {

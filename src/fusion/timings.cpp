@@ -4,7 +4,7 @@
 #include <array>
 #include <unordered_set>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "fusion/input_paths.h"
 #include "profile/read/kernel_table.h"
 
@@ -71,9 +71,9 @@ std::vector<profile::Column> ratio_columns(const profile::CsvTable& table, std::
 
 class Collector {
  public:
-  explicit Collector(const graph::Model& model) {
-    for (const graph::Graph& graph : model.graphs) {
-      for (const graph::Operator& op : graph.operators) names_.insert(op.name);
+  explicit Collector(const model::Model& model) {
+    for (const model::Graph& graph : model.graphs) {
+      for (const model::Operator& op : graph.operators) names_.insert(op.name);
     }
   }
 
@@ -139,12 +139,12 @@ class Collector {
 
 }  // namespace
 
-std::optional<Timing> Timings::of(const graph::Operator& op) const {
+std::optional<Timing> Timings::of(const model::Operator& op) const {
   const auto found = by_name.find(op.name);
   return found == by_name.end() ? std::nullopt : std::optional(found->second);
 }
 
-Timings read_timings(const std::string& path, const graph::Model& model, Job& job) {
+Timings read_timings(const std::string& path, const model::Model& model, Job& job) {
   Timings timings;
   Collector collector(model);
   for (const std::string& table : find_kernel_tables(path, timings.unreadable, job)) {

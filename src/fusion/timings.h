@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/job.h"
-#include "graph/model.h"
+#include "base/parallel/job.h"
+#include "model/model.h"
 
 namespace ascendtool::fusion {
 
@@ -31,11 +31,11 @@ struct Timings {
   std::set<std::string> missing_ratios;  ///< the columns that some file lacks
   bool has_ratios = false;               ///< some operator has a figure for some pipeline
 
-  std::optional<Timing> of(const graph::Operator& op) const;
+  std::optional<Timing> of(const model::Operator& op) const;
 };
 
 /// `path` is a CSV, or a folder with `op_summary*.csv` or else `kernel_details*.csv` at any depth.
 /// Throws an Error if no row that can be read names an operator of the model.
-Timings read_timings(const std::string& path, const graph::Model& model, Job& job);
+Timings read_timings(const std::string& path, const model::Model& model, Job& job);
 
 }  // namespace ascendtool::fusion

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/analysis/derivation.h"
 #include "profile/analysis/slowness.h"
 #include "profile/model/ranks.h"
@@ -29,10 +29,10 @@ bool is_under(const std::string& path, const std::string& folder) {
   return inside(absolute_path(path), absolute_path(folder)) || inside(location_of(path), location_of(folder));
 }
 
-bool is_analysed(const Entry& entry) { return !entry.steps.empty() || entry.communication; }
+bool is_analysed(const RankCapture& entry) { return !entry.steps.empty() || entry.communication; }
 
 /// As for msprof-analyze, a rank's newest capture counts. What filter_db left of it counts only alone.
-void cover(std::size_t place, const std::vector<Entry>& entries, Cluster& cluster) {
+void cover(std::size_t place, const std::vector<RankCapture>& entries, Cluster& cluster) {
   std::size_t& known = cluster.covered.try_emplace(*entries[place].rank, place).first->second;
   if (is_analysed(entries[place]) || !is_analysed(entries[known])) known = place;
 }
@@ -41,7 +41,7 @@ void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_cove
   const std::string scope = scope_of(cluster.imported_from);
   Ranks missing;
   for (std::size_t i = 0; i < profile.entries.size(); ++i) {
-    const Entry& entry = profile.entries[i];
+    const RankCapture& entry = profile.entries[i];
     if (!is_under(entry.path, scope)) continue;
     is_covered[i] = true;
     if (!entry.rank) continue;
@@ -69,7 +69,7 @@ void add_clusters(const std::vector<std::string>& outputs, Source preferred, Pro
   }
   std::map<std::pair<std::string_view, std::int64_t>, std::vector<std::size_t>> runs;
   for (std::size_t i = 0; i < profile.entries.size(); ++i) {
-    const Entry& entry = profile.entries[i];
+    const RankCapture& entry = profile.entries[i];
     if (!is_covered[i] && entry.rank && is_analysed(entry))
       runs[{word_for(entry.kind), entry.capture}].push_back(i);
   }

@@ -16,7 +16,7 @@ namespace {
 
 struct Deferred {
   StoredEntry stored;
-  Entry entry;
+  RankCapture entry;
 };
 
 /// By the path that it was listed under, since its names tell what it is, and those behind a link may not.
@@ -35,7 +35,7 @@ Source preference_of(const Deferred& deferred, const EntryFiles& files) {
   return was_database ? Source::kDatabase : deferred.entry.source;
 }
 
-std::string cause_of_emptiness(const Entry& entry) {
+std::string cause_of_emptiness(const RankCapture& entry) {
   const auto loss = std::ranges::find_if(entry.warnings, &Warning::is_loss);
   return loss == entry.warnings.end() ? entry.path + ": has no profile data" : loss->text();
 }

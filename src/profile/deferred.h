@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/workers.h"
+#include "base/parallel/workers.h"
 
 namespace ascendtool::profile {
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "base/stable_sort.h"
 #include "profile/import.h"
 #include "profile/store/catalogue_tables.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/job.h"
+#include "base/parallel/job.h"
 #include "profile/analysis/overview.h"
 
 namespace ascendtool::profile {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/folder.h"
-#include "base/shared_map.h"
+#include "base/io/folder.h"
+#include "base/parallel/shared_map.h"
 #include "base/stable_sort.h"
 #include "profile/clusters.h"
 #include "profile/import_items.h"
@@ -17,14 +17,14 @@ namespace ascendtool::profile {
 namespace {
 
 struct ImportOutcome {
-  Entry entry;
+  RankCapture entry;
   std::int64_t id = 0;
   bool has_data = false;
   bool is_unchanged = false;
 };
 
 /// The same folder may be reached by another path this time.
-void move_to(const std::string& path, Entry& entry) {
+void move_to(const std::string& path, RankCapture& entry) {
   for (Warning& warning : entry.warnings) {
     const std::string_view rest =
         std::string_view(warning.path).substr(std::min(entry.path.size(), warning.path.size()));
@@ -80,7 +80,7 @@ class Importer {
 
   /// What was unreadable may have been so for a reason that no fingerprint shows, such as a permission.
   ImportOutcome kept(const ImportItem& item) {
-    std::optional<Entry> entry = store_.unchanged(item.key);
+    std::optional<RankCapture> entry = store_.unchanged(item.key);
     if (!entry || std::ranges::count(entry->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
       return {};
     move_to(item.files.path, *entry);
@@ -104,7 +104,7 @@ std::vector<std::int64_t> list_entries(std::vector<ImportOutcome> outcomes, Impo
     import.unchanged_entries += outcome.is_unchanged ? 1 : 0;
   }
   std::erase_if(outcomes, [](const ImportOutcome& outcome) { return !outcome.has_data; });
-  std::vector<Entry*> entries;
+  std::vector<RankCapture*> entries;
   entries.reserve(outcomes.size());
   for (ImportOutcome& outcome : outcomes) entries.push_back(&outcome.entry);
   number_captures(entries);

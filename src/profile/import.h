@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/job.h"
+#include "base/parallel/job.h"
 #include "profile/model/cluster.h"
 
 namespace ascendtool::profile {

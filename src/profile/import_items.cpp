@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "base/shared_map.h"
+#include "base/parallel/shared_map.h"
 #include "profile/read/entry_reader.h"
 #include "profile/store/entry_fields.h"
 #include "profile/store/format.h"

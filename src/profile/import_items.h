@@ -20,7 +20,7 @@ struct ImportItem {
 };
 
 struct ImportedEntry {
-  Entry entry;
+  RankCapture entry;
   std::optional<PreparedEntry> prepared;  ///< none if it has no data, and empty if there is no store
 };
 

@@ -16,9 +16,9 @@ struct Origin {
 
 /// Two tensors whose elements pair up in row-major order. Their counts are equal; their shapes may differ.
 struct AlignedPair {
-  LogicalTensor mine;
+  LogicalTensor target;
   LogicalTensor golden;
-  std::optional<Shape> cropped_from;  ///< mine's shape, if it had to be cut down to the golden's
+  std::optional<Shape> cropped_from;  ///< target's shape, if it had to be cut down to the golden's
 };
 
 struct Misalignment {
@@ -28,7 +28,7 @@ struct Misalignment {
 
 using Alignment = std::variant<AlignedPair, Misalignment>;
 
-/// Restores both tensors, brings mine to the golden's layout, and matches the shapes.
-Alignment align(const StoredTensor& mine, const StoredTensor& golden, const Origin& origin);
+/// Restores both tensors, brings target to the golden's layout, and matches the shapes.
+Alignment align(const StoredTensor& target, const StoredTensor& golden, const Origin& origin);
 
 }  // namespace ascendtool

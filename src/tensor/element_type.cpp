@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/file.h"
+#include "base/io/file.h"
 #include "base/non_finite.h"
 
 namespace ascendtool {

@@ -8,7 +8,7 @@
 
 namespace ascendtool {
 
-/// One loop over two storages at once. Side 0 and side 1 are mine and the golden, or a source and a target.
+/// One loop over two storages at once. Side 0 and side 1 are target and the golden, or a source and a target.
 struct Loop {
   std::int64_t extent = 1;
   std::array<std::int64_t, 2> stride{};

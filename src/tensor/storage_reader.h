@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/mapped_range.h"
+#include "base/io/mapped_range.h"
 #include "tensor/nest.h"
 
 namespace ascendtool {

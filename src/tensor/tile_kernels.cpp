@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "base/file.h"
+#include "base/io/file.h"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE

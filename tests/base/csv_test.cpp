@@ -1,4 +1,4 @@
-#include "base/csv.h"
+#include "base/formats/csv.h"
 
 #include <gtest/gtest.h>
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "base/json.h"
-#include "base/yaml.h"
+#include "base/formats/json.h"
+#include "base/formats/yaml.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 

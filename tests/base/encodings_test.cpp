@@ -1,4 +1,4 @@
-#include "base/encodings.h"
+#include "base/io/encodings.h"
 
 #include <gtest/gtest.h>
 #include <iconv.h>

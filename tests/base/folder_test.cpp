@@ -1,4 +1,4 @@
-#include "base/folder.h"
+#include "base/io/folder.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
-#include "base/json_stream.h"
+#include "base/formats/json_stream.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 

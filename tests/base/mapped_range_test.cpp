@@ -1,4 +1,4 @@
-#include "base/mapped_range.h"
+#include "base/io/mapped_range.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 // The parallel map over several processes, which are threads here.
 
-#include "base/shared_map.h"
+#include "base/parallel/shared_map.h"
 
 #include <gmock/gmock.h>
 
@@ -11,7 +11,7 @@
 #include <numeric>
 #include <random>
 
-#include "base/peers/bundles.h"
+#include "base/parallel/bundles.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 

@@ -1,4 +1,4 @@
-#include "base/text_file.h"
+#include "base/io/text_file.h"
 
 #include <gtest/gtest.h>
 

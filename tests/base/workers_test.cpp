@@ -1,4 +1,4 @@
-#include "base/workers.h"
+#include "base/parallel/workers.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cli/compare_fixture.h"
 
 namespace ascendtool::test {
@@ -143,7 +143,7 @@ TEST_F(Gates, FailuresAreInRowOrder) {
 
 TEST_F(Gates, NanMeetsEveryConditionUnlessBothSidesAgree) {
   struct Case {
-    std::vector<double> mine, golden;
+    std::vector<double> target, golden;
     std::string condition;
     int status;
   };
@@ -159,10 +159,10 @@ TEST_F(Gates, NanMeetsEveryConditionUnlessBothSidesAgree) {
                                 {{1, -65504}, {1, -3e38}, "MaxAbsoluteError>1", 1}};
   write_chain({0});
   for (const Case& c : cases) {
-    write_output("npu/Relu.op1", half(c.mine));
+    write_output("npu/Relu.op1", half(c.target));
     write_golden("op1", {c.golden});
     EXPECT_EQ(compare_network("--fail-if " + c.condition), c.status)
-        << testing::PrintToString(c.mine) << last;
+        << testing::PrintToString(c.target) << last;
   }
 }
 

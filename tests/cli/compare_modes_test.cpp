@@ -4,8 +4,8 @@
 
 #include <numeric>
 
+#include "accuracy/dump/npy.h"
 #include "cli/compare_fixture.h"
-#include "dump/npy.h"
 #include "support/paths.h"
 #include "tensor/encoding.h"
 
@@ -135,7 +135,7 @@ TEST_F(PlainFiles, TwoFilesPrintTheirMetricsAndWriteNothing) {
   EXPECT_EQ(summary()["verdict"], nullptr);
   EXPECT_EQ(summary()["files"], json::array());
   EXPECT_THAT(scratch.list("out"), IsEmpty());
-  const std::string torch_file = source_path("tests/dump/torch_files/float32.pt");
+  const std::string torch_file = source_path("tests/accuracy/dump/torch_files/float32.pt");
   ASSERT_EQ(compare("", {"-m", torch_file, "-g", torch_file}), 0) << last;
   EXPECT_EQ(summary()["metrics"]["MaxAbsoluteError"], "0.000000");
 }

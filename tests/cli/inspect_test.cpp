@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "convert/op_debug_files.h"
+#include "accuracy/convert/op_debug_files.h"
 #include "support/paths.h"
 #include "support/process.h"
 #include "support/tensor_files.h"
@@ -41,7 +41,7 @@ TEST(InspectCommand, LeavesOutPaddingWhereTheHeaderAllows) {
 TEST(InspectCommand, TellsFilesByTheirContent) {
   const Scratch scratch;
   scratch.write("array.pt", npy_bytes({{NAN}}));
-  scratch.write("tensor", scratch.read(source_path("tests/dump/torch_files/bfloat16.pt")));
+  scratch.write("tensor", scratch.read(source_path("tests/accuracy/dump/torch_files/bfloat16.pt")));
   scratch.write("old.npy", dump_bytes({.outputs = {{{4, 5}}}, .version = 1}));
   const json files = inspected(scratch, "array.pt tensor old.npy -v 1");
   EXPECT_EQ(files[0]["kind"], "npy");

@@ -5,9 +5,9 @@
 
 #include <filesystem>
 
-#include "base/text.h"
+#include "accuracy/dump/zip_archive.h"
+#include "base/text/text.h"
 #include "cli/module_fixture.h"
-#include "dump/zip_archive.h"
 #include "support/paths.h"
 #include "support/tensor_files.h"
 

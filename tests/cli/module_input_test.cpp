@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cli/module_fixture.h"
 
 namespace ascendtool::test {

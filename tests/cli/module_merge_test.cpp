@@ -5,7 +5,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "cli/module_fixture.h"
 
 namespace ascendtool::test {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "convert/op_debug_files.h"
+#include "accuracy/convert/op_debug_files.h"
 #include "support/process.h"
 #include "support/tensor_files.h"
 

@@ -5,7 +5,7 @@
 
 #include <regex>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "support/process.h"
 
 namespace ascendtool::test {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/text.h"
-#include "report/advise/outputs.h"
+#include "base/text/text.h"
+#include "fusion/report/outputs.h"
 #include "support/model_files.h"
 #include "support/scratch.h"
 
@@ -59,7 +59,7 @@ Advised advised_file(std::string_view bytes, const AdviceInputs& inputs) {
   Job job(1);
   job.warn = [&](const std::string& message) { warnings += message + "\n"; };
   const fusion::Advice advice = fusion::advise(request, job);
-  const json document = json::parse(report::advise::advice_json(advice, fusion::totals_of(advice)));
+  const json document = json::parse(fusion::report::advice_json(advice, fusion::totals_of(advice)));
   const json& list = document.at("recommendations");
   return {.groups = column(list, "operators"),
           .graphs = column(list, "graph"),

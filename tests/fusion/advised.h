@@ -35,7 +35,7 @@ struct AdviceInputs {
 Advised advised(std::string_view outline, const AdviceInputs& inputs = {});
 Advised advised_file(std::string_view bytes, const AdviceInputs& inputs = {});
 
-inline fusion::Dataflow dataflow_of(const graph::Graph& graph, const fusion::ClassOverrides& overrides = {}) {
+inline fusion::Dataflow dataflow_of(const model::Graph& graph, const fusion::ClassOverrides& overrides = {}) {
   Workers alone(1);
   return fusion::build_dataflow(graph, overrides, "model", alone);
 }

@@ -51,9 +51,9 @@ patterns:
   EXPECT_EQ(all.findings, "aicpu:cpu");
   EXPECT_THAT(all.warnings, HasSubstr("too_late"));
 
-  const Advised mine = advised(outline, {.patterns = "builtin: false" + rules});
-  EXPECT_EQ(mine.groups, "d+s+m c+r+p");
-  EXPECT_EQ(mine.findings, "");
+  const Advised target = advised(outline, {.patterns = "builtin: false" + rules});
+  EXPECT_EQ(target.groups, "d+s+m c+r+p");
+  EXPECT_EQ(target.findings, "");
 }
 
 TEST(UsersPatterns, MatchesAreTakenInTheOrderOfTheDeclaredNodes) {

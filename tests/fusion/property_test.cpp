@@ -40,8 +40,8 @@ struct Sketch {
         links, [&](const Link& link) { return link.is_data && link.from == from && link.to == to; });
   }
 
-  graph::Graph as_graph() const {
-    graph::Graph graph;
+  model::Graph as_graph() const {
+    model::Graph graph;
     graph.operators.resize(types.size());
     for (Position op = 0; op < types.size(); ++op) {
       graph.operators[op].name = std::to_string(op);
@@ -49,7 +49,7 @@ struct Sketch {
     }
     for (const Link& link : links)
       graph.operators[link.to].inputs.push_back(
-          graph::parse_input(fmt::format("{}:{}", link.from, link.is_data ? 0 : -1)));
+          model::parse_input(fmt::format("{}:{}", link.from, link.is_data ? 0 : -1)));
     return graph;
   }
 };
@@ -148,7 +148,7 @@ class CheckedContraction {
   }
 
  private:
-  graph::Graph graph_;
+  model::Graph graph_;
   Dataflow flow_;
   Contraction contraction_;
   NaiveGroups naive_;
@@ -240,7 +240,7 @@ TEST(FusionProperty, GroupsAreConnectedDisjointAndCanAllBeFused) {
                                                          "AscendQuant", "ReduceSum", "MaxPool", "Data"});
     Rules rules;
     if (dice.one_in(3)) rules.patterns.push_back(random_pattern(dice));
-    const graph::Graph graph = sketch.as_graph();
+    const model::Graph graph = sketch.as_graph();
     const Grouping grouping = find_groups(dataflow_of(graph), rules);
     NaiveGroups fused(sketch);
     for (const Group& group : grouping.groups) {
@@ -317,7 +317,7 @@ TEST(FusionProperty, PatternsMatchAsIfEveryMatchWereListedAndSorted) {
     Sketch sketch = random_sketch(dice, 16, {"Relu", "Relu", "Relu", "Add", "Add", "MaxPool", "Data"});
     if (seed % 3 == 0) add_hubs(sketch);
     const Rules rules{.uses_builtin = false, .patterns = {random_pattern(dice), random_pattern(dice)}};
-    const graph::Graph graph = sketch.as_graph();
+    const model::Graph graph = sketch.as_graph();
     const Grouping grouping = find_groups(dataflow_of(graph), rules);
     std::set<Positions> found;
     for (const Group& group : grouping.groups) found.insert(group.members);
@@ -335,7 +335,7 @@ Pattern pattern_of(const std::vector<std::string>& types, std::vector<PatternEdg
 }
 
 std::vector<Positions> matches_of(const Pattern& pattern, const Sketch& sketch) {
-  const graph::Graph graph = sketch.as_graph();
+  const model::Graph graph = sketch.as_graph();
   std::vector<Positions> matches;
   for (Group& group : find_groups(dataflow_of(graph), {.uses_builtin = false, .patterns = {pattern}}).groups)
     matches.push_back(std::move(group.members));
@@ -412,7 +412,7 @@ TEST(FusionProperty, ALongChainNeedsNoDeepRecursion) {
   Sketch sketch;
   sketch.types.assign(28 * kGroups, "Relu");
   for (Position op = 1; op < sketch.types.size(); ++op) sketch.links.push_back({op - 1, op});
-  const graph::Graph graph = sketch.as_graph();
+  const model::Graph graph = sketch.as_graph();
   EXPECT_EQ(find_groups(dataflow_of(graph), {}).groups.size(), kGroups);
 }
 

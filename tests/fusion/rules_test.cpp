@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "fusion/advised.h"
 #include "fusion/dataflow.h"
 #include "support/model_files.h"
@@ -28,8 +28,8 @@ void expect_each(std::string Advised::* part, const Cases& cases) {
 
 OperatorClass class_of_last(const std::string& outline, const fusion::ClassOverrides& overrides = {}) {
   const Scratch scratch;
-  const graph::Model model =
-      graph::read_model(scratch.write("model", om_of(with_sources(outline))), fusion::attribute_keys());
+  const model::Model model =
+      model::read_model(scratch.write("model", om_of(with_sources(outline))), fusion::attribute_keys());
   return dataflow_of(model.graphs.at(0), overrides).nodes.back().op_class;
 }
 

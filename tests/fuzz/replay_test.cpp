@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "fuzz/targets.h"
 #include "support/errors.h"
 #include "support/paths.h"

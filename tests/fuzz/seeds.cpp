@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "convert/op_debug_files.h"
-#include "dump/zip_archive.h"
+#include "accuracy/convert/op_debug_files.h"
+#include "accuracy/dump/zip_archive.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
 #include "fuzz/targets.h"
 #include "profile/store/blocks.h"
 #include "profile/store/bytes.h"
@@ -94,9 +94,9 @@ Seeds npy_seeds() {
 }
 
 Seeds pickle_seeds() {
-  Seeds seeds = small_files("tests/dump/torch_files", ".pt");
+  Seeds seeds = small_files("tests/accuracy/dump/torch_files", ".pt");
   for (const char* name : {"sliced", "parameter", "protocol_5", "uint16", "state_dict", "with_attributes"}) {
-    dump::ZipArchive archive(File::open(source_path("tests/dump/torch_files/") + name + ".pt"));
+    dump::ZipArchive archive(File::open(source_path("tests/accuracy/dump/torch_files/") + name + ".pt"));
     for (const dump::ZipEntry& entry : archive.entries()) {
       if (!entry.name.ends_with("data.pkl")) continue;
       std::string& pickle = seeds.emplace_back(entry.size, '\0');

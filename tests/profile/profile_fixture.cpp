@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/query/query.h"
 
 namespace ascendtool::test {

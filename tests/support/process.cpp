@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "support/paths.h"
 
 namespace ascendtool::test {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/csv.h"
 #include "base/error.h"
+#include "base/formats/csv.h"
 
 namespace ascendtool::test {
 

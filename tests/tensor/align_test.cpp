@@ -32,17 +32,17 @@ StoredTensor device(Format format, const Shape& stored, const Shape& original = 
 
 StoredTensor host(const Shape& shape) { return {.path = "array", .view = counting(shape)}; }
 
-AlignedPair aligned(const StoredTensor& mine, const StoredTensor& golden, const Origin& origin = {}) {
-  return std::get<AlignedPair>(align(mine, golden, origin));
+AlignedPair aligned(const StoredTensor& target, const StoredTensor& golden, const Origin& origin = {}) {
+  return std::get<AlignedPair>(align(target, golden, origin));
 }
 
 /// Where in my storage the partners of the golden's elements are.
-Values partners(const StoredTensor& mine, const StoredTensor& golden, const Origin& origin = {}) {
-  return values_of(aligned(mine, golden, origin).mine.view);
+Values partners(const StoredTensor& target, const StoredTensor& golden, const Origin& origin = {}) {
+  return values_of(aligned(target, golden, origin).target.view);
 }
 
-Misalignment refusal(const StoredTensor& mine, const StoredTensor& golden, const Origin& origin = {}) {
-  return std::get<Misalignment>(align(mine, golden, origin));
+Misalignment refusal(const StoredTensor& target, const StoredTensor& golden, const Origin& origin = {}) {
+  return std::get<Misalignment>(align(target, golden, origin));
 }
 
 TEST(Restore, TakesChannelsOutOfTheirBlocks) {
@@ -89,7 +89,7 @@ TEST(Restore, TriesTheOriginFormatBeforeTheRestOfItsFamily) {
   const StoredTensor cube = device(kNC1HWC0, {1, 1, 2, 2, 2}, {1, 2, 2, 2});
   EXPECT_EQ(partners(cube, host({1, 2, 2, 2}), {kNHWC}), (Values{0, 1, 2, 3, 4, 5, 6, 7}));
   EXPECT_EQ(partners(cube, host({1, 2, 2, 2})), (Values{0, 2, 4, 6, 1, 3, 5, 7}));
-  EXPECT_EQ(aligned(device(kNC1HWC0, {1, 1, 2, 3, 16}), host({1, 2, 3, 5})).mine.layout, kNHWC);
+  EXPECT_EQ(aligned(device(kNC1HWC0, {1, 1, 2, 3, 16}), host({1, 2, 3, 5})).target.layout, kNHWC);
 }
 
 TEST(Restore, FindsTheChannelsOfAShapeOfLowerRankFromItsCount) {
@@ -103,7 +103,7 @@ TEST(Restore, GivesABlockedGoldenMyShape) {
 
 TEST(Align, ComparesAsStoredWhatCannotBeRestoredButIsStoredAlike) {
   for (const Format format : {kFractalZZ, kFractalNZ}) {
-    EXPECT_EQ(aligned(device(format, {1, 1, 2, 2}), device(format, {1, 1, 2, 2})).mine.view.shape,
+    EXPECT_EQ(aligned(device(format, {1, 1, 2, 2}), device(format, {1, 1, 2, 2})).target.view.shape,
               (Shape{1, 1, 2, 2}));
   }
 }
@@ -136,16 +136,16 @@ TEST(Align, IgnoresAxesOfOne) {
 }
 
 TEST(Align, MatchesEqualCountsOnlyIfTheAxesHaveNoMeaning) {
-  const StoredTensor mine = device(kNCHW, {1, 2, 2, 1});
-  EXPECT_EQ(partners(mine, host({4}), {kND}), (Values{0, 1, 2, 3}));
-  EXPECT_EQ(partners(mine, host({4})), (Values{0, 1, 2, 3}));
-  EXPECT_EQ(refusal(mine, host({4}), {kNCHW}).reason,
+  const StoredTensor target = device(kNCHW, {1, 2, 2, 1});
+  EXPECT_EQ(partners(target, host({4}), {kND}), (Values{0, 1, 2, 3}));
+  EXPECT_EQ(partners(target, host({4})), (Values{0, 1, 2, 3}));
+  EXPECT_EQ(refusal(target, host({4}), {kNCHW}).reason,
             "shapes differ: [1,2,2,1] from dump against array ([4])");
 }
 
 TEST(Align, CropsMineButNeverTheGolden) {
   const AlignedPair pair = aligned(device(kND, {3, 3}), host({2, 2}));
-  EXPECT_EQ(values_of(pair.mine.view), (Values{0, 1, 3, 4}));
+  EXPECT_EQ(values_of(pair.target.view), (Values{0, 1, 3, 4}));
   EXPECT_EQ(pair.cropped_from, (Shape{3, 3}));
   EXPECT_FALSE(refusal(device(kND, {3, 1}), host({2, 2})).layout_unknown);
   EXPECT_FALSE(refusal(device(kND, {3, 3}), host({2})).layout_unknown);

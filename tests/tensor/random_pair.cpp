@@ -188,21 +188,21 @@ std::string describe(const Side& side) {
 }
 
 struct Plan {
-  Side mine;
+  Side target;
   Side golden;
   Origin origin;
 };
 
-/// The golden has the network's layout, and mine another of its family or a blocked one.
+/// The golden has the network's layout, and target another of its family or a blocked one.
 Plan plan_same_axes(Dice& dice, const Logical& logical, bool complex) {
   const Logical kept = dice.one_in(5) ? random_crop(dice, logical) : logical;
   Plan plan{random_side(dice, logical, complex), random_side(dice, kept, complex), {logical.layout, {}}};
-  Placement& mine = plan.mine.placement;
-  if (plan.mine.arrangement == Arrangement::kPlain && logical.has_letters()) {
-    mine = place_transposed(logical.shape, format_name(logical.layout),
-                            dice.pick_from(layout_family(logical.shape.size())));
+  Placement& target = plan.target.placement;
+  if (plan.target.arrangement == Arrangement::kPlain && logical.has_letters()) {
+    target = place_transposed(logical.shape, format_name(logical.layout),
+                              dice.pick_from(layout_family(logical.shape.size())));
   }
-  mine.indices = leading_part(mine.indices, logical.shape, kept.shape);
+  target.indices = leading_part(target.indices, logical.shape, kept.shape);
   return plan;
 }
 
@@ -222,15 +222,16 @@ RandomPair random_pair(Dice& dice, std::int64_t size, const Scratch& scratch) {
       dice.one_in(4) ? plan_reshape(dice, logical, complex) : plan_same_axes(dice, logical, complex);
   ValuePair values = random_values(dice, plan.golden.placement.indices.size() * (complex ? 2 : 1));
   const std::string description =
-      fmt::format("{}\nagainst {}\n{}", describe(plan.mine), describe(plan.golden), values.description);
+      fmt::format("{}\nagainst {}\n{}", describe(plan.target), describe(plan.golden), values.description);
 
-  const StoredTensor mine = store(dice, plan.mine, values.mine, scratch);
+  const StoredTensor target = store(dice, plan.target, values.target, scratch);
   const StoredTensor golden = store(dice, plan.golden, values.golden, scratch);
-  const Alignment alignment = align(mine, golden, plan.origin);
+  const Alignment alignment = align(target, golden, plan.origin);
   const auto* const pair = std::get_if<AlignedPair>(&alignment);
   if (pair == nullptr) throw std::logic_error(std::get<Misalignment>(alignment).reason + "\n" + description);
-  return {
-      {pair->mine.view, std::move(values.mine)}, {pair->golden.view, std::move(values.golden)}, description};
+  return {{pair->target.view, std::move(values.target)},
+          {pair->golden.view, std::move(values.golden)},
+          description};
 }
 
 }  // namespace ascendtool::test

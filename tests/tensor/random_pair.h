@@ -17,7 +17,7 @@ struct KnownTensor {
 };
 
 struct RandomPair {
-  KnownTensor mine;
+  KnownTensor target;
   KnownTensor golden;
   std::string description;
 };

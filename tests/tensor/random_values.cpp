@@ -50,14 +50,14 @@ std::vector<double> with_noise(Dice& dice, std::vector<double> values, std::stri
 void sprinkle_specials(Dice& dice, ValuePair& pair) {
   constexpr std::array kSpecials{kNaN, kInfinity, -kInfinity, double{std::numeric_limits<float>::lowest()}};
   const std::array specials{dice.pick_from(kSpecials), dice.pick_from(kSpecials)};
-  const bool in_mine = !dice.one_in(5);
-  const bool in_golden = !in_mine || !dice.one_in(5);
-  const std::int64_t count = std::ssize(pair.mine);
+  const bool in_target = !dice.one_in(5);
+  const bool in_golden = !in_target || !dice.one_in(5);
+  const std::int64_t count = std::ssize(pair.target);
   const auto interval = dice.pick<std::int64_t>({1, 3, 1000, count, count});
   pair.description += fmt::format("{} and {} at one in {}", specials[0], specials[1], interval);
   for (std::int64_t i = dice.between(0, interval - 1); i < count; i += interval) {
     const double special = dice.pick_from(specials);
-    if (in_mine) pair.mine[i] = special;
+    if (in_target) pair.target[i] = special;
     if (in_golden) pair.golden[i] = special;
   }
 }
@@ -67,8 +67,8 @@ void sprinkle_specials(Dice& dice, ValuePair& pair) {
 ValuePair random_values(Dice& dice, std::size_t count) {
   ValuePair pair;
   pair.golden = draw_side(dice, count, pair.description);
-  pair.mine = dice.one_in(4) ? draw_side(dice, count, pair.description)
-                             : with_noise(dice, pair.golden, pair.description);
+  pair.target = dice.one_in(4) ? draw_side(dice, count, pair.description)
+                               : with_noise(dice, pair.golden, pair.description);
   if (dice.one_in(3)) sprinkle_specials(dice, pair);
   return pair;
 }

@@ -9,7 +9,7 @@
 namespace ascendtool::test {
 
 struct ValuePair {
-  std::vector<double> mine;
+  std::vector<double> target;
   std::vector<double> golden;
   std::string description;
 };

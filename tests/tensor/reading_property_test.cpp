@@ -29,9 +29,10 @@ struct PairDigest {
   std::size_t count = 0;
   std::uint64_t sum = 0;
 
-  void add(std::span<const double> mine, std::span<const double> golden) {
-    for (std::size_t i = 0; i < mine.size(); ++i) sum += mix(mix(identity(mine[i])) + identity(golden[i]));
-    count += mine.size();
+  void add(std::span<const double> target, std::span<const double> golden) {
+    for (std::size_t i = 0; i < target.size(); ++i)
+      sum += mix(mix(identity(target[i])) + identity(golden[i]));
+    count += target.size();
   }
 
   static std::uint64_t mix(std::uint64_t bits) {
@@ -62,20 +63,20 @@ void expect_walk_gives_all(const SideWalk& walk, const std::vector<double>& valu
 }
 
 void expect_walk_pairs_all(const RandomPair& pair, std::uint64_t resident_bytes) {
-  const PairWalk walk(pair.mine.view, pair.golden.view, pair.mine.view.count(), resident_bytes);
+  const PairWalk walk(pair.target.view, pair.golden.view, pair.target.view.count(), resident_bytes);
   PairDigest walked;
   for (std::size_t chunk = 0; chunk < walk.chunk_count(); ++chunk) {
-    walk.visit(chunk, [&](const Tile& mine, const Tile& golden) {
-      ASSERT_EQ(mine.count, golden.count);
-      ASSERT_LE(mine.count, kTileValues);
-      walked.add(values_of(mine), values_of(golden));
+    walk.visit(chunk, [&](const Tile& target, const Tile& golden) {
+      ASSERT_EQ(target.count, golden.count);
+      ASSERT_LE(target.count, kTileValues);
+      walked.add(values_of(target), values_of(golden));
     });
   }
   PairDigest stored;
-  stored.add(pair.mine.values, pair.golden.values);
+  stored.add(pair.target.values, pair.golden.values);
   EXPECT_EQ(walked.count, stored.count);
   EXPECT_EQ(walked.sum, stored.sum);
-  expect_walk_gives_all({walk, 0}, pair.mine.values);
+  expect_walk_gives_all({walk, 0}, pair.target.values);
   expect_walk_gives_all({walk, 1}, pair.golden.values);
 }
 
@@ -102,12 +103,12 @@ TEST_P(RandomViews, YieldWhatWasStored) {
     const test::Scratch scratch;
     const RandomPair pair = random_pair(dice, dice.between(1, dice.pick({4, 300, 3000, 30'000})), scratch);
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + pair.description);
-    expect_same(test::values_of(with_plain_grid(pair.mine.view)), pair.mine.values);
+    expect_same(test::values_of(with_plain_grid(pair.target.view)), pair.target.values);
     test::for_each_simd_target([&] {
       // With nothing resident, a small file goes the way of one that is larger than memory.
       const auto resident_bytes = dice.pick<std::uint64_t>({0, 1 << 30});
       expect_walk_pairs_all(pair, resident_bytes);
-      expect_ranges_in_order(dice, pair.mine, resident_bytes);
+      expect_ranges_in_order(dice, pair.target, resident_bytes);
       expect_ranges_in_order(dice, pair.golden, resident_bytes);
     });
   }

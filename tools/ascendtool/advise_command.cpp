@@ -1,11 +1,11 @@
 #include <limits>
 
-#include "base/folder.h"
-#include "base/output_file.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/io/output_file.h"
+#include "base/text/text.h"
 #include "commands.h"
+#include "fusion/report/outputs.h"
 #include "outcome.h"
-#include "report/advise/outputs.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -52,14 +52,14 @@ struct Options {
   }
 };
 
-Paths write_results(const fusion::Advice& advice, report::advise::Totals totals, const std::string& document,
+Paths write_results(const fusion::Advice& advice, fusion::report::Totals totals, const std::string& document,
                     const std::string& folder, Job& job) {
   const std::string page_path = join_path(folder, "report.html");
   const std::string document_path = join_path(folder, "advice.json");
   const fusion::Request& request = advice.request;
   refuse_to_overwrite({page_path, document_path},
                       {request.model_path, request.profile_path, request.patterns_path});
-  const std::string page = report::advise::advice_page(advice, totals, job.workers);
+  const std::string page = fusion::report::advice_page(advice, totals, job.workers);
   return write_all_or_none([&](Paths& files) {
     files.push_back(write_file(page_path, page));
     files.push_back(write_file(document_path, document));
@@ -85,16 +85,16 @@ ExitStatus advise_command(Arguments arguments) {
   const std::vector<fusion::Total> totals = fusion::totals_of(advice);
   const bool writes = !options.output_folder.empty();
   const std::string document =
-      options.common.json || writes ? report::advise::advice_json(advice, totals) : "";
+      options.common.json || writes ? fusion::report::advice_json(advice, totals) : "";
   const Paths files = writes ? write_results(advice, totals, document, options.output_folder, job) : Paths();
   const ExitStatus status = report_unreadable(advice.timings.unreadable);
   if (options.common.json) {
     print_result(document);
     return status;
   }
-  report::Screen screen = make_screen();
-  report::advise::show_advice(advice, totals, options.most_rows, screen);
-  report::list_written_files(files, screen);
+  Screen screen = make_screen();
+  fusion::report::show_advice(advice, totals, options.most_rows, screen);
+  list_written_files(files, screen);
   print_result(screen.text());
   return status;
 }

@@ -3,7 +3,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands.h"
 #include "completions.h"
 #include "manual_page.h"

@@ -1,15 +1,15 @@
-#include "base/folder.h"
-#include "base/output_file.h"
-#include "base/text.h"
+#include "accuracy/compare/advisor.h"
+#include "accuracy/report/gate_output.h"
+#include "accuracy/report/operators/documents.h"
+#include "accuracy/report/operators/summary.h"
+#include "accuracy/report/operators/tables.h"
+#include "base/io/folder.h"
+#include "base/io/output_file.h"
+#include "base/text/text.h"
 #include "commands.h"
-#include "compare/advisor.h"
 #include "compare_options.h"
 #include "outcome.h"
 #include "processes.h"
-#include "report/compare/documents.h"
-#include "report/compare/summary.h"
-#include "report/compare/tables.h"
-#include "report/gate_output.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -22,7 +22,7 @@ void require_writable(std::string folder) {
 
 /// A run over terabytes should not learn at its end that its results have nowhere to go.
 void require_places_for_results(const CompareArguments& arguments) {
-  if (is_folder(arguments.request.my_path)) require_writable(arguments.output_folder);
+  if (is_folder(arguments.request.target_path)) require_writable(arguments.output_folder);
   for (const std::string* path : {&arguments.report_path, &arguments.junit_path}) {
     if (!path->empty()) require_writable(parent_of(*path));
   }
@@ -60,7 +60,7 @@ Paths write_results(const compare::Scan& scan, const CompareArguments& arguments
 }
 
 std::string summary_text(const compare::Run& run, const CompareArguments& arguments, const Paths& files) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   if (arguments.request.map_only) {
     report::show_mapping(run, screen);
   } else if (run.leading_result().judgement) {
@@ -73,7 +73,7 @@ std::string summary_text(const compare::Run& run, const CompareArguments& argume
         fmt::format("{} of {} compared", run.compared(), count_of(run.row_count(), "tensor"));
     report::show_gate(*run.gate, {coverage, "tensor", run.result_names()}, screen);
   }
-  report::list_written_files(files, screen);
+  list_written_files(files, screen);
   return screen.text();
 }
 
@@ -90,15 +90,15 @@ ExitStatus compare_sides(const CompareArguments& arguments, Job& job) {
 }
 
 std::string summary_text(const compare::Scan& scan, const Paths& files) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   report::show_scan(scan, screen);
   if (scan.gate)
     report::show_gate(*scan.gate, {count_of(scan.scanned, "tensor") + " scanned", "tensor"}, screen);
-  report::list_written_files(files, screen);
+  list_written_files(files, screen);
   return screen.text();
 }
 
-ExitStatus scan_mine(const CompareArguments& arguments, Job& job) {
+ExitStatus scan_target(const CompareArguments& arguments, Job& job) {
   const compare::Scan scan = compare::scan_dumps(arguments.request, job);
   const Paths files = write_results(scan, arguments);
   const ExitStatus status = report_unreadable(scan.unreadable);
@@ -114,7 +114,7 @@ ExitStatus compare_operators(Arguments arguments, const Processes& processes) {
     return ExitStatus::kDone;
   }
   require_places_for_results(parsed);
-  return parsed.is_scan() ? scan_mine(parsed, job) : compare_sides(parsed, job);
+  return parsed.is_scan() ? scan_target(parsed, job) : compare_sides(parsed, job);
 }
 
 }  // namespace

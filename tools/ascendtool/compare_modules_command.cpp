@@ -1,7 +1,7 @@
+#include "accuracy/report/modules/table_files.h"
 #include "commands.h"
 #include "module_options.h"
 #include "processes.h"
-#include "report/modules/table_files.h"
 
 namespace ascendtool::cli {
 namespace {

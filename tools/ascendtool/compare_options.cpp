@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "outcome.h"
 #include "processes.h"
 
@@ -37,7 +37,7 @@ constexpr std::int64_t kLeastLinesPerFile = 10'000;
 
 /// The options that msprobe spells differently. Their first names stand for them in messages.
 struct Spelling {
-  std::string_view mine, golden, network, unfused, quantisation, output, output_tensor;
+  std::string_view target, golden, network, unfused, quantisation, output, output_tensor;
 };
 constexpr Spelling kMsaccucmp{"-m,--my_dump_path",           "-g,--golden_dump_path",
                               "-f,--fusion_rule_file",       "-cf,--close_fusion_rule_file",
@@ -97,7 +97,7 @@ class CompareParser {
 
   CompareArguments parse(Arguments arguments) {
     line_.parse(arguments);
-    line_.require(first_name(spelling_.mine));
+    line_.require(first_name(spelling_.target));
     if (as_msprobe_) line_.require("-m");
     if (parsed_.is_scan()) check_scan();
     check_combinations();
@@ -117,8 +117,9 @@ class CompareParser {
         if (value.text != "offline_data") value.reject("offline_data");
       });
     }
-    line_.option(spelling_.mine, "PATH",
-                 "the device's dump folder, or any folder above it; or plain tensor files", request_.my_path);
+    line_.option(spelling_.target, "PATH",
+                 "the device's dump folder, or any folder above it; or plain tensor files",
+                 request_.target_path);
     line_.option(spelling_.golden, "PATH",
                  "the golden tensors; without it, mine are scanned for NaN, Inf and saturation",
                  request_.golden_path);
@@ -131,9 +132,9 @@ class CompareParser {
                  "AMCT's quantisation file, if mine is quantised and the golden is not",
                  request_.quantisation_path);
     line_.option("--device", "N", "the device, if there are the dumps of several",
-                 [this](const Value& value) { request_.leaves.device = value.integer(0); });
+                 [this](const Value& value) { request_.directory_filter.device = value.integer(0); });
     line_.option("--step", "N", "the step, if there are the dumps of several",
-                 [this](const Value& value) { request_.leaves.step = value.integer(0); });
+                 [this](const Value& value) { request_.directory_filter.step = value.integer(0); });
     line_.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
                  [this](const Value& value) {
                    request_.reading.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
@@ -234,9 +235,9 @@ class CompareParser {
 
   void check_scan() const {
     const auto allowed = std::to_array<std::string_view>(
-        {"-m", first_name(spelling_.mine), first_name(spelling_.network), first_name(spelling_.output), "-v",
-         "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--junit", "--json", "--jobs",
-         "--quiet", "--verbose", "--mpi"});
+        {"-m", first_name(spelling_.target), first_name(spelling_.network), first_name(spelling_.output),
+         "-v", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--junit", "--json",
+         "--jobs", "--quiet", "--verbose", "--mpi"});
     for (const std::string& name : line_.given()) {
       if (std::ranges::count(allowed, name) > 0) continue;
       fail("{} needs goldens ({}); without them the dumps are only scanned for NaN and overflow", name,
@@ -273,7 +274,7 @@ class CompareParser {
     depend_on("-op", {output_tensor, "-i", "-n", "-ml", "--ignore_single_op_result"});
     depend_on("--baseline", {"--baseline-factor"});
     const bool is_whole_run = !line_.has("-op") && !line_.has("-r") && !line_.has("-s") &&
-                              !request_.map_only && is_folder(request_.my_path);
+                              !request_.map_only && is_folder(request_.target_path);
     parsed_.advises = parsed_.advises && is_whole_run;
   }
 
@@ -285,10 +286,10 @@ class CompareParser {
     for (const std::string* output : {&parsed_.report_path, &parsed_.junit_path}) {
       if (is_folder(*output) || output->ends_with('/'))
         throw FileError(*output, "is a folder; --report and --junit name a file");
-      refuse_to_overwrite(
-          {*output}, {request_.my_path, request_.golden_path, request_.network_path, request_.unfused_path,
-                      request_.quantisation_path, request_.plain.pairs_path, request_.gates.gate_path,
-                      request_.gates.baseline_path});
+      refuse_to_overwrite({*output},
+                          {request_.target_path, request_.golden_path, request_.network_path,
+                           request_.unfused_path, request_.quantisation_path, request_.plain.pairs_path,
+                           request_.gates.gate_path, request_.gates.baseline_path});
     }
   }
 

@@ -2,10 +2,10 @@
 
 #include <string>
 
+#include "accuracy/compare/request.h"
+#include "accuracy/report/operators/element_files.h"
 #include "command_line.h"
-#include "compare/request.h"
 #include "console.h"
-#include "report/compare/element_files.h"
 
 namespace ascendtool::cli {
 

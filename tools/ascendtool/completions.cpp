@@ -6,7 +6,7 @@
 #include <array>
 #include <ranges>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::cli {
 namespace {

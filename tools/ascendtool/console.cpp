@@ -8,9 +8,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "base/number_text.h"
-#include "base/peers/peers.h"
-#include "base/text.h"
+#include "base/parallel/peers.h"
+#include "base/text/number_text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -62,7 +62,7 @@ void print_result(std::string_view text) {
 
 bool prints_in_colour() { return !is_colour_forbidden && wants_colour(STDOUT_FILENO); }
 void forbid_colour() { is_colour_forbidden = true; }
-report::Screen make_screen() { return report::Screen(prints_in_colour()); }
+Screen make_screen() { return Screen(prints_in_colour()); }
 
 ExitStatus report_unreadable(std::span<const FileError> unreadable) {
   for (const FileError& error : unreadable) spdlog::error("{}", printable(error.what()));

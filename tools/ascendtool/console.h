@@ -7,9 +7,9 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/job.h"
+#include "base/parallel/job.h"
+#include "base/report/screen.h"
 #include "command_line.h"
-#include "report/screen.h"
 
 namespace ascendtool::cli {
 
@@ -50,7 +50,7 @@ void print_result(std::string_view text);
 /// Whether stdout is a terminal that wants it.
 bool prints_in_colour();
 void forbid_colour();
-report::Screen make_screen();
+Screen make_screen();
 
 /// Names each of the files on stderr, and returns the exit status for having met them.
 ExitStatus report_unreadable(std::span<const FileError> unreadable);

@@ -1,8 +1,8 @@
-#include "base/folder.h"
-#include "base/text.h"
+#include "accuracy/report/convert/documents.h"
+#include "accuracy/report/convert/summary.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "commands.h"
-#include "report/convert/documents.h"
-#include "report/convert/summary.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -99,9 +99,9 @@ void drop_options_for_one_dump(convert::ConvertRequest& request, Job& job) {
 }
 
 std::string summary_text(const convert::Conversion& conversion) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   report::show_conversion(conversion, screen);
-  report::list_written_files(conversion.written(), screen);
+  list_written_files(conversion.written(), screen);
   return screen.text();
 }
 

@@ -1,8 +1,8 @@
-#include "base/folder.h"
+#include "accuracy/report/convert/documents.h"
+#include "accuracy/report/operators/documents.h"
+#include "accuracy/report/operators/summary.h"
+#include "base/io/folder.h"
 #include "commands.h"
-#include "report/compare/documents.h"
-#include "report/compare/summary.h"
-#include "report/convert/documents.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -22,9 +22,9 @@ constexpr const char* kFileCompareExamples = "  ascendtool file_compare -m mine.
 constexpr const char* kMetricNumbers = "0,1,2,3,6,7,8,9";
 
 std::string summary_text(const compare::Run& run, const std::vector<std::string>& files) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   report::show_single_tensor(run, screen);
-  report::list_written_files(files, screen);
+  list_written_files(files, screen);
   return screen.text();
 }
 
@@ -35,14 +35,14 @@ ExitStatus file_compare_command(Arguments arguments) {
   compare::Request request{.algorithms = {kMetricNumbers}};
   std::string output_folder = ".";
   CommonOptions common;
-  line.option("-m,--my_dump_path", "FILE", "my tensor", request.my_path);
+  line.option("-m,--my_dump_path", "FILE", "my tensor", request.target_path);
   line.option("-g,--golden_dump_path", "FILE", "the golden tensor", request.golden_path);
   line.option("-out,--output", "FOLDER", "where the result goes (default: .)", output_folder);
   common.declare(line);
   line.parse(arguments);
   line.require("-m");
   line.require("-g");
-  for (const std::string* path : {&request.my_path, &request.golden_path}) {
+  for (const std::string* path : {&request.target_path, &request.golden_path}) {
     if (is_folder(*path)) throw FileError(*path, "is a folder; `ascendtool compare` takes folders");
   }
 

@@ -1,4 +1,4 @@
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "commands.h"
 #include "module_options.h"
 

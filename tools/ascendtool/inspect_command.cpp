@@ -1,6 +1,6 @@
+#include "accuracy/report/convert/documents.h"
+#include "accuracy/report/convert/summary.h"
 #include "commands.h"
-#include "report/convert/documents.h"
-#include "report/convert/summary.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -23,7 +23,7 @@ constexpr const char* kInspectExamples =
 )";
 
 std::string summary_text(const convert::Inspection& inspection) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   report::show_inspection(inspection, screen);
   return screen.text();
 }

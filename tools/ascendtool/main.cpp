@@ -3,7 +3,7 @@
 #include <csignal>
 #include <new>
 
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 #include "command_table.h"
 
 namespace ascendtool::cli {

@@ -1,12 +1,12 @@
-#include "base/folder.h"
-#include "base/text.h"
-#include "dump/framework/run_folder.h"
+#include "accuracy/dump/framework/run_folder.h"
+#include "accuracy/report/gate_output.h"
+#include "accuracy/report/modules/dump_files.h"
+#include "accuracy/report/modules/pages.h"
+#include "accuracy/report/modules/table_files.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "module_options.h"
 #include "outcome.h"
-#include "report/gate_output.h"
-#include "report/modules/dump_files.h"
-#include "report/modules/pages.h"
-#include "report/modules/table_files.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -57,7 +57,7 @@ class Outputs {
       if (dumps_) dumps_->publish(files);
       if (!options_.junit_path.empty()) {
         if (run.gate) report::add_failures(*run.gate, suites_);
-        files.push_back(write_file(options_.junit_path, report::junit_xml(suites_)));
+        files.push_back(write_file(options_.junit_path, junit_xml(suites_)));
       }
       if (run.layer_mapping && options_.request.suggests_mapping) {
         const std::string rules = mapping::mapping_yaml(*run.layer_mapping);
@@ -81,7 +81,7 @@ class Outputs {
   std::optional<modules::Pages> pages_;
   std::optional<modules::GraphFile> graph_;
   std::optional<modules::DumpFiles> dumps_;
-  std::vector<report::TestSuite> suites_;
+  std::vector<TestSuite> suites_;
 };
 
 report::GateSubject gate_subject(const modules::Run& run, View view) {
@@ -98,10 +98,10 @@ report::GateSubject gate_subject(const modules::Run& run, View view) {
 }
 
 std::string summary_text(const modules::Run& run, View view, const Paths& files) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   modules::show_run(run, view, screen);
   if (run.gate) report::show_gate(*run.gate, gate_subject(run, view), screen);
-  report::list_written_files(files, screen);
+  list_written_files(files, screen);
   return screen.text();
 }
 

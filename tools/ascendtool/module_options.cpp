@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "outcome.h"
 
 namespace ascendtool::cli {

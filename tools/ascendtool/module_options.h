@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "accuracy/compare/modules/request.h"
 #include "command_line.h"
-#include "compare/modules/request.h"
 #include "console.h"
 
 namespace ascendtool::cli {

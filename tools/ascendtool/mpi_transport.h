@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "base/peers/transport.h"
+#include "base/parallel/transport.h"
 
 namespace ascendtool::cli {
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 
 namespace ascendtool::cli {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/gate/outcome.h"
+#include "accuracy/compare/gate/outcome.h"
 #include "console.h"
 
 // How a command ends.

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "base/folder.h"
+#include "accuracy/report/convert/documents.h"
+#include "accuracy/report/convert/summary.h"
+#include "base/io/folder.h"
 #include "commands.h"
-#include "report/convert/documents.h"
-#include "report/convert/summary.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -44,9 +44,9 @@ std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, cons
 }
 
 std::string summary_text(const convert::OverflowAnalysis& analysis, const std::vector<std::string>& files) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   report::show_overflows(analysis, screen);
-  report::list_written_files(files, screen);
+  list_written_files(files, screen);
   return screen.text();
 }
 

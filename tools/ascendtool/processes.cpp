@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/peers/peers.h"
-#include "base/text.h"
+#include "base/parallel/peers.h"
+#include "base/text/text.h"
 #include "mpi_transport.h"
 #include "tensor/tile_kernels.h"
 #include "version.h"

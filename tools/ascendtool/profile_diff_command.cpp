@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "commands.h"
+#include "profile/report/outputs.h"
 #include "profile_options.h"
-#include "report/profile/outputs.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -28,7 +28,7 @@ double percent_in(const Value& value) {
   return *percent;
 }
 
-report::profiles::PaceGate judge(const profile::Diff& diff, double most_percent) {
+profile::report::PaceGate judge(const profile::Diff& diff, double most_percent) {
   // So that exactly 10% passes a limit of 10, however the division rounds.
   constexpr double kRounding = 1e-9;
   const std::optional<double> percent = diff.pace().percent();
@@ -57,9 +57,9 @@ ExitStatus profile_diff_command(Arguments arguments) {
   const profile::Diff diff = profile::diff_profiles(paths.front(), paths.back(), preferred, job);
   const ExitStatus status = report_warnings(diff.warnings, job);
   const auto gate = most_percent ? std::optional(judge(diff, *most_percent)) : std::nullopt;
-  report::Screen screen = make_screen();
-  report::profiles::show_diff(diff, gate, screen);
-  print_result(common.json ? report::profiles::diff_json(diff, gate) : screen.text());
+  Screen screen = make_screen();
+  profile::report::show_diff(diff, gate, screen);
+  print_result(common.json ? profile::report::diff_json(diff, gate) : screen.text());
   return gate && !gate->passed ? ExitStatus::kGateFailed : status;
 }
 

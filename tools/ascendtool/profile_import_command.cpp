@@ -1,11 +1,11 @@
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "commands.h"
 #include "outcome.h"
 #include "processes.h"
+#include "profile/report/cluster_output.h"
+#include "profile/report/outputs.h"
 #include "profile_options.h"
-#include "report/profile/cluster_output.h"
-#include "report/profile/outputs.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -42,10 +42,10 @@ std::string why_none_was_derived(const profile::Profile& profile) {
 }
 
 std::string summary_text(const profile::Profile& profile, const std::string& store_path, Paths files) {
-  report::Screen screen = make_screen();
-  report::profiles::show_profile(profile, screen);
+  Screen screen = make_screen();
+  profile::report::show_profile(profile, screen);
   files.insert(files.begin(), store_path);
-  report::list_written_files(files, screen);
+  list_written_files(files, screen);
   return screen.text();
 }
 
@@ -81,11 +81,11 @@ ExitStatus import_on(Arguments arguments, const Processes& processes) {
   Paths files;
   if (!cluster_folder.empty()) {
     files = write_all_or_none([&](Paths& written) {
-      report::profiles::write_cluster_outputs(import.profile, cluster_folder, job, written);
+      profile::report::write_cluster_outputs(import.profile, cluster_folder, job, written);
     });
     if (files.empty()) job.warn("--cluster-output wrote nothing: " + why_none_was_derived(import.profile));
   }
-  print_result(common.json ? report::profiles::profile_json(import.profile, files)
+  print_result(common.json ? profile::report::profile_json(import.profile, files)
                            : summary_text(import.profile, request.store_path, files));
   return status;
 }

@@ -1,6 +1,6 @@
 #include "profile_options.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::cli {
 

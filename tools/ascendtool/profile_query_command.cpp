@@ -1,8 +1,8 @@
-#include "base/text.h"
+#include "base/report/json_text.h"
+#include "base/text/text.h"
 #include "commands.h"
 #include "profile/query/query.h"
-#include "report/json_text.h"
-#include "report/profile/query_result.h"
+#include "profile/report/query_result.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -23,24 +23,24 @@ constexpr const char* kProfileQueryExamples =
 )";
 
 std::string tables_text(const std::vector<profile::TableListing>& tables) {
-  report::Screen screen = make_screen();
+  Screen screen = make_screen();
   for (const profile::TableListing& table : tables) {
-    screen.line(table.name, report::Tone::kStrong);
-    screen.paragraph(join(table.columns, ", "), report::Tone::kPlain, 2);
+    screen.line(table.name, Tone::kStrong);
+    screen.paragraph(join(table.columns, ", "), Tone::kPlain, 2);
   }
   return screen.text();
 }
 
 std::string tables_json(const std::vector<profile::TableListing>& tables) {
-  return report::json_document(report::list_of(tables, [](const profile::TableListing& table) {
-    return report::Json{{"table", table.name}, {"columns", table.columns}};
+  return json_document(list_of(tables, [](const profile::TableListing& table) {
+    return Json{{"table", table.name}, {"columns", table.columns}};
   }));
 }
 
 }  // namespace
 
 ExitStatus profile_query_command(Arguments arguments) {
-  using report::profiles::ResultForm;
+  using profile::report::ResultForm;
   CommandLine line("profile-query", kProfileQueryIntroduction, kProfileQueryExamples);
   std::vector<std::string> words;
   bool as_csv = false;
@@ -65,7 +65,7 @@ ExitStatus profile_query_command(Arguments arguments) {
     profile::sql::Statement query = queries.prepare(words.back());
     const ResultForm form = common.json ? ResultForm::kJson : as_csv ? ResultForm::kCsv : ResultForm::kTable;
     try {
-      report::profiles::write_result(query, form, prints_in_colour(), print_result);
+      profile::report::write_result(query, form, prints_in_colour(), print_result);
     } catch (const FileError& error) {
       fail("the query failed on {}", error.what());
     }

@@ -6,14 +6,14 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "commands.h"
 #include "profile/diff.h"
 #include "profile/store/store.h"
-#include "profile/view/cache.h"
+#include "profile/viewer/cache.h"
+#include "profile/viewer/server/http_server.h"
 #include "profile_options.h"
-#include "server/http_server.h"
 
 namespace ascendtool::cli {
 namespace {

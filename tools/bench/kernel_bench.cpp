@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "metrics/measure.h"
-#include "metrics/reference.h"
+#include "accuracy/metrics/measure.h"
+#include "accuracy/metrics/reference.h"
 #include "tensor/layouts.h"
 #include "tensor/range_reader.h"
 #include "tensor/tile_kernels.h"
@@ -53,45 +53,45 @@ std::vector<double> values_of(const TensorView& view) {
   return values;
 }
 
-/// As far from mine as the rounding of float16 would put it.
+/// As far from the target as the rounding of float16 would put it.
 template <class T>
-TensorView golden_of(const TensorView& mine, ElementType type) {
+TensorView golden_of(const TensorView& target, ElementType type) {
   std::mt19937 random(2);
   std::normal_distribution<double> factor(1, 1e-3);
   std::vector<T> values;
-  for (const double value : values_of(mine)) values.push_back(static_cast<T>(value * factor(random)));
-  return dense_view(type, storage_of(values), mine.shape);
+  for (const double value : values_of(target)) values.push_back(static_cast<T>(value * factor(random)));
+  return dense_view(type, storage_of(values), target.shape);
 }
 
-void time_kernel(benchmark::State& state, const TensorView& mine, const TensorView& golden,
+void time_kernel(benchmark::State& state, const TensorView& target, const TensorView& golden,
                  const metrics::MeasureOptions& options) {
   Workers workers(1);
   while (state.KeepRunning()) {
-    metrics::Measurement measurement = metrics::measure(mine, golden, options, workers);
+    metrics::Measurement measurement = metrics::measure(target, golden, options, workers);
     benchmark::DoNotOptimize(measurement);
   }
-  state.SetItemsProcessed(state.iterations() * mine.count());
+  state.SetItemsProcessed(state.iterations() * target.count());
   state.SetLabel(std::string(simd_target_name()));
 }
 
 void float_lanes(benchmark::State& state, Format format, bool kullback_leibler) {
-  const TensorView mine = device_tensor(format);
-  time_kernel(state, mine, golden_of<float>(mine, ElementType::kFloat32), {kullback_leibler});
+  const TensorView target = device_tensor(format);
+  time_kernel(state, target, golden_of<float>(target, ElementType::kFloat32), {kullback_leibler});
 }
 
 void double_lanes(benchmark::State& state) {
-  const TensorView mine = device_tensor(Format::kNCHW);
-  time_kernel(state, mine, golden_of<double>(mine, ElementType::kFloat64), {});
+  const TensorView target = device_tensor(Format::kNCHW);
+  time_kernel(state, target, golden_of<double>(target, ElementType::kFloat64), {});
 }
 
 /// It is handed decoded arrays, so its time holds no conversion.
 void reference(benchmark::State& state) {
   const TensorView view = device_tensor(Format::kNCHW);
-  const std::vector<double> mine = values_of(view);
+  const std::vector<double> target = values_of(view);
   const std::vector<double> golden = values_of(golden_of<float>(view, ElementType::kFloat32));
   const double saturation = traits(view.type).saturation;
   while (state.KeepRunning()) {
-    metrics::Measurement measurement = metrics::reference_measure(mine, golden, saturation);
+    metrics::Measurement measurement = metrics::reference_measure(target, golden, saturation);
     benchmark::DoNotOptimize(measurement);
   }
   state.SetItemsProcessed(state.iterations() * view.count());

@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/analysis/stages.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
@@ -16,13 +16,13 @@ namespace {
 
 class Deriver {
  public:
-  Deriver(std::span<const Entry> entries, std::vector<std::size_t> members) {
+  Deriver(std::span<const RankCapture> entries, std::vector<std::size_t> members) {
     for (const std::size_t member : members) entries_.push_back(&entries[member]);
     cluster_.members = std::move(members);
   }
 
   Cluster derive(std::vector<Warning>& warnings) && {
-    for (const Entry* const entry : entries_) add_rank(*entry);
+    for (const RankCapture* const entry : entries_) add_rank(*entry);
     add_groups();
     add_links();
     cluster_.stages = stages_of(cluster_.groups);
@@ -33,7 +33,7 @@ class Deriver {
   }
 
  private:
-  void add_rank(const Entry& entry) {
+  void add_rank(const RankCapture& entry) {
     const Rank rank = *entry.rank;
     cluster_.ranks.push_back(rank);
     if (cluster_.distributed_args.empty()) cluster_.distributed_args = entry.metadata.distributed_args;
@@ -90,7 +90,7 @@ class Deriver {
       sum.time_ms += link.time_ms;
       sum.gb_per_s = rounded_ratio(sum.size_mb, sum.time_ms);
     };
-    for (const Entry* const entry : entries_) {
+    for (const RankCapture* const entry : entries_) {
       for (const Link& link : entry->links) {
         const std::optional<Rank> source = rank_at(link.key.group, link.source);
         const std::optional<Rank> target = rank_at(link.key.group, link.target);
@@ -144,7 +144,7 @@ class Deriver {
                                  count_of(missing.size(), "other rank"), ranks_text(missing))});
   }
 
-  std::vector<const Entry*> entries_;
+  std::vector<const RankCapture*> entries_;
   Cluster cluster_;
   std::unordered_map<std::string, const ProcessGroup*> declared_;  // by hash
   std::map<std::pair<bool, std::string_view>, Ranks> observed_;
@@ -154,7 +154,7 @@ class Deriver {
 
 }  // namespace
 
-Cluster derive_cluster(std::span<const Entry> entries, std::vector<std::size_t> members,
+Cluster derive_cluster(std::span<const RankCapture> entries, std::vector<std::size_t> members,
                        std::vector<Warning>& warnings) {
   return Deriver(entries, std::move(members)).derive(warnings);
 }

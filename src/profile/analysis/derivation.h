@@ -9,7 +9,7 @@ namespace ascendtool::profile {
 
 /// What msprof-analyze would make of these entries, which have distinct ranks and are in their order. Warns
 /// if ranks are missing. Judges nothing.
-Cluster derive_cluster(std::span<const Entry> entries, std::vector<std::size_t> members,
+Cluster derive_cluster(std::span<const RankCapture> entries, std::vector<std::size_t> members,
                        std::vector<Warning>& warnings);
 
 }  // namespace ascendtool::profile

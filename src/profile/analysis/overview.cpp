@@ -11,7 +11,7 @@
 namespace ascendtool::profile {
 namespace {
 
-std::vector<StepOverview> steps_of(const std::vector<const Entry*>& entries,
+std::vector<StepOverview> steps_of(const std::vector<const RankCapture*>& entries,
                                    std::span<const RankStep> imported_steps) {
   std::map<std::optional<std::string>, StepOverview> by_name;
   const auto add = [&](const Step& step) {
@@ -27,7 +27,7 @@ std::vector<StepOverview> steps_of(const std::vector<const Entry*>& entries,
     all.preparing_ns += ns(Step::kPreparing);
   };
   std::set<std::optional<Rank>> ranks_with_steps;
-  for (const Entry* const entry : entries) {
+  for (const RankCapture* const entry : entries) {
     std::ranges::for_each(entry->steps, add);
     if (!entry->steps.empty()) ranks_with_steps.insert(entry->rank);
   }
@@ -46,9 +46,9 @@ std::vector<StepOverview> steps_of(const std::vector<const Entry*>& entries,
   return steps;
 }
 
-void add_kernels(const std::vector<const Entry*>& entries, Overview& overview) {
+void add_kernels(const std::vector<const RankCapture*>& entries, Overview& overview) {
   std::map<std::string, KernelTotal> by_type;
-  for (const Entry* const entry : entries) {
+  for (const RankCapture* const entry : entries) {
     if (entry->kernels.empty()) continue;
     ++overview.kernel_entries;
     overview.kernel_steps += std::max<std::size_t>(entry->steps.size(), 1);
@@ -63,10 +63,11 @@ void add_kernels(const std::vector<const Entry*>& entries, Overview& overview) {
 
 }  // namespace
 
-Overview overview_of(const std::vector<const Entry*>& entries, std::span<const RankStep> imported_steps) {
+Overview overview_of(const std::vector<const RankCapture*>& entries,
+                     std::span<const RankStep> imported_steps) {
   Overview overview{steps_of(entries, imported_steps)};
   add_kernels(entries, overview);
-  for (const Entry* const entry : entries) {
+  for (const RankCapture* const entry : entries) {
     if (!entry->memory) continue;
     if (entry->memory->peak_reserved_bytes > overview.peak_reserved_bytes)
       overview.fullest_rank = entry->rank;
@@ -77,9 +78,9 @@ Overview overview_of(const std::vector<const Entry*>& entries, std::span<const R
   return overview;
 }
 
-Overview overview_of(std::span<const Entry> entries, std::span<const RankStep> imported_steps) {
-  std::vector<const Entry*> all(entries.size());
-  std::ranges::transform(entries, all.begin(), [](const Entry& entry) { return &entry; });
+Overview overview_of(std::span<const RankCapture> entries, std::span<const RankStep> imported_steps) {
+  std::vector<const RankCapture*> all(entries.size());
+  std::ranges::transform(entries, all.begin(), [](const RankCapture& entry) { return &entry; });
   return overview_of(all, imported_steps);
 }
 

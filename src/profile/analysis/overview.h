@@ -36,8 +36,9 @@ struct Overview {
 };
 
 /// `imported_steps` count for the ranks whose entries have none.
-Overview overview_of(const std::vector<const Entry*>& entries, std::span<const RankStep> imported_steps);
+Overview overview_of(const std::vector<const RankCapture*>& entries,
+                     std::span<const RankStep> imported_steps);
 
-Overview overview_of(std::span<const Entry> entries, std::span<const RankStep> imported_steps);
+Overview overview_of(std::span<const RankCapture> entries, std::span<const RankStep> imported_steps);
 
 }  // namespace ascendtool::profile

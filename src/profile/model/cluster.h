@@ -90,7 +90,7 @@ struct Cluster {
 
 /// All that one import found.
 struct Profile {
-  std::vector<Entry> entries;                ///< by `is_listed_before`
+  std::vector<RankCapture> entries;          ///< by `is_listed_before`
   std::vector<Cluster> clusters;             ///< the imported ones first
   std::vector<std::string> cluster_outputs;  ///< those among the input, readable or not
   std::vector<Warning> warnings;             ///< with those of the entries

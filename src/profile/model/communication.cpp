@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "base/letter_case.h"
-#include "base/text.h"
+#include "base/text/letter_case.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
@@ -55,17 +55,17 @@ void warn_once(std::vector<Warning>& warnings, Warning warning) {
   if (std::ranges::none_of(warnings, is_same)) warnings.push_back(std::move(warning));
 }
 
-void number_captures(const std::vector<Entry*>& entries) {
-  std::multimap<std::pair<std::string, std::string>, Entry*> by_time;
-  for (Entry* const entry : entries)
+void number_captures(const std::vector<RankCapture*>& entries) {
+  std::multimap<std::pair<std::string, std::string>, RankCapture*> by_time;
+  for (RankCapture* const entry : entries)
     by_time.emplace(std::pair(capture_time(file_name_of(absolute_path(entry->path))), entry->path), entry);
   std::map<std::pair<EntryKind, Rank>, std::int64_t> counts;
   for (const auto& [time, entry] : by_time)
     entry->capture = entry->rank ? counts[{entry->kind, *entry->rank}]++ : 0;
 }
 
-bool is_listed_before(const Entry& a, const Entry& b) {
-  const auto place = [](const Entry& entry) {
+bool is_listed_before(const RankCapture& a, const RankCapture& b) {
+  const auto place = [](const RankCapture& entry) {
     return std::tuple(!entry.rank, entry.rank, entry.capture, std::string_view(entry.path));
   };
   return place(a) < place(b);

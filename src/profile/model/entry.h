@@ -145,7 +145,7 @@ struct Host {
   std::string name;  ///< not unique
 };
 
-struct Entry {
+struct RankCapture {
   std::string path;  ///< as reached from the path that the user gave
   EntryKind kind = EntryKind::kFile;
   Source source = Source::kText;
@@ -170,9 +170,9 @@ struct Entry {
 void warn_once(std::vector<Warning>& warnings, Warning warning);
 
 /// Numbers the captures of each kind and rank by the times in their names.
-void number_captures(const std::vector<Entry*>& entries);
+void number_captures(const std::vector<RankCapture*>& entries);
 
 /// By rank, with none last; then by capture and path.
-bool is_listed_before(const Entry& a, const Entry& b);
+bool is_listed_before(const RankCapture& a, const RankCapture& b);
 
 }  // namespace ascendtool::profile

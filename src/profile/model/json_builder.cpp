@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::profile {
 namespace {

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "base/file.h"
-#include "base/text.h"
+#include "base/io/file.h"
+#include "base/text/text.h"
 
 namespace ascendtool::profile {
 namespace {

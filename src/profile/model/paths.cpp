@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/folder.h"
+#include "base/io/folder.h"
 
 namespace ascendtool::profile {
 

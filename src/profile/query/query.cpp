@@ -3,7 +3,7 @@
 #include <sqlite3.h>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/ranks.h"
 
 namespace ascendtool::profile {

@@ -1,6 +1,6 @@
 #include "profile/read/cluster_output.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/model/ranks.h"
 #include "profile/read/attempt.h"
 #include "profile/read/communication_json.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
 #include "profile/read/json_cursor.h"

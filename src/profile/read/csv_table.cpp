@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/letter_case.h"
-#include "base/text.h"
+#include "base/text/letter_case.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/read/spreadsheet_habits.h"
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/csv_reader.h"
+#include "base/formats/csv_reader.h"
 
 namespace ascendtool::profile {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/folder.h"
-#include "base/folder_walk.h"
+#include "base/io/folder.h"
+#include "base/io/folder_walk.h"
 
 namespace ascendtool::profile {
 namespace {

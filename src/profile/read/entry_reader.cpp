@@ -1,6 +1,6 @@
 #include "profile/read/entry_reader.h"
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/analysis/overlap.h"
 #include "profile/model/numbers.h"
 #include "profile/read/attempt.h"
@@ -30,7 +30,7 @@ std::optional<CommunicationDigest> digest_of(const std::vector<Call>& calls) {
 class EntryReader {
  public:
   /// `start` has what is known whatever the source.
-  EntryReader(const EntryFiles& files, const EntryReading& reading, Entry start, Source source)
+  EntryReader(const EntryFiles& files, const EntryReading& reading, RankCapture start, Source source)
       : files_(files),
         reading_(reading),
         read_{std::move(start),
@@ -141,13 +141,13 @@ class EntryReader {
   const EntryFiles& files_;
   const EntryReading& reading_;
   ReadEntry read_;
-  Entry& entry_ = read_.entry;
+  RankCapture& entry_ = read_.entry;
   TimelineWriter timeline_;
   TableWriter tables_;
 };
 
-Entry identify(const EntryFiles& files) {
-  Entry entry{.path = files.path, .kind = files.kind, .rank = files.named_rank};
+RankCapture identify(const EntryFiles& files) {
+  RankCapture entry{.path = files.path, .kind = files.kind, .rank = files.named_rank};
   for (const std::string& path : files.metadata)
     attempt(path, entry.warnings, [&] { entry.metadata = read_metadata(path); });
   for (const std::string& path : files.device_info) {
@@ -168,7 +168,7 @@ bool ReadEntry::has_data() const {
 }
 
 ReadEntry read_entry(const EntryFiles& files, const EntryReading& reading) {
-  Entry start = identify(files);
+  RankCapture start = identify(files);
   if (!files.main_database.empty() && (reading.preferred == Source::kDatabase || !files.has_text())) {
     EntryReader reader(files, reading, start, Source::kDatabase);
     const std::string& path = files.main_database.front();
@@ -183,7 +183,7 @@ ReadEntry read_entry(const EntryFiles& files, const EntryReading& reading) {
   return std::move(reader).finish();
 }
 
-std::vector<Call> read_calls_again(const Entry& entry) {
+std::vector<Call> read_calls_again(const RankCapture& entry) {
   if (!entry.communication) return {};
   const EntryFiles files =
       entry.kind == EntryKind::kMsprof ? msprof_files(entry.path) : framework_files(entry.path);

@@ -22,7 +22,7 @@ struct EntryReading {
 };
 
 struct ReadEntry {
-  Entry entry;
+  RankCapture entry;
   std::vector<Call> calls;
   std::unique_ptr<RankWriter> file;  ///< not yet published; null if it would be empty
 
@@ -36,6 +36,6 @@ ReadEntry read_entry(const EntryFiles& files, const EntryReading& reading);
 
 /// The calls of an entry of a cluster, which are too many to keep in memory unless they are asked for.
 /// Throws a FileError.
-std::vector<Call> read_calls_again(const Entry& entry);
+std::vector<Call> read_calls_again(const RankCapture& entry);
 
 }  // namespace ascendtool::profile

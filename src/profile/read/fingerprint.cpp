@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "base/stable_hash.h"
 
 namespace ascendtool::profile {

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/encodings.h"
 #include "base/error.h"
-#include "base/file.h"
-#include "base/text.h"
-#include "base/text_file.h"
+#include "base/io/encodings.h"
+#include "base/io/file.h"
+#include "base/io/text_file.h"
+#include "base/text/text.h"
 
 namespace ascendtool::profile {
 namespace {

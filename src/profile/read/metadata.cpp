@@ -1,6 +1,6 @@
 #include "profile/read/metadata.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/json_builder.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"

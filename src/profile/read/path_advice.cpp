@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "profile/read/discovery.h"
 #include "profile/store/store.h"
 #include "profile/store/store_search.h"
@@ -59,17 +59,17 @@ Paths loose_tables_in(const std::string& folder) {
 }
 
 std::optional<std::string> remark_on_loose_tables(const std::string& path,
-                                                  const std::vector<Entry>& entries) {
+                                                  const std::vector<RankCapture>& entries) {
   Paths tables = loose_tables_in(path);
   if (tables.empty() || profile_around(tables.front())) return std::nullopt;
-  for (const Entry& entry : entries) std::erase(tables, entry.path);
+  for (const RankCapture& entry : entries) std::erase(tables, entry.path);
   if (tables.empty()) return std::nullopt;
   return fmt::format(
       "not read, for lying outside a folder {} or {}: {}; move them there, or name them as paths",
       kFrameworkOutput, kMsprofOutput, list_first(tables, kMostNamed));
 }
 
-std::optional<std::string> remark_on_neighbours(const Entry& entry) {
+std::optional<std::string> remark_on_neighbours(const RankCapture& entry) {
   if (!entry.rank || !is_folder(entry.path)) return std::nullopt;
   const std::string parent = parent_of(entry.path);
   const auto others = std::ranges::count_if(folders_in(parent), [&](const std::string& folder) {
@@ -81,11 +81,11 @@ std::optional<std::string> remark_on_neighbours(const Entry& entry) {
 }
 
 /// Runs are the folders at which the paths of one rank's captures part, other than the captures themselves.
-std::optional<std::string> remark_on_runs(const std::string& path, const std::vector<Entry>& entries) {
+std::optional<std::string> remark_on_runs(const std::string& path, const std::vector<RankCapture>& entries) {
   std::set<std::string> runs;
   for (std::size_t i = 1; i < entries.size(); ++i) {
-    const Entry& a = entries[i - 1];
-    const Entry& b = entries[i];
+    const RankCapture& a = entries[i - 1];
+    const RankCapture& b = entries[i];
     if (!a.rank || a.rank != b.rank || a.kind != b.kind) continue;
     const auto shared = static_cast<std::size_t>(std::ranges::mismatch(a.path, b.path).in1 - a.path.begin());
     for (const std::string* const own : {&a.path, &b.path}) {
@@ -142,7 +142,7 @@ void fail_without_profiles(const Paths& paths, const std::vector<Warning>& warni
   fail_with_causes("there is nothing to import:", causes);
 }
 
-std::vector<std::string> remarks_on(const Paths& paths, const std::vector<Entry>& entries) {
+std::vector<std::string> remarks_on(const Paths& paths, const std::vector<RankCapture>& entries) {
   std::vector<std::string> remarks;
   const auto add = [&](std::optional<std::string> remark) {
     if (remark) remarks.push_back(std::move(*remark));

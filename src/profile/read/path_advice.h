@@ -13,6 +13,6 @@ namespace ascendtool::profile {
 [[noreturn]] void fail_without_profiles(const Paths& paths, const std::vector<Warning>& warnings);
 
 /// For paths that gave some: how that may be less or more than was meant.
-std::vector<std::string> remarks_on(const Paths& paths, const std::vector<Entry>& entries);
+std::vector<std::string> remarks_on(const Paths& paths, const std::vector<RankCapture>& entries);
 
 }  // namespace ascendtool::profile

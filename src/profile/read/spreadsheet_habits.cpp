@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/csv_reader.h"
-#include "base/letter_case.h"
-#include "base/text.h"
+#include "base/formats/csv_reader.h"
+#include "base/text/letter_case.h"
+#include "base/text/text.h"
 
 namespace ascendtool::profile {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
 #include "profile/read/csv_table.h"

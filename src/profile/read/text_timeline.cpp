@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/read/attempt.h"
 #include "profile/read/trace_loader.h"
 

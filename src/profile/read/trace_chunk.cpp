@@ -4,7 +4,7 @@
 #include <charconv>
 #include <functional>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/read/json_cursor.h"
 #include "profile/store/bytes.h"

@@ -6,11 +6,11 @@
 
 #include <algorithm>
 
-#include "base/encodings.h"
 #include "base/error.h"
-#include "base/file_bytes.h"
-#include "base/text.h"
-#include "base/text_file.h"
+#include "base/io/encodings.h"
+#include "base/io/file_bytes.h"
+#include "base/io/text_file.h"
+#include "base/text/text.h"
 #include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {

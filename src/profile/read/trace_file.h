@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/workers.h"
+#include "base/parallel/workers.h"
 #include "profile/model/entry.h"
 #include "profile/read/trace_chunk.h"
 

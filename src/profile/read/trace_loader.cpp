@@ -1,6 +1,6 @@
 #include "profile/read/trace_loader.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {

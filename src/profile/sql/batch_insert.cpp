@@ -1,6 +1,6 @@
 #include "profile/sql/batch_insert.h"
 
-#include "base/text.h"
+#include "base/text/text.h"
 
 namespace ascendtool::profile::sql {
 namespace {

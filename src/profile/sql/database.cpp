@@ -5,8 +5,8 @@
 #include <cctype>
 
 #include "base/error.h"
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 
 namespace ascendtool::profile::sql {
 namespace {

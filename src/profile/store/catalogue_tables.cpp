@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/json_builder.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
@@ -194,7 +194,7 @@ void create_catalogue_tables(sql::Database& catalogue) {
                   fmt::arg("delay", kDelayColumns))));
 }
 
-void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const Entry& entry,
+void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const RankCapture& entry,
                        std::span<const CallRow> calls) {
   sql::BatchInsert& steps = catalogue.into("step");
   for (std::size_t i = 0; i < entry.steps.size(); ++i) {

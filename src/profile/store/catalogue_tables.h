@@ -25,7 +25,7 @@ struct CallRow {
 CallRow row_of(const Call& call);
 
 /// An entry's steps and calls.
-void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const Entry& entry,
+void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const RankCapture& entry,
                        std::span<const CallRow> calls);
 /// With the entry itself.
 void delete_entry_rows(sql::Database& catalogue, std::int64_t id);

@@ -32,7 +32,7 @@ auto fields(MaybeConst<CommunicationDigest> auto& x) {
 auto fields(MaybeConst<ProcessGroup> auto& x) { return std::tie(x.id, x.name, x.ranks); }
 auto fields(MaybeConst<Metadata> auto& x) { return std::tie(x.groups, x.distributed_args); }
 auto fields(MaybeConst<Host> auto& x) { return std::tie(x.uid, x.name); }
-auto fields(MaybeConst<Entry> auto& x) {
+auto fields(MaybeConst<RankCapture> auto& x) {
   return std::tie(x.path, x.kind, x.source, x.rank, x.host, x.devices, x.rank_devices, x.timeline, x.kernels,
                   x.memory, x.steps, x.communication, x.call_totals, x.links, x.metadata, x.warnings);
 }

@@ -5,8 +5,10 @@
 
 namespace ascendtool::profile {
 
-std::string encode_entry(const Entry& entry) { return compress(encode_record(entry)); }
+std::string encode_entry(const RankCapture& entry) { return compress(encode_record(entry)); }
 
-Entry decode_entry(std::string_view data) { return decode_record<Entry, StoredBytes>(decompress(data)); }
+RankCapture decode_entry(std::string_view data) {
+  return decode_record<RankCapture, StoredBytes>(decompress(data));
+}
 
 }  // namespace ascendtool::profile

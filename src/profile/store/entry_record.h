@@ -8,8 +8,8 @@
 namespace ascendtool::profile {
 
 /// All of an entry as one blob, so that importing again need not read its files.
-std::string encode_entry(const Entry& entry);
+std::string encode_entry(const RankCapture& entry);
 /// Throws an Error if it is damaged.
-Entry decode_entry(std::string_view data);
+RankCapture decode_entry(std::string_view data);
 
 }  // namespace ascendtool::profile

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/folder.h"
+#include "base/io/folder.h"
 
 // docs/profile-store.md describes the format. Users keep stores, so a change to it needs a new version here,
 // and a migration.

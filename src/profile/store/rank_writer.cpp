@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/sql/batch_insert.h"
 #include "profile/store/format.h"
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 #include "base/string_pool.h"
 #include "profile/model/tables.h"
 #include "profile/sql/database.h"

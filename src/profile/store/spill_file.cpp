@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "base/error.h"
-#include "base/output_file.h"
+#include "base/io/output_file.h"
 
 namespace ascendtool::profile {
 

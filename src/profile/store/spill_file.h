@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "base/file.h"
+#include "base/io/file.h"
 
 namespace ascendtool::profile {
 

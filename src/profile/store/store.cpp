@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/file.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "profile/store/entry_record.h"
 #include "profile/store/format.h"
 #include "profile/store/store_search.h"
@@ -97,15 +97,15 @@ std::vector<StoredEntry> Store::stored_entries() {
   return entries;
 }
 
-std::vector<Entry> Store::entries() {
-  std::vector<Entry> entries;
+std::vector<RankCapture> Store::entries() {
+  std::vector<RankCapture> entries;
   for (const StoredEntry& stored : stored_entries()) entries.push_back(entry(stored));
   return entries;
 }
 
-Entry Store::entry(const StoredEntry& stored) {
+RankCapture Store::entry(const StoredEntry& stored) {
   sql::Statement row = catalogue_.prepare("SELECT record FROM entry_storage WHERE entry = ?");
-  Entry entry = decode_entry(row.bind(stored.id).next() ? row.text(0) : "");
+  RankCapture entry = decode_entry(row.bind(stored.id).next() ? row.text(0) : "");
   entry.capture = stored.capture;
   entry.path = stored.path;
   return entry;

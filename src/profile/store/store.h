@@ -58,8 +58,8 @@ class Store {
   /// By rank and capture.
   std::vector<RankFile> rank_files();
   std::vector<StoredEntry> stored_entries();
-  std::vector<Entry> entries();
-  Entry entry(const StoredEntry& stored);
+  std::vector<RankCapture> entries();
+  RankCapture entry(const StoredEntry& stored);
   /// Of the last import that ended.
   std::vector<Warning> warnings();
 

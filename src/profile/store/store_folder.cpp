@@ -8,9 +8,9 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/folder.h"
-#include "base/output_file.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/io/output_file.h"
+#include "base/text/text.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/format.h"
 #include "profile/store/store.h"

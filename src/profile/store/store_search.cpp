@@ -1,8 +1,8 @@
 #include "profile/store/store_search.h"
 
 #include "base/error.h"
-#include "base/folder.h"
-#include "base/text.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
 #include "profile/model/paths.h"
 #include "profile/store/format.h"
 #include "profile/store/store.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/folder.h"
+#include "base/io/folder.h"
 #include "profile/store/entry_record.h"
 
 namespace ascendtool::profile {
@@ -25,7 +25,7 @@ bool has_file(const std::string& folder, const std::string& name) {
 
 }  // namespace
 
-PreparedEntry prepare_entry(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+PreparedEntry prepare_entry(const EntryKey& key, const RankCapture& entry, std::span<const Call> calls,
                             RankWriter* file) {
   PreparedEntry prepared{.record = encode_entry(entry)};
   prepared.calls.reserve(calls.size());
@@ -69,7 +69,7 @@ bool StoreWriter::has(const EntryKey& key) const {
   return stored != stored_.end() && stored->second.fingerprint == key.fingerprint;
 }
 
-std::optional<Entry> StoreWriter::unchanged(const EntryKey& key) {
+std::optional<RankCapture> StoreWriter::unchanged(const EntryKey& key) {
   if (!has(key)) return std::nullopt;
   std::string record;
   {
@@ -94,7 +94,7 @@ void StoreWriter::commit() {
   committed_ = Clock::now();
 }
 
-void StoreWriter::replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
+void StoreWriter::replace(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared) {
   if (stored_.contains(key.location)) delete_entry_rows(catalogue_, key.id);
   const sql::Value null;
   inserts_.into("entry").add_cells(
@@ -107,7 +107,7 @@ void StoreWriter::replace(const EntryKey& key, const Entry& entry, const Prepare
   insert_entry_rows(inserts_, key.id, entry, prepared.calls);
 }
 
-void StoreWriter::put(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared) {
+void StoreWriter::put(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared) {
   if (!prepared.file_name.empty() && !has_file(folder_.rank_folder(), prepared.file_name))
     throw FileError(folder_.path(),
                     "lacks a file that another node wrote to it; it must be on a shared file system");
@@ -122,7 +122,7 @@ void StoreWriter::put(const EntryKey& key, const Entry& entry, const PreparedEnt
   has_failed_ = false;
 }
 
-void StoreWriter::put_parsed(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared,
+void StoreWriter::put_parsed(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared,
                              std::span<const Warning> earlier) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(has_failed_, true))

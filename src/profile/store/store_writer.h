@@ -32,7 +32,7 @@ struct PreparedEntry {
 };
 
 /// Publishes `file`, which may be null.
-PreparedEntry prepare_entry(const EntryKey& key, const Entry& entry, std::span<const Call> calls,
+PreparedEntry prepare_entry(const EntryKey& key, const RankCapture& entry, std::span<const Call> calls,
                             RankWriter* file);
 
 /// One import into a store. However it ends, the store has whole entries only: an entry's file is complete
@@ -52,13 +52,13 @@ class StoreWriter {
   /// Whether it had an entry of the same files at the start.
   bool has(const EntryKey& key) const;
   /// That entry.
-  std::optional<Entry> unchanged(const EntryKey& key);
+  std::optional<RankCapture> unchanged(const EntryKey& key);
   /// Replaces any entry of that location.
-  void put(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared);
+  void put(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared);
 
   /// The same for an entry that was deferred. It is committed at once, with its warnings in place of the
   /// `earlier` ones, and the clusters stay as they are.
-  void put_parsed(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared,
+  void put_parsed(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared,
                   std::span<const Warning> earlier);
 
   /// Makes the store that of this profile, whose entries have these numbers. Markers stay. Returns how many
@@ -74,7 +74,7 @@ class StoreWriter {
   };
 
   std::int64_t next_id();
-  void replace(const EntryKey& key, const Entry& entry, const PreparedEntry& prepared);
+  void replace(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared);
   void insert_warnings(std::span<const Warning> warnings);
   void begin();
   void commit();

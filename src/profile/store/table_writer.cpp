@@ -63,7 +63,7 @@ std::optional<MemoryDigest> TableWriter::memory() const {
   return digest;
 }
 
-void TableWriter::describe(Entry& entry) const {
+void TableWriter::describe(RankCapture& entry) const {
   for (const auto& [type, total] : kernels_) entry.kernels.push_back(total);
   sort_stably(entry.kernels, std::greater(), &KernelTotal::total_ns);
   entry.memory = memory();

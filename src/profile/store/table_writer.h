@@ -24,7 +24,7 @@ class TableWriter {
   void add(Table table, std::span<const sql::Value> cells, std::span<const ExtraCell> extras = {});
 
   /// Sets the kernels and the memory, and for text the devices.
-  void describe(Entry& entry) const;
+  void describe(RankCapture& entry) const;
 
  private:
   /// Returns the table that the row belongs in.

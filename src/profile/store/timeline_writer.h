@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/workers.h"
+#include "base/parallel/workers.h"
 #include "profile/model/entry.h"
 #include "profile/store/events.h"
 #include "profile/store/flow_joiner.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
 #include "profile/read/communication_json.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
+#include "base/text/text.h"
 #include "profile/read/database/main_database.h"
 
 namespace ascendtool::profile {

@@ -4,7 +4,7 @@
 
 namespace ascendtool::profile {
 
-void load_identity(InputDatabase& database, Entry& entry) {
+void load_identity(InputDatabase& database, RankCapture& entry) {
   using Row = InputDatabase::Row;
   database.for_each_row("HOST_INFO", {"hostUid", "hostName"}, [&](const Row& row) {
     if (!entry.host && !row.is_null(1)) entry.host = {std::string(row.text(0)), std::string(row.text(1))};
@@ -17,7 +17,7 @@ void load_identity(InputDatabase& database, Entry& entry) {
 }
 
 void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
-                        Entry& entry) {
+                        RankCapture& entry) {
   SliceWriter slices(timeline);
   const DeviceWork work = load_device_work(database, slices, tables);
   load_host_calls(database, work, slices);

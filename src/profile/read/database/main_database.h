@@ -33,9 +33,10 @@ void load_counters(InputDatabase& database, SliceWriter& slices);
 void load_memory(InputDatabase& database, TableWriter& tables);
 
 /// What the database says of the entry itself: its host, rank, device and groups.
-void load_identity(InputDatabase& database, Entry& entry);
+void load_identity(InputDatabase& database, RankCapture& entry);
 
 /// All of the above.
-void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables, Entry& entry);
+void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
+                        RankCapture& entry);
 
 }  // namespace ascendtool::profile

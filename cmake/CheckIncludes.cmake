@@ -1,0 +1,88 @@
+# cmake -DSOURCE_DIR=src -P CheckIncludes.cmake
+#
+# Fails unless includes run one way. At the top, a folder may include only the folders that its row below allows.
+# Further down, the folders that share a parent must not include each other in a cycle, and the files of the parent
+# itself count as one more folder among them.
+cmake_minimum_required(VERSION 3.21)
+
+set(base_may_use)
+set(tensor_may_use base)
+set(model_may_use base)
+set(profile_may_use base)
+set(fusion_may_use base model profile)  # `advise --profile` reads the kernel table.
+set(accuracy_may_use base tensor model fusion)  # `inspect` describes a model as `advise` does.
+
+# Gives the two folders at which the paths FROM and TO part, such as a/b and a/d for a/b/c and a/d/e.
+function(find_parting from to from_out to_out)
+  string(REPLACE "/" ";" from_parts ${from})
+  string(REPLACE "/" ";" to_parts ${to})
+  set(parent "")
+  foreach(from_part to_part IN ZIP_LISTS from_parts to_parts)
+    if(NOT "${from_part}" STREQUAL "${to_part}")
+      set(${from_out} "${parent}${from_part}" PARENT_SCOPE)
+      set(${to_out} "${parent}${to_part}" PARENT_SCOPE)
+      return()
+    endif()
+    string(APPEND parent "${from_part}/")
+  endforeach()
+endfunction()
+
+# Fills `folders`, and for each of them `uses_FOLDER` and one `example_FOLDER+USED`.
+macro(read_includes file)
+  cmake_path(GET file PARENT_PATH folder)
+  file(STRINGS ${SOURCE_DIR}/${file} includes REGEX "^#include \"")
+  list(TRANSFORM includes REPLACE "^#include \"(.*)/[^/]*\".*" "\\1")
+  list(REMOVE_ITEM includes ${folder} ascendtool)
+  list(REMOVE_DUPLICATES includes)
+  foreach(included IN LISTS includes)
+    find_parting(${folder} ${included} from to)
+    if(NOT from MATCHES "/" AND NOT to IN_LIST ${from}_may_use)
+      message(SEND_ERROR "src/${file} includes from src/${to}, which src/${from} may not use")
+    elseif(NOT to IN_LIST uses_${from})
+      list(APPEND folders ${from})
+      list(APPEND uses_${from} ${to})
+      set(example_${from}+${to} "src/${file} includes from src/${included}")
+    endif()
+  endforeach()
+endmacro()
+
+# Follows the includes of the last folder of PATH, and reports each cycle that it meets.
+function(find_cycles path)
+  list(GET path -1 folder)
+  get_property(is_done GLOBAL PROPERTY done_${folder})
+  if(is_done)
+    return()
+  endif()
+  foreach(used IN LISTS uses_${folder})
+    list(FIND path ${used} start)
+    if(start EQUAL -1)
+      find_cycles("${path};${used}")
+    else()
+      list(SUBLIST path ${start} -1 cycle)
+      report_cycle(${cycle})
+    endif()
+  endforeach()
+  set_property(GLOBAL PROPERTY done_${folder} TRUE)
+endfunction()
+
+function(report_cycle)
+  list(GET ARGN -1 from)
+  foreach(to IN LISTS ARGN)
+    string(APPEND lines "\n  ${example_${from}+${to}}")
+    set(from ${to})
+  endforeach()
+  message(SEND_ERROR "These folders include each other:${lines}")
+endfunction()
+
+cmake_path(ABSOLUTE_PATH SOURCE_DIR)
+file(GLOB tops RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/*)
+list(REMOVE_ITEM tops web)
+foreach(top IN LISTS tops)
+  file(GLOB_RECURSE files RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/${top}/*.h ${SOURCE_DIR}/${top}/*.cpp)
+  foreach(file IN LISTS files)
+    read_includes(${file})
+  endforeach()
+endforeach()
+foreach(folder IN LISTS folders)
+  find_cycles(${folder})
+endforeach()

@@ -1,0 +1,222 @@
+// The rules are msprobe's; docs/graph-rules.md lists them.
+
+#include "accuracy/compare/modules/status.h"
+
+#include <algorithm>
+#include <map>
+
+#include "accuracy/compare/modules/statistics.h"
+
+namespace ascendtool::compare::modules {
+namespace {
+
+using dump::DumpMode;
+using dump::Item;
+using dump::ItemGroup;
+using dump::ItemKind;
+
+/// The target's dtype and the golden's, in their plain spelling.
+using Dtypes = std::pair<std::string_view, std::string_view>;
+
+/// Their inputs are buffers for the result.
+constexpr auto kBufferApis = std::to_array<std::string_view>(
+    {"_reduce_scatter_base", "_all_gather_base", "all_to_all_single", "batch_isend_irecv"});
+
+/// The two dtypes of most pairs of floats, if they differ: the run is in another precision on purpose.
+std::optional<Dtypes> intended_difference(const Result& result) {
+  std::map<Dtypes, std::size_t> differing;
+  std::size_t floats = 0;
+  for (const NodeId id : result.target.dump_order) {
+    if (always_passes(result.target[id])) continue;
+    for (const ItemPair& pair : result[id].pairs) {
+      if (!pair.is_of_floats()) continue;
+      ++floats;
+      const Dtypes dtypes{pair.target->form->plain_dtype, pair.golden->form->plain_dtype};
+      if (dtypes.first != dtypes.second) ++differing[dtypes];
+    }
+  }
+  const auto most =
+      std::ranges::find_if(differing, [&](const auto& count) { return 2 * count.second > floats; });
+  return most == differing.end() ? std::nullopt : std::optional(most->first);
+}
+
+/// A value for a node's inputs, parameters included, and one for its outputs.
+struct InAndOut {
+  double in;
+  double out;
+
+  double& of(const ItemPair& pair) { return pair.target->form->group == ItemGroup::kOutput ? out : in; }
+};
+
+void judge_norms(std::span<ItemPair* const> paired, ItemPair& first_output) {
+  InAndOut largest{0, 0};
+  for (const ItemPair* pair : paired) largest.of(*pair) = std::max(largest.of(*pair), norm_error(*pair));
+  for (ItemPair* pair : paired) {
+    if (pair->target->form->group == ItemGroup::kOutput && largest.in < 0.1 && norm_error(*pair) > 0.5)
+      pair->mark(Reason::kNormJumps);
+  }
+  if (largest.in == 0 ? largest.out > 0.1 : largest.out > 10 * largest.in && largest.out > 0.001)
+    first_output.mark(Reason::kNormGrows);
+}
+
+void judge_tensors(std::span<ItemPair* const> paired, ItemPair& first_output) {
+  InAndOut ratio{1, 1};
+  InAndOut cosine{1, 1};
+  for (const ItemPair* pair : paired) {
+    if (!pair->tensors || pair->tensors->is_single) continue;
+    const std::optional<metrics::Closeness>& closeness = pair->tensors->closeness;
+    if (!closeness || closeness->non_finite_differ) continue;
+    ratio.of(*pair) = std::min(ratio.of(*pair), closeness->within_one_thousandth);
+    cosine.of(*pair) = std::fmin(cosine.of(*pair), closeness->cosine);
+  }
+  if (ratio.in > 0.9 && ratio.out < 0.6) first_output.mark(Reason::kRatioFalls);
+  if (cosine.in > 0.9 && cosine.in - cosine.out > 0.1) first_output.mark(Reason::kCosineFalls);
+}
+
+class StatusJudge {
+ public:
+  explicit StatusJudge(const Result& result)
+      : mode_(result.mode()),
+        view_(result.view),
+        judges_shapes_(!result.target.source.is_merged),
+        intended_(mode_ == DumpMode::kChecksum ? std::nullopt : intended_difference(result)) {}
+
+  const std::optional<Dtypes>& intended() const { return intended_; }
+
+  void judge(const Node& node, NodeResult& outcome) const {
+    const bool fills_buffers =
+        node.parts.is_api &&
+        std::ranges::count(kBufferApis, mapping::without_rank_mark(node.parts.class_name)) > 0;
+    const bool passes = always_passes(node);
+    for (ItemPair& pair : outcome.pairs) {
+      if (pair.status == Status::kUnmatched) continue;
+      if (passes || (fills_buffers && pair.target->form->group != ItemGroup::kOutput)) {
+        pair.status = Status::kPass;
+        pair.reasons = 0;
+      } else {
+        judge_item(pair);
+      }
+    }
+    // In another precision, rounding alone meets the rules for outputs.
+    if (!passes && !fills_buffers && (!intended_ || outcome.jumps)) judge_outputs(outcome.pairs);
+    outcome.status = Status::kPass;
+    for (const ItemPair& pair : outcome.pairs) {
+      if (pair.status != Status::kUnmatched) outcome.status = std::max(outcome.status, pair.status);
+    }
+  }
+
+ private:
+  void judge_item(ItemPair& pair) const {
+    const bool target_is_null = pair.target->form->kind == ItemKind::kNull;
+    if (pair.golden == nullptr) {
+      if (!target_is_null && view_ == View::kGraph) pair.mark(Reason::kNoPartner);
+    } else if (target_is_null != (pair.golden->form->kind == ItemKind::kNull)) {
+      pair.mark(Reason::kOneIsNull);
+    } else if (is_comparable(*pair.target->form, *pair.golden->form)) {
+      if (mode_ == DumpMode::kChecksum) return judge_checksums(pair);
+      judge_descriptions(pair);
+    }
+  }
+
+  static bool is_comparable(const dump::ItemForm& target, const dump::ItemForm& golden) {
+    if (target.kind == golden.kind && target.kind == ItemKind::kOther) return false;
+    return target.type != "torch.device" || golden.type != "torch.device";
+  }
+
+  void judge_checksums(ItemPair& pair) const {
+    if (pair.target->form->is_tensor() ? pair.target->text != pair.golden->text : !same_value(pair)) {
+      pair.mark(pair.target->form->is_tensor() ? Reason::kChecksum : Reason::kValue);
+    }
+  }
+
+  void judge_descriptions(ItemPair& pair) const {
+    const dump::ItemForm& target = *pair.target->form;
+    const dump::ItemForm& golden = *pair.golden->form;
+    if (pair.target->has_non_finite_extreme() && !pair.golden->has_non_finite_extreme())
+      pair.mark(Reason::kNotFinite);
+    if (target.kind != golden.kind || !same_dtype({target.plain_dtype, golden.plain_dtype}))
+      pair.mark(Reason::kDtype);
+    if (judges_shapes_ && pair.is_of_tensors() && target.shape != golden.shape) pair.mark(Reason::kShape);
+    if (target.requires_grad && golden.requires_grad && target.requires_grad != golden.requires_grad)
+      pair.mark(Reason::kRequiresGrad);
+    const bool is_argument = target.kind == ItemKind::kScalar && golden.kind == ItemKind::kScalar &&
+                             target.group == ItemGroup::kInput;
+    // In a split model, the sizes that are passed to view() and its like differ as the shapes do.
+    const bool is_size = !judges_shapes_ && (target.dtype == "int" || target.dtype == "list");
+    if (is_argument && !is_size && target.type != "slice" && !same_value(pair)) pair.mark(Reason::kValue);
+  }
+
+  bool same_dtype(const Dtypes& dtypes) const { return dtypes.first == dtypes.second || dtypes == intended_; }
+
+  bool same_value(const ItemPair& pair) const {
+    const Item& target = *pair.target;
+    const Item& golden = *pair.golden;
+    if (target.text == golden.text) return true;
+    // Text tells large integers apart that a double cannot; but 1 is 1.0.
+    if (target[dump::Statistic::kMax] && (target.form->dtype != "int" || golden.form->dtype != "int"))
+      return target.has_same_statistics(golden);
+    return target.form->type.ends_with(".dtype") &&
+           same_dtype({dump::plain_dtype_of(target.text), dump::plain_dtype_of(golden.text)});
+  }
+
+  void judge_outputs(std::vector<ItemPair>& pairs) const {
+    std::vector<ItemPair*> paired;
+    for (ItemPair& pair : pairs) {
+      if (pair.golden != nullptr) paired.push_back(&pair);
+    }
+    const auto first = std::ranges::find(paired, ItemGroup::kOutput,
+                                         [](const ItemPair* pair) { return pair->target->form->group; });
+    if (first == paired.end()) return;
+    if (mode_ == DumpMode::kStatistics) judge_norms(paired, **first);
+    if (mode_ == DumpMode::kTensor) judge_tensors(paired, **first);
+  }
+
+  DumpMode mode_;
+  View view_;
+  bool judges_shapes_;
+  std::optional<Dtypes> intended_;
+};
+
+void pass_up_to_collections(Result& result) {
+  const std::vector<NodeId> order = result.target.depth_first();
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
+    const NodeId parent = result.target[*id].parent;
+    const Status status = result[*id].status;
+    if (parent == kNoNode || result.target[parent].kind != mapping::NodeKind::kCollection ||
+        status == Status::kUnmatched)
+      continue;
+    result[parent].status = std::max(result[parent].status, status);
+  }
+}
+
+void count_statuses(Result& result) {
+  Summary& summary = result.summary;
+  for (const NodeResult& node : result.nodes) {
+    if (result.view == View::kGraph) {
+      ++summary.counts[static_cast<std::size_t>(node.status)];
+    } else {
+      for (const ItemPair& pair : node.pairs) ++summary.counts[static_cast<std::size_t>(pair.status)];
+      if (node.pairs.empty()) continue;
+    }
+    ++(node.status == Status::kUnmatched ? summary.not_compared : summary.compared);
+  }
+}
+
+}  // namespace
+
+void judge_statuses(Result& result) {
+  const StatusJudge judge(result);
+  if (const std::optional<Dtypes>& dtypes = judge.intended()) {
+    result.warnings.push_back(
+        fmt::format("the target runs in {} and the golden in {}; that is taken to be intended, and only the "
+                    "values are judged",
+                    dtypes->first, dtypes->second));
+  }
+  for (NodeId id = 0; id < result.target.size(); ++id) {
+    if (result.partners[id] != kNoNode) judge.judge(result.target[id], result[id]);
+  }
+  pass_up_to_collections(result);
+  count_statuses(result);
+}
+
+}  // namespace ascendtool::compare::modules

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accuracy/convert/relayout.h"
+#include "accuracy/dump/dump_file.h"
+#include "base/error.h"
+#include "base/parallel/job.h"
+
+namespace ascendtool::convert {
+
+enum class FileType : std::uint8_t {
+  kNpy,
+  kRaw,
+  kNpyNamedByLayout,  ///< msaccucmp's `msnpy`
+  kTorch,
+};
+
+struct TensorChoice {
+  std::string role;  ///< "input" or "output"
+  std::size_t index = 0;
+};
+
+struct ConvertRequest {
+  std::vector<std::string> paths;  ///< dump files, and folders of them
+  std::string output_folder = ".";
+  dump::DumpVersion version = dump::DumpVersion::kTwo;
+  FileType type = FileType::kNpy;
+  /// With it, buffers and workspaces are not written.
+  std::optional<LayoutChange> layout;
+  std::optional<TensorChoice> only;
+  bool keeps_earlier_failure_list = false;
+  std::string plugin_folder;
+  double plugin_timeout_seconds = plugin::kDefaultTimeoutSeconds;
+};
+
+struct ConvertedFile {
+  std::string path;
+  std::vector<std::string> written;
+  std::vector<std::string> failed_tensors;  ///< such as "output:1"
+  std::vector<FileError> errors;            ///< one for each of those, or one for the whole file
+  std::vector<std::string> warnings;
+};
+
+struct Conversion {
+  std::vector<ConvertedFile> dumps;
+  std::vector<std::string> lists;  ///< the paths of the failure list and `mapping.csv`, if written
+
+  std::vector<std::string> written() const;
+  std::vector<FileError> errors() const;
+  /// The dumps that were converted without any error.
+  std::size_t whole_count() const;
+};
+
+/// Writes the files itself, since tensors are streamed. Throws an Error if nothing could be converted, and
+/// nothing is written then; or if the output folder fails.
+Conversion convert_dumps(const ConvertRequest& request, Job& job);
+
+}  // namespace ascendtool::convert

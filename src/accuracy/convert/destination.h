@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "accuracy/convert/sources.h"
+#include "accuracy/dump/output_folder.h"
+#include "base/io/output_file.h"
+
+namespace ascendtool::convert {
+
+/// The folder of converted files, in which no input is ever replaced. It is created with its first file.
+class Destination {
+ public:
+  /// Throws a FileError if an input takes its name from this folder's `mapping.csv`, which we would rewrite.
+  Destination(const std::string& folder, std::span<const Source> inputs);
+
+  /// Returns the file's path. Safe on any thread. Throws a FileError, which names `source` only if the fault
+  /// is not the folder's.
+  std::string write(const Source& source, const std::string& name,
+                    const std::function<void(OutputFile&)>& fill);
+
+  /// So that it is not taken for this run's.
+  void remove_earlier_failure_list();
+  /// Writes `mapping.csv` if a name was too long, and the list of failures if there are any. Returns the
+  /// paths written.
+  std::vector<std::string> write_lists(std::span<const std::string> failure_lines);
+
+ private:
+  bool holds_input(std::string_view name) const;
+
+  OutputFolder folder_;
+  std::set<std::string> inputs_;  // with links resolved
+  std::mutex mutex_;
+  std::set<std::string> names_written_;
+};
+
+}  // namespace ascendtool::convert

@@ -1,0 +1,220 @@
+#include "accuracy/convert/dump_converter.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "accuracy/convert/op_debug_json.h"
+#include "accuracy/dump/npy.h"
+#include "accuracy/dump/torch_writer.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
+
+namespace ascendtool::convert {
+namespace {
+
+constexpr std::uint64_t kPieceBytes = 1 << 20;
+
+void copy_bytes(const Storage& bytes, OutputFile& out) {
+  std::string piece;
+  for (std::uint64_t offset = 0; offset < bytes.size(); offset += piece.size()) {
+    piece.resize(std::min(kPieceBytes, bytes.size() - offset));
+    bytes.read(offset, std::as_writable_bytes(std::span(piece)));
+    out.write(piece);
+  }
+}
+
+void write_values(TensorView view, FileType type, OutputFile& out) {
+  if (type == FileType::kTorch) return dump::write_torch_tensor(view, out);
+  if (type == FileType::kRaw) {
+    if (view.count() > 0) dump::write_numpy_values(view, [&](std::string_view piece) { out.write(piece); });
+    return;
+  }
+  if (view.shape.empty()) view = reshaped(std::move(view), {1});  // msaccucmp's users index a scalar with [0]
+  dump::write_npy(view, out);
+}
+
+bool is_empty(const dump::TensorRecord& record, const StoredTensor& tensor) {
+  return record.bytes.size() == 0 || std::ranges::count(tensor.view.shape, 0) > 0;
+}
+
+/// A header may give a full shape, or one that is not valid, to a tensor without bytes.
+TensorView empty_view(const StoredTensor& tensor) {
+  Shape extents = tensor.view.shape;
+  const bool has_zero = std::erase(extents, 0) > 0;
+  return {.type = tensor.view.type,
+          .shape = has_zero && checked_element_count(extents) ? tensor.view.shape : Shape{0}};
+}
+
+/// `type.stem.task.stream.timestamp` with the last part of the operator's own name for the stem.
+std::string with_short_stem(std::string_view file_name, std::string_view operator_name) {
+  const std::vector<std::string_view> views = split(file_name, '.');
+  if (views.size() != 5 || operator_name.empty()) return std::string(file_name);
+  std::vector<std::string> parts(views.begin(), views.end());
+  parts[1] = printable(split(operator_name, '/').back());
+  return join(parts, ".");
+}
+
+struct TensorItem {
+  std::string_view role;
+  std::size_t index;
+  const dump::TensorRecord& record;
+
+  std::string label() const { return fmt::format("{}:{}", role, index); }
+};
+
+class DumpConverter {
+ public:
+  DumpConverter(const Source& source, const ConvertContext& context)
+      : source_(source), context_(context), file_(read_source(source, context.request.version)) {}
+
+  void convert(ConvertedFile& result) const {
+    if (dump::is_op_debug_name(source_.real_name)) return write_overflow_records(result);
+    convert_tensors(result);
+    if (!request_.layout) {
+      write_blocks("l1buffer", file_.buffers, result);
+      write_blocks("space", file_.workspaces, result);
+    }
+    if (result.written.empty() && result.errors.empty()) throw FileError(source_.path, "holds no tensor");
+  }
+
+ private:
+  void write_overflow_records(ConvertedFile& result) const {
+    const std::vector<dump::OpDebugRecord> records = dump::op_debug_records(file_);
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      write(
+          fmt::format("{}.output.{}.json", file_name_, i),
+          [&](OutputFile& out) { out.write(op_debug_json(records[i])); }, result);
+    }
+  }
+
+  void write_blocks(std::string_view kind, const std::vector<Storage>& blocks, ConvertedFile& result) const {
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+      write(
+          fmt::format("{}.{}.{}.bin", file_name_, kind, i),
+          [&](OutputFile& out) { copy_bytes(blocks[i], out); }, result);
+    }
+  }
+
+  std::vector<TensorItem> chosen_tensors() const {
+    std::vector<TensorItem> items;
+    for (const auto& [role, records] : {std::pair{"input", &file_.inputs}, {"output", &file_.outputs}}) {
+      for (std::size_t i = 0; i < records->size(); ++i) {
+        if (!request_.only || (request_.only->role == role && request_.only->index == i))
+          items.push_back({role, i, (*records)[i]});
+      }
+    }
+    if (request_.only && items.empty()) {
+      fail_file(source_.path, "has no {} {}: it holds {} and {}", request_.only->role, request_.only->index,
+                count_of(file_.inputs.size(), "input"), count_of(file_.outputs.size(), "output"));
+    }
+    return items;
+  }
+
+  void convert_tensors(ConvertedFile& result) const {
+    const std::vector<TensorItem> items = chosen_tensors();
+    for (const ConvertedFile& part :
+         context_.workers.map(items.size(), [&](std::size_t i) { return attempt(items[i]); })) {
+      std::ranges::copy(part.written, std::back_inserter(result.written));
+      std::ranges::copy(part.failed_tensors, std::back_inserter(result.failed_tensors));
+      std::ranges::copy(part.errors, std::back_inserter(result.errors));
+      std::ranges::copy(part.warnings, std::back_inserter(result.warnings));
+    }
+  }
+
+  ConvertedFile attempt(const TensorItem& item) const {
+    ConvertedFile result;
+    try {
+      convert_tensor(item, result);
+    } catch (const FileError& error) {
+      if (error.path() != source_.path) throw;
+      result.failed_tensors.push_back(item.label());
+      result.errors.emplace_back(source_.path, item.label() + ": " + error.cause());
+    }
+    return result;
+  }
+
+  void convert_tensor(const TensorItem& item, ConvertedFile& result) const {
+    const StoredTensor tensor = dump::tensor_of(item.record, source_.path);
+    const LogicalTensor stored{tensor.view, item.record.format};
+    if (is_empty(item.record, tensor)) return write_tensor(item, {empty_view(tensor), stored.layout}, result);
+    if (!tensor.obstacle.empty()) return write_opaque(item, tensor, result);
+    if (!request_.layout) return write_tensor(item, stored, result);
+    try {
+      write_tensor(item, change_layout(tensor, *request_.layout, context_.plugins), result);
+      if (keeps_padding(tensor, *request_.layout, context_.plugins)) {
+        result.warnings.push_back(fmt::format(
+            "{}: {}: its header has no original shape that fits, so any padding stays in; -s gives one",
+            source_.path, item.label()));
+      }
+    } catch (const FileError&) {
+      // These names tell the layout, so the tensor as stored cannot be mistaken for a converted one.
+      if (request_.type == FileType::kNpyNamedByLayout) write_tensor(item, stored, result);
+      throw;
+    }
+  }
+
+  void write_opaque(const TensorItem& item, const StoredTensor& tensor, ConvertedFile& result) const {
+    if (request_.layout) throw FileError(source_.path, tensor.obstacle);
+    write(
+        raw_name(item, tensor.view.shape, dump::type_name(item.record), item.record.format),
+        [&](OutputFile& out) { copy_bytes(item.record.bytes, out); }, result);
+    if (request_.type == FileType::kRaw) return;
+    result.warnings.push_back(fmt::format("{}: {}: {}, so its bytes were written as .bin", source_.path,
+                                          item.label(), tensor.obstacle));
+  }
+
+  void write_tensor(const TensorItem& item, const LogicalTensor& tensor, ConvertedFile& result) const {
+    write(
+        tensor_name(item, tensor), [&](OutputFile& out) { write_values(tensor.view, request_.type, out); },
+        result);
+  }
+
+  std::string raw_name(const TensorItem& item, const Shape& shape, std::string_view type,
+                       Format layout) const {
+    return fmt::format("{}.{}.{}.{}.{}.{}.bin", file_name_, item.role, item.index, fmt::join(shape, "_"),
+                       type, format_name(layout));
+  }
+
+  std::string tensor_name(const TensorItem& item, const LogicalTensor& tensor) const {
+    const Shape shape = tensor.view.shape.empty() ? Shape{1} : tensor.view.shape;
+    if (request_.type == FileType::kRaw) {
+      // msaccucmp puts the shape in this name only with -f, and else the count.
+      return raw_name(item, request_.layout ? shape : Shape{element_count(shape)},
+                      traits(dump::numpy_type(tensor.view.type)).name, tensor.layout);
+    }
+    if (request_.type == FileType::kNpyNamedByLayout) {
+      return fmt::format("{}.{}.{}.{}.npy", with_short_stem(file_name_, file_.operator_name), item.role,
+                         item.index, format_name(tensor.layout));
+    }
+    const std::string extents = request_.layout ? fmt::format(".{}", fmt::join(shape, "x")) : "";
+    return fmt::format("{}.{}.{}{}.{}", file_name_, item.role, item.index, extents,
+                       request_.type == FileType::kTorch ? "pt" : "npy");
+  }
+
+  void write(const std::string& name, const std::function<void(OutputFile&)>& fill,
+             ConvertedFile& result) const {
+    result.written.push_back(context_.destination.write(source_, name, fill));
+  }
+
+  const Source& source_;
+  const ConvertContext& context_;
+  const ConvertRequest& request_ = context_.request;
+  std::string_view file_name_ = file_name_of(source_.path);
+  dump::DumpFile file_;
+};
+
+}  // namespace
+
+ConvertedFile convert_dump(const Source& source, const ConvertContext& context) {
+  ConvertedFile result{source.path};
+  try {
+    DumpConverter(source, context).convert(result);
+  } catch (const FileError& error) {
+    if (error.path() != source.path) throw;
+    result.errors.push_back(error);
+  }
+  return result;
+}
+
+}  // namespace ascendtool::convert

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "accuracy/convert/sources.h"
+#include "accuracy/dump/op_debug.h"
+#include "accuracy/metrics/value_summary.h"
+#include "base/parallel/job.h"
+#include "fusion/facts.h"
+
+namespace ascendtool::convert {
+
+enum class FileKind : std::uint8_t { kDeviceDump, kNpy, kTorch, kModel };
+
+struct TensorDescription {
+  std::string_view role;  ///< "input" or "output"; empty for the one tensor of a plain file
+  std::size_t index = 0;
+  std::string type;
+  std::optional<Format> layout;
+  Shape shape;
+  Shape original_shape;
+  /// Without padding, unless `may_count_padding`. None if `obstacle` says why.
+  std::optional<metrics::ValueSummary> values;
+  bool may_count_padding = false;
+  std::string obstacle;
+
+  /// "output:0", or "tensor".
+  std::string label() const;
+};
+
+struct FileDescription {
+  std::string path;
+  FileKind kind = FileKind::kDeviceDump;
+  std::string operator_name;  ///< from the header, else the file's name; empty if neither has one
+  std::string operator_type;
+  std::vector<TensorDescription> tensors;
+  std::vector<std::uint64_t> buffer_sizes;
+  std::vector<std::uint64_t> workspace_sizes;
+  std::vector<dump::OpDebugRecord> overflow_records;  ///< in place of tensors
+  std::vector<FileError> damage;                      ///< of single tensors
+  std::optional<fusion::ModelFacts> model;            ///< in place of all else
+};
+
+struct Inspection {
+  std::vector<FileDescription> files;
+  std::vector<FileError> unreadable;  ///< whole files, and the damage of the others
+};
+
+/// Tells the kind of file by its content. Throws a FileError if it is unreadable as a whole.
+FileDescription describe_file(const Source& source, dump::DumpVersion version, Workers& workers);
+
+/// `paths` are files, and folders to search at any depth. Throws an Error if no file can be read.
+Inspection inspect_files(const std::vector<std::string>& paths, dump::DumpVersion version, Job& job);
+
+}  // namespace ascendtool::convert

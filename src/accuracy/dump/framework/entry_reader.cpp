@@ -1,0 +1,197 @@
+#include "accuracy/dump/framework/entry_reader.h"
+
+#include <limits>
+
+#include "accuracy/dump/framework/node_name.h"
+#include "base/error.h"
+#include "base/text/text.h"
+
+namespace ascendtool::dump {
+namespace {
+
+/// Every item of a list repeats the keys that lead to it, so a long one would inflate the file.
+constexpr std::size_t kMostSuffixBytes = 1 << 10;
+/// An item can take two bytes in the file, and hundreds in memory.
+constexpr std::size_t kMostItems = 1'000'000;
+/// Counting ahead is quick beside storing, but wasted on the usual entry.
+constexpr std::size_t kManyItems = 1000;
+
+/// Old dumps have what is not finite in quotes, and a boolean tensor has true and false for its extremes.
+std::optional<double> number_of(const JsonValue& value) {
+  if (const std::optional<double> number = value.real()) return number;
+  if (value.is_boolean()) return static_cast<double>(value.integer().value_or(0));
+  const std::optional<std::string_view> text = value.text();
+  return text ? parse_real(*text) : std::nullopt;
+}
+
+std::string_view kind_of_value(const JsonValue& value, std::string_view type) {
+  if (value.is_null()) return "NoneType";
+  if (value.is_boolean()) return "bool";
+  if (value.is_array()) return "list";
+  if (value.is_object()) return "dict";
+  if (!value.text()) return value.is_fraction() ? "float" : "int";
+  return contains(type, "float") && number_of(value) ? "float" : "str";
+}
+
+std::size_t count_items(const JsonValue& value) {
+  if (!value.is_array() && (!value.is_object() || value["type"].text())) return 1;
+  std::size_t count = 0;
+  for (JsonElements left = value.elements(); !left.empty();) count += count_items(left.pop_front());
+  for (JsonMembers left = value.members(); !left.empty();) count += count_items(left.pop_front());
+  return count;
+}
+
+void complete(ItemForm& form) {
+  form.plain_dtype = plain_dtype_of(form.dtype);
+  if (!form.is_tensor()) return;
+  form.element_type = element_type_by_name(form.plain_dtype);
+  form.is_float = contains(form.plain_dtype, "float");
+  form.count = 1;
+  for (const std::string_view extent :
+       split(std::string_view(form.shape).substr(1, form.shape.size() - 2), ',')) {
+    form.count *= parse_real(extent).value_or(1);
+  }
+}
+
+}  // namespace
+
+Entry EntryReader::read(NameId id, std::string_view name, const JsonValue& value) {
+  if (!value.is_object() && !value.is_null()) fail_file(path_, "the data of {} is not an object", name);
+  name_ = name;
+  whole_ = value;
+  entry_.name = id;
+  entry_.items.clear();
+  entry_.transfers.clear();
+  const Pass pass = parse_node_name(name).pass;
+  if (pass == Pass::kGradients) {
+    add_gradients(value);
+  } else {
+    for (const std::string_view key : {"input_args", "input_kwargs", "input"})
+      add_group(value[key], ItemGroup::kInput, ".input");
+    add_group(value["parameters"], ItemGroup::kParameter, ".parameters");
+    add_group(value["output"], ItemGroup::kOutput, ".output");
+  }
+  return entry_;
+}
+
+void EntryReader::add_gradients(const JsonValue& parameters) {
+  form_.group = ItemGroup::kGradient;
+  parameters.for_each_member([&](std::string_view key, const JsonValue& gradients) {
+    const std::vector<JsonValue> list = gradients.items();
+    form_.suffix.clear();
+    if (gradients.is_array() || gradients.is_object())
+      flatten_as(key, list.size() == 1 ? list.front() : gradients, 1);
+  });
+}
+
+void EntryReader::add_group(const JsonValue& value, ItemGroup group, std::string_view word) {
+  form_.group = group;
+  form_.suffix = word;
+  if (value["type"].text()) {
+    flatten_as("0", value, 1);  // old dumps do not put a single output into a list
+  } else if (!value.is_null()) {
+    flatten(value, 0);
+  }
+}
+
+void EntryReader::flatten_as(std::string_view key, const JsonValue& value, std::size_t depth) {
+  const std::size_t length = form_.suffix.size();
+  form_.suffix.append(".").append(key);
+  if (form_.suffix.size() > kMostSuffixBytes) {
+    fail_file(path_, "{} has an item whose keys and indexes are together longer than the limit of 1 KiB",
+              name_);
+  }
+  flatten(value, depth);
+  form_.suffix.resize(length);
+}
+
+// The limit on the suffix bounds the depth.
+void EntryReader::flatten(const JsonValue& value, std::size_t depth) {
+  if (value.is_array()) {
+    JsonElements left = value.elements();
+    for (std::size_t i = 0; !left.empty(); ++i) flatten_as(std::to_string(i), left.pop_front(), depth + 1);
+  } else if (!value.is_object() || value["type"].text()) {
+    add_item(value, depth > 1);
+  } else if (value["class_type"].text() == "torch.distributed.P2POp") {
+    const bool sends = contains(value["op"].text().value_or(""), "send");
+    if (const auto peer = value["peer"].integer()) entry_.transfers.push_back({sends, *peer});
+    flatten(value["tensor"], depth);
+  } else {
+    value.for_each_member(
+        [&](std::string_view key, const JsonValue& member) { flatten_as(key, member, depth + 1); });
+  }
+}
+
+void EntryReader::add_item(const JsonValue& value, bool nested) {
+  if (entry_.items.size() == kManyItems && count_items(whole_) > kMostItems)
+    fail_file(path_, "{} has more than the limit of 1,000,000 arguments and results", name_);
+  form_.nested = nested;
+  form_.type = value["type"].text().value_or("");
+  form_.dtype.clear();
+  form_.shape.clear();
+  form_.requires_grad.reset();
+  Item& item = entry_.items.emplace_back();
+  if (value["dtype"]) return read_tensor(value, item);
+  if (!value.is_null() && (!value.is_object() || value["value"]))
+    return read_scalar(value.is_object() ? value["value"] : value, item);
+  form_.kind = value.is_null() ? ItemKind::kNull : ItemKind::kOther;
+  if (const JsonValue ranks = value["group_ranks"]) item.text = ranks.compact();
+  item.form = stored_form();
+}
+
+void EntryReader::read_tensor(const JsonValue& value, Item& item) {
+  form_.kind = ItemKind::kTensor;
+  form_.dtype = value["dtype"].text().value_or("");
+  form_.shape = "[";
+  for (JsonElements extents = value["shape"].elements(); !extents.empty();) {
+    const JsonValue extent = extents.pop_front();
+    const std::optional<std::int64_t> number = extent.integer();
+    form_.shape.append(form_.shape.size() > 1 ? ", " : "")
+        .append(number ? std::to_string(*number) : extent.compact());
+  }
+  form_.shape += ']';
+  if (const auto flag = value["requires_grad"].integer()) form_.requires_grad = *flag != 0;
+  item.form = stored_form();
+
+  const JsonValue checksum = value["md5"];
+  saw_checksum_ = saw_checksum_ || checksum;
+  item.text = value["data_name"].text().value_or(checksum.text().value_or(""));
+  const bool has_statistics = item.form->is_float && item.form->count > 0 && item.form->element_type &&
+                              traits(*item.form->element_type).bits >= 16;
+  for (const Statistic statistic : kAllStatistics) {
+    const JsonValue written = value[statistic_name(statistic)];
+    if (const std::optional<double> number = number_of(written)) {
+      item.set(statistic, *number);
+    } else if (null_is_nan_ && has_statistics && written && written.is_null()) {
+      item.set(statistic, std::numeric_limits<double>::quiet_NaN());
+    }
+  }
+}
+
+void EntryReader::read_scalar(const JsonValue& value, Item& item) {
+  form_.kind = ItemKind::kScalar;
+  form_.dtype = kind_of_value(value, form_.type);
+  item.form = stored_form();
+  const std::optional<std::string_view> text = value.text();
+  item.text = text ? std::string(*text) : value.compact();
+  const std::optional<double> number =
+      form_.dtype == "int" || form_.dtype == "float" ? number_of(value) : std::nullopt;
+  for (const Statistic statistic : kAllStatistics) {
+    if (number) item.set(statistic, *number);
+  }
+}
+
+const ItemForm* EntryReader::stored_form() {
+  const char flag = !form_.requires_grad ? '-' : *form_.requires_grad ? 'y' : 'n';
+  key_ = {static_cast<char>(form_.kind), static_cast<char>(form_.group), form_.nested ? 'y' : 'n', flag};
+  for (const std::string* text : {&form_.suffix, &form_.type, &form_.dtype, &form_.shape})
+    key_.append(*text) += '\0';
+  const ItemForm*& stored = form_by_key_[key_];
+  if (stored == nullptr) {
+    complete(forms_->emplace_back(form_));
+    stored = &forms_->back();
+  }
+  return stored;
+}
+
+}  // namespace ascendtool::dump

@@ -1,0 +1,156 @@
+#include "accuracy/dump/framework/framework_dump.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "accuracy/dump/framework/entry_reader.h"
+#include "accuracy/dump/framework/implied_links.h"
+#include "base/error.h"
+#include "base/formats/json_stream.h"
+#include "base/io/folder.h"
+
+namespace ascendtool::dump {
+namespace {
+
+constexpr std::int64_t kMostMicroSteps = 1'000'000'000;
+
+/// Each level of a name is looked up by the whole path before it, so time grows with the square of this.
+constexpr std::size_t kMostNameBytes = 32 << 10;
+
+NameId add_name(std::string_view name, const std::string& path, StringPool& names) {
+  constexpr std::size_t kBytesShown = 40;
+  if (name.size() > kMostNameBytes)
+    fail_file(path, "the name {}... is longer than the limit of 32 KiB", name.substr(0, kBytesShown));
+  return names.add(name);
+}
+
+DumpMode mode_of(const JsonValue& top, bool saw_checksum, const std::string& path) {
+  if (top["level"].text() == "debug")
+    throw FileError(path, "is a debug.json of `debugger.save`, which is not supported");
+  if (top["npu_path"]) throw FileError(path, "is a compare.json; pass it with -i, in place of -tp and -gp");
+  if (!top["data"].is_object())
+    throw FileError(path, "has no \"data\" object, so it is not the dump.json of msprobe");
+  const std::string_view task = top["task"].text().value_or("");
+  if (task == "statistics") return saw_checksum ? DumpMode::kChecksum : DumpMode::kStatistics;
+  if (task == "tensor") return DumpMode::kTensor;
+  if (task == "structure") return DumpMode::kStructure;
+  fail_file(path, "is of the task '{}'; only statistics, tensor and structure dumps can be compared", task);
+}
+
+std::string framework_of(const JsonValue& top, const ItemForms& forms) {
+  if (const auto name = top["framework"].text()) return std::string(*name);
+  const bool has_its_types =
+      std::ranges::any_of(forms, [](const ItemForm& form) { return form.type.starts_with("mindspore"); });
+  return has_its_types ? "mindspore" : "pytorch";
+}
+
+/// The dumper writes "task" before "data". A program that sorts or reverses keys does not.
+bool has_reordered_keys(const JsonValue& top) {
+  JsonMembers left = top.members();
+  while (!left.empty() && left.front_key() != "task" && left.front_key() != "data") left.pop_front();
+  return !left.empty() && left.front_key() == "data";
+}
+
+void read_entries(FrameworkDump& dump) {
+  // The dumper that writes no construct.json writes null for a statistic that is not finite.
+  EntryReader reader(dump.path, dump.construct_path.empty());
+  const std::string rest =
+      read_json_members(dump.path, "data", [&](std::string_view name, const JsonValue& value) {
+        dump.entries.push_back(reader.read(add_name(name, dump.path, dump.names), name, value));
+      });
+  const JsonDocument document(rest, dump.path);
+  dump.forms = reader.forms();
+  dump.mode = mode_of(document.root(), reader.saw_checksum(), dump.path);
+  dump.framework = framework_of(document.root(), *dump.forms);
+  dump.level = document.root()["level"].text().value_or("");
+  dump.has_lost_order = dump.entries.size() > 1 && has_reordered_keys(document.root());
+  dump.completion_order.resize(dump.entries.size());
+  std::iota(dump.completion_order.begin(), dump.completion_order.end(), 0);
+}
+
+void read_object(const std::string& path, const MemberVisitor& visit) {
+  const JsonDocument rest(read_json_members(path, "", visit), path);
+  if (!rest.root().is_object()) throw FileError(path, "is not a JSON object");
+}
+
+/// Megatron writes `[parent, micro_step]` in place of the parent.
+Link read_link(std::string_view name, const JsonValue& value, FrameworkDump& dump) {
+  const std::string& path = dump.construct_path;
+  JsonElements parts = value.elements();
+  const JsonValue parent = !value.is_array() ? value : parts.empty() ? JsonValue() : parts.pop_front();
+  if (!parent.is_null() && !parent.text())
+    fail_file(path, "the parent of {} is neither a name nor null", name);
+  Link link{add_name(name, path, dump.names)};
+  if (const std::string_view text = parent.text().value_or(""); !text.empty())
+    link.parent = add_name(text, path, dump.names);
+  if (const auto number = parts.empty() ? std::nullopt : parts.pop_front().integer())
+    link.micro_step = static_cast<int>(std::clamp<std::int64_t>(*number, 0, kMostMicroSteps));
+  return link;
+}
+
+void read_links(FrameworkDump& dump) {
+  dump.links.reserve(dump.entries.size());
+  read_object(dump.construct_path, [&](std::string_view name, const JsonValue& value) {
+    if (name == "megatron_micro_step_number" ||
+        dump.links.emplace_back(read_link(name, value, dump)).micro_step)
+      dump.numbers_micro_steps = true;
+  });
+}
+
+Stack frames_of(const JsonValue& list) {
+  Stack frames;
+  for (JsonElements left = list.elements(); !left.empty();) {
+    if (const std::optional<std::string_view> frame = left.pop_front().text()) frames.emplace_back(*frame);
+  }
+  return frames;
+}
+
+/// Keeps only the names in `names`, as no other gets a node.
+Stacks read_stacks(const std::string& path, const StringPool& names) {
+  Stacks stacks{.is_present = true};
+  std::map<Stack, std::size_t> known;  // the old form repeats a stack for every call
+  read_object(path, [&](std::string_view key, const JsonValue& value) {
+    if (!value.is_array() && !value.is_null())
+      fail_file(path, "{} has no list of frames, so this is not the stack.json of msprobe", key);
+    JsonElements parts = value.elements();
+    if (parts.empty()) return;
+    const JsonValue callers = parts.pop_front();
+    const bool lists_names = callers.is_array() && !parts.empty();
+    const auto [stack, is_new] =
+        known.try_emplace(frames_of(lists_names ? parts.pop_front() : value), stacks.all.size());
+    if (is_new) stacks.all.push_back(stack->first);
+    const auto assign = [&, position = stack->second](std::string_view name) {
+      if (const std::optional<NameId> id = names.find(name)) stacks.by_name.emplace_back(*id, position);
+    };
+    stacks.is_old_form = stacks.is_old_form || !lists_names;
+    if (!lists_names) assign(key);
+    for (JsonElements left = callers.elements(); !left.empty();) assign(left.pop_front().text().value_or(""));
+  });
+  return stacks;
+}
+
+}  // namespace
+
+std::string_view mode_name(DumpMode mode) {
+  constexpr std::array<std::string_view, 4> kNames{"statistics", "md5", "tensor", "structure"};
+  return kNames[static_cast<std::size_t>(mode)];
+}
+
+FrameworkDump read_framework_dump(const std::string& path, const std::string& stack_path) {
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  FrameworkDump dump{.path = path, .tensor_folder = join_path(folder, "dump_tensor_data")};
+  if (const std::string beside = join_path(folder, "construct.json"); path_exists(beside))
+    dump.construct_path = beside;
+  read_entries(dump);
+  if (dump.construct_path.empty()) {
+    imply_links(dump);
+  } else {
+    read_links(dump);
+  }
+  const std::string stacks = stack_path.empty() ? join_path(folder, "stack.json") : stack_path;
+  if (!stack_path.empty() || path_exists(stacks)) dump.stacks = read_stacks(stacks, dump.names);
+  return dump;
+}
+
+}  // namespace ascendtool::dump

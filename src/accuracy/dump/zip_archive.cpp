@@ -1,0 +1,194 @@
+#include "accuracy/dump/zip_archive.h"
+
+#include <minizip/unzip.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "base/error.h"
+#include "base/text/text.h"
+
+namespace ascendtool::dump {
+namespace {
+
+constexpr std::uint64_t kStoredMethod = 0;
+constexpr std::uint64_t kEncryptedFlag = 1;
+/// No deflate stream grows more than this.
+constexpr std::uint64_t kMaxDeflateRatio = 1032;
+constexpr std::size_t kMaxEntries = 1 << 16;
+constexpr std::uint64_t kWindowBytes = 4096;
+
+// An entry's record in the directory, and its header before its bytes.
+constexpr std::size_t kRecordBytes = 46;
+constexpr std::size_t kSizesInRecord = 20;
+constexpr std::size_t kHeaderOffsetInRecord = 42;
+constexpr std::size_t kHeaderBytes = 30;
+constexpr std::size_t kNameLengthInHeader = 26;
+constexpr std::string_view kHeaderMark = "PK\3\4";
+
+/// What is 4 GiB or more stands in an extra field of the record, which the minizip of Debian 12 overlooks.
+void read_zip64_field(std::string_view extras, ZipEntry& entry) {
+  constexpr std::uint16_t kZip64Tag = 1;
+  constexpr std::uint64_t kStandsInField = 0xFFFFFFFF;
+  while (extras.size() >= 4) {
+    std::string_view field = extras.substr(4, load_unaligned<std::uint16_t>(&extras[2]));
+    const bool is_zip64 = load_unaligned<std::uint16_t>(extras.data()) == kZip64Tag;
+    extras.remove_prefix(4 + field.size());
+    for (std::uint64_t* value : {&entry.size, &entry.compressed_size, &entry.header_offset}) {
+      if (!is_zip64 || *value != kStandsInField || field.size() < sizeof *value) continue;
+      *value = load_unaligned<std::uint64_t>(field.data());
+      field.remove_prefix(sizeof *value);
+    }
+  }
+}
+
+}  // namespace
+
+/// Lets minizip read the file that is open already. It asks for headers a byte at a time, hence the window.
+struct ZipArchive::Cursor {
+  const File* file = nullptr;
+  std::uint64_t position = 0;
+  std::uint64_t window_offset = 0;
+  std::string window;
+  /// Kept for later, since an exception must not unwind through C.
+  std::exception_ptr failure;
+
+  std::uint64_t read(void* out, std::uint64_t count) {
+    if (position >= file->size()) return 0;
+    const std::uint64_t left = file->size() - position;
+    count = std::min(count, left);
+    if (position < window_offset || position + count > window_offset + window.size()) {
+      window = file->read(position, std::min(std::max(count, kWindowBytes), left));
+      window_offset = position;
+    }
+    window.copy(static_cast<char*>(out), count, position - window_offset);
+    position += count;
+    return count;
+  }
+
+  void seek(std::uint64_t offset, int origin) {
+    if (origin == ZLIB_FILEFUNC_SEEK_SET) position = 0;
+    if (origin == ZLIB_FILEFUNC_SEEK_END) position = file->size();
+    position += offset;
+  }
+
+  zlib_filefunc64_def callbacks() {
+    zlib_filefunc64_def table{};
+    table.opaque = this;
+    table.zopen64_file = [](void* self, const void*, int) { return self; };
+    table.zread_file = [](void* self, void*, void* out, uLong count) -> uLong {
+      auto& cursor = *static_cast<Cursor*>(self);
+      try {
+        return cursor.read(out, count);
+      } catch (...) {
+        cursor.failure = std::current_exception();
+        return 0;
+      }
+    };
+    table.ztell64_file = [](void* self, void*) -> ZPOS64_T { return static_cast<Cursor*>(self)->position; };
+    table.zseek64_file = [](void* self, void*, ZPOS64_T offset, int origin) {
+      static_cast<Cursor*>(self)->seek(offset, origin);
+      return 0L;
+    };
+    table.zclose_file = [](void*, void*) { return 0; };
+    // Minizip takes the end of the file for zeros unless a short read is called an error.
+    table.zerror_file = [](void*, void*) { return 1; };
+    return table;
+  }
+};
+
+void ZipArchive::Closer::operator()(void* handle) const { unzClose(handle); }
+
+ZipArchive::ZipArchive(std::shared_ptr<const File> file)
+    : file_(std::move(file)), cursor_(std::make_unique<Cursor>(Cursor{.file = file_.get()})) {
+  zlib_filefunc64_def callbacks = cursor_->callbacks();
+  handle_.reset(unzOpen2_64(file_->path().c_str(), &callbacks));
+  if (!handle_) fail_damaged("its directory is missing; was the file cut short?");
+  int status = unzGoToFirstFile(handle_.get());
+  for (; status == UNZ_OK; status = unzGoToNextFile(handle_.get())) {
+    if (entries_.size() == kMaxEntries)
+      fail_file(file_->path(), "is a ZIP archive with more entries than the limit of {}", kMaxEntries);
+    entries_.push_back(current_entry());
+  }
+  if (status != UNZ_END_OF_LIST_OF_FILE) fail_damaged("its directory cannot be read");
+}
+
+ZipArchive::~ZipArchive() = default;
+
+const ZipEntry* ZipArchive::find(std::string_view name) const {
+  const auto entry = std::ranges::find(entries_, name, &ZipEntry::name);
+  return entry == entries_.end() ? nullptr : &*entry;
+}
+
+Storage ZipArchive::contents(const ZipEntry& entry) {
+  if (entry.encrypted || (entry.method != kStoredMethod && entry.method != Z_DEFLATED)) {
+    fail_file(file_->path(), "its entry {} is encrypted, or compressed by a method other than deflate",
+              printable(entry.name));
+  }
+  if (entry.method == kStoredMethod) return locate_stored(entry);
+  unz64_file_pos position{.num_of_file = entry.number};
+  position.pos_in_zip_directory = entry.directory_offset;  // which is signed in minizip-ng
+  if (unzGoToFilePos64(handle_.get(), &position) != UNZ_OK || unzOpenCurrentFile(handle_.get()) != UNZ_OK) {
+    fail_damaged(fmt::format("the header of {} disagrees with the directory", printable(entry.name)));
+  }
+  return inflate(entry);
+}
+
+ZipEntry ZipArchive::current_entry() {
+  void* const handle = handle_.get();
+  unz_file_info64 info{};
+  unz64_file_pos position{};
+  bool readable = unzGetCurrentFileInfo64(handle, &info, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK;
+  readable = readable && unzGetFilePos64(handle, &position) == UNZ_OK;
+  if (!readable) fail_damaged("its directory cannot be read");
+  const std::string record =
+      file_->read(position.pos_in_zip_directory, kRecordBytes + info.size_filename + info.size_file_extra);
+  ZipEntry entry{.name = record.substr(kRecordBytes, info.size_filename),
+                 .size = load_unaligned<std::uint32_t>(&record[kSizesInRecord + 4]),
+                 .compressed_size = load_unaligned<std::uint32_t>(&record[kSizesInRecord]),
+                 .method = info.compression_method,
+                 .encrypted = (info.flag & kEncryptedFlag) != 0,
+                 .header_offset = load_unaligned<std::uint32_t>(&record[kHeaderOffsetInRecord]),
+                 .directory_offset = static_cast<std::uint64_t>(position.pos_in_zip_directory),
+                 .number = position.num_of_file};
+  read_zip64_field(std::string_view(record).substr(kRecordBytes + info.size_filename), entry);
+  return entry;
+}
+
+Storage ZipArchive::locate_stored(const ZipEntry& entry) {
+  const std::string header = file_->read(entry.header_offset, kHeaderBytes);
+  if (!header.starts_with(kHeaderMark)) {
+    fail_damaged(fmt::format("the header of {} disagrees with the directory", printable(entry.name)));
+  }
+  const std::uint64_t offset = entry.header_offset + kHeaderBytes +
+                               load_unaligned<std::uint16_t>(&header[kNameLengthInHeader]) +
+                               load_unaligned<std::uint16_t>(&header[kNameLengthInHeader + 2]);
+  if (entry.size != entry.compressed_size || offset > file_->size() || entry.size > file_->size() - offset) {
+    fail_damaged(fmt::format("{} claims {} bytes that are not there", printable(entry.name), entry.size));
+  }
+  return {file_, offset, entry.size};
+}
+
+Storage ZipArchive::inflate(const ZipEntry& entry) {
+  if (entry.compressed_size > file_->size() || entry.size / kMaxDeflateRatio > entry.compressed_size) {
+    fail_damaged(fmt::format("{} claims {} bytes that are not there", printable(entry.name), entry.size));
+  }
+  if (entry.size > kMaxInflatedBytes) {
+    fail_file(file_->path(), "its compressed entry {} is over the limit of {} MiB; store it uncompressed",
+              printable(entry.name), kMaxInflatedBytes >> 20);
+  }
+  std::string bytes(entry.size, '\0');
+  const int count = unzReadCurrentFile(handle_.get(), bytes.data(), static_cast<unsigned>(bytes.size()));
+  // Closing is what verifies the checksum.
+  if (unzCloseCurrentFile(handle_.get()) != UNZ_OK || std::cmp_not_equal(count, bytes.size())) {
+    fail_damaged(fmt::format("{} cannot be inflated", printable(entry.name)));
+  }
+  return Storage(std::move(bytes));
+}
+
+void ZipArchive::fail_damaged(std::string_view detail) const {
+  if (cursor_->failure) std::rethrow_exception(cursor_->failure);
+  fail_file(file_->path(), "is a damaged ZIP archive: {}", detail);
+}
+
+}  // namespace ascendtool::dump

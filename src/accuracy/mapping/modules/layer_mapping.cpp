@@ -1,0 +1,124 @@
+#include "accuracy/mapping/modules/layer_mapping.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/formats/yaml.h"
+#include "base/text/text.h"
+
+namespace ascendtool::mapping {
+namespace {
+
+constexpr std::string_view kOldTopLayer = "Cell";
+
+/// Quoted unless no version of YAML would take it for a number, a boolean or syntax.
+std::string yaml_scalar(const std::string& text) {
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const bool starts_as_name =
+      !text.empty() && (std::isalpha(static_cast<unsigned char>(text.front())) != 0 || text.front() == '_');
+  const bool is_word =
+      std::ranges::any_of(kWords, [&](std::string_view word) { return equal_ignoring_case(word, text); });
+  if (starts_as_name && !is_word && std::ranges::all_of(text, is_plain)) return text;
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const bool needs_code = c == '"' || c == '\\' || std::iscntrl(static_cast<unsigned char>(c)) != 0;
+    quoted += needs_code ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
+/// msprobe's own mappings have a class in brackets behind it.
+std::string golden_path(const std::string& key, const YamlValue& value) {
+  if (value.is_null()) value.fail(fmt::format("{} needs the golden's name for it behind the colon", key));
+  if (value.is_map())
+    value.fail(fmt::format("{} has rules inside it; only a class has, and no class is indented", key));
+  const std::string text = value.text();
+  return std::string(trim(std::string_view(text).substr(0, text.find('('))));
+}
+
+}  // namespace
+
+bool LayerMapping::has_rule(std::string_view class_name, std::string_view key) const {
+  const auto rules = by_class_.find(class_name);
+  return rules != by_class_.end() && rules->second.contains(key);
+}
+
+void LayerMapping::add(Rule rule) {
+  longest_key_ = std::max(longest_key_, rule.key.size());
+  if (by_class_[rule.class_name].try_emplace(rule.key, rules_.size()).second)
+    rules_.push_back(std::move(rule));
+}
+
+const Rule* LayerMapping::find_rule(std::string_view class_name, std::string_view rest) const {
+  // Trying every prefix of the rest would make a model's time grow with the cube of its depth.
+  if (rest.size() > longest_key_) rest = dump::without_last_fields(rest.substr(0, longest_key_ + 1), 1);
+  const auto rules = by_class_.find(class_name);
+  for (; rules != by_class_.end() && !rest.empty(); rest = dump::without_last_fields(rest, 1)) {
+    if (const auto rule = rules->second.find(rest); rule != rules->second.end()) return &rules_[rule->second];
+  }
+  return nullptr;
+}
+
+std::string LayerMapping::translate(std::string_view scope, const Scopes& target,
+                                    std::vector<Stop>* stops) const {
+  if (rules_.empty() && stops == nullptr) return std::string(scope);
+  std::string written;
+  for (std::size_t start = 0, consumed = 0; start < scope.size(); start = consumed + 1) {
+    const std::string class_name = class_at(scope.substr(0, consumed), target);
+    const std::string_view rest = scope.substr(start);
+    const Rule* const rule = find_rule(class_name, rest);
+    if (stops != nullptr) stops->push_back({consumed, written.size(), class_name, rule});
+    const std::string_view taken =
+        rule != nullptr ? std::string_view(rule->key) : rest.substr(0, rest.find('.'));
+    const std::string_view fields = rule != nullptr ? std::string_view(rule->value) : taken;
+    written.append(written.empty() || fields.empty() ? "" : ".").append(fields);
+    consumed = start + taken.size();
+  }
+  return written;
+}
+
+std::string class_at(std::string_view path, const Scopes& target) {
+  if (path.empty()) return std::string(kTopLayer);
+  const auto module = target.classes().find(std::string(path));
+  return module != target.classes().end() ? module->second : std::string(dump::last_field(path));
+}
+
+MappingFile read_layer_mapping(const std::string& path) {
+  const YamlValue document = YamlValue::read(path);
+  MappingFile file;
+  for (const auto& [written_class, rules] : document.entries()) {
+    if (!rules.is_null() && !rules.is_map() && !rules.is_list()) {
+      rules.fail(
+          fmt::format("`{}: {}` is under no class; indent a rule `target's name: golden's name` below "
+                      "a class of the target, or below TopLayer",
+                      written_class, rules.text()));
+    }
+    const std::string class_name = written_class == kOldTopLayer ? std::string(kTopLayer) : written_class;
+    file.class_names.push_back(class_name);
+    for (const auto& [key, value] : rules.entries())
+      file.mapping.add({class_name, key, golden_path(key, value)});
+  }
+  file.is_blank = file.mapping.rules().empty() && (document.is_null() || !file.class_names.empty());
+  return file;
+}
+
+std::string mapping_yaml(const LayerMapping& mapping) {
+  std::vector<std::string> classes;
+  std::map<std::string, std::string> lines;
+  for (const Rule& rule : mapping.rules()) {
+    if (!lines.contains(rule.class_name)) classes.push_back(rule.class_name);
+    lines[rule.class_name] += fmt::format("  {}: {}{}{}\n", yaml_scalar(rule.key), yaml_scalar(rule.value),
+                                          rule.doubt.empty() ? "" : "  # ", printable(rule.doubt));
+  }
+  std::string text =
+      "# Inferred by ascendtool. Under each class of the target: its name for a layer, and the golden's.\n";
+  for (const std::string& name : classes) text += fmt::format("\n{}:\n{}", yaml_scalar(name), lines[name]);
+  return classes.empty() ? text + "# No layer was found that the two models name differently.\n{}\n" : text;
+}
+
+}  // namespace ascendtool::mapping

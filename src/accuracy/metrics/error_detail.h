@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "accuracy/metrics/elements.h"
+#include "base/parallel/workers.h"
+
+namespace ascendtool::metrics {
+
+/// Of absolute errors. Bin i counts those from 2^(first_exponent + i) to below twice that.
+struct ErrorHistogram {
+  std::int64_t exact = 0;
+  std::int64_t non_finite = 0;
+  int first_exponent = 0;
+  std::vector<std::int64_t> counts;
+};
+
+/// The relative Euclidean distance of each run of `width` positions along one axis.
+struct ChannelErrors {
+  std::size_t axis = 0;
+  std::int64_t width = 1;
+  std::vector<double> errors;
+};
+
+/// Where in a tensor its error is. Positions that hold the same non-finite value count as exact.
+struct ErrorDetail {
+  Shape shape;
+  ErrorHistogram histogram;
+  std::optional<ChannelErrors> channels;  ///< none for a scalar
+  std::vector<ElementPair> worst;         ///< by absolute error, largest first; none that is exact
+};
+
+/// Looks at the first `most_elements` of two tensors of one shape. Throws a FileError if a file is cut short.
+ErrorDetail detail_errors(const TensorView& target, const TensorView& golden, std::size_t channel_axis,
+                          std::int64_t most_elements, Workers& workers);
+
+}  // namespace ascendtool::metrics

@@ -1,0 +1,315 @@
+#include "accuracy/metrics/kernel.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "accuracy/metrics/kernel.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ascendtool::metrics::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Beyond these, squares leave the range of float.
+constexpr double kLargestInFloat = 1e15;
+constexpr double kSmallestInFloat = 1e-15;
+/// With a larger standard deviation, float sums could be off in the third decimal of the mean, which is
+/// shown.
+constexpr double kWidestInFloat = 256;
+
+/// Adding like terms in float rounds the same way each time, so a lane's error grows with their number: this
+/// many keep it within a few millionths.
+constexpr std::size_t kMostTermsInLane = 128;
+
+/// Asks for one cache line at a time, from inside a loop: all at once would stall it as reading them would.
+class Prefetcher {
+ public:
+  explicit Prefetcher(CacheLines lines) : next_(lines.data()), end_(lines.data() + lines.size()) {}
+
+  /// One line for as many floats as it holds, into the second-level cache, where a slab fits.
+  HWY_INLINE void step(std::size_t position) {
+    constexpr std::size_t kFloatsInLine = 16;
+    if (position % kFloatsInLine == 0 && next_ != end_) __builtin_prefetch(*next_++, 0, 2);
+  }
+
+ private:
+  const std::byte* const* next_;
+  const std::byte* const* end_;
+};
+
+// Each loop below is a template over the vector type. It sums one run of values in lanes, and adds its totals
+// to sums held in double.
+
+/// Calls `add(tag, first, count)` for runs of whole vectors, and with a single lane for what is left.
+template <class T, class Add>
+HWY_INLINE void for_each_run(std::size_t count, const Add& add) {
+  const hn::ScalableTag<T> d;
+  const std::size_t whole = count - count % hn::Lanes(d);
+  const std::size_t run = kMostTermsInLane * hn::Lanes(d);
+  for (std::size_t first = 0; first < whole; first += run) add(d, first, std::min(run, whole - first));
+  if (whole < count) add(hn::CappedTag<T, 1>(), whole, count - whole);
+}
+
+template <class D, class V>
+HWY_INLINE double total(D d, V lanes) {
+  return hn::GetLane(hn::SumOfLanes(d, lanes));
+}
+
+template <class D, class V>
+HWY_INLINE void raise(double& maximum, D d, V lanes) {
+  maximum = std::max<double>(maximum, hn::GetLane(hn::MaxOfLanes(d, lanes)));
+}
+
+template <class D, class V>
+HWY_INLINE void lower(double& minimum, D d, V lanes) {
+  minimum = std::min<double>(minimum, hn::GetLane(hn::MinOfLanes(d, lanes)));
+}
+
+template <class D>
+HWY_INLINE void add_outline(D d, const float* values, std::size_t count, Prefetcher& prefetcher,
+                            Outline& outline) {
+  auto sum = hn::Zero(d), min = hn::LoadU(d, values), max = min;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetcher.step(i);
+    const auto value = hn::LoadU(d, values + i);
+    sum = hn::Add(sum, value);
+    min = hn::Min(min, value);
+    max = hn::Max(max, value);
+  }
+  outline.sum += total(d, sum);
+  lower(outline.min, d, min);
+  raise(outline.max, d, max);
+}
+
+void outline_floats(const float* values, std::size_t count, CacheLines upcoming, Outline& outline) {
+  Prefetcher prefetcher(upcoming);
+  outline.count = static_cast<double>(count);
+  for_each_run<float>(count, [&](auto d, std::size_t first, std::size_t length)
+                                 HWY_ATTR { add_outline(d, values + first, length, prefetcher, outline); });
+}
+
+/// Sums, extremes, the dot product and the relative errors.
+template <class D, class T>
+HWY_INLINE void add_totals(D d, const T* target, const T* golden, std::size_t count, Prefetcher& prefetcher,
+                           PairSums& sums) {
+  const auto zero = hn::Zero(d);
+  auto sum_a = zero, sum_b = zero, dot = zero, relative_sum = zero, relative_max = zero;
+  auto min_a = hn::LoadU(d, target), min_b = hn::LoadU(d, golden);
+  auto max_a = min_a, max_b = min_b;
+  const auto epsilon = hn::Set(d, static_cast<T>(kEpsilon));
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetcher.step(i);
+    const auto a = hn::LoadU(d, target + i);
+    const auto b = hn::LoadU(d, golden + i);
+    sum_a = hn::Add(sum_a, a);
+    sum_b = hn::Add(sum_b, b);
+    min_a = hn::Min(min_a, a);
+    max_a = hn::Max(max_a, a);
+    min_b = hn::Min(min_b, b);
+    max_b = hn::Max(max_b, b);
+    dot = hn::MulAdd(a, b, dot);
+    const auto relative = hn::IfThenElseZero(hn::Gt(hn::Abs(b), epsilon), hn::Abs(hn::Div(hn::Sub(a, b), b)));
+    relative_sum = hn::Add(relative_sum, relative);
+    relative_max = hn::Max(relative_max, relative);
+  }
+  sums.target.sum += total(d, sum_a);
+  sums.golden.sum += total(d, sum_b);
+  sums.dot += total(d, dot);
+  sums.relative_sum += total(d, relative_sum);
+  raise(sums.relative_max, d, relative_max);
+  lower(sums.target.min, d, min_a);
+  raise(sums.target.max, d, max_a);
+  lower(sums.golden.min, d, min_b);
+  raise(sums.golden.max, d, max_b);
+}
+
+/// Sums around a point near the mean, where a large common offset does not drown the spread.
+template <class T>
+struct Centred {
+  T centre;
+  double sum = 0;
+  double squares = 0;
+
+  void finish(Moments& moments, double count) const {
+    moments.sum = count * centre + sum;
+    moments.deviations = std::isinf(squares) ? squares : std::max(0.0, squares - sum * sum / count);
+    moments.squares = moments.deviations + moments.sum * (moments.sum / count);
+  }
+};
+
+/// The spread of each side, and the absolute errors.
+template <class D, class T>
+HWY_INLINE void add_spreads(D d, const T* target, const T* golden, std::size_t count,
+                            Centred<T>& target_spread, Centred<T>& golden_spread, Prefetcher& prefetcher,
+                            PairSums& sums) {
+  const auto zero = hn::Zero(d);
+  auto sum_a = zero, sum_b = zero, squares_a = zero, squares_b = zero;
+  auto difference_sum = zero, difference_squares = zero, difference_max = zero;
+  const auto centre_a = hn::Set(d, target_spread.centre);
+  const auto centre_b = hn::Set(d, golden_spread.centre);
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetcher.step(i);
+    const auto a = hn::LoadU(d, target + i);
+    const auto b = hn::LoadU(d, golden + i);
+    const auto off_a = hn::Sub(a, centre_a);
+    const auto off_b = hn::Sub(b, centre_b);
+    const auto difference = hn::Abs(hn::Sub(a, b));
+    sum_a = hn::Add(sum_a, off_a);
+    sum_b = hn::Add(sum_b, off_b);
+    squares_a = hn::MulAdd(off_a, off_a, squares_a);
+    squares_b = hn::MulAdd(off_b, off_b, squares_b);
+    difference_sum = hn::Add(difference_sum, difference);
+    difference_squares = hn::MulAdd(difference, difference, difference_squares);
+    difference_max = hn::Max(difference_max, difference);
+  }
+  target_spread.sum += total(d, sum_a);
+  target_spread.squares += total(d, squares_a);
+  golden_spread.sum += total(d, sum_b);
+  golden_spread.squares += total(d, squares_b);
+  sums.difference_sum += total(d, difference_sum);
+  sums.difference_squares += total(d, difference_squares);
+  raise(sums.difference_max, d, difference_max);
+}
+
+/// A NaN or an infinity anywhere shows in the sum, even where Min and Max dropped it.
+bool suits_float(const Moments& side) {
+  const double largest = side.largest_magnitude();
+  return std::isfinite(side.sum) && largest <= kLargestInFloat &&
+         (largest == 0 || largest >= kSmallestInFloat);
+}
+
+template <class T>
+Centred<T> centred_on_mean(const Moments& side, double count) {
+  return {static_cast<T>(std::clamp(std::isnan(side.sum) ? 0 : side.sum / count, side.min, side.max))};
+}
+
+/// Returns whether float is accurate enough for these values; in float, the sums are incomplete if not.
+template <class T>
+HWY_INLINE bool sum_tiles(const T* target, const T* golden, std::size_t count, CacheLines upcoming,
+                          PairSums& sums) {
+  Prefetcher prefetcher(upcoming);
+  sums.count = static_cast<double>(count);
+  for_each_run<T>(count, [&](auto d, std::size_t first, std::size_t length) HWY_ATTR {
+    add_totals(d, target + first, golden + first, length, prefetcher, sums);
+  });
+  if (sizeof(T) == sizeof(float) && !(suits_float(sums.target) && suits_float(sums.golden))) return false;
+
+  Centred<T> target_spread = centred_on_mean<T>(sums.target, sums.count);
+  Centred<T> golden_spread = centred_on_mean<T>(sums.golden, sums.count);
+  for_each_run<T>(count, [&](auto d, std::size_t first, std::size_t length) HWY_ATTR {
+    add_spreads(d, target + first, golden + first, length, target_spread, golden_spread, prefetcher, sums);
+  });
+  target_spread.finish(sums.target, sums.count);
+  golden_spread.finish(sums.golden, sums.count);
+  return std::max(sums.target.deviations, sums.golden.deviations) <=
+         kWidestInFloat * kWidestInFloat * sums.count;
+}
+
+bool sum_floats(const float* target, const float* golden, std::size_t count, CacheLines upcoming,
+                PairSums& sums) {
+  return sum_tiles(target, golden, count, upcoming, sums);
+}
+
+void sum_doubles(const double* target, const double* golden, std::size_t count, CacheLines upcoming,
+                 PairSums& sums) {
+  sum_tiles(target, golden, count, upcoming, sums);
+}
+
+/// ln(p / q) for positive, normal p and q, with one division and no branch. A power of two, read off their
+/// bits, brings q within a factor of 1.5 of p; the rest is the series of 2 atanh((p - q) / (p + q)).
+template <class D, class V>
+HWY_INLINE V log_ratio(D d, V p, V q) {
+  const hn::RebindToSigned<D> di;
+  constexpr int kExponentUnit = 1 << 23;
+  const auto distance = hn::Sub(hn::BitCast(di, p), hn::BitCast(di, q));
+  const auto shift = hn::And(hn::Add(distance, hn::Set(di, kExponentUnit / 2)), hn::Set(di, -kExponentUnit));
+  const V near_q = hn::BitCast(d, hn::Add(hn::BitCast(di, q), shift));
+  const V z = hn::Div(hn::Sub(p, near_q), hn::Add(p, near_q));
+  const V z2 = hn::Mul(z, z);
+  V series = hn::MulAdd(z2, hn::Set(d, 2.0F / 7), hn::Set(d, 2.0F / 5));
+  series = hn::MulAdd(z2, series, hn::Set(d, 2.0F / 3));
+  series = hn::MulAdd(z2, series, hn::Set(d, 2.0F));
+  const V powers = hn::Mul(hn::ConvertTo(d, shift), hn::Set(d, std::numbers::ln2_v<float> / kExponentUnit));
+  return hn::MulAdd(z, series, powers);
+}
+
+template <class D>
+HWY_INLINE auto load_shares(D d, const float* values, ShareScale scale) {
+  const auto scaled = hn::Mul(hn::Sub(hn::LoadU(d, values), hn::Set(d, scale.min)), hn::Set(d, scale.scale));
+  return hn::Max(scaled, hn::Set(d, scale.least));
+}
+
+template <class D>
+HWY_INLINE void add_shares(D d, const float* target, ShareScale target_scale, const float* golden,
+                           ShareScale golden_scale, std::size_t count, Prefetcher& prefetcher,
+                           ShareSums& sums) {
+  const auto zero = hn::Zero(d);
+  auto sum_p = zero, sum_q = zero, excess = zero;
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    prefetcher.step(i);
+    prefetcher.step(i);  // a pair of float32 has two lines, and this pass only one loop
+    const auto p = load_shares(d, target + i, target_scale);
+    const auto q = load_shares(d, golden + i, golden_scale);
+    sum_p = hn::Add(sum_p, p);
+    sum_q = hn::Add(sum_q, q);
+    excess = hn::Add(excess, hn::MulAdd(p, log_ratio(d, p, q), hn::Sub(q, p)));
+  }
+  sums.p += total(d, sum_p);
+  sums.q += total(d, sum_q);
+  sums.excess += total(d, excess);
+}
+
+void sum_all_shares(const float* target, ShareScale target_scale, const float* golden,
+                    ShareScale golden_scale, std::size_t count, CacheLines upcoming, ShareSums& sums) {
+  Prefetcher prefetcher(upcoming);
+  for_each_run<float>(count, [&](auto d, std::size_t first, std::size_t length) HWY_ATTR {
+    add_shares(d, target + first, target_scale, golden + first, golden_scale, length, prefetcher, sums);
+  });
+}
+
+}  // namespace
+}  // namespace ascendtool::metrics::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ascendtool::metrics {
+
+HWY_EXPORT(outline_floats);
+HWY_EXPORT(sum_floats);
+HWY_EXPORT(sum_doubles);
+HWY_EXPORT(sum_all_shares);
+
+Outline outline_of(const float* values, std::size_t count, CacheLines upcoming) {
+  Outline outline;
+  HWY_DYNAMIC_DISPATCH(outline_floats)(values, count, upcoming, outline);
+  return outline;
+}
+
+std::optional<PairSums> sum_pair(const float* target, const float* golden, std::size_t count,
+                                 CacheLines upcoming) {
+  PairSums sums;
+  if (!HWY_DYNAMIC_DISPATCH(sum_floats)(target, golden, count, upcoming, sums)) return std::nullopt;
+  return sums;
+}
+
+PairSums sum_pair(const double* target, const double* golden, std::size_t count, CacheLines upcoming) {
+  PairSums sums;
+  HWY_DYNAMIC_DISPATCH(sum_doubles)(target, golden, count, upcoming, sums);
+  return sums;
+}
+
+ShareSums sum_shares(const float* target, ShareScale target_scale, const float* golden,
+                     ShareScale golden_scale, std::size_t count, CacheLines upcoming) {
+  ShareSums sums;
+  HWY_DYNAMIC_DISPATCH(sum_all_shares)(target, target_scale, golden, golden_scale, count, upcoming, sums);
+  return sums;
+}
+
+}  // namespace ascendtool::metrics
+#endif

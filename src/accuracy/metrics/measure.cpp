@@ -1,0 +1,159 @@
+#include "accuracy/metrics/measure.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "accuracy/metrics/shares.h"
+#include "accuracy/metrics/tiles.h"
+#include "base/non_finite.h"
+
+namespace ascendtool::metrics {
+namespace {
+
+/// Finite and other pairs are summed apart, since the table wants both together while the
+/// first divergence and the gates want the finite ones alone.
+struct Totals {
+  PairSums finite;
+  PairSums non_finite;
+  bool non_finite_differ = false;
+  // Over the finite pairs, with the golden clamped to the range of target's type.
+  double clamped_difference_squares = 0;
+  double clamped_golden_squares = 0;
+  ShareSums foreseen_shares;
+
+  void merge(const Totals& other) {
+    finite.merge(other.finite);
+    non_finite.merge(other.non_finite);
+    non_finite_differ = non_finite_differ || other.non_finite_differ;
+    clamped_difference_squares += other.clamped_difference_squares;
+    clamped_golden_squares += other.clamped_golden_squares;
+    foreseen_shares.merge(other.foreseen_shares);
+  }
+
+  void add(const Tile& target, const Tile& golden, double saturation) {
+    if (exact_in_float(target.type, golden.type)) {
+      TileBuffer<float> a;
+      TileBuffer<float> b;
+      const std::optional<PairSums> sums =
+          sum_pair(floats_of(target, a), floats_of(golden, b), target.count, target.upcoming);
+      if (sums && sums->golden.largest_magnitude() <= saturation) {
+        finite.merge(*sums);
+        add_clamped(*sums);
+        return;
+      }
+    }
+    WidePair pair(target, golden);
+    add_non_finite(pair);
+    if (pair.count > 0) add_finite(pair, saturation);
+  }
+
+  /// Decodes the tiles once for both kernels, which prefetch by the number of their loops.
+  void add_with_shares(const Tile& target_tile, const Tile& golden_tile, double saturation,
+                       const SharePass& pass) {
+    TileBuffer<float> a;
+    TileBuffer<float> b;
+    Tile target = as_floats(target_tile, a);
+    const Tile golden = as_floats(golden_tile, b);
+    const std::size_t lines_for_shares = target_tile.upcoming.size() / 3;
+    target.upcoming = target_tile.upcoming.first(target_tile.upcoming.size() - lines_for_shares);
+    add(target, golden, saturation);
+    target.upcoming = target_tile.upcoming.last(lines_for_shares);
+    foreseen_shares.merge(pass.sum(target, golden));
+  }
+
+  double error() const {
+    if (non_finite_differ) return kInfinity;
+    const double target_norm = std::sqrt(finite.target.squares);
+    const double golden_norm = std::sqrt(clamped_golden_squares);
+    if (finite.target.largest_magnitude() == 0 && golden_norm > kEpsilon) return kInfinity;
+    if (finite.golden.largest_magnitude() == 0 && target_norm > kEpsilon) return kInfinity;
+    if (golden_norm <= kEpsilon) return 0;
+    const double distance = std::sqrt(clamped_difference_squares) / golden_norm;
+    return std::isnan(distance) ? kInfinity : distance;  // both sums overflowed
+  }
+
+ private:
+  void add_non_finite(WidePair& pair) {
+    TileBuffer<double> a;
+    TileBuffer<double> b;
+    std::size_t count = 0;
+    pair.keep_finite([&](double target, double golden) {
+      a[count] = target;
+      b[count++] = golden;
+      non_finite_differ |= target != golden && !(std::isnan(target) && std::isnan(golden));
+    });
+    non_finite.merge(sum_non_finite({a.data(), count}, {b.data(), count}));
+  }
+
+  void add_finite(WidePair& pair, double saturation) {
+    PairSums sums = sum_pair(pair.target.data(), pair.golden.data(), pair.count);
+    finite.merge(sums);
+    if (sums.golden.largest_magnitude() > saturation) {
+      for (double& value : std::span(pair.golden).first(pair.count))
+        value = std::clamp(value, -saturation, saturation);
+      sums = sum_pair(pair.target.data(), pair.golden.data(), pair.count);
+    }
+    add_clamped(sums);
+  }
+
+  void add_clamped(const PairSums& sums) {
+    clamped_difference_squares += sums.difference_squares;
+    clamped_golden_squares += sums.golden.squares;
+  }
+};
+
+Totals sum_totals(const PairWalk& walk, double saturation, const std::optional<SharePass>& foreseen,
+                  Workers& workers) {
+  return sum_tiles<Totals>(walk, workers, [&](Totals& totals, const Tile& target, const Tile& golden) {
+    if (foreseen) {
+      totals.add_with_shares(target, golden, saturation, *foreseen);
+    } else {
+      totals.add(target, golden, saturation);
+    }
+  });
+}
+
+ShareSums sum_shares_again(const PairWalk& walk, const SharePass& pass, Workers& workers) {
+  return sum_tiles<ShareSums>(walk, workers, [&](ShareSums& shares, const Tile& target, const Tile& golden) {
+    shares.merge(pass.sum(target, golden));
+  });
+}
+
+}  // namespace
+
+Measurement measure(const TensorView& target, const TensorView& golden, const MeasureOptions& options,
+                    Workers& workers) {
+  const PairWalk walk(target, golden, std::min(target.count(), options.most_elements),
+                      resident_budget(workers.jobs()));
+  const bool can_foresee = options.kullback_leibler && walk.is_scattered() &&
+                           exact_in_float(traits(target.type).read_as, traits(golden.type).read_as);
+  const std::optional<SharePass> foreseen = can_foresee ? foresee_share_pass(walk, workers) : std::nullopt;
+  const Totals totals = sum_totals(walk, traits(target.type).saturation, foreseen, workers);
+  const auto kullback_leibler = [&](const PairSums& sums, bool finite_only) {
+    const std::optional<SharePass> pass = share_pass_after(sums, finite_only);
+    if (!pass) return kNaN;
+    if (sums.difference_max == 0) return 0.0;
+    const bool was_foreseen = foreseen && foreseen->is_like(*pass);
+    return (was_foreseen ? totals.foreseen_shares : sum_shares_again(walk, *pass, workers))
+        .kullback_leibler();
+  };
+  const auto metrics_of = [&](const PairSums& sums, bool finite_only) {
+    Metrics values = sums.metrics();
+    if (options.kullback_leibler) values.kullback_leibler_divergence = kullback_leibler(sums, finite_only);
+    return values;
+  };
+
+  PairSums all = totals.finite;
+  all.merge(totals.non_finite);
+  Measurement measurement{
+      .values = metrics_of(all, false), .cosine_case = all.cosine_case(), .error = totals.error()};
+  if (totals.non_finite.count > 0 && !totals.non_finite_differ) {
+    // Two tensors that are equal and nowhere finite have no error.
+    const Metrics faultless{.cosine_similarity = 1,
+                            .kullback_leibler_divergence = options.kullback_leibler ? 0 : kNaN};
+    measurement.finite_values = totals.finite.count > 0 ? metrics_of(totals.finite, true) : faultless;
+  }
+  return measurement;
+}
+
+}  // namespace ascendtool::metrics

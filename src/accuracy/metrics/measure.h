@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "accuracy/metrics/measurement.h"
+#include "base/parallel/workers.h"
+#include "tensor/view.h"
+
+namespace ascendtool::metrics {
+
+struct MeasureOptions {
+  /// It needs the extremes of the whole tensor, and so a pass of its own. Without it, its value is NaN.
+  bool kullback_leibler = true;
+  /// Only this many elements, the first in row-major order, are measured.
+  std::int64_t most_elements = std::numeric_limits<std::int64_t>::max();
+};
+
+/// Measures two tensors of one count, which is not 0. The result does not depend on the number of workers.
+/// Throws a FileError if a file is cut short meanwhile.
+Measurement measure(const TensorView& target, const TensorView& golden, const MeasureOptions& options,
+                    Workers& workers);
+
+}  // namespace ascendtool::metrics

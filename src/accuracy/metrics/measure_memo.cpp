@@ -1,0 +1,122 @@
+#include "accuracy/metrics/measure_memo.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstring>
+
+#include "base/record.h"
+
+namespace ascendtool {
+
+ASCENDTOOL_ALL_FIELDS(Axis, stride, block, block_stride, phase)
+ASCENDTOOL_ALL_FIELDS(Box, origin, extent)
+ASCENDTOOL_ALL_FIELDS(Segment, box, base, axes)
+
+namespace metrics {
+
+/// Where a storage was, for opening it again.
+struct StoragePlace {
+  std::string path;
+  std::uint64_t offset;
+
+  explicit StoragePlace(const Storage& storage)
+      : path(storage.file()->path()), offset(storage.file_offset()) {}
+  bool operator==(const StoragePlace&) const = default;
+};
+
+namespace {
+
+/// A smaller tensor is measured sooner than a file is opened again.
+constexpr std::int64_t kLeastElements = 1 << 16;
+constexpr std::uint64_t kSampleBytes = 4096;
+/// Two of these stay in the second-level cache.
+constexpr std::uint64_t kBlockBytes = 1 << 17;
+
+/// All that a measurement depends on but the bytes, and a sample of those.
+void describe(const TensorView& view, RecordWriter& key) {
+  const auto& [type, big_endian, storage, shape, grid, segments] = view;
+  std::string sample(std::min(kSampleBytes, storage.size()), '\0');
+  storage.read((storage.size() - sample.size()) / 2, std::as_writable_bytes(std::span(sample)));
+  const auto put_all = [&](const auto&... parts) { (key.put(parts), ...); };
+  put_all(type, big_endian, shape, grid, segments, storage.size(), std::hash<std::string>()(sample));
+}
+
+std::string key_of(const TensorView& target, const TensorView& golden, const MeasureOptions& options) {
+  RecordWriter key;
+  key.put(options.kullback_leibler);
+  describe(target, key);
+  describe(golden, key);
+  return key.out.bytes();
+}
+
+bool blocks_are_equal(const Storage& a, const Storage& b, std::uint64_t offset) {
+  thread_local std::vector<std::byte> buffer(2 * kBlockBytes);
+  const std::size_t size = std::min(kBlockBytes, a.size() - offset);
+  a.read(offset, std::span(buffer).first(size));
+  b.read(offset, std::span(buffer).last(size));
+  return std::memcmp(buffer.data(), std::span(buffer).last(size).data(), size) == 0;
+}
+
+bool has_bytes_of(const StoragePlace& place, const Storage& storage, Workers& workers) {
+  if (place == StoragePlace(storage)) return true;
+  try {
+    const Storage earlier(File::open(place.path), place.offset, storage.size());
+    std::atomic<bool> equal = true;
+    workers.for_each((storage.size() + kBlockBytes - 1) / kBlockBytes, [&](std::size_t block) {
+      if (equal && !blocks_are_equal(earlier, storage, block * kBlockBytes)) equal = false;
+    });
+    return equal;
+  } catch (const FileError&) {
+    return false;  // if the fault is this pair's, measuring it will tell
+  }
+}
+
+}  // namespace
+
+struct MeasureMemo::Entry {
+  StoragePlace target;
+  StoragePlace golden;
+  std::atomic<bool> has_ended = false;
+  std::optional<Measurement> measurement;  ///< set before it ends, unless that is by an error
+
+  Entry(const Storage& target_storage, const Storage& golden_storage)
+      : target(target_storage), golden(golden_storage) {}
+
+  void end(Workers& workers) {
+    has_ended = true;
+    workers.wake();
+  }
+};
+
+std::shared_ptr<MeasureMemo::Entry> MeasureMemo::find_or_add(const std::string& key,
+                                                             const std::shared_ptr<Entry>& entry) {
+  const std::scoped_lock lock(mutex_);
+  return entries_.try_emplace(key, entry).first->second;
+}
+
+Measurement MeasureMemo::measure(const TensorView& target, const TensorView& golden,
+                                 const MeasureOptions& options, Workers& workers) {
+  const bool is_whole_and_large = options.most_elements >= target.count() && target.count() >= kLeastElements;
+  if (!is_whole_and_large || !target.storage.file() || !golden.storage.file())
+    return metrics::measure(target, golden, options, workers);
+
+  const auto own = std::make_shared<Entry>(target.storage, golden.storage);
+  const std::shared_ptr<Entry> first = find_or_add(key_of(target, golden, options), own);
+  if (first != own && has_bytes_of(first->target, target.storage, workers) &&
+      has_bytes_of(first->golden, golden.storage, workers)) {
+    workers.help_until([&] { return first->has_ended.load(); });
+    if (first->measurement) return *first->measurement;
+  }
+  try {
+    own->measurement = metrics::measure(target, golden, options, workers);
+  } catch (...) {
+    own->end(workers);
+    throw;
+  }
+  own->end(workers);
+  return *own->measurement;
+}
+
+}  // namespace metrics
+}  // namespace ascendtool

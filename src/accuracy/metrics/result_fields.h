@@ -1,0 +1,24 @@
+#pragma once
+
+#include "accuracy/metrics/closeness.h"
+#include "accuracy/metrics/measurement.h"
+#include "accuracy/metrics/value_counts.h"
+#include "base/record.h"
+
+// What is measured, as it is sent to another process.
+
+namespace ascendtool {
+
+ASCENDTOOL_ALL_FIELDS(Metrics, cosine, max_absolute, accumulated, distance, divergence, my_mean,
+                      target_deviation, golden_mean, golden_deviation, mean_absolute, root_mean_square,
+                      max_relative, mean_relative)
+
+namespace metrics {
+
+ASCENDTOOL_ALL_FIELDS(Measurement, values, cosine_case, error, finite_values)
+ASCENDTOOL_ALL_FIELDS(Closeness, non_finite_differ, cosine, distance, max_absolute, max_relative, within_one,
+                      within_five, error)
+ASCENDTOOL_ALL_FIELDS(AbnormalCounts, nan, infinite, saturated)
+
+}  // namespace metrics
+}  // namespace ascendtool

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "base/parallel/workers.h"
+#include "tensor/view.h"
+
+namespace ascendtool::metrics {
+
+/// The values of one tensor, as float64; a complex element counts as two. Minimum, maximum and mean are of
+/// the finite values, and mean nothing if there is none.
+struct ValueSummary {
+  std::int64_t finite = 0;
+  std::int64_t nan = 0;
+  std::int64_t positive_infinite = 0;
+  std::int64_t negative_infinite = 0;
+  std::int64_t zero = 0;
+  double minimum = std::numeric_limits<double>::infinity();
+  double maximum = -std::numeric_limits<double>::infinity();
+  double mean = 0;
+
+  std::int64_t infinite() const { return positive_infinite + negative_infinite; }
+  std::int64_t count() const { return finite + nan + infinite(); }
+};
+
+/// The same on any number of workers. Throws a FileError if the file is cut short meanwhile.
+ValueSummary summarise_values(const TensorView& view, Workers& workers);
+
+}  // namespace ascendtool::metrics

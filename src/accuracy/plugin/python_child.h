@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "base/io/file.h"
+
+namespace ascendtool::plugin {
+
+/// One call of a plug-in went wrong. It costs that call's result, not the run.
+class PluginFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The child can take no more calls.
+class ChildLost : public PluginFailure {
+ public:
+  ChildLost(const std::string& what, bool hung) : PluginFailure(what), hung_(hung) {}
+  bool hung() const { return hung_; }
+
+ private:
+  bool hung_;
+};
+
+/// The `python3` on PATH running a program, with a socket to it on its descriptor 3. What it prints goes to
+/// stderr. Sending and receiving throw ChildLost if it ends, or is silent for longer than its patience.
+class PythonChild {
+ public:
+  /// Throws a PluginFailure if there is no python3.
+  PythonChild(std::string_view program, std::chrono::duration<double> patience);
+  PythonChild(const PythonChild&) = delete;
+  PythonChild& operator=(const PythonChild&) = delete;
+  ~PythonChild();
+
+  void set_patience(std::chrono::duration<double> patience) { patience_ = patience; }
+  void send(std::string_view bytes);
+  std::string receive(std::size_t size);
+
+ private:
+  void wait_until_ready(short event);
+  [[noreturn]] void fail_ended();
+  /// Gives the child a moment to end by itself, then kills it. Returns its wait status.
+  int stop(std::chrono::milliseconds grace);
+
+  Descriptor socket_;
+  pid_t id_ = -1;
+  std::chrono::duration<double> patience_;
+};
+
+}  // namespace ascendtool::plugin

@@ -1,0 +1,157 @@
+#include "accuracy/report/modules/documents.h"
+
+#include <algorithm>
+
+#include "accuracy/report/operators/answer.h"
+#include "accuracy/report/summary_parts.h"
+
+namespace ascendtool::report::modules {
+namespace {
+
+using compare::modules::ModuleTree;
+using compare::modules::NodeId;
+using compare::modules::OverflowLevel;
+using compare::modules::Status;
+
+constexpr std::size_t kNodesPerPart = 4096;
+
+Json result_json(const Summary& summary) {
+  Json json{{"step", value_or_null(summary.step)}, {"rank", value_or_null(summary.rank)}};
+  json["verdict"] = verdict_word(summary.verdict);
+  json["first_divergence"] = summary.first_divergence ? Json(summary.first_divergence->name) : Json();
+  json["suspects"] = Json::array();
+  for (const compare::modules::Jump& suspect : summary.suspects) json["suspects"].push_back(suspect.name);
+  json["compared"] = summary.compared;
+  json["not_compared"] = summary.not_compared;
+  for (const Status status : {Status::kPass, Status::kWarning, Status::kError, Status::kUnmatched}) {
+    json["counts"][std::string(status_name(status))] = summary.count(status);
+  }
+  if (summary.first_overflow) json["first_overflow"] = *summary.first_overflow;
+  return json;
+}
+
+void add_run_members(const Run& run, const Written& written, Json& json) {
+  std::vector<std::string> names;
+  names.reserve(run.results.size());
+  for (const Summary& summary : run.results) names.push_back(summary.label());
+  if (run.gate) json["gate"] = gate_json(*run.gate, names);
+  json["warnings"] = written.warnings;
+  json["unreadable"] = paths_of(run.unreadable);
+}
+
+/// The members of an object, to be continued.
+std::string members_of(const Json& object) {
+  const std::string text = object.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text.substr(1, text.size() - 2);
+}
+
+struct Side {
+  const ModuleTree& tree;
+  const ModuleTree& other;
+  const mapping::Partners& partners;
+  const mapping::NodeValues<OverflowLevel>& overflow;
+  const Result* judged;  ///< null for the golden
+};
+
+void append_name(const ModuleTree& tree, NodeId id, std::string& out) {
+  if (id == mapping::kNoNode) {
+    out += "null";
+  } else {
+    append_json_string(tree[id].name, out);
+  }
+}
+
+void append_node(const Side& side, NodeId id, std::string& out) {
+  constexpr auto kKinds = std::to_array<std::string_view>({"module", "api", "collection"});
+  constexpr auto kLevels =
+      std::to_array<std::string_view>({"null", R"("medium")", R"("high")", R"("critical")"});
+  const mapping::Node& node = side.tree[id];
+  append_name(side.tree, id, out += "\n{\"id\":");
+  append_name(side.tree, node.parent, out += R"(,"parent":)");
+  out.append(R"(,"kind":")").append(kKinds[static_cast<std::size_t>(node.kind)]);
+  append_name(side.other, side.partners[id], out += R"(","matched":)");
+  out.append(R"(,"overflow":)").append(kLevels[static_cast<std::size_t>(side.overflow[id])]);
+  if (side.judged != nullptr) {
+    out += R"(,"status":)";
+    out += side.judged->summary.has_golden ? fmt::format("\"{}\"", status_name((*side.judged)[id].status))
+                                           : "null";
+    out.append(R"(,"micro_step":)").append(std::to_string(node.micro_step));
+  }
+  out += '}';
+}
+
+void write_nodes(const Side& side, OutputFile& file, Workers& workers) {
+  const std::vector<NodeId> order = side.tree.depth_first();
+  // A few parts for each worker at a time: the text of all nodes would take more memory than the trees.
+  const std::size_t batch = kNodesPerPart * 2 * workers.jobs();
+  for (std::size_t start = 0; start < order.size(); start += batch) {
+    const std::size_t end = std::min(order.size(), start + batch);
+    const auto text_of_part = [&](std::size_t part) {
+      std::string text;
+      for (std::size_t i = start + part * kNodesPerPart;
+           i < std::min(end, start + (part + 1) * kNodesPerPart); ++i) {
+        append_node(side, order[i], text += i == 0 ? "" : ",");
+      }
+      return text;
+    };
+    for (const std::string& text :
+         workers.map((end - start + kNodesPerPart - 1) / kNodesPerPart, text_of_part))
+      file.write(text);
+  }
+}
+
+}  // namespace
+
+std::string summary_json(const Run& run, const Written& written) {
+  Json json{{"mode", dump::mode_name(run.mode)}, {"results", Json::array()}};
+  for (std::size_t i = 0; i < run.results.size(); ++i) {
+    Json& result = json["results"].emplace_back(result_json(run.results[i]));
+    if (written.tables.empty()) continue;
+    result["csv"] = written.tables[i].csv;
+    if (!written.tables[i].xlsx.empty()) result["xlsx"] = written.tables[i].xlsx;
+  }
+  add_run_members(run, written, json);
+  json["files"] = written.files;
+  return json_document(json);
+}
+
+void GraphFile::add(const Result& result, Workers& workers) {
+  file_.write(std::exchange(is_empty_, false)
+                  ? fmt::format(R"({{"mode":"{}","results":[)", dump::mode_name(result.mode()))
+                  : ",");
+  file_.write("\n{" + members_of(result_json(result.summary)) + R"(,"target":[)");
+  write_nodes({result.target, result.golden, result.partners, result.target_overflow, &result}, file_,
+              workers);
+  file_.write("],\n\"golden\":[");
+  const mapping::Partners back = mapping::reversed(result.partners, result.target, result.golden);
+  write_nodes({result.golden, result.target, back, result.golden_overflow, nullptr}, file_, workers);
+  file_.write("]}");
+}
+
+std::string GraphFile::publish(const Run& run, const Written& written) {
+  Json rest;
+  add_run_members(run, written, rest);
+  file_.write("],\n" + members_of(rest) + "}\n");
+  return file_.publish("graph.json");
+}
+
+TestSuite test_suite_of(const Result& result) {
+  TestSuite suite{result.summary.label().empty() ? "compare" : result.summary.label()};
+  const auto add_case = [&](const mapping::Node& node, const std::string& suffix, Status status) {
+    suite.cases.push_back(
+        {.name = node.name + suffix,
+         .class_name = fmt::format("{}.{}", suite.name, node.parts.class_name),
+         .skipped = status == Status::kUnmatched ? std::optional<std::string>("no partner") : std::nullopt});
+  };
+  if (result.view == compare::modules::View::kGraph) {
+    for (NodeId id = 0; id < result.target.size(); ++id) add_case(result.target[id], "", result[id].status);
+    return suite;
+  }
+  for (const NodeId id : result.target.dump_order) {
+    for (const compare::modules::ItemPair& pair : result[id].pairs)
+      add_case(result.target[id], pair.target->form->suffix, pair.status);
+  }
+  return suite;
+}
+
+}  // namespace ascendtool::report::modules

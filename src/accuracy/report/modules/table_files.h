@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "accuracy/report/modules/documents.h"
+#include "accuracy/report/modules/table_rows.h"
+
+namespace ascendtool::report::modules {
+
+/// The tables of a run. They get their names only when all are written, so that a run that fails leaves none.
+class TableFiles {
+ public:
+  TableFiles(std::string folder, bool with_workbooks)
+      : folder_(std::move(folder)), with_workbooks_(with_workbooks) {}
+
+  void add(const Result& result, Workers& workers);
+  /// Adds to `files` as it goes.
+  std::vector<WrittenTable> publish(const Run& run, std::vector<std::string>& files);
+
+ private:
+  struct Part {
+    Part(const std::string& folder, std::size_t of_result, std::size_t its_number, bool as_workbook)
+        : file(folder), result(of_result), number(its_number), is_workbook(as_workbook) {}
+
+    OutputFile file;
+    std::size_t result;
+    std::size_t number;
+    bool is_workbook;
+  };
+
+  std::string folder_;
+  bool with_workbooks_;
+  std::deque<Part> parts_;
+  std::size_t results_ = 0;
+};
+
+/// Throws a FileError.
+void write_workbook(const Result& result, std::span<const RowPlace> rows, const std::string& path);
+/// Throws an Error if this build cannot write them.
+void require_workbooks();
+
+}  // namespace ascendtool::report::modules

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "accuracy/compare/element_listing.h"
+#include "base/parallel/job.h"
+
+namespace ascendtool::report {
+
+inline constexpr std::int64_t kMostLinesPerFile = 1'000'000;
+
+struct ElementFileOptions {
+  bool lists_every_element = true;
+  std::int64_t lines_per_file = kMostLinesPerFile;
+};
+
+/// Writes the files of -op, in place of any that an earlier run wrote for this tensor. Returns their paths.
+std::vector<std::string> write_element_files(const compare::Row& row, const compare::ElementListing& listing,
+                                             const ElementFileOptions& options, const std::string& folder,
+                                             Job& job);
+
+/// With six decimals; `-` if it is not finite.
+std::string error_text(double error);
+
+}  // namespace ascendtool::report

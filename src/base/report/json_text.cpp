@@ -1,0 +1,70 @@
+#include "base/report/json_text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "base/text/text.h"
+
+namespace ascendtool {
+
+std::string json_document(const Json& value) {
+  return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json json_real(double value) {
+  if (std::isfinite(value)) return value;
+  return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
+}
+
+Json paths_of(std::span<const FileError> unreadable) {
+  Json paths = Json::array();
+  for (const FileError& error : unreadable) {
+    // The errors of one file are neighbours.
+    if (paths.empty() || paths.back() != error.path()) paths.push_back(error.path());
+  }
+  return paths;
+}
+
+void append_json_string(std::string_view text, std::string& out) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out.append(1, '"').append(text) += '"';
+  } else {
+    out += page_json(text);
+  }
+}
+
+void append_json_real(double value, std::string& out) {
+  constexpr int kDigits = 9;
+  if (!std::isfinite(value)) {
+    out += json_real(value).dump();
+    return;
+  }
+  std::array<char, 32> text;
+  const bool is_whole = value == std::floor(value);  // an index or a count is shown exactly
+  char* const end =
+      is_whole
+          ? std::to_chars(text.begin(), text.end(), value).ptr
+          : std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, kDigits - 1).ptr;
+  out.append(text.data(), end);
+}
+
+std::pair<std::string_view, std::string_view> around_data(std::string_view page) {
+  constexpr std::string_view kPlaceholder = "__ASCENDTOOL_DATA__";
+  const std::size_t at = page.find(kPlaceholder);
+  return {page.substr(0, at), page.substr(at + kPlaceholder.size())};
+}
+
+// With no `<` in it, no name can end the script element that holds the data.
+std::string page_json(const Json& data) {
+  return replace_all(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
+}
+
+std::string page_with_data(std::string_view page, const Json& data) {
+  const auto [before, behind] = around_data(page);
+  return std::string(before).append(page_json(data)).append(behind);
+}
+
+}  // namespace ascendtool

@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text/number_text.h"
+#include "base/text/text.h"
+#include "profile/model/numbers.h"
+#include "profile/report/outputs.h"
+
+namespace ascendtool::profile::report {
+namespace {
+
+constexpr std::size_t kMostDiffRows = 12;
+
+std::string percent_text(const Change& change) {
+  if (const std::optional<double> percent = change.percent()) return fmt::format("{:+.1f}%", *percent);
+  return change.before == 0 && change.after > 0 ? "new" : "-";
+}
+
+std::string difference_text(double before_ns, double after_ns) {
+  return (after_ns >= before_ns ? "+" : "") + duration_text(after_ns - before_ns);
+}
+
+std::string name_of(const StepChange& step) {
+  const std::string before = step.before.name.value_or("all");
+  return step.before.name == step.after.name ? before : before + " / " + step.after.name.value_or("all");
+}
+
+std::string_view subject_of(const Diff& diff) {
+  if (diff.steps.empty()) return "The kernels take";
+  return diff.steps.size() == 1 && !diff.steps.front().before.name ? "The whole capture takes"
+                                                                   : "A step takes";
+}
+
+void show_answer(const Diff& diff, Screen& screen) {
+  const Change& pace = diff.pace();
+  const std::optional<double> percent = pace.percent();
+  if (!percent) return screen.line("The two have no times in common.", Tone::kStrong);
+  const std::string verdict =
+      *percent == 0 ? "as long as before"
+                    : fmt::format("{:.1f}% {}", std::fabs(*percent), *percent > 0 ? "longer" : "less");
+  screen.line(fmt::format("{} {}: {}, from {}.", subject_of(diff), verdict, duration_text(*pace.after),
+                          duration_text(*pace.before)),
+              *percent > 0 ? Tone::kCaution : Tone::kGood);
+}
+
+void show_steps(const Diff& diff, Screen& screen) {
+  if (diff.steps.empty()) return;
+  std::vector<TableRow> rows;
+  for (const StepChange& step : std::span(diff.steps).first(std::min(diff.steps.size(), kMostDiffRows))) {
+    const auto& [before, after] = step;
+    rows.push_back({name_of(step), duration_text(before.longest_ns), duration_text(after.longest_ns),
+                    percent_text({before.longest_ns, after.longest_ns}),
+                    difference_text(before.computing_ns, after.computing_ns),
+                    difference_text(before.exposed_ns, after.exposed_ns),
+                    difference_text(before.free_ns, after.free_ns),
+                    difference_text(before.preparing_ns, after.preparing_ns)});
+  }
+  screen.gap();
+  screen.line("Steps: the slowest rank's time, and what changed for the average rank", Tone::kStrong);
+  screen.table(
+      {"step", "before", "after", "change", "computing", "exposed communication", "free", "preparing"}, rows,
+      "lrrrrrrr");
+  if (diff.steps.size() > kMostDiffRows)
+    screen.line(fmt::format("  and {}; --json has them all",
+                            count_of(diff.steps.size() - kMostDiffRows, "more step")),
+                Tone::kFaint);
+  if (diff.unpaired_steps > 0)
+    screen.line(fmt::format("  Not shown, but counted in the mean: {} without a partner.",
+                            count_of(diff.unpaired_steps, "step")),
+                Tone::kFaint);
+}
+
+void show_kernels(const Diff& diff, Screen& screen) {
+  if (diff.kernels.empty()) return;
+  std::vector<TableRow> rows;
+  for (const auto& [type, count, time] : diff.kernels) {
+    if (rows.size() == kMostDiffRows || (time.before == time.after && count.before == count.after)) continue;
+    rows.push_back({type, duration_text(*time.before), duration_text(*time.after),
+                    difference_text(*time.before, *time.after), percent_text(time),
+                    count.before == count.after ? brief(*count.after)
+                                                : brief(*count.before) + " -> " + brief(*count.after)});
+  }
+  screen.gap();
+  if (rows.empty()) return screen.line("No operator type changed.");
+  screen.line("Operator types that changed most, for one step of one rank", Tone::kStrong);
+  screen.table({"type", "before", "after", "change", "", "calls"}, rows, "lrrrrr");
+}
+
+void show_memory(const Diff& diff, Screen& screen) {
+  const auto size_text = [](std::optional<double> bytes) {
+    return bytes >= 0 ? byte_size(static_cast<std::uint64_t>(*bytes)) : "-";
+  };
+  std::vector<TableRow> rows;
+  for (const auto& [name, change] :
+       {std::pair("allocated", diff.peak_allocated_bytes), std::pair("reserved", diff.peak_reserved_bytes)}) {
+    if (change.before || change.after)
+      rows.push_back({name, size_text(change.before), size_text(change.after), percent_text(change)});
+  }
+  if (rows.empty()) return;
+  screen.gap();
+  screen.line("Peak memory of the fullest rank", Tone::kStrong);
+  screen.table({"", "before", "after", "change"}, rows, "lrrr");
+}
+
+Json whole_or_null(std::optional<double> number) {
+  return number ? Json(std::llround(std::clamp<double>(*number, -kLargestNs, kLargestNs))) : Json();
+}
+
+Json change_json(const Change& change) {
+  return {{"before", whole_or_null(change.before)},
+          {"after", whole_or_null(change.after)},
+          {"percent", value_or_null(change.percent())}};
+}
+
+Json step_change_json(const StepChange& step) {
+  const auto of = [&](double StepOverview::* time) {
+    return change_json({step.before.*time, step.after.*time});
+  };
+  return {{"before", value_or_null(step.before.name)},      {"after", value_or_null(step.after.name)},
+          {"step_ns", of(&StepOverview::longest_ns)},       {"computing_ns", of(&StepOverview::computing_ns)},
+          {"exposed_ns", of(&StepOverview::exposed_ns)},    {"free_ns", of(&StepOverview::free_ns)},
+          {"preparing_ns", of(&StepOverview::preparing_ns)}};
+}
+
+Json kernel_json(const KernelChange& kernel) {
+  return {{"type", kernel.type},
+          {"time_ns", change_json(kernel.time_ns)},
+          {"calls", {{"before", *kernel.count.before}, {"after", *kernel.count.after}}}};
+}
+
+}  // namespace
+
+void show_diff(const Diff& diff, const std::optional<PaceGate>& gate, Screen& screen) {
+  show_answer(diff, screen);
+  if (gate) {
+    screen.line(fmt::format("The gate {}: --fail-if-slower allows {}%.", gate->passed ? "passed" : "FAILED",
+                            gate->most_percent),
+                gate->passed ? Tone::kGood : Tone::kBad);
+  }
+  show_steps(diff, screen);
+  show_kernels(diff, screen);
+  show_memory(diff, screen);
+}
+
+std::string diff_json(const Diff& diff, const std::optional<PaceGate>& gate) {
+  return json_document(
+      {{"slower_percent", value_or_null(diff.pace().percent())},
+       {"gate", gate ? Json{{"passed", gate->passed}, {"most_percent", gate->most_percent}} : Json()},
+       {"step_ns", change_json(diff.step_ns)},
+       {"kernel_ns", change_json(diff.kernel_ns)},
+       {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},
+       {"peak_reserved_bytes", change_json(diff.peak_reserved_bytes)},
+       {"steps", list_of(diff.steps, step_change_json)},
+       {"unpaired_steps", diff.unpaired_steps},
+       {"operators", list_of(diff.kernels, kernel_json)},
+       {"warnings", warnings_json(diff.warnings)}});
+}
+
+}  // namespace ascendtool::profile::report

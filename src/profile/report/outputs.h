@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/report/json_text.h"
+#include "base/report/screen.h"
+#include "profile/diff.h"
+#include "profile/import.h"
+
+// The writers of `profile-import` and `profile-diff`.
+
+namespace ascendtool::profile::report {
+
+void show_profile(const profile::Profile& profile, Screen& screen);
+std::string profile_json(const profile::Profile& profile, std::span<const std::string> files);
+
+/// What `--fail-if-slower` found.
+struct PaceGate {
+  double most_percent = 0;
+  bool passed = true;
+};
+
+void show_diff(const profile::Diff& diff, const std::optional<PaceGate>& gate, Screen& screen);
+std::string diff_json(const profile::Diff& diff, const std::optional<PaceGate>& gate);
+
+Json warnings_json(std::span<const profile::Warning> warnings);
+
+/// "812 ns", "4.31 us", "129.9 ms", "2.50 s"
+std::string duration_text(double ns);
+
+}  // namespace ascendtool::profile::report

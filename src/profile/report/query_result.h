@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+#include "base/formats/csv.h"
+#include "profile/sql/database.h"
+
+namespace ascendtool::profile::report {
+
+enum class ResultForm : std::uint8_t { kTable, kCsv, kJson };
+
+void add_csv_cell(const profile::sql::Value& value, CsvWriter& csv);
+
+/// Runs the query, and gives `write` its result piece by piece, so that it may be of any size.
+void write_result(profile::sql::Statement& query, ResultForm form, bool in_colour,
+                  const std::function<void(std::string_view)>& write);
+
+}  // namespace ascendtool::profile::report

@@ -1,0 +1,222 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/stable_sort.h"
+#include "base/text/number_text.h"
+#include "base/text/text.h"
+#include "profile/model/ranks.h"
+#include "profile/report/outputs.h"
+
+namespace ascendtool::profile::report {
+namespace {
+
+constexpr std::size_t kMostRows = 8;
+constexpr std::size_t kMostSteps = 12;
+
+std::string share_text(double part, double whole) {
+  return whole > 0 ? fmt::format("{:.0f}%", 100 * part / whole) : "-";
+}
+
+std::string steps_text(const StepNames& steps, std::size_t judged) {
+  const std::string count = fmt::format("{} of {}", steps.size(), count_of(judged, "step"));
+  std::vector<std::string> names;
+  for (const std::optional<std::string>& step : steps) names.push_back(step.value_or("unnamed"));
+  return steps.size() == judged ? count : fmt::format("{}: {}", count, list_first(names, kMostRows));
+}
+
+void show_rest(std::size_t count, std::size_t shown, std::string_view noun, std::string_view table,
+               Screen& screen) {
+  if (count > shown)
+    screen.line(fmt::format("  and {}, in the store's table {}", count_of(count - shown, noun), table),
+                Tone::kFaint);
+}
+
+template <class Item, class Describe>
+void show_findings(const std::vector<Item>& items, std::string_view table, Tone tone,
+                   const Describe& describe, Screen& screen) {
+  for (const Item& item : std::span(items).first(std::min(items.size(), kMostRows)))
+    screen.line("  " + describe(item), tone);
+  show_rest(items.size(), kMostRows, "other", table, screen);
+}
+
+std::string slow_rank_text(const Delay& delay) {
+  return fmt::format("slow rank {}: works {:.2f} times as long as its peers, which wait {} for it ({}; {})",
+                     delay.ranks.front(), delay.ratio, duration_text(static_cast<double>(delay.delay_ns)),
+                     delay.is_compute ? "compute" : "host: the device is left idle",
+                     steps_text(delay.steps, delay.judged_steps));
+}
+
+/// First and last stages do more work by design, so this is no fault.
+std::string slow_stage_text(const Delay& delay) {
+  return fmt::format(
+      "imbalance: the stage of rank{} {} works {:.2f} times as long as the lighter stages, which wait for it "
+      "({}; {})",
+      delay.ranks.size() == 1 ? "" : "s", ranks_text(delay.ranks), delay.ratio, delay.cause(),
+      steps_text(delay.steps, delay.judged_steps));
+}
+
+std::string slow_link_text(const SlowLink& link) {
+  return fmt::format("slow link {} -> {}: {} at {} GB/s, where such links have {} ({})", link.source,
+                     link.target, link.transport, brief(link.gb_per_s), brief(link.typical_gb_per_s),
+                     steps_text(link.steps, link.judged_steps));
+}
+
+/// Null if none of the entries is that rank of the cluster.
+const RankCapture* entry_of(Rank rank, const Cluster& cluster, const Profile& profile) {
+  if (cluster.covered.contains(rank)) return &profile.entries[cluster.covered.at(rank)];
+  const auto member =
+      std::ranges::find(cluster.members, rank, [&](std::size_t i) { return profile.entries[i].rank; });
+  return member == cluster.members.end() ? nullptr : &profile.entries[*member];
+}
+
+/// The next step is to look at the card, and a rank's number does not say where that is.
+void show_places_of_slow_ranks(const Cluster& cluster, const Profile& profile, Screen& screen) {
+  for (const Delay& delay :
+       std::span(cluster.slow_ranks).first(std::min(cluster.slow_ranks.size(), kMostRows))) {
+    const RankCapture* const entry = entry_of(delay.ranks.front(), cluster, profile);
+    if (entry == nullptr) continue;
+    screen.line(
+        fmt::format("  rank {}: {}{}{}", *entry->rank, entry->host ? "host " + entry->host->name + ", " : "",
+                    entry->devices.size() == 1 ? fmt::format("device {}, ", entry->devices.front()) : "",
+                    entry->path),
+        Tone::kFaint);
+  }
+}
+
+void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen) {
+  std::string title = "Cluster of " + count_of(cluster.ranks.size(), "rank");
+  if (cluster.stages.size() > 1) title += fmt::format(" in {} stages", cluster.stages.size());
+  if (cluster.is_imported()) {
+    title += ", from " + cluster.imported_from;
+  } else if (const RankCapture& first = profile.entries[cluster.members.front()];
+             profile.clusters.size() > 1) {
+    title += fmt::format(", {} capture {}", word_for(first.kind), first.capture);
+  }
+  screen.gap();
+  screen.line(title, Tone::kStrong);
+  std::vector<SlowLink> links = cluster.slow_links;
+  sort_stably(links, {}, &SlowLink::share_of_typical);
+  show_findings(cluster.slow_ranks, "slow_rank", Tone::kBad, slow_rank_text, screen);
+  show_findings(links, "slow_link", Tone::kBad, slow_link_text, screen);
+  show_findings(cluster.slow_stages, "slow_stage", Tone::kCaution, slow_stage_text, screen);
+  if (cluster.slow_ranks.empty())
+    screen.line(cluster.rank_steps.empty() ? "  It has no step times to judge its ranks by."
+                                           : "  No rank is slower than its peers.");
+  if (links.empty() && !cluster.links.empty()) screen.line("  No link is slower than its peers.");
+  show_places_of_slow_ranks(cluster, profile, screen);
+}
+
+void show_steps(const std::vector<StepOverview>& steps, const std::string& title, Screen& screen) {
+  if (steps.empty()) return;
+  std::vector<TableRow> rows;
+  for (const StepOverview& step : std::span(steps).first(std::min(steps.size(), kMostSteps))) {
+    const double sum_ns = step.computing_ns + step.exposed_ns + step.free_ns + step.preparing_ns;
+    TableRow& row = rows.emplace_back(TableRow{step.name.value_or("all"), duration_text(sum_ns)});
+    for (const double ns : {step.computing_ns, step.exposed_ns, step.free_ns, step.preparing_ns})
+      row.push_back(fmt::format("{} {:>4}", duration_text(ns), share_text(ns, sum_ns)));
+  }
+  screen.gap();
+  screen.line(std::ranges::max(steps, {}, &StepOverview::ranks).ranks > 1
+                  ? title + ", as means over the ranks"
+                  : title,
+              Tone::kStrong);
+  screen.table({"step", "time", "computing", "exposed communication", "free", "preparing"}, rows, "lrrrrr");
+  show_rest(steps.size(), kMostSteps, "more step", "step", screen);
+}
+
+/// Steps of different captures have the same names, and nothing to do with each other.
+void show_steps_of_runs(const Profile& profile, const Overview& all, Screen& screen) {
+  std::map<std::pair<std::string_view, std::int64_t>, std::vector<const RankCapture*>> runs;
+  for (const RankCapture& entry : profile.entries) {
+    if (!entry.steps.empty()) runs[{word_for(entry.kind), entry.capture}].push_back(&entry);
+  }
+  if (runs.size() <= 1) return show_steps(all.steps, "Steps", screen);
+  for (const auto& [run, entries] : runs)
+    show_steps(overview_of(entries, {}).steps, fmt::format("Steps of {} capture {}", run.first, run.second),
+               screen);
+}
+
+void show_kernels(const Overview& overview, Screen& screen) {
+  if (overview.kernels.empty()) return;
+  double all_ns = 0;
+  for (const KernelTotal& total : overview.kernels) all_ns += static_cast<double>(total.total_ns);
+  std::vector<TableRow> rows;
+  for (const KernelTotal& total :
+       std::span(overview.kernels).first(std::min(overview.kernels.size(), kMostRows))) {
+    const auto ns = static_cast<double>(total.total_ns);
+    rows.push_back({total.type, std::to_string(total.count), duration_text(ns), share_text(ns, all_ns)});
+  }
+  const std::size_t entries = overview.kernel_entries;
+  screen.gap();
+  screen.line(entries > 1 ? fmt::format("Top operators, summed over {} profiles", entries) : "Top operators",
+              Tone::kStrong);
+  screen.table({"type", "calls", "time", "share"}, rows, "lrrr");
+  if (overview.kernels.size() == 1 && overview.kernels.front().type == "N/A")
+    screen.line("  The profiler records types from Level1 on; the store's table kernel has the names.",
+                Tone::kFaint);
+}
+
+void show_memory(const Overview& overview, const Profile& profile, Screen& screen) {
+  std::vector<std::string> peaks;
+  if (overview.peak_allocated_bytes >= 0)
+    peaks.push_back(byte_size(*overview.peak_allocated_bytes) + " allocated");
+  if (overview.peak_reserved_bytes >= 0)
+    peaks.push_back(byte_size(*overview.peak_reserved_bytes) + " reserved");
+  if (peaks.empty()) return;
+  const bool names_rank = overview.fullest_rank && profile.entries.size() > 1;
+  screen.gap();
+  screen.line(fmt::format("Peak memory: {}{}", join(peaks, ", "),
+                          names_rank ? fmt::format(" (most on rank {})", *overview.fullest_rank) : ""),
+              Tone::kStrong);
+}
+
+void show_contents(const Profile& profile, Screen& screen) {
+  std::map<std::string, std::pair<std::size_t, Ranks>> by_sort;
+  TimelineDigest timeline;
+  std::int64_t flows = 0;
+  for (const RankCapture& entry : profile.entries) {
+    auto& [count, ranks] = by_sort[fmt::format("{}, {}", word_for(entry.kind), word_for(entry.source))];
+    ++count;
+    if (entry.rank) ranks.push_back(*entry.rank);
+    if (!entry.timeline) continue;
+    timeline.slices += entry.timeline->slices;
+    timeline.counter_samples += entry.timeline->counter_samples;
+    for (const auto& [category, some] : entry.timeline->flows_by_category) flows += some;
+  }
+  for (const auto& [sort, found] : by_sort) {
+    const Ranks ranks = sorted_distinct(found.second);
+    screen.paragraph(fmt::format("{} ({}){}", count_of(found.first, "profile"), sort,
+                                 ranks.empty() ? ""
+                                               : fmt::format(" of rank{} {}", ranks.size() == 1 ? "" : "s",
+                                                             ranks_text(ranks))),
+                     Tone::kFaint);
+  }
+  if (timeline.slices + timeline.counter_samples > 0) {
+    screen.line(fmt::format("{}, {}, {}", count_of(timeline.slices, "slice"), count_of(flows, "flow"),
+                            count_of(timeline.counter_samples, "counter sample")),
+                Tone::kFaint);
+  }
+}
+
+}  // namespace
+
+std::string duration_text(double ns) {
+  constexpr auto kUnits = std::to_array<std::string_view>({"ns", "us", "ms", "s"});
+  std::size_t unit = 0;
+  for (; std::fabs(ns) >= 1000 && unit + 1 < kUnits.size(); ns /= 1000) ++unit;
+  return fmt::format("{:.{}f} {}", ns, unit == 0 ? 0 : std::fabs(ns) < 100 ? 2 : 1, kUnits[unit]);
+}
+
+void show_profile(const Profile& profile, Screen& screen) {
+  const Overview overview = overview_of(profile.entries, imported_steps_of(profile));
+  show_contents(profile, screen);
+  for (const Cluster& cluster : profile.clusters) show_cluster(cluster, profile, screen);
+  show_steps_of_runs(profile, overview, screen);
+  show_kernels(overview, screen);
+  show_memory(overview, profile, screen);
+}
+
+}  // namespace ascendtool::profile::report

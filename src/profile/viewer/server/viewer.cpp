@@ -1,0 +1,95 @@
+#include "profile/viewer/server/viewer.h"
+
+#include "base/text/text.h"
+#include "profile/viewer/server/routes/routes.h"
+#include "profile/viewer/tables/query_table.h"
+
+namespace ascendtool::server {
+namespace {
+
+const Route* find_route(std::string_view name) {
+  for (const auto routes :
+       {profile_routes(), picture_routes(), slice_routes(), table_routes(), cluster_routes()}) {
+    const auto found = std::ranges::find(routes, name, &Route::name);
+    if (found != routes.end()) return &*found;
+  }
+  return nullptr;
+}
+
+/// At thousands of ranks this takes seconds, which pass while the user opens the page. If it fails, the first
+/// request that needs it tries again, and tells why.
+void read_traffic_ahead(view::ViewedStore& store) {
+  const std::shared_ptr<const view::Listing> listing = store.listing();
+  if (!listing->clusters.empty()) store.traffic(*listing, listing->clusters.front());
+}
+
+/// The page says all this too, but whoever started the server is still looking at the terminal.
+void tell_what_is_lacking(ViewerState& state, Job& job) {
+  const std::shared_ptr<const view::Listing> listing = state.store.listing();
+  const std::string& path = state.store.path();
+  if (!listing->is_complete)
+    job.warn(path + ": its import is running or was cut off, so cards and the cluster may be missing");
+  if (!state.markers.are_saved())
+    job.warn(path + ": is read-only, so new markers last only until the server stops");
+  const auto& warnings = listing->warnings;
+  if (const auto losses = std::ranges::count_if(warnings, &profile::Warning::is_loss); losses > 0) {
+    const std::string first = std::ranges::find_if(warnings, &profile::Warning::is_loss)->text();
+    job.warn(losses == 1 ? first
+                         : fmt::format("{} (and {} more, under Problems on the page)", first, losses - 1));
+  }
+  if (const auto unparsed = std::ranges::count(listing->cards, false, &view::Card::is_parsed); unparsed > 0)
+    job.inform(fmt::format("{} will be parsed when the page asks", count_of(unparsed, "card")));
+}
+
+/// An import may have removed the files that the listing names.
+Answer answer_from_latest(const Route& route, Asking asking) {
+  view::ViewedStore& store = asking.state.store;
+  try {
+    return route.answer(asking);
+  } catch (const FileError&) {
+    if (route.changes_something) throw;
+    store.refresh();
+    if (store.listing() == asking.listing) throw;
+  }
+  asking.listing = store.listing();
+  return route.answer(asking);
+}
+
+}  // namespace
+
+Answer refusal(int status, std::string_view message) {
+  return {status, answer_with({{"error", message}}).body};
+}
+
+Viewer::Viewer(ViewerOptions options, Job& job)
+    : state_(std::make_unique<ViewerState>(std::move(options), job)),
+      reading_ahead_(std::async(std::launch::async, read_traffic_ahead, std::ref(state_->store))) {
+  tell_what_is_lacking(*state_, job);
+}
+
+Viewer::~Viewer() = default;
+
+Answer Viewer::answer(std::string_view route_name, std::string_view request, bool may_change,
+                      const std::function<bool()>& is_unwanted) {
+  const Route* const route = find_route(route_name);
+  if (route == nullptr) return refusal(404, "there is no such route");
+  if (route->changes_something && !may_change) return refusal(405, "this route takes POST");
+  try {
+    const Json json = parse_request(request);
+    return answer_from_latest(*route, {*state_, state_->store.listing(), Field(json), is_unwanted});
+  } catch (const BadRequest& error) {
+    return refusal(400, error.what());
+  } catch (const view::NoSuchThing& error) {
+    return refusal(400, error.what());
+  } catch (const view::QueryError& error) {
+    return refusal(400, error.what());
+  } catch (const std::bad_alloc&) {
+    return refusal(500, "out of memory");
+  } catch (const std::exception& error) {
+    return refusal(500, error.what());
+  }
+}
+
+void Viewer::cancel_queries() { state_->queries.close(); }
+
+}  // namespace ascendtool::server

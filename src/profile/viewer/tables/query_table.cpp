@@ -1,0 +1,72 @@
+#include "profile/viewer/tables/query_table.h"
+
+#include <chrono>
+
+#include "profile/query/query.h"
+
+namespace ascendtool::profile::view {
+namespace {
+
+constexpr std::size_t kMostRows = 1'000'000;
+constexpr int kLongestCellMib = 16;
+constexpr auto kLongestHold = std::chrono::milliseconds(250);
+
+ResultTable rows_of(sql::Statement query, std::size_t most_bytes) {
+  ResultTable table({});
+  table.shows_all_columns = true;
+  for (int column = 0; column < query.column_count(); ++column)
+    table.add_column(std::string(query.column_name(column)));
+  std::vector<sql::Value> cells(table.names().size());
+  while (query.next()) {
+    table.is_cut = table.rows() == kMostRows || table.bytes() > most_bytes;
+    if (table.is_cut) break;
+    for (int column = 0; column < query.column_count(); ++column) cells[column] = query.value(column);
+    table.add_row(cells);
+  }
+  return table;
+}
+
+std::string cause_of(const Error& error) {
+  const auto* const of_file = dynamic_cast<const FileError*>(&error);
+  if (of_file == nullptr) return error.what();
+  if (of_file->cause() != "string or blob too big") return "the query failed: " + of_file->cause();
+  return fmt::format("the query makes a cell of more than {} MiB; profile-query has no such limit",
+                     kLongestCellMib);
+}
+
+/// None if it gave way. A query locks the catalogue, so one that runs for long would make every marker and
+/// every parsed card fail meanwhile.
+std::optional<ResultTable> try_query(const std::string& store_path, const std::string& text,
+                                     const std::function<bool()>& is_cancelled, std::size_t most_bytes) {
+  using Clock = std::chrono::steady_clock;
+  bool gives_way = false;
+  Clock::time_point next_look = Clock::now() + kLongestHold;
+  Queries queries(store_path);
+  queries.limit_cells(kLongestCellMib << 20);
+  queries.stop_when([&] {
+    if (const Clock::time_point now = Clock::now(); now >= next_look) {
+      gives_way = queries.is_writer_waiting();
+      next_look = now + kLongestHold;
+    }
+    return is_cancelled() || gives_way;
+  });
+  try {
+    return rows_of(queries.prepare(text), most_bytes);
+  } catch (const Error& error) {
+    if (is_cancelled() || gives_way) return std::nullopt;
+    throw QueryError(cause_of(error));
+  }
+}
+
+}  // namespace
+
+ResultTable query_table(const std::string& store_path, const std::string& text,
+                        const std::function<bool()>& is_cancelled, std::size_t most_bytes) {
+  while (!is_cancelled()) {
+    if (std::optional<ResultTable> table = try_query(store_path, text, is_cancelled, most_bytes))
+      return std::move(*table);
+  }
+  throw QueryError("the query was cancelled");
+}
+
+}  // namespace ascendtool::profile::view

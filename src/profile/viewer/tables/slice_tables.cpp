@@ -1,0 +1,156 @@
+#include "profile/viewer/tables/slice_tables.h"
+
+#include <unordered_map>
+
+#include "profile/viewer/tables/totals.h"
+#include "profile/viewer/timeline/self_time.h"
+
+namespace ascendtool::profile::view {
+namespace {
+
+struct NameTotal {
+  SliceTotal wall;
+  std::int64_t self_ns = 0;
+};
+
+ResultTable empty_slices_table() {
+  return ResultTable({"name", "start_ns", "dur_ns", "entry", "process", "thread", "_lane", "_depth"});
+}
+
+void add_slices(std::int64_t card, const Timeline& timeline, const std::vector<PlacedSlice>& slices,
+                ResultTable& table) {
+  for (const auto& [row, item] : slices) {
+    const Lane& lane = timeline.outline().lane(row.series);
+    table.add(timeline.name_of(item), item.start_ns, item.dur_ns, card,
+              timeline.outline().processes[lane.process].name, lane.name, row.series, row.depth);
+  }
+}
+
+std::unordered_map<std::uint32_t, SliceTotal> totals_within(const Timeline& timeline, const Lane& lane,
+                                                            Range time_ns) {
+  if (time_ns.holds(lane.facts.first_ns) && time_ns.holds(lane.facts.last_ns)) return lane.facts.by_name;
+  std::unordered_map<std::uint32_t, SliceTotal> totals;
+  timeline.for_each_slice(lane.id, time_ns, [&](const PlacedSlice& slice) {
+    totals[static_cast<std::uint32_t>(slice.item.name)].add(slice.item.dur_ns);
+  });
+  return totals;
+}
+
+std::vector<std::int64_t> summarised_lanes(const Outline& outline, Role role) {
+  std::vector<std::int64_t> lanes = outline.lane_ids(role);
+  if (role == Role::kCommunication)
+    std::erase_if(lanes, [&](std::int64_t lane) { return outline.lane(lane).name.starts_with("Plane "); });
+  return lanes;
+}
+
+}  // namespace
+
+ResultTable slice_totals(std::span<const Scope> scopes) {
+  std::map<std::string, NameTotal, std::less<>> by_name;
+  for (const Scope& scope : scopes) {
+    std::unordered_map<std::int64_t, NameTotal> by_text;
+    for (const std::int64_t lane : scope.lanes) {
+      for_each_self_time(*scope.timeline, lane, scope.time_ns,
+                         [&](const PlacedSlice& slice, std::int64_t self_ns) {
+                           NameTotal& total = by_text[slice.item.name];
+                           total.wall.add(slice.item.dur_ns);
+                           total.self_ns = add_clamped(total.self_ns, self_ns);
+                         });
+    }
+    for (const auto& [text, own] : by_text) {
+      NameTotal& total = by_name[std::string(scope.timeline->blocks().text(text))];
+      add_total(own.wall, total.wall);
+      total.self_ns = add_clamped(total.self_ns, own.self_ns);
+    }
+  }
+  ResultTable table({"name", "total_ns", "self_ns", "average_ns", "max_ns", "min_ns", "count"});
+  NameTotal all;
+  for (const auto& [name, total] : by_name) {
+    const SliceTotal& wall = total.wall;
+    table.add(name, wall.total_ns, total.self_ns, average_ns(wall), wall.max_ns, wall.min_ns, wall.count);
+    add_total(wall, all.wall);
+    all.self_ns = add_clamped(all.self_ns, total.self_ns);
+  }
+  if (!by_name.empty())
+    table.totals = {{},
+                    all.wall.total_ns,
+                    all.self_ns,
+                    average_ns(all.wall),
+                    all.wall.max_ns,
+                    all.wall.min_ns,
+                    all.wall.count};
+  return table.sorted({1, true});
+}
+
+ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name,
+                         std::size_t most_rows) {
+  ResultTable table = empty_slices_table();
+  for (auto scope = scopes.begin(); scope != scopes.end() && !table.is_cut;) {
+    const Scope& first = *scope;
+    const Timeline& timeline = *first.timeline;
+    const std::optional<std::int64_t> text = name ? timeline.text_id(*name) : std::nullopt;
+    std::vector<PlacedSlice> slices;
+    for (; scope != scopes.end() && scope->card == first.card; ++scope) {
+      for (const std::int64_t lane : scope->lanes) {
+        if (name && !timeline.outline().lane(lane).has_name(text)) continue;
+        timeline.for_each_slice(lane, scope->time_ns, [&](const PlacedSlice& slice) {
+          if (!name || slice.item.name == text) slices.push_back(slice);
+        });
+      }
+    }
+    sort_outermost_first(slices);
+    table.is_cut = table.rows() + slices.size() > most_rows;
+    if (table.is_cut) slices.resize(most_rows - table.rows());
+    add_slices(first.card, timeline, slices, table);
+  }
+  return table;
+}
+
+ResultTable hits_table(std::int64_t card, const Timeline& timeline, const Hits& hits) {
+  ResultTable table = empty_slices_table();
+  add_slices(card, timeline, hits.in_order(), table);
+  return table;
+}
+
+ResultTable role_summary(const Timeline& timeline, Role role, Range time_ns) {
+  std::map<std::string_view, SliceTotal> by_name;
+  SliceTotal all;
+  for (const std::int64_t lane : summarised_lanes(timeline.outline(), role)) {
+    for (const auto& [text, total] : totals_within(timeline, timeline.outline().lane(lane), time_ns)) {
+      add_total(total, by_name[timeline.blocks().text(text)]);
+      add_total(total, all);
+    }
+  }
+  ResultTable table({"name", "share", "total_ns", "count", "average_ns", "min_ns", "max_ns"});
+  for (const auto& [name, total] : by_name)
+    table.add(name, ratio_of(total.total_ns, all.total_ns), total.total_ns, total.count, average_ns(total),
+              total.min_ns, total.max_ns);
+  if (!by_name.empty())
+    table.totals = {{}, {}, all.total_ns, all.count, average_ns(all), all.min_ns, all.max_ns};
+  return table.sorted({2, true});
+}
+
+ResultTable overall_times(const Timeline& timeline, Range time_ns) {
+  constexpr auto kParts = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"Computing", "computing"}, {"Communication(Not Overlapped)", "exposed"}, {"Free", "free"}});
+  ResultTable table({"device", "part", "total_ns", "share"});
+  for (const Process& process : timeline.outline().processes) {
+    if (process.role != Role::kOverlap) continue;
+    std::map<std::string_view, std::int64_t> by_name;
+    for (const std::int64_t lane : process.lanes) {
+      timeline.for_each_slice(lane, time_ns, [&](const PlacedSlice& slice) {
+        std::int64_t& sum = by_name[timeline.name_of(slice.item)];
+        sum = add_clamped(
+            sum, std::min(slice.item.last_ns(), time_ns.last) - std::max(slice.item.start_ns, time_ns.first));
+      });
+    }
+    std::int64_t all_ns = 0;
+    for (const auto& [name, word] : kParts) all_ns = add_clamped(all_ns, by_name[name]);
+    for (const auto& [name, word] : kParts)
+      table.add(process.device, word, by_name[name], ratio_of(by_name[name], all_ns));
+    table.add(process.device, "end_to_end", all_ns, ratio_of(all_ns, all_ns));
+  }
+  return table;
+}
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,108 @@
+#include "profile/viewer/timeline/clocks.h"
+
+#include <algorithm>
+
+#include "profile/viewer/timeline/groups.h"
+
+namespace ascendtool::profile::view {
+namespace {
+
+constexpr int kRounds = 4;
+
+/// Of each end less what is known of its other side. Medians, since a broadcast's root may end long before
+/// the rest.
+template <class Ends, class Times>
+std::int64_t median_difference(const Ends& ends, const Times& others) {
+  std::vector<std::int64_t> differences;
+  for (const auto& [other, ns] : ends) {
+    if (others[other]) differences.push_back(ns - *others[other]);
+  }
+  const auto middle = differences.begin() + std::ssize(differences) / 2;
+  std::ranges::nth_element(differences, middle);
+  if (differences.size() % 2 == 1) return *middle;
+  const std::int64_t below = *std::max_element(differences.begin(), middle);
+  return below + (*middle - below) / 2;
+}
+
+}  // namespace
+
+void ClockEstimator::add_card(const Listing& listing, const Card& card, const Timeline& timeline) {
+  for (const auto& [id, lane] : timeline.outline().lanes) {
+    if (!lane.group) continue;
+    const LaneGroup group = group_of(listing, card, timeline, lane);
+    // A mere index may differ from card to card. The calls' names tell groups apart as well.
+    const std::string_view key = group.key == lane.group ? "" : std::string_view(group.key);
+    std::vector<PlacedSlice> calls;
+    timeline.for_each_slice(id, {}, [&](const PlacedSlice& slice) { calls.push_back(slice); });
+    sort_outermost_first(calls);
+    std::map<std::int64_t, int> occurrences;
+    for (const auto& [row, item] : calls) {
+      const std::string_view name = timeline.name_of(item);
+      if (has_p2p_name(name)) continue;
+      add_end(card.id, fmt::format("{} {} {} {}", card.entry.capture, key, occurrences[item.name]++, name),
+              item.last_ns());
+    }
+  }
+}
+
+void ClockEstimator::add_end(std::int64_t card, std::string_view collective, std::int64_t end_ns) {
+  if (card_ids_.empty() || card_ids_.back() != card) {
+    card_ids_.push_back(card);
+    by_card_.emplace_back();
+  }
+  const std::size_t id = keys_.add(collective);
+  by_collective_.resize(keys_.size());
+  std::vector<End>& ends = by_collective_[id];
+  if (!ends.empty() && ends.back().other + 1 == by_card_.size()) return;  // the card has several devices
+  ends.push_back({by_card_.size() - 1, end_ns});
+  by_card_.back().push_back({id, end_ns});
+}
+
+/// Gives each card that collectives connect with `first` a lead, from those that have one. Returns them.
+std::vector<std::size_t> ClockEstimator::connect(std::size_t first, Times& leads, Times& moments) const {
+  std::vector<std::size_t> cards{first};
+  std::vector<bool> is_reached(by_card_.size());
+  is_reached[first] = true;
+  for (std::size_t i = 0; i < cards.size(); ++i) {
+    const std::size_t card = cards[i];
+    leads[card] = card == first ? 0 : median_difference(by_card_[card], moments);
+    for (const auto& [collective, end_ns] : by_card_[card]) {
+      if (moments[collective] || by_collective_[collective].size() < 2) continue;
+      moments[collective] = end_ns - *leads[card];
+      for (const End& end : by_collective_[collective]) {
+        if (!is_reached[end.other]) cards.push_back(end.other);
+        is_reached[end.other] = true;
+      }
+    }
+  }
+  return cards;
+}
+
+std::vector<ClockEstimate> ClockEstimator::estimates() const {
+  Times leads(by_card_.size());
+  Times moments(by_collective_.size());  // on the clock of the reference; none for one that no card shares
+  std::map<std::size_t, std::size_t> references;
+  for (std::size_t first = 0; first < leads.size(); ++first) {
+    const std::vector<std::size_t> cards =
+        leads[first] ? std::vector<std::size_t>() : connect(first, leads, moments);
+    for (const std::size_t card : cards) {
+      if (cards.size() > 1) references[card] = first;
+    }
+  }
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t i = 0; i < moments.size(); ++i) {
+      if (moments[i]) moments[i] = median_difference(by_collective_[i], leads);
+    }
+    for (const auto& [card, reference] : references) leads[card] = median_difference(by_card_[card], moments);
+  }
+  std::vector<ClockEstimate> estimates;
+  for (const auto& [card, reference] : references) {
+    const auto shared =
+        std::ranges::count_if(by_card_[card], [&](const End& end) { return moments[end.other].has_value(); });
+    estimates.push_back({card_ids_[card], card_ids_[reference], *leads[card] - *leads[reference],
+                         static_cast<std::size_t>(shared)});
+  }
+  return estimates;
+}
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,58 @@
+#include "profile/viewer/timeline/groups.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text/text.h"
+
+namespace ascendtool::profile::view {
+namespace {
+
+/// In `hcom_allReduce__271_0_1`, 271 is how the group's hash ends.
+std::string_view hash_end_in(std::string_view call) {
+  constexpr std::size_t kDigits = 3;
+  const std::vector<std::string_view> parts = split(call, '_');
+  const bool has_it =
+      parts.size() > kDigits && parts.end()[-3].size() == kDigits && is_digits(parts.end()[-3]);
+  return has_it ? parts.end()[-3] : "";
+}
+
+/// Older traces number a card's groups from 0, so the names of the calls must tell which one it is.
+std::string hash_by_calls(const RankCapture& entry, const Timeline& timeline, const Lane& lane) {
+  const std::optional<SliceItem> first = timeline.blocks().first_after<SliceItem>({lane.id}, Range().first);
+  const std::string_view end = first ? hash_end_in(timeline.name_of(*first)) : "";
+  if (end.empty() || lane.group->ends_with(end)) return *lane.group;
+  std::set<std::string> hashes;
+  for (const ProcessGroup& group : entry.metadata.groups) hashes.insert(group_hash(group.id));
+  for (const Call& total : entry.call_totals) hashes.insert(total.key.group);
+  std::erase_if(hashes, [&](const std::string& hash) { return !hash.ends_with(end); });
+  return hashes.size() == 1 ? *hashes.begin() : "..." + std::string(end);
+}
+
+}  // namespace
+
+LaneGroup group_of(const Listing& listing, const Card& card, const Timeline& timeline, const Lane& lane) {
+  const std::vector<ProcessGroup>& known = card.entry.metadata.groups;
+  const std::string& name = *lane.group;
+  const bool is_id = !is_digits(name) || std::ranges::count(known, name, &ProcessGroup::id) > 0;
+  LaneGroup group{is_id ? group_hash(name) : hash_by_calls(card.entry, timeline, lane)};
+  if (const auto members = listing.group_members.find(group.key); members != listing.group_members.end())
+    group.ranks = members->second;
+  for (const ProcessGroup& one : known) {
+    if (group_hash(one.id) == group.key) group.ranks = one.ranks;
+  }
+  return group;
+}
+
+std::vector<std::int64_t> cards_of(const Listing& listing, const Card& card, const Ranks& ranks) {
+  std::vector<std::int64_t> cards;
+  for (const auto& other : listing.cards) {
+    const RankCapture& entry = other->entry;
+    if (entry.kind == card.entry.kind && entry.capture == card.entry.capture && entry.rank &&
+        std::ranges::binary_search(ranks, *entry.rank))
+      cards.push_back(other->id);
+  }
+  return cards;
+}
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,197 @@
+#include "profile/viewer/timeline/outline.h"
+
+#include <algorithm>
+
+#include "base/stable_sort.h"
+#include "base/text/text.h"
+#include "profile/store/bytes.h"
+#include "profile/viewer/listing.h"
+#include "profile/viewer/stored_rows.h"
+
+namespace ascendtool::profile::view {
+namespace {
+
+using Order = std::optional<std::int64_t>;
+
+constexpr auto kRoles = std::to_array<std::pair<std::string_view, Role>>({
+    {"Python", Role::kPython},
+    {"MindSpore", Role::kPython},
+    {"CANN", Role::kCann},
+    {"Ascend Hardware", Role::kHardware},
+    {"Communication", Role::kCommunication},
+    {"HCCL", Role::kCommunication},
+    {"Overlap Analysis", Role::kOverlap},
+});
+
+struct ListedLane {
+  Lane lane;
+  std::string family;  ///< keeps the planes of a database's group with it
+  Order order;
+  std::string tid;
+};
+
+struct ListedProcess {
+  Process process;
+  Order order;
+  std::vector<ListedLane> lanes;
+};
+
+using Processes = std::map<std::string, ListedProcess>;
+
+Role role_of(std::string_view name) {
+  // msprof adds the device to the names when it has several.
+  const auto* const known = std::ranges::find_if(kRoles, [&](const auto& role) {
+    return name.starts_with(role.first) &&
+           (name.size() == role.first.size() || contains(name.substr(role.first.size(), 2), "("));
+  });
+  return known == kRoles.end() ? Role::kOther : known->second;
+}
+
+ListedProcess& process_at(StoredRows& row, Processes& processes) {
+  const auto [listed, is_new] = processes.try_emplace(row.text("pid"));
+  if (is_new) {
+    const std::string name = row.text("process");
+    listed->second = {{listed->first, name, row.text("label"), row.integer("device"), role_of(name)},
+                      row.integer("process_order")};
+  }
+  return listed->second;
+}
+
+std::optional<std::string> group_in(std::string_view name) {
+  constexpr std::string_view kBefore = "Group ";
+  constexpr std::string_view kBehind = " Communication";
+  if (name.size() <= kBefore.size() + kBehind.size() || !name.starts_with(kBefore) ||
+      !name.ends_with(kBehind))
+    return std::nullopt;
+  return std::string(name.substr(kBefore.size(), name.size() - kBefore.size() - kBehind.size()));
+}
+
+/// In a database's `Communication`, a tid is "GROUP -1" or "plane of GROUP PLANE".
+std::string family_in(std::string_view tid) {
+  constexpr std::string_view kPlane = "plane of ";
+  if (tid.starts_with(kPlane)) tid.remove_prefix(kPlane.size());
+  return contains(tid, " ") ? std::string(tid.substr(0, tid.rfind(' '))) : "";
+}
+
+void read_lanes(const std::string& file, Processes& processes) {
+  for (StoredRows row(file, Table::kLane); row.next();) {
+    ListedProcess& process = process_at(row, processes);
+    ListedLane listed{{row.integer("lane").value_or(0), row.text("thread")},
+                      "",
+                      row.integer("thread_order"),
+                      row.text("tid")};
+    LaneFacts& facts = listed.lane.facts;
+    facts.all.count = row.integer("slices").value_or(0);
+    facts.depths = row.integer("depths").value_or(0);
+    if (facts.depths < 0 || facts.depths > facts.all.count) fail_damaged_store();
+    facts.first_ns = row.integer("first_ns").value_or(0);
+    facts.last_ns = row.integer("last_ns").value_or(0);
+    if (process.process.role == Role::kCommunication) {
+      listed.lane.group = group_in(listed.lane.name);
+      listed.family = family_in(listed.tid);
+    }
+    process.lanes.push_back(std::move(listed));
+  }
+}
+
+void read_counters(const std::string& file, Processes& processes) {
+  for (StoredRows row(file, Table::kCounterSeries); row.next();) {
+    std::string name = row.text("name");
+    for (const std::string& part : {row.text("unit_id"), row.text("member")}) {
+      if (!part.empty() && part != "value" && part != name) name += " " + part;
+    }
+    const auto real = [&](std::string_view column) {
+      return sql::real_in(row.value(row.column(column))).value_or(0);
+    };
+    process_at(row, processes)
+        .process.counters.push_back({row.integer("series").value_or(0), name, real("min"), real("max")});
+  }
+}
+
+void read_totals(const std::string& file, Outline& outline) {
+  StoredRows row(file, Table::kSliceTotal);
+  const int lane = row.column("lane");
+  const int name = row.column("name");
+  for (const int count = row.column("count"); row.next();) {
+    const auto number = [&](int column) { return row.integer(column).value_or(0); };
+    const auto known = outline.lanes.find(number(lane));
+    if (known == outline.lanes.end()) fail_damaged_store();
+    known->second.facts.by_name[number(name)] = {number(count), number(count + 1), number(count + 2),
+                                                 number(count + 3)};
+  }
+}
+
+/// A trace has the device in the low five bits of a pid. Until early 2024 it was the last two digits, and
+/// `Ascend Hardware` was 800 plus the device.
+void find_devices(Processes& processes) {
+  constexpr std::int64_t kOldHardware = 8;
+  std::vector<std::pair<Process*, std::int64_t>> unplaced;
+  bool is_old = false;
+  for (auto& [pid, listed] : processes) {
+    Process& process = listed.process;
+    const std::optional<std::int64_t> number = parse_integer(pid);
+    const bool is_of_device = process.label == "NPU" || process.role >= Role::kHardware;
+    if (process.device || !number || *number < 0 || !is_of_device) continue;
+    unplaced.emplace_back(&process, *number);
+    is_old = is_old || (process.role == Role::kHardware && *number / 100 == kOldHardware);
+  }
+  for (const auto& [process, pid] : unplaced) process->device = pid % (is_old ? 100 : 32);
+}
+
+bool is_shown_before(const ListedProcess& a, const ListedProcess& b) {
+  const auto place = [](const ListedProcess& listed) {
+    const Process& process = listed.process;
+    return std::tuple(listed.lanes.empty(), process.role != Role::kPython, process.device, !listed.order,
+                      listed.order, process.role);
+  };
+  return place(a) != place(b) ? place(a) < place(b) : natural_less(a.process.pid, b.process.pid);
+}
+
+bool is_lane_before(const ListedLane& a, const ListedLane& b) {
+  if (a.family != b.family) return natural_less(a.family, b.family);
+  if (a.order != b.order) return std::pair(!a.order, a.order) < std::pair(!b.order, b.order);
+  return natural_less(a.tid, b.tid);
+}
+
+}  // namespace
+
+const Lane& Outline::lane(std::int64_t id) const {
+  const auto found = lanes.find(id);
+  if (found == lanes.end()) throw NoSuchThing(fmt::format("the card has no lane {}", id));
+  return found->second;
+}
+
+std::vector<std::int64_t> Outline::lane_ids(std::optional<Role> role) const {
+  std::vector<std::int64_t> ids;
+  for (const Process& process : processes) {
+    if (!role || process.role == role) ids.insert(ids.end(), process.lanes.begin(), process.lanes.end());
+  }
+  return ids;
+}
+
+Outline read_outline(const std::string& rank_file) {
+  Processes by_pid;
+  read_lanes(rank_file, by_pid);
+  read_counters(rank_file, by_pid);
+  find_devices(by_pid);
+  std::vector<ListedProcess> processes;
+  processes.reserve(by_pid.size());
+  for (auto& [pid, listed] : by_pid) processes.push_back(std::move(listed));
+  sort_stably(processes, is_shown_before);
+
+  Outline outline;
+  for (auto& [process, order, lanes] : processes) {
+    sort_stably(lanes, is_lane_before);
+    sort_stably(process.counters, natural_less, &Counter::name);
+    for (ListedLane& listed : lanes) {
+      listed.lane.process = outline.processes.size();
+      process.lanes.push_back(listed.lane.id);
+      outline.lanes[listed.lane.id] = std::move(listed.lane);
+    }
+    outline.processes.push_back(std::move(process));
+  }
+  read_totals(rank_file, outline);
+  return outline;
+}
+
+}  // namespace ascendtool::profile::view

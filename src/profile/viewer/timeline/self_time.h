@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "profile/viewer/timeline/timeline.h"
+
+namespace ascendtool::profile::view {
+
+/// Calls `visit` for each slice of the lane that touches `time_ns`, with the time in which no slice that it
+/// holds is running. One that it merely overlaps takes nothing away.
+void for_each_self_time(const Timeline& timeline, std::int64_t lane, Range time_ns,
+                        const std::function<void(const PlacedSlice&, std::int64_t self_ns)>& visit);
+
+std::int64_t self_time_of(const Timeline& timeline, const PlacedSlice& slice);
+
+}  // namespace ascendtool::profile::view

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "profile/viewer/cluster/traffic.h"
+#include "profile/viewer/listing.h"
+#include "profile/viewer/memory_curves.h"
+#include "profile/viewer/recent.h"
+#include "profile/viewer/timeline/timeline.h"
+
+namespace ascendtool::profile::view {
+
+/// A store that is being looked at, with what was last read from it. Safe on any thread. It holds no lock
+/// between calls, so an import may write to the store meanwhile. Throws an Error if that is damaged.
+class ViewedStore {
+ public:
+  explicit ViewedStore(std::string path);
+
+  const std::string& path() const { return path_; }
+
+  /// As of the last `refresh`.
+  std::shared_ptr<const Listing> listing();
+  /// Reads the catalogue again if it has changed.
+  void refresh();
+
+  /// Throws NoSuchThing for a card without one.
+  std::shared_ptr<const Timeline> timeline(const Card& card, bool hides_python = false);
+  std::shared_ptr<const MemoryRecords> memory(const Card& card, std::optional<MemoryGrouping> grouping);
+  std::shared_ptr<const Traffic> traffic(const Listing& listing, const ListedCluster& cluster);
+  /// What the moments of a card are told from: the start of its timeline, or else its first record.
+  std::int64_t origin_ns(const Card& card);
+
+ private:
+  std::string path_;
+  std::mutex store_mutex_;
+  Store store_;
+  std::int64_t data_version_ = -1;
+  std::mutex listing_mutex_;
+  std::shared_ptr<const Listing> listing_ = std::make_shared<Listing>();
+  Recent<Timeline> timelines_{300};  // each has a file open, and a process may be allowed only 1,024
+  Recent<MemoryRecords> memory_{2};
+  Recent<Traffic> traffic_{2};
+  Recent<std::int64_t> origins_{300};
+};
+
+}  // namespace ascendtool::profile::view
