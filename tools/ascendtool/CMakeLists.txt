@@ -22,7 +22,7 @@ if(ASCENDTOOL_HAS_MPI)
   target_link_libraries(ascendtool PRIVATE MPI::MPI_CXX)
 endif()
 
-# The binary prints its own manual page and completions, which are installed in the folders behind `name`.
+# The binary prints its own manual page and completions, which are installed in the folders listed after `name`.
 # They are written with the binary, so that building only that target is enough for `cmake --install`.
 function(ascendtool_generate kind name)
   set(file ${CMAKE_CURRENT_BINARY_DIR}/${kind}/${name})

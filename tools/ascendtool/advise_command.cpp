@@ -29,29 +29,6 @@ constexpr const char* kAdviseExamples = R"(  ascendtool advise model.om
       patterns: [{name: conv_act_pool, chain: [Conv2D, elementwise, [MaxPool, MaxPoolV3]]}]
 )";
 
-struct Options {
-  fusion::Request request;
-  std::vector<std::string> models;
-  std::string output_folder;
-  std::size_t most_rows = 10;
-  CommonOptions common;
-
-  void declare(CommandLine& line) {
-    line.positionals(models);
-    line.option("--profile", "PATH",
-                "an op_summary or kernel_details CSV of this model, or a folder above some",
-                request.profile_path);
-    line.option("--patterns", "FILE", "your own patterns and classes of operators, in YAML",
-                request.patterns_path);
-    line.option("-o,--output", "FOLDER", "write report.html and advice.json there", output_folder);
-    line.option(
-        "--top", "N|all", "how many rows of each list to print (default: 10)", [this](const Value& value) {
-          most_rows = value.text == "all" ? std::numeric_limits<std::size_t>::max() : value.integer(1);
-        });
-    common.declare(line);
-  }
-};
-
 Paths write_results(const fusion::Advice& advice, fusion::report::Totals totals, const std::string& document,
                     const std::string& folder, Job& job) {
   const std::string page_path = join_path(folder, "report.html");
@@ -66,37 +43,56 @@ Paths write_results(const fusion::Advice& advice, fusion::report::Totals totals,
   });
 }
 
-}  // namespace
+struct AdviseCommand final : Command {
+  fusion::Request request;
+  std::vector<std::string> models;
+  std::string output_folder;
+  std::size_t max_rows = 10;
+  CommonOptions common;
 
-ExitStatus advise_command(Arguments arguments) {
-  CommandLine line("advise", kAdviseIntroduction, kAdviseExamples);
-  Options options;
-  options.declare(line);
-  line.parse(arguments);
-  if (options.models.size() != 1)
-    fail("advise needs one model, and was given {}; see `ascendtool advise --help`",
-         list_first(options.models, 3));
-  options.request.model_path = options.models.front();
-  options.request.keeps_original_names = !options.output_folder.empty();
+  AdviseCommand() : Command("advise", kAdviseIntroduction, kAdviseExamples) {
+    line.positionals(models);
+    line.option("--profile", "PATH",
+                "an op_summary or kernel_details CSV of this model, or a folder above some",
+                request.profile_path);
+    line.option("--patterns", "FILE", "your own patterns and classes of operators, in YAML",
+                request.patterns_path);
+    line.option("-o,--output", "FOLDER", "write report.html and advice.json there", output_folder);
+    line.option("--top", "N|all", "how many rows of each list to print (default: 10)",
+                [this](const Value& value) {
+                  max_rows = value.text == "all" ? std::numeric_limits<std::size_t>::max() : value.integer(1);
+                });
+    common.declare(line);
+  }
 
-  ConsoleJob job(options.common);
-  // Freeing a large model piece by piece takes a fifth of the run, and the process is about to end.
-  static const fusion::Advice& advice = *new fusion::Advice(fusion::advise(options.request, job));
-  const std::vector<fusion::Total> totals = fusion::totals_of(advice);
-  const bool writes = !options.output_folder.empty();
-  const std::string document =
-      options.common.json || writes ? fusion::report::advice_json(advice, totals) : "";
-  const Paths files = writes ? write_results(advice, totals, document, options.output_folder, job) : Paths();
-  const ExitStatus status = report_unreadable(advice.timings.unreadable);
-  if (options.common.json) {
-    print_result(document);
+  ExitStatus run(const Processes& /*processes*/) override {
+    if (models.size() != 1)
+      fail("advise needs one model, and was given {}; see `ascendtool advise --help`", list_first(models, 3));
+    request.model_path = models.front();
+    request.keeps_original_names = !output_folder.empty();
+
+    ConsoleJob job(common);
+    // Freeing a large model piece by piece takes a fifth of the run, and the process is about to end.
+    static const fusion::Advice& advice = *new fusion::Advice(fusion::advise(request, job));
+    const std::vector<fusion::Total> totals = fusion::totals_of(advice);
+    const bool writes = !output_folder.empty();
+    const std::string document = common.json || writes ? fusion::report::advice_json(advice, totals) : "";
+    const Paths files = writes ? write_results(advice, totals, document, output_folder, job) : Paths();
+    const ExitStatus status = report_unreadable(advice.timings.unreadable);
+    if (common.json) {
+      print_result(document);
+      return status;
+    }
+    Screen screen = make_screen();
+    fusion::report::show_advice(advice, totals, max_rows, screen);
+    list_written_files(files, screen);
+    print_result(screen.text());
     return status;
   }
-  Screen screen = make_screen();
-  fusion::report::show_advice(advice, totals, options.most_rows, screen);
-  list_written_files(files, screen);
-  print_result(screen.text());
-  return status;
-}
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_advise_command() { return std::make_unique<AdviseCommand>(); }
 
 }  // namespace ascendtool::cli

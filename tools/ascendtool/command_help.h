@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -7,30 +8,37 @@ namespace ascendtool::cli {
 
 struct OptionHelp {
   std::vector<std::string> names;
-  std::string value_name;  ///< empty for a flag; in brackets if the value may be left out
+  std::string value_name;  ///< It is empty for a flag, and in brackets if the value is optional.
   std::string text;
   std::string section;
 };
 
-/// All that a subcommand says of itself. The help, the manual page and the completions are written from it.
+/// Describes a subcommand. The help, the manual page and the completions are written from it.
 struct CommandHelp {
-  std::string introduction;  ///< paragraphs, of which one starts with "Usage: "
+  std::string introduction;  ///< One of its paragraphs starts with "Usage: ".
   std::vector<OptionHelp> options;
   std::string examples;
-  bool takes_paths = false;  ///< besides its options
+  bool takes_paths = false;  ///< whether it takes paths besides its options
 };
 
-/// What `--help` prints.
-std::string help_text(const CommandHelp& help);
-
-/// A subcommand, or another form of it that has other options.
+/// Describes a subcommand, or another form of it that has different options.
 struct CommandPage {
   std::string command;
-  std::string summary;
-  std::string form;                  ///< such as "-tp"; empty for the usual one
-  std::vector<std::string> markers;  ///< any of these words selects the form
+  std::string summary;               ///< Only the usual form has one.
+  std::string form;                  ///< a name such as "-tp", or empty for the usual form
+  std::vector<std::string> markers;  ///< Any of these words selects the form.
   CommandHelp help;
-  std::string switch_of_form;  ///< an option that the help lacks, since it leads to another form
+  std::string form_switch;  ///< an option that selects another form, and so is not in `help`
 };
+
+/// Returns what `--help` prints.
+std::string help_text(const CommandHelp& help);
+
+/// Returns the manual page ascendtool(1) in roff.
+std::string manual_page(std::span<const CommandPage> pages);
+
+// If the command line has the markers of several forms, the completion scripts use the last of those pages.
+std::string bash_completion(std::span<const CommandPage> pages);
+std::string zsh_completion(std::span<const CommandPage> pages);
 
 }  // namespace ascendtool::cli

@@ -18,17 +18,12 @@ bool looks_like_option(std::string_view word) {
 
 }  // namespace
 
-bool asks_for_help(Arguments arguments) {
-  return std::ranges::any_of(arguments,
-                             [](const std::string& word) { return word == "-h" || word == "--help"; });
-}
-
-std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
+std::int64_t Value::integer(std::int64_t min, std::int64_t max) const {
   const std::optional<std::int64_t> number = parse_integer(text);
-  if (number && *number >= least && *number <= most) return *number;
-  reject(most == std::numeric_limits<std::int64_t>::max()
-             ? fmt::format("a whole number of at least {}", least)
-             : fmt::format("a whole number from {} to {}", least, most));
+  if (number && *number >= min && *number <= max) return *number;
+  reject(max == std::numeric_limits<std::int64_t>::max()
+             ? fmt::format("a whole number of at least {}", min)
+             : fmt::format("a whole number from {} to {}", min, max));
 }
 
 double Value::positive_real() const {
@@ -58,8 +53,8 @@ void CommandLine::add(std::string_view names, Arity arity, std::string value_nam
                       std::move(handler)});
 }
 
-void CommandLine::flag(std::string_view names, std::string help, bool& target) {
-  add(names, Arity::kFlag, "", std::move(help), [&target](const Value&) { target = true; });
+void CommandLine::flag(std::string_view names, std::string help, bool& variable) {
+  add(names, Arity::kFlag, "", std::move(help), [&variable](const Value&) { variable = true; });
 }
 
 void CommandLine::flag(std::string_view names, std::string help) {
@@ -71,33 +66,30 @@ void CommandLine::option(std::string_view names, std::string value_name, std::st
 }
 
 void CommandLine::option(std::string_view names, std::string value_name, std::string help,
-                         std::string& target) {
+                         std::string& variable) {
   option(names, std::move(value_name), std::move(help),
-         [&target](const Value& value) { target = value.text; });
+         [&variable](const Value& value) { variable = value.text; });
 }
 
 void CommandLine::option_or_flag(std::string_view names, std::string value_name, std::string help,
-                                 std::optional<std::string>& target) {
+                                 std::optional<std::string>& variable) {
   add(names, Arity::kOneOrNone, std::move(value_name), std::move(help),
-      [&target](const Value& value) { target = value.text; });
+      [&variable](const Value& value) { variable = value.text; });
 }
 
 void CommandLine::repeated(std::string_view names, std::string value_name, std::string help,
-                           std::vector<std::string>& target) {
+                           std::vector<std::string>& variable) {
   add(names, Arity::kRepeated, std::move(value_name), std::move(help),
-      [&target](const Value& value) { target.push_back(value.text); });
+      [&variable](const Value& value) { variable.push_back(value.text); });
 }
 
 void CommandLine::words(std::string_view names, std::string value_name, std::string help,
-                        std::vector<std::string>& target) {
+                        std::vector<std::string>& variable) {
   add(names, Arity::kWords, std::move(value_name), std::move(help),
-      [&target](const Value& value) { target.push_back(value.text); });
+      [&variable](const Value& value) { variable.push_back(value.text); });
 }
 
-void CommandLine::parse(Arguments arguments) {
-  if (asks_for_help(arguments)) throw HelpWanted{help()};
-  dispatch(with_long_names(arguments));
-}
+void CommandLine::parse(Arguments arguments) { dispatch(with_long_names(arguments)); }
 
 bool CommandLine::has(std::string_view name) const { return std::ranges::count(given_, name) > 0; }
 
@@ -120,7 +112,7 @@ void CommandLine::fail_unknown(std::string_view name) const {
        hint.empty() ? fmt::format("; see `ascendtool {} --help`", command_) : hint);
 }
 
-// CLI11 would read `-outt` as `-o utt`, silently, so it only ever sees names with two dashes.
+// CLI11 would silently read `-outt` as `-o utt`, so we pass it only names with two dashes.
 std::vector<std::string> CommandLine::with_long_names(Arguments arguments) {
   std::vector<std::string> words;
   for (auto word = arguments.begin(); word != arguments.end(); ++word) {

@@ -6,22 +6,20 @@
 #include "base/io/folder.h"
 #include "base/io/output_file.h"
 #include "base/text/text.h"
-#include "commands.h"
 #include "compare_options.h"
 #include "outcome.h"
-#include "processes.h"
 
 namespace ascendtool::cli {
 namespace {
 
-/// Tries the nearest folder that exists, so that a run that ends with an error has created none.
+/// Tests the nearest folder that exists, so that a run that fails later has not created any folder.
 void require_writable(std::string folder) {
   while (!path_exists(folder) && folder != ".") folder = parent_of(folder);
   const OutputFile trial(folder);
 }
 
-/// A run over terabytes should not learn at its end that its results have nowhere to go.
-void require_places_for_results(const CompareArguments& arguments) {
+/// This is checked first, so that a long run does not fail at its end because it cannot write.
+void require_writable_outputs(const CompareArguments& arguments) {
   if (is_folder(arguments.request.target_path)) require_writable(arguments.output_folder);
   for (const std::string* path : {&arguments.report_path, &arguments.junit_path}) {
     if (!path->empty()) require_writable(parent_of(*path));
@@ -106,24 +104,16 @@ ExitStatus scan_target(const CompareArguments& arguments, Job& job) {
   return exit_status(scan.gate, status);
 }
 
-ExitStatus compare_operators(Arguments arguments, const Processes& processes) {
-  const CompareArguments parsed = parse_compare_arguments(arguments);
-  ConsoleJob job(parsed.common, ProgressUnit::kItems, processes);
-  if (processes.is_helper()) {
-    (parsed.is_scan() ? compare::help_scan : compare::help_comparison)(parsed.request, job);
-    return ExitStatus::kDone;
-  }
-  require_places_for_results(parsed);
-  return parsed.is_scan() ? scan_target(parsed, job) : compare_sides(parsed, job);
-}
-
 }  // namespace
 
-ExitStatus compare_command(Arguments arguments) {
-  return run_on_processes(arguments, [&](const Processes& processes) {
-    return names_framework_dumps(arguments) ? compare_modules_command(arguments, processes)
-                                            : compare_operators(arguments, processes);
-  });
+ExitStatus run_operator_comparison(const CompareArguments& arguments, const Processes& processes) {
+  ConsoleJob job(arguments.common, ProgressUnit::kItems, processes);
+  if (processes.is_helper()) {
+    (arguments.is_scan() ? compare::help_scan : compare::help_comparison)(arguments.request, job);
+    return ExitStatus::kDone;
+  }
+  require_writable_outputs(arguments);
+  return arguments.is_scan() ? scan_target(arguments, job) : compare_sides(arguments, job);
 }
 
 }  // namespace ascendtool::cli

@@ -31,7 +31,7 @@ void declare_name_mappings(CommandLine& line, compare::modules::Request& request
                       "MindSpore's APIs with PyTorch's, and those in FILE", request.api_mapping);
 }
 
-void warn_of_idle_mappings(ModuleOptions& options) {
+void warn_of_unused_mappings(ModuleOptions& options) {
   const compare::modules::Request& request = options.request;
   const bool joins_by_name = !request.layer_mapping && !request.suggests_mapping && !request.fuzzy;
   if (!joins_by_name && (request.cell_mapping || request.api_mapping))
@@ -39,7 +39,7 @@ void warn_of_idle_mappings(ModuleOptions& options) {
         "-cm and -am rename nothing, as -lm, -fm or --suggest-mapping matches the nodes");
 }
 
-void declare_old_options(CommandLine& line) {
+void declare_legacy_options(CommandLine& line) {
   const auto refuse = [](const Value& value) { fail("{} is not supported", value.option); };
   line.section("For old scripts");
   line.option("-m,--mode", "auto", "has no effect; torchair, atb and offline_model are not supported",
@@ -55,33 +55,39 @@ void declare_old_options(CommandLine& line) {
   line.option("--backend", "NAME", "is not supported", refuse);
 }
 
+struct CompareModulesCommand final : Command {
+  ModuleOptions options;
+
+  CompareModulesCommand() : Command("compare", kCompareModulesIntroduction, kCompareModulesExamples) {
+    options.request.view = compare::modules::View::kTable;
+    options.output_folder = "./output";
+    options.declare_inputs(line);
+    line.section("Output");
+    line.option("-o,--output_path", "FOLDER", "where the results go (default: ./output)",
+                options.output_folder);
+    line.flag("--xlsx", "also write each table as a workbook", options.writes_workbooks);
+    line.option("--report", "FILE.html", "also write the page of graph-visualize", options.page_path);
+    options.declare_matching(line);
+    declare_name_mappings(line, options.request);
+    options.declare_gates_and_general(line);
+    declare_mpi(line);
+    declare_legacy_options(line);
+  }
+
+  ExitStatus run(const Processes& processes) override {
+    if (line.has("--consistent_check")) fail("--consistent_check is not supported");
+    if (options.writes_workbooks) report::modules::require_workbooks();
+    options.complete(line);
+    if (!options.request.has_golden())
+      fail("compare needs a golden: -gp PATH, or bench_path in compare.json");
+    if (!options.request.parallelism.empty()) fail("parallel_merge is for graph-visualize");
+    warn_of_unused_mappings(options);
+    return run_module_comparison(options, processes);
+  }
+};
+
 }  // namespace
 
-ExitStatus compare_modules_command(Arguments arguments, const Processes& processes) {
-  CommandLine line("compare", kCompareModulesIntroduction, kCompareModulesExamples);
-  ModuleOptions options;
-  options.request.view = compare::modules::View::kTable;
-  options.output_folder = "./output";
-  options.declare_inputs(line);
-  line.section("Output");
-  line.option("-o,--output_path", "FOLDER", "where the results go (default: ./output)",
-              options.output_folder);
-  line.flag("--xlsx", "also write each table as a workbook", options.writes_workbooks);
-  line.option("--report", "FILE.html", "also write the page of graph-visualize", options.page_path);
-  options.declare_matching(line);
-  declare_name_mappings(line, options.request);
-  options.declare_gates_and_general(line);
-  declare_mpi(line);
-  declare_old_options(line);
-  line.parse(arguments);
-
-  if (line.has("--consistent_check")) fail("--consistent_check is not supported");
-  if (options.writes_workbooks) report::modules::require_workbooks();
-  options.complete(line);
-  if (!options.request.has_golden()) fail("compare needs a golden: -gp PATH, or bench_path in compare.json");
-  if (!options.request.parallelism.empty()) fail("parallel_merge is for graph-visualize");
-  warn_of_idle_mappings(options);
-  return run_module_comparison(options, processes);
-}
+std::unique_ptr<Command> make_compare_modules_command() { return std::make_unique<CompareModulesCommand>(); }
 
 }  // namespace ascendtool::cli

@@ -5,6 +5,7 @@
 
 #include "base/io/folder.h"
 #include "base/text/text.h"
+#include "commands.h"
 #include "outcome.h"
 #include "processes.h"
 
@@ -15,8 +16,8 @@ constexpr const char* kCompareIntroduction =
     R"(Compares device dumps with golden tensors, and names the operator where the error starts.
 It takes the options of `msaccucmp.py compare`, and writes the same files.
 
-Usage: ascendtool compare -m MINE [-g GOLDEN] [OPTION...]
-       ascendtool compare -m offline_data -tp MINE -gp GOLDEN [-fr|-cfr|-qfr JSON] [-o FOLDER]   (as msprobe)
+Usage: ascendtool compare -m TARGET [-g GOLDEN] [OPTION...]
+       ascendtool compare -m offline_data -tp TARGET -gp GOLDEN [-fr|-cfr|-qfr JSON] [-o FOLDER]   (as msprobe)
        ascendtool compare -tp TARGET -gp GOLDEN   (dumps of PyTorch or MindSpore: see `compare -tp --help`)
 
 Exit status: 0 done; 1 a gate failed; 2 bad usage or unusable input; 3 done, but some file was unreadable.
@@ -26,16 +27,16 @@ constexpr const char* kCompareExamples =
     R"(  ascendtool compare -m dump -g golden -f model.om -out out --report out/report.html
   ascendtool compare -m dump -g golden -f model.json -op conv1       one tensor, element by element
   ascendtool compare -m dump_new -g dump_old                         two device runs
-  ascendtool compare -m mine.npy -g golden.pt                        two files, or folders of them
+  ascendtool compare -m target.npy -g golden.pt                      two files, or folders of them
   ascendtool compare -m dump                                         where does NaN or overflow start?
   ascendtool compare -m dump -g golden -f model.json --baseline last.csv --junit junit.xml
   mpirun -n 8 ascendtool compare --mpi -m dump -g golden -f model.json
 )";
 
-constexpr std::int64_t kMostTop = 10'000;
-constexpr std::int64_t kLeastLinesPerFile = 10'000;
+constexpr std::int64_t kMaxTopCount = 10'000;
+constexpr std::int64_t kMinLinesPerFile = 10'000;
 
-/// The options that msprobe spells differently. Their first names stand for them in messages.
+/// The options that msprobe spells differently. Messages use the first name of each.
 struct Spelling {
   std::string_view target, golden, network, unfused, quantisation, output, output_tensor;
 };
@@ -81,156 +82,157 @@ ElementType raw_type_of(const Value& value) {
   value.reject("one of " + join(names, ", "));
 }
 
-class CompareParser {
+class CompareCommand final : public Command {
  public:
-  explicit CompareParser(bool as_msprobe)
-      : spelling_(as_msprobe ? kMsprobe : kMsaccucmp), as_msprobe_(as_msprobe) {
+  explicit CompareCommand(bool as_msprobe)
+      : Command("compare", kCompareIntroduction, kCompareExamples),
+        spelling_(as_msprobe ? kMsprobe : kMsaccucmp),
+        as_msprobe_(as_msprobe) {
     declare_inputs();
     declare_plain_files();
     declare_outputs();
     declare_measuring();
     declare_single_tensor();
     declare_gates();
-    parsed_.common.declare(line_);
-    declare_mpi(line_);
+    parsed_.common.declare(line);
+    declare_mpi(line);
   }
 
-  CompareArguments parse(Arguments arguments) {
-    line_.parse(arguments);
-    line_.require(first_name(spelling_.target));
-    if (as_msprobe_) line_.require("-m");
+  ExitStatus run(const Processes& processes) override {
+    line.require(first_name(spelling_.target));
+    if (as_msprobe_) line.require("-m");
     if (parsed_.is_scan()) check_scan();
     check_combinations();
     check_output_files();
-    if (line_.has("-op")) choose_single_tensor();
+    if (line.has("-op")) choose_single_tensor();
     request_.details = !parsed_.report_path.empty();
     request_.detect_overflow = request_.detect_overflow || parsed_.advises;
-    return parsed_;
+    return run_operator_comparison(parsed_, processes);
   }
 
  private:
   void declare_inputs() {
-    line_.section("Input");
+    line.section("Input");
     if (as_msprobe_) {
       parsed_.output_folder = "./output";
-      line_.option("-m,--mode", "offline_data", "compare operator dumps", [](const Value& value) {
+      line.option("-m,--mode", "offline_data", "compare operator dumps", [](const Value& value) {
         if (value.text != "offline_data") value.reject("offline_data");
       });
     }
-    line_.option(spelling_.target, "PATH",
-                 "the device's dump folder, or any folder above it; or plain tensor files",
-                 request_.target_path);
-    line_.option(spelling_.golden, "PATH",
-                 "the golden tensors; without it, mine are scanned for NaN, Inf and saturation",
-                 request_.golden_path);
-    line_.option(spelling_.network, "MODEL",
-                 "the network: the .om that ran, or its JSON; a folder of them compares a whole batch",
-                 request_.network_path);
-    line_.option(spelling_.unfused, "MODEL", "the network of the golden side, a device run with fusion off",
-                 request_.unfused_path);
-    line_.option(spelling_.quantisation, "JSON",
-                 "AMCT's quantisation file, if mine is quantised and the golden is not",
-                 request_.quantisation_path);
-    line_.option("--device", "N", "the device, if there are the dumps of several",
-                 [this](const Value& value) { request_.directory_filter.device = value.integer(0); });
-    line_.option("--step", "N", "the step, if there are the dumps of several",
-                 [this](const Value& value) { request_.directory_filter.step = value.integer(0); });
-    line_.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
-                 [this](const Value& value) {
-                   request_.reading.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
-                 });
-    line_.flag("-ffts,--ffts", "compare the manual shards of FFTS+ one by one", request_.reading.keep_slices);
-    line_.option("-r,--range", "START,END,STEP", "only these operators, by their numbers in -f",
-                 request_.range);
-    line_.option("-s,--select", "N,N,...", "only the operators with these numbers in -f", request_.select);
+    line.option(spelling_.target, "PATH",
+                "the device's dump folder, or any folder above it; or plain tensor files",
+                request_.target_path);
+    line.option(spelling_.golden, "PATH",
+                "the golden tensors; without it, the target is scanned for NaN, Inf and saturation",
+                request_.golden_path);
+    line.option(spelling_.network, "MODEL",
+                "the network: the .om that ran, or its JSON; a folder of them compares a whole batch",
+                request_.network_path);
+    line.option(spelling_.unfused, "MODEL", "the network of the golden side, a device run with fusion off",
+                request_.unfused_path);
+    line.option(spelling_.quantisation, "JSON",
+                "AMCT's quantisation file, if the target is quantised and the golden is not",
+                request_.quantisation_path);
+    line.option("--device", "N", "the device, if there are the dumps of several",
+                [this](const Value& value) { request_.directory_filter.device = value.integer(0); });
+    line.option("--step", "N", "the step, if there are the dumps of several",
+                [this](const Value& value) { request_.directory_filter.step = value.integer(0); });
+    line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
+                [this](const Value& value) {
+                  request_.reading.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
+                });
+    line.flag("-ffts,--ffts", "compare the manual shards of FFTS+ one by one", request_.reading.keep_slices);
+    line.option("-r,--range", "START,END,STEP", "only these operators, by their numbers in -f",
+                request_.range);
+    line.option("-s,--select", "N,N,...", "only the operators with these numbers in -f", request_.select);
   }
 
   void declare_plain_files() {
-    line_.section("Plain .npy, .pt and .bin files");
-    line_.option("--pairs", "CSV", "lines `my file,golden file`, in execution order",
-                 request_.plain.pairs_path);
-    line_.option("--dtype", "TYPE", "the type of .bin files (default: their partner's)",
-                 [this](const Value& value) { request_.plain.raw_type = raw_type_of(value); });
-    line_.option("--shape", "N,N,...", "the shape of .bin files (default: flat)",
-                 [this](const Value& value) { request_.plain.raw_shape = value.shape(); });
+    line.section("Plain .npy, .pt and .bin files");
+    line.option("--pairs", "CSV", "lines `target file,golden file`, in execution order",
+                request_.plain.pairs_path);
+    line.option("--dtype", "TYPE", "the type of .bin files (default: their partner's)",
+                [this](const Value& value) { request_.plain.raw_type = raw_type_of(value); });
+    line.option("--shape", "N,N,...", "the shape of .bin files (default: flat)",
+                [this](const Value& value) { request_.plain.raw_shape = value.shape(); });
   }
 
   void declare_outputs() {
-    line_.section("Output");
-    line_.option(spelling_.output, "FOLDER",
-                 fmt::format("where the results go (default: {})", parsed_.output_folder),
-                 parsed_.output_folder);
-    line_.option("--report", "FILE.html", "also write a page that shows where the error starts",
-                 parsed_.report_path);
-    line_.option("--junit", "FILE.xml", "also write JUnit XML, with a test for each tensor",
-                 parsed_.junit_path);
-    line_.flag("-map,--mapping", "only list each tensor's two files", request_.map_only);
-    line_.flag("-advisor,--advisor", "also write advisor_summary.txt", parsed_.advises);
+    line.section("Output");
+    line.option(spelling_.output, "FOLDER",
+                fmt::format("where the results go (default: {})", parsed_.output_folder),
+                parsed_.output_folder);
+    line.option("--report", "FILE.html", "also write a page that shows where the error starts",
+                parsed_.report_path);
+    line.option("--junit", "FILE.xml", "also write JUnit XML, with a test for each tensor",
+                parsed_.junit_path);
+    line.flag("-map,--mapping", "only list each tensor's two files", request_.map_only);
+    line.flag("-advisor,--advisor", "also write advisor_summary.txt", parsed_.advises);
   }
 
   void declare_measuring() {
-    line_.section("Metrics");
-    line_.words(
+    line.section("Metrics");
+    line.words(
         "-alg,--algorithm", "LIST",
         "all (default), or some of: 0 CosineSimilarity, 1 MaxAbsoluteError, 2 AccumulatedRelativeError, "
         "3 RelativeEuclideanDistance, 4 KullbackLeiblerDivergence, 5 StandardDeviation, 6 MeanAbsoluteError, "
         "7 RootMeanSquareError, 8 MaxRelativeError, 9 MeanRelativeError, and your plug-ins",
         request_.algorithms);
-    line_.option("--tolerance", "X",
-                 "no error up to X is a divergence (default: 0.0078; with bfloat16 0.0625; quantised 0.5)",
-                 [this](const Value& value) { request_.tolerance = value.positive_real(); });
-    line_.flag("-overflow_detection,--overflow_detection",
-               "add the column OverFlow: does a float16 reach 65504?", request_.detect_overflow);
-    line_.option("-max,--max_cmp_size", "BYTES",
-                 "measure only the start of each tensor (default: 0, all of it)",
-                 [this](const Value& value) { request_.most_bytes = value.integer(0); });
-    line_.option("-c,--custom_script_path", "FOLDER",
-                 "Python plug-ins: algorithm/alg_NAME.py and format_convert/convert_SRC_to_DST.py",
-                 request_.plugin_folder);
-    line_.option("-a,--algorithm_options", "TEXT",
-                 "options for plug-ins: 'NAME:key=value,key=value;NAME:...'", request_.algorithm_options);
-    line_.option("--plugin-timeout", "SECONDS",
-                 "give up on one call of a plug-in after this long (default: 60)",
-                 [this](const Value& value) { request_.plugin_timeout_seconds = value.positive_real(); });
+    line.option("--tolerance", "X",
+                "no error up to X is a divergence (default: 0.0078; with bfloat16 0.0625; quantised 0.5)",
+                [this](const Value& value) { request_.tolerance = value.positive_real(); });
+    line.flag("-overflow_detection,--overflow_detection",
+              "add the column OverFlow: does a float16 reach 65504?", request_.detect_overflow);
+    line.option("-max,--max_cmp_size", "BYTES",
+                "measure only the start of each tensor (default: 0, all of it)",
+                [this](const Value& value) { request_.most_bytes = value.integer(0); });
+    line.option("-c,--custom_script_path", "FOLDER",
+                "Python plug-ins: algorithm/alg_NAME.py and format_convert/convert_SRC_to_DST.py",
+                request_.plugin_folder);
+    line.option("-a,--algorithm_options", "TEXT", "options for plug-ins: 'NAME:key=value,key=value;NAME:...'",
+                request_.algorithm_options);
+    line.option("--plugin-timeout", "SECONDS",
+                "give up on one call of a plug-in after this long (default: 60)",
+                [this](const Value& value) { request_.plugin_timeout_seconds = value.positive_real(); });
   }
 
   void declare_single_tensor() {
-    line_.section("One tensor, element by element");
-    line_.option("-op,--op_name", "NAME", "the operator", single_.operator_name);
-    line_.option(spelling_.output_tensor, "N", "its output (default: 0)", [this](const Value& value) {
+    line.section("One tensor, element by element");
+    line.option("-op,--op_name", "NAME", "the operator", single_.operator_name);
+    line.option(spelling_.output_tensor, "N", "its output (default: 0)", [this](const Value& value) {
       single_.port = {compare::Direction::kOutput, value.integer(0)};
     });
-    line_.option("-i,--input_tensor", "N", "or its input", [this](const Value& value) {
+    line.option("-i,--input_tensor", "N", "or its input", [this](const Value& value) {
       single_.port = {compare::Direction::kInput, value.integer(0)};
     });
-    line_.option("-n,--topn", "N", "how many of the largest errors to list, up to 10000 (default: 20)",
-                 [this](const Value& value) {
-                   single_.top_count = static_cast<std::size_t>(value.integer(1, kMostTop));
-                 });
-    line_.option(
+    line.option("-n,--topn", "N", "how many of the largest errors to list, up to 10000 (default: 20)",
+                [this](const Value& value) {
+                  single_.top_count = static_cast<std::size_t>(value.integer(1, kMaxTopCount));
+                });
+    line.option(
         "-ml,--max_line", "N", "lines in each CSV, 10000 to 1000000 (default)", [this](const Value& value) {
-          parsed_.element_files.lines_per_file = value.integer(kLeastLinesPerFile, report::kMostLinesPerFile);
+          parsed_.element_files.lines_per_file = value.integer(kMinLinesPerFile, report::kMostLinesPerFile);
         });
-    line_.flag("--ignore_single_op_result", "do not list every element", omits_listing_);
+    line.flag("--ignore_single_op_result", "do not list every element", omits_listing_);
   }
 
   void declare_gates() {
     compare::GateRequest& gates = request_.gates;
-    line_.section("Gates, which fail with exit status 1");
-    line_.repeated(
+    line.section("Gates, which fail with exit status 1");
+    line.repeated(
         "--fail-on", "LIST",
         "any of divergence, overflow, unmatched. divergence avoids false alarms, and so misses small faults "
         "in bfloat16 and most in a quantised run: for those use --baseline, or --fail-if on the outputs",
         gates.fail_on);
-    line_.repeated("--fail-if", "CONDITION", "such as 'CosineSimilarity<0.999'; may be repeated",
-                   gates.fail_if);
-    line_.option("--gate", "FILE.yaml", "conditions from a file, with exceptions for some operators",
-                 gates.gate_path);
-    line_.option("--baseline", "CSV",
-                 "an earlier result (in batch mode, their folder): fail where the error has grown",
-                 gates.baseline_path);
-    line_.option("--baseline-factor", "X", "by more than this factor (default: 2)",
-                 [&gates](const Value& value) { gates.baseline_factor = value.positive_real(); });
+    line.repeated("--fail-if", "CONDITION", "such as 'CosineSimilarity<0.999'; may be repeated",
+                  gates.fail_if);
+    line.option("--gate", "FILE.yaml", "conditions from a file, with exceptions for some operators",
+                gates.gate_path);
+    line.option("--baseline", "CSV",
+                "an earlier result (in batch mode, their folder): fail where the error has grown",
+                gates.baseline_path);
+    line.option("--baseline-factor", "X", "by more than this factor (default: 2)",
+                [&gates](const Value& value) { gates.baseline_factor = value.positive_real(); });
   }
 
   void check_scan() const {
@@ -238,7 +240,7 @@ class CompareParser {
         {"-m", first_name(spelling_.target), first_name(spelling_.network), first_name(spelling_.output),
          "-v", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--junit", "--json",
          "--jobs", "--quiet", "--verbose", "--mpi"});
-    for (const std::string& name : line_.given()) {
+    for (const std::string& name : line.given()) {
       if (std::ranges::count(allowed, name) > 0) continue;
       fail("{} needs goldens ({}); without them the dumps are only scanned for NaN and overflow", name,
            first_name(spelling_.golden));
@@ -247,20 +249,21 @@ class CompareParser {
 
   void exclude(std::string_view name, std::initializer_list<std::string_view> others) const {
     for (const std::string_view other : others) {
-      if (line_.has(name) && line_.has(other)) fail("{} and {} exclude each other", name, other);
+      if (line.has(name) && line.has(other)) fail("{} and {} exclude each other", name, other);
     }
   }
 
-  void depend_on(std::string_view name, std::initializer_list<std::string_view> dependants) const {
-    for (const std::string_view dependant : dependants) {
-      if (line_.has(dependant) && !line_.has(name)) fail("{} needs {}", dependant, name);
+  /// Throws an Error if one of the dependents is given without the option `name`.
+  void require_for(std::string_view name, std::initializer_list<std::string_view> dependents) const {
+    for (const std::string_view dependent : dependents) {
+      if (line.has(dependent) && !line.has(name)) fail("{} needs {}", dependent, name);
     }
   }
 
-  /// Of other options the last counts, which here would switch a gate off unseen.
+  /// Usually the last value of a repeated option wins. For these options that would silently drop a gate.
   void allow_once(std::initializer_list<std::string_view> names) const {
     for (const std::string_view name : names) {
-      if (std::ranges::count(line_.given(), name) > 1) fail("{} can be given only once", name);
+      if (std::ranges::count(line.given(), name) > 1) fail("{} can be given only once", name);
     }
   }
 
@@ -271,17 +274,17 @@ class CompareParser {
     exclude("-r", {"-s"});
     exclude("-i", {output_tensor});
     exclude("-map", {"--fail-on", "--fail-if", "--gate", "--baseline", "--junit", "--report"});
-    depend_on("-op", {output_tensor, "-i", "-n", "-ml", "--ignore_single_op_result"});
-    depend_on("--baseline", {"--baseline-factor"});
-    const bool is_whole_run = !line_.has("-op") && !line_.has("-r") && !line_.has("-s") &&
-                              !request_.map_only && is_folder(request_.target_path);
+    require_for("-op", {output_tensor, "-i", "-n", "-ml", "--ignore_single_op_result"});
+    require_for("--baseline", {"--baseline-factor"});
+    const bool is_whole_run = !line.has("-op") && !line.has("-r") && !line.has("-s") && !request_.map_only &&
+                              is_folder(request_.target_path);
     parsed_.advises = parsed_.advises && is_whole_run;
   }
 
   void check_output_files() const {
     if (path_exists(parsed_.output_folder) && !is_folder(parsed_.output_folder))
       fail_file(parsed_.output_folder, "is a file; {} names a folder", first_name(spelling_.output));
-    if (line_.has("--junit") && parsed_.junit_path == parsed_.report_path)
+    if (line.has("--junit") && parsed_.junit_path == parsed_.report_path)
       fail("--report and --junit both name {}", parsed_.junit_path);
     for (const std::string* output : {&parsed_.report_path, &parsed_.junit_path}) {
       if (is_folder(*output) || output->ends_with('/'))
@@ -302,7 +305,6 @@ class CompareParser {
 
   const Spelling& spelling_;
   bool as_msprobe_;
-  CommandLine line_{"compare", kCompareIntroduction, kCompareExamples};
   CompareArguments parsed_;
   compare::Request& request_ = parsed_.request;
   compare::SingleTensorRequest single_;
@@ -311,14 +313,19 @@ class CompareParser {
 
 }  // namespace
 
-bool names_framework_dumps(Arguments arguments) {
+std::unique_ptr<Command> make_compare_command() { return std::make_unique<CompareCommand>(false); }
+std::unique_ptr<Command> make_compare_offline_data_command() {
+  return std::make_unique<CompareCommand>(true);
+}
+
+bool selects_offline_data(Arguments arguments) {
+  return is_msprobe_spelling(arguments) && asks_for_offline_data(arguments);
+}
+
+bool selects_framework_dumps(Arguments arguments) {
   if (is_msprobe_spelling(arguments)) return !asks_for_offline_data(arguments);
   return has_option(arguments, {"-i", "--input_path"}) &&
          !has_option(arguments, {"-g", "--golden_dump_path", "-op", "--op_name"});
-}
-
-CompareArguments parse_compare_arguments(Arguments arguments) {
-  return CompareParser(is_msprobe_spelling(arguments)).parse(arguments);
 }
 
 }  // namespace ascendtool::cli

@@ -4,7 +4,6 @@
 
 #include "accuracy/compare/request.h"
 #include "accuracy/report/operators/element_files.h"
-#include "command_line.h"
 #include "console.h"
 
 namespace ascendtool::cli {
@@ -21,10 +20,7 @@ struct CompareArguments {
   bool is_scan() const { return request.golden_path.empty(); }
 };
 
-/// Whether the line is for the dumps of PyTorch or MindSpore, where several options mean other things.
-bool names_framework_dumps(Arguments arguments);
-
-/// Throws as `CommandLine::parse` does.
-CompareArguments parse_compare_arguments(Arguments arguments);
+/// Compares the dumps, or scans them if there is no golden. Writes the results and prints the summary.
+ExitStatus run_operator_comparison(const CompareArguments& arguments, const Processes& processes);
 
 }  // namespace ascendtool::cli

@@ -1,5 +1,3 @@
-#include "completions.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,32 +5,35 @@
 #include <ranges>
 
 #include "base/text/text.h"
+#include "command_help.h"
 
 namespace ascendtool::cli {
 namespace {
 
-/// What can be offered for an option's value.
-struct Offer {
+/// Says what the shell can suggest for the value of an option.
+struct ValueCompletion {
   enum Kind : std::uint8_t { kNothing, kFolders, kFiles, kWords };
 
   Kind kind = kNothing;
-  std::string words;  ///< with spaces between
+  std::string words;  ///< separated by spaces
 };
 
-/// By its name: capitals stand for something else, and all other words for themselves.
-Offer offer_for(std::string_view value_name) {
+/// The name of the value decides: a name with capitals is a placeholder, and any other lists the literal
+/// choices.
+ValueCompletion completion_for(std::string_view value_name) {
   constexpr auto kFileWords =
       std::to_array<std::string_view>({"FILE", "PATH", "DUMPS", "MODEL", "JSON", "CSV", "OTHER", ".json"});
-  if (value_name == "FOLDER" || value_name == "STORE") return {Offer::kFolders};
+  if (value_name == "FOLDER" || value_name == "STORE") return {ValueCompletion::kFolders};
   if (std::ranges::any_of(kFileWords, [&](std::string_view word) { return contains(value_name, word); }))
-    return {Offer::kFiles};
+    return {ValueCompletion::kFiles};
   if (std::ranges::any_of(value_name, [](char c) { return c >= 'A' && c <= 'Z'; })) return {};
-  return {Offer::kWords, replace_all(value_name, "|", " ")};
+  return {ValueCompletion::kWords, replace_all(value_name, "|", " ")};
 }
 
 bool is_optional(const OptionHelp& option) { return option.value_name.starts_with('['); }
 
-/// For `case`, over the command and the words behind it, each between spaces.
+/// Returns a pattern for `case`. It is matched against the command and its arguments, each with spaces around
+/// it.
 std::string pattern_of(const CommandPage& page) {
   if (page.form.empty()) return fmt::format("' {} '*", page.command);
   std::vector<std::string> patterns;
@@ -67,19 +68,19 @@ _ascendtool() {{
 complete -F _ascendtool ascendtool
 )sh";
 
-std::string bash_offer(const Offer& offer) {
-  if (offer.kind == Offer::kFiles) return ":files";
-  return offer.kind == Offer::kFolders ? ":folders" : offer.words;
+std::string bash_words(const ValueCompletion& completion) {
+  if (completion.kind == ValueCompletion::kFiles) return ":files";
+  return completion.kind == ValueCompletion::kFolders ? ":folders" : completion.words;
 }
 
 std::string bash_page(const CommandPage& page) {
-  std::string names = page.switch_of_form.empty() ? "--help" : "--help " + page.switch_of_form;
+  std::string names = page.form_switch.empty() ? "--help" : "--help " + page.form_switch;
   std::string values;
   for (const OptionHelp& option : page.help.options) {
     names += " " + join(option.names, " ");
     if (option.value_name.empty()) continue;
     values += fmt::format("      {}) offer='{}' ;;\n", join(option.names, " | "),
-                          bash_offer(offer_for(option.value_name)));
+                          bash_words(completion_for(option.value_name)));
   }
   if (page.help.takes_paths) values += "      *) offer=:files ;;\n";
   return fmt::format("    {})\n      options='{}'\n      case $before in\n{}      esac\n      ;;\n",
@@ -111,7 +112,7 @@ if [[ $funcstack[1] == _ascendtool ]]; then _ascendtool "$@"; else compdef _asce
 
 std::string shell_quoted(std::string_view text) { return "'" + replace_all(text, "'", "'\\''") + "'"; }
 
-/// For a field of an `_arguments` specification.
+/// Escapes the text for a field of an `_arguments` specification.
 std::string zsh_field(std::string_view text) {
   std::string field;
   for (const char c : text) field += contains("\\[]:", {&c, 1}) ? std::string{'\\', c} : std::string{c};
@@ -120,10 +121,11 @@ std::string zsh_field(std::string_view text) {
 
 std::string zsh_value(const OptionHelp& option) {
   if (option.value_name.empty()) return "";
-  const Offer offer = offer_for(option.value_name);
-  const std::array<std::string, 4> actions{" ", "_files -/", "_files", "(" + offer.words + ")"};  // by Kind
+  const ValueCompletion completion = completion_for(option.value_name);
+  // The actions are in the order of ValueCompletion::Kind.
+  const std::array<std::string, 4> actions{" ", "_files -/", "_files", "(" + completion.words + ")"};
   return fmt::format("{}{}:{}", is_optional(option) ? "::" : ":", zsh_field(option.value_name),
-                     actions[offer.kind]);
+                     actions[completion.kind]);
 }
 
 std::string zsh_page(const CommandPage& page) {
@@ -134,8 +136,8 @@ std::string zsh_page(const CommandPage& page) {
                                                zsh_field(option.text), zsh_value(option))));
     }
   }
-  if (!page.switch_of_form.empty())
-    lines.push_back(shell_quoted(page.switch_of_form + "[another form of this command]"));
+  if (!page.form_switch.empty())
+    lines.push_back(shell_quoted(page.form_switch + "[another form of this command]"));
   if (page.help.takes_paths) lines.push_back(shell_quoted("*:path:_files"));
   return fmt::format("  {})\n    {}\n    ;;\n", pattern_of(page), join(lines, " \\\n      "));
 }

@@ -15,11 +15,11 @@
 namespace ascendtool::cli {
 namespace {
 
-constexpr std::int64_t kMostJobs = 4096;
+constexpr std::int64_t kMaxJobs = 4096;
 constexpr std::size_t kBarWidth = 40;
 constexpr auto kRedrawInterval = std::chrono::milliseconds(100);
 
-bool is_colour_forbidden = false;
+bool is_colour_disabled = false;
 
 std::string_view environment(const char* name) {
   const char* const value = std::getenv(name);
@@ -35,7 +35,7 @@ void CommonOptions::declare(CommandLine& line) {
   line.section("General");
   line.flag("--json", "print one JSON document instead of the summary", json);
   line.option("--jobs", "N", "threads to use (default: every core)",
-              [this](const Value& value) { jobs = static_cast<unsigned>(value.integer(1, kMostJobs)); });
+              [this](const Value& value) { jobs = static_cast<unsigned>(value.integer(1, kMaxJobs)); });
   line.flag("--quiet", "log errors only, and show no progress", quiet);
   line.flag("--verbose", "log each step", verbose);
 }
@@ -60,8 +60,8 @@ void print_result(std::string_view text) {
   }
 }
 
-bool prints_in_colour() { return !is_colour_forbidden && wants_colour(STDOUT_FILENO); }
-void forbid_colour() { is_colour_forbidden = true; }
+bool prints_in_colour() { return !is_colour_disabled && wants_colour(STDOUT_FILENO); }
+void disable_colour() { is_colour_disabled = true; }
 Screen make_screen() { return Screen(prints_in_colour()); }
 
 ExitStatus report_unreadable(std::span<const FileError> unreadable) {

@@ -30,34 +30,34 @@ struct CommonOptions {
   void declare(CommandLine& line);
 };
 
-/// This process's place in a job. Without --mpi it is the only one.
+/// Describes the role of this process in a job. Without --mpi it is the only process.
 struct Processes {
   Peers* peers = nullptr;
-  unsigned cores = 0;  ///< its share of those that it may use; 0 for all
+  unsigned cores = 0;  ///< the number of cores for this process, or 0 for all
 
-  /// Then it only works for rank 0, and neither writes results nor prints.
+  /// A helper only does work for rank 0. It writes no results and prints nothing.
   bool is_helper() const;
 };
 
-/// Sends logs to stderr. To be called before anything else.
+/// Sends logs to stderr. Call this before anything else.
 void start_logging();
-/// May have several lines.
+/// The message may have several lines.
 void log_error(std::string_view message);
 
 /// Writes the result to stdout. Throws an Error if that fails.
 void print_result(std::string_view text);
 
-/// Whether stdout is a terminal that wants it.
+/// Returns whether stdout is a terminal and colour is allowed.
 bool prints_in_colour();
-void forbid_colour();
+void disable_colour();
 Screen make_screen();
 
-/// Names each of the files on stderr, and returns the exit status for having met them.
+/// Logs each error, and returns kSomeUnreadable if there is any.
 ExitStatus report_unreadable(std::span<const FileError> unreadable);
 
 enum class ProgressUnit : std::uint8_t { kItems, kBytes };
 
-/// Appears on a terminal once a step has taken long enough to wonder.
+/// The bar appears only after half a second, so short runs do not show it.
 class ProgressBar {
  public:
   explicit ProgressBar(ProgressUnit unit) : unit_(unit) {}
@@ -65,7 +65,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// Safe on any thread.
+  /// This may be called on any thread.
   void update(std::size_t done, std::size_t total);
 
  private:
@@ -79,7 +79,7 @@ class ProgressBar {
   bool visible_ = false;
 };
 
-/// A job whose messages and progress go to stderr, as much of them as the options ask for.
+/// A job that sends its messages and progress to stderr. --quiet and --verbose decide how much is shown.
 class ConsoleJob : public Job {
  public:
   explicit ConsoleJob(const CommonOptions& options, ProgressUnit unit = ProgressUnit::kItems,

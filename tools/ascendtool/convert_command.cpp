@@ -37,7 +37,8 @@ Format format_of(const Value& value) {
   return *format;
 }
 
-/// An operator's name, and so a dump's, may hold commas.
+/// A path that exists is not split, because the name of a dump file contains an operator's name, which may
+/// have commas.
 std::vector<std::string> paths_of(const Value& value) {
   if (path_exists(value.text)) return {value.text};
   std::vector<std::string> paths;
@@ -89,7 +90,7 @@ void check_combinations(const CommandLine& line) {
   }
 }
 
-/// Scripts written for msaccucmp pass these with folders, and count on getting every tensor.
+/// Scripts written for msaccucmp pass -o, -i and -s together with a folder, and still expect every tensor.
 void drop_options_for_one_dump(convert::ConvertRequest& request, Job& job) {
   const bool is_one_dump = request.paths.size() == 1 && !is_folder(request.paths.front());
   if (is_one_dump || !request.layout || (!request.only && !request.layout->shape)) return;
@@ -105,26 +106,32 @@ std::string summary_text(const convert::Conversion& conversion) {
   return screen.text();
 }
 
-}  // namespace
-
-ExitStatus convert_command(Arguments arguments) {
-  CommandLine line("convert", kConvertIntroduction, kConvertExamples);
+struct ConvertCommand final : Command {
   convert::ConvertRequest request;
   convert::LayoutChange change;
   CommonOptions common;
-  declare_files(line, request);
-  declare_layout(line, request, change);
-  common.declare(line);
-  line.parse(arguments);
-  check_combinations(line);
-  if (line.has("-f")) request.layout = change;
 
-  ConsoleJob job(common);
-  drop_options_for_one_dump(request, job);
-  const convert::Conversion conversion = convert::convert_dumps(request, job);
-  const ExitStatus status = report_unreadable(conversion.errors());
-  print_result(common.json ? report::summary_json(conversion) : summary_text(conversion));
-  return status;
-}
+  ConvertCommand() : Command("convert", kConvertIntroduction, kConvertExamples) {
+    declare_files(line, request);
+    declare_layout(line, request, change);
+    common.declare(line);
+  }
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    check_combinations(line);
+    if (line.has("-f")) request.layout = change;
+
+    ConsoleJob job(common);
+    drop_options_for_one_dump(request, job);
+    const convert::Conversion conversion = convert::convert_dumps(request, job);
+    const ExitStatus status = report_unreadable(conversion.errors());
+    print_result(common.json ? report::summary_json(conversion) : summary_text(conversion));
+    return status;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_convert_command() { return std::make_unique<ConvertCommand>(); }
 
 }  // namespace ascendtool::cli

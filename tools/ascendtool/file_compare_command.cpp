@@ -11,14 +11,15 @@ constexpr const char* kFileCompareIntroduction =
     R"(Compares two .npy or .pt files, and saves eight metrics in file_result_TIME.txt.
 It takes the options of `msaccucmp.py file_compare`. `ascendtool compare` has more metrics, and gates.
 
-Usage: ascendtool file_compare -m MINE -g GOLDEN [OPTION...]
+Usage: ascendtool file_compare -m TARGET -g GOLDEN [OPTION...]
 
 Exit status: 0 done; 2 bad usage, an unreadable file, or shapes that differ.
 )";
 
-constexpr const char* kFileCompareExamples = "  ascendtool file_compare -m mine.npy -g golden.npy -out out\n";
+constexpr const char* kFileCompareExamples =
+    "  ascendtool file_compare -m target.npy -g golden.npy -out out\n";
 
-/// All but KullbackLeiblerDivergence and StandardDeviation.
+/// These are all the metrics except KullbackLeiblerDivergence and StandardDeviation.
 constexpr const char* kMetricNumbers = "0,1,2,3,6,7,8,9";
 
 std::string summary_text(const compare::Run& run, const std::vector<std::string>& files) {
@@ -28,29 +29,35 @@ std::string summary_text(const compare::Run& run, const std::vector<std::string>
   return screen.text();
 }
 
-}  // namespace
-
-ExitStatus file_compare_command(Arguments arguments) {
-  CommandLine line("file_compare", kFileCompareIntroduction, kFileCompareExamples);
+struct FileCompareCommand final : Command {
   compare::Request request{.algorithms = {kMetricNumbers}};
   std::string output_folder = ".";
   CommonOptions common;
-  line.option("-m,--my_dump_path", "FILE", "my tensor", request.target_path);
-  line.option("-g,--golden_dump_path", "FILE", "the golden tensor", request.golden_path);
-  line.option("-out,--output", "FOLDER", "where the result goes (default: .)", output_folder);
-  common.declare(line);
-  line.parse(arguments);
-  line.require("-m");
-  line.require("-g");
-  for (const std::string* path : {&request.target_path, &request.golden_path}) {
-    if (is_folder(*path)) throw FileError(*path, "is a folder; `ascendtool compare` takes folders");
+
+  FileCompareCommand() : Command("file_compare", kFileCompareIntroduction, kFileCompareExamples) {
+    line.option("-m,--my_dump_path", "FILE", "the target tensor", request.target_path);
+    line.option("-g,--golden_dump_path", "FILE", "the golden tensor", request.golden_path);
+    line.option("-out,--output", "FOLDER", "where the result goes (default: .)", output_folder);
+    common.declare(line);
   }
 
-  ConsoleJob job(common);
-  const compare::Run run = compare::run_comparison(request, job);
-  const std::vector files{report::write_file_result(run, output_folder)};
-  print_result(common.json ? report::summary_json(run, files) : summary_text(run, files));
-  return ExitStatus::kDone;
-}
+  ExitStatus run(const Processes& /*processes*/) override {
+    line.require("-m");
+    line.require("-g");
+    for (const std::string* path : {&request.target_path, &request.golden_path}) {
+      if (is_folder(*path)) throw FileError(*path, "is a folder; `ascendtool compare` takes folders");
+    }
+
+    ConsoleJob job(common);
+    const compare::Run run = compare::run_comparison(request, job);
+    const std::vector files{report::write_file_result(run, output_folder)};
+    print_result(common.json ? report::summary_json(run, files) : summary_text(run, files));
+    return ExitStatus::kDone;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_file_compare_command() { return std::make_unique<FileCompareCommand>(); }
 
 }  // namespace ascendtool::cli

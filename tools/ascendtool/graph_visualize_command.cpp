@@ -23,7 +23,7 @@ constexpr const char* kGraphVisualizeExamples =
   ascendtool graph-visualize -tp a -gp b -o out --rank_size 8 1 --tp 4 1 --pp 2 1
 )";
 
-/// Each has a value for the target, and one for the golden if there is one.
+/// Each list has a value for the target, and a second one for the golden if there is a golden.
 struct MergeOptions {
   std::vector<std::string> rank_counts, tensor, pipeline, virtual_pipeline, orders;
   std::string file_type = "db";
@@ -67,35 +67,40 @@ struct MergeOptions {
   }
 };
 
-}  // namespace
-
-ExitStatus graph_visualize_command(Arguments arguments) {
-  CommandLine line("graph-visualize", kGraphVisualizeIntroduction, kGraphVisualizeExamples);
+struct GraphVisualizeCommand final : Command {
   ModuleOptions options;
   MergeOptions merge;
-  options.declare_inputs(line);
-  line.section("Output");
-  line.option("-o,--output_path", "FOLDER", "where the results go", options.output_folder);
-  line.flag("-oc,--overflow_check", "grade the nodes that make, pass on or swallow NaN and Inf",
-            options.request.checks_overflow);
-  options.declare_matching(line);
-  merge.declare(line);
-  options.declare_gates_and_general(line);
-  line.flag("-progress_log,--is_print_progress_log", "the same as --verbose", options.common.verbose);
-  line.parse(arguments);
 
-  line.require("-o");
-  options.page_path = join_path(options.output_folder, "index.html");
-  options.complete(line);
-  compare::modules::Request& request = options.request;
-  if (auto parallelism = merge.parallelism(request.has_golden() ? 2 : 1); !parallelism.empty())
-    request.parallelism = std::move(parallelism);
-  if (!request.parallelism.empty() && !request.ranks.empty())
-    fail("--rank and --rank_size exclude each other: a merge needs every rank");
-  options.writes_dumps = merge.file_type == "json" && !request.parallelism.empty();
-  if (merge.file_type == "json" && !options.writes_dumps)
-    options.warnings.emplace_back("--file_type json has no effect without --rank_size");
-  return run_module_comparison(options);
-}
+  GraphVisualizeCommand() : Command("graph-visualize", kGraphVisualizeIntroduction, kGraphVisualizeExamples) {
+    options.declare_inputs(line);
+    line.section("Output");
+    line.option("-o,--output_path", "FOLDER", "where the results go", options.output_folder);
+    line.flag("-oc,--overflow_check", "grade the nodes that make, pass on or swallow NaN and Inf",
+              options.request.checks_overflow);
+    options.declare_matching(line);
+    merge.declare(line);
+    options.declare_gates_and_general(line);
+    line.flag("-progress_log,--is_print_progress_log", "the same as --verbose", options.common.verbose);
+  }
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    line.require("-o");
+    options.page_path = join_path(options.output_folder, "index.html");
+    options.complete(line);
+    compare::modules::Request& request = options.request;
+    if (auto parallelism = merge.parallelism(request.has_golden() ? 2 : 1); !parallelism.empty())
+      request.parallelism = std::move(parallelism);
+    if (!request.parallelism.empty() && !request.ranks.empty())
+      fail("--rank and --rank_size exclude each other: a merge needs every rank");
+    options.writes_dumps = merge.file_type == "json" && !request.parallelism.empty();
+    if (merge.file_type == "json" && !options.writes_dumps)
+      options.warnings.emplace_back("--file_type json has no effect without --rank_size");
+    return run_module_comparison(options);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_graph_visualize_command() { return std::make_unique<GraphVisualizeCommand>(); }
 
 }  // namespace ascendtool::cli

@@ -17,7 +17,7 @@ Exit status: 0 done; 2 bad usage or nothing readable; 3 done, but some file was 
 
 constexpr const char* kInspectExamples =
     R"(  ascendtool inspect dump/Conv2D.conv1.4.3.1700000000004000
-  ascendtool inspect mine.npy golden.pt
+  ascendtool inspect target.npy golden.pt
   ascendtool inspect model.om
   ascendtool inspect dump --json
 )";
@@ -28,25 +28,31 @@ std::string summary_text(const convert::Inspection& inspection) {
   return screen.text();
 }
 
+struct InspectCommand final : Command {
+  std::vector<std::string> paths;
+  dump::DumpVersion version = dump::DumpVersion::kTwo;
+  CommonOptions common;
+
+  InspectCommand() : Command("inspect", kInspectIntroduction, kInspectExamples) {
+    line.positionals(paths);
+    line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
+                [&](const Value& value) { version = static_cast<dump::DumpVersion>(value.integer(1, 2)); });
+    common.declare(line);
+  }
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    if (paths.empty()) fail("inspect needs a file or folder; see `ascendtool inspect --help`");
+
+    ConsoleJob job(common);
+    const convert::Inspection inspection = convert::inspect_files(paths, version, job);
+    const ExitStatus status = report_unreadable(inspection.unreadable);
+    print_result(common.json ? report::summary_json(inspection) : summary_text(inspection));
+    return status;
+  }
+};
+
 }  // namespace
 
-ExitStatus inspect_command(Arguments arguments) {
-  CommandLine line("inspect", kInspectIntroduction, kInspectExamples);
-  std::vector<std::string> paths;
-  auto version = dump::DumpVersion::kTwo;
-  CommonOptions common;
-  line.positionals(paths);
-  line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
-              [&](const Value& value) { version = static_cast<dump::DumpVersion>(value.integer(1, 2)); });
-  common.declare(line);
-  line.parse(arguments);
-  if (paths.empty()) fail("inspect needs a file or folder; see `ascendtool inspect --help`");
-
-  ConsoleJob job(common);
-  const convert::Inspection inspection = convert::inspect_files(paths, version, job);
-  const ExitStatus status = report_unreadable(inspection.unreadable);
-  print_result(common.json ? report::summary_json(inspection) : summary_text(inspection));
-  return status;
-}
+std::unique_ptr<Command> make_inspect_command() { return std::make_unique<InspectCommand>(); }
 
 }  // namespace ascendtool::cli

@@ -1,8 +1,7 @@
-#include "manual_page.h"
-
 #include <fmt/core.h>
 
 #include "base/text/text.h"
+#include "command_help.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -42,7 +41,7 @@ std::string escaped(std::string_view text) {
   return replace_all(roff, "`", "\\(ga");
 }
 
-/// The guard keeps a leading dot from being a request.
+/// The prefix stops roff from reading a leading dot as a request.
 std::string line_of(std::string_view text) { return "\\&" + escaped(text) + "\n"; }
 
 std::string introduction_of(const CommandHelp& help) {

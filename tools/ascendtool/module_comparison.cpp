@@ -14,8 +14,8 @@ namespace {
 namespace modules = report::modules;
 using compare::modules::View;
 
-/// People correct a suggestion by hand, and then repeat the command from their shell's history.
-void keep_earlier_mapping(const std::string& path, const std::string& rules, Job& job) {
+/// Users correct a suggested mapping by hand and then repeat the command, which would overwrite the edits.
+void back_up_earlier_mapping(const std::string& path, const std::string& rules, Job& job) {
   if (!path_exists(path)) return;
   const File file(path);
   const std::string earlier = file.read(0, file.size());
@@ -26,7 +26,7 @@ void keep_earlier_mapping(const std::string& path, const std::string& rules, Job
                        write_file(copy, earlier)));
 }
 
-/// The files that the options ask for. None has its name before the whole run has succeeded.
+/// Writes the files that the options ask for. They get their final names only if the whole run succeeds.
 class Outputs {
  public:
   explicit Outputs(const ModuleOptions& options) : options_(options) {
@@ -39,7 +39,7 @@ class Outputs {
   void add(const modules::Result& result, Workers& workers) {
     for (const mapping::ModuleTree* side : {&result.target, &result.golden}) protect_dump(side->source.path);
     if (result.view == View::kGraph && !graph_) graph_.emplace(options_.output_folder);
-    // Side by side, as one waits for the disk while the other compresses.
+    // The two writers run in parallel, because one waits for the disk while the other compresses.
     workers.for_each(2, [&](std::size_t writer) {
       if (writer == 0 && pages_) pages_->add(result, workers);
       if (writer == 1 && graph_) graph_->add(result, workers);
@@ -61,7 +61,7 @@ class Outputs {
       }
       if (run.layer_mapping && options_.request.suggests_mapping) {
         const std::string rules = mapping::mapping_yaml(*run.layer_mapping);
-        keep_earlier_mapping(options_.suggestion_path, rules, job);
+        back_up_earlier_mapping(options_.suggestion_path, rules, job);
         files.push_back(write_file(options_.suggestion_path, rules));
       }
     });

@@ -19,7 +19,7 @@ std::vector<std::uint64_t> whole_numbers(const Value& value) {
   return numbers;
 }
 
-/// Names the files in a folder that was passed in place of one.
+/// Throws a FileError if the path is a folder. The message suggests the files in it.
 void refuse_folder(std::string_view option, const std::string& path, std::string_view extension,
                    std::string_view otherwise = "") {
   constexpr std::size_t kFilesShown = 3;
@@ -36,9 +36,9 @@ void refuse_folder(std::string_view option, const std::string& path, std::string
 
 void ModuleOptions::declare_inputs(CommandLine& line) {
   line.section("Input");
-  line.option("-tp,--target_path", "PATH", "the dumps under test: a run, a step, a rank, or one dump.json",
+  line.option("-tp,--target_path", "PATH", "the target dumps: a run, a step, a rank, or one dump.json",
               request.target_path);
-  line.option("-gp,--golden_path", "PATH", "the reference, at the same level", request.golden_path);
+  line.option("-gp,--golden_path", "PATH", "the golden dumps, at the same level", request.golden_path);
   line.option("-i,--input_path", "compare.json", "npu_path and bench_path, in place of those two",
               input_file_);
   line.option("--step", "N,N,...", "only these steps",

@@ -15,18 +15,18 @@ class ModuleOptions {
   compare::modules::Request request;
   CommonOptions common;
   std::string output_folder;
-  std::string page_path;  ///< empty for no page
+  std::string page_path;  ///< It is empty if no page is wanted.
   std::string junit_path;
   std::string suggestion_path;
   bool writes_workbooks = false;
   bool writes_dumps = false;
-  std::vector<std::string> warnings;  ///< about the options, to be logged once the job has begun
+  std::vector<std::string> warnings;  ///< warnings about the options, logged when the job starts
 
   void declare_inputs(CommandLine& line);
   void declare_matching(CommandLine& line);
   void declare_gates_and_general(CommandLine& line);
 
-  /// After parsing: reads compare.json, and throws an Error for what does not go together.
+  /// Call this after parsing. It reads compare.json, and throws an Error for options that conflict.
   void complete(const CommandLine& line);
 
  private:
@@ -36,7 +36,7 @@ class ModuleOptions {
   std::string input_file_;
 };
 
-/// Compares, writes, prints.
+/// Compares the dumps, writes the results and prints the summary.
 ExitStatus run_module_comparison(const ModuleOptions& options, const Processes& processes = {});
 
 }  // namespace ascendtool::cli

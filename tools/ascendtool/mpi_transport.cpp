@@ -22,18 +22,18 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kTag = 0;
-// MPI's own waiting spins, and would take a core from the work. So we sleep between looks, for a small part
-// of the time that has passed without a message.
-constexpr int kSilencePerPause = 16;
+// MPI's blocking calls spin, which would take a core from the work. So we poll, and sleep in between for a
+// fraction of the time since the last message.
+constexpr int kIdleTimePerPause = 16;
 constexpr Clock::duration kShortestPause = std::chrono::microseconds(20);
 constexpr Clock::duration kLongestPause = std::chrono::milliseconds(1);
 
-/// A message that is under way, in either direction.
+/// A message that is being sent or received.
 struct Transfer {
   Transport::Message message;
   MPI_Request request = MPI_REQUEST_NULL;
 
-  bool has_ended() {
+  bool is_complete() {
     int is_done = 0;
     MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
     return is_done != 0;
@@ -68,17 +68,17 @@ class MpiTransport final : public Transport {
     for (;;) {
       std::unique_lock lock(mutex_);
       if (std::optional<Message> message = poll()) return std::move(*message);
-      const Clock::duration silence = Clock::now() - last_traffic_;
+      const Clock::duration idle_time = Clock::now() - last_traffic_;
       lock.unlock();
-      std::this_thread::sleep_for(std::clamp(silence / kSilencePerPause, kShortestPause, kLongestPause));
+      std::this_thread::sleep_for(std::clamp(idle_time / kIdleTimePerPause, kShortestPause, kLongestPause));
     }
   }
 
  private:
   std::optional<Message> poll() {
-    while (!outgoing_.empty() && outgoing_.front().has_ended()) outgoing_.pop_front();
+    while (!outgoing_.empty() && outgoing_.front().is_complete()) outgoing_.pop_front();
     while (begin_receiving()) last_traffic_ = Clock::now();
-    const auto arrived = std::ranges::find_if(incoming_, &Transfer::has_ended);
+    const auto arrived = std::ranges::find_if(incoming_, &Transfer::is_complete);
     if (arrived == incoming_.end()) return std::nullopt;
     Message message = std::move(arrived->message);
     incoming_.erase(arrived);
@@ -87,11 +87,11 @@ class MpiTransport final : public Transport {
   }
 
   bool begin_receiving() {
-    int is_there = 0;
+    int has_message = 0;
     MPI_Message handle = MPI_MESSAGE_NULL;
     MPI_Status status{};
-    MPI_Improbe(MPI_ANY_SOURCE, kTag, MPI_COMM_WORLD, &is_there, &handle, &status);
-    if (is_there == 0) return false;
+    MPI_Improbe(MPI_ANY_SOURCE, kTag, MPI_COMM_WORLD, &has_message, &handle, &status);
+    if (has_message == 0) return false;
     int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
     Transfer& transfer = incoming_.emplace_back(Message{status.MPI_SOURCE, std::string(size, '\0')});
@@ -101,14 +101,15 @@ class MpiTransport final : public Transport {
 
   int rank_ = 0;
   int size_ = 1;
-  std::mutex mutex_;  // for every call of MPI
-  // Lists, since MPI holds pointers into their items.
+  std::mutex mutex_;  // It guards every MPI call.
+  // These are lists, because MPI holds pointers into their items.
   std::list<Transfer> outgoing_;
   std::list<Transfer> incoming_;
   Clock::time_point last_traffic_ = Clock::now();
 };
 
-/// Launchers bind a process to a core, to a socket or to nothing, so the number on the node would not tell.
+/// A launcher binds each process to a core, to a socket or to nothing. So we compare the affinity masks
+/// instead of counting the processes on the node.
 unsigned count_sharing_cores() {
   cpu_set_t own{};
   ::sched_getaffinity(0, sizeof own, &own);

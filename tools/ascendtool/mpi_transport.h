@@ -7,12 +7,12 @@
 namespace ascendtool::cli {
 
 struct MpiProcess {
-  std::unique_ptr<Transport> transport;  ///< MPI ends with it
-  /// How many processes of the job may run on the same cores as this one, itself included.
+  std::unique_ptr<Transport> transport;  ///< Destroying it finalizes MPI.
+  /// The number of processes of the job that may run on the same cores as this one, including itself.
   unsigned sharing_cores = 1;
 };
 
-/// Once in a process. Throws an Error.
+/// Call this at most once in a process. Throws an Error if MPI does not allow threads.
 MpiProcess start_mpi();
 
 }  // namespace ascendtool::cli

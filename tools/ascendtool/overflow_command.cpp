@@ -22,7 +22,7 @@ constexpr const char* kOverflowExamples =
   ascendtool overflow -d dump -out out -n 5      the first five
 )";
 
-/// Adds to the analysis the files that only now turn out to be unreadable.
+/// Files that turn out to be unreadable while they are converted are added to the analysis.
 std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, const std::string& folder,
                                        Job& job) {
   if (analysis.overflows.empty()) return {};
@@ -50,28 +50,34 @@ std::string summary_text(const convert::OverflowAnalysis& analysis, const std::v
   return screen.text();
 }
 
-}  // namespace
-
-ExitStatus overflow_command(Arguments arguments) {
-  CommandLine line("overflow", kOverflowIntroduction, kOverflowExamples);
+struct OverflowCommand final : Command {
   std::string dump_folder;
   std::string output_folder = ".";
-  std::size_t most = 1;
+  std::size_t max_overflows = 1;
   CommonOptions common;
-  line.option("-d,--dump_path", "FOLDER", "the device's dump folder, or any folder above it", dump_folder);
-  line.option("-out,--output", "FOLDER", "where the results go (default: .)", output_folder);
-  line.option("-n,--top_n", "N", "how many of the earliest overflows to show (default: 1)",
-              [&](const Value& value) { most = static_cast<std::size_t>(value.integer(1)); });
-  common.declare(line);
-  line.parse(arguments);
-  line.require("-d");
 
-  ConsoleJob job(common);
-  convert::OverflowAnalysis analysis = convert::analyse_overflows(dump_folder, most, job);
-  const std::vector<std::string> files = write_results(analysis, output_folder, job);
-  const ExitStatus status = report_unreadable(analysis.unreadable);
-  print_result(common.json ? report::summary_json(analysis, files) : summary_text(analysis, files));
-  return status;
-}
+  OverflowCommand() : Command("overflow", kOverflowIntroduction, kOverflowExamples) {
+    line.option("-d,--dump_path", "FOLDER", "the device's dump folder, or any folder above it", dump_folder);
+    line.option("-out,--output", "FOLDER", "where the results go (default: .)", output_folder);
+    line.option("-n,--top_n", "N", "how many of the earliest overflows to show (default: 1)",
+                [&](const Value& value) { max_overflows = static_cast<std::size_t>(value.integer(1)); });
+    common.declare(line);
+  }
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    line.require("-d");
+
+    ConsoleJob job(common);
+    convert::OverflowAnalysis analysis = convert::analyse_overflows(dump_folder, max_overflows, job);
+    const std::vector<std::string> files = write_results(analysis, output_folder, job);
+    const ExitStatus status = report_unreadable(analysis.unreadable);
+    print_result(common.json ? report::summary_json(analysis, files) : summary_text(analysis, files));
+    return status;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_overflow_command() { return std::make_unique<OverflowCommand>(); }
 
 }  // namespace ascendtool::cli

@@ -16,7 +16,7 @@ namespace {
 
 bool asks_for_mpi(Arguments arguments) {
   const auto end = std::ranges::find(arguments, "--");
-  return std::find(arguments.begin(), end, "--mpi") != end && !asks_for_help(arguments);
+  return std::find(arguments.begin(), end, "--mpi") != end;
 }
 
 Identity own_identity() {
@@ -25,9 +25,9 @@ Identity own_identity() {
   return {release_name(), std::string(simd_target_name()), system.nodename};
 }
 
-/// Under a launcher that it cannot talk to, each process takes itself for the only one, and would do the
-/// whole job.
-void require_company(const Transport& transport) {
+/// If the launcher belongs to a different MPI, each process believes that it is the only one, and would do
+/// the whole job.
+void require_matching_launcher(const Transport& transport) {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     const char* const launched = std::getenv(name);
     if (transport.process_count() > 1 || launched == nullptr) continue;
@@ -40,12 +40,13 @@ void require_company(const Transport& transport) {
 }
 
 ExitStatus run_with_peers(MpiProcess process, const std::function<ExitStatus(const Processes&)>& command) {
-  require_company(*process.transport);
+  require_matching_launcher(*process.transport);
   Peers peers(std::move(process.transport), own_identity());
   const Processes processes{&peers, std::max(usable_cores() / process.sharing_cores, 1U)};
-  forbid_colour();  // mpirun makes stdout a terminal, wherever its own goes
+  // Under mpirun stdout is always a terminal, even if mpirun's own output goes to a file.
+  disable_colour();
   if (peers.is_leader()) return command(processes);
-  // A helper that ended with an error would have the launcher kill rank 0 before that has said why.
+  // If a helper exited with an error, the launcher would kill rank 0 before it could print the cause.
   try {
     command(processes);
   } catch (const std::exception& error) {
@@ -60,8 +61,9 @@ void declare_mpi(CommandLine& line) {
   line.flag("--mpi", "share the work among the ranks of mpirun or srun, over a shared file system");
 }
 
-ExitStatus run_on_processes(Arguments arguments, const std::function<ExitStatus(const Processes&)>& command) {
-  if (!asks_for_mpi(arguments)) return command({});
+ExitStatus run_on_processes(const CommandLine& line, Arguments arguments,
+                            const std::function<ExitStatus(const Processes&)>& command) {
+  if (!line.declares("--mpi") || !asks_for_mpi(arguments)) return command({});
   if constexpr (kHasMpi) return run_with_peers(start_mpi(), command);
   fail("--mpi: this ascendtool was built without MPI; leave the flag out, or build it with Open MPI");
 }

@@ -21,46 +21,52 @@ constexpr const char* kProfileDiffExamples = R"(  ascendtool profile-diff last_w
   ascendtool profile-diff baseline_store ./result_dir --fail-if-slower 5
 )";
 
-double percent_in(const Value& value) {
+double percent_of(const Value& value) {
   const std::optional<double> percent =
       parse_real(value.text.substr(0, value.text.size() - (value.text.ends_with('%') ? 1 : 0)));
   if (!percent || !std::isfinite(*percent) || *percent < 0) value.reject("a percentage of 0 or more");
   return *percent;
 }
 
-profile::report::PaceGate judge(const profile::Diff& diff, double most_percent) {
-  // So that exactly 10% passes a limit of 10, however the division rounds.
+profile::report::PaceGate judge(const profile::Diff& diff, double max_percent) {
+  // This margin lets exactly 10% pass a limit of 10, however the division rounds.
   constexpr double kRounding = 1e-9;
   const std::optional<double> percent = diff.pace().percent();
   if (!percent) fail("--fail-if-slower has nothing to judge: both profiles need steps, or else kernels");
-  return {most_percent, *percent <= most_percent + kRounding};
+  return {max_percent, *percent <= max_percent + kRounding};
 }
+
+struct ProfileDiffCommand final : Command {
+  std::vector<std::string> paths;
+  std::optional<double> max_percent;
+  profile::Source preferred = profile::Source::kDatabase;
+  CommonOptions common;
+
+  ProfileDiffCommand() : Command("profile-diff", kProfileDiffIntroduction, kProfileDiffExamples) {
+    line.positionals(paths);
+    line.option("--fail-if-slower", "PERCENT", "exit with 1 if the mean step time grew by more than this",
+                [&](const Value& value) { max_percent = percent_of(value); });
+    declare_preference(line, preferred);
+    common.declare(line);
+  }
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    if (paths.size() != 2)
+      fail("profile-diff needs two stores or profiles; see `ascendtool profile-diff --help`");
+
+    ConsoleJob job(common, ProgressUnit::kBytes);
+    const profile::Diff diff = profile::diff_profiles(paths.front(), paths.back(), preferred, job);
+    const ExitStatus status = report_warnings(diff.warnings, job);
+    const auto gate = max_percent ? std::optional(judge(diff, *max_percent)) : std::nullopt;
+    Screen screen = make_screen();
+    profile::report::show_diff(diff, gate, screen);
+    print_result(common.json ? profile::report::diff_json(diff, gate) : screen.text());
+    return gate && !gate->passed ? ExitStatus::kGateFailed : status;
+  }
+};
 
 }  // namespace
 
-ExitStatus profile_diff_command(Arguments arguments) {
-  CommandLine line("profile-diff", kProfileDiffIntroduction, kProfileDiffExamples);
-  std::vector<std::string> paths;
-  std::optional<double> most_percent;
-  auto preferred = profile::Source::kDatabase;
-  CommonOptions common;
-  line.positionals(paths);
-  line.option("--fail-if-slower", "PERCENT", "exit with 1 if the mean step time grew by more than this",
-              [&](const Value& value) { most_percent = percent_in(value); });
-  declare_preference(line, preferred);
-  common.declare(line);
-  line.parse(arguments);
-  if (paths.size() != 2)
-    fail("profile-diff needs two stores or profiles; see `ascendtool profile-diff --help`");
-
-  ConsoleJob job(common, ProgressUnit::kBytes);
-  const profile::Diff diff = profile::diff_profiles(paths.front(), paths.back(), preferred, job);
-  const ExitStatus status = report_warnings(diff.warnings, job);
-  const auto gate = most_percent ? std::optional(judge(diff, *most_percent)) : std::nullopt;
-  Screen screen = make_screen();
-  profile::report::show_diff(diff, gate, screen);
-  print_result(common.json ? profile::report::diff_json(diff, gate) : screen.text());
-  return gate && !gate->passed ? ExitStatus::kGateFailed : status;
-}
+std::unique_ptr<Command> make_profile_diff_command() { return std::make_unique<ProfileDiffCommand>(); }
 
 }  // namespace ascendtool::cli

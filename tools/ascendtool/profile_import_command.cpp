@@ -11,7 +11,7 @@ namespace ascendtool::cli {
 namespace {
 
 constexpr const char* kProfileImportIntroduction =
-    R"(Reads the output of Ascend's profilers, from one card or a cluster, into a store, and says where the time went and
+    R"(Reads the output of Ascend's profilers, from one rank or a cluster, into a store, and says where the time went and
 which ranks and links are slow. Each PATH is searched at any depth, and is never written to. Importing again skips
 what has not changed, and drops what the PATHs no longer hold.
 
@@ -26,7 +26,7 @@ constexpr const char* kProfileImportExamples = R"(  ascendtool profile-import ./
   mpirun -n 8 ascendtool profile-import --mpi /shared/run -o /shared/store
 )";
 
-void tell_of_earlier_imports(const profile::Import& import, Job& job) {
+void log_earlier_imports(const profile::Import& import, Job& job) {
   if (import.unchanged_entries > 0)
     job.inform(fmt::format("skipped {} that the store has unchanged",
                            count_of(import.unchanged_entries, "profile")));
@@ -49,52 +49,53 @@ std::string summary_text(const profile::Profile& profile, const std::string& sto
   return screen.text();
 }
 
-ExitStatus import_on(Arguments arguments, const Processes& processes) {
-  CommandLine line("profile-import", kProfileImportIntroduction, kProfileImportExamples);
+struct ProfileImportCommand final : Command {
   profile::ImportRequest request;
   std::string cluster_folder;
   CommonOptions common;
-  line.positionals(request.paths);
-  line.option("-o,--output", "STORE", "a new or empty folder, or a store to bring up to date",
-              request.store_path);
-  declare_preference(line, request.preferred);
-  line.option("--cluster-output", "FOLDER",
-              "also write FOLDER/cluster_analysis_output, in msprof-analyze's format", cluster_folder);
-  common.declare(line);
-  declare_mpi(line);
-  line.parse(arguments);
-  if (request.paths.empty())
-    fail("profile-import needs a folder or file of a profile; see `ascendtool profile-import --help`");
-  line.require("-o");
-  if (path_exists(cluster_folder) && !is_folder(cluster_folder))
-    throw FileError(cluster_folder, "is a file; --cluster-output names a folder");
 
-  ConsoleJob job(common, ProgressUnit::kBytes, processes);
-  if (processes.is_helper()) {
-    profile::help_import(request, job);
-    return ExitStatus::kDone;
+  ProfileImportCommand() : Command("profile-import", kProfileImportIntroduction, kProfileImportExamples) {
+    line.positionals(request.paths);
+    line.option("-o,--output", "STORE", "a new or empty folder, or a store to bring up to date",
+                request.store_path);
+    declare_preference(line, request.preferred);
+    line.option("--cluster-output", "FOLDER",
+                "also write FOLDER/cluster_analysis_output, in msprof-analyze's format", cluster_folder);
+    common.declare(line);
+    declare_mpi(line);
   }
-  // A large cluster is slow to free piece by piece, and the process is about to end.
-  static const profile::Import& import = *new profile::Import(profile::import_profiles(request, job));
-  tell_of_earlier_imports(import, job);
-  const ExitStatus status = report_warnings(import.profile.warnings, job);
-  Paths files;
-  if (!cluster_folder.empty()) {
-    files = write_all_or_none([&](Paths& written) {
-      profile::report::write_cluster_outputs(import.profile, cluster_folder, job, written);
-    });
-    if (files.empty()) job.warn("--cluster-output wrote nothing: " + why_none_was_derived(import.profile));
+
+  ExitStatus run(const Processes& processes) override {
+    if (request.paths.empty())
+      fail("profile-import needs a folder or file of a profile; see `ascendtool profile-import --help`");
+    line.require("-o");
+    if (path_exists(cluster_folder) && !is_folder(cluster_folder))
+      throw FileError(cluster_folder, "is a file; --cluster-output names a folder");
+
+    ConsoleJob job(common, ProgressUnit::kBytes, processes);
+    if (processes.is_helper()) {
+      profile::help_import(request, job);
+      return ExitStatus::kDone;
+    }
+    // A large cluster is slow to free piece by piece, and the process is about to end.
+    static const profile::Import& import = *new profile::Import(profile::import_profiles(request, job));
+    log_earlier_imports(import, job);
+    const ExitStatus status = report_warnings(import.profile.warnings, job);
+    Paths files;
+    if (!cluster_folder.empty()) {
+      files = write_all_or_none([&](Paths& written) {
+        profile::report::write_cluster_outputs(import.profile, cluster_folder, job, written);
+      });
+      if (files.empty()) job.warn("--cluster-output wrote nothing: " + why_none_was_derived(import.profile));
+    }
+    print_result(common.json ? profile::report::profile_json(import.profile, files)
+                             : summary_text(import.profile, request.store_path, files));
+    return status;
   }
-  print_result(common.json ? profile::report::profile_json(import.profile, files)
-                           : summary_text(import.profile, request.store_path, files));
-  return status;
-}
+};
 
 }  // namespace
 
-ExitStatus profile_import_command(Arguments arguments) {
-  return run_on_processes(arguments,
-                          [&](const Processes& processes) { return import_on(arguments, processes); });
-}
+std::unique_ptr<Command> make_profile_import_command() { return std::make_unique<ProfileImportCommand>(); }
 
 }  // namespace ascendtool::cli

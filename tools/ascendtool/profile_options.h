@@ -5,13 +5,13 @@
 #include "console.h"
 #include "profile/model/entry.h"
 
-// What the commands for profiles share.
+// The profile commands share these functions.
 
 namespace ascendtool::cli {
 
 void declare_preference(CommandLine& line, profile::Source& preferred);
 
-/// Logs each, and returns the exit status for having met them.
+/// Logs each warning, and returns kSomeUnreadable if any of them means that data was lost.
 ExitStatus report_warnings(std::span<const profile::Warning> warnings, Job& job);
 
 }  // namespace ascendtool::cli

@@ -37,40 +37,48 @@ std::string tables_json(const std::vector<profile::TableListing>& tables) {
   }));
 }
 
-}  // namespace
-
-ExitStatus profile_query_command(Arguments arguments) {
-  using profile::report::ResultForm;
-  CommandLine line("profile-query", kProfileQueryIntroduction, kProfileQueryExamples);
+struct ProfileQueryCommand final : Command {
   std::vector<std::string> words;
   bool as_csv = false;
   bool lists_tables = false;
   CommonOptions common;
-  line.positionals(words);
-  line.flag("--csv", "print CSV instead of a table; --json prints an array of objects", as_csv);
-  line.flag("--tables", "list the tables and their columns", lists_tables);
-  common.declare(line);
-  line.parse(arguments);
-  if (words.size() != (lists_tables ? 1U : 2U))
-    fail("profile-query needs a store, and then one SQL statement in quotes or --tables");
-  if (as_csv && (common.json || lists_tables))
-    fail("--csv and {} exclude each other", common.json ? "--json" : "--tables");
 
-  const ConsoleJob job(common);
-  profile::Queries queries(words.front(), "--tables lists what there is");
-  if (!queries.caveat().empty()) job.warn(words.front() + ": " + queries.caveat());
-  if (lists_tables) {
-    print_result(common.json ? tables_json(queries.tables()) : tables_text(queries.tables()));
-  } else {
-    profile::sql::Statement query = queries.prepare(words.back());
-    const ResultForm form = common.json ? ResultForm::kJson : as_csv ? ResultForm::kCsv : ResultForm::kTable;
-    try {
-      profile::report::write_result(query, form, prints_in_colour(), print_result);
-    } catch (const FileError& error) {
-      fail("the query failed on {}", error.what());
-    }
+  ProfileQueryCommand() : Command("profile-query", kProfileQueryIntroduction, kProfileQueryExamples) {
+    line.positionals(words);
+    line.flag("--csv", "print CSV instead of a table; --json prints an array of objects", as_csv);
+    line.flag("--tables", "list the tables and their columns", lists_tables);
+    common.declare(line);
   }
-  return ExitStatus::kDone;
-}
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    if (words.size() != (lists_tables ? 1U : 2U))
+      fail("profile-query needs a store, and then one SQL statement in quotes or --tables");
+    if (as_csv && (common.json || lists_tables))
+      fail("--csv and {} exclude each other", common.json ? "--json" : "--tables");
+
+    const ConsoleJob job(common);
+    profile::Queries queries(words.front(), "--tables lists what there is");
+    if (!queries.caveat().empty()) job.warn(words.front() + ": " + queries.caveat());
+    if (lists_tables) {
+      print_result(common.json ? tables_json(queries.tables()) : tables_text(queries.tables()));
+    } else {
+      using profile::report::ResultForm;
+      profile::sql::Statement query = queries.prepare(words.back());
+      const ResultForm form = common.json ? ResultForm::kJson
+                              : as_csv    ? ResultForm::kCsv
+                                          : ResultForm::kTable;
+      try {
+        profile::report::write_result(query, form, prints_in_colour(), print_result);
+      } catch (const FileError& error) {
+        fail("the query failed on {}", error.what());
+      }
+    }
+    return ExitStatus::kDone;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_profile_query_command() { return std::make_unique<ProfileQueryCommand>(); }
 
 }  // namespace ascendtool::cli

@@ -41,7 +41,7 @@ constexpr const char* kProfileViewExamples = R"(  ascendtool profile-view ./resu
 constexpr std::int64_t kHighestPort = 65535;
 constexpr std::array kStopSignals{SIGINT, SIGTERM, SIGHUP};
 
-/// Has the signals that end a program end a wait instead. A second one does what it did before.
+/// Makes the first stop signal end `wait` instead of the program. Then the earlier handlers apply again.
 class StopRequest {
  public:
   StopRequest() {
@@ -59,7 +59,8 @@ class StopRequest {
   }
 
   void wait() const {
-    // A read would be restarted, and ThreadSanitizer holds a handler back until the call returns.
+    // We use poll, because a read would be restarted and ThreadSanitizer delays a handler until the call
+    // returns.
     pollfd request{.fd = pipe_ends[0], .events = POLLIN};
     while (::poll(&request, 1, -1) < 0 && errno == EINTR) continue;
     for (std::size_t i = 0; i < kStopSignals.size(); ++i) ::sigaction(kStopSignals[i], &before_[i], nullptr);
@@ -95,8 +96,8 @@ server::Baseline baseline_at(const std::string& path, profile::Source preferred,
   return baseline;
 }
 
-/// As this machine is best known to whoever reads the line.
-std::string ssh_target() {
+/// Returns "user@host" for this machine, or only the host if the user is unknown.
+std::string ssh_destination() {
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);
   const char* const user = std::getenv("USER");
@@ -107,43 +108,51 @@ std::string address_text(const server::HttpServer& server) {
   return fmt::format(
       "Open {0}\nFrom another machine, first run there: ssh -N -L {1}:127.0.0.1:{1} {2}\nCtrl-C stops the "
       "server.\n",
-      server.url(), server.port(), printable(ssh_target()));
+      server.url(), server.port(), printable(ssh_destination()));
 }
 
-}  // namespace
-
-ExitStatus profile_view_command(Arguments arguments) {
-  CommandLine line("profile-view", kProfileViewIntroduction, kProfileViewExamples);
+struct ProfileViewCommand final : Command {
   std::vector<std::string> paths;
   server::PortChoice port;
   std::string baseline;
-  auto preferred = profile::Source::kDatabase;
+  profile::Source preferred = profile::Source::kDatabase;
   CommonOptions common;
-  line.positionals(paths);
-  line.option("--port", "N", "0 picks any free one (default: 9310, or the next that is free)",
-              [&](const Value& value) { port = {static_cast<int>(value.integer(0, kHighestPort)), false}; });
-  line.option("--baseline", "OTHER", "a store or profile to set this one against", baseline);
-  declare_preference(line, preferred);
-  common.declare(line);
-  line.parse(arguments);
-  if (paths.empty())
-    fail(
-        "profile-view needs a store, or a folder or file of a profile; see `ascendtool profile-view --help`");
 
-  // Whatever can be refused at once is, since an import may take minutes.
-  std::ranges::for_each(paths, check_exists);
-  if (line.has("--baseline")) check_exists(baseline);
-  ConsoleJob job(common, ProgressUnit::kBytes);
-  server::HttpServer server(port);
-  server::ViewerOptions options{.name = name_of(paths.front())};
-  if (paths.size() > 1) options.name += fmt::format(" and {} more", paths.size() - 1);
-  options.store_path = store_for(paths, preferred, job);
-  if (line.has("--baseline")) options.baseline = baseline_at(baseline, preferred, job);
-  server.serve(std::make_unique<server::Viewer>(std::move(options), job));
-  const StopRequest stop;
-  print_result(common.json ? fmt::format("{{\"url\": \"{}\"}}\n", server.url()) : address_text(server));
-  stop.wait();
-  return ExitStatus::kDone;
-}
+  ProfileViewCommand() : Command("profile-view", kProfileViewIntroduction, kProfileViewExamples) {
+    line.positionals(paths);
+    line.option(
+        "--port", "N", "0 picks any free one (default: 9310, or the next that is free)",
+        [&](const Value& value) { port = {static_cast<int>(value.integer(0, kHighestPort)), false}; });
+    line.option("--baseline", "OTHER", "a store or profile to set this one against", baseline);
+    declare_preference(line, preferred);
+    common.declare(line);
+  }
+
+  ExitStatus run(const Processes& /*processes*/) override {
+    if (paths.empty())
+      fail(
+          "profile-view needs a store, or a folder or file of a profile; see `ascendtool profile-view "
+          "--help`");
+
+    // The cheap checks come first, because an import may take minutes.
+    std::ranges::for_each(paths, check_exists);
+    if (line.has("--baseline")) check_exists(baseline);
+    ConsoleJob job(common, ProgressUnit::kBytes);
+    server::HttpServer server(port);
+    server::ViewerOptions options{.name = name_of(paths.front())};
+    if (paths.size() > 1) options.name += fmt::format(" and {} more", paths.size() - 1);
+    options.store_path = store_for(paths, preferred, job);
+    if (line.has("--baseline")) options.baseline = baseline_at(baseline, preferred, job);
+    server.serve(std::make_unique<server::Viewer>(std::move(options), job));
+    const StopRequest stop;
+    print_result(common.json ? fmt::format("{{\"url\": \"{}\"}}\n", server.url()) : address_text(server));
+    stop.wait();
+    return ExitStatus::kDone;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_profile_view_command() { return std::make_unique<ProfileViewCommand>(); }
 
 }  // namespace ascendtool::cli

@@ -6,7 +6,7 @@
 
 namespace ascendtool::cli {
 
-/// From cmake/WriteCommit.cmake.
+/// cmake/WriteCommit.cmake generates the definition.
 extern const char* const kCommit;
 
 std::string release_name() { return fmt::format("{}, commit {}", ASCENDTOOL_VERSION, kCommit); }
