@@ -5,7 +5,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "profile/import.h"
+#include "profile/import/import.h"
 #include "profile/profile_fixture.h"
 #include "profile/store/block_reader.h"
 #include "profile/store/store.h"
@@ -409,7 +409,7 @@ TEST_F(ProfileStoreV1, OneWithDeferredTimelinesSaysSoUntilAnImportReadsThem) {
   EXPECT_THAT(rows("SELECT count(*), sum(computing_ns) FROM step"), ElementsAre("17|1050000"));
   EXPECT_THAT(rows("SELECT rank, delay_ns FROM slow_rank"), ElementsAre("5|30000"));
   ASSERT_EQ(run("profile-query store --tables"), 0) << last;
-  EXPECT_THAT(last.err, HasSubstr("of 17 cards are not parsed yet"));
+  EXPECT_THAT(last.err, HasSubstr("of 17 ranks are not parsed yet"));
   EXPECT_EQ(run("profile-diff store store"), 3) << last;
   write_rank(0);
   imported();

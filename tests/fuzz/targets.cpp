@@ -16,7 +16,7 @@
 #include "base/text/text.h"
 #include "fusion/advice.h"
 #include "fuzz/seeds.h"
-#include "profile/read/entry_reader.h"
+#include "profile/import/capture_reader.h"
 #include "profile/store/bytes.h"
 
 namespace ascendtool::test {

@@ -4,8 +4,9 @@
 
 #include <limits>
 
-#include "profile/deferred.h"
-#include "profile/import.h"
+#include "profile/import/deferred.h"
+#include "profile/import/import.h"
+#include "profile/model/tables.h"
 #include "profile/profile_fixture.h"
 #include "profile/read/metadata.h"
 #include "profile/store/bytes.h"
@@ -86,7 +87,12 @@ TEST(ProfileMetadata, WholeNumbersMayHaveAPoint) {
   Metadata metadata;
   set_metadata("parallel_group_info", R"({"g": {"global_ranks": [1.0, 3.00, 12]}})", metadata);
   EXPECT_THAT(metadata.groups.at(0).ranks, ElementsAre(1, 3, 12));
-  EXPECT_EQ(distributed_argument(R"({"world_size": 16.0})", "world_size"), 16);
+  EXPECT_EQ(parallel_sizes_of(R"({"world_size": 16.0})").world, 16);
+}
+
+TEST(ProfileTables, AreIndexedByTheirNumbers) {
+  for (const TableSchema& schema : table_schemas())
+    EXPECT_EQ(&schema_of(schema.table), &schema) << schema.name;
 }
 
 using ProfileRows = test::ProfileTest;

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "profile/analysis/overlap.h"
-#include "profile/import.h"
+#include "profile/import/import.h"
 #include "profile/model/numbers.h"
 #include "profile/profile_fixture.h"
 #include "profile/read/trace_file.h"

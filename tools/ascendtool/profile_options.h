@@ -3,7 +3,7 @@
 #include <span>
 
 #include "console.h"
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 // The profile commands share these functions.
 

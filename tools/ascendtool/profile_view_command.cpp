@@ -9,7 +9,7 @@
 #include "base/io/folder.h"
 #include "base/text/text.h"
 #include "commands.h"
-#include "profile/diff.h"
+#include "profile/diff/diff.h"
 #include "profile/store/store.h"
 #include "profile/viewer/cache.h"
 #include "profile/viewer/server/http_server.h"

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 #include "profile/store/timeline_writer.h"
 
 namespace ascendtool::profile {

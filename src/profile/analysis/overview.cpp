@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/stable_sort.h"
-#include "profile/analysis/slowness.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
@@ -82,6 +81,15 @@ Overview overview_of(std::span<const RankCapture> entries, std::span<const RankS
   std::vector<const RankCapture*> all(entries.size());
   std::ranges::transform(entries, all.begin(), [](const RankCapture& entry) { return &entry; });
   return overview_of(all, imported_steps);
+}
+
+Overview overview_of(const Profile& profile) {
+  std::vector<RankStep> imported_steps;
+  for (const Cluster& cluster : profile.clusters) {
+    if (cluster.is_imported())
+      imported_steps.insert(imported_steps.end(), cluster.rank_steps.begin(), cluster.rank_steps.end());
+  }
+  return overview_of(profile.entries, imported_steps);
 }
 
 }  // namespace ascendtool::profile

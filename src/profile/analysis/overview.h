@@ -40,5 +40,6 @@ Overview overview_of(const std::vector<const RankCapture*>& entries,
                      std::span<const RankStep> imported_steps);
 
 Overview overview_of(std::span<const RankCapture> entries, std::span<const RankStep> imported_steps);
+Overview overview_of(const Profile& profile);
 
 }  // namespace ascendtool::profile

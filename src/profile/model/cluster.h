@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 namespace ascendtool::profile {
 
@@ -35,9 +35,6 @@ struct CommunicationGroup {
   Ranks observed;    ///< those that have data of it
   Ranks members;     ///< from the metadata, or else those observed
 };
-
-/// None for a row that names no step.
-using StepNames = std::vector<std::optional<std::string>>;
 
 /// A rank, or a stage, that its peers wait for.
 struct Delay {

@@ -34,6 +34,7 @@ Columns kernel_columns() {
 void add_memory_tables(std::vector<TableSchema>& tables) {
   tables.push_back({Table::kMemoryRecord,
                     "memory",
+                    kFromCsv | kFeedsSummary | kReadableAlone,
                     {{"component", kName, "Component", "component", kRequired},
                      {"ts_ns", kMoment, "Timestamp(us)", "timestamp|timestampNs"},
                      {"allocated_bytes", kBytes, "Total Allocated", "totalAllocated|totalAllocate"},
@@ -44,6 +45,7 @@ void add_memory_tables(std::vector<TableSchema>& tables) {
   tables.push_back(
       {Table::kAllocation,
        "allocation",
+       kFromCsv | kFeedsSummary | kReadableAlone,
        {{"name", kName, "Name", "name|operatorName", kRequired},
         {"bytes", kBytes, "Size", "size", kRequired},
         {"start_ns", kMoment, "Allocation Time(us)", "allocationTime|timestampNs"},
@@ -61,6 +63,7 @@ void add_memory_tables(std::vector<TableSchema>& tables) {
         kDeviceColumn}});
   tables.push_back({Table::kStaticAllocation,
                     "static_allocation",
+                    kFromCsv | kFeedsSummary,
                     {{"name", kName, "Op Name", "", kRequired},
                      {"bytes", kBytes, "Size", "", kRequired},
                      {"model", kText, "Model Name"},
@@ -70,6 +73,7 @@ void add_memory_tables(std::vector<TableSchema>& tables) {
                      kDeviceColumn}});
   tables.push_back({Table::kModuleMemory,
                     "module_memory",
+                    kFromCsv,
                     {{"component", kName, "Component", "", kRequired},
                      {"ts_ns", kMoment, "Timestamp(us)", "timestampNs"},
                      {"reserved_bytes", kBytes, "Total Reserved", "totalReserved"},
@@ -79,6 +83,7 @@ void add_memory_tables(std::vector<TableSchema>& tables) {
 void add_statistics_tables(std::vector<TableSchema>& tables) {
   tables.push_back({Table::kOpStatistic,
                     "op_statistic",
+                    kFromCsv | kOperatorReport,
                     {{"type", kName, "OP Type", "", kRequired},
                      {"core", kText, "Core Type"},
                      {"count", kInteger, "Count"},
@@ -91,6 +96,7 @@ void add_statistics_tables(std::vector<TableSchema>& tables) {
                      kDeviceColumn}});
   tables.push_back({Table::kApiStatistic,
                     "api_statistic",
+                    kFromCsv | kOperatorReport,
                     {{"name", kName, "API Name", "", kRequired},
                      {"level", kText, "Level"},
                      {"count", kInteger, "Count"},
@@ -102,6 +108,7 @@ void add_statistics_tables(std::vector<TableSchema>& tables) {
                      kDeviceColumn}});
   tables.push_back({Table::kOperatorDetail,
                     "operator_detail",
+                    kFromCsv | kOperatorReport,
                     {{"name", kName, "Name", "", kRequired},
                      {"input_shapes", kText, "Input Shapes"},
                      {"call_stack", kText, "Call Stack"},
@@ -116,6 +123,7 @@ void add_statistics_tables(std::vector<TableSchema>& tables) {
 void add_offline_tables(std::vector<TableSchema>& tables) {
   tables.push_back({Table::kTaskTime,
                     "task_time",
+                    kFromCsv | kOperatorReport,
                     {{"name", kName, "kernel_name", "", kRequired},
                      {"core", kText, "kernel_type"},
                      {"stream", kInteger, "stream_id"},
@@ -126,6 +134,7 @@ void add_offline_tables(std::vector<TableSchema>& tables) {
                      kDeviceColumn}});
   tables.push_back({Table::kFusionOp,
                     "fusion_op",
+                    kFromCsv | kOperatorReport,
                     {{"name", kName, "Fusion Op", "", kRequired},
                      {"original_ops", kText, "Original Ops"},
                      {"model", kText, "Model Name"},
@@ -138,6 +147,7 @@ void add_offline_tables(std::vector<TableSchema>& tables) {
                      kDeviceColumn}});
   tables.push_back({Table::kStepTrace,
                     "step_trace",
+                    kFromCsv | kOperatorReport,
                     {{"iteration", kInteger, "Iteration ID", "", kRequired},
                      {"forward_start_ns", kMoment, "FP Start(us)"},
                      {"backward_end_ns", kMoment, "BP End(us)"},
@@ -148,8 +158,10 @@ void add_offline_tables(std::vector<TableSchema>& tables) {
                      {"data_bound_ns", kDuration, "Data Aug Bound(us)"},
                      {"model_id", kInteger, "Model ID"},
                      kDeviceColumn}});
-  tables.push_back(
-      {Table::kSuggestion, "suggestion", {{"type"}, {"subtype"}, {"suggestion"}, {"operators"}}});
+  tables.push_back({Table::kSuggestion,
+                    "suggestion",
+                    kOperatorReport,
+                    {{"type"}, {"subtype"}, {"suggestion"}, {"operators"}}});
 }
 
 void add_timeline_tables(std::vector<TableSchema>& tables) {
@@ -158,7 +170,7 @@ void add_timeline_tables(std::vector<TableSchema>& tables) {
     columns.insert(columns.end(), rest.begin(), rest.end());
     return columns;
   };
-  tables.push_back({Table::kLane, "lane",
+  tables.push_back({Table::kLane, "lane", kFromTimeline,
                     with_process({"lane", kInteger}, {{"thread"},
                                                       {"tid"},
                                                       {"thread_order", kInteger},
@@ -168,6 +180,7 @@ void add_timeline_tables(std::vector<TableSchema>& tables) {
                                                       {"last_ns", kMoment}})});
   tables.push_back({Table::kSliceTotal,
                     "slice_total",
+                    kFromTimeline,
                     {{"lane", kInteger},
                      {"name"},
                      {"count", kInteger},
@@ -175,15 +188,16 @@ void add_timeline_tables(std::vector<TableSchema>& tables) {
                      {"min_ns", kDuration},
                      {"max_ns", kDuration}}});
   tables.push_back(
-      {Table::kCounterSeries, "counter_series",
+      {Table::kCounterSeries, "counter_series", kFromTimeline,
        with_process(
            {"series", kInteger},
            {{"name"}, {"unit_id"}, {"member"}, {"samples", kInteger}, {"min", kReal}, {"max", kReal}})});
 }
 
 std::vector<TableSchema> make_schemas() {
-  std::vector<TableSchema> tables{{Table::kKernel, "kernel", kernel_columns()},
-                                  {Table::kCommunicationKernel, "communication_kernel", kernel_columns()}};
+  std::vector<TableSchema> tables{
+      {Table::kKernel, "kernel", kFromCsv | kFeedsSummary | kReadableAlone, kernel_columns()},
+      {Table::kCommunicationKernel, "communication_kernel", kFromCsv | kFeedsSummary, kernel_columns()}};
   add_memory_tables(tables);
   add_statistics_tables(tables);
   add_offline_tables(tables);

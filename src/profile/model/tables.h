@@ -32,13 +32,13 @@ struct ColumnSchema {
   bool is_text() const { return kind == ColumnKind::kText || kind == ColumnKind::kName; }
 };
 
+/// The numbers index `table_schemas()`. What kind of table each one is, its flags say.
 enum class Table : std::uint8_t {
   kKernel,
   kCommunicationKernel,
   kMemoryRecord,
   kAllocation,
   kStaticAllocation,
-  // No figure of the summary depends on these.
   kModuleMemory,
   kOpStatistic,
   kApiStatistic,
@@ -47,22 +47,36 @@ enum class Table : std::uint8_t {
   kFusionOp,
   kStepTrace,
   kSuggestion,
-  // Of the timeline.
   kLane,
   kSliceTotal,
   kCounterSeries,
 };
 
+enum TableFlag : std::uint8_t {
+  /// The profiler writes the table as a CSV file. The store adds a last column, `extra`, for the cells that
+  /// have no column in the schema.
+  kFromCsv = 1 << 0,
+  /// The import computes the table from the timeline.
+  kFromTimeline = 1 << 1,
+  /// Figures of the summary depend on the table. Damage to any other table does not count as lost data.
+  kFeedsSummary = 1 << 2,
+  /// The table's file is a profile by itself if the user names it.
+  kReadableAlone = 1 << 3,
+  /// The viewer offers the table, as it is, beside the operators.
+  kOperatorReport = 1 << 4,
+};
+
 struct TableSchema {
   Table table;
   std::string_view name;
+  int flags = 0;  ///< a combination of TableFlag values
   std::vector<ColumnSchema> columns;
 
   /// The column must exist.
   std::size_t index(std::string_view column) const;
   std::vector<std::string_view> database_columns() const;
-  /// Then it has a last column `extra`, for what else its file has.
-  bool is_from_csv() const { return table < Table::kSuggestion; }
+  bool has(TableFlag flag) const { return (flags & flag) != 0; }
+  bool is_from_csv() const { return has(kFromCsv); }
 };
 
 /// A cell that a table has no column for.

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 namespace ascendtool::profile {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "profile/model/paths.h"
-#include "profile/read/entry_files.h"
+#include "profile/read/capture_files.h"
 
 namespace ascendtool::profile {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "profile/read/entry_files.h"
+#include "profile/read/capture_files.h"
 
 namespace ascendtool::profile {
 

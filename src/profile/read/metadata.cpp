@@ -67,14 +67,20 @@ std::optional<Rank> read_device_rank(const std::string& path) {
   return rank;
 }
 
-std::optional<std::int64_t> distributed_argument(const std::string& arguments, std::string_view wanted) {
-  std::optional<std::int64_t> number;
-  if (arguments.empty()) return number;
-  JsonCursor json(arguments);
+ParallelSizes parallel_sizes_of(const std::string& distributed_args) {
+  constexpr std::int64_t kLargestSize = 1 << 20;
+  ParallelSizes sizes;
+  if (distributed_args.empty()) return sizes;
+  JsonCursor json(distributed_args);
   json.for_each_member([&](std::string_view key) {
-    if (const std::string value = json.text(); key == wanted) number = scaled_decimal(trim(value), 0);
+    const std::int64_t number = scaled_decimal(trim(json.text()), 0).value_or(0);
+    const std::int64_t size = number > 0 && number <= kLargestSize ? number : 0;
+    if (key == "tensor_model_parallel_size") sizes.tensor = size;
+    if (key == "data_parallel_size") sizes.data = size;
+    if (key == "pipeline_model_parallel_size") sizes.pipeline = size;
+    if (key == "world_size") sizes.world = size;
   });
-  return number;
+  return sizes;
 }
 
 }  // namespace ascendtool::profile

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 namespace ascendtool::profile {
 
@@ -18,7 +18,6 @@ void set_metadata(std::string_view key, std::string_view json, Metadata& metadat
 /// The `rank_id` of msprof's `info.json.N`. Throws a FileError.
 std::optional<Rank> read_device_rank(const std::string& path);
 
-/// A whole number among the distributed arguments.
-std::optional<std::int64_t> distributed_argument(const std::string& arguments, std::string_view key);
+ParallelSizes parallel_sizes_of(const std::string& distributed_args);
 
 }  // namespace ascendtool::profile

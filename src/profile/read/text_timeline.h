@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "profile/read/entry_files.h"
+#include "profile/read/capture_files.h"
 #include "profile/read/trace_file.h"
 #include "profile/store/table_writer.h"
 #include "profile/store/timeline_writer.h"

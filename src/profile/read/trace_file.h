@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/parallel/workers.h"
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 #include "profile/read/trace_chunk.h"
 
 namespace ascendtool::profile {

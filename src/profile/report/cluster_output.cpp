@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/io/folder.h"
+#include "profile/import/capture_reader.h"
 #include "profile/read/discovery.h"
-#include "profile/read/entry_reader.h"
 
 namespace ascendtool::profile::report {
 namespace {

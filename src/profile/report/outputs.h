@@ -7,8 +7,8 @@
 
 #include "base/report/json_text.h"
 #include "base/report/screen.h"
-#include "profile/diff.h"
-#include "profile/import.h"
+#include "profile/diff/diff.h"
+#include "profile/import/import.h"
 
 // The writers of `profile-import` and `profile-diff`.
 

@@ -211,7 +211,7 @@ std::string duration_text(double ns) {
 }
 
 void show_profile(const Profile& profile, Screen& screen) {
-  const Overview overview = overview_of(profile.entries, imported_steps_of(profile));
+  const Overview overview = overview_of(profile);
   show_contents(profile, screen);
   for (const Cluster& cluster : profile.clusters) show_cluster(cluster, profile, screen);
   show_steps_of_runs(profile, overview, screen);

@@ -8,7 +8,7 @@
 #include "base/io/file.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
-#include "profile/store/entry_record.h"
+#include "profile/store/capture_record.h"
 #include "profile/store/format.h"
 #include "profile/store/store_search.h"
 
@@ -34,7 +34,7 @@ std::string checked_catalogue(const std::string& folder) {
 std::string unparsed_caveat(std::size_t entries) {
   return fmt::format(
       "the timeline, kernels and memory of {} are not parsed yet; profile-view does that on request",
-      count_of(entries, "card"));
+      count_of(entries, "rank"));
 }
 
 bool is_store(const std::string& folder) {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/io/folder.h"
-#include "profile/store/entry_record.h"
+#include "profile/store/capture_record.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -126,7 +126,7 @@ void StoreWriter::put_parsed(const EntryKey& key, const RankCapture& entry, cons
                              std::span<const Warning> earlier) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(has_failed_, true))
-    throw FileError(folder_.path(), "could not take the card before this one");
+    throw FileError(folder_.path(), "could not take the rank before this one");
   catalogue_.execute("BEGIN IMMEDIATE");
   replace(key, entry, prepared);
   for (const Warning& warning : earlier)

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 #include "profile/store/rank_writer.h"
 
 namespace ascendtool::profile {

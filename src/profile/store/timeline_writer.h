@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/parallel/workers.h"
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 #include "profile/store/events.h"
 #include "profile/store/flow_joiner.h"
 #include "profile/store/lane_writer.h"

@@ -12,7 +12,7 @@
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
-#include "profile/import.h"
+#include "profile/import/import.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/parallel/job.h"
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 namespace ascendtool::profile::view {
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "profile/deferred.h"
+#include "profile/import/deferred.h"
 #include "profile/store/store_folder.h"
 
 namespace ascendtool::profile::view {

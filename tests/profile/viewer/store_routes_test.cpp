@@ -6,8 +6,8 @@
 #include <atomic>
 #include <filesystem>
 
-#include "profile/diff.h"
-#include "profile/import.h"
+#include "profile/diff/diff.h"
+#include "profile/import/import.h"
 #include "profile/store/store_folder.h"
 #include "profile/viewer/viewer_fixture.h"
 #include "support/eventually.h"
@@ -315,9 +315,9 @@ TEST_F(ViewerStore, SaysWhereverFiguresLackUnparsedCards) {
   open(server::Baseline{"empty"});
   EXPECT_TRUE(has(ask("diff"), R"({"warnings":[{"code":"unparsed", "path":"today"}]})"));
   EXPECT_EQ(run("profile-diff in store"), 3);
-  EXPECT_THAT(last.err, HasSubstr("1 card are not parsed yet"));
+  EXPECT_THAT(last.err, HasSubstr("1 rank are not parsed yet"));
   EXPECT_EQ(run("profile-query store --tables"), 0);
-  EXPECT_THAT(last.err, HasSubstr("1 card are not parsed yet"));
+  EXPECT_THAT(last.err, HasSubstr("1 rank are not parsed yet"));
 }
 
 TEST_F(ViewerStore, SaysWhatIsWrongWithARequest) {

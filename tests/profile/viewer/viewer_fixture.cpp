@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "profile/import.h"
+#include "profile/import/import.h"
 
 namespace ascendtool::test {
 namespace {

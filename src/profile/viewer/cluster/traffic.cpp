@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/stable_sort.h"
-#include "profile/analysis/slowness.h"
+#include "profile/model/capture.h"
 #include "profile/model/ranks.h"
 #include "profile/store/rank_reader.h"
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "profile/analysis/slowness.h"
+#include "profile/model/capture.h"
 #include "profile/viewer/cluster/lateness.h"
 
 namespace ascendtool::profile::view {

@@ -1,12 +1,12 @@
-#include "profile/deferred.h"
+#include "profile/import/deferred.h"
 
 #include <algorithm>
 #include <atomic>
 #include <set>
 
 #include "base/error.h"
-#include "profile/clusters.h"
-#include "profile/import_items.h"
+#include "profile/import/clusters.h"
+#include "profile/import/import_items.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"

@@ -1,4 +1,4 @@
-#include "profile/read/entry_reader.h"
+#include "profile/import/capture_reader.h"
 
 #include "base/io/folder.h"
 #include "profile/analysis/overlap.h"
@@ -123,7 +123,7 @@ class EntryReader {
 
   void add_warnings(Table table, std::vector<Warning> warnings) {
     for (Warning& warning : warnings) {
-      if (table > Table::kStaticAllocation) warning.code = WarningCode::kDamagedExtra;
+      if (!schema_of(table).has(kFeedsSummary)) warning.code = WarningCode::kDamagedExtra;
       warn_once(entry_.warnings, std::move(warning));
     }
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 #include "profile/model/tables.h"
 
 namespace ascendtool::profile {

@@ -1,12 +1,12 @@
-#include "profile/import_items.h"
+#include "profile/import/import_items.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
 #include "base/parallel/shared_map.h"
-#include "profile/read/entry_reader.h"
-#include "profile/store/entry_fields.h"
+#include "profile/import/capture_reader.h"
+#include "profile/store/capture_record.h"
 #include "profile/store/format.h"
 
 namespace ascendtool::profile {
@@ -84,7 +84,7 @@ void import_items(const std::vector<ImportItem>& items, const ImportRequest& req
   });
 }
 
-void serve_import_items(const ImportRequest& request, Job& job) {
+void help_import(const ImportRequest& request, Job& job) {
   serve_shared<ImportItem>(job, [&](const ImportItem& item) {
     if (!is_store(request.store_path))
       throw FileError(request.store_path,

@@ -1,4 +1,4 @@
-#include "profile/import.h"
+#include "profile/import/import.h"
 
 #include <algorithm>
 
@@ -6,8 +6,8 @@
 #include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
 #include "base/stable_sort.h"
-#include "profile/clusters.h"
-#include "profile/import_items.h"
+#include "profile/import/clusters.h"
+#include "profile/import/import_items.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/read/path_advice.h"
@@ -161,16 +161,5 @@ Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
   std::ranges::for_each(remarks_on(paths, import.profile.entries), job.inform);
   return std::move(import.profile);
 }
-
-std::vector<RankStep> imported_steps_of(const Profile& profile) {
-  std::vector<RankStep> steps;
-  for (const Cluster& cluster : profile.clusters) {
-    if (cluster.is_imported())
-      steps.insert(steps.end(), cluster.rank_steps.begin(), cluster.rank_steps.end());
-  }
-  return steps;
-}
-
-void help_import(const ImportRequest& request, Job& job) { serve_import_items(request, job); }
 
 }  // namespace ascendtool::profile

@@ -1,4 +1,4 @@
-#include "profile/diff.h"
+#include "profile/diff/diff.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/stable_sort.h"
-#include "profile/import.h"
+#include "profile/import/import.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/store.h"
 
@@ -118,7 +118,7 @@ Overview overview_at(const std::string& path, Source preferred, std::vector<Warn
   if (is_store(path)) return overview_of_store(path, warnings);
   const Profile profile = read_profiles({path}, preferred, job);
   add_warnings_of(path, profile.warnings, 0, warnings);
-  return overview_of(profile.entries, imported_steps_of(profile));
+  return overview_of(profile);
 }
 
 Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job) {

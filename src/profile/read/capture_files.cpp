@@ -1,4 +1,4 @@
-#include "profile/read/entry_files.h"
+#include "profile/read/capture_files.h"
 
 #include <algorithm>
 #include <array>
@@ -143,7 +143,8 @@ Paths EntryFiles::all() const {
 }
 
 bool EntryFiles::has_text() const {
-  const bool has_main_table = !tables.empty() && tables.begin()->first <= Table::kStaticAllocation;
+  const bool has_main_table = std::ranges::any_of(
+      tables, [](const auto& files) { return schema_of(files.first).has(kFeedsSummary); });
   return has_main_table || !trace.empty() || !steps.empty() || !calls.empty() || !matrix.empty();
 }
 
@@ -215,7 +216,7 @@ std::optional<EntryFiles> single_file(const std::string& path, bool is_named_by_
     files.trace = {path};
   }
   for (const auto& [table, stem] : kTableFiles) {
-    if (is_named_by_user && table <= Table::kAllocation && between(name, stem, ".csv"))
+    if (is_named_by_user && schema_of(table).has(kReadableAlone) && between(name, stem, ".csv"))
       files.tables[table] = {path};
   }
   return files.all().empty() ? std::nullopt : std::optional(files);

@@ -12,4 +12,7 @@ namespace ascendtool::profile {
 Cluster derive_cluster(std::span<const RankCapture> entries, std::vector<std::size_t> members,
                        std::vector<Warning>& warnings);
 
+/// Gives each rank its parallel indices, unless the sizes contradict each other or the ranks.
+void add_parallel_indices(const ParallelSizes& sizes, Cluster& cluster);
+
 }  // namespace ascendtool::profile

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "profile/import.h"
-#include "profile/read/entry_files.h"
+#include "profile/import/import.h"
+#include "profile/read/capture_files.h"
 #include "profile/store/store_writer.h"
 
 // Reading entries into their rank files, on all threads and processes of a job.
@@ -31,8 +31,5 @@ ImportedEntry import_item(const ImportItem& item, const ImportRequest& request, 
 /// Calls `take` for each, from any thread. Progress is in bytes.
 void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,
                   const std::function<void(const ImportItem&, ImportedEntry)>& take);
-
-/// For a helper.
-void serve_import_items(const ImportRequest& request, Job& job);
 
 }  // namespace ascendtool::profile

@@ -1,4 +1,4 @@
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 #include <algorithm>
 
@@ -46,6 +46,20 @@ std::int64_t Step::ns(Time which) const {
   // Four months. It leaves room to add and multiply steps without a check.
   constexpr std::int64_t kLongestNs = 10'000'000'000'000'000;
   return std::clamp(ns_of_us(times_us[which].value_or(0)), -kLongestNs, kLongestNs);
+}
+
+std::optional<std::string> bare_step(const std::optional<std::string>& name) {
+  constexpr std::string_view kPrefix = "step";
+  if (!name || name->empty() || name == kPrefix) return std::nullopt;
+  return name->substr(name->starts_with(kPrefix) ? kPrefix.size() : 0);
+}
+
+StepNames in_step_order(StepNames names) {
+  std::ranges::sort(names, {}, [](const std::optional<std::string>& name) {
+    return std::pair(name.value_or("").size(), name);
+  });
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
 }
 
 void warn_once(std::vector<Warning>& warnings, Warning warning) {

@@ -93,6 +93,14 @@ struct Step {
   }
 };
 
+/// A step without a name is std::nullopt.
+using StepNames = std::vector<std::optional<std::string>>;
+
+/// Returns the name without the prefix "step", or std::nullopt if nothing is left.
+std::optional<std::string> bare_step(const std::optional<std::string>& name);
+/// Removes duplicates, and sorts by length and then by text, so that numbers are in order.
+StepNames in_step_order(StepNames names);
+
 struct TimelineDigest {
   std::int64_t first_ns = 0;
   std::int64_t last_ns = 0;
@@ -138,6 +146,14 @@ struct ProcessGroup {
 struct Metadata {
   std::vector<ProcessGroup> groups;
   std::string distributed_args;  ///< a JSON object, or empty
+};
+
+/// A size is 0 if the distributed arguments do not give it.
+struct ParallelSizes {
+  std::int64_t tensor = 0;
+  std::int64_t data = 0;
+  std::int64_t pipeline = 0;
+  std::int64_t world = 0;
 };
 
 struct Host {

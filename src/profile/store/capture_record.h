@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
+#include <string_view>
+
 #include "base/record.h"
-#include "profile/model/entry.h"
+#include "profile/model/capture.h"
 
 // The order of the fields here is part of the store's format.
 
@@ -36,5 +39,10 @@ auto fields(MaybeConst<RankCapture> auto& x) {
   return std::tie(x.path, x.kind, x.source, x.rank, x.host, x.devices, x.rank_devices, x.timeline, x.kernels,
                   x.memory, x.steps, x.communication, x.call_totals, x.links, x.metadata, x.warnings);
 }
+
+/// Encodes a whole capture as one blob, so that the next import need not read its files.
+std::string encode_entry(const RankCapture& entry);
+/// Throws an Error if the blob is damaged.
+RankCapture decode_entry(std::string_view data);
 
 }  // namespace ascendtool::profile

@@ -1,7 +1,6 @@
-#include "profile/store/entry_record.h"
+#include "profile/store/capture_record.h"
 
 #include "profile/store/bytes.h"
-#include "profile/store/entry_fields.h"
 
 namespace ascendtool::profile {
 

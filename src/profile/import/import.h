@@ -34,9 +34,6 @@ Import import_profiles(const ImportRequest& request, Job& job);
 /// What an import would find, without a store: nothing is written but nameless files for sorting, in $TMPDIR.
 Profile read_profiles(const std::vector<std::string>& paths, Source preferred, Job& job);
 
-/// Those of the ranks of all imported clusters.
-std::vector<RankStep> imported_steps_of(const Profile& profile);
-
 /// The part of the other processes of a job that has peers: they write rank files, and never the catalogue.
 void help_import(const ImportRequest& request, Job& job);
 

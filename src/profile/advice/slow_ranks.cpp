@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "profile/analysis/slowness.h"
+#include "profile/advice/rules.h"
 #include "profile/analysis/stages.h"
 #include "profile/model/numbers.h"
 
@@ -27,7 +27,7 @@ Load reference_of(const Loads& loads) {
     std::vector<double> values;
     for (const auto& [bearer, load] : loads) values.push_back(load.*member);
     std::ranges::sort(values, order);
-    return values[quarter_of(values.size())];
+    return values[quartile_index(values.size())];
   };
   return {quarter(&Load::computing_ns, std::less()), quarter(&Load::idle_ns, std::less()),
           quarter(&Load::communication_ns, std::greater())};
@@ -100,21 +100,7 @@ std::map<std::optional<std::string>, Loads> loads_by_step(const Cluster& cluster
 
 }  // namespace
 
-std::optional<std::string> bare_step(const std::optional<std::string>& name) {
-  constexpr std::string_view kPrefix = "step";
-  if (!name || name->empty() || name == kPrefix) return std::nullopt;
-  return name->substr(name->starts_with(kPrefix) ? kPrefix.size() : 0);
-}
-
-StepNames in_step_order(StepNames names) {
-  std::ranges::sort(names, {}, [](const std::optional<std::string>& name) {
-    return std::pair(name.value_or("").size(), name);
-  });
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
-}
-
-void judge_ranks(Cluster& cluster) {
+void find_slow_ranks(Cluster& cluster) {
   const std::vector<Ranks> sets = peer_sets_of(cluster);
   Judge of_ranks;
   Judge of_sets;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "profile/read/entry_files.h"
+#include "profile/read/capture_files.h"
 #include "profile/read/trace_file.h"
 #include "profile/store/rank_writer.h"
 #include "profile/store/sorter.h"

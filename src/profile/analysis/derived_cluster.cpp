@@ -1,4 +1,4 @@
-#include "profile/analysis/derivation.h"
+#include "profile/analysis/derived_cluster.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,6 @@
 #include "profile/analysis/stages.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
-#include "profile/read/metadata.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -26,7 +25,6 @@ class Deriver {
     add_groups();
     add_links();
     cluster_.stages = stages_of(cluster_.groups);
-    add_parallel_indices();
     for (const Ranks& stage : cluster_.stages) add_stage_steps(stage);
     note_missing_ranks(warnings);
     return std::move(cluster_);
@@ -102,21 +100,6 @@ class Deriver {
     }
   }
 
-  void add_parallel_indices() {
-    constexpr std::int64_t kLargestSize = 1 << 20;
-    const auto size = [&](std::string_view key) {
-      const std::int64_t number = distributed_argument(cluster_.distributed_args, key).value_or(0);
-      return number > 0 && number <= kLargestSize ? number : 0;
-    };
-    const std::int64_t tensor = size("tensor_model_parallel_size");
-    const std::int64_t data = size("data_parallel_size");
-    const std::int64_t world = size("world_size");
-    if (world != tensor * data * size("pipeline_model_parallel_size") || world <= cluster_.ranks.back())
-      return;
-    for (RankStep& row : cluster_.rank_steps)
-      row.index = {row.rank / tensor % data, row.rank / (tensor * data), row.rank % tensor};
-  }
-
   void add_stage_steps(const Ranks& stage) {
     std::map<std::optional<std::string>, Step> by_name;
     for (const Rank rank : stage) {
@@ -157,6 +140,13 @@ class Deriver {
 Cluster derive_cluster(std::span<const RankCapture> entries, std::vector<std::size_t> members,
                        std::vector<Warning>& warnings) {
   return Deriver(entries, std::move(members)).derive(warnings);
+}
+
+void add_parallel_indices(const ParallelSizes& sizes, Cluster& cluster) {
+  const auto& [tensor, data, pipeline, world] = sizes;
+  if (world != tensor * data * pipeline || world <= cluster.ranks.back()) return;
+  for (RankStep& row : cluster.rank_steps)
+    row.index = {row.rank / tensor % data, row.rank / (tensor * data), row.rank % tensor};
 }
 
 }  // namespace ascendtool::profile

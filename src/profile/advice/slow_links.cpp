@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/stable_sort.h"
-#include "profile/analysis/slowness.h"
+#include "profile/advice/rules.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
@@ -45,7 +45,7 @@ class HighQuarter {
  private:
   void balance() {
     const std::size_t count = upper_.size() + lower_.size();
-    const std::size_t wanted = count == 0 ? 0 : quarter_of(count) + 1;
+    const std::size_t wanted = count == 0 ? 0 : quartile_index(count) + 1;
     while (upper_.size() > wanted) lower_.insert(upper_.extract(upper_.begin()));
     while (upper_.size() < wanted) upper_.insert(lower_.extract(std::prev(lower_.end())));
   }
@@ -109,19 +109,17 @@ std::optional<SlowLink> judge_link(const std::vector<const Traffic*>& traffics) 
 
 }  // namespace
 
-std::vector<SlowLink> find_slow_links(const std::vector<Link>& links) {
-  auto by_kind = traffic_of(links);
+void find_slow_links(Cluster& cluster) {
+  auto by_kind = traffic_of(cluster.links);
   std::map<std::tuple<Rank, Rank, std::string_view>, std::vector<const Traffic*>> by_link;
   for (auto& [kind, alike] : by_kind) {
     find_typical_bandwidths(alike);
     for (const Traffic& traffic : alike)
       by_link[{traffic.link->source, traffic.link->target, traffic.link->transport}].push_back(&traffic);
   }
-  std::vector<SlowLink> found;
   for (const auto& [link, traffics] : by_link) {
-    if (std::optional<SlowLink> slow = judge_link(traffics)) found.push_back(std::move(*slow));
+    if (std::optional<SlowLink> slow = judge_link(traffics)) cluster.slow_links.push_back(std::move(*slow));
   }
-  return found;
 }
 
 }  // namespace ascendtool::profile
