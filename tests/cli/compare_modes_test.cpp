@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/npy.h"
 #include "cli/compare_fixture.h"
 #include "support/paths.h"
 #include "tensor/encoding.h"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "accuracy/convert/op_debug_files.h"
-#include "accuracy/dump/torch_file.h"
+#include "accuracy/dump/formats/torch_file.h"
 #include "support/process.h"
 #include "support/tensor_files.h"
 #include "tensor/range_reader.h"

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "accuracy/dump/zip_archive.h"
+#include "accuracy/dump/formats/zip_archive.h"
 #include "base/text/text.h"
 #include "cli/module_fixture.h"
 #include "support/paths.h"

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "accuracy/convert/op_debug_files.h"
-#include "accuracy/dump/zip_archive.h"
+#include "accuracy/dump/formats/zip_archive.h"
 #include "base/io/file.h"
 #include "base/io/folder.h"
 #include "fuzz/targets.h"

@@ -3,11 +3,11 @@
 #include <array>
 #include <filesystem>
 
-#include "accuracy/dump/npy.h"
-#include "accuracy/dump/op_debug.h"
+#include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/op_debug.h"
+#include "accuracy/dump/formats/torch_file.h"
+#include "accuracy/dump/formats/torch_pickle.h"
 #include "accuracy/dump/operator_dump.h"
-#include "accuracy/dump/torch_file.h"
-#include "accuracy/dump/torch_pickle.h"
 #include "accuracy/mapping/modules/tree.h"
 #include "accuracy/mapping/operators/network.h"
 #include "accuracy/metrics/value_summary.h"

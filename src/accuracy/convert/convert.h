@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "accuracy/convert/relayout.h"
-#include "accuracy/dump/dump_file.h"
+#include "accuracy/dump/formats/device_dump.h"
 #include "base/error.h"
 #include "base/parallel/job.h"
 

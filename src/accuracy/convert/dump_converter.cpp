@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "accuracy/convert/op_debug_json.h"
-#include "accuracy/dump/npy.h"
-#include "accuracy/dump/torch_writer.h"
+#include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/torch_file.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
 

@@ -1,12 +1,14 @@
 #include "accuracy/convert/inspect.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <variant>
 
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/format_table.h"
+#include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/path_hints.h"
 #include "accuracy/dump/plain_files.h"
-#include "accuracy/dump/torch_file.h"
 #include "base/io/folder.h"
 #include "fusion/operator_class.h"
 
@@ -14,43 +16,44 @@ namespace ascendtool::convert {
 namespace {
 
 void describe_values(const StoredTensor& tensor, Workers& workers, TensorDescription& description) {
-  description.shape = tensor.view.shape;
-  description.obstacle = tensor.obstacle;
-  if (!tensor.obstacle.empty()) return;
   const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
   description.may_count_padding = !restored;
   description.values = metrics::summarise_values(restored ? restored->view : tensor.view, workers);
 }
 
-FileDescription describe_plain_file(FileKind kind, const StoredTensor& tensor, Workers& workers) {
-  TensorDescription description{.type = std::string(traits(tensor.view.type).name)};
-  describe_values(tensor, workers, description);
-  return {.path = tensor.path, .kind = kind, .tensors = {std::move(description)}};
-}
-
-void describe_records(std::string_view role, const std::vector<dump::TensorRecord>& records, Workers& workers,
+void describe_tensors(const std::vector<dump::NamedTensor>& tensors, Workers& workers,
                       FileDescription& file) {
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    const dump::TensorRecord& record = records[i];
-    TensorDescription description{role,
-                                  i,
-                                  dump::type_name(record),
-                                  record.format,
-                                  record.shape.value_or(Shape()),
-                                  record.original_shape};
+  for (const auto& [name, type_name, tensor, damage] : tensors) {
+    TensorDescription description{.name = name.empty() ? "tensor" : name,
+                                  .type = type_name,
+                                  .layout = tensor.format,
+                                  .shape = tensor.view.shape,
+                                  .original_shape = tensor.original_shape,
+                                  .obstacle = tensor.obstacle};
+    if (damage) file.damage.emplace_back(file.path, name + ": " + damage->cause());
     try {
-      describe_values(dump::tensor_of(record, file.path), workers, description);
+      if (tensor.obstacle.empty()) describe_values(tensor, workers, description);
     } catch (const FileError& error) {
+      if (name.empty()) throw;  // Without its only tensor, the whole file is unreadable.
       description.obstacle = "the tensor is damaged";
-      file.damage.emplace_back(file.path, description.label() + ": " + error.cause());
+      file.damage.emplace_back(file.path, name + ": " + error.cause());
     }
     file.tensors.push_back(std::move(description));
   }
 }
 
+FileDescription describe_tensor_file(const dump::FileFormat& format, const std::string& path,
+                                     Workers& workers) {
+  FileDescription file{.path = path, .kind = format.name};
+  describe_tensors(format.read(path), workers, file);
+  return file;
+}
+
+/// Beside its tensors, a device dump has an operator's name, buffers, workspaces or overflow records.
 FileDescription describe_dump(const Source& source, dump::DumpVersion version, Workers& workers) {
   const dump::DumpFile dump = read_source(source, version);
-  FileDescription file{.path = source.path, .operator_name = dump.operator_name};
+  FileDescription file{
+      .path = source.path, .kind = dump::kDeviceDumpFormat, .operator_name = dump.operator_name};
   if (const std::optional<dump::DeviceName> name = source.device_name()) {
     file.operator_type = name->type;
     if (file.operator_name.empty()) file.operator_name = name->stem;
@@ -59,8 +62,7 @@ FileDescription describe_dump(const Source& source, dump::DumpVersion version, W
     file.overflow_records = dump::op_debug_records(dump);
     return file;
   }
-  describe_records("input", dump.inputs, workers, file);
-  describe_records("output", dump.outputs, workers, file);
+  describe_tensors(dump::named_tensors(dump), workers, file);
   for (const Storage& buffer : dump.buffers) file.buffer_sizes.push_back(buffer.size());
   for (const Storage& workspace : dump.workspaces) file.workspace_sizes.push_back(workspace.size());
   return file;
@@ -68,7 +70,7 @@ FileDescription describe_dump(const Source& source, dump::DumpVersion version, W
 
 FileDescription describe_model(const std::string& path, Workers& workers) {
   return {.path = path,
-          .kind = FileKind::kModel,
+          .kind = "model",
           .model = fusion::facts_of(model::read_model(path, fusion::attribute_keys(), workers))};
 }
 
@@ -76,22 +78,8 @@ bool is_named_as_model(const Source& source) {
   return source.real_name.ends_with(".om") || source.real_name.ends_with(".onnx");
 }
 
-/// A device dump has no mark of its own, and may start with the byte that marks ONNX or JSON.
-FileKind kind_of(const Source& source, dump::DumpVersion version) {
-  const File file(source.path);
-  if (file.head().starts_with(dump::kNpyMagic)) return FileKind::kNpy;
-  if (is_named_as_model(source)) return FileKind::kModel;  // so that a look-alike is refused as one
-  if (dump::starts_like_torch_file(file.head())) return FileKind::kTorch;
-  if (is_meant_as_dump(source, version)) return FileKind::kDeviceDump;
-  if (model::starts_like_model(file.head())) return FileKind::kModel;
-  throw FileError(
-      source.path,
-      "holds no device dump, NumPy array, PyTorch tensor or model; for a dump of version 1, try -v 1");
-}
-
 bool is_worth_inspecting(const Source& source, dump::DumpVersion version) {
-  const std::optional<dump::PlainKind> plain = dump::plain_kind(source.real_name);
-  return plain == dump::PlainKind::kNpy || plain == dump::PlainKind::kTorch || is_named_as_model(source) ||
+  return dump::plain_kind(source.real_name) == dump::PlainKind::kDescribed || is_named_as_model(source) ||
          is_meant_as_dump(source, version);
 }
 
@@ -101,7 +89,10 @@ std::vector<Source> find_sources(const std::string& path, dump::DumpVersion vers
   std::vector<Source> sources = sources_below(path, unreadable);
   std::erase_if(sources, [&](const Source& source) { return !is_worth_inspecting(source, version); });
   if (sources.empty()) {
-    fail_file(path, "holds no device dump, and no .npy, .pt, .om or .onnx file{}",
+    std::vector<std::string_view> extensions = dump::plain_extensions();
+    std::erase_if(extensions,
+                  [](std::string_view e) { return dump::plain_kind(e) == dump::PlainKind::kRaw; });
+    fail_file(path, "holds no device dump, and no {}, .om or .onnx file{}", fmt::join(extensions, ", "),
               dump::describe_contents(path));
   }
   return sources;
@@ -119,18 +110,19 @@ Outcome attempt(const Source& source, dump::DumpVersion version, Workers& worker
 
 }  // namespace
 
-std::string TensorDescription::label() const {
-  return role.empty() ? "tensor" : fmt::format("{}:{}", role, index);
-}
-
 FileDescription describe_file(const Source& source, dump::DumpVersion version, Workers& workers) {
-  switch (const FileKind kind = kind_of(source, version)) {
-    case FileKind::kNpy: return describe_plain_file(kind, dump::read_npy(source.path), workers);
-    case FileKind::kTorch: return describe_plain_file(kind, dump::read_torch_tensor(source.path), workers);
-    case FileKind::kModel: return describe_model(source.path, workers);
-    case FileKind::kDeviceDump: break;
-  }
-  return describe_dump(source, version, workers);
+  const File file(source.path);
+  // A file with a model's name is read, or refused, as a model. Only the signature of npy is stronger
+  // evidence.
+  if (is_named_as_model(source) && !dump::is_npy_file(file)) return describe_model(source.path, workers);
+  if (const dump::FileFormat* format = dump::format_by_content(file))
+    return describe_tensor_file(*format, source.path, workers);
+  // A device dump has no signature, and its first byte may be the one that ONNX or JSON starts with.
+  if (is_meant_as_dump(source, version)) return describe_dump(source, version, workers);
+  if (model::starts_like_model(file.head())) return describe_model(source.path, workers);
+  throw FileError(
+      source.path,
+      "holds no device dump, NumPy array, PyTorch tensor or model; for a dump of version 1, try -v 1");
 }
 
 Inspection inspect_files(const std::vector<std::string>& paths, dump::DumpVersion version, Job& job) {

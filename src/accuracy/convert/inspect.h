@@ -7,18 +7,15 @@
 #include <vector>
 
 #include "accuracy/convert/sources.h"
-#include "accuracy/dump/op_debug.h"
+#include "accuracy/dump/formats/op_debug.h"
 #include "accuracy/metrics/value_summary.h"
 #include "base/parallel/job.h"
 #include "fusion/facts.h"
 
 namespace ascendtool::convert {
 
-enum class FileKind : std::uint8_t { kDeviceDump, kNpy, kTorch, kModel };
-
 struct TensorDescription {
-  std::string_view role;  ///< "input" or "output"; empty for the one tensor of a plain file
-  std::size_t index = 0;
+  std::string name;  ///< "output:0", or "tensor" for the only tensor of a file
   std::string type;
   std::optional<Format> layout;
   Shape shape;
@@ -27,14 +24,11 @@ struct TensorDescription {
   std::optional<metrics::ValueSummary> values;
   bool may_count_padding = false;
   std::string obstacle;
-
-  /// "output:0", or "tensor".
-  std::string label() const;
 };
 
 struct FileDescription {
   std::string path;
-  FileKind kind = FileKind::kDeviceDump;
+  std::string_view kind;      ///< the name of its format, or "model"
   std::string operator_name;  ///< from the header, else the file's name; empty if neither has one
   std::string operator_type;
   std::vector<TensorDescription> tensors;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "accuracy/dump/op_debug.h"
+#include "accuracy/dump/formats/op_debug.h"
 
 namespace ascendtool::convert {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "accuracy/dump/shards.h"
+#include "accuracy/dump/operator_dump.h"
 #include "base/io/folder.h"
 #include "base/io/folder_walk.h"
 #include "base/stable_sort.h"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/dump/dump_file.h"
 #include "accuracy/dump/file_names.h"
+#include "accuracy/dump/formats/device_dump.h"
 #include "base/error.h"
 
 // The files that `convert`, `overflow` and `inspect` work on, one by one: none is left out for a later one,

@@ -27,7 +27,7 @@ DumpDirectory directory_at(const std::string& path, std::size_t depth) {
   return {path, depth, from_last(4), from_last(3), from_last(2), from_last(1)};
 }
 
-std::string lines_of(const std::vector<DumpDirectory>& directories) {
+std::string path_lines(const std::vector<DumpDirectory>& directories) {
   std::string lines;
   for (const DumpDirectory& directory : directories) lines += "\n  " + directory.path;
   return lines;
@@ -46,7 +46,7 @@ std::vector<DumpDirectory> find_dump_directories(const std::string& folder) {
   while (!pending.empty()) {
     const auto [path, depth] = std::move(pending.back());
     pending.pop_back();
-    // Someone else's folder, or lost+found, is no reason to give up the search.
+    // An unreadable folder, such as lost+found or another user's, does not end the search.
     if (depth > 0 && ::access(path.c_str(), R_OK) != 0) continue;
     const FolderListing listing = list_folder(path);
     if (depth > 0 && holds_device_dumps(path, listing.files))
@@ -65,7 +65,7 @@ std::vector<DumpDirectory> filter_directories(const std::string& folder,
                        [&](const DumpDirectory& directory) { return filter.keeps(directory); });
   if (kept.empty()) {
     fail_file(folder, "--device and --step leave none of its dump folders (device/model/model_id/step):{}",
-              lines_of(directories));
+              path_lines(directories));
   }
   return kept;
 }
@@ -75,7 +75,7 @@ DumpDirectory choose_directory(const std::string& folder, const std::vector<Dump
   const std::vector<DumpDirectory> kept = filter_directories(folder, directories, filter);
   if (kept.size() > 1) {
     fail_file(folder, "holds {} dump folders; choose one with --device and --step, or pass its path:{}",
-              kept.size(), lines_of(kept));
+              kept.size(), path_lines(kept));
   }
   return kept.front();
 }

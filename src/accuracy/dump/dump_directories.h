@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-// The device writes its dumps to TIME/device/model/model_id/step/. A directory is a folder that holds some.
+// The device writes its dumps to TIME/device/model/model_id/step/. We call such a folder a dump directory.
 
 namespace ascendtool::dump {
 
 struct DumpDirectory {
   std::string path;
-  std::size_t depth = 0;  ///< below the folder that was searched
-  // The last four components of its absolute path, empty where it has fewer.
+  std::size_t depth = 0;  ///< the number of levels below the folder that was searched
+  // These are the last four components of the absolute path. Those that a short path lacks are empty.
   std::string device;
   std::string model;
   std::string model_id;
@@ -26,15 +26,16 @@ struct DirectoryFilter {
   bool keeps(const DumpDirectory& directory) const;
 };
 
-/// The directories below `folder`, at any depth but not through links, with numbers in numeric order.
+/// Searches below `folder` at any depth, but does not follow links. The result is in natural order (2 before
+/// 10).
 std::vector<DumpDirectory> find_dump_directories(const std::string& folder);
 
-/// Those that the filter keeps. If that is none, throws a FileError for `folder` that lists them all.
+/// Returns the directories that the filter keeps. If it keeps none, throws a FileError that lists them all.
 std::vector<DumpDirectory> filter_directories(const std::string& folder,
                                               const std::vector<DumpDirectory>& directories,
                                               const DirectoryFilter& filter);
 
-/// The one directory that the filter keeps. Otherwise throws a FileError for `folder` that lists the choice.
+/// Returns the only directory that the filter keeps. Otherwise throws a FileError that lists the choices.
 DumpDirectory choose_directory(const std::string& folder, const std::vector<DumpDirectory>& directories,
                                const DirectoryFilter& filter);
 

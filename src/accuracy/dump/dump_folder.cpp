@@ -10,7 +10,7 @@
 namespace ascendtool::dump {
 namespace {
 
-/// The stem that an operator's files are found under, and the slice that the name stands for.
+/// Returns the stem under which an operator's files are indexed, and the slice numbers in its name.
 Unsliced key_of(std::string_view stem, const ReadOptions& options) {
   if (options.keep_slices) return {std::string(stem)};
   Unsliced key = remove_slice_marks(stem);
@@ -27,12 +27,12 @@ struct DumpCandidate {
 
 DumpCandidate candidate_of(const NamedFile& file, const DeviceName& name, const ReadOptions& options) {
   auto [key, shard] = key_of(name.stem, options);
-  const bool is_cut_automatically = name.ffts_thread && remove_slice_marks(name.stem).slices.empty();
-  if (is_cut_automatically) shard = {*name.ffts_thread};
+  const bool is_sharded_automatically = name.ffts_thread && remove_slice_marks(name.stem).slices.empty();
+  if (is_sharded_automatically) shard = {*name.ffts_thread};
   return {&file, name, std::move(key), std::move(shard)};
 }
 
-/// `candidates` have one key, and are in order of time.
+/// The candidates must have the same key and be in order of time.
 DumpEntry latest_dump(const std::string& folder, std::span<const DumpCandidate* const> candidates) {
   const DumpCandidate& last = *candidates.back();
   if (last.shard.empty()) {
@@ -105,8 +105,8 @@ void DumpFolder::index_array(const NamedFile& file) {
   const std::string_view real_name = file.real_name;
   const std::optional<ArrayName> name = parse_array_name(real_name);
   ArrayEntry entry{join_path(path_, file.file_name), name ? name->timestamp : 0,
-                   !real_name.ends_with(kExtension)};
-  if (!entry.is_dump_file) {
+                   format_by_extension(real_name)};
+  if (real_name.ends_with(kExtension)) {
     bare_arrays_.try_emplace(stem_of(real_name.substr(0, real_name.size() - kExtension.size())), entry);
   }
   if (!name) return;
@@ -115,7 +115,8 @@ void DumpFolder::index_array(const NamedFile& file) {
 }
 
 const DumpEntry* DumpFolder::find_dump(std::string_view operator_name) const {
-  // A manual shard keeps its subgraph prefix, which its name would lose now that it has no slice mark.
+  // The key of a manual shard keeps its subgraph prefix. The operator's name has no slice mark, so `key_of`
+  // would remove that prefix. We therefore try the whole stem first.
   const std::string stem = stem_of(operator_name);
   auto found = dump_by_stem_.find(stem);
   if (found == dump_by_stem_.end()) found = dump_by_stem_.find(key_of(stem, options_).name);

@@ -7,14 +7,15 @@
 #include <unordered_map>
 #include <vector>
 
-#include "accuracy/dump/dump_file.h"
 #include "accuracy/dump/file_names.h"
+#include "accuracy/dump/formats/device_dump.h"
+#include "accuracy/dump/formats/format_table.h"
 
 namespace ascendtool::dump {
 
 struct ReadOptions {
   DumpVersion version = DumpVersion::kTwo;
-  /// Takes the shards of an operator that was cut by hand as operators of their own.
+  /// If this is set, each shard of a manually sharded operator counts as a separate operator.
   bool keep_slices = false;
 };
 
@@ -23,18 +24,19 @@ struct DumpEntry {
   std::string stem;
   std::string type;
   std::uint64_t timestamp = 0;
-  /// One file, or the shards in their order.
+  /// This holds one file, or the files of all shards in order.
   std::vector<std::string> paths;
   bool may_be_sharded = false;
 };
 
+/// One output of an operator, which a script on the host wrote as golden data.
 struct ArrayEntry {
   std::string path;
   std::uint64_t timestamp = 0;
-  bool is_dump_file = false;  ///< the old form, `.pb` or `.quant`
+  const FileFormat* format = nullptr;
 };
 
-/// The files directly in one folder, by the operator that each belongs to. No dump is opened.
+/// Indexes the files directly in one folder by operator. It opens no dump.
 class DumpFolder {
  public:
   /// Throws a FileError if the folder cannot be listed, or holds both device dumps and host arrays.
@@ -42,20 +44,20 @@ class DumpFolder {
 
   const std::string& path() const { return path_; }
   const ReadOptions& options() const { return options_; }
-  /// Of every file, sorted.
+  /// Returns the names of all files, sorted.
   const std::vector<std::string>& file_names() const { return file_names_; }
 
-  /// Named by digits, and missing from `mapping.csv`.
+  /// Returns the files whose names are only digits and are missing from `mapping.csv`.
   const std::vector<std::string>& nameless_files() const { return nameless_files_; }
 
   bool has_dumps() const { return !dumps_.empty(); }
   bool has_arrays() const { return !bare_arrays_.empty() || !numbered_arrays_.empty(); }
 
-  /// By timestamp.
+  /// Returns the dumps in order of their timestamps.
   std::span<const DumpEntry> dumps() const { return dumps_; }
-  /// Null if there is none.
+  /// Returns null if the operator has no dump.
   const DumpEntry* find_dump(std::string_view operator_name) const;
-  /// Under any of the names that golden scripts use. Null if there is none.
+  /// Tries each file name that golden scripts use. Returns null if there is no such array.
   const ArrayEntry* find_array(std::string_view operator_name, std::int64_t output) const;
 
  private:
@@ -69,7 +71,7 @@ class DumpFolder {
   std::vector<std::string> nameless_files_;
   std::vector<DumpEntry> dumps_;
   std::unordered_map<std::string, std::size_t> dump_by_stem_;
-  std::unordered_map<std::string, ArrayEntry> numbered_arrays_;  // by "stem.index"
+  std::unordered_map<std::string, ArrayEntry> numbered_arrays_;  // The key is "stem.index".
   std::unordered_map<std::string, ArrayEntry> bare_arrays_;
 };
 

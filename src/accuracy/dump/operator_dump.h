@@ -11,13 +11,18 @@ struct OperatorDump {
   std::vector<StoredTensor> outputs;
 };
 
-// Each throws a FileError if a file is unreadable.
+// Each of these functions throws a FileError if a file is unreadable.
 
 OperatorDump tensors_of(const DumpFile& file);
 
-/// The shards of an FFTS+ operator come joined.
+/// Joins the shards if FFTS+ ran the operator in pieces. The inputs of such an operator have an obstacle, and
+/// so does any output that cannot be joined.
 OperatorDump read_operator_dump(const DumpEntry& entry, DumpVersion version);
 
 StoredTensor read_array(const ArrayEntry& entry);
+
+/// Prepares one shard to be read alone. After automatic sharding, the header may give the shapes of the whole
+/// operator, so they are replaced by the extents that the attribute lists for `thread`.
+DumpFile with_shard_shapes(DumpFile shard, std::uint64_t thread);
 
 }  // namespace ascendtool::dump

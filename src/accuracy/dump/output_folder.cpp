@@ -15,7 +15,7 @@
 namespace ascendtool {
 namespace {
 
-constexpr std::size_t kTooLong = 255;
+constexpr std::size_t kFileNameLimit = 255;
 
 }  // namespace
 
@@ -31,14 +31,14 @@ OutputFolder::OutputFolder(std::string path, std::string list_name)
 }
 
 std::string OutputFolder::fitting_name(const std::string& name) {
-  if (name.size() < kTooLong) return name;
+  if (name.size() < kFileNameLimit) return name;
   std::string short_name =
       std::to_string(stable_hash(name)) + name.substr(std::min(name.rfind('.'), name.size()));
   const std::scoped_lock lock(mutex_);
-  const auto is_ours = [](const auto& entry) {
+  const auto is_short_name = [](const auto& entry) {
     return is_digits(entry.first.substr(0, entry.first.find('.')));
   };
-  if (!shortened_ && !std::ranges::all_of(long_names_, is_ours)) {
+  if (!shortened_ && !std::ranges::all_of(long_names_, is_short_name)) {
     throw FileError(join_path(path_, list_name_),
                     "is no list of long file names, and one has to go here; choose another folder");
   }

@@ -9,8 +9,8 @@
 
 namespace ascendtool {
 
-/// A folder of results that are named after operators, whose names can be longer than a file's may be. Such a
-/// file gets digits for a name, and a line `short,long` in the folder's list. Every failure is a FileError.
+/// Manages a folder of results that are named after operators. If a name is too long for a file, the file is
+/// named by digits, and the folder's list gets a line `short,long`. Every failure throws a FileError.
 class OutputFolder {
  public:
   /// Reads the list if an earlier run left one.
@@ -18,13 +18,13 @@ class OutputFolder {
 
   const std::string& path() const { return path_; }
 
-  /// `name` itself if it fits. Safe on any thread.
+  /// Returns `name` if it is short enough, and otherwise its replacement. Any thread may call this.
   std::string fitting_name(const std::string& name);
 
   /// Removes the files whose full name `is_stale` accepts.
   void remove_files(const std::function<bool(std::string_view name)>& is_stale);
 
-  /// Returns the list's path; nothing if no name had to be shortened.
+  /// Returns the path of the list, or nothing if no name had to be shortened.
   std::optional<std::string> write_list() const;
 
  private:

@@ -1,11 +1,12 @@
 #include "accuracy/dump/plain_files.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 
 #include "accuracy/dump/file_names.h"
-#include "accuracy/dump/npy.h"
-#include "accuracy/dump/torch_file.h"
+#include "accuracy/dump/formats/format_table.h"
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/stable_sort.h"
@@ -15,21 +16,33 @@ namespace ascendtool::dump {
 namespace {
 
 /// Shorter numbers are part of the name, as in `layers.12`.
-constexpr std::size_t kLeastTimestampDigits = 10;
+constexpr std::size_t kMinTimestampDigits = 10;
 
 bool is_preferred(const PlainFile& file, const PlainFile& other) {
   if (file.timestamp != other.timestamp) return file.timestamp > other.timestamp;
-  return plain_kind(file.name) < plain_kind(other.name);
+  return format_by_extension(file.name) < format_by_extension(other.name);
 }
 
 }  // namespace
 
 std::optional<PlainKind> plain_kind(std::string_view file_name) {
-  const std::string_view extension = file_name.substr(std::min(file_name.rfind('.'), file_name.size()));
-  if (equal_ignoring_case(extension, ".npy")) return PlainKind::kNpy;
-  if (equal_ignoring_case(extension, ".pt")) return PlainKind::kTorch;
-  if (equal_ignoring_case(extension, ".bin")) return PlainKind::kRaw;
-  return std::nullopt;
+  const FileFormat* const format = format_by_extension(file_name);
+  if (format == nullptr || !format->is_plain) return std::nullopt;
+  return format->read == nullptr ? PlainKind::kRaw : PlainKind::kDescribed;
+}
+
+std::vector<std::string_view> plain_extensions() {
+  std::vector<std::string_view> extensions;
+  for (const FileFormat& format : file_formats()) {
+    if (format.is_plain) std::ranges::remove_copy(format.extensions, std::back_inserter(extensions), "");
+  }
+  return extensions;
+}
+
+std::string plain_extensions_text() {
+  const std::vector<std::string_view> extensions = plain_extensions();
+  return fmt::format("{} or {}", fmt::join(extensions.begin(), extensions.end() - 1, ", "),
+                     extensions.back());
 }
 
 PlainFile describe_plain_file(std::string name) {
@@ -37,7 +50,7 @@ PlainFile describe_plain_file(std::string name) {
   key = key.substr(0, key.rfind('.'));
   std::optional<std::uint64_t> timestamp;
   if (const std::size_t dot = key.rfind('.');
-      dot != std::string_view::npos && key.size() - dot > kLeastTimestampDigits) {
+      dot != std::string_view::npos && key.size() - dot > kMinTimestampDigits) {
     timestamp = parse_digits(key.substr(dot + 1));
     if (timestamp) key = key.substr(0, dot);
     if (timestamp && key.ends_with(".0")) key.remove_suffix(2);
@@ -66,10 +79,10 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names) {
 }
 
 StoredTensor read_described_tensor(const std::string& path) {
-  const std::optional<PlainKind> kind = plain_kind(path);
-  if (kind == PlainKind::kNpy) return read_npy(path);
-  if (kind == PlainKind::kTorch) return read_torch_tensor(path);
-  throw FileError(path, path_exists(path) ? "is not an .npy, .pt or .bin file" : "no such file");
+  if (plain_kind(path) == PlainKind::kDescribed)
+    return std::move(format_by_extension(path)->read(path).front().tensor);
+  if (!path_exists(path)) throw FileError(path, "no such file");
+  fail_file(path, "is not an {} file", plain_extensions_text());
 }
 
 }  // namespace ascendtool::dump

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/path_hints.h"
 #include "accuracy/plugin/host.h"
 #include "base/error.h"

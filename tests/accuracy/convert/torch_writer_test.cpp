@@ -1,10 +1,9 @@
-#include "accuracy/dump/torch_writer.h"
 
 #include <gtest/gtest.h>
 
-#include "accuracy/dump/npy.h"
-#include "accuracy/dump/torch_file.h"
-#include "accuracy/dump/torch_pickle.h"
+#include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/torch_file.h"
+#include "accuracy/dump/formats/torch_pickle.h"
 #include "support/scratch.h"
 #include "support/tensor_files.h"
 #include "tensor/range_reader.h"

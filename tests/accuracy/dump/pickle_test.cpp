@@ -1,4 +1,4 @@
-#include "accuracy/dump/pickle.h"
+#include "accuracy/dump/formats/pickle.h"
 
 #include <gmock/gmock.h>
 

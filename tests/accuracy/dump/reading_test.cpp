@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/operator_dump.h"
 #include "base/error.h"
 #include "support/errors.h"
@@ -176,7 +176,7 @@ TEST_F(DumpReading, AnAutomaticShardHasTheExtentOfItsSlice) {
 TEST_F(DumpReading, AnOldHostArrayIsTheFirstOutputOfADump) {
   for (const int version : {1, 2}) {
     const std::string path = write(test::dump_bytes({.outputs = {{{1, 2}}, {{3}}}, .version = version}));
-    const StoredTensor array = read_array({.path = path, .is_dump_file = true});
+    const StoredTensor array = read_array({.path = path, .format = format_by_extension(".pb")});
     EXPECT_THAT(values_of(array.view), ElementsAre(1, 2));
     EXPECT_FALSE(array.format);
   }

@@ -1,4 +1,4 @@
-#include "accuracy/dump/torch_file.h"
+#include "accuracy/dump/formats/torch_file.h"
 
 #include <gmock/gmock.h>
 

@@ -4,8 +4,9 @@
 
 namespace ascendtool::dump {
 
-/// For a dump without construct.json: makes `links` from the modules' paths. Graph-mode dumps list a module
-/// before its contents and others behind them; this tells which, and sets `completion_order` to suit.
+/// Derives `links` from the module paths, for a dump without construct.json. Graph-mode dumps list a module
+/// before its contents, and other dumps list it after them. This function detects the order and sets
+/// `completion_order` accordingly.
 void imply_links(FrameworkDump& dump);
 
 }  // namespace ascendtool::dump

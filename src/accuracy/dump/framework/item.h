@@ -8,55 +8,56 @@
 
 #include "tensor/element_type.h"
 
-// One argument, parameter, result or gradient in a framework's dump.
+// An item is one argument, parameter, result or gradient in a framework dump.
 
 namespace ascendtool::dump {
 
 enum class ItemKind : std::uint8_t { kNull, kTensor, kScalar, kOther };
 
-/// In the order in which a node lists them.
+/// A node lists its items in this order.
 enum class ItemGroup : std::uint8_t { kInput, kParameter, kOutput, kGradient };
 
-/// What many items have in common. A dump has few forms, so each is stored once.
+/// Holds what many items have in common. A dump has few distinct forms, so each is stored once.
 struct ItemForm {
   ItemKind kind = ItemKind::kNull;
   ItemGroup group = ItemGroup::kInput;
-  std::string suffix;   ///< behind the node's name: ".input.0"
-  bool nested = false;  ///< inside a list or dict that is itself the argument or result
+  std::string suffix;   ///< the text after the node's name, such as ".input.0"
+  bool nested = false;  ///< The item is inside a list or dict that is the argument or result.
   std::string type;     ///< "torch.Tensor", "int"
-  std::string dtype;    ///< as written; for a scalar, the kind of its value
+  std::string dtype;    ///< the dtype as the dump writes it; for a scalar, the kind of its value
   std::string shape;    ///< as in "[2, 6, 16]"
   std::optional<bool> requires_grad;
 
-  // These follow from the above.
-  std::string plain_dtype;                  ///< the same for every framework: "bfloat16"
-  std::optional<ElementType> element_type;  ///< if the dtype is one of ours
+  // The remaining fields are derived from those above.
+  std::string plain_dtype;                  ///< a name that is the same for every framework: "bfloat16"
+  std::optional<ElementType> element_type;  ///< empty if we do not know the dtype
   bool is_float = false;
-  double count = 0;  ///< of elements
+  double count = 0;  ///< the number of elements
 
   bool is_tensor() const { return kind == ItemKind::kTensor; }
   bool is_result() const { return group == ItemGroup::kOutput || group == ItemGroup::kGradient; }
 };
 
-/// Without `torch.` or `mindspore.`, in lower case.
+/// Returns the dtype in lower case, without a prefix such as `torch.` or `mindspore.`.
 std::string plain_dtype_of(std::string_view dtype);
 
 enum class Statistic : std::uint8_t { kMax, kMin, kMean, kNorm };
 inline constexpr std::array kAllStatistics{Statistic::kMax, Statistic::kMin, Statistic::kMean,
                                            Statistic::kNorm};
 
-/// "Max", as in the dump.
+/// Returns the name that the dump uses, such as "Max".
 std::string_view statistic_name(Statistic statistic);
 
 class Item {
  public:
   const ItemForm* form = nullptr;
-  /// A tensor's checksum or the name of its file, whichever the dump has; anything else's value.
+  /// For a tensor, this is its checksum or the name of its file, whichever the dump has. For any other item,
+  /// it is the value.
   std::string text;
-  /// One rank's share of a sum, which equals nothing in a run that is split otherwise.
+  /// The item is one rank's part of a sum. A run that is split differently has no tensor that equals it.
   bool is_partial_sum = false;
 
-  /// A scalar that is a number is its own every statistic.
+  /// For a numeric scalar, every statistic is the number itself.
   std::optional<double> operator[](Statistic statistic) const {
     const auto i = static_cast<std::size_t>(statistic);
     return known_[i] ? std::optional(values_[i]) : std::nullopt;

@@ -20,7 +20,8 @@ Pass pass_named(std::string_view field) {
   return field == "parameters_grad" ? Pass::kGradients : Pass::kNone;
 }
 
-/// APIs have the call before the pass, modules behind it, and old gradient names none.
+/// An API has its call number before the pass, and a module has it after the pass. Old gradient names have
+/// none.
 void find_pass_and_call(std::string_view name, NodeName& parts) {
   const std::string_view last = last_field(name);
   const std::string_view before = last_field(without_last_fields(name, 1));

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "accuracy/dump/file_names.h"
+#include "accuracy/dump/plain_files.h"
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/io/folder_walk.h"
@@ -16,17 +17,17 @@ namespace {
 constexpr std::string_view kDumpFile = "dump.json";
 constexpr std::size_t kFoldersShown = 5;
 
-std::optional<std::uint64_t> number_behind(std::string_view prefix, std::string_view name) {
+std::optional<std::uint64_t> number_after(std::string_view prefix, std::string_view name) {
   return name.starts_with(prefix) ? parse_digits(name.substr(prefix.size())) : std::nullopt;
 }
 
-/// A run without a process group names its folder after the process, or not at all.
+/// A run without a process group names its folder after the process id, or just "rank".
 std::optional<std::uint64_t> rank_of(std::string_view name) {
-  if (name == "rank" || number_behind("proc", name) || number_behind("pid", name)) return 0;
-  return number_behind("rank", name);
+  if (name == "rank" || number_after("proc", name) || number_after("pid", name)) return 0;
+  return number_after("rank", name);
 }
 
-/// Links to folders count here: that is how people gather the ranks of several hosts.
+/// Links to folders are included, because people use them to gather the ranks of several hosts.
 std::vector<std::string> names_in(const std::string& folder) {
   FolderListing listing = list_folder(folder);
   listing.files.insert(listing.files.end(), listing.folders.begin(), listing.folders.end());
@@ -53,35 +54,35 @@ void add_ranks(const std::string& folder, std::optional<std::uint64_t> step,
   }
 }
 
-/// Empty unless the folder is a run, a step or a rank.
+/// Returns no dumps unless the folder is a run, a step or a rank.
 std::vector<DumpLocation> dumps_of(const std::string& folder) {
   if (const std::string path = join_path(folder, kDumpFile); path_exists(path)) return {{.path = path}};
   std::vector<DumpLocation> dumps;
   for (const std::string& name : names_in(folder)) {
-    const std::optional<std::uint64_t> step = number_behind("step", name);
+    const std::optional<std::uint64_t> step = number_after("step", name);
     if (step && is_folder(join_path(folder, name))) add_ranks(join_path(folder, name), step, dumps);
   }
   if (dumps.empty()) add_ranks(folder, std::nullopt, dumps);
   return dumps;
 }
 
-/// The search is bounded, as the folder may be a home or the root of a disk.
+/// The search is limited, because the folder may be a home folder or the root of a disk.
 std::vector<std::string> runs_below(const std::string& top) {
-  constexpr std::ptrdiff_t kMostLevels = 4;
-  constexpr std::size_t kMostFolders = 2000;
+  constexpr std::ptrdiff_t kMaxLevels = 4;
+  constexpr std::size_t kMaxFolders = 2000;
   std::vector<std::string> runs;
   std::vector<FileError> unreadable;
   std::size_t visited = 0;
   FolderWalk(unreadable).walk(top, [&](const std::string& folder, const FolderListing&) {
-    if (++visited > kMostFolders) return false;
+    if (++visited > kMaxFolders) return false;
     const bool is_run = !dumps_of(folder).empty();
     if (is_run) runs.push_back(folder);
-    return !is_run && std::ranges::count(folder, '/') - std::ranges::count(top, '/') < kMostLevels;
+    return !is_run && std::ranges::count(folder, '/') - std::ranges::count(top, '/') < kMaxLevels;
   });
   return runs;
 }
 
-/// For a companion of a dump.json, its tensors' folder, or a tensor.
+/// Throws if the path is a file beside a dump.json, the folder of its tensors, or one of those tensors.
 void refuse_part_of_dump(const std::string& path) {
   const std::string parent = parent_of(path);
   for (const std::string& folder : {parent, parent_of(parent)}) {
@@ -93,7 +94,7 @@ void refuse_part_of_dump(const std::string& path) {
 void check_file(const std::string& path) {
   const std::string_view name = file_name_of(path);
   if (name == "debug.json") throw FileError(path, "a debug.json of `debugger.save` is not supported");
-  const bool is_tensor = name.ends_with(".pt") || name.ends_with(".npy");
+  const bool is_tensor = plain_kind(name) == PlainKind::kDescribed;
   if (is_tensor || name == "construct.json" || name == "stack.json") refuse_part_of_dump(path);
   if (is_tensor)
     throw FileError(path, "is a tensor, not a dump.json; `compare -m FILE -g FILE` compares two");

@@ -18,7 +18,7 @@ bool is_abnormal(const TensorDescription& tensor) {
 }
 
 TableRow row_of(const TensorDescription& tensor) {
-  TableRow row{tensor.label(), tensor.type, tensor.layout ? format_name(*tensor.layout) : "-",
+  TableRow row{tensor.name, tensor.type, tensor.layout ? format_name(*tensor.layout) : "-",
                shape_text(tensor.shape),
                tensor.original_shape.empty() ? "-" : shape_text(tensor.original_shape)};
   const metrics::ValueSummary values = tensor.values.value_or(metrics::ValueSummary());
@@ -36,9 +36,9 @@ void show_tensors(const std::vector<TensorDescription>& tensors, Screen& screen)
   screen.table({"", "type", "layout", "shape", "original", "min", "max", "mean", "NaN", "Inf", "zero"}, rows,
                "lllllrrrrrr");
   for (const TensorDescription& tensor : tensors) {
-    if (!tensor.values) screen.line(fmt::format("  {}: {}", tensor.label(), tensor.obstacle), Tone::kFaint);
+    if (!tensor.values) screen.line(fmt::format("  {}: {}", tensor.name, tensor.obstacle), Tone::kFaint);
     if (tensor.may_count_padding)
-      screen.line(fmt::format("  {}: counted as stored, with any padding", tensor.label()), Tone::kFaint);
+      screen.line(fmt::format("  {}: counted as stored, with any padding", tensor.name), Tone::kFaint);
   }
 }
 

@@ -19,7 +19,7 @@ Json values_json(const metrics::ValueSummary& values) {
 }
 
 Json tensor_json(const convert::TensorDescription& tensor) {
-  return {{"name", tensor.label()},
+  return {{"name", tensor.name},
           {"type", tensor.type},
           {"layout", tensor.layout ? Json(format_name(*tensor.layout)) : Json()},
           {"shape", tensor.shape},
@@ -36,22 +36,12 @@ Json unit_json(const dump::UnitReport& unit) {
           {"status", unit.words("status")}};
 }
 
-const char* kind_name(convert::FileKind kind) {
-  switch (kind) {
-    case convert::FileKind::kNpy: return "npy";
-    case convert::FileKind::kTorch: return "pt";
-    case convert::FileKind::kModel: return "model";
-    case convert::FileKind::kDeviceDump: break;
-  }
-  return "dump";
-}
-
 Json file_json(const convert::FileDescription& file) {
   std::vector<dump::UnitReport> units;
   for (const dump::OpDebugRecord& record : file.overflow_records)
     std::ranges::copy(record.units, std::back_inserter(units));
   return {{"path", file.path},
-          {"kind", kind_name(file.kind)},
+          {"kind", file.kind},
           {"operator", text_or_null(file.operator_name)},
           {"operator_type", text_or_null(file.operator_type)},
           {"tensors", list_of(file.tensors, tensor_json)},

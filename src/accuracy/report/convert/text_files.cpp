@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "accuracy/report/convert/documents.h"
@@ -26,9 +27,11 @@ std::string range_text(const metrics::ValueSummary& values) {
 }
 
 std::string tensor_lines(std::string_view dump_name, const convert::TensorDescription& tensor) {
-  return fmt::format(" {}.{}.{}.npy\n -[Format: {}] [Shape: ({}{})] [Dtype: {}] {}\n", printable(dump_name),
-                     tensor.role, tensor.index, format_name(tensor.layout.value_or(Format::kND)),
-                     fmt::join(tensor.shape, ", "), tensor.shape.size() == 1 ? "," : "", tensor.type,
+  std::string name = tensor.name;
+  std::ranges::replace(name, ':', '.');  // `convert` writes "output:0" to DUMP.output.0.npy.
+  return fmt::format(" {}.{}.npy\n -[Format: {}] [Shape: ({}{})] [Dtype: {}] {}\n", printable(dump_name),
+                     name, format_name(tensor.layout.value_or(Format::kND)), fmt::join(tensor.shape, ", "),
+                     tensor.shape.size() == 1 ? "," : "", tensor.type,
                      tensor.values ? range_text(*tensor.values) : "[" + tensor.obstacle + "]");
 }
 

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/output_folder.h"
 #include "accuracy/report/operators/tables.h"
 #include "base/io/folder.h"

@@ -1,4 +1,4 @@
-#include "accuracy/dump/pickle.h"
+#include "accuracy/dump/formats/pickle.h"
 
 #include <map>
 
@@ -13,7 +13,7 @@ using Kind = PickleValue::Kind;
 constexpr std::uint64_t kNewestProtocol = 5;
 constexpr std::size_t kMaxShownName = 80;
 
-/// Named as in Python's pickletools.
+/// The names are those of Python's pickletools.
 enum class Opcode : std::uint8_t {
   kMark = '(',
   kEmptyTuple = ')',
@@ -72,7 +72,7 @@ std::uint64_t little_endian(std::string_view bytes) {
   return value;
 }
 
-/// From little-endian two's complement of any length.
+/// Decodes a little-endian two's complement number of any length.
 PickleValue signed_integer(std::string_view bytes) {
   if (bytes.size() > sizeof(std::int64_t)) return {.kind = Kind::kOpaque};
   if (bytes.empty()) return {.kind = Kind::kInteger};
@@ -175,7 +175,7 @@ class StackMachine {
       case Opcode::kMemoize: remember(memo_.size()); break;
       case Opcode::kBinGet: recall(take_unsigned(1)); break;
       case Opcode::kLongBinGet: recall(take_unsigned(4)); break;
-      case Opcode::kFrame: take(8); break;  // a hint for buffering
+      case Opcode::kFrame: take(8); break;  // A frame is only a hint for buffering.
       default: return false;
     }
     return true;
@@ -222,7 +222,7 @@ class StackMachine {
     push({.kind = Kind::kCall, .items = std::move(parts)});
   }
 
-  /// What lies below the latest mark is out of reach until that mark is popped.
+  /// Values below the latest mark cannot be used until that mark is popped.
   void require_on_stack(std::size_t count) const {
     if (stack_.size() - (marks_.empty() ? 0 : marks_.back()) < count) fail_damaged("its stack runs empty");
   }

@@ -1,8 +1,10 @@
-#include "accuracy/dump/dump_file.h"
+#include "accuracy/dump/formats/device_dump.h"
 
+#include <algorithm>
+#include <array>
 #include <protozero/pbf_reader.hpp>
 
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/npy.h"
 #include "base/error.h"
 #include "base/io/mapped_range.h"
 
@@ -13,13 +15,13 @@ using protozero::pbf_reader;
 using protozero::pbf_wire_type;
 
 constexpr std::uint64_t kLengthBytes = 8;
-constexpr std::string_view kNanoMark = "\x5A\x5A\x5A\x5A";
+constexpr std::string_view kNanoSignature = "\x5A\x5A\x5A\x5A";
 
-/// Two bytes of a header make a record, which takes a hundred times that in memory.
+/// A record can take two bytes in the header but a hundred times as much in memory, so we limit their number.
 constexpr std::size_t kMaxRecords = 1 << 16;
 constexpr std::uint64_t kMaxHeaderBytes = 16 << 20;
 
-// Fields of the message DumpData, and of its parts.
+// These are the field numbers of the protobuf message DumpData and of its nested messages.
 constexpr std::uint32_t kOutputField = 3;
 constexpr std::uint32_t kInputField = 4;
 constexpr std::uint32_t kBufferField = 5;
@@ -29,7 +31,8 @@ constexpr std::uint32_t kWorkspaceField = 8;
 constexpr std::uint32_t kAttributeValueField = 2;
 constexpr std::uint32_t kDimensionField = 1;
 
-/// Inputs, outputs and buffers say the same things under different field numbers. 0: no such field.
+/// Inputs, outputs and buffers have the same fields under different numbers. The number 0 marks a missing
+/// field.
 struct RecordFields {
   std::uint32_t type, format, shape, data, size, original_shape, groups, address;
 };
@@ -38,11 +41,12 @@ constexpr RecordFields kInputFields{1, 2, 3, 4, 5, 6, 7, 8};
 constexpr RecordFields kBlockFields{.data = 2, .size = 3};
 
 struct SizedRecord {
-  TensorRecord record;  ///< with the bytes of its `data` field, as version 1 has them
+  TensorRecord record;  ///< Its bytes are those of the `data` field, where version 1 keeps them.
   std::uint64_t size = 0;
 };
 
-/// The protobuf message in a range of a file. In version 1 that is the whole file, so it is mapped.
+/// Reads the protobuf message in a range of a file. In version 1 that range is the whole file, so it is
+/// mapped.
 class HeaderReader {
  public:
   HeaderReader(std::shared_ptr<const File> file, std::uint64_t offset, std::uint64_t size)
@@ -57,7 +61,7 @@ class HeaderReader {
     }
   }
 
-  /// With `data_follows`, the records' bytes are those behind the message.
+  /// If `data_follows` is set, the bytes of the records come after the message and not inside it.
   DumpFile read(bool data_follows) {
     try {
       read_fields();
@@ -65,7 +69,7 @@ class HeaderReader {
       throw FileError(file_->path(), "is not a device dump: its header is not protobuf");
     }
     if (map_) map_->check();
-    if (data_follows) place_behind_header();
+    if (data_follows) locate_data_after_header();
     DumpFile dump{file_->path(), std::move(name_), std::move(attribute_).value_or("")};
     for (SizedRecord& input : inputs_) dump.inputs.push_back(std::move(input.record));
     for (SizedRecord& output : outputs_) dump.outputs.push_back(std::move(output.record));
@@ -151,7 +155,7 @@ class HeaderReader {
     return shape;
   }
 
-  void place_behind_header() {
+  void locate_data_after_header() {
     std::uint64_t offset = offset_ + message_.size();
     for (std::vector<SizedRecord>* records : {&inputs_, &outputs_, &buffers_, &workspaces_}) {
       for (auto& [record, size] : *records) {
@@ -177,17 +181,44 @@ class HeaderReader {
   std::vector<SizedRecord> inputs_, outputs_, buffers_, workspaces_;
 };
 
+constexpr std::int64_t kUndefinedCode = 0;
+constexpr std::int64_t kResourceCode = 23;
+
+struct OpaqueType {
+  std::int64_t code;
+  std::string_view name;
+};
+
+constexpr auto kOpaqueTypes = std::to_array<OpaqueType>({
+    {13, "STRING"},      {14, "DUAL_SUB_INT8"}, {15, "DUAL_SUB_UINT8"}, {18, "QINT8"},
+    {19, "QINT16"},      {20, "QINT32"},        {21, "QUINT8"},         {22, "QUINT16"},
+    {24, "STRING_REF"},  {25, "DUAL"},          {26, "VARIANT"},        {30, "INT2"},
+    {31, "UINT2"},       {32, "COMPLEX32"},     {36, "FLOAT8_E8M0"},    {37, "FLOAT6_E3M2"},
+    {38, "FLOAT6_E2M3"}, {39, "FLOAT4_E2M1"},   {40, "FLOAT4_E1M2"},
+});
+
+std::optional<ElementType> element_type_of(const TensorRecord& record) {
+  if (record.type_code == kUndefinedCode) return ElementType::kInt8;
+  if (record.type_code == kResourceCode) return ElementType::kInt64;
+  return element_type_by_dump_code(record.type_code);
+}
+
+Shape shape_of(const TensorRecord& record, int bits) {
+  if (record.shape && record.type_code != kUndefinedCode) return *record.shape;
+  return {static_cast<std::int64_t>(record.bytes.size() * 8 / static_cast<std::uint64_t>(bits))};
+}
+
 }  // namespace
 
 DumpFile read_dump_file(const std::string& path, DumpVersion version) {
   const std::shared_ptr<const File> file = File::open(path);
   if (file->size() <= kLengthBytes) fail_file(path, "is too short for a device dump: {} bytes", file->size());
-  if (file->head().starts_with(kNpyMagic)) throw FileError(path, "is an npy file, not a device dump");
+  if (is_npy_file(*file)) throw FileError(path, "is an npy file, not a device dump");
   const auto header_size = load_unaligned<std::uint64_t>(file->head().data());
   const bool header_fits = header_size <= file->size() - kLengthBytes;
   if (!header_fits && version == DumpVersion::kOneOrTwo)
     return HeaderReader(file, 0, file->size()).read(false);
-  if (file->head().substr(kLengthBytes).starts_with(kNanoMark)) {
+  if (file->head().substr(kLengthBytes).starts_with(kNanoSignature)) {
     throw FileError(path, "is in the dump format of the nano chips, which is not supported");
   }
   if (!header_fits) {
@@ -200,6 +231,59 @@ DumpFile read_dump_file(const std::string& path, DumpVersion version) {
   if (header_size > kMaxHeaderBytes)
     fail_file(path, "has a header beyond the limit of {} MiB", kMaxHeaderBytes >> 20);
   return HeaderReader(file, kLengthBytes, header_size).read(true);
+}
+
+std::string type_name(const TensorRecord& record) {
+  if (const auto type = element_type_of(record)) return std::string(traits(*type).name);
+  const auto* const opaque = std::ranges::find(kOpaqueTypes, record.type_code, &OpaqueType::code);
+  return opaque == kOpaqueTypes.end() ? fmt::format("type_{}", record.type_code) : std::string(opaque->name);
+}
+
+StoredTensor tensor_of(const TensorRecord& record, const std::string& path) {
+  const std::optional<ElementType> type = element_type_of(record);
+  StoredTensor tensor{path, {}, record.format, record.original_shape, record.groups, record.address};
+  tensor.view.type = type.value_or(ElementType::kUInt8);
+  const int bits = traits(tensor.view.type).bits;
+  const Shape shape = tensor.view.shape = shape_of(record, bits);
+  if (record.bytes.size() == 0 || std::ranges::count(shape, 0) > 0) {
+    tensor.obstacle = "the tensor is empty";
+    return tensor;
+  }
+  if (!type) {
+    tensor.obstacle = fmt::format("values of type {} cannot be read", type_name(record));
+    return tensor;
+  }
+  const std::optional<std::int64_t> count = checked_element_count(shape);
+  if (!count ||
+      static_cast<std::uint64_t>(*count) > record.bytes.size() * 8 / static_cast<std::uint64_t>(bits)) {
+    fail_file(path, "holds {} bytes for a {} tensor of shape {}, which is too few", record.bytes.size(),
+              type_name(record), shape_text(shape));
+  }
+  const auto used = static_cast<std::uint64_t>(ceil_div(*count * bits, 8));
+  tensor.view = dense_view(*type, record.bytes.first(used), shape);
+  return tensor;
+}
+
+std::vector<NamedTensor> named_tensors(const DumpFile& file) {
+  std::vector<NamedTensor> tensors;
+  for (const auto& [role, records] : {std::pair{"input", &file.inputs}, {"output", &file.outputs}}) {
+    for (std::size_t i = 0; i < records->size(); ++i) {
+      const TensorRecord& record = (*records)[i];
+      NamedTensor named{fmt::format("{}:{}", role, i), type_name(record)};
+      try {
+        named.tensor = tensor_of(record, file.path);
+      } catch (const FileError& error) {
+        named.tensor = {.path = file.path,
+                        .view = {.shape = record.shape.value_or(Shape())},
+                        .format = record.format,
+                        .original_shape = record.original_shape,
+                        .obstacle = "the tensor is damaged"};
+        named.damage = error;
+      }
+      tensors.push_back(std::move(named));
+    }
+  }
+  return tensors;
 }
 
 }  // namespace ascendtool::dump

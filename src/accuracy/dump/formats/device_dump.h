@@ -3,18 +3,22 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "tensor/layouts.h"
+#include "accuracy/dump/formats/named_tensor.h"
 
 namespace ascendtool::dump {
 
+inline constexpr std::string_view kDeviceDumpFormat = "dump";
+
 enum class DumpVersion : std::uint8_t {
-  kOneOrTwo = 1,  ///< version 2 if the header's length fits the file
+  kOneOrTwo = 1,  ///< The file is read as version 2 if the header's length fits the file.
   kTwo = 2,
 };
 
-/// An input or output as the header describes it. Nothing but the extent of its bytes has been checked.
+/// This is an input or output as the header describes it. We have only checked that its bytes lie within the
+/// file.
 struct TensorRecord {
   std::int64_t type_code = 0;
   Format format = Format::kNCHW;
@@ -25,11 +29,11 @@ struct TensorRecord {
   Storage bytes;
 };
 
-/// What the device wrote for one run of one operator. Tensor data stays in the file.
+/// The device writes one such file for each run of an operator. The tensor data stays in the file.
 struct DumpFile {
   std::string path;
   std::string operator_name;
-  std::string first_attribute;  ///< its value, which tells how an FFTS+ operator was cut
+  std::string first_attribute;  ///< The value of this attribute says how an FFTS+ operator was sharded.
   std::vector<TensorRecord> inputs;
   std::vector<TensorRecord> outputs;
   std::vector<Storage> buffers;
@@ -42,7 +46,10 @@ DumpFile read_dump_file(const std::string& path, DumpVersion version);
 /// Throws a FileError for `path` if the record has bytes, but too few for its shape.
 StoredTensor tensor_of(const TensorRecord& record, const std::string& path);
 
-/// "float16"; for a type that we cannot decode, the device's name for it.
+/// Returns the inputs and then the outputs. A damaged tensor does not affect the others.
+std::vector<NamedTensor> named_tensors(const DumpFile& file);
+
+/// Returns a name such as "float16". For a type that we cannot decode, returns the device's name for it.
 std::string type_name(const TensorRecord& record);
 
 }  // namespace ascendtool::dump

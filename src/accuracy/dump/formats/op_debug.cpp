@@ -1,4 +1,4 @@
-#include "accuracy/dump/op_debug.h"
+#include "accuracy/dump/formats/op_debug.h"
 
 #include <algorithm>
 #include <array>
@@ -10,10 +10,10 @@ namespace ascendtool::dump {
 namespace {
 
 constexpr std::uint32_t kNewLayoutMagic = 0x5A5A5A5A;
-constexpr std::size_t kOldLayoutBytes = 2048;  // no record in the new layout is longer
+constexpr std::size_t kOldLayoutBytes = 2048;  // No record in the new layout is longer.
 constexpr std::size_t kWideStatusWords = 4;
 
-// Each field is a 64-bit word. Lists of fields are their names, joined by spaces.
+// Each field is a 64-bit word. A list of fields is written as their names, separated by spaces.
 
 constexpr std::string_view kTaskFields = "model_id stream_id task_id task_type";
 
@@ -32,13 +32,13 @@ constexpr std::array kOldUnits{
 
 struct NewUnit {
   std::string_view name;
-  std::string_view fields;  // between the task's and the status
-  bool has_wide_status;     // in version 1
+  std::string_view fields;  // These come between the task's fields and the status.
+  bool has_wide_status;     // This applies only to version 1.
 };
 
 constexpr std::string_view kCoreFields = "context_id thread_id pc_start para_base core_id block_id";
 
-/// By `unit_code`.
+/// The index is the `unit_code`.
 constexpr std::array kNewUnits{
     NewUnit{"AIC", kCoreFields, true},
     NewUnit{"AIV", kCoreFields, true},

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "accuracy/dump/pickle.h"
+#include "accuracy/dump/formats/pickle.h"
 #include "tensor/element_type.h"
 #include "tensor/shape.h"
 
@@ -13,24 +13,24 @@ namespace ascendtool::dump {
 struct TorchType {
   ElementType type;
   std::string_view dtype;
-  std::string_view storage_class;  ///< newer types have none: their storage is untyped
+  std::string_view storage_class;  ///< It is empty for newer types, whose storage is untyped.
 };
 
-/// Null if PyTorch lacks the type.
+/// Returns null if PyTorch lacks the type.
 const TorchType* torch_type_of(ElementType type);
 
-/// What the pickle of a `.pt` file says about its tensor. No number is negative, and there is a stride for
-/// each extent; whether the view fits its storage is not checked yet.
+/// The pickle of a `.pt` file describes its tensor like this. No number is negative, and each extent has a
+/// stride. We have not yet checked that the view fits its storage.
 struct TorchTensorRecord {
   ElementType type = ElementType::kFloat32;
   std::string storage_key;
   std::uint64_t storage_bytes = 0;
-  std::int64_t offset = 0;  ///< in elements, as are the strides
+  std::int64_t offset = 0;  ///< The offset and the strides count elements.
   Shape shape;
   Shape strides;
 };
 
-/// Throws a FileError that names `path` unless the pickle is one dense tensor, made from known globals alone.
+/// Throws a FileError that names `path`, unless the pickle is one dense tensor and uses only known globals.
 TorchTensorRecord describe_torch_tensor(const Pickle& pickle, const std::string& path);
 
 }  // namespace ascendtool::dump

@@ -1,4 +1,4 @@
-#include "accuracy/dump/torch_pickle.h"
+#include "accuracy/dump/formats/torch_pickle.h"
 
 #include <algorithm>
 #include <array>
@@ -36,10 +36,10 @@ enum class Role : std::uint8_t {
   kTypedTensor,    // (storage, offset, size, stride, requires_grad, hooks[, metadata])
   kUntypedTensor,  // (storage, offset, size, stride, requires_grad, hooks, dtype[, metadata])
   kWrapper,        // (tensor, ...)
-  kIndirectCall,   // (function, class, arguments, attributes): a tensor with Python attributes
+  kIndirectCall,   // (function, class, arguments, attributes), for a tensor with Python attributes
   kUntypedStorage,
   kOrderedDict,
-  kIgnored,  // appears only in arguments that do not change the values
+  kIgnored,  // This appears only in arguments that do not change the values.
 };
 
 struct KnownGlobal {
@@ -63,7 +63,7 @@ constexpr std::array<KnownGlobal, 11> kKnownGlobals{{
     {"torch_npu.npu._format", "Format", Role::kIgnored},
 }};
 
-/// PyTorch nests two at most. The bound ends the walk on a pickle with a cycle.
+/// PyTorch nests at most two wrappers. This limit ends the loop if a pickle has a cycle.
 constexpr int kMaxWrappers = 8;
 constexpr std::size_t kCommonArguments = 6;
 
@@ -91,7 +91,7 @@ bool is_dictionary(const PickleValue& value) {
          (value.kind == Kind::kCall && role_of(*value.items[0]) == Role::kOrderedDict);
 }
 
-/// PyTorch conjugates and negates lazily, by a flag in the metadata, and saves the flag with the old values.
+/// PyTorch conjugates and negates lazily. It saves the unchanged values, and sets a flag in the metadata.
 bool has_pending_sign_change(const PickleValue* metadata) {
   if (metadata->kind != Kind::kDict) return false;
   for (std::size_t i = 0; i < metadata->items.size(); i += 2) {
@@ -111,9 +111,9 @@ Call as_call(const PickleValue& value) {
   return {role_of(*value.items[0]), value.items[1]->items};
 }
 
-class Interpreter {
+class TensorPickleReader {
  public:
-  explicit Interpreter(const std::string& path) : path_(path) {}
+  explicit TensorPickleReader(const std::string& path) : path_(path) {}
 
   TorchTensorRecord describe(const Pickle& pickle) const {
     refuse_containers(pickle.root());
@@ -162,7 +162,7 @@ class Interpreter {
     return record;
   }
 
-  /// From the id ("storage", class, key, device, element count).
+  /// Reads the persistent id ("storage", class, key, device, element count).
   TorchTensorRecord describe_storage(const PickleValue& storage) const {
     if (storage.kind != Kind::kPersistentId) fail_damaged("it has no storage");
     const Arguments id = tuple(*storage.items[0]);
@@ -232,7 +232,7 @@ const TorchType* torch_type_of(ElementType type) {
 }
 
 TorchTensorRecord describe_torch_tensor(const Pickle& pickle, const std::string& path) {
-  return Interpreter(path).describe(pickle);
+  return TensorPickleReader(path).describe(pickle);
 }
 
 }  // namespace ascendtool::dump

@@ -1,4 +1,4 @@
-#include "accuracy/dump/npy.h"
+#include "accuracy/dump/formats/npy.h"
 
 #include <fmt/ranges.h>
 
@@ -12,12 +12,13 @@
 namespace ascendtool::dump {
 namespace {
 
-constexpr std::size_t kLengthOffset = 8;  // behind the magic and the version
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr std::size_t kLengthOffset = 8;  // The magic string and the version come first.
 constexpr std::size_t kMaxNpyHeaderBytes = 1 << 20;
 constexpr std::size_t kNpyDataAlignment = 64;
 constexpr std::int64_t kPieceValues = 1 << 18;
 
-/// The Python dict that describes the array.
+/// The header is a Python dict that describes the array.
 class Header {
  public:
   explicit Header(const File& file) : path_(file.path()) {
@@ -44,7 +45,7 @@ class Header {
     return value.starts_with("True");
   }
 
-  /// With its byte order: "<f4".
+  /// Returns the type with its byte order, such as "<f4".
   std::string_view type() const {
     const std::string_view value = after("descr");
     if (value.starts_with('[')) throw FileError(path_, "holds records with named fields, not numbers");
@@ -61,7 +62,7 @@ class Header {
     for (std::string_view part : split(value.substr(1, close - 1), ',')) {
       part = trim(part);
       if (part.empty()) continue;
-      if (part.ends_with('L')) part.remove_suffix(1);  // Python 2's long
+      if (part.ends_with('L')) part.remove_suffix(1);  // Python 2 writes an L after a long integer.
       const std::optional<std::int64_t> extent = parse_integer(part);
       if (!extent || *extent < 0) fail_damaged("shape");
       shape.push_back(*extent);
@@ -111,6 +112,8 @@ std::string header_bytes(ElementType type, const Shape& shape) {
 }
 
 }  // namespace
+
+bool is_npy_file(const File& file) { return file.head().starts_with(kNpyMagic); }
 
 StoredTensor read_npy(const std::string& path) {
   const std::shared_ptr<const File> file = File::open(path);

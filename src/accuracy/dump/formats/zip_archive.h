@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/io/output_file.h"
 #include "tensor/storage.h"
 
 namespace ascendtool::dump {
@@ -14,7 +17,7 @@ inline constexpr std::uint64_t kMaxInflatedBytes = std::uint64_t{256} << 20;
 
 struct ZipEntry {
   std::string name;
-  std::uint64_t size = 0;  ///< once inflated
+  std::uint64_t size = 0;  ///< the size after inflating
   std::uint64_t compressed_size = 0;
   std::uint64_t method = 0;
   bool encrypted = false;
@@ -23,7 +26,7 @@ struct ZipEntry {
   std::uint64_t number = 0;
 };
 
-/// A ZIP or ZIP64 archive, for one thread. Every failure is a FileError.
+/// Reads a ZIP or ZIP64 archive. Only one thread may use it. Every failure throws a FileError.
 class ZipArchive {
  public:
   explicit ZipArchive(std::shared_ptr<const File> file);
@@ -32,11 +35,11 @@ class ZipArchive {
   ~ZipArchive();
 
   const std::vector<ZipEntry>& entries() const { return entries_; }
-  /// Null if there is none of that name.
+  /// Returns null if no entry has that name.
   const ZipEntry* find(std::string_view name) const;
 
-  /// The entry's bytes, which outlive the archive. Those of a stored entry stay in the file, unread, so its
-  /// checksum is not verified.
+  /// Returns the entry's bytes, which stay valid after the archive is closed. A stored entry is not read
+  /// here, so its checksum is not verified.
   Storage contents(const ZipEntry& entry);
 
  private:
@@ -54,6 +57,30 @@ class ZipArchive {
   std::unique_ptr<Cursor> cursor_;
   std::unique_ptr<void, Closer> handle_;
   std::vector<ZipEntry> entries_;
+};
+
+/// Writes a ZIP64 archive of uncompressed entries in one pass. We do not use minizip's writer, because it
+/// seeks back for each checksum. Every failure throws a FileError.
+class ZipWriter {
+ public:
+  using Sink = std::function<void(std::string_view bytes)>;
+
+  explicit ZipWriter(OutputFile& out) : out_(out) {}
+
+  /// `produce` passes the entry's bytes to the sink in pieces. They start at a multiple of 64 in the file, so
+  /// that a reader can map them.
+  void add(std::string_view name, const std::function<void(const Sink&)>& produce);
+  void add(std::string_view name, std::string_view content);
+  /// Call this once, after the last entry.
+  void finish();
+
+ private:
+  void write(std::string_view bytes);
+
+  OutputFile& out_;
+  std::uint64_t offset_ = 0;
+  std::uint64_t entry_count_ = 0;
+  std::string directory_;
 };
 
 }  // namespace ascendtool::dump

@@ -1,9 +1,12 @@
-#include "accuracy/dump/torch_file.h"
+#include "accuracy/dump/formats/torch_file.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "accuracy/dump/torch_pickle.h"
-#include "accuracy/dump/zip_archive.h"
+#include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/torch_pickle.h"
+#include "accuracy/dump/formats/zip_archive.h"
 #include "base/error.h"
 #include "base/text/text.h"
 
@@ -16,7 +19,7 @@ constexpr std::uint64_t kMaxPickleBytes = std::uint64_t{1} << 20;
 constexpr std::int64_t kMaxExpandedElements = std::int64_t{1} << 30;
 
 constexpr std::string_view kZipMagic = "PK\x03\x04";
-/// The number that the format of PyTorch before 1.6 pickles first, a few bytes into the file.
+/// Before version 1.6, PyTorch pickled this number first, a few bytes into the file.
 constexpr std::string_view kLegacyMagic = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
 constexpr std::size_t kLegacyMagicWithin = 32;
 constexpr std::string_view kPickleName = "data.pkl";
@@ -24,13 +27,13 @@ constexpr std::string_view kPickleName = "data.pkl";
 std::shared_ptr<const File> open_zip_file(const std::string& path) {
   std::shared_ptr<const File> file = File::open(path);
   if (file->head().starts_with(kZipMagic)) return file;
-  if (starts_like_torch_file(file->head())) {
+  if (may_be_torch_file(*file)) {
     fail_file(path, "is in the format of PyTorch before 1.6; load it and save it again with a newer one");
   }
   fail_file(path, "is not a file of torch.save, which would be a ZIP archive");
 }
 
-/// The records of `torch.save`, which lie under one top folder of any name.
+/// `torch.save` puts all its entries under one top folder, which may have any name.
 class TorchArchive {
  public:
   explicit TorchArchive(const std::string& path) : path_(path), zip_(open_zip_file(path)) {
@@ -52,7 +55,7 @@ class TorchArchive {
     return {read_whole(entry), path_};
   }
 
-  /// Files from before PyTorch 2.1 do not say.
+  /// Files from before PyTorch 2.1 do not state their byte order, and are taken as little-endian.
   bool is_big_endian() {
     const ZipEntry* const entry = find("byteorder");
     if (entry == nullptr) return false;
@@ -91,8 +94,8 @@ class TorchArchive {
   std::string folder_;
 };
 
-/// For a tensor that is not empty. Divides where multiplying could overflow.
-bool stays_within(const TorchTensorRecord& record, std::int64_t stored_elements) {
+/// The tensor must not be empty. This function divides, because multiplying could overflow.
+bool fits_storage(const TorchTensorRecord& record, std::int64_t stored_elements) {
   if (record.offset >= stored_elements) return false;
   std::int64_t room = stored_elements - 1 - record.offset;
   for (std::size_t axis = 0; axis < record.shape.size(); ++axis) {
@@ -105,7 +108,7 @@ bool stays_within(const TorchTensorRecord& record, std::int64_t stored_elements)
 
 void check_view(const TorchTensorRecord& record, const std::string& path) {
   const auto stored_elements = static_cast<std::int64_t>(record.storage_bytes / traits(record.type).bytes());
-  if (!stays_within(record, stored_elements)) {
+  if (!fits_storage(record, stored_elements)) {
     fail_file(path, "its view of shape {} leaves its storage of {} elements", shape_text(record.shape),
               stored_elements);
   }
@@ -115,7 +118,7 @@ void check_view(const TorchTensorRecord& record, const std::string& path) {
   }
 }
 
-/// The stride of an axis with one position may be anything, and so is not bounded by `stays_within`.
+/// An axis of extent 1 may have any stride, which `fits_storage` does not limit.
 Shape bounded_strides(const TorchTensorRecord& record) {
   Shape strides = record.strides;
   for (std::size_t axis = 0; axis < strides.size(); ++axis) {
@@ -124,9 +127,65 @@ Shape bounded_strides(const TorchTensorRecord& record) {
   return strides;
 }
 
+// The following functions write pickle protocol 2. They use only opcodes that `torch.load(weights_only=True)`
+// accepts.
+
+constexpr std::string_view kFalse = "\x89";
+constexpr std::string_view kPersistentId = "Q";
+
+template <class Number>
+std::string bytes_of(Number number) {
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+std::string integer(std::int64_t value) { return "\x8a\x08" + bytes_of(value); }
+std::string text(std::string_view value) {
+  return fmt::format("X{}{}", bytes_of(static_cast<std::uint32_t>(value.size())), value);
+}
+std::string global(std::string_view module, std::string_view name) {
+  return fmt::format("c{}\n{}\n", module, name);
+}
+std::string tuple(std::string_view items) { return fmt::format("({}t", items); }
+std::string call(const std::string& callable, std::string_view arguments) {
+  return callable + tuple(arguments) + 'R';
+}
+
+std::string integers(const Shape& values) {
+  std::string items;
+  for (const std::int64_t value : values) items += integer(value);
+  return tuple(items);
+}
+
+std::string storage_reference(const TorchType& type, std::int64_t count) {
+  const bool is_typed = !type.storage_class.empty();
+  const std::string storage_class =
+      is_typed ? global("torch", type.storage_class) : global("torch.storage", "UntypedStorage");
+  const std::int64_t size = is_typed ? count : count * static_cast<std::int64_t>(traits(type.type).bytes());
+  return tuple(text("storage") + storage_class + text("0") + text("cpu") + integer(size))
+      .append(kPersistentId);
+}
+
+std::string tensor_pickle(const TorchType& type, const Shape& shape) {
+  std::string arguments = storage_reference(type, element_count(shape));
+  arguments += integer(/*offset*/ 0) + integers(shape) + integers(row_major_strides(shape));
+  // The tensor needs no gradient and has no hooks.
+  arguments.append(kFalse).append(call(global("collections", "OrderedDict"), ""));
+  if (type.storage_class.empty()) arguments += global("torch", type.dtype);
+  const char* const rebuild = type.storage_class.empty() ? "_rebuild_tensor_v3" : "_rebuild_tensor_v2";
+  return "\x80\x02" + call(global("torch._utils", rebuild), arguments) + '.';
+}
+
+/// bfloat16 and the 8-bit floats are written as integers of the same size, so that they are not widened.
+TensorView as_same_size_integers(TensorView view) {
+  if (numpy_type(view.type) != view.type)
+    view.type = traits(view.type).bytes() == 1 ? ElementType::kUInt8 : ElementType::kUInt16;
+  return view;
+}
+
 }  // namespace
 
-bool starts_like_torch_file(std::string_view head) {
+bool may_be_torch_file(const File& file) {
+  const std::string_view head = file.head();
   return head.starts_with(kZipMagic) || contains(head.substr(0, kLegacyMagicWithin), kLegacyMagic);
 }
 
@@ -148,6 +207,20 @@ StoredTensor read_torch_tensor(const std::string& path) {
                              record.offset);
   tensor.view.big_endian = archive.is_big_endian();
   return tensor;
+}
+
+void write_torch_tensor(const TensorView& view, OutputFile& out) {
+  const TorchType* const own_type = torch_type_of(view.type);
+  const TorchType& type = own_type != nullptr ? *own_type : *torch_type_of(numpy_type(view.type));
+  ZipWriter zip(out);
+  zip.add("archive/data.pkl", tensor_pickle(type, view.shape));
+  zip.add("archive/byteorder", "little");
+  zip.add("archive/data/0", [&](const ZipWriter::Sink& sink) {
+    if (std::ranges::count(view.shape, 0) > 0) return;
+    write_numpy_values(own_type != nullptr ? as_same_size_integers(view) : view, sink);
+  });
+  zip.add("archive/version", "3\n");
+  zip.finish();
 }
 
 }  // namespace ascendtool::dump

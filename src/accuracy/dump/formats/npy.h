@@ -9,18 +9,19 @@
 
 namespace ascendtool::dump {
 
-inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+bool is_npy_file(const File& file);
 
 /// Throws a FileError if the file is unreadable.
 StoredTensor read_npy(const std::string& path);
 
-/// The NumPy type that holds every value of `type`: itself if NumPy has it.
+/// Returns `type` if NumPy has it, and otherwise a NumPy type that holds all its values.
 ElementType numpy_type(ElementType type);
 
-/// Hands over the view's values in pieces: in C order, little-endian, as `numpy_type` of its type.
+/// Passes the values to `write` in pieces. They are in C order and little-endian, and have the view's
+/// `numpy_type`.
 void write_numpy_values(const TensorView& view, const std::function<void(std::string_view)>& write);
 
-/// Also writes an empty view, of which only type and shape are used.
+/// The view may be empty. Only its type and shape are used then.
 void write_npy(const TensorView& view, OutputFile& out);
 
 }  // namespace ascendtool::dump
