@@ -5,19 +5,16 @@
 #include <set>
 
 #include "base/io/folder_walk.h"
+#include "base/io/path_search.h"
 #include "base/text/text.h"
 
 namespace ascendtool::fusion {
 namespace {
 
-namespace fs = std::filesystem;
 using Paths = std::vector<std::string>;
-using NameTest = bool (*)(std::string_view name);
 
-constexpr std::size_t kPathsNamed = 3;
-/// How far a search for a hint goes, so that one in a home folder ends soon.
-constexpr int kLevelsDown = 3;
-constexpr int kLevelsUp = 2;
+constexpr std::size_t kPathsListed = 3;
+constexpr int kSearchDepth = 4;
 
 bool is_model(std::string_view name) {
   const bool is_dump = (name.starts_with("ge_proto") && name.ends_with(".txt")) ||
@@ -38,47 +35,14 @@ bool is_kernel_details(std::string_view name) {
 
 bool is_kernel_table(std::string_view name) { return is_op_summary(name) || is_kernel_details(name); }
 
-Paths those_named(Paths paths, NameTest is_wanted) {
+Paths filter_by_name(Paths paths, bool (*is_wanted)(std::string_view name)) {
   std::erase_if(paths, [&](const std::string& path) { return !is_wanted(file_name_of(path)); });
   return paths;
 }
 
-/// In `top`, and in the folders up to `levels` below it. What cannot be listed is left out.
-Paths files_within(const std::string& top, int levels, NameTest is_wanted) {
-  FolderListing listing;
-  try {
-    listing = list_folder(top);
-  } catch (const FileError&) {
-    return {};
-  }
-  Paths files = those_named(std::move(listing.files), is_wanted);
-  for (std::string& name : files) name = join_path(top, name);
-  if (levels == 0) return files;
-  for (const Paths* folders : {&listing.folders, &listing.linked_folders}) {
-    for (const std::string& name : *folders)
-      std::ranges::move(files_within(join_path(top, name), levels - 1, is_wanted), std::back_inserter(files));
-  }
-  return files;
-}
-
-std::string folder_above(const std::string& path) {
-  const std::string above = (fs::path(path) / "..").lexically_normal();
-  return above.size() > 1 && above.ends_with('/') ? above.substr(0, above.size() - 1) : above;
-}
-
-/// For a path that is too low: what the nearest folder above it holds, itself or `levels` further down.
-Paths files_above(std::string path, int levels, NameTest is_wanted) {
-  Paths files;
-  for (int up = 0; up < kLevelsUp && files.empty(); ++up) {
-    path = folder_above(path);
-    files = files_within(path, levels, is_wanted);
-  }
-  return files;
-}
-
 std::string suggest(const Paths& paths) {
   if (paths.empty()) return "";
-  return fmt::format("; pass {}{}", paths.size() > 1 ? "one of " : "", list_first(paths, kPathsNamed));
+  return fmt::format("; pass {}{}", paths.size() > 1 ? "one of " : "", list_first(paths, kPathsListed));
 }
 
 std::string contents_text(const std::string& folder) {
@@ -87,29 +51,30 @@ std::string contents_text(const std::string& folder) {
   for (const Paths* folders : {&listing.folders, &listing.linked_folders}) {
     for (const std::string& name : *folders) names.push_back(name + "/");
   }
-  return names.empty() ? "it is empty" : "it has " + list_first(names, kPathsNamed);
+  return names.empty() ? "it is empty" : "it has " + list_first(names, kPathsListed);
 }
 
-/// The slices of one run lie side by side, so several folders mean several runs or ranks.
+/// The files of one run are all in one folder, so several folders mean several runs or ranks.
 void note_several_runs(const Paths& tables, Job& job) {
   std::set<std::string> folders;
-  for (const std::string& table : tables) folders.insert(folder_above(table));
+  for (const std::string& table : tables)
+    folders.insert(parent_of(std::filesystem::path(table).lexically_normal().string()));
   if (folders.size() < 2) return;
   job.inform(fmt::format("times are means over {} folders: {}; pass one to --profile to use it alone",
-                         folders.size(), list_first(Paths(folders.begin(), folders.end()), kPathsNamed)));
+                         folders.size(), list_first(Paths(folders.begin(), folders.end()), kPathsListed)));
 }
 
 }  // namespace
 
 void refuse_folder_as_model(const std::string& path) {
   if (!is_folder(path)) return;
-  Paths models = files_within(path, kLevelsDown, is_model);
+  Paths models = files_below(path, kSearchDepth, is_model);
   std::ranges::stable_partition(models, is_compiled_model);
   if (!models.empty())
     fail_file(path, "is a folder with {}{}", count_of(models.size(), "model"), suggest(models));
-  std::string hint = suggest(files_above(path, 0, is_model));
-  // Too many other things are called .json for one to count as a model.
-  if (const Paths json = files_within(path, kLevelsDown, is_json); hint.empty() && !json.empty())
+  std::string hint = suggest(files_above(path, 1, is_model));
+  // A .json file does not count as a model, because too many other files have that extension.
+  if (const Paths json = files_below(path, kSearchDepth, is_json); hint.empty() && !json.empty())
     hint = fmt::format("; if {} is ATC's JSON, pass that", json.front());
   fail_file(path, "is a folder without an .om, ONNX or GE dump ({}){}", contents_text(path),
             hint.empty() ? "; pass the model's file" : hint);
@@ -117,8 +82,8 @@ void refuse_folder_as_model(const std::string& path) {
 
 void refuse_folder_as_patterns(const std::string& path) {
   if (!is_folder(path)) return;
-  Paths files = files_within(path, kLevelsDown, is_yaml);
-  if (files.empty()) files = files_above(path, 0, is_yaml);
+  Paths files = files_below(path, kSearchDepth, is_yaml);
+  if (files.empty()) files = files_above(path, 1, is_yaml);
   fail_file(path, "is a folder, and --patterns takes a YAML file{}",
             files.empty() ? fmt::format(" ({})", contents_text(path)) : suggest(files));
 }
@@ -127,7 +92,7 @@ Paths find_kernel_tables(const std::string& path, std::vector<FileError>& unread
   if (!is_folder(path)) return {path};
   Paths files;
   FolderWalk(unreadable).walk(path, [&](const std::string& folder, const FolderListing& listing) {
-    for (const std::string& name : those_named(listing.files, is_kernel_table))
+    for (const std::string& name : filter_by_name(listing.files, is_kernel_table))
       files.push_back(join_path(folder, name));
     return true;
   });
@@ -136,13 +101,14 @@ Paths find_kernel_tables(const std::string& path, std::vector<FileError>& unread
     fail_file(path, "holds no op_summary*.csv or kernel_details*.csv ({}){}", contents_text(path),
               hint.empty() ? "; `msprof --export=on --output=FOLDER` writes the first" : hint);
   }
-  if (Paths summaries = those_named(files, is_op_summary); !summaries.empty()) files = std::move(summaries);
+  if (Paths summaries = filter_by_name(files, is_op_summary); !summaries.empty())
+    files = std::move(summaries);
   note_several_runs(files, job);
   return files;
 }
 
 std::string suggest_kernel_table(const std::string& path) {
-  Paths tables = files_above(path, 1, is_kernel_table);
+  Paths tables = files_above(path, 2, is_kernel_table);
   std::erase_if(tables, [&](const std::string& table) { return is_same_file(table, path); });
   return suggest(tables);
 }

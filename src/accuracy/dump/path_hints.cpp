@@ -13,50 +13,7 @@ namespace {
 constexpr std::size_t kNamesShown = 5;
 constexpr std::size_t kChoicesShown = 3;
 
-// A hint is not worth a walk over someone's whole home folder.
-constexpr std::size_t kLevelsSearched = 4;
-constexpr std::size_t kFoldersSearchedPerLevel = 200;
-
-struct Level {
-  std::vector<std::string> wanted_files;
-  std::vector<std::string> folders;
-};
-
-FolderListing list_if_readable(const std::string& folder) {
-  try {
-    return list_folder(folder);
-  } catch (const FileError&) {
-    return {};
-  }
-}
-
-Level look_into(const std::vector<std::string>& folders, const NameTest& is_wanted) {
-  Level level;
-  for (const std::string& folder : folders) {
-    const FolderListing listing = list_if_readable(folder);
-    for (const std::string& name : listing.files) {
-      if (!name.starts_with('.') && is_wanted(name)) level.wanted_files.push_back(join_path(folder, name));
-    }
-    for (const std::vector<std::string>* names : {&listing.folders, &listing.linked_folders}) {
-      for (const std::string& name : *names) {
-        if (!name.starts_with('.')) level.folders.push_back(join_path(folder, name));
-      }
-    }
-  }
-  level.folders.resize(std::min(level.folders.size(), kFoldersSearchedPerLevel));
-  return level;
-}
-
 }  // namespace
-
-std::vector<std::string> files_near(const std::string& folder, const NameTest& is_wanted) {
-  Level level{.folders = {folder}};
-  for (std::size_t depth = 0; depth < kLevelsSearched; ++depth) {
-    level = look_into(level.folders, is_wanted);
-    if (!level.wanted_files.empty()) return std::move(level.wanted_files);
-  }
-  return look_into({parent_of(folder)}, is_wanted).wanted_files;
-}
 
 std::string describe_contents(const std::string& folder) {
   const FolderListing listing = list_folder(folder);

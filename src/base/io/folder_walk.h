@@ -10,17 +10,17 @@
 
 namespace ascendtool {
 
-/// Visits folders at any depth, each once, however many links and walks lead to it.
+/// Visits folders at any depth. Each is visited once, even if several links or walks lead to it.
 class FolderWalk {
  public:
-  /// Returns whether to go on into the folders of the listing.
+  /// Returns whether to descend into the folders of the listing.
   using Visitor = std::function<bool(const std::string& path, const FolderListing& listing)>;
 
   /// A FileError from a folder below the top, or from its visit, is added to `unreadable`.
   explicit FolderWalk(std::vector<FileError>& unreadable) : unreadable_(unreadable) {}
 
-  /// A folder comes before those in it: first the real ones in numeric order, then the linked ones.
-  /// Throws a FileError for `top` itself.
+  /// Visits a folder, then its sub-folders in natural order, and then its links to folders.
+  /// Throws a FileError if `top` itself cannot be read.
   void walk(const std::string& top, const Visitor& visit);
 
  private:

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/io/folder.h"
+#include "base/io/path_search.h"
 #include "base/text/text.h"
-#include "profile/model/paths.h"
 #include "profile/store/format.h"
 #include "profile/store/store.h"
 
@@ -11,9 +11,9 @@ namespace ascendtool::profile {
 namespace {
 
 constexpr int kLevelsSearched = 2;
-constexpr std::size_t kMostNamed = 3;
+constexpr std::size_t kStoresListed = 3;
 
-/// What cannot be read is no help, and must not hide the error that is being explained.
+/// An error during the search is ignored, so that it does not hide the error that we are explaining.
 bool is_readable_store(const std::string& folder) {
   try {
     return is_store(folder);
@@ -22,25 +22,13 @@ bool is_readable_store(const std::string& folder) {
   }
 }
 
-std::optional<std::string> store_around(const std::string& path) {
-  const std::string parent = parent_of(path);
-  for (const std::string& store : {parent, parent_of(parent)}) {
+std::optional<std::string> enclosing_store(const std::string& path) {
+  return folder_above(path, kLevelsSearched, [&](const std::string& store) {
     const bool is_part = is_same_file(path, join_path(store, kCatalogueName)) ||
                          is_same_file(path, rank_folder_of(store)) ||
-                         is_same_file(parent, rank_folder_of(store));
-    if (is_part && is_readable_store(store)) return store;
-  }
-  return std::nullopt;
-}
-
-void add_stores_below(const std::string& folder, int levels, std::vector<std::string>& stores) {
-  for (const std::string& inner : folders_in(folder)) {
-    if (is_readable_store(inner)) {
-      stores.push_back(inner);
-    } else if (levels > 1) {
-      add_stores_below(inner, levels - 1, stores);
-    }
-  }
+                         is_same_file(parent_of(path), rank_folder_of(store));
+    return is_part && is_readable_store(store);
+  });
 }
 
 }  // namespace
@@ -49,13 +37,12 @@ std::optional<std::string> advice_on_store(const std::string& path) {
   if (path_exists(join_path(path, kCatalogueName)) && is_folder(rank_folder_of(path)) &&
       !is_readable_store(path))
     return "it is a store whose catalogue is damaged: import the profile again into a new one";
-  if (const std::optional<std::string> store = store_around(path))
+  if (const std::optional<std::string> store = enclosing_store(path))
     return fmt::format("it is part of a store: pass {}", *store);
-  std::vector<std::string> stores;
-  add_stores_below(path, kLevelsSearched, stores);
+  const std::vector<std::string> stores = folders_below(path, kLevelsSearched, is_readable_store);
   if (stores.empty()) return std::nullopt;
   return fmt::format("it holds {}: pass {}{}", count_of(stores.size(), "store"),
-                     stores.size() == 1 ? "" : "one of ", list_first(stores, kMostNamed));
+                     stores.size() == 1 ? "" : "one of ", list_first(stores, kStoresListed));
 }
 
 }  // namespace ascendtool::profile

@@ -5,7 +5,8 @@
 
 namespace ascendtool::profile {
 
-/// For a path that exists and is no store, but part of one or up to two levels above some: what to pass.
+/// Returns a hint for a path that exists but is not a store. There is one if the path is a damaged store, is
+/// part of a store, or has stores up to two levels below it.
 std::optional<std::string> advice_on_store(const std::string& path);
 
 }  // namespace ascendtool::profile
