@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/parallel/ranges_of_work.h"
+#include "base/stable_sort.h"
 #include "base/text/text.h"
 #include "fusion/input_paths.h"
 
@@ -21,16 +22,16 @@ std::vector<std::string_view> passes_that_tried(const Dataflow& flow, const Posi
 }
 
 Recommendation recommend(std::size_t graph, const Dataflow& flow, Group group, const Timings& timings) {
-  Recommendation one{.graph = graph,
-                     .gain = gain_of(flow, group.members, timings),
-                     .tried_by = passes_that_tried(flow, group.members),
-                     .known_pass = known_pass_for(flow, group.members)};
+  Recommendation recommendation{.graph = graph,
+                                .gain = gain_of(flow, group.members, timings),
+                                .tried_by = passes_that_tried(flow, group.members),
+                                .known_pass = known_pass_for(flow, group.members)};
   for (const Position member : group.members) {
-    one.names.emplace_back(flow.nodes[member].op->name);
-    one.types.emplace_back(flow.nodes[member].op->type);
+    recommendation.names.emplace_back(flow.nodes[member].op->name);
+    recommendation.types.emplace_back(flow.nodes[member].op->type);
   }
-  one.group = std::move(group);
-  return one;
+  recommendation.group = std::move(group);
+  return recommendation;
 }
 
 void add_recommendations(const Dataflow& flow, std::vector<Group> groups, Advice& advice, Workers& workers) {
@@ -61,7 +62,7 @@ bool ranks_before(const Recommendation& a, const Recommendation& b) {
   return std::tie(a.graph, a.group.members.front()) < std::tie(b.graph, b.group.members.front());
 }
 
-/// A type in the wrong letter case is no error, so say why its pattern is not seen.
+/// A mistyped operator type is not an error, so this hint explains why its pattern matches nothing.
 std::string absent_type_hint(const Pattern& pattern, const ModelFacts& facts) {
   std::vector<std::string> words = class_names();
   for (const auto& [type, count] : facts.types) words.push_back(type);
@@ -74,8 +75,8 @@ std::string absent_type_hint(const Pattern& pattern, const ModelFacts& facts) {
   return "";
 }
 
-/// They are optional, and only slow operators are judged by them.
-void note_missing_ratios(Advice& advice) {
+/// The pipe ratios are optional and are used only for slow operators, so we warn only if there is a slow one.
+void warn_of_missing_ratios(Advice& advice) {
   const Timings& timings = advice.timings;
   const auto is_slow = [](const auto& entry) { return entry.second.duration_us >= kSlowOperatorUs; };
   if (!advice.uses_builtin || std::ranges::none_of(timings.by_name, is_slow)) return;
@@ -91,7 +92,7 @@ void note_missing_ratios(Advice& advice) {
   }
 }
 
-void note_idle_rules(const Rules& rules, Advice& advice) {
+void warn_of_empty_rules(const Rules& rules, Advice& advice) {
   const std::string& path = advice.request.patterns_path;
   if (path.empty() || !rules.patterns.empty() || (rules.uses_builtin && !rules.classes.empty())) return;
   advice.warnings.push_back(fmt::format("{}: has no {}; `ascendtool advise --help` has an example", path,
@@ -100,8 +101,8 @@ void note_idle_rules(const Rules& rules, Advice& advice) {
                                             : "patterns, so with `builtin: false` nothing can be found"));
 }
 
-/// One file may serve many models, so only a type that looks mistyped is worth a word.
-void note_mistyped_classes(const Rules& rules, Advice& advice) {
+/// One file may serve many models, so we warn of an absent type only if it looks like a typing mistake.
+void warn_of_mistyped_classes(const Rules& rules, Advice& advice) {
   for (const auto& [type, op_class] : rules.classes) {
     if (advice.facts.types.contains(type)) continue;
     std::vector<std::string> others;
@@ -114,15 +115,27 @@ void note_mistyped_classes(const Rules& rules, Advice& advice) {
   }
 }
 
-void note_unmatched_patterns(const Rules& rules, Advice& advice) {
+void warn_of_unmatched_patterns(const Rules& rules, Advice& advice) {
   for (const Pattern& pattern : rules.patterns) {
-    const auto is_match = [&](const Recommendation& one) {
-      return one.group.is_users && one.group.pattern == pattern.name;
+    const auto is_match = [&](const Recommendation& recommendation) {
+      return recommendation.group.is_user_defined && recommendation.group.pattern == pattern.name;
     };
     if (std::ranges::any_of(advice.recommendations, is_match)) continue;
-    advice.warnings.push_back(fmt::format("{}: the pattern {} matches nothing{}", pattern.place, pattern.name,
-                                          absent_type_hint(pattern, advice.facts)));
+    advice.warnings.push_back(fmt::format("{}: the pattern {} matches nothing{}", pattern.location,
+                                          pattern.name, absent_type_hint(pattern, advice.facts)));
   }
+}
+
+void add_to_total(const Advice& advice, std::size_t rank, Total& total) {
+  const Recommendation& recommendation = advice.recommendations[rank];
+  total.ranks.push_back(rank);
+  total.gain += recommendation.gain;
+  total.with_bytes += recommendation.gain.saved_bytes ? 1 : 0;
+  total.with_time += recommendation.gain.saved_us ? 1 : 0;
+  total.tried += recommendation.tried_by.empty() ? 0 : 1;
+  total.tried_by.insert(recommendation.tried_by.begin(), recommendation.tried_by.end());
+  if (recommendation.group.is_user_defined) total.user_patterns.insert(recommendation.group.pattern);
+  if (recommendation.known_pass != nullptr) ++total.known_passes[recommendation.known_pass];
 }
 
 }  // namespace
@@ -156,12 +169,24 @@ Advice advise(const Request& request, Job& job) {
   });
   std::ranges::sort(advice.recommendations, ranks_before);
   advice.warnings = advice.timings.warnings;
-  note_missing_ratios(advice);
-  note_idle_rules(rules, advice);
-  note_mistyped_classes(rules, advice);
-  note_unmatched_patterns(rules, advice);
+  warn_of_missing_ratios(advice);
+  warn_of_empty_rules(rules, advice);
+  warn_of_mistyped_classes(rules, advice);
+  warn_of_unmatched_patterns(rules, advice);
   for (const std::string& warning : advice.warnings) job.warn(warning);
   return advice;
+}
+
+std::vector<Total> totals_of(const Advice& advice) {
+  std::vector<Total> totals;
+  std::map<std::vector<std::string_view>, std::size_t> by_types;
+  for (std::size_t rank = 0; rank < advice.recommendations.size(); ++rank) {
+    const auto [known, is_new] = by_types.try_emplace(advice.recommendations[rank].types, totals.size());
+    if (is_new) totals.push_back({.types = known->first});
+    add_to_total(advice, rank, totals[known->second]);
+  }
+  sort_stably(totals, is_greater, &Total::gain);
+  return totals;
 }
 
 }  // namespace ascendtool::fusion

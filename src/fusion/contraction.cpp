@@ -7,7 +7,7 @@
 namespace ascendtool::fusion {
 namespace {
 
-/// Between neighbouring heights there is room for every group of any graph.
+/// This gap between neighbouring heights has room for all the groups of any graph.
 constexpr std::int64_t kSpacing = std::int64_t{1} << 32;
 constexpr std::size_t kFirstBudget = 32;
 
@@ -21,11 +21,11 @@ Contraction::Contraction(const Dataflow& flow)
       subtrees_(flow.nodes.size()),
       marks_(flow.nodes.size()) {
   std::iota(group_of_.begin(), group_of_.end(), 0);
-  Positions parents = group_of_;  // a root is its own
+  Positions parents = group_of_;  // A root is its own parent.
   for (const Position op : group_of_) {
     heights_[op] = op * kSpacing;
     for (const Edge& edge : flow.nodes[op].incoming) {
-      if (edge.repeats_loop || subtrees_[edge.producer].depth < subtrees_[op].depth) continue;
+      if (edge.is_back_edge || subtrees_[edge.producer].depth < subtrees_[op].depth) continue;
       subtrees_[op].depth = subtrees_[edge.producer].depth + 1;
       parents[op] = edge.producer;
     }
@@ -33,7 +33,7 @@ Contraction::Contraction(const Dataflow& flow)
   number_forest(parents);
 }
 
-// A parent has a lower position than its children, so two sweeps do without a recursion.
+// A parent has a lower position than its children, so two loops are enough and no recursion is needed.
 void Contraction::number_forest(const Positions& parents) {
   for (Position op = parents.size(); op-- > 0;) {
     if (parents[op] != op) subtrees_[parents[op]].size += subtrees_[op].size;
@@ -48,13 +48,13 @@ void Contraction::number_forest(const Positions& parents) {
   }
 }
 
-/// May miss a path, but never invents one.
+/// This may miss a path, but it never reports one that does not exist.
 bool Contraction::leads_to(Position op, Position descendant) const {
   return subtrees_[descendant].first - subtrees_[op].first < subtrees_[op].size;
 }
 
 Contraction::Search Contraction::search(std::span<const Position> groups, Height sign,
-                                        std::size_t most_edges) {
+                                        std::size_t max_edges) {
   const std::uint64_t merging = next_mark_++;
   const std::uint64_t reached = next_mark_++;
   const auto height_of = [&](Position group) { return sign * heights_[group]; };
@@ -62,48 +62,47 @@ Contraction::Search Contraction::search(std::span<const Position> groups, Height
   for (const Position group : groups) marks_[group] = merging;
   Search found{sign, height_of(furthest), height_of(furthest) + kSpacing};
 
-  const auto comes_back = [&](Position from, Position to) {
+  const auto closes_cycle = [&](Position from, Position to) {
     const Position group = group_of_[to];
     if (marks_[group] == merging) return marks_[group_of_[from]] != merging;
-    if (height_of(group) > found.edge) {
+    if (height_of(group) > found.merged) {
       found.limit = std::min(found.limit, height_of(group));
       return false;
     }
-    if (std::exchange(marks_[group], reached) != reached) found.in_the_way.push_back(group);
+    if (std::exchange(marks_[group], reached) != reached) found.groups_to_move.push_back(group);
     return sign > 0 ? leads_to(to, furthest) : leads_to(furthest, to);
   };
   const auto stops_at = [&](Position op) {
     return std::ranges::any_of(
         sign > 0 ? flow_.nodes[op].outgoing : flow_.nodes[op].incoming, [&](const Edge& edge) {
           ++edges_searched_;
-          if (!edge.repeats_loop && comes_back(op, sign > 0 ? edge.consumer : edge.producer))
+          if (!edge.is_back_edge && closes_cycle(op, sign > 0 ? edge.consumer : edge.producer))
             found.end = Search::End::kCycle;
-          return found.end == Search::End::kCycle || --most_edges == 0;
+          return found.end == Search::End::kCycle || --max_edges == 0;
         });
   };
-  for (std::size_t i = 0; i < groups.size() + found.in_the_way.size(); ++i) {
-    const Position group = i < groups.size() ? groups[i] : found.in_the_way[i - groups.size()];
+  for (std::size_t i = 0; i < groups.size() + found.groups_to_move.size(); ++i) {
+    const Position group = i < groups.size() ? groups[i] : found.groups_to_move[i - groups.size()];
     if (std::ranges::any_of(members(group), stops_at)) return found;
   }
-  found.end = Search::End::kClear;
+  found.end = Search::End::kNoCycle;
   return found;
 }
 
 Contraction::Search Contraction::shorter_search(std::span<const Position> groups) {
-  for (std::size_t most_edges = kFirstBudget;; most_edges *= 2) {
+  for (std::size_t max_edges = kFirstBudget;; max_edges *= 2) {
     for (const Height sign : {1, -1}) {
-      if (Search found = search(groups, sign, most_edges); found.end != Search::End::kUnfinished)
-        return found;
+      if (Search found = search(groups, sign, max_edges); found.end != Search::End::kUnfinished) return found;
     }
   }
 }
 
-/// Puts them strictly between the edge and the limit, in the order that they have.
-void Contraction::push_aside(Search& found) {
-  std::ranges::sort(found.in_the_way, {}, [&](Position group) { return found.sign * heights_[group]; });
-  const Height step = (found.limit - found.edge) / (std::ssize(found.in_the_way) + 1);
-  Height height = found.edge;
-  for (const Position group : found.in_the_way) heights_[group] = found.sign * (height += step);
+/// Moves the groups strictly between the merged height and the limit, and keeps their order.
+void Contraction::move_groups(Search& found) {
+  std::ranges::sort(found.groups_to_move, {}, [&](Position group) { return found.sign * heights_[group]; });
+  const Height step = (found.limit - found.merged) / (std::ssize(found.groups_to_move) + 1);
+  Height height = found.merged;
+  for (const Position group : found.groups_to_move) heights_[group] = found.sign * (height += step);
 }
 
 void Contraction::spread_heights() {
@@ -116,13 +115,13 @@ void Contraction::spread_heights() {
 bool Contraction::merge(std::span<const Position> groups) {
   Search found = shorter_search(groups);
   if (found.end == Search::End::kCycle) return false;
-  if (found.limit - found.edge <= std::ssize(found.in_the_way)) {
+  if (found.limit - found.merged <= std::ssize(found.groups_to_move)) {
     spread_heights();
     return merge(groups);
   }
-  push_aside(found);
+  move_groups(found);
   const Position merged = groups.front();
-  heights_[merged] = found.sign * found.edge;
+  heights_[merged] = found.sign * found.merged;
   if (groups.size() > 1 && members_[merged].empty()) members_[merged] = {merged};
   for (const Position group : groups.subspan(1)) {
     for (const Position op : members(group)) {

@@ -14,7 +14,7 @@ namespace {
 
 using model::InputKind;
 
-/// All that does not depend on other operators.
+/// Fills in the fields that do not depend on other operators.
 void describe(Node& node, const ClassOverrides& overrides) {
   for (const model::Input& input : node.op->inputs) {
     node.data_input_count += input.kind != InputKind::kAbsent && input.kind != InputKind::kControl ? 1 : 0;
@@ -26,31 +26,32 @@ void describe(Node& node, const ClassOverrides& overrides) {
   node.op_class = node.is_constant ? OperatorClass::kExcluded : classify(*node.op, overrides);
 }
 
-/// Until the order is known, the ends of edges are places in the file.
-class Builder {
+/// Until the topological order is known, the ends of an edge are the operators' indices in the file.
+class DataflowBuilder {
  public:
-  Builder(const model::Graph& graph, const std::string& path)
-      : graph_(graph), path_(path), places_(graph.operators.size()) {}
+  DataflowBuilder(const model::Graph& graph, const std::string& path)
+      : graph_(graph), path_(path), file_indices_(graph.operators.size()) {}
 
   Dataflow build(const ClassOverrides& overrides, Workers& workers) {
     workers.for_each(2, [&](std::size_t task) { task == 0 ? index_names() : make_nodes(); });
-    for_each_small(workers, nodes_.size(), [&](Position place) {
-      link_inputs(place);
-      describe(nodes_[place], overrides);
+    for_each_small(workers, nodes_.size(), [&](Position file_index) {
+      link_inputs(file_index);
+      describe(nodes_[file_index], overrides);
     });
     link_outputs();
     for (const model::Port& port : graph_.outputs) {
-      if (const auto place = places_.find(port.producer)) nodes_[*place].graph_outputs.push_back(port.output);
+      if (const auto file_index = file_indices_.find(port.producer))
+        nodes_[*file_index].graph_outputs.push_back(port.output);
     }
-    renumber(positions_by_place(), workers);
+    renumber(topological_positions(), workers);
     return {graph_.name, std::move(nodes_), std::make_shared<std::vector<Edge>>(std::move(edges_))};
   }
 
  private:
   void index_names() {
-    Position place = 0;
+    Position file_index = 0;
     for (const model::Operator& op : graph_.operators) {
-      if (places_.add(op.name) != place++)
+      if (file_indices_.add(op.name) != file_index++)
         fail_file(path_, "graph {} has a duplicate operator name: {}", printable(graph_.name),
                   printable(op.name));
     }
@@ -62,10 +63,10 @@ class Builder {
     for (const model::Operator& op : graph_.operators) input_count += op.inputs.size();
     edges_.resize(2 * input_count);
     nodes_.reserve(graph_.operators.size());
-    const Edge* room = edges_.data();
+    const Edge* next_free = edges_.data();
     for (const model::Operator& op : graph_.operators) {
-      nodes_.push_back({.op = &op, .incoming = std::span(room, std::size_t{0})});
-      room += op.inputs.size();
+      nodes_.push_back({.op = &op, .incoming = std::span(next_free, std::size_t{0})});
+      next_free += op.inputs.size();
     }
   }
 
@@ -73,19 +74,20 @@ class Builder {
     return {edges_.data() + (list.data() - edges_.data()), list.size()};
   }
 
-  /// Into the room behind the list.
+  /// Writes the edge into the space that is reserved after the list.
   void append(const Edge& edge, std::span<const Edge>& list) {
     list = {list.data(), list.size() + 1};
     writable(list).back() = edge;
   }
 
-  /// Most producers come just before their consumer, where they are found without a miss in the cache.
-  std::optional<Position> place_of(const std::string& name, Position consumer) const {
+  /// Most producers come just before their consumer. Looking there first avoids a cache miss in the hash
+  /// table.
+  std::optional<Position> file_index_of(const std::string& name, Position consumer) const {
     constexpr Position kNear = 3;
     for (Position back = 1; back <= std::min(consumer, kNear); ++back) {
       if (graph_.operators[consumer - back].name == name) return consumer - back;
     }
-    return places_.find(name);
+    return file_indices_.find(name);
   }
 
   void link_inputs(Position consumer) {
@@ -93,7 +95,8 @@ class Builder {
     for (std::uint32_t index = 0; index < op.inputs.size(); ++index) {
       const auto& [kind, port] = op.inputs[index];
       if (kind == InputKind::kAbsent || kind == InputKind::kWeight || kind == InputKind::kOuter) continue;
-      const auto producer = kind == InputKind::kUndefined ? std::nullopt : place_of(port.producer, consumer);
+      const auto producer =
+          kind == InputKind::kUndefined ? std::nullopt : file_index_of(port.producer, consumer);
       if (!producer)
         fail_file(path_, "operator {} reads {}, which graph {} does not have", printable(op.name),
                   printable(port.producer), printable(graph_.name));
@@ -109,32 +112,32 @@ class Builder {
     for (const Node& node : nodes_) {
       for (const Edge& edge : node.incoming) ++counts[edge.producer];
     }
-    const Edge* room = edges_.data() + edges_.size() / 2;
-    for (Position place = 0; place < nodes_.size(); ++place) {
-      nodes_[place].outgoing = std::span(room, std::size_t{0});
-      room += counts[place];
+    const Edge* next_free = edges_.data() + edges_.size() / 2;
+    for (Position file_index = 0; file_index < nodes_.size(); ++file_index) {
+      nodes_[file_index].outgoing = std::span(next_free, std::size_t{0});
+      next_free += counts[file_index];
     }
     for (const Node& node : nodes_) {
       for (const Edge& edge : node.incoming) append(edge, nodes_[edge.producer].outgoing);
     }
   }
 
-  Positions positions_by_place() const {
+  Positions topological_positions() const {
     std::vector<std::size_t> waiting(nodes_.size());
-    for (Position place = 0; place < nodes_.size(); ++place)
-      waiting[place] = std::ranges::count(nodes_[place].incoming, false, &Edge::repeats_loop);
+    for (Position file_index = 0; file_index < nodes_.size(); ++file_index)
+      waiting[file_index] = std::ranges::count(nodes_[file_index].incoming, false, &Edge::is_back_edge);
     Positions positions(nodes_.size());
     Position taken = 0;
-    // Only operators that the scan had to pass over are queued, so a sorted file takes linear time.
+    // Only the operators that the scan had to skip stay in the queue, so a sorted file takes linear time.
     std::priority_queue<Position, Positions, std::greater<>> ready;
     for (Position scan = 0; scan < nodes_.size(); ++scan) {
       if (waiting[scan] == 0) ready.push(scan);
       while (!ready.empty()) {
-        const Position place = ready.top();
+        const Position file_index = ready.top();
         ready.pop();
-        positions[place] = taken++;
-        for (const Edge& edge : nodes_[place].outgoing) {
-          if (!edge.repeats_loop && --waiting[edge.consumer] == 0 && edge.consumer < scan)
+        positions[file_index] = taken++;
+        for (const Edge& edge : nodes_[file_index].outgoing) {
+          if (!edge.is_back_edge && --waiting[edge.consumer] == 0 && edge.consumer < scan)
             ready.push(edge.consumer);
         }
       }
@@ -143,17 +146,18 @@ class Builder {
     return positions;
   }
 
-  /// An operator that still waits may only be behind a cycle. Going back from it ends on one.
+  /// An operator that still waits may be downstream of a cycle instead of on it. Walking back reaches the
+  /// cycle.
   [[noreturn]] void fail_cycle(const std::vector<std::size_t>& waiting) const {
-    const auto waits = [&](const Edge& edge) { return !edge.repeats_loop && waiting[edge.producer] > 0; };
-    std::size_t place =
+    const auto waits = [&](const Edge& edge) { return !edge.is_back_edge && waiting[edge.producer] > 0; };
+    std::size_t file_index =
         std::ranges::find_if(waiting, [](std::size_t count) { return count > 0; }) - waiting.begin();
-    for (std::vector<bool> seen(nodes_.size()); !seen[place];) {
-      seen[place] = true;
-      place = std::ranges::find_if(nodes_[place].incoming, waits)->producer;
+    for (std::vector<bool> seen(nodes_.size()); !seen[file_index];) {
+      seen[file_index] = true;
+      file_index = std::ranges::find_if(nodes_[file_index].incoming, waits)->producer;
     }
     fail_file(path_, "graph {} has a cycle through the operator {}", printable(graph_.name),
-              printable(graph_.operators[place].name));
+              printable(graph_.operators[file_index].name));
   }
 
   void renumber(const Positions& positions, Workers& workers) {
@@ -163,8 +167,8 @@ class Builder {
         edge.consumer = positions[edge.consumer];
       }
       std::vector<Node> sorted(nodes_.size());
-      for (Position place = 0; place < nodes_.size(); ++place)
-        sorted[positions[place]] = std::move(nodes_[place]);
+      for (Position file_index = 0; file_index < nodes_.size(); ++file_index)
+        sorted[positions[file_index]] = std::move(nodes_[file_index]);
       nodes_ = std::move(sorted);
     }
     for_each_small(workers, nodes_.size(), [&](Position op) {
@@ -176,7 +180,7 @@ class Builder {
 
   const model::Graph& graph_;
   const std::string& path_;
-  StringPool places_;
+  StringPool file_indices_;
   std::vector<Node> nodes_;
   std::vector<Edge> edges_;
 };
@@ -219,7 +223,7 @@ std::optional<Position> Node::only_consumer() const {
 
 Dataflow build_dataflow(const model::Graph& graph, const ClassOverrides& overrides, const std::string& path,
                         Workers& workers) {
-  Dataflow flow = Builder(graph, path).build(overrides, workers);
+  Dataflow flow = DataflowBuilder(graph, path).build(overrides, workers);
   fold_constants(flow.nodes);
   return flow;
 }

@@ -12,18 +12,18 @@
 
 namespace ascendtool::fusion {
 
-/// An operator's place in the order that takes, of those whose predecessors are all taken, the earliest in
-/// the file.
+/// An operator's index in topological order. When several operators are ready, the earliest in the file comes
+/// first.
 using Position = std::uint32_t;
 using Positions = std::vector<Position>;
 
 struct Edge {
   Position producer = 0;
   Position consumer = 0;
-  std::int64_t output = 0;  ///< of the producer; negative for a control edge
-  std::uint32_t input = 0;  ///< of the consumer
-  /// Leaves a TensorFlow loop's NextIteration, and so has no part in the order or in any cycle.
-  bool repeats_loop = false;
+  std::int64_t output = 0;  ///< the producer's output index, or negative for a control edge
+  std::uint32_t input = 0;  ///< the consumer's input index
+  /// An edge out of a TensorFlow loop's NextIteration is ignored for the order and for finding cycles.
+  bool is_back_edge = false;
 
   bool is_data() const { return output >= 0; }
 };
@@ -34,25 +34,25 @@ struct Node {
   bool is_fused = false;
   bool is_constant = false;
   bool is_on_ai_cpu = false;
-  std::uint32_t data_input_count = 0;  ///< with weights and the graph's inputs, which ONNX has no edges for
+  std::uint32_t data_input_count = 0;  ///< It includes weights and graph inputs, which have no edges in ONNX.
   std::uint32_t weight_count = 0;
-  std::span<const Edge> incoming;           ///< by input
-  std::span<const Edge> outgoing;           ///< by output, and then by consumer
-  std::vector<std::int64_t> graph_outputs;  ///< those of its outputs that the graph lists, ascending
+  std::span<const Edge> incoming;           ///< sorted by input
+  std::span<const Edge> outgoing;           ///< sorted by output, and then by consumer
+  std::vector<std::int64_t> graph_outputs;  ///< the sorted indices of outputs that are graph outputs
 
-  /// Null if the file does not describe it.
+  /// These return null if the file does not describe the tensor.
   const model::TensorDescription* output(std::int64_t index) const;
   const model::TensorDescription* input(std::uint32_t index) const;
   std::span<const Edge> readers_of(std::int64_t output) const;
-  /// The one operator that reads its data, if there is exactly one.
+  /// Returns the operator that reads this node's data, if there is exactly one.
   std::optional<Position> only_consumer() const;
 };
 
-/// One graph, checked, sorted and classified. It refers to the model's graph.
+/// A graph that has been validated, sorted and classified. It points into the model's graph.
 struct Dataflow {
   std::string name;
-  std::vector<Node> nodes;                         ///< by Position
-  std::shared_ptr<const std::vector<Edge>> edges;  ///< which the nodes refer to
+  std::vector<Node> nodes;                         ///< indexed by Position
+  std::shared_ptr<const std::vector<Edge>> edges;  ///< The spans of the nodes point into it.
 };
 
 /// Throws a FileError for a repeated name, an input that nothing produces, or a cycle.

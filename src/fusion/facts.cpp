@@ -16,8 +16,8 @@ std::string description_at(const model::TensorDescriptions& tensors, std::size_t
   return index < tensors.size() ? model::describe(tensors[index]) : "";
 }
 
-/// GE has operators for them, and ONNX a list.
-void add_ends(const model::Graph& root, ModelFacts& facts) {
+/// GE has special operators for the inputs and outputs of a graph, while ONNX lists them.
+void add_inputs_and_outputs(const model::Graph& root, ModelFacts& facts) {
   for (const model::NamedTensor& input : root.declared_inputs)
     facts.inputs.push_back({input.name, model::describe(input.description)});
   for (const model::NamedTensor& output : root.declared_outputs)
@@ -55,7 +55,7 @@ ModelFacts facts_of(const model::Model& model) {
   for (const model::Graph& graph : model.graphs) {
     for (const model::Operator& op : graph.operators) count(op, facts);
   }
-  if (!model.graphs.empty()) add_ends(model.graphs.front(), facts);
+  if (!model.graphs.empty()) add_inputs_and_outputs(model.graphs.front(), facts);
   return facts;
 }
 

@@ -9,7 +9,7 @@
 
 namespace ascendtool::fusion {
 
-/// Of a whole model, which need not be valid. Constants and `NetOutput` count as operators.
+/// Describes a whole model, which need not be valid. Constants and `NetOutput` count as operators.
 struct ModelFacts {
   struct Tensor {
     std::string name;
@@ -21,13 +21,13 @@ struct ModelFacts {
   std::string atc_version;
   std::size_t graphs = 0;
   std::size_t operators = 0;
-  std::size_t edges = 0;  ///< `Mul(x, x)` has two
+  std::size_t edges = 0;  ///< `Mul(x, x)` counts as two edges.
   std::size_t control_edges = 0;
   std::size_t fused_operators = 0;
   std::map<std::string, std::size_t> types;
-  /// An offline model, or one that names kernels: the compiler has made all the fusions that it will.
+  /// This is true for an offline model or a model that names kernels. The compiler has then finished fusing.
   bool is_compiled = false;
-  /// Of the root graph.
+  /// These are the inputs and outputs of the root graph.
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
 };

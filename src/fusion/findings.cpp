@@ -5,17 +5,17 @@
 namespace ascendtool::fusion {
 namespace {
 
-/// msprof-analyze's.
+/// This threshold is from msprof-analyze.
 constexpr double kBoundRatio = 0.8;
 
-constexpr std::int64_t kMostImageChannels = 4;
+constexpr std::int64_t kMaxImageChannels = 4;
 
 bool is_unfused(const Node& node, std::string_view type) { return node.op->type == type && !node.is_fused; }
 
-/// Runs of operators of one sort, each of which feeds only the next.
-class Runs {
+/// Finds chains of operators that pass a test, in which each operator feeds only the next.
+class OperatorChains {
  public:
-  Runs(const Dataflow& flow, const std::function<bool(const Node&)>& belongs)
+  OperatorChains(const Dataflow& flow, const std::function<bool(const Node&)>& belongs)
       : flow_(flow), ends_(flow.nodes.size()) {
     for (Position op = flow.nodes.size(); op-- > 0;) {
       const std::optional<Position> next = flow.nodes[op].only_consumer();
@@ -23,10 +23,10 @@ class Runs {
     }
   }
 
-  /// The first operator of another sort that `start` feeds through a run, which may be empty.
+  /// Follows the chain after `start`, which may be empty, and returns the first operator that fails the test.
   const Node* end_after(Position start) const { return ends_[start] ? &flow_.nodes[*ends_[start]] : nullptr; }
 
-  /// From `start` to that operator.
+  /// Returns the path from `start` to `end_after(start)`, including both.
   Positions path_from(Position start) const {
     Positions path{start};
     while (path.back() != ends_[start]) path.push_back(*flow_.nodes[path.back()].only_consumer());
@@ -38,11 +38,11 @@ class Runs {
   std::vector<std::optional<Position>> ends_;
 };
 
-bool is_round_trip(const Node& there, const Node* back) {
-  if (!is_unfused(there, "TransData") || there.op_class == OperatorClass::kExcluded) return false;
-  if (back == nullptr || !is_unfused(*back, "TransData")) return false;
-  const model::TensorDescription* const before = there.input(0);
-  const model::TensorDescription* const after = back->output(0);
+bool is_round_trip(const Node& first, const Node* last) {
+  if (!is_unfused(first, "TransData") || first.op_class == OperatorClass::kExcluded) return false;
+  if (last == nullptr || !is_unfused(*last, "TransData")) return false;
+  const model::TensorDescription* const before = first.input(0);
+  const model::TensorDescription* const after = last->output(0);
   return before != nullptr && after != nullptr && before->layout == after->layout &&
          before->dims == after->dims;
 }
@@ -51,7 +51,7 @@ bool is_image_input(const Node& node) {
   const model::TensorDescription* const tensor = node.output(0);
   if (node.op->type != "Data" || tensor == nullptr || !tensor->dims || tensor->dims->size() != 4)
     return false;
-  const auto counts_channels = [](std::int64_t dim) { return dim >= 1 && dim <= kMostImageChannels; };
+  const auto counts_channels = [](std::int64_t dim) { return dim >= 1 && dim <= kMaxImageChannels; };
   return counts_channels((*tensor->dims)[1]) || counts_channels(tensor->dims->back());
 }
 
@@ -65,8 +65,9 @@ std::optional<FindingKind> bound_of(const std::optional<Timing>& timing) {
 }  // namespace
 
 std::vector<Finding> find_findings(const Dataflow& flow, const Timings& timings) {
-  const Runs arithmetic(flow, [](const Node& node) { return node.op_class == OperatorClass::kElementwise; });
-  const Runs conversions(
+  const OperatorChains arithmetic(
+      flow, [](const Node& node) { return node.op_class == OperatorClass::kElementwise; });
+  const OperatorChains conversions(
       flow, [](const Node& node) { return is_unfused(node, "Cast") || is_unfused(node, "TransData"); });
   std::vector<Finding> findings;
   for (Position op = 0; op < flow.nodes.size(); ++op) {

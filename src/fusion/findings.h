@@ -9,7 +9,7 @@
 
 namespace ascendtool::fusion {
 
-/// Only such operators are judged by their pipelines. The threshold is msprof-analyze's.
+/// Only operators that take this long are judged by their pipe ratios. The threshold is from msprof-analyze.
 inline constexpr double kSlowOperatorUs = 20;
 
 enum class FindingKind : std::uint8_t {
@@ -22,13 +22,13 @@ enum class FindingKind : std::uint8_t {
   kLowUtilization,
 };
 
-/// Something other than a missed fusion that costs time.
+/// A finding is something that costs time but is not a missed fusion.
 struct Finding {
   FindingKind kind = FindingKind::kAiCpu;
   Positions operators;
 };
 
-/// By the positions of the operators that they start from.
+/// Returns the findings, sorted by the position of the operator that each starts from.
 std::vector<Finding> find_findings(const Dataflow& flow, const Timings& timings);
 
 }  // namespace ascendtool::fusion

@@ -11,7 +11,7 @@
 namespace ascendtool::fusion {
 namespace {
 
-/// How often a tensor no longer crosses to or from memory; `readers` are its edges.
+/// Returns how many reads and writes of one tensor the fusion saves. `readers` are the tensor's edges.
 std::uint64_t saved_transfers(const Node& producer, std::span<const Edge> readers, const Positions& members) {
   bool is_needed_outside = std::ranges::binary_search(producer.graph_outputs, readers.front().output);
   std::uint64_t reads = 0;
@@ -47,7 +47,7 @@ std::optional<std::uint64_t> saved_bytes(const Dataflow& flow, const Positions& 
   return total;
 }
 
-/// So that the last bits of a sum do not decide a rank.
+/// Rounding keeps the last bits of a sum from deciding the ranking.
 double rounded(double time_us) {
   constexpr double kScale = 1e6;
   return std::round(time_us * kScale) / kScale;

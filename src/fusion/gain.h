@@ -8,23 +8,25 @@
 
 namespace ascendtool::fusion {
 
-/// Optimistic estimates: the traffic may have stayed in the L2 cache, and the fused kernel may not fit.
+/// These estimates are optimistic: the traffic may have stayed in the L2 cache, and the fused kernel may not
+/// fit.
 struct Gain {
-  /// The reads and writes of memory that stay on the chip. None if a size is unknown or dynamic.
+  /// Counts the memory reads and writes that would stay on the chip. It is empty if a size is unknown or
+  /// dynamic.
   std::optional<std::uint64_t> saved_bytes;
-  /// None unless the profile has every member.
+  /// This is the time of all members. It is empty unless the profile has every member.
   std::optional<double> time_us;
-  /// All but the slowest member's time.
+  /// This is the time of all members except the slowest.
   std::optional<double> saved_us;
 
-  /// Adds those figures that the other has.
+  /// Adds the figures that `other` has, and leaves the rest unchanged.
   Gain& operator+=(const Gain& other);
 };
 
-/// `members` ascending.
+/// `members` must be sorted.
 Gain gain_of(const Dataflow& flow, const Positions& members, const Timings& timings);
 
-/// By time, and then by bytes; an unknown gain is the least.
+/// Compares the saved time, and then the saved bytes. An unknown figure is less than any known one.
 bool is_greater(const Gain& a, const Gain& b);
 
 }  // namespace ascendtool::fusion

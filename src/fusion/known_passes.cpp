@@ -13,8 +13,8 @@ namespace {
 constexpr bool kChain = true;
 constexpr std::string_view kStatic = "static shapes only";
 
-/// From Huawei's "Graph Fusion and UB Fusion Patterns", and from the names that real models carry. The first
-/// that fits is taken.
+/// The passes come from Huawei's "Graph Fusion and UB Fusion Patterns" and from the names in real models. The
+/// first pass that fits is used.
 constexpr auto kPasses = std::to_array<KnownPass>({
     {"TbeConvSigmoidMulQuantFusionPass", "Conv2D|Conv AscendDequant? Sigmoid Mul AscendQuant"},
     {"TbeConv2dAddRelu6MulMulFusionPass",
@@ -44,11 +44,11 @@ constexpr auto kPasses = std::to_array<KnownPass>({
 struct Step {
   std::vector<std::string_view> types;
   std::optional<OperatorClass> op_class;
-  std::size_t least = 1;
-  std::size_t most = 1;
+  std::size_t min_count = 1;
+  std::size_t max_count = 1;
 };
 
-/// An operator, or one of those that were merged into it.
+/// A part is an unfused operator, or one of the operators inside a fused one.
 struct Part {
   std::string_view type;
   OperatorClass op_class;
@@ -57,11 +57,11 @@ struct Part {
 Step parse_step(std::string_view text) {
   const std::string_view words = text.substr(0, text.find_first_of("?{"));
   Step step{split(words, '|'), class_by_name(words)};
-  if (text.ends_with('?')) step.least = 0;
+  if (text.ends_with('?')) step.min_count = 0;
   if (text.ends_with('}')) {
     const auto counts = split(text.substr(words.size() + 1, text.size() - words.size() - 2), ',');
-    step.least = parse_integer(counts[0]).value();
-    step.most = parse_integer(counts[1]).value();
+    step.min_count = parse_integer(counts[0]).value();
+    step.max_count = parse_integer(counts[1]).value();
   }
   return step;
 }
@@ -76,8 +76,8 @@ std::vector<std::vector<Step>> parse_shapes() {
 bool fits(std::span<const Step> steps, std::span<const Part> parts) {
   if (steps.empty()) return parts.empty();
   const Step& step = steps.front();
-  for (std::size_t taken = 0; taken <= step.most; ++taken) {
-    if (taken >= step.least && fits(steps.subspan(1), parts.subspan(taken))) return true;
+  for (std::size_t taken = 0; taken <= step.max_count; ++taken) {
+    if (taken >= step.min_count && fits(steps.subspan(1), parts.subspan(taken))) return true;
     if (taken == parts.size()) break;
     if (parts[taken].op_class != step.op_class && std::ranges::count(step.types, parts[taken].type) == 0)
       break;
@@ -93,15 +93,15 @@ TypeBySpelling types_in_lower_case() {
   return types;
 }
 
-/// Takes the longest type off a kernel's name, as AscendDequant off `ascend_dequant_relu_`. Empty if none is
-/// there.
+/// Removes the longest operator type from the start of a kernel's name and returns it, such as AscendDequant
+/// for `ascend_dequant_relu_`. Returns the empty string if the name starts with no type.
 std::string_view take_type(std::string_view& kernel) {
-  constexpr std::size_t kMostWords = 5;
+  constexpr std::size_t kMaxWords = 5;
   static const TypeBySpelling kTypes = types_in_lower_case();
   std::string_view longest;
   std::string spelling;
   std::string_view rest = kernel;
-  for (std::size_t words = 0; words < kMostWords && contains(rest, "_"); ++words) {
+  for (std::size_t words = 0; words < kMaxWords && contains(rest, "_"); ++words) {
     spelling += rest.substr(0, rest.find('_'));
     rest.remove_prefix(rest.find('_') + 1);
     if (const auto type = kTypes.find(spelling); type != kTypes.end()) {
@@ -112,8 +112,8 @@ std::string_view take_type(std::string_view& kernel) {
   return longest;
 }
 
-/// A fused kernel is named `te_fused_op_`, its parts, and a hash. Returns false if the name is not all
-/// understood.
+/// The name of a fused kernel consists of `te_fused_op_`, its parts and a hash. Returns false if some of the
+/// name is not recognised.
 bool add_parts_of_kernel(std::string_view kernel, std::vector<Part>& parts) {
   constexpr std::string_view kPrefix = "te_fused_op_";
   if (!kernel.starts_with(kPrefix)) return false;
@@ -149,7 +149,7 @@ const KnownPass* known_pass_for(const Dataflow& flow, const Positions& members) 
       return nullptr;
     }
   }
-  // Parts that are merged already may be joined in any way.
+  // We cannot tell how the parts of a fused operator are connected, so they do not count as a chain.
   const bool may_be_chain = parts.size() == members.size() && is_chain(flow, members);
   for (std::size_t i = 0; i < kPasses.size(); ++i) {
     if ((may_be_chain || !kPasses[i].needs_chain) && fits(kShapes[i], parts)) return &kPasses[i];

@@ -27,8 +27,8 @@ constexpr std::int64_t kAiCpuEngine = 3;
 struct ClassRow {
   OperatorClass value;
   std::string_view name;
-  std::string_view patterns;  ///< how GE says that a kernel is written
-  std::string_view types;     ///< of GE and of ONNX alike
+  std::string_view patterns;  ///< values of GE's `_pattern` attribute
+  std::string_view types;     ///< operator types of both GE and ONNX
 };
 
 constexpr auto kClasses = std::to_array<ClassRow>({
@@ -70,7 +70,8 @@ constexpr auto kConstantTypes =
 constexpr auto kBoundaryTypes = std::to_array<std::string_view>(
     {"Data", "AippData", "RefData", "Variable", "NetOutput", "PlaceHolder", "End"});
 
-// A fused operator has no pattern, and perhaps the type of a TransData, so only its kernel's name tells.
+// A fused operator has no pattern and may even have the type TransData, so we classify it by its kernel's
+// name.
 constexpr auto kClosedKernelParts = std::to_array<std::string_view>({"reduce", "pool"});
 constexpr auto kCubeKernelParts = std::to_array<std::string_view>(
     {"conv2d", "conv3d", "deconvolution", "mat_mul", "matmul", "fully_connection", "gemm"});
@@ -173,7 +174,7 @@ std::string_view kernel_name(const model::Operator& op) { return op.attributes.t
 std::vector<std::string_view> failed_passes(const model::Operator& op) {
   std::vector<std::string_view> passes;
   for (const std::string_view key : {kUbPassKey, kPassKey}) {
-    // A list also has the graph passes, which say nothing of the Unified Buffer.
+    // A list is ignored, because it also has graph passes, which are unrelated to the Unified Buffer.
     const std::string_view name = op.attributes.text(key);
     if (!name.empty() && !op.attributes.find(key)->is_list && !is_fused(op)) passes.push_back(name);
   }

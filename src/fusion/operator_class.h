@@ -9,7 +9,7 @@
 
 #include "model/reading.h"
 
-// What one operator is, going by its type and by what the compiler noted on it.
+// These functions classify one operator by its type and by the attributes that the compiler set on it.
 
 namespace ascendtool::fusion {
 
@@ -21,37 +21,37 @@ enum class OperatorClass : std::uint8_t {
   kPool,
   kMovement,
   kOther,
-  kExcluded,  ///< joins no group; has no name
+  kExcluded,  ///< It joins no group, and has no name in a patterns file.
 };
 
 std::vector<std::string> class_names();
 std::optional<OperatorClass> class_by_name(std::string_view name);
-/// By our list of types alone.
+/// Looks only at the built-in list of types.
 OperatorClass class_of_type(std::string_view type);
-/// The types of that list.
+/// Returns the built-in list of types, sorted.
 std::vector<std::string_view> known_types();
 
-/// A user's classes, by type.
+/// Maps an operator type to the class that the user gave it.
 using ClassOverrides = std::map<std::string, OperatorClass, std::less<>>;
 
-/// Those that the functions below read.
+/// Returns the keys of the attributes that the functions below read.
 model::AttributeKeys attribute_keys();
-/// Those of all but `original_names`.
+/// Returns the same keys, without the one that only `original_names` reads.
 model::AttributeKeys essential_attribute_keys();
 
-/// Merged by the compiler from several operators. It bears the type of the first.
+/// Returns whether the compiler merged it from several operators. It then has the type of the first one.
 bool is_fused(const model::Operator& op);
 bool is_on_ai_cpu(const model::Operator& op);
-/// Whether the compiler folds it.
+/// Returns whether the compiler folds it into a constant.
 bool is_constant(const model::Operator& op, bool has_only_constant_inputs);
-/// For an operator that is not constant.
+/// The operator must not be constant.
 OperatorClass classify(const model::Operator& op, const ClassOverrides& overrides);
 
-/// Empty before compilation.
+/// Returns the empty string if the model is not compiled.
 std::string_view kernel_name(const model::Operator& op);
-/// The passes that matched an operator which is not fused.
+/// Returns the passes that matched the operator although it was not fused in the end.
 std::vector<std::string_view> failed_passes(const model::Operator& op);
-/// The framework's operators that went into it.
+/// Returns the names of the framework's operators that it was made from.
 std::span<const std::string> original_names(const model::Operator& op);
 
 }  // namespace ascendtool::fusion

@@ -11,13 +11,14 @@
 namespace ascendtool::fusion {
 namespace {
 
-/// A step is a look at one edge. A pattern needs a few for each operator, and is given up within a second.
-constexpr std::uint64_t kStepsForAnyGraph = 30'000'000;
+/// A step examines one edge. A normal pattern needs a few steps for each operator, and these limits stop any
+/// other pattern within a second.
+constexpr std::uint64_t kBaseSteps = 30'000'000;
 constexpr std::uint64_t kStepsPerOperator = 200;
 /// An operator with more edges than this on one side is a hub.
 constexpr std::size_t kFewEdges = 8;
 
-/// A step along an edge of the pattern, in either direction.
+/// A hop follows an edge of the pattern in either direction.
 struct Hop {
   std::size_t from = 0;
   std::size_t to = 0;
@@ -26,7 +27,7 @@ struct Hop {
   Hop reversed() const { return {to, from, !is_forward}; }
 };
 
-/// By the node that they leave.
+/// The hops are indexed by the node that they leave.
 using Hops = std::vector<std::vector<Hop>>;
 
 Hops hops_of(const Pattern& pattern) {
@@ -38,40 +39,40 @@ Hops hops_of(const Pattern& pattern) {
   return hops;
 }
 
-/// Those that form a tree over all nodes, from the first.
-Hops branches_of(const Hops& hops) {
-  Hops branches(hops.size());
+/// Returns the hops of a spanning tree whose root is the first node.
+Hops spanning_tree_of(const Hops& hops) {
+  Hops tree(hops.size());
   std::vector<std::size_t> reached{0};
   for (std::size_t at = 0; at < reached.size(); ++at) {
     for (const Hop& hop : hops[reached[at]]) {
       if (std::ranges::count(reached, hop.to) > 0) continue;
-      branches[hop.from].push_back(hop);
+      tree[hop.from].push_back(hop);
       reached.push_back(hop.to);
     }
   }
-  return branches;
+  return tree;
 }
 
-/// Nodes of one sort and with the same neighbours, such as the inputs of a sum. Whichever order they take
-/// some operators in, the group is the same, so only the ascending one is tried.
-struct Twins {
+/// Nodes are interchangeable if they are equal and have the same neighbours, like the inputs of a sum. Every
+/// order of their operators gives the same group, so only the ascending order is tried.
+struct Symmetry {
   std::optional<std::size_t> previous;
   std::size_t later_count = 0;
 };
 
-/// By node.
-std::vector<Twins> twins_of(const Pattern& pattern, const Hops& hops) {
+/// The result is indexed by node.
+std::vector<Symmetry> symmetries_of(const Pattern& pattern, const Hops& hops) {
   std::vector<std::set<std::pair<std::size_t, bool>>> neighbours(hops.size());
-  std::vector<Twins> twins(hops.size());
+  std::vector<Symmetry> symmetries(hops.size());
   for (std::size_t node = 0; node < hops.size(); ++node) {
     for (const Hop& hop : hops[node]) neighbours[node].emplace(hop.to, hop.is_forward);
     for (std::size_t earlier = 0; earlier < node; ++earlier) {
       if (pattern.nodes[earlier] != pattern.nodes[node] || neighbours[earlier] != neighbours[node]) continue;
-      twins[node].previous = earlier;
-      ++twins[earlier].later_count;
+      symmetries[node].previous = earlier;
+      ++symmetries[earlier].later_count;
     }
   }
-  return twins;
+  return symmetries;
 }
 
 void sort_distinct(Positions& ops) {
@@ -79,29 +80,31 @@ void sort_distinct(Positions& ops) {
   ops.erase(std::unique(ops.begin(), ops.end()), ops.end());
 }
 
-/// Which operators could stand for a pattern's nodes, whatever the other nodes are given. It remembers what
-/// it has ruled out, so that the many neighbours of a hub do not each find that out again.
-class Prospects {
+/// Decides which operators could match a node of the pattern, regardless of what the other nodes match. It
+/// caches its answers, so that they are not computed again for each of the many neighbours of a hub.
+class CandidateFilter {
  public:
-  Prospects(const Pattern& pattern, const Hops& hops, const Dataflow& flow, const Contraction& contraction)
+  CandidateFilter(const Pattern& pattern, const Hops& hops, const Dataflow& flow,
+                  const Contraction& contraction)
       : pattern_(pattern),
         flow_(flow),
         contraction_(contraction),
-        branches_(branches_of(hops)),
+        tree_(spanning_tree_of(hops)),
         is_known_(hops.size() * flow.nodes.size()),
-        suits_(is_known_.size()),
-        most_steps_(kStepsForAnyGraph + kStepsPerOperator * flow.nodes.size()) {}
+        can_match_(is_known_.size()),
+        max_steps_(kBaseSteps + kStepsPerOperator * flow.nodes.size()) {}
 
-  /// It is in no group, is of the node's sort, and has neighbours that suit the nodes further out.
-  bool suits(std::size_t node, Position op) {
+  /// Returns whether the operator is in no group, has a type or class of the node, and has neighbours that
+  /// can match the node's children in the spanning tree.
+  bool can_match(std::size_t node, Position op) {
     const std::size_t slot = node * flow_.nodes.size() + op;
     if (!is_known_[slot]) {
       is_known_[slot] = true;
-      suits_[slot] =
-          is_of_sort(pattern_.nodes[node], flow_.nodes[op]) && is_free(op) &&
-          std::ranges::all_of(branches_[node], [&](const Hop& hop) { return can_follow(op, hop); });
+      can_match_[slot] =
+          has_type_or_class(pattern_.nodes[node], flow_.nodes[op]) && is_free(op) &&
+          std::ranges::all_of(tree_[node], [&](const Hop& hop) { return can_follow(op, hop); });
     }
-    return suits_[slot] && is_free(op);
+    return can_match_[slot] && is_free(op);
   }
 
   bool can_follow(Position op, const Hop& hop) {
@@ -115,9 +118,9 @@ class Prospects {
     });
   }
 
-  /// At most this many are added.
-  std::size_t width(Position op, const Hop& hop) {
-    spend(1);
+  /// Returns an upper bound on the number of operators that `add_neighbours` adds.
+  std::size_t max_neighbours(Position op, const Hop& hop) {
+    count_steps(1);
     return is_hub(op, hop) ? neighbours_of_hub(op, hop).size() : edges_along(op, hop).size();
   }
 
@@ -125,23 +128,23 @@ class Prospects {
     const std::span<const Edge> outgoing = flow_.nodes[producer].outgoing;
     const std::span<const Edge> incoming = flow_.nodes[consumer].incoming;
     const std::span<const Edge> edges = outgoing.size() < incoming.size() ? outgoing : incoming;
-    spend(edges.size());
+    count_steps(edges.size());
     return std::ranges::any_of(edges, [&](const Edge& edge) {
       return edge.is_data() && edge.producer == producer && edge.consumer == consumer;
     });
   }
 
-  void spend(std::size_t steps) {
+  void count_steps(std::size_t steps) {
     steps_ += steps;
-    if (steps_ <= most_steps_) return;
+    if (steps_ <= max_steps_) return;
     fail(
         "{}: the pattern {} fits graph {} in too many ways, and passed the limit of {} steps; use types for "
         "its classes, or give it more edges",
-        pattern_.place, pattern_.name, flow_.name, most_steps_);
+        pattern_.location, pattern_.name, flow_.name, max_steps_);
   }
 
  private:
-  static bool is_of_sort(const PatternNode& wanted, const Node& node) {
+  static bool has_type_or_class(const PatternNode& wanted, const Node& node) {
     return node.op_class != OperatorClass::kExcluded &&
            (std::ranges::count(wanted.classes, node.op_class) > 0 ||
             std::ranges::count(wanted.types, node.op->type) > 0);
@@ -155,35 +158,37 @@ class Prospects {
 
   bool is_hub(Position op, const Hop& hop) const { return edges_along(op, hop).size() > kFewEdges; }
 
-  /// The edge's far end, if that suits the hop's.
-  std::optional<Position> cross(const Edge& edge, const Hop& hop) {
-    spend(1);
+  /// Returns the operator at the far end of the edge, if it can match the node that the hop leads to.
+  std::optional<Position> matching_neighbour(const Edge& edge, const Hop& hop) {
+    count_steps(1);
     const Position neighbour = hop.is_forward ? edge.consumer : edge.producer;
-    return edge.is_data() && suits(hop.to, neighbour) ? std::optional(neighbour) : std::nullopt;
+    return edge.is_data() && can_match(hop.to, neighbour) ? std::optional(neighbour) : std::nullopt;
   }
 
-  /// As they were at the first call: some may have joined a group since.
+  /// The list is cached at the first call, so some of its operators may have joined a group since then.
   const Positions& neighbours_of_hub(Position op, const Hop& hop) {
-    const auto [known, is_new] = of_hubs_.try_emplace({op, hop.to, hop.is_forward});
+    const auto [known, is_new] = hub_neighbours_.try_emplace({op, hop.to, hop.is_forward});
     if (!is_new) return known->second;
     for (const Edge& edge : edges_along(op, hop)) {
-      if (const std::optional<Position> neighbour = cross(edge, hop)) known->second.push_back(*neighbour);
+      if (const std::optional<Position> neighbour = matching_neighbour(edge, hop))
+        known->second.push_back(*neighbour);
     }
     sort_distinct(known->second);
     return known->second;
   }
 
-  /// Those that suit the hop's far end, until `visit` returns true. Returns whether it did.
+  /// Visits the neighbours that can match the hop's far end, until `visit` returns true. Returns whether it
+  /// did.
   template <class Visit>
   bool visit_neighbours(Position op, const Hop& hop, const Visit& visit) {
     if (is_hub(op, hop)) {
       return std::ranges::any_of(neighbours_of_hub(op, hop), [&](Position neighbour) {
-        spend(1);
+        count_steps(1);
         return is_free(neighbour) && visit(neighbour);
       });
     }
     return std::ranges::any_of(edges_along(op, hop), [&](const Edge& edge) {
-      const std::optional<Position> neighbour = cross(edge, hop);
+      const std::optional<Position> neighbour = matching_neighbour(edge, hop);
       return neighbour && visit(*neighbour);
     });
   }
@@ -191,45 +196,46 @@ class Prospects {
   const Pattern& pattern_;
   const Dataflow& flow_;
   const Contraction& contraction_;
-  Hops branches_;
-  std::vector<bool> is_known_;  // by node, and then by operator
-  std::vector<bool> suits_;
-  std::map<std::tuple<Position, std::size_t, bool>, Positions> of_hubs_;
+  Hops tree_;
+  std::vector<bool> is_known_;  // indexed by node, and then by operator
+  std::vector<bool> can_match_;
+  std::map<std::tuple<Position, std::size_t, bool>, Positions> hub_neighbours_;
   std::uint64_t steps_ = 0;
-  std::uint64_t most_steps_;
+  std::uint64_t max_steps_;
 };
 
-/// Gives the nodes their operators in the order of declaration, lowest positions first. The first complete
-/// match from an operator is therefore the one that sorting all of them would put first.
+/// Assigns operators to the nodes in the order of declaration, and tries the lowest positions first. So the
+/// first complete match that it finds is the one that would come first if all matches were sorted.
 class Matcher {
  public:
   Matcher(const Pattern& pattern, const Dataflow& flow, Contraction& contraction)
       : flow_(flow),
         contraction_(contraction),
         hops_(hops_of(pattern)),
-        twins_(twins_of(pattern, hops_)),
-        prospects_(pattern, hops_, flow, contraction),
+        symmetries_(symmetries_of(pattern, hops_)),
+        filter_(pattern, hops_, flow, contraction),
         reached_(hops_.size()) {}
 
   std::vector<Positions> merge_all() {
     std::vector<Positions> matches;
     for (Position op = 0; op < flow_.nodes.size(); ++op) {
-      if (!prospects_.suits(0, op) || !extend_with(op)) continue;
-      std::ranges::sort(chosen_);
-      matches.push_back(std::exchange(chosen_, {}));
+      if (!filter_.can_match(0, op) || !extend_with(op)) continue;
+      std::ranges::sort(assigned_);
+      matches.push_back(std::exchange(assigned_, {}));
     }
     return matches;
   }
 
  private:
-  /// Gives `op` to the next node. Returns true once a whole match is merged, and else takes `op` back.
+  /// Assigns `op` to the next node. Returns true if that leads to a merged match, and else undoes the
+  /// assignment.
   bool extend_with(Position op) {
-    prospects_.spend(chosen_.size());
-    if (std::ranges::any_of(chosen_, [&](Position other) { return exclude_each_other(op, other); }))
+    filter_.count_steps(assigned_.size());
+    if (std::ranges::any_of(assigned_, [&](Position other) { return exclude_each_other(op, other); }))
       return false;
-    chosen_.push_back(op);
-    if (has_edges_of_last() && (chosen_.size() < hops_.size() ? extend() : merge())) return true;
-    chosen_.pop_back();
+    assigned_.push_back(op);
+    if (has_edges_of_last() && (assigned_.size() < hops_.size() ? extend() : merge())) return true;
+    assigned_.pop_back();
     return false;
   }
 
@@ -239,79 +245,82 @@ class Matcher {
   }
 
   bool extend() {
-    const Twins& twins = twins_[chosen_.size()];
+    const Symmetry& symmetry = symmetries_[assigned_.size()];
     const Positions ops = candidates_for_next();
-    if (ops.size() <= twins.later_count) return false;
-    const auto end = ops.end() - static_cast<std::ptrdiff_t>(twins.later_count);
+    if (ops.size() <= symmetry.later_count) return false;
+    const auto end = ops.end() - static_cast<std::ptrdiff_t>(symmetry.later_count);
     const auto first =
-        twins.previous ? std::upper_bound(ops.begin(), end, chosen_[*twins.previous]) : ops.begin();
+        symmetry.previous ? std::upper_bound(ops.begin(), end, assigned_[*symmetry.previous]) : ops.begin();
     return std::any_of(first, end, [&](Position op) { return extend_with(op); });
   }
 
   bool merge() {
     const std::uint64_t before = contraction_.edges_searched();
-    if (contraction_.merge(chosen_)) return true;
-    prospects_.spend(chosen_.size() + contraction_.edges_searched() - before);
+    if (contraction_.merge(assigned_)) return true;
+    filter_.count_steps(assigned_.size() + contraction_.edges_searched() - before);
     return false;
   }
 
-  /// Also looks one node ahead: that spares trying every combination of the nodes in between.
+  /// This also looks one node ahead, which avoids trying every combination of the nodes in between.
   bool has_edges_of_last() {
-    const Position op = chosen_.back();
-    return std::ranges::all_of(hops_[chosen_.size() - 1], [&](const Hop& hop) {
-      if (hop.to >= chosen_.size()) return prospects_.can_follow(op, hop);
-      return hop.is_forward ? prospects_.feeds(op, chosen_[hop.to]) : prospects_.feeds(chosen_[hop.to], op);
+    const Position op = assigned_.back();
+    return std::ranges::all_of(hops_[assigned_.size() - 1], [&](const Hop& hop) {
+      if (hop.to >= assigned_.size()) return filter_.can_follow(op, hop);
+      return hop.is_forward ? filter_.feeds(op, assigned_[hop.to]) : filter_.feeds(assigned_[hop.to], op);
     });
   }
 
-  /// Ascending. Every way through the pattern from a chosen node leads to all that can do, and to some more.
+  /// Returns a sorted superset of the operators that can match the next node. Any path through the pattern
+  /// from an assigned node gives such a set.
   Positions candidates_for_next() {
-    for (const Hop& back : hops_[chosen_.size()]) {
-      if (back.to < chosen_.size() && prospects_.width(chosen_[back.to], back.reversed()) <= kFewEdges)
-        return follow({&chosen_[back.to], 1}, back.reversed());
+    for (const Hop& back : hops_[assigned_.size()]) {
+      if (back.to < assigned_.size() &&
+          filter_.max_neighbours(assigned_[back.to], back.reversed()) <= kFewEdges)
+        return follow({&assigned_[back.to], 1}, back.reversed());
     }
-    return candidates_by_narrowest_way();
+    return candidates_by_cheapest_path();
   }
 
-  /// Of two readers of a hub that meet again, the second is found sooner from where they meet.
-  Positions candidates_by_narrowest_way() {
+  /// If two readers of a hub join again, it is faster to find the second one from the join than from the hub.
+  Positions candidates_by_cheapest_path() {
     for (Positions& ops : reached_) ops.clear();
-    for (std::size_t node = 0; node < chosen_.size(); ++node) reached_[node].push_back(chosen_[node]);
+    for (std::size_t node = 0; node < assigned_.size(); ++node) reached_[node].push_back(assigned_[node]);
     for (;;) {
-      const Hop hop = narrowest_hop();
+      const Hop hop = cheapest_hop();
       Positions ops = follow(reached_[hop.from], hop);
-      if (ops.empty() || hop.to == chosen_.size()) return ops;
+      if (ops.empty() || hop.to == assigned_.size()) return ops;
       reached_[hop.to] = std::move(ops);
     }
   }
 
-  /// From a node that is reached to one that is not. Among equals, to the one that is declared first.
-  Hop narrowest_hop() {
+  /// Returns the hop with the fewest candidates from a reached node to an unreached one. In a tie, the hop to
+  /// the earliest node wins.
+  Hop cheapest_hop() {
     const Hop* best = nullptr;
-    std::size_t least = 0;
+    std::size_t best_count = 0;
     for (std::size_t node = 0; node < hops_.size(); ++node) {
       if (reached_[node].empty()) continue;
-      prospects_.spend(hops_[node].size());
+      filter_.count_steps(hops_[node].size());
       for (const Hop& hop : hops_[node]) {
         if (!reached_[hop.to].empty()) continue;
-        const std::size_t width = width_of(hop);
-        if (best != nullptr && std::pair(least, best->to) <= std::pair(width, hop.to)) continue;
+        const std::size_t count = max_candidates_of(hop);
+        if (best != nullptr && std::pair(best_count, best->to) <= std::pair(count, hop.to)) continue;
         best = &hop;
-        least = width;
+        best_count = count;
       }
     }
-    return *best;  // a pattern is connected
+    return *best;  // There is always one, because a pattern is connected.
   }
 
-  std::size_t width_of(const Hop& hop) {
-    std::size_t width = 0;
-    for (const Position op : reached_[hop.from]) width += prospects_.width(op, hop);
-    return width;
+  std::size_t max_candidates_of(const Hop& hop) {
+    std::size_t count = 0;
+    for (const Position op : reached_[hop.from]) count += filter_.max_neighbours(op, hop);
+    return count;
   }
 
   Positions follow(std::span<const Position> ops, const Hop& hop) {
     Positions neighbours;
-    for (const Position op : ops) prospects_.add_neighbours(op, hop, neighbours);
+    for (const Position op : ops) filter_.add_neighbours(op, hop, neighbours);
     sort_distinct(neighbours);
     return neighbours;
   }
@@ -319,10 +328,10 @@ class Matcher {
   const Dataflow& flow_;
   Contraction& contraction_;
   Hops hops_;
-  std::vector<Twins> twins_;
-  Prospects prospects_;
-  Positions chosen_;                // by node
-  std::vector<Positions> reached_;  // by node, during one search for candidates
+  std::vector<Symmetry> symmetries_;
+  CandidateFilter filter_;
+  Positions assigned_;              // indexed by node
+  std::vector<Positions> reached_;  // indexed by node, and valid during one search for candidates
 };
 
 }  // namespace

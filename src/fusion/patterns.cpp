@@ -11,8 +11,8 @@
 namespace ascendtool::fusion {
 namespace {
 
-/// The matcher recurses once for each, and the compiler's own limit is 28.
-constexpr std::size_t kMostNodes = 256;
+/// The matcher recurses once for each node. The compiler itself fuses at most 28 operators.
+constexpr std::size_t kMaxNodes = 256;
 
 bool read_boolean(const YamlValue& value) {
   const std::string text = value.text();
@@ -79,7 +79,7 @@ bool is_connected(const Pattern& pattern) {
 Pattern read_pattern(const YamlValue& value) {
   const auto fields = value.fields({"name", "chain", "nodes", "edges"});
   if (!fields.contains("name") || fields.at("name").is_null()) value.fail("a pattern needs a name");
-  Pattern pattern{.name = fields.at("name").text(), .place = value.place()};
+  Pattern pattern{.name = fields.at("name").text(), .location = value.place()};
   const auto refuse = [&](std::string_view cause) {
     value.fail(fmt::format("the pattern {} {}", pattern.name, cause));
   };
@@ -92,8 +92,7 @@ Pattern read_pattern(const YamlValue& value) {
       pattern.nodes.push_back(read_node(node));
     }
   }
-  if (pattern.nodes.size() > kMostNodes)
-    refuse(fmt::format("has more than the limit of {} nodes", kMostNodes));
+  if (pattern.nodes.size() > kMaxNodes) refuse(fmt::format("has more than the limit of {} nodes", kMaxNodes));
   if (fields.contains("edges")) {
     for (const YamlValue& edge : fields.at("edges").items()) pattern.edges.push_back(read_edge(edge, names));
   }

@@ -8,7 +8,7 @@
 
 namespace ascendtool::fusion {
 
-/// Stands for an operator of any of its types or classes.
+/// A node matches an operator that has any of its types or classes.
 struct PatternNode {
   std::vector<std::string> types;
   std::vector<OperatorClass> classes;
@@ -21,22 +21,22 @@ struct PatternEdge {
   std::size_t to = 0;
 };
 
-/// Two or more nodes, connected.
+/// A pattern has two or more nodes, and its edges connect them all.
 struct Pattern {
   std::string name;
   std::vector<PatternNode> nodes;
   std::vector<PatternEdge> edges;
-  std::string place;  ///< "rules.yaml: line 4", to start a message with
+  std::string location;  ///< a prefix for messages, such as "rules.yaml: line 4"
 };
 
-/// What a `--patterns` file says.
+/// Holds the contents of a `--patterns` file.
 struct Rules {
   bool uses_builtin = true;
   ClassOverrides classes;
   std::vector<Pattern> patterns;
 };
 
-/// Throws a FileError.
+/// Throws a FileError if the file is unreadable or invalid.
 Rules read_rules(const std::string& path);
 
 }  // namespace ascendtool::fusion

@@ -9,15 +9,15 @@ AdviseResult advise_fusions(const AdviseOptions& options) {
   job.warn = [&](const std::string& message) { result.warnings.push_back(message); };
   const fusion::Advice advice =
       fusion::advise({options.model_path, options.profile_path, options.patterns_path}, job);
-  for (const fusion::Recommendation& one : advice.recommendations) {
-    const std::vector<std::string_view>& names = one.names;
-    const std::vector<std::string_view>& types = one.types;
-    result.recommendations.push_back({advice.graphs[one.graph].flow.name,
-                                      one.group.pattern,
+  for (const fusion::Recommendation& recommendation : advice.recommendations) {
+    const std::vector<std::string_view>& names = recommendation.names;
+    const std::vector<std::string_view>& types = recommendation.types;
+    result.recommendations.push_back({advice.graphs[recommendation.graph].flow.name,
+                                      recommendation.group.pattern,
                                       {names.begin(), names.end()},
                                       {types.begin(), types.end()},
-                                      one.gain.saved_bytes,
-                                      one.gain.saved_us});
+                                      recommendation.gain.saved_bytes,
+                                      recommendation.gain.saved_us});
   }
   for (const FileError& error : advice.timings.unreadable) result.unreadable_files.push_back(error.path());
   return result;

@@ -7,9 +7,9 @@
 
 namespace ascendtool::test {
 
-/// The JSON document of `advise` in short. Spaces part the items of a list, and `+` those of an item.
+/// Abbreviates the JSON document of `advise`. Spaces separate a list's items, and `+` an item's parts.
 struct Advised {
-  // By rank:
+  // These are in the order of the ranking.
   std::string groups;  ///< "conv+relu add+mul"
   std::string graphs;
   std::string patterns;
@@ -17,7 +17,7 @@ struct Advised {
   std::string time_us;
   std::string saved_us;
   std::string tried_by;
-  // Sorted:
+  // These are sorted.
   std::string blocked;   ///< "conv>mul:cycle"
   std::string findings;  ///< "aicpu:cast"
 
@@ -31,7 +31,7 @@ struct AdviceInputs {
   std::string profile;
 };
 
-/// Of the `.om` file of an outline, as support/model_files.h has them.
+/// Runs `advise` on the `.om` file of an outline. support/model_files.h describes outlines.
 Advised advised(std::string_view outline, const AdviceInputs& inputs = {});
 Advised advised_file(std::string_view bytes, const AdviceInputs& inputs = {});
 
@@ -40,7 +40,7 @@ inline fusion::Dataflow dataflow_of(const model::Graph& graph, const fusion::Cla
   return fusion::build_dataflow(graph, overrides, "model", alone);
 }
 
-/// "; e1 Relu e0; e2 Relu e1" and so on, to follow an operator `e0`.
+/// Returns "; e1 Relu e0; e2 Relu e1" and so on, to follow an operator `e0`.
 std::string relu_chain(int count);
 
 }  // namespace ascendtool::test

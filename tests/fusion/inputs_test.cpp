@@ -23,7 +23,7 @@ using testing::IsEmpty;
 using testing::Optional;
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-/// Rules with nothing but one pattern.
+/// Returns rules that have only this pattern.
 AdviceInputs only(const std::string& pattern) {
   return {.patterns = "builtin: false\npatterns: [{name: mine, " + pattern + "}]"};
 }

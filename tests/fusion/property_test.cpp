@@ -1,4 +1,4 @@
-// Random graphs, against the definitions computed in the slowest way.
+// These tests compare the results on random graphs with brute-force versions of the definitions.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -82,7 +82,7 @@ class NaiveGroups {
     for (const Position op : ops) std::ranges::replace(labels_, label(op), label(ops.front()));
   }
 
-  /// The same, unless the graph would then be cyclic.
+  /// Does the same, unless the graph would then be cyclic.
   bool merge(const Positions& ops) {
     const Positions before = labels_;
     join(ops);
@@ -91,7 +91,7 @@ class NaiveGroups {
     return false;
   }
 
-  /// Takes away groups without predecessors, for as long as there are any.
+  /// Removes groups without predecessors until there are none.
   bool has_cycle() const {
     std::vector<Positions> successors(labels_.size());
     std::vector<int> waiting(labels_.size());
@@ -117,7 +117,7 @@ class NaiveGroups {
   Positions labels_;
 };
 
-/// A Contraction whose every answer is checked.
+/// Wraps a Contraction and checks each of its answers.
 class CheckedContraction {
  public:
   explicit CheckedContraction(const Sketch& sketch)
@@ -138,7 +138,7 @@ class CheckedContraction {
     return merged;
   }
 
-  /// Of operators that need not be neighbours.
+  /// The operators need not be neighbours.
   void merge_at_random(Dice& dice, int count) {
     for (; count > 0 && !testing::Test::HasFailure(); --count) {
       Positions ops(dice.pick({2, 2, 2, 3, 4}));
@@ -208,7 +208,7 @@ bool is_connected(const Sketch& sketch, const Positions& members) {
   return reached.size() == members.size();
 }
 
-/// Two to five nodes, declared in any order, with edges in any direction.
+/// Returns a pattern of two to five nodes, declared in any order, with edges in any direction.
 Pattern random_pattern(Dice& dice) {
   const std::vector<PatternNode> nodes{{{"Relu"}, {}},
                                        {{"Add", "MaxPool"}, {}},
@@ -267,7 +267,7 @@ bool fits(const PatternNode& node, const std::string& type) {
          (!node.classes.empty() && (type == "Relu" || type == "Add"));
 }
 
-/// Every way to complete `chosen`, in sorted order.
+/// Lists every way to complete `chosen`, in sorted order.
 void enumerate(const Sketch& sketch, const Pattern& pattern, Positions& chosen,
                std::vector<Positions>& matches) {
   for (const PatternEdge& edge : pattern.edges) {
@@ -301,7 +301,7 @@ std::set<Positions> accepted_matches(const Sketch& sketch, const std::vector<Pat
   return accepted;
 }
 
-/// The matcher treats operators with many edges apart.
+/// The matcher has a separate path for operators with many edges.
 void add_hubs(Sketch& sketch) {
   const Position last = sketch.types.size() - 1;
   for (Position op = 1; op < last; ++op) {
@@ -327,7 +327,7 @@ TEST(FusionProperty, PatternsMatchAsIfEveryMatchWereListedAndSorted) {
   EXPECT_GT(match_count, 100U);
 }
 
-/// Nodes of these types, in this order.
+/// Returns a pattern with nodes of these types, in this order.
 Pattern pattern_of(const std::vector<std::string>& types, std::vector<PatternEdge> edges) {
   Pattern pattern{.name = "mine", .edges = std::move(edges)};
   for (const std::string& type : types) pattern.nodes.push_back({.types = {type}});
@@ -342,7 +342,7 @@ std::vector<Positions> matches_of(const Pattern& pattern, const Sketch& sketch) 
   return matches;
 }
 
-/// An attention mask: the first operator feeds an Add in each of many layers.
+/// This is like an attention mask: the first operator feeds an Add in each of many layers.
 Sketch masked_layers(Position count) {
   Sketch sketch;
   sketch.add("Mul");

@@ -90,7 +90,7 @@ TEST(Grouping, JoinsWhatOneKernelCanHold) {
                {"c Conv2D x; d Conv2D x; add Add d c", "d+add"},
                {"c Conv2D x; a Relu x; add Add a c", "c+add"},
                {"a Relu x; b Relu x; add Add a b", "a+b+add"},
-               // The second edge from a to m is no clean one.
+               // The second edge from a to m is not fusible.
                {"a Relu x outputs=2; m Mul a a:1; b Relu a:1; c Relu a:1; d AddN a:1 a:1 a:1 a:1", ""},
                {"a Relu x; r ReduceSum a; m Mul a r", "a+r"}});
 }

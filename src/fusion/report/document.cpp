@@ -8,9 +8,7 @@
 namespace ascendtool::fusion::report {
 namespace {
 
-using fusion::Advice;
-
-Json total_json(const fusion::Total& total, const Advice& advice) {
+Json total_json(const Total& total, const Advice& advice) {
   return {{"types", total.types},
           {"count", total.ranks.size()},
           {"saved_bytes", value_or_null(total.gain.saved_bytes)},
@@ -19,12 +17,13 @@ Json total_json(const fusion::Total& total, const Advice& advice) {
           {"advice", next_steps(total, advice.facts)}};
 }
 
-/// A list with an object on each line. There can be a million, so they are put together as text.
+/// Writes a JSON list with one object on each line. It builds the text directly, as there can be a million
+/// rows.
 class RowList {
  public:
   RowList(std::string_view key, std::string& out) : out_(out) { out_ += fmt::format(",\n  \"{}\": [", key); }
 
-  void start_row(const fusion::AnalysedGraph& graph) {
+  void start_row(const AnalysedGraph& graph) {
     out_ += std::exchange(is_empty_, false) ? "\n    {\"graph\": " : "},\n    {\"graph\": ";
     append_json_string(graph.flow.name, out_);
   }
@@ -50,23 +49,23 @@ class RowList {
 
 void append_recommendations(const Advice& advice, std::string& out) {
   RowList rows("recommendations", out);
-  for (const fusion::Recommendation& one : advice.recommendations) {
-    rows.start_row(advice.graphs[one.graph]);
-    rows.add("pattern", one.group.pattern);
-    rows.add("operators", one.names);
-    rows.add("types", one.types);
-    rows.add("saved_bytes", one.gain.saved_bytes);
-    rows.add("time_us", one.gain.time_us);
-    rows.add("saved_us", one.gain.saved_us);
-    rows.add("tried_by", one.tried_by);
+  for (const Recommendation& recommendation : advice.recommendations) {
+    rows.start_row(advice.graphs[recommendation.graph]);
+    rows.add("pattern", recommendation.group.pattern);
+    rows.add("operators", recommendation.names);
+    rows.add("types", recommendation.types);
+    rows.add("saved_bytes", recommendation.gain.saved_bytes);
+    rows.add("time_us", recommendation.gain.time_us);
+    rows.add("saved_us", recommendation.gain.saved_us);
+    rows.add("tried_by", recommendation.tried_by);
   }
   rows.finish();
 }
 
 void append_blocked(const Advice& advice, std::string& out) {
   RowList rows("blocked", out);
-  for (const fusion::AnalysedGraph& graph : advice.graphs) {
-    for (const fusion::BlockedEdge& edge : graph.blocked) {
+  for (const AnalysedGraph& graph : advice.graphs) {
+    for (const BlockedEdge& edge : graph.blocked) {
       rows.start_row(graph);
       rows.add("producer", graph.flow.nodes[edge.producer].op->name);
       rows.add("consumer", graph.flow.nodes[edge.consumer].op->name);
@@ -79,7 +78,7 @@ void append_blocked(const Advice& advice, std::string& out) {
 void append_findings(const Advice& advice, std::string& out) {
   RowList rows("findings", out);
   for (std::size_t graph = 0; graph < advice.graphs.size(); ++graph) {
-    for (const fusion::Finding& finding : advice.graphs[graph].findings) {
+    for (const Finding& finding : advice.graphs[graph].findings) {
       rows.start_row(advice.graphs[graph]);
       rows.add("kind", explain(finding.kind).word);
       rows.add("operators", advice.names(graph, finding.operators));

@@ -10,7 +10,7 @@
 namespace ascendtool::fusion::report {
 namespace {
 
-using Tensor = fusion::ModelFacts::Tensor;
+using Tensor = ModelFacts::Tensor;
 
 constexpr std::size_t kTensorsShown = 12;
 constexpr std::size_t kTypesShown = 12;
@@ -23,7 +23,7 @@ void add_rows(std::string_view role, std::span<const Tensor> tensors, std::vecto
     rows.push_back({std::string(role), fmt::format("and {} more", tensors.size() - shown), ""});
 }
 
-std::string commonest_types(const fusion::ModelFacts& facts) {
+std::string most_common_types(const ModelFacts& facts) {
   std::vector<std::pair<std::string, std::size_t>> types(facts.types.begin(), facts.types.end());
   sort_stably(types, [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<std::string> texts;
@@ -38,31 +38,31 @@ Json tensor_json(const Tensor& tensor) {
 
 }  // namespace
 
-std::string origin_text(const fusion::ModelFacts& facts) {
+std::string origin_text(const ModelFacts& facts) {
   std::string text(model::format_title(facts.format));
   if (!facts.soc_version.empty()) text += " for " + facts.soc_version;
   if (!facts.atc_version.empty()) text += ", from ATC " + facts.atc_version;
   return text;
 }
 
-std::string size_text(const fusion::ModelFacts& facts) {
+std::string size_text(const ModelFacts& facts) {
   std::string text = count_of(facts.operators, "operator");
   if (facts.graphs > 1) text += fmt::format(" in {} graphs", facts.graphs);
   if (facts.fused_operators > 0) text += fmt::format(", {} of them fused already", facts.fused_operators);
   return text + "; " + count_of(facts.edges, "edge");
 }
 
-void show_model(const fusion::ModelFacts& facts, Screen& screen) {
+void show_model(const ModelFacts& facts, Screen& screen) {
   screen.line("  " + origin_text(facts));
   screen.line("  " + size_text(facts));
   std::vector<TableRow> rows;
   add_rows("input", facts.inputs, rows);
   add_rows("output", facts.outputs, rows);
   screen.table({}, rows, "lll");
-  screen.paragraph(commonest_types(facts), Tone::kPlain, 2);
+  screen.paragraph(most_common_types(facts), Tone::kPlain, 2);
 }
 
-Json facts_json(const fusion::ModelFacts& facts) {
+Json facts_json(const ModelFacts& facts) {
   return {{"format", model::format_word(facts.format)},
           {"soc_version", text_or_null(facts.soc_version)},
           {"atc_version", text_or_null(facts.atc_version)},

@@ -8,14 +8,14 @@
 
 namespace ascendtool::fusion::report {
 
-/// "offline model for Ascend310P3, from ATC 7.1.0.3.220"
-std::string origin_text(const fusion::ModelFacts& facts);
-/// "332 operators, 60 of them fused already; 395 edges"
-std::string size_text(const fusion::ModelFacts& facts);
+/// Returns a text such as "offline model for Ascend310P3, from ATC 7.1.0.3.220".
+std::string origin_text(const ModelFacts& facts);
+/// Returns a text such as "332 operators, 60 of them fused already; 395 edges".
+std::string size_text(const ModelFacts& facts);
 
-/// All the facts, indented, for `inspect`.
-void show_model(const fusion::ModelFacts& facts, Screen& screen);
+/// Prints all the facts, indented, for `inspect`.
+void show_model(const ModelFacts& facts, Screen& screen);
 
-Json facts_json(const fusion::ModelFacts& facts);
+Json facts_json(const ModelFacts& facts);
 
 }  // namespace ascendtool::fusion::report

@@ -5,22 +5,19 @@
 #include <string>
 
 #include "base/report/screen.h"
-#include "fusion/totals.h"
+#include "fusion/advice.h"
 
-// The writers of `advise`.
+// These functions write the result of `advise` for the terminal, as JSON and as an HTML page.
 
 namespace ascendtool::fusion::report {
 
-using Totals = std::span<const fusion::Total>;
+using Totals = std::span<const Total>;
 
-/// Lists at most `most_rows` of the totals, of the recommendations, and of each kind of finding.
-void show_advice(const fusion::Advice& advice, Totals totals, std::size_t most_rows, Screen& screen);
+/// Lists at most `max_rows` of the totals, of the recommendations, and of each kind of finding.
+void show_advice(const Advice& advice, Totals totals, std::size_t max_rows, Screen& screen);
 
-std::string advice_json(const fusion::Advice& advice, Totals totals);
+std::string advice_json(const Advice& advice, Totals totals);
 
-/// Every recommendation as HTML, which needs no script.
-std::string listing_html(const fusion::Advice& advice, Totals totals);
-
-std::string advice_page(const fusion::Advice& advice, Totals totals, Workers& workers);
+std::string advice_page(const Advice& advice, Totals totals, Workers& workers);
 
 }  // namespace ascendtool::fusion::report

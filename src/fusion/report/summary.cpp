@@ -11,57 +11,56 @@
 namespace ascendtool::fusion::report {
 namespace {
 
-using fusion::Advice;
-
 constexpr std::size_t kIndent = 2;
 
-std::string names_text(const Advice& advice, std::size_t graph, const fusion::Positions& operators,
+std::string names_text(const Advice& advice, std::size_t graph, const Positions& operators,
                        std::string_view separator = ", ") {
   const std::string names = fmt::format("{}", fmt::join(advice.names(graph, operators), separator));
   return graph == 0 ? names : fmt::format("{} (in {})", names, advice.graphs[graph].flow.name);
 }
 
-void show_rest(std::size_t count, std::size_t most_rows, std::string_view noun, Screen& screen) {
-  if (count > most_rows)
-    screen.line(fmt::format("  and {}; --top all lists them", count_of(count - most_rows, noun)),
+void show_rest(std::size_t count, std::size_t max_rows, std::string_view noun, Screen& screen) {
+  if (count > max_rows)
+    screen.line(fmt::format("  and {}; --top all lists them", count_of(count - max_rows, noun)),
                 Tone::kFaint);
 }
 
-void show_totals(const Advice& advice, Totals totals, std::size_t most_rows, Screen& screen) {
+void show_totals(const Advice& advice, Totals totals, std::size_t max_rows, Screen& screen) {
   screen.gap();
-  for (const fusion::Total& total : totals.first(std::min(totals.size(), most_rows))) {
+  for (const Total& total : totals.first(std::min(totals.size(), max_rows))) {
     screen.line(total_text(total), Tone::kStrong);
     for (const std::string& step : next_steps(total, advice.facts))
       screen.paragraph(step, Tone::kPlain, kIndent);
   }
-  show_rest(totals.size(), most_rows, "more pattern", screen);
+  show_rest(totals.size(), max_rows, "more pattern", screen);
 }
 
-void show_ranking(const Advice& advice, std::size_t most_rows, Screen& screen) {
+void show_ranking(const Advice& advice, std::size_t max_rows, Screen& screen) {
   const bool has_times = !advice.request.profile_path.empty();
   const auto row = [&](TableRow cells) {
     if (!has_times) cells.erase(cells.begin() + 2, cells.begin() + 4);
     return cells;
   };
   std::vector<TableRow> rows;
-  for (const fusion::Recommendation& one :
-       std::span(advice.recommendations).first(std::min(advice.recommendations.size(), most_rows))) {
-    rows.push_back(row({std::to_string(rows.size() + 1), types_text(one.types), time_text(one.gain.saved_us),
-                        time_text(one.gain.time_us), bytes_text(one.gain.saved_bytes),
-                        names_text(advice, one.graph, one.group.members)}));
+  for (const Recommendation& recommendation :
+       std::span(advice.recommendations).first(std::min(advice.recommendations.size(), max_rows))) {
+    rows.push_back(row({std::to_string(rows.size() + 1), types_text(recommendation.types),
+                        time_text(recommendation.gain.saved_us), time_text(recommendation.gain.time_us),
+                        bytes_text(recommendation.gain.saved_bytes),
+                        names_text(advice, recommendation.graph, recommendation.group.members)}));
   }
   screen.gap();
   screen.table(row({"rank", "types", "time saved", "group time", "traffic saved", "operators"}), rows,
                has_times ? "rlrrrl" : "rlrl");
-  show_rest(advice.recommendations.size(), most_rows, "more group", screen);
+  show_rest(advice.recommendations.size(), max_rows, "more group", screen);
 }
 
-void show_blocked(const Advice& advice, std::size_t most_rows, Screen& screen) {
-  std::map<fusion::BlockReason, std::pair<std::size_t, std::vector<TableRow>>> by_reason;
+void show_blocked(const Advice& advice, std::size_t max_rows, Screen& screen) {
+  std::map<BlockReason, std::pair<std::size_t, std::vector<TableRow>>> by_reason;
   for (std::size_t graph = 0; graph < advice.graphs.size(); ++graph) {
-    for (const fusion::BlockedEdge& edge : advice.graphs[graph].blocked) {
+    for (const BlockedEdge& edge : advice.graphs[graph].blocked) {
       auto& [count, rows] = by_reason[edge.reason];
-      if (++count <= most_rows)
+      if (++count <= max_rows)
         rows.push_back({"-", names_text(advice, graph, {edge.producer, edge.consumer}, " -> ")});
     }
   }
@@ -71,15 +70,15 @@ void show_blocked(const Advice& advice, std::size_t most_rows, Screen& screen) {
                 Tone::kStrong);
     screen.paragraph(explain(reason).text, Tone::kPlain, kIndent);
     screen.table({}, edges.second, "ll");
-    show_rest(edges.first, most_rows, "more edge", screen);
+    show_rest(edges.first, max_rows, "more edge", screen);
   }
 }
 
-/// The slowest first, where that is known.
-void show_findings(const Advice& advice, std::size_t most_rows, Screen& screen) {
-  std::map<fusion::FindingKind, std::multimap<std::optional<double>, std::string, std::greater<>>> places;
+/// Within each kind, the slowest findings come first if their times are known.
+void show_findings(const Advice& advice, std::size_t max_rows, Screen& screen) {
+  std::map<FindingKind, std::multimap<std::optional<double>, std::string, std::greater<>>> places;
   for (std::size_t graph = 0; graph < advice.graphs.size(); ++graph) {
-    for (const fusion::Finding& finding : advice.graphs[graph].findings) {
+    for (const Finding& finding : advice.graphs[graph].findings) {
       const auto timing = advice.timings.of(*advice.graphs[graph].flow.nodes[finding.operators.front()].op);
       std::optional<double> time_us;
       if (timing && finding.operators.size() == 1) time_us = timing->duration_us;
@@ -92,28 +91,28 @@ void show_findings(const Advice& advice, std::size_t most_rows, Screen& screen) 
     screen.paragraph(explain(kind).text, Tone::kPlain, kIndent);
     std::vector<TableRow> rows;
     for (const auto& [time_us, text] : texts) {
-      if (rows.size() < most_rows) rows.push_back({time_text(time_us), text});
+      if (rows.size() < max_rows) rows.push_back({time_text(time_us), text});
     }
     screen.table({}, rows, "rl");
-    show_rest(texts.size(), most_rows, "more finding", screen);
+    show_rest(texts.size(), max_rows, "more finding", screen);
   }
 }
 
 }  // namespace
 
-void show_advice(const Advice& advice, Totals totals, std::size_t most_rows, Screen& screen) {
+void show_advice(const Advice& advice, Totals totals, std::size_t max_rows, Screen& screen) {
   screen.line(fmt::format("{}: {}", advice.request.model_path, origin_text(advice.facts)), Tone::kFaint);
   screen.line(size_text(advice.facts), Tone::kFaint);
   screen.gap();
   screen.paragraph(headline(advice, totals), totals.empty() ? Tone::kGood : Tone::kCaution);
   if (!totals.empty()) {
-    show_totals(advice, totals, most_rows, screen);
-    show_ranking(advice, most_rows, screen);
+    show_totals(advice, totals, max_rows, screen);
+    show_ranking(advice, max_rows, screen);
     screen.gap();
   }
   for (const std::string& caveat : caveats(advice)) screen.paragraph(caveat, Tone::kFaint);
-  show_blocked(advice, most_rows, screen);
-  show_findings(advice, most_rows, screen);
+  show_blocked(advice, max_rows, screen);
+  show_findings(advice, max_rows, screen);
 }
 
 }  // namespace ascendtool::fusion::report

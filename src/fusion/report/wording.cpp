@@ -11,7 +11,7 @@
 namespace ascendtool::fusion::report {
 namespace {
 
-/// By BlockReason.
+/// The rows are indexed by BlockReason.
 constexpr auto kReasons = std::to_array<Explanation>({
     {"dynamic_shape", "Dynamic shape",
      "Most fusion passes need static shapes. Convert the model with fixed sizes (--input_shape) or gears "
@@ -32,7 +32,7 @@ constexpr auto kReasons = std::to_array<Explanation>({
      "kernel would wait for itself."},
 });
 
-/// By FindingKind.
+/// The rows are indexed by FindingKind.
 constexpr auto kKinds = std::to_array<Explanation>({
     {"aicpu", "Runs on the AI CPU",
      "The AI CPU is far slower than the AI Core. Change the operator's data type (int64 and double are "
@@ -53,21 +53,20 @@ constexpr auto kKinds = std::to_array<Explanation>({
      "No unit is busy for more than 80% of the time. Tune the kernel's tiling, and use double buffering."},
 });
 
-/// "" if it holds for all.
-std::string share_text(std::size_t some, const fusion::Total& total) {
+/// Returns " in N of them", or the empty string if that is all the recommendations of the total.
+std::string share_text(std::size_t some, const Total& total) {
   return some == total.ranks.size() ? "" : fmt::format(" in {} of them", some);
 }
 
-/// Empty if nothing is known.
-std::string savings_text(const fusion::Gain& gain) {
+/// Returns the empty string if neither figure is known.
+std::string savings_text(const Gain& gain) {
   std::vector<std::string> savings;
   if (gain.saved_us) savings.push_back(time_text(gain.saved_us));
   if (gain.saved_bytes) savings.push_back(bytes_text(gain.saved_bytes) + " of memory traffic");
   return savings.empty() ? "" : "an estimated " + join(savings, " and ");
 }
 
-std::string known_pass_step(const fusion::KnownPass& pass, std::size_t count, const fusion::Total& total,
-                            bool is_compiled) {
+std::string known_pass_step(const KnownPass& pass, std::size_t count, const Total& total, bool is_compiled) {
   const std::string limits = pass.limits.empty() ? "" : fmt::format(" ({})", pass.limits);
   return fmt::format("The compiler has a pass for this shape{}: {}{}. {}", share_text(count, total),
                      pass.name, limits,
@@ -79,8 +78,8 @@ std::string known_pass_step(const fusion::KnownPass& pass, std::size_t count, co
 
 std::span<const Explanation> block_reasons() { return kReasons; }
 std::span<const Explanation> finding_kinds() { return kKinds; }
-const Explanation& explain(fusion::BlockReason reason) { return kReasons[static_cast<std::size_t>(reason)]; }
-const Explanation& explain(fusion::FindingKind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
+const Explanation& explain(BlockReason reason) { return kReasons[static_cast<std::size_t>(reason)]; }
+const Explanation& explain(FindingKind kind) { return kKinds[static_cast<std::size_t>(kind)]; }
 
 std::string types_text(std::span<const std::string_view> types) {
   return fmt::format("{}", fmt::join(types, "+"));
@@ -92,24 +91,24 @@ std::string time_text(std::optional<double> time_us) {
   return time_us ? fmt::format("{:.1f} us", *time_us) : "-";
 }
 
-std::string total_text(const fusion::Total& total) {
+std::string total_text(const Total& total) {
   const std::string savings = savings_text(total.gain);
   return fmt::format("{} x {}{}", total.ranks.size(), types_text(total.types),
                      savings.empty() ? "" : ": saves " + savings);
 }
 
-std::string headline(const fusion::Advice& advice, std::span<const fusion::Total> totals) {
+std::string headline(const Advice& advice, std::span<const Total> totals) {
   if (totals.empty())
     return advice.uses_builtin ? "No operators were found that could be fused."
                                : "None of your patterns matches.";
-  fusion::Gain sum;
-  for (const fusion::Total& total : totals) sum += total.gain;
+  Gain sum;
+  for (const Total& total : totals) sum += total.gain;
   const std::string savings = savings_text(sum);
   return fmt::format("{} of operators could be fused{}.", count_of(advice.recommendations.size(), "group"),
                      savings.empty() ? "" : fmt::format(", to save {} in each run", savings));
 }
 
-std::vector<std::string> caveats(const fusion::Advice& advice) {
+std::vector<std::string> caveats(const Advice& advice) {
   std::vector<std::string> texts;
   if (!advice.uses_builtin)
     texts.emplace_back("The built-in rules and findings are off: the patterns file has `builtin: false`.");
@@ -122,16 +121,17 @@ std::vector<std::string> caveats(const fusion::Advice& advice) {
   texts.emplace_back(
       "Gains are optimistic estimates: the traffic may have stayed in the L2 cache, and a fused kernel may "
       "not fit the Unified Buffer.");
-  const auto lacking = [&](auto fusion::Gain::* figure) {
-    return std::ranges::count_if(advice.recommendations,
-                                 [&](const fusion::Recommendation& one) { return !(one.gain.*figure); });
+  const auto lacking = [&](auto Gain::* figure) {
+    return std::ranges::count_if(advice.recommendations, [&](const Recommendation& recommendation) {
+      return !(recommendation.gain.*figure);
+    });
   };
-  if (const std::size_t count = lacking(&fusion::Gain::saved_bytes); count > 0)
+  if (const std::size_t count = lacking(&Gain::saved_bytes); count > 0)
     texts.push_back(fmt::format("No bytes are counted for {} with a tensor of unknown or dynamic size.",
                                 count_of(count, "group")));
   if (advice.request.profile_path.empty()) {
     texts.emplace_back("The ranking is by bytes. With --profile it is by measured time.");
-  } else if (const std::size_t count = lacking(&fusion::Gain::saved_us); count > 0) {
+  } else if (const std::size_t count = lacking(&Gain::saved_us); count > 0) {
     texts.push_back(
         fmt::format("No time is counted for {} with an operator that has no duration in the profile.",
                     count_of(count, "group")));
@@ -139,7 +139,7 @@ std::vector<std::string> caveats(const fusion::Advice& advice) {
   return texts;
 }
 
-std::vector<std::string> next_steps(const fusion::Total& total, const fusion::ModelFacts& facts) {
+std::vector<std::string> next_steps(const Total& total, const ModelFacts& facts) {
   std::vector<std::string> steps;
   if (total.tried > 0) {
     steps.push_back(
@@ -147,10 +147,10 @@ std::vector<std::string> next_steps(const fusion::Total& total, const fusion::Mo
                     "alone will not help. Look for the pass in the log of atc --log=info.",
                     fmt::join(total.tried_by, " and "), share_text(total.tried, total)));
   }
-  if (!total.users_patterns.empty())
+  if (!total.user_patterns.empty())
     steps.push_back(
-        fmt::format("Use the kernel behind your pattern {}.", fmt::join(total.users_patterns, " or ")));
-  if (total.tried == total.ranks.size() || !total.users_patterns.empty()) return steps;
+        fmt::format("Use the kernel behind your pattern {}.", fmt::join(total.user_patterns, " or ")));
+  if (total.tried == total.ranks.size() || !total.user_patterns.empty()) return steps;
   for (const auto& [pass, count] : total.known_passes)
     steps.push_back(known_pass_step(*pass, count, total, facts.is_compiled));
   if (total.known_passes.empty())
