@@ -21,7 +21,7 @@
 namespace ascendtool::profile::view {
 namespace {
 
-/// The same however the paths are spelled or ordered, so that their markers are found again.
+/// The name does not depend on how the paths are spelled or ordered, so the markers are found again.
 std::string name_in_cache(std::vector<std::string> paths) {
   constexpr std::size_t kLongestName = 100;
   for (std::string& path : paths) path = location_of(path);
@@ -30,7 +30,7 @@ std::string name_in_cache(std::vector<std::string> paths) {
                      stable_hash_of(join(paths, "\n")));
 }
 
-/// None if it cannot be read.
+/// Returns nothing if the store cannot be read.
 std::optional<bool> is_complete(const std::string& store) {
   try {
     return Store(store).is_complete();
@@ -39,7 +39,7 @@ std::optional<bool> is_complete(const std::string& store) {
   }
 }
 
-/// Another viewer of the same profile may hold the store. If that one only parses cards, all are listed.
+/// Another viewer may have locked the store. If it only parses ranks, the store is complete and can be used.
 void import_beside_others(const ImportRequest& request, Job& job) {
   constexpr auto kPause = std::chrono::milliseconds(200);
   for (bool is_first = true;; is_first = false) {
@@ -55,8 +55,8 @@ void import_beside_others(const ImportRequest& request, Job& job) {
   }
 }
 
-/// Only its owner may enter a new one, since a profile may come from a folder that others cannot read. The
-/// import says so if it cannot be made.
+/// A new folder is private, because the profile may come from a folder that others cannot read. If it cannot
+/// be created, the import reports that.
 std::string own_folder_in(const std::string& cache_folder) {
   const std::string parent = join_path(cache_folder, "ascendtool");
   std::string folder = join_path(parent, "profiles");
@@ -66,9 +66,9 @@ std::string own_folder_in(const std::string& cache_folder) {
   return folder;
 }
 
-/// A full disk need not keep anybody from what was imported before.
+/// If the disk is full, the user can still view what was imported before.
 void warn_or_fail(const std::string& store, const FileError& error, Job& job) {
-  // What follows the cause is advice for one who chose the store with -o.
+  // The text after the semicolon is advice for users who chose the store with -o.
   const std::string_view cause = split(error.cause(), ';').front();
   const std::optional<bool> is_whole = is_complete(store);
   if (is_whole == true)

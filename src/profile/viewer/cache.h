@@ -8,14 +8,14 @@
 
 namespace ascendtool::profile::view {
 
-/// Above this, cards are listed at once and parsed on request.
+/// A profile with more ranks than this is only listed at first. Each rank is then parsed on request.
 inline constexpr std::size_t kMostCardsParsedAtOnce = 16;
 
-/// Throws an Error if the environment names none.
+/// Throws an Error if neither XDG_CACHE_HOME nor HOME is set.
 std::string user_cache_folder();
 
-/// Returns the store of these profiles in the cache, brought up to date. Progress is in bytes. Throws an
-/// Error.
+/// Creates or updates the cached store of these profiles, and returns its path. Progress is counted in bytes.
+/// Throws an Error.
 std::string import_into_cache(const std::vector<std::string>& paths, const std::string& cache_folder,
                               Source preferred, Job& job);
 

@@ -20,12 +20,12 @@ std::shared_ptr<const Card> card_for(const StoredEntry& stored, Store& store,
   Card card{stored.id, store.entry(stored), stored.file, stored.fingerprint};
   card.entry.links = std::vector<Link>();
   for (Call& total : card.entry.call_totals) total.transports = std::vector<Transport>();
-  card.entry.path = stored.location;  // the viewer need not run where the import did
+  card.entry.path = stored.location;  // The viewer may run in another folder than the import did.
   if (card.file.empty()) card.entry.timeline.reset();
   return std::make_shared<Card>(std::move(card));
 }
 
-/// A copy of the store may have been cut off. That costs the card its own file, and the others nothing.
+/// A copy of the store may be incomplete. Only the rank with the damaged file then loses its data.
 void leave_out_damaged_file(StoredEntry& stored, sql::Statement& recorded_size,
                             std::vector<Warning>& warnings) {
   if (stored.file.empty() || !recorded_size.bind(stored.id).next()) return;

@@ -9,11 +9,11 @@
 #include "base/error.h"
 #include "profile/store/store.h"
 
-// The viewer's reading of a store. Moments count from 1970 here, as in the store.
+// This is the viewer's list of what a store holds. Timestamps count from 1970, as in the store.
 
 namespace ascendtool::profile::view {
 
-/// The caller named a card, lane or cluster that the store does not have.
+/// The caller named a rank, lane or cluster that the store does not have.
 class NoSuchThing : public Error {
  public:
   using Error::Error;
@@ -21,8 +21,8 @@ class NoSuchThing : public Error {
 
 struct Card {
   std::int64_t id = 0;
-  RankCapture entry;  ///< without its links and transports, which the cluster has
-  std::string file;   ///< empty if it has none, or a damaged one
+  RankCapture entry;  ///< without links and transports, which are read with the cluster
+  std::string file;   ///< empty if the file is missing or damaged
   std::string fingerprint;
 
   bool is_parsed() const { return !is_deferred(fingerprint); }
@@ -30,7 +30,7 @@ struct Card {
 
 struct ListedCluster {
   std::int64_t id = 0;
-  std::string imported_from;  ///< empty if it was derived
+  std::string imported_from;  ///< empty if the cluster was derived from its ranks
   Ranks ranks;
   std::map<Rank, std::int64_t> cards;
   bool has_steps = false;
@@ -42,26 +42,26 @@ struct ListedCluster {
   }
 };
 
-/// What a store held at one moment.
+/// Lists what a store held at one point in time.
 struct Listing {
   std::int64_t revision = 0;
   bool is_complete = true;
-  std::int64_t imports = 0;  ///< that have ended; the clusters are the same as long as this is
-  std::vector<std::shared_ptr<const Card>> cards;  ///< by rank, capture and path
+  std::int64_t imports = 0;  ///< the number of finished imports; clusters change only when it does
+  std::vector<std::shared_ptr<const Card>> cards;  ///< sorted by rank, capture and path
   std::map<std::int64_t, const Card*> cards_by_id;
   std::vector<ListedCluster> clusters;
-  std::map<std::string, Ranks> group_members;  ///< by hash
+  std::map<std::string, Ranks> group_members;  ///< by the group's hash
   std::vector<Warning> warnings;
 
-  /// Each throws NoSuchThing.
+  /// Both throw NotFound for an unknown id.
   const Card& card(std::int64_t id) const;
   const ListedCluster& cluster(std::int64_t id) const;
 
-  /// The earliest moment of all timelines.
+  /// Returns the earliest timestamp of all timelines.
   std::optional<std::int64_t> origin_ns() const;
 };
 
-/// Cards that have not changed are taken from `earlier`.
+/// Reuses the ranks of `earlier` that have not changed.
 Listing read_listing(Store& store, const Listing& earlier);
 
 }  // namespace ascendtool::profile::view

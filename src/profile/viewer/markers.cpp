@@ -5,7 +5,7 @@
 namespace ascendtool::profile::view {
 
 Markers::Markers(const std::string& store_path) : store_(store_path), are_saved_(store_.is_writable()) {
-  // A temporary table hides the store's own from this connection.
+  // A temporary table of the same name hides the store's table from this connection.
   if (!are_saved_) {
     store_.catalogue().execute(
         "PRAGMA temp_store = MEMORY;"

@@ -14,20 +14,20 @@ struct Marker {
   std::string name;
   std::string colour;
   std::int64_t start_ns = 0;
-  std::optional<std::int64_t> end_ns;  ///< none for a point
+  std::optional<std::int64_t> end_ns;  ///< none for a point marker
 };
 
-/// The markers of a store. Safe on any thread. Every failure is a FileError.
+/// Reads and writes the markers of a store. It is thread-safe, and every failure is a FileError.
 class Markers {
  public:
   explicit Markers(const std::string& store_path);
 
-  /// False if the store cannot be written to. Changes then last as long as this does.
+  /// Returns false if the store is read-only. Changes then last only as long as this object.
   bool are_saved() const { return are_saved_; }
 
-  /// In time order.
+  /// Returns the markers in time order.
   std::vector<Marker> all();
-  /// Adds one that has no id.
+  /// A marker without an id is added as a new one.
   void save(const Marker& marker);
   void remove(const std::vector<std::int64_t>& ids);
 

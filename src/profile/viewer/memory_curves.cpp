@@ -16,12 +16,12 @@ using Id = std::optional<std::int64_t>;
 constexpr std::string_view kWholeProcess = "APP";
 constexpr std::size_t kRecordsPerStretch = 256;
 
-/// Such as PTA+GE.
+/// A sum of pools has a name such as PTA+GE.
 bool is_sum(const MemorySeries& series) { return series.component.find('+') != std::string::npos; }
 
 struct Pools {
   std::vector<MemorySeries> series;
-  // Also if none of them belongs in those:
+  // These flags also count the records that are not in `series`.
   bool has_records = false;
   bool has_streams = false;
 };
@@ -52,7 +52,7 @@ Pools read_pools(const Card& card, bool by_stream) {
   return pools;
 }
 
-/// A buffer is there from its first node to its last.
+/// A buffer is alive from its first node to its last.
 std::vector<MemorySeries> read_graphs(const Card& card) {
   constexpr std::int64_t kToTheEnd = 4294967295;
   std::map<std::pair<Id, Id>, std::map<std::int64_t, std::int64_t>> changes;
@@ -77,7 +77,7 @@ std::vector<MemorySeries> read_graphs(const Card& card) {
   return graphs;
 }
 
-/// Overall, a sum stands for its parts. By stream, it would only repeat them.
+/// The overall view shows a sum in place of its parts. The other views show the parts, without the sum.
 void choose_pools(MemoryGrouping by, std::vector<MemorySeries>& pools) {
   const bool has_sum = std::ranges::any_of(pools, is_sum);
   const bool has_part = std::ranges::any_of(
@@ -128,7 +128,7 @@ void sort_and_summarise(MemorySeries& series) {
   }
 }
 
-/// The last record before the window that has the measure, or else the first in it.
+/// Finds the last record before the window that has the measure, or else the first record in the window.
 std::size_t first_drawn(const MemorySeries& series, std::size_t measure, const Window& window) {
   const auto inside =
       std::ranges::lower_bound(series.records, window.time_ns.first, {}, &MemoryRecord::ts_ns);

@@ -11,7 +11,7 @@
 namespace ascendtool::profile::view {
 
 enum class MemoryGrouping : std::uint8_t {
-  kStatic,  ///< MindSpore's static graph, where the index of a node stands for each moment
+  kStatic,  ///< MindSpore's static graph, where node indices replace timestamps
   kOverall,
   kStream,
   kComponent,
@@ -33,21 +33,21 @@ struct MemoryRecord {
   bool has(std::size_t measure) const { return bytes[measure] != kNone; }
 };
 
-/// The records of one pool, or of one stream of it.
+/// Holds the records of one memory pool, or of one stream of a pool.
 struct MemorySeries {
   std::string component;
   std::optional<std::int64_t> stream;
-  std::optional<std::int64_t> device;  ///< only if the card has several
+  std::optional<std::int64_t> device;  ///< set only if the rank has several devices
   std::vector<MemoryRecord> records;   ///< in time order
-  /// By measure: the first record at its peak. None if no record has that measure.
+  /// For each measure, this is the first record at its peak, or none if no record has that measure.
   std::array<std::optional<MemoryRecord>, kMemoryMeasures.size()> peaks;
-  /// By measure: what each few hundred records come to within one pixel. None if they all lack that measure.
+  /// For each measure, this summarises every chunk of records. A chunk without that measure has no summary.
   std::array<std::vector<std::optional<Column>>, kMemoryMeasures.size()> stretches;
 };
 
 struct MemoryRecords {
   MemoryGrouping by = MemoryGrouping::kOverall;
-  std::vector<MemoryGrouping> groupings;  ///< those that the card has data for
+  std::vector<MemoryGrouping> groupings;  ///< the groupings that the rank has data for
   std::vector<MemorySeries> series;
 
   std::optional<Range> extent() const;
@@ -55,7 +55,7 @@ struct MemoryRecords {
 
 MemoryRecords read_memory(const Card& card, MemoryGrouping by);
 
-/// With the records just outside the window, so that the curve reaches its edges.
+/// The curve includes the records just outside the window, so that it reaches both edges.
 std::vector<Column> curve_of(const MemorySeries& series, std::size_t measure, const Window& window);
 
 }  // namespace ascendtool::profile::view

@@ -8,7 +8,7 @@
 namespace ascendtool::profile::view {
 namespace {
 
-/// No std::exception, so that no reader takes it for a damaged file.
+/// This is not a std::exception, so that no reader mistakes it for a damaged file.
 struct Stopped {};
 
 constexpr auto kPauseForOtherWriter = std::chrono::milliseconds(200);

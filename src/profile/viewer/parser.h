@@ -13,19 +13,19 @@
 namespace ascendtool::profile::view {
 
 struct ParsingState {
-  std::map<std::int64_t, double> shares_done;    ///< of the cards that wait or are being parsed
-  std::map<std::int64_t, std::string> failures;  ///< of the last try
+  std::map<std::int64_t, double> shares_done;    ///< the progress of queued and running ranks, by entry id
+  std::map<std::int64_t, std::string> failures;  ///< the errors of the last attempts, by entry id
 };
 
-/// Parses the deferred cards of a store on request, in the background. They wait while another process
-/// writes to the store. Safe on any thread.
+/// Parses the deferred ranks of a store on request. It waits while another process writes to the store, and
+/// it is thread-safe.
 class Parser {
  public:
-  /// It uses the job's workers as long as it lives.
+  /// The parser uses the job's workers until it is destroyed.
   Parser(std::string store_path, Job& job);
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
-  /// Drops what is half parsed.
+  /// Discards a rank that is only partly parsed.
   ~Parser();
 
   void want(const std::vector<std::int64_t>& cards);
@@ -42,7 +42,7 @@ class Parser {
   std::mutex mutex_;
   std::condition_variable changed_;
   ParsingState state_;
-  bool is_waiting_ = false;  ///< so that the user is told once, not at every try
+  bool is_waiting_ = false;  ///< set once the user was told about the wait
   std::atomic<bool> is_stopping_ = false;
   std::thread thread_;
 };

@@ -8,11 +8,11 @@
 #include "profile/model/numbers.h"
 #include "profile/store/rank_reader.h"
 
-// Whatever is drawn is first reduced to what its pixels can show, so an answer's size depends on those alone.
+// Data is reduced to what the pixels can show, so the size of an answer depends only on the number of pixels.
 
 namespace ascendtool::profile::view {
 
-/// A stretch of time over some pixels.
+/// Maps a time range to pixels.
 struct Window {
   Range time_ns;
   std::int64_t pixel_ns = 1;
@@ -20,18 +20,18 @@ struct Window {
   Window(Range time, std::int64_t width)
       : time_ns(time), pixel_ns(std::max<std::int64_t>((time.last - time.first + width - 1) / width, 1)) {}
 
-  /// Pixels lie at fixed moments, so that a pan does not change what merges with what.
+  /// Pixel boundaries are at fixed times, so panning does not change which slices are merged.
   std::int64_t pixel_of(std::int64_t ns) const { return ns / pixel_ns - (ns % pixel_ns < 0 ? 1 : 0); }
-  /// Where the next pixel starts.
+  /// Returns the time at which the next pixel starts.
   std::int64_t pixel_end_ns(std::int64_t ns) const { return add_clamped(pixel_of(ns) * pixel_ns, pixel_ns); }
 };
 
-/// Slices in a row, of which those that share a pixel have become one.
+/// Merges the slices of one row that share a pixel.
 class Runs {
  public:
   explicit Runs(const Window& window) : window_(window) {}
 
-  /// In the order of their starts.
+  /// Slices must be added in the order of their start times.
   void add(const SliceItem& item) {
     if (!items_.empty() && item.dur_ns < window_.pixel_ns && item.start_ns < open_until_ns_) {
       SliceItem& run = items_.back();
@@ -51,25 +51,25 @@ class Runs {
  private:
   Window window_;
   std::vector<SliceItem> items_;
-  // Of the last item:
+  // These describe the last item.
   std::int64_t longest_ns_ = 0;
   std::int64_t open_until_ns_ = 0;
 };
 
-/// What a curve does within one pixel.
+/// Summarises the samples of a curve within one pixel.
 struct Column {
-  std::int64_t ts_ns = 0;  ///< of its first sample
+  std::int64_t ts_ns = 0;  ///< the time of the first sample
   double least = 0;
   double greatest = 0;
   double last = 0;
 };
 
-/// A curve, of which the samples that share a pixel have become one column.
+/// Merges the samples of a curve that share a pixel.
 class Columns {
  public:
   explicit Columns(const Window& window) : window_(window) {}
 
-  /// In time order.
+  /// Samples must be added in time order.
   void add(std::int64_t ts_ns, double value) {
     if (columns_.empty() || ts_ns >= open_until_ns_) {
       columns_.push_back({ts_ns, value, value, value});
@@ -87,20 +87,20 @@ class Columns {
   std::int64_t open_until_ns_ = 0;
 };
 
-/// The pixels that any of some stretches of time touch, in whatever order those come.
+/// Collects the pixels that some time ranges touch. The ranges may be added in any order.
 class Cover {
  public:
   explicit Cover(const Window& window)
       : window_(window), reach_((window.time_ns.last - window.time_ns.first) / window.pixel_ns + 1) {}
 
-  /// It must touch the window.
+  /// The range must touch the window.
   void add(std::int64_t first_ns, std::int64_t last_ns) {
     first_ns = std::max(first_ns, window_.time_ns.first);
     Range& known = reach_[(first_ns - window_.time_ns.first) / window_.pixel_ns].time_ns;
     known = {std::min(known.first, first_ns), std::max(known.last, std::min(last_ns, window_.time_ns.last))};
   }
 
-  /// In order, and at least a pixel apart.
+  /// Returns sorted ranges that are at least one pixel apart.
   std::vector<Range> spans() const {
     std::vector<Range> spans;
     for (const auto& [time_ns] : reach_) {
@@ -112,7 +112,7 @@ class Cover {
   }
 
  private:
-  /// Of all that start in one pixel.
+  /// Covers all the ranges that start in one pixel.
   struct Reach {
     Range time_ns{Range().last, Range().first};
   };

@@ -10,16 +10,16 @@
 
 namespace ascendtool::profile::view {
 
-/// The few values that were last asked for. Safe on any thread: who asks for one that is being made waits for
-/// it, and nobody else does.
+/// Keeps the most recently used values. It is thread-safe, and a value that is being computed blocks only the
+/// callers that ask for that value.
 template <class Value>
 class Recent {
  public:
-  /// Values that tell their `bytes()` also make way beyond `most_bytes`, all but the latest.
+  /// If values have `bytes()`, old ones are also evicted above `max_bytes`. The newest always stays.
   explicit Recent(std::size_t most, std::size_t most_bytes = SIZE_MAX)
       : most_(most), most_bytes_(most_bytes) {}
 
-  /// If `make` throws, the next to ask tries again.
+  /// If `make` throws, the next caller tries again.
   template <class Make>
   std::shared_ptr<const Value> get(const std::string& key, const Make& make) {
     const std::shared_ptr<Slot> slot = slot_for(key);
@@ -35,7 +35,7 @@ class Recent {
     std::string key;
     std::mutex mutex;
     std::shared_ptr<const Value> value;
-    std::size_t bytes = 0;  ///< under the mutex of the list
+    std::size_t bytes = 0;  ///< guarded by the cache's mutex
   };
 
   void make_room_for(Slot& latest, std::size_t bytes) {
@@ -61,7 +61,7 @@ class Recent {
   std::size_t most_;
   std::size_t most_bytes_;
   std::mutex mutex_;
-  std::list<std::shared_ptr<Slot>> slots_;  // the latest first
+  std::list<std::shared_ptr<Slot>> slots_;  // the most recently used first
 };
 
 }  // namespace ascendtool::profile::view

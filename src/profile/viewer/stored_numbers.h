@@ -16,8 +16,8 @@ struct sqlite3_value;
 
 namespace ascendtool::profile::view {
 
-/// Walks some columns of a table that may have millions of rows, several times faster than StoredRows. A text
-/// is its number in the file.
+/// Scans some columns of a table with millions of rows, several times faster than StoredRows. A text cell
+/// holds the id of its text.
 class StoredNumbers {
  public:
   static constexpr std::int64_t kNull = std::numeric_limits<std::int64_t>::min();
@@ -32,7 +32,7 @@ class StoredNumbers {
     return cell == kNull ? std::nullopt : std::optional(cell);
   }
 
-  /// Calls `visit(Row)` for each, with the columns in the order in which they were named. Only once.
+  /// Calls `visit(Row)` for each row, with the columns in the order given. It can be called only once.
   template <class Visit>
   void for_each(const Visit& visit) {
     while (read_batch()) {
@@ -40,7 +40,7 @@ class StoredNumbers {
     }
   }
 
-  /// Empty for null. Valid as long as this is.
+  /// Returns "" for null. The text is valid as long as this object.
   std::string_view text(std::int64_t cell) { return cell == kNull ? "" : texts_->text(cell); }
 
  private:
@@ -52,7 +52,7 @@ class StoredNumbers {
   std::size_t filled_ = 0;
   std::optional<RankReader> texts_;
   std::optional<sql::Database> database_;
-  std::optional<sql::Statement> scan_;  // none once it has ended
+  std::optional<sql::Statement> scan_;  // none after the last row
 };
 
 }  // namespace ascendtool::profile::view

@@ -8,10 +8,10 @@
 
 namespace ascendtool::profile::view {
 
-/// Walks one table of an entry's file. Texts are valid as long as it is.
+/// Iterates over one table of a rank's file. Texts are valid as long as this object.
 class StoredRows {
  public:
-  /// There are none if the path is empty, or the file lacks the table.
+  /// There are no rows if the path is empty, or the file lacks the table.
   StoredRows(const std::string& path, Table table) : schema_(schema_of(table)) {
     if (path.empty()) return;
     file_.emplace(path);
@@ -23,13 +23,13 @@ class StoredRows {
 
   bool next() { return rows_ && rows_->next(); }
   std::int64_t id() const { return rows_->integer(rows_->column_count() - 1).value_or(0); }
-  /// Ends the walk. Returns whether there is such a row.
+  /// Ends the iteration, and returns whether there is a row with this id.
   bool move_to(std::int64_t id) {
     if (rows_) rows_ = file_->row(schema_.table, id);
     return next();
   }
 
-  /// For a text, its number in the file.
+  /// For a text column, this returns the id of the text.
   std::optional<std::int64_t> integer(int column) const { return rows_->integer(column); }
   sql::Value value(int column) {
     if (!schema_.columns[column].is_text() || rows_->is_null(column)) return rows_->value(column);
@@ -37,11 +37,11 @@ class StoredRows {
   }
   std::string_view text(int column) { return sql::text_in(value(column)); }
 
-  /// For a walk that meets few of them.
+  /// A lookup by name is slower, so use these for few rows only.
   std::optional<std::int64_t> integer(std::string_view name) const { return integer(column(name)); }
   std::string text(std::string_view name) { return std::string(text(column(name))); }
 
-  /// The cells that the table has no column for. Valid until the next row.
+  /// Returns the cells that the table has no column for. They are valid until the next row.
   std::vector<ExtraCell> extras() {
     if (!schema_.is_from_csv()) return {};
     return file_->extras(rows_->text(static_cast<int>(schema_.columns.size())));

@@ -6,7 +6,7 @@ namespace ascendtool::profile::view {
 namespace {
 
 std::int64_t first_record_ns(const Card& card) {
-  // A profiler writes 0 for a moment that it does not know.
+  // A profiler writes 0 for a timestamp that it does not know.
   constexpr Range kPlausible{1, kLargestNs};
   std::optional<std::int64_t> first;
   for (const TableSchema& schema : table_schemas()) {

@@ -12,24 +12,24 @@
 
 namespace ascendtool::profile::view {
 
-/// A store that is being looked at, with what was last read from it. Safe on any thread. It holds no lock
-/// between calls, so an import may write to the store meanwhile. Throws an Error if that is damaged.
+/// Gives thread-safe access to a store, and caches what was read. It holds no lock between calls, so an
+/// import may write meanwhile. Throws an Error if the store is damaged.
 class ViewedStore {
  public:
   explicit ViewedStore(std::string path);
 
   const std::string& path() const { return path_; }
 
-  /// As of the last `refresh`.
+  /// Returns the listing of the last `refresh`.
   std::shared_ptr<const Listing> listing();
   /// Reads the catalogue again if it has changed.
   void refresh();
 
-  /// Throws NoSuchThing for a card without one.
+  /// Throws NotFound if the rank has no timeline.
   std::shared_ptr<const Timeline> timeline(const Card& card, bool hides_python = false);
   std::shared_ptr<const MemoryRecords> memory(const Card& card, std::optional<MemoryGrouping> grouping);
   std::shared_ptr<const Traffic> traffic(const Listing& listing, const ListedCluster& cluster);
-  /// What the moments of a card are told from: the start of its timeline, or else its first record.
+  /// Returns the time that a rank's times count from: the start of its timeline, or else its first record.
   std::int64_t origin_ns(const Card& card);
 
  private:
@@ -39,7 +39,7 @@ class ViewedStore {
   std::int64_t data_version_ = -1;
   std::mutex listing_mutex_;
   std::shared_ptr<const Listing> listing_ = std::make_shared<Listing>();
-  Recent<Timeline> timelines_{300};  // each has a file open, and a process may be allowed only 1,024
+  Recent<Timeline> timelines_{300};  // Each keeps a file open, and the usual limit is 1,024 files.
   Recent<MemoryRecords> memory_{2};
   Recent<Traffic> traffic_{2};
   Recent<std::int64_t> origins_{300};

@@ -1,4 +1,4 @@
-// The top bar and the answer, above either the workspace or the program's static listing.
+// Shows the top bar and the answer, above either the workspace or the static listing.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Chip } from "../shared/controls";

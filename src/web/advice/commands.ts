@@ -1,4 +1,4 @@
-// What can be done with a key. Buttons and the list of keys read this table too.
+// This table defines the keyboard commands. Buttons and the list of keys read it too.
 
 import type { Command } from "../shared/commands";
 import type { Stage } from "./drawing/stage";

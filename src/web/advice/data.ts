@@ -1,35 +1,35 @@
-// What `advise` puts into its page. src/report/advise/page.cpp writes it.
+// This is the data of the `advise` page. src/fusion/report/page.cpp writes it.
 
 import type { Packed } from "../shared/unpack";
 
 export interface Page {
-  /** Of ascendtool. */
+  /** The version of ascendtool. */
   version: string;
-  /** As the user gave them. */
+  /** The paths are as the user gave them. */
   modelPath: string;
   profilePath: string | null;
   model: Model;
-  /** The answer in a sentence, as on the terminal. */
+  /** The answer in one sentence, as on the terminal. */
   headline: string;
-  /** What the reader must know to weigh the advice, a paragraph each: that gains are estimates, and so on. */
+  /** Paragraphs that the reader needs to judge the advice, such as that gains are estimates. */
   caveats: string[];
   warnings: string[];
-  /** By falling gain. */
+  /** The largest gain comes first. */
   totals: Total[];
-  /** By rank. */
+  /** The best comes first. */
   recommendations: Recommendation[];
   blocked: Blocked[];
   findings: Finding[];
-  /** By the `reason` of a blocked edge. */
+  /** The key is the `reason` of a blocked edge. */
   reasons: Record<string, Explanation>;
-  /** By the `kind` of a finding. */
+  /** The key is the `kind` of a finding. */
   kinds: Record<string, Explanation>;
   /** The first is the root. */
   graphs: Graph[];
 }
 
 export interface Model {
-  /** For people: "offline model", "ONNX model". */
+  /** A readable name, such as "offline model" or "ONNX model". */
   format: string;
   socVersion: string | null;
   atcVersion: string | null;
@@ -40,31 +40,31 @@ export interface Model {
 
 export interface Explanation {
   title: string;
-  /** A sentence or two: what it means, and what to do. */
+  /** One or two sentences that say what it means and what to do. */
   text: string;
 }
 
-/** The recommendations that have one sequence of types. */
+/** Sums up the recommendations that have the same sequence of types. */
 export interface Total {
   types: string[];
   count: number;
-  /** Sums over those of its recommendations that have the figure; null if none has. */
+  /** Sums over the recommendations that have the figure, or null if none has it. */
   savedBytes: number | null;
   savedUs: number | null;
-  /** How many have each figure. */
+  /** The number of recommendations that have each figure. */
   withBytes: number;
   withTime: number;
-  /** What to do about them, a paragraph each. */
+  /** Paragraphs that say what to do. */
   advice: string[];
 }
 
 export interface Recommendation {
-  /** Positions in `Page.totals` and `Page.graphs`. */
+  /** Indices into `Page.totals` and `Page.graphs`. */
   total: number;
   graph: number;
   /** `cube_vector`, `vector_reduce`, `vector_chain`, or the name of a user's pattern. */
   pattern: string;
-  /** Positions in that graph, ascending. */
+  /** Ascending indices into that graph. */
   operators: number[];
   savedBytes: number | null;
   timeUs: number | null;
@@ -91,26 +91,27 @@ export interface Graph {
   operators: Packed<Operators>;
 }
 
-/** Columns with an element for each operator. Producers come before their consumers, loop edges aside. */
+/** Each column has one element per operator. Except in loops, producers precede consumers. */
 export interface Operators {
   names: string[];
   types: string[];
   /**
-   * A letter each: `c` cube, `e` elementwise, `q` quant, `r` reduce, `p` pool, `m` movement, `o` other.
-   * Those that join no group: `k` constant, `a` on the AI CPU, `x` any other, such as inputs and outputs.
+   * Each operator has a letter: `c` cube, `e` elementwise, `q` quant, `r` reduce, `p` pool, `m`
+   * movement, `o` other. These join no group: `k` constant, `a` on the AI CPU, `x` any other, such
+   * as inputs and outputs.
    */
   classes: string;
-  /** A letter each: `f` if the compiler has fused it already, else `-`. */
+  /** Each operator has a letter: `f` if the compiler has fused it already, or else `-`. */
   fused: string;
-  /** Each output as "float16 [1,4,20,20,16] NC1HWC0", without the parts that are unknown. */
+  /** An output reads like "float16 [1,4,20,20,16] NC1HWC0". Unknown parts are left out. */
   outputs: string[][];
-  /** The framework's operators that went into it; empty if that is unknown, or is itself alone. */
+  /** The framework's operators that it was made from. Empty if unknown, or if it is unchanged. */
   origins: string[][];
-  /** Its mean duration in the profile. */
+  /** The mean duration in the profile. */
   timesUs: (number | null)[];
-  /** By consumer, and then in the order of its inputs. */
+  /** Edges are sorted by consumer, and then by input. */
   edges: Edge[];
 }
 
-/** `output` is -1 for a control edge. In a TensorFlow loop, `producer` may be the greater. */
+/** `output` is -1 for a control edge. In a TensorFlow loop, `producer` may exceed `consumer`. */
 export type Edge = [producer: number, output: number, consumer: number];

@@ -1,4 +1,4 @@
-// The lists at the left, the whole graph in the middle, and the selection at the right.
+// The workspace has the lists on the left, the graph in the middle and the selection on the right.
 
 import { useAddress } from "../shared/address-bar";
 import { useCommandKeys } from "../shared/commands";
@@ -12,7 +12,7 @@ import { Sidebar } from "./panels/sidebar";
 import { Toolbar } from "./panels/toolbar";
 import { goTo, hashOf } from "./state/address";
 
-/** Hidden rather than removed, so that it keeps its place. */
+/** It is hidden rather than removed, so that it keeps its scroll positions. */
 export function Workspace({ stage, hidden }: { stage: Stage; hidden: boolean }) {
   const { session } = stage;
   useWatched(session);

@@ -10,8 +10,8 @@ import { build } from "esbuild";
 const WEB = fileURLToPath(new URL("..", import.meta.url));
 
 /**
- * A page is the folder `name`, with main.tsx and main.css. With `hasText` it reads without scripts.
- * With `isServed` it holds no data, and asks the server that it came from.
+ * A page is the folder `name`, with main.tsx and main.css. With `hasText` it is readable without
+ * scripts. With `isServed` it holds no data, and asks the server that it came from.
  */
 const PAGES = [
   { name: "report", title: "ascendtool compare" },
@@ -22,7 +22,7 @@ const PAGES = [
 
 /** The program replaces this with the page's JSON. */
 const PLACEHOLDER = "__ASCENDTOOL_DATA__";
-/** And this with static HTML. */
+/** The program replaces this with static HTML. */
 const TEXT_PLACEHOLDER = "__ASCENDTOOL_TEXT__";
 
 async function bundle(entry) {
@@ -51,7 +51,7 @@ function licenceNotices() {
     .join("\n");
 }
 
-/** Allows the page's own script and style, by hash, and no request but to its own server. */
+/** Allows only the page's own script and style, by hash, and only requests to its own server. */
 function securityPolicy(script, style, isServed) {
   const hash = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   return [

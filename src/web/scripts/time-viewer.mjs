@@ -56,7 +56,7 @@ const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] 
 const timings = { "first picture": [] };
 for (let run = 1; run <= RUNS; run++) {
   const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
-  // A new tab is busy with itself at first.
+  // A new tab is busy at first, which would distort the timing.
   await page.waitForTimeout(2000);
   const start = performance.now();
   const server = spawn(binary, ["profile-view", store, "--port", "0", "--json"]);

@@ -6,14 +6,14 @@ export function showInAddressBar(hash: string, isNewEntry = false): void {
     if (isNewEntry) history.pushState(null, "", hash);
     else history.replaceState(null, "", hash);
   } catch {
-    // Sandboxed frames refuse. The page works without.
+    // Sandboxed frames refuse this, and the page works without it.
   }
 }
 
 let wanted = { hash: "", replaces: "" };
 
 const showWanted = rationed(() => {
-  // A write that had to wait gives way to a link that was followed meanwhile.
+  // A delayed write is dropped if the user has followed a link meanwhile.
   if (location.hash === wanted.replaces) showInAddressBar(wanted.hash);
 });
 

@@ -1,4 +1,4 @@
-// Controls for choosing among a few things.
+// These controls choose among a few values.
 
 import { formatCount } from "./format";
 

@@ -1,17 +1,17 @@
-// What can be done to a drawing, by a key and by a button.
+// A command acts on a drawing, and has both a key and a button.
 
 import type { ComponentChildren } from "preact";
 import { isShortcut, useWatched, useWindowEvent } from "./hooks";
 import type { Observable } from "./observable";
 
-/** A drawing, and the choices that it shows. */
+/** A stage is a drawing with the session that it shows. */
 type AnyStage = Observable & { session: unknown; zoom: number };
 
 export interface Command<Stage extends AnyStage> {
   label: string;
-  /** As `KeyboardEvent.key`, a letter in capitals. */
+  /** A value of `KeyboardEvent.key`, with letters in upper case. */
   key: string;
-  /** By default it always does. */
+  /** By default the command always applies. */
   applies?: (session: Stage["session"]) => boolean;
   run: (stage: Stage) => void;
 }
@@ -35,7 +35,7 @@ export function useCommandKeys<Stage extends AnyStage>(stage: Stage, commands: C
 export function CommandButton<Stage extends AnyStage>(props: {
   stage: Stage;
   command: Command<Stage>;
-  /** By default the command's label. */
+  /** The default is the command's label. */
   children?: ComponentChildren;
 }) {
   const { stage, command, children } = props;

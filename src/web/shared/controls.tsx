@@ -1,4 +1,4 @@
-// The small parts that every page is put together from.
+// Every page is built from these small components.
 
 import type { ComponentChildren } from "preact";
 
@@ -35,7 +35,7 @@ export function Badge({ tone, children }: Parent & { tone: Tone }) {
   );
 }
 
-/** One line of text of any length; the pointer shows all of it. */
+/** Shows any text on one line. A tooltip has all of it. */
 export function Clipped({ text }: { text: string }) {
   return (
     <span class="clip" title={text}>
@@ -44,7 +44,7 @@ export function Clipped({ text }: { text: string }) {
   );
 }
 
-/** Like `Clipped`, but it is the start that gives way. */
+/** Works like `Clipped`, but cuts off the start of the text. */
 export function Name({ text }: { text: string }) {
   return (
     <span class="clip clip-start" title={text}>
@@ -55,7 +55,7 @@ export function Name({ text }: { text: string }) {
 
 interface ChipProps extends Parent {
   onClick: () => void;
-  /** For a chip that is one of several choices. */
+  /** Set this for a chip that is one of several choices. */
   pressed?: boolean;
   title?: string;
 }
@@ -68,7 +68,7 @@ export function Chip({ onClick, pressed, title, children }: ChipProps) {
   );
 }
 
-/** A term and its value, for a `dl`. */
+/** Shows a term and its value inside a `dl`. */
 export function Fact({ term, hint, children }: Parent & { term: string; hint?: string }) {
   return (
     <div class="fact">

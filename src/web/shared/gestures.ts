@@ -1,4 +1,4 @@
-// Panning and zooming a drawing with the pointer and the wheel.
+// These functions pan and zoom a drawing with the pointer and the wheel.
 
 import { followPointer } from "./hooks";
 
@@ -10,7 +10,7 @@ export const DRAG_THRESHOLD = 4;
 const WHEEL_LINE_PIXELS = 20;
 const ZOOM_PER_WHEEL_PIXEL = 0.997;
 
-/** `dragged` tells the click that ends a drag from a real one. */
+/** `dragged` lets the caller ignore the click that ends a drag. */
 export function followDrag(start: PointerEvent, dragged: { current: boolean }, pan: Pan): void {
   dragged.current = false;
   if (start.button !== 0) return;
@@ -24,7 +24,7 @@ export function followDrag(start: PointerEvent, dragged: { current: boolean }, p
   });
 }
 
-/** Ctrl zooms, in by a `factor` above 1. Else it pans by pixels, and with Shift sideways. */
+/** Ctrl zooms, and a `factor` above 1 zooms in. Otherwise the wheel pans, with Shift sideways. */
 function turnOf(event: WheelEvent): { factor: number } | { right: number; down: number } {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS;
   const [right, down] = [event.deltaX * unit, event.deltaY * unit];
@@ -39,7 +39,7 @@ export function followWheel(event: WheelEvent, pan: Pan, zoom: (factor: number) 
   else pan(turn.right, turn.down);
 }
 
-/** The same along a time axis. A turn up or down is left to scroll, and gives null. */
+/** Does the same along a time axis. Returns null for a vertical wheel, which scrolls as usual. */
 export function takeSidewaysTurn(event: WheelEvent): { factor: number } | { right: number } | null {
   const turn = turnOf(event);
   if ("down" in turn && Math.abs(turn.right) <= Math.abs(turn.down)) return null;

@@ -1,4 +1,4 @@
-/** As `Map.groupBy`, which the oldest browsers that the pages are built for lack. */
+/** Works like `Map.groupBy`, which the oldest supported browsers lack. */
 export function grouped<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key) {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {

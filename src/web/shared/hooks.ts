@@ -14,7 +14,7 @@ export function useWatched(state: Observable): void {
 
 export type Loaded<Value> = { value: Value; problem?: never } | { value?: never; problem?: string };
 
-/** What `load` gives. The last outcome stays until the next is there, so that nothing flickers. */
+/** Returns what `load` gives. The last result stays until the next arrives, so nothing flickers. */
 export function useLoaded<Value>(load: () => Promise<Value>, inputs: unknown[]): Loaded<Value> {
   const [loaded, setLoaded] = useState<Loaded<Value>>({});
   useLayoutEffect(() => {
@@ -36,7 +36,7 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(
   name: Name,
   listener: (event: WindowEventMap[Name]) => void,
 ): void {
-  // Added once: a listener that a render replaces while an event is on its way misses that event.
+  // The listener is added once, because replacing it during an event would lose that event.
   const latest = useRef(listener);
   latest.current = listener;
   useLayoutEffect(() => {
@@ -46,7 +46,7 @@ export function useWindowEvent<Name extends keyof WindowEventMap>(
   }, [name]);
 }
 
-/** Whether a key was pressed alone, or with Shift, and not into a field. */
+/** Returns whether a key was pressed alone or with Shift, and outside any input field. */
 export function isShortcut(event: KeyboardEvent): boolean {
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return false;
   const field = "select, textarea, input:not([type=checkbox])";
@@ -78,7 +78,7 @@ export function followPointer(onMove: (event: PointerEvent) => void): void {
   addEventListener("pointercancel", () => released.abort(), { signal });
 }
 
-/** Calls `onPress` for a press of the pointer on none of the `owners`. */
+/** Calls `onPress` when the pointer is pressed outside all of the `owners`. */
 export function usePressOutside(owners: { current?: Element | null }[], onPress: () => void): void {
   useWindowEvent("pointerdown", ({ target }) => {
     if (!owners.some(({ current }) => target instanceof Node && current?.contains(target)))
@@ -86,7 +86,7 @@ export function usePressOutside(owners: { current?: Element | null }[], onPress:
   });
 }
 
-/** It changes when the window moves to another screen, which need not change any size. */
+/** The ratio changes when the window moves to another screen, even if no size changes. */
 export function usePixelRatio(): number {
   const [ratio, setRatio] = useState(devicePixelRatio);
   useLayoutEffect(() => {

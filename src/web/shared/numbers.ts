@@ -2,12 +2,12 @@ export function clamp(value: number, min: number, max: number): number {
   return Math.max(min, Math.min(max, value));
 }
 
-/** 0, 1, ... count - 1. */
+/** Returns 0, 1, ... count - 1. */
 export function positions(count: number): number[] {
   return Array.from({ length: count }, (_, position) => position);
 }
 
-/** The first position of the largest value from `first` to `last`, both included. */
+/** Returns the first position of the largest value from `first` to `last`, both included. */
 export function positionOfLargest(values: number[], first = 0, last = values.length - 1): number {
   let best = first;
   for (let position = first + 1; position <= last; position++) {
@@ -16,7 +16,7 @@ export function positionOfLargest(values: number[], first = 0, last = values.len
   return best;
 }
 
-/** How many of the first `count` positions pass a test that, once failed, fails for all later ones. */
+/** Counts the positions that pass a test, by binary search. Those that pass must come first. */
 export function countPassing(count: number, passes: (position: number) => boolean): number {
   let [low, high] = [0, count];
   while (low < high) {

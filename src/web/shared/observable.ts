@@ -1,8 +1,8 @@
-/** State that is changed in place, and tells those who show it. */
+/** Holds state that is changed in place, and notifies its subscribers. */
 export class Observable {
   private readonly listeners = new Set<() => void>();
 
-  /** Returns what ends the subscription. */
+  /** Returns a function that ends the subscription. */
   subscribe(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);

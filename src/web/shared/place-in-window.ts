@@ -3,7 +3,7 @@ import { clamp } from "./numbers";
 
 const WINDOW_MARGIN = 4;
 
-/** Puts a fixed element's corner at a point, or as near as leaves all of it in view. */
+/** Puts a fixed element's corner at a point, or as near as it can while it stays in the window. */
 export function placeInWindow(element: HTMLElement, { x, y }: Point): void {
   const left = clamp(x, 0, innerWidth - element.offsetWidth - WINDOW_MARGIN);
   const top = clamp(y, 0, innerHeight - element.offsetHeight - WINDOW_MARGIN);

@@ -13,14 +13,14 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** A button with a sheet below it, which closes on Escape, a click elsewhere or a followed link. */
+/** Shows a button with a sheet below it. Escape, a click elsewhere or a followed link closes it. */
 export function Popover({ label, count, tone, shortcut, children }: Props) {
   const [open, setOpen] = useState(false);
   const element = useRef<HTMLDivElement>(null);
   usePressOutside([element], () => setOpen(false));
   useWindowEvent("keydown", (event) => {
     if (event.key === "Escape" && open) {
-      // Or the page would also take it as its own, and clear the selection.
+      // Otherwise the page would handle the key too, and clear the selection.
       event.preventDefault();
       setOpen(false);
     }

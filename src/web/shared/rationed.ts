@@ -1,4 +1,4 @@
-/** Safari refuses more than 100 changes of the address in ten seconds. These allow 82. */
+/** Safari refuses more than 100 changes of the address in ten seconds. These limits allow 82. */
 const ALLOWANCE = 15;
 const REFILL_MS = 150;
 

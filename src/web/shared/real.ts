@@ -1,4 +1,4 @@
-/** JSON has no word for a number that is not finite. */
+/** JSON cannot hold a number that is not finite, so such numbers are strings. */
 export type Real = number | "nan" | "inf" | "-inf";
 
 const NOT_FINITE = { nan: Number.NaN, inf: Infinity, "-inf": -Infinity };

@@ -6,13 +6,13 @@ interface Props {
   text: string;
   onText: (text: string) => void;
   onMove: (step: 1 | -1) => void;
-  /** A key has asked for the box, so it must be made visible. */
+  /** Called when a key asks for the box, which the owner must then make visible. */
   onWanted: () => void;
 }
 
 export function SearchBox({ label, text, onText, onMove, onWanted }: Props) {
   const input = useRef<HTMLInputElement>(null);
-  // It can take the focus only after the render that makes it visible.
+  // The box can take the focus only after the render that makes it visible.
   const [requests, setRequests] = useState(0);
   useLayoutEffect(() => void (requests > 0 && input.current?.select()), [requests]);
   useSearchKey(() => {

@@ -1,10 +1,10 @@
-// Light or dark: the system's choice, unless the user made another.
+// The theme follows the system, unless the user has chosen the other one.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 
 export type Theme = "light" | "dark";
 
-/** The variables of theme.css that a canvas can paint with. */
+/** A canvas can paint with these variables of theme.css. */
 export type Colour =
   | "surface"
   | "hairline"
@@ -74,6 +74,6 @@ function storeOverride(): void {
     if (override) localStorage.setItem(STORAGE_KEY, override);
     else localStorage.removeItem(STORAGE_KEY);
   } catch {
-    // CI servers show artefacts in a sandbox without storage; the choice then lasts for the visit.
+    // CI servers show artefacts in a sandbox without storage. The choice then lasts for the visit.
   }
 }

@@ -15,7 +15,7 @@ export function TopBar({ command, children }: { command: string; children: Compo
   );
 }
 
-/** It is labelled with the theme that it switches to. */
+/** The button is labelled with the theme that it switches to. */
 export function ThemeButton({ labels }: { labels: Record<Theme, string> }) {
   const label = labels[useTheme() === "dark" ? "light" : "dark"];
   return (
@@ -25,7 +25,7 @@ export function ThemeButton({ labels }: { labels: Record<Theme, string> }) {
   );
 }
 
-/** The inputs of a run, without those that it did not have. */
+/** Lists the inputs of a run, and leaves out those that it did not have. */
 export function Sources({ sources }: { sources: Record<string, string | null> }) {
   return (
     <dl class="sources">

@@ -1,4 +1,4 @@
-/** JSON of type T, gzipped, in base64: to be unpacked only when it is needed. */
+/** This is gzipped JSON of type T in base64. It is unpacked only when it is needed. */
 export type Packed<T> = string & { readonly packed?: T };
 
 export async function unpack<Value>(packed: Packed<Value>): Promise<Value> {

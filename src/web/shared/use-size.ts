@@ -2,7 +2,7 @@ import type { RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Size } from "./geometry";
 
-/** The room inside an element, less its scroll bars. Zero until it has been laid out. */
+/** Returns an element's inner size without scroll bars. It is zero until the first layout. */
 export function useSize(ref: RefObject<HTMLElement | null>): Size {
   const [size, setSize] = useState({ width: 0, height: 0 });
   useLayoutEffect(() => {

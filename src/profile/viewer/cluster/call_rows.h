@@ -9,17 +9,17 @@
 
 namespace ascendtool::profile::view {
 
-/// The calls of a group on one time axis, with a row for each rank. Its times count from the first call.
+/// Lays out the calls of a group on one time axis, with a row for each rank. Times count from the first call.
 class CallRows {
  public:
-  /// With `anchor`, each rank is moved so that this call ends at one moment on all.
+  /// With `anchor`, each rank is shifted so that this call ends at the same time on all ranks.
   CallRows(const TrafficGroup& group, TrafficChoice choice, const GroupCall* anchor);
 
-  /// Of all chosen calls, or of one. None if no start is known.
+  /// Returns the time range of the chosen calls, or of `only`. Returns nothing if no start time is known.
   std::optional<Range> extent(const GroupCall* only = nullptr) const;
-  /// The moment since 1970 that is 0 on that row.
+  /// Returns the timestamp that is drawn as 0 on the rank's row.
   std::int64_t origin_ns(Rank rank) const;
-  /// The `name` of each is its place in the group's calls.
+  /// The `name` of each item is its index in the group's calls.
   std::vector<SliceItem> calls_of(Rank rank, const Window& window) const;
 
  private:
@@ -29,7 +29,7 @@ class CallRows {
   std::int64_t first_ns_ = 0;
 };
 
-/// Null if the group has no such call.
+/// Returns null if the group has no such call.
 const GroupCall* find_call(const TrafficGroup& group, std::string_view step, std::string_view name);
 
 struct FoundCall {
@@ -37,7 +37,7 @@ struct FoundCall {
   const GroupCall* call = nullptr;
 };
 
-/// The call of that name which the rank started nearest to that moment.
+/// Finds the call of that name which the rank started nearest to `start_ns`.
 std::optional<FoundCall> call_near(const Traffic& traffic, Rank rank, std::string_view name,
                                    std::int64_t start_ns);
 

@@ -6,8 +6,8 @@
 
 #include "profile/viewer/cluster/traffic.h"
 
-// A collective ends on all ranks at once, so the rank that came last has the shortest part in it. Lateness is
-// taken from durations alone, and so holds whatever the hosts' clocks say.
+// A collective ends on all ranks at once, so the rank that arrived last has the shortest duration. Lateness
+// uses only durations, so it is correct even if the hosts' clocks differ.
 
 namespace ascendtool::profile::view {
 
@@ -16,11 +16,11 @@ struct LateCall {
   const GroupCall* call = nullptr;
   const CallPart* part = nullptr;
 
-  /// For how long the first to come waited for this rank.
+  /// Returns how long the first rank to arrive waited for this one.
   std::int64_t late_ns() const { return call->longest_ns - part->elapsed_ns; }
 };
 
-/// The collectives in which others waited for a rank, by falling lateness.
+/// Returns the collectives in which others waited for a rank, the longest wait first.
 std::vector<LateCall> late_calls_of(const Traffic& traffic, const TrafficChoice& choice, Rank rank);
 
 struct SlowCard {
@@ -30,8 +30,8 @@ struct SlowCard {
   std::vector<LateCall> worst_calls;
 };
 
-/// Up to three ranks whose time in a group is a tenth or more under the longest. None for a group with
-/// point-to-point or alltoallv calls, whose ranks differ by design.
+/// Returns up to three ranks whose time in a group is at least 10% below the longest. Returns nothing for a
+/// group with point-to-point or alltoallv calls, whose ranks differ by design.
 std::optional<std::vector<SlowCard>> slowest_cards(const Traffic& traffic, const TrafficChoice& choice);
 
 }  // namespace ascendtool::profile::view

@@ -26,8 +26,8 @@ std::vector<GroupLink> summed(std::vector<GroupLink> links) {
 
 using Steps = std::set<StringPool::Id>;
 
-/// Older versions of msprof-analyze give totals no group, so that a group has none of its own. This adds the
-/// links that make them up, unless the chosen groups have them as those totals already.
+/// Older versions of msprof-analyze write totals without a group. This adds up each group's links instead,
+/// for the steps that have no total among the chosen groups.
 void add_missing_totals(const Traffic& traffic, const TrafficChoice& choice, std::vector<GroupLink>& links) {
   const std::optional<StringPool::Id> total = traffic.texts().find(kTotalName);
   const auto add_totalled_steps = [&](const TrafficGroup& group, Steps& steps) {

@@ -7,9 +7,9 @@
 
 namespace ascendtool::profile::view {
 
-/// Who sent how much to whom, and how fast.
+/// Says how much each rank sent to each other rank, and how fast.
 struct Matrix {
-  std::vector<std::string> names;  ///< all that the chosen traffic has; the total first
+  std::vector<std::string> names;  ///< all operator names of the chosen traffic, the total first
   Ranks ranks;
   std::vector<GroupLink> links;  ///< one for each source, target and transport
 };

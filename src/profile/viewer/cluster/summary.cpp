@@ -26,7 +26,7 @@ Cluster read_summary(const std::string& store_path, const ListedCluster& listed)
 std::uintmax_t store_bytes(const std::string& store_path) {
   namespace fs = std::filesystem;
   std::uintmax_t bytes = 0;
-  std::error_code error;  // an import may remove files meanwhile
+  std::error_code error;  // An import may remove files meanwhile.
   for (fs::recursive_directory_iterator file(store_path, error), end; !error && file != end;
        file.increment(error)) {
     std::error_code is_no_file;

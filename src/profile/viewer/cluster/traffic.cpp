@@ -17,7 +17,7 @@ constexpr std::string_view kCallColumns =
     "c.group_hash, c.step, c.name, c.class, c.rank, c.start_ns, c.elapsed_ns, c.transit_ns, c.wait_ns, "
     "c.sync_ns, c.idle_ns, c.transports";
 
-/// Four months, as for a step. With these two limits, calls can be moved about without a check.
+/// This is four months, as for a step. With this limit and that on start times, shifting cannot overflow.
 constexpr std::int64_t kLongestCallNs = 10'000'000'000'000'000;
 
 std::optional<std::int64_t> plausible_start(std::optional<std::int64_t> ns) {
@@ -25,7 +25,7 @@ std::optional<std::int64_t> plausible_start(std::optional<std::int64_t> ns) {
   return ns && Range{0, kLatestNs}.holds(*ns) ? ns : std::nullopt;
 }
 
-/// From JSON that the catalogue's writer made: {"SDMA":{"bytes":1,"dur_ns":2,...
+/// `transports` is JSON from the catalogue's writer, such as {"SDMA":{"bytes":1,"dur_ns":2,...
 Transfer transfer_in(std::string_view transports, std::string_view key) {
   Transfer transfer;
   std::size_t at = transports.find(key);
@@ -38,7 +38,7 @@ Transfer transfer_in(std::string_view transports, std::string_view key) {
   return transfer;
 }
 
-/// Groups that have nothing else. Their texts are added to `texts`.
+/// Returns groups that have only their hashes and links. The links' texts are added to `texts`.
 std::vector<TrafficGroup> read_links(const std::string& store_path, std::int64_t cluster, StringPool& texts) {
   Store store(store_path);
   sql::Statement row = store.catalogue().prepare(
@@ -79,7 +79,7 @@ class TrafficReader {
     }
   }
 
-  /// Returns whether there were any.
+  /// Returns whether there were any calls.
   bool read_calls(std::string_view from) {
     sql::Statement row =
         catalogue_.prepare(fmt::format("SELECT {} FROM {} WHERE cluster = ?", kCallColumns, from));
@@ -129,7 +129,7 @@ class TrafficReader {
   std::vector<TrafficGroup> groups_;
   std::string key_;
   StringPool call_keys_;
-  std::vector<std::size_t> call_places_;  // in their groups
+  std::vector<std::size_t> call_places_;  // each call's index in its group
 };
 
 void complete(TrafficGroup& group) {
@@ -155,7 +155,7 @@ const CallPart* GroupCall::part_of(Rank rank) const {
 }
 
 Traffic::Traffic(const std::string& store_path, const ListedCluster& cluster) {
-  // There are about as many links as calls.
+  // There are about as many links as calls, so the two are read in parallel.
   auto linked = std::async(std::launch::async, [&] { return read_links(store_path, cluster.id, texts_); });
   Store store(store_path);
   TrafficReader reader(store.catalogue(), cluster.id);

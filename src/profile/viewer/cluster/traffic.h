@@ -22,7 +22,7 @@ struct Transfer {
   double gb_per_s() const { return rounded_ratio(static_cast<double>(bytes), static_cast<double>(dur_ns)); }
 };
 
-/// One rank's part in a call.
+/// Holds the times of one rank in a call.
 struct CallPart {
   Rank rank = 0;
   std::optional<std::int64_t> start_ns;
@@ -39,13 +39,13 @@ struct GroupCall {
   std::string step;
   std::string name;
   bool is_p2p = false;
-  std::vector<CallPart> parts;  ///< by rank
+  std::vector<CallPart> parts;  ///< sorted by rank
   std::int64_t longest_ns = 0;
 
   const CallPart* part_of(Rank rank) const;
 };
 
-/// Texts are by their numbers in the Traffic.
+/// The ids refer to `Traffic::texts()`.
 struct GroupLink {
   StringPool::Id step = 0;
   StringPool::Id name = 0;
@@ -54,7 +54,7 @@ struct GroupLink {
   Rank target = 0;
   Transfer transfer;
   double gb_per_s = 0;
-  bool is_sample = false;  ///< it repeats traffic that another link has
+  bool is_sample = false;  ///< true if another link already counts this traffic
 };
 
 struct TrafficGroup {
@@ -62,12 +62,12 @@ struct TrafficGroup {
   std::string id;
   std::string name;
   Ranks ranks;
-  bool is_p2p = false;           ///< it has such calls
+  bool is_p2p = false;           ///< true if any of its calls is point-to-point
   std::vector<GroupCall> calls;  ///< in the order in which the first rank made them
   std::vector<GroupLink> links;
 };
 
-/// Without a group all groups, and without a step all steps.
+/// An empty group means all groups, and an empty step means all steps.
 struct TrafficChoice {
   std::optional<std::string> group;
   std::optional<std::string> step;
@@ -75,15 +75,15 @@ struct TrafficChoice {
   bool has(const GroupCall& call) const { return !step || call.step == step; }
 };
 
-/// All calls and links of a cluster, by group. The catalogue has them by rank, and for thousands of ranks
-/// every question would read all of it.
+/// Holds all calls and links of a cluster, by group. The catalogue stores them by rank, so without this index
+/// each request would have to read all of them.
 class Traffic {
  public:
   Traffic(const std::string& store_path, const ListedCluster& cluster);
 
-  /// By their ranks.
+  /// Returns the groups sorted by their ranks.
   const std::vector<TrafficGroup>& groups() const { return groups_; }
-  /// Throws NoSuchThing.
+  /// Throws NotFound for an unknown group.
   std::span<const TrafficGroup> groups(const TrafficChoice& choice) const;
   const std::vector<std::string>& steps() const { return steps_; }
   const StringPool& texts() const { return texts_; }

@@ -11,7 +11,7 @@
 namespace ascendtool::server {
 namespace {
 
-/// `name_of` is getsockname or getpeername. 0 for anything but a connected socket.
+/// `name_of` is getsockname or getpeername. Returns 0 for anything but a connected socket.
 int port_of(int descriptor, int (*name_of)(int, sockaddr*, socklen_t*)) {
   sockaddr_in address{};
   socklen_t size = sizeof address;
@@ -19,7 +19,7 @@ int port_of(int descriptor, int (*name_of)(int, sockaddr*, socklen_t*)) {
   return has_name && address.sin_family == AF_INET ? ntohs(address.sin_port) : 0;
 }
 
-/// A handler is not told its socket, so this looks for it among all descriptors of the process.
+/// httplib does not give a handler its socket, so this searches all descriptors of the process.
 bool is_closed(int own_port, int client_port) {
   std::error_code error;
   for (std::filesystem::directory_iterator open("/proc/self/fd", error), end; !error && open != end;
@@ -30,7 +30,7 @@ bool is_closed(int own_port, int client_port) {
     pollfd events{descriptor, POLLRDHUP, 0};
     return ::poll(&events, 1, 0) > 0;
   }
-  return !error;  // a connection that was reset has no peer
+  return !error;  // A connection that was reset has no peer.
 }
 
 }  // namespace

@@ -4,12 +4,12 @@
 
 namespace ascendtool::server {
 
-/// Tells whether the client of a request has closed its connection, which httplib does not.
+/// Detects that the client of a request has closed its connection, which httplib does not report.
 class ClientWatch {
  public:
   ClientWatch(int own_port, int client_port) : own_port_(own_port), client_port_(client_port) {}
 
-  /// Cheap to ask often, since it looks only once in a while. False where it cannot look.
+  /// This is cheap, because it checks only twice a second. Returns false if it cannot check.
   bool has_gone();
 
  private:

@@ -22,9 +22,9 @@ constexpr int kPortsTried = 50;
 constexpr std::string_view kApi = "/api/v1/";
 constexpr std::size_t kLargestRequestMib = 16;
 constexpr std::size_t kLargestRequest = kLargestRequestMib << 20;
-/// Each open connection holds one, and a browser opens six.
+/// Each open connection uses one thread, and a browser opens six connections.
 constexpr std::size_t kThreads = 32;
-/// Also how long stopping may take, since httplib waits for idle connections to time out.
+/// Stopping may also take this long, because httplib waits for idle connections to time out.
 constexpr int kKeepAliveSeconds = 1;
 constexpr int kSlowestTransferSeconds = 60;
 
@@ -33,7 +33,7 @@ std::string random_token() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
 }
 
-/// Takes as long wherever they differ.
+/// The comparison takes the same time wherever the two differ.
 bool is_same_secret(std::string_view given, std::string_view secret) {
   unsigned difference = given.size() == secret.size() ? 0 : 1;
   for (std::size_t i = 0; i < std::min(given.size(), secret.size()); ++i)
@@ -41,7 +41,7 @@ bool is_same_secret(std::string_view given, std::string_view secret) {
   return difference == 0;
 }
 
-/// Without its last, empty chunk, the client knows that the body is not whole.
+/// After a failure the final empty chunk is not sent, so the client knows that the body is incomplete.
 bool write_piece(Answer& answer, httplib::DataSink& sink) {
   try {
     const std::string piece = answer.body.empty() ? answer.next_piece() : std::exchange(answer.body, {});
@@ -52,7 +52,7 @@ bool write_piece(Answer& answer, httplib::DataSink& sink) {
   }
 }
 
-/// A provider spares httplib a copy of the body.
+/// With a content provider, httplib does not copy the body.
 void send(Answer answer, httplib::Response& response) {
   response.status = answer.status;
   const std::string type(answer.type);
@@ -88,7 +88,7 @@ Answer answer_for(const httplib::Request& request, std::string_view body, const 
                        is_post ? body : std::string_view(query), is_post, [&] { return client.has_gone(); });
 }
 
-/// Returns a refusal unless it got all. httplib's own limit holds only for a body of a declared length.
+/// Returns an error unless the whole body was read. httplib's own limit applies only to a declared length.
 std::optional<Answer> read_body(const httplib::ContentReader& read, const httplib::Response& response,
                                 std::string& body) {
   bool fits = true;
@@ -102,15 +102,15 @@ std::optional<Answer> read_body(const httplib::ContentReader& read, const httpli
   return refusal(413, fmt::format("a request may have at most {} MiB", kLargestRequestMib));
 }
 
-/// Takes from a request what httplib would act on, to our harm.
+/// Removes the headers that would make httplib do something harmful.
 void strip_headers(const httplib::Request& request) {
   auto& changed = const_cast<httplib::Request&>(request);
-  changed.headers.erase("Content-Type");     // curl and Python call any body a form
-  changed.headers.erase("Accept-Encoding");  // its brotli takes a second for each megabyte
-  changed.ranges.clear();                    // it would cut even the refusal to them
+  changed.headers.erase("Content-Type");     // curl and Python declare every body to be a form.
+  changed.headers.erase("Accept-Encoding");  // Its brotli takes a second for each megabyte.
+  changed.ranges.clear();                    // It would apply the ranges even to our error message.
 }
 
-/// What httplib refuses by itself has no body yet.
+/// Adds a body to the errors that httplib sends by itself.
 void explain_refusal(const httplib::Request& request, httplib::Response& response) {
   if (response.has_header("Content-Type")) return;
   strip_headers(request);
@@ -156,14 +156,14 @@ HttpServer::~HttpServer() {
 void HttpServer::serve(std::unique_ptr<Viewer> viewer) {
   viewer_ = std::move(viewer);
   listener_ = std::thread([this] { server_->listen_after_bind(); });
-  // Until then, `stop` would do nothing.
+  // Until the server runs, `stop` would do nothing.
   while (!server_->is_running()) std::this_thread::yield();
 }
 
 void HttpServer::add_handlers() {
   server_->set_error_handler(explain_refusal);
-  // Routing by httplib's regular expressions can overflow the stack on a long path, and no answer needs it.
-  // Only the body of a POST to a short path has to be read first.
+  // httplib routes with regular expressions, which can overflow the stack on a long path. So we answer before
+  // routing, except for a POST to a short path, whose body httplib must read first.
   server_->set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
     constexpr std::size_t kLongestPath = 100;
     strip_headers(request);
@@ -189,12 +189,12 @@ void HttpServer::bind(PortChoice choice) {
     if (!choice.may_move)
       fail("cannot listen on port {}: {}; choose another with --port, or 0 for any", port_,
            system_message(errno));
-    server_->stop();  // or newer versions of httplib would refuse every further port
+    server_->stop();  // Without this, newer versions of httplib refuse every further port.
     port_ = port_ < choice.port + kPortsTried ? port_ + 1 : 0;
   }
   if (port_ == 0) port_ = server_->bind_to_any_port(kLoopback);
   if (port_ < 0) fail("cannot listen on {}: {}", kLoopback, system_message(errno));
-  // httplib lets five connections wait, and any more would have to try again after a second.
+  // httplib queues only five connections, and any further one would have to retry after a second.
   ::listen(socket_, SOMAXCONN);
 }
 

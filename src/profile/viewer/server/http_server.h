@@ -13,26 +13,25 @@ class Server;
 namespace ascendtool::server {
 
 struct PortChoice {
-  int port = 9310;       ///< 0 is any free one
-  bool may_move = true;  ///< on to the next that is free
+  int port = 9310;       ///< 0 for any free port
+  bool may_move = true;  ///< whether to try the next ports if it is taken
 };
 
-/// Serves the page and a viewer's routes on 127.0.0.1, to those who have its token.
+/// Serves the page and the viewer's routes on 127.0.0.1. Every request must have the server's token.
 class HttpServer {
  public:
-  /// Only takes the port, so that a long import need not be waited for to learn that it is taken. Throws an
-  /// Error.
+  /// Only binds the port, so that a taken port is reported before a long import. Throws an Error.
   explicit HttpServer(PortChoice choice);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
-  /// Waits for the answers that are on their way.
+  /// Waits for the answers that are being sent.
   ~HttpServer();
 
-  /// From now on, and as long as this lives. Only once.
+  /// Serves in the background until this object is destroyed. It can be called only once.
   void serve(std::unique_ptr<Viewer> viewer);
 
   int port() const { return port_; }
-  /// With the token.
+  /// The URL includes the token.
   std::string url() const;
 
  private:
@@ -43,7 +42,7 @@ class HttpServer {
   std::string token_;
   std::unique_ptr<httplib::Server> server_;
   int port_ = 0;
-  int socket_ = -1;  // which `server_` closes once it has listened
+  int socket_ = -1;  // closed by `server_` once that has listened
   std::thread listener_;
 };
 

@@ -14,10 +14,10 @@ namespace {
 constexpr std::size_t kDeepestNesting = 16;
 constexpr int kMostMembers = 100;
 
-/// Copying and printing JSON recurse, and an object takes time by the square of its members. The parser could
-/// tell both to a callback, but then takes time by the square of a list's length.
+/// Copying and printing JSON are recursive, and an object takes quadratic time in its members. The parser's
+/// callback could check both limits, but with it a list takes quadratic time.
 void check_shape(std::string_view text) {
-  std::vector<int> members{0};  // so far, at each depth
+  std::vector<int> members{0};  // the count so far at each depth
   bool is_quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];

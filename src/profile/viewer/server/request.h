@@ -18,30 +18,30 @@ class BadRequest : public Error {
   using Error::Error;
 };
 
-/// Throws BadRequest unless it is a JSON object. An empty text is an empty one.
+/// Throws BadRequest unless the text is a JSON object. An empty text counts as an empty object.
 Json parse_request(std::string_view text);
 
-/// A value in a request, or the lack of one, as null is too. Asking for what it is not throws a BadRequest
-/// that names it.
+/// Refers to a value in a request. Null counts as absent. Reading it as the wrong type throws a BadRequest
+/// that names the field.
 class Field {
  public:
-  /// `json` must outlive it.
+  /// `json` must outlive the field.
   explicit Field(const Json& json, std::string name = "") : json_(&json), name_(std::move(name)) {}
 
   Field operator[](const std::string& key) const;
   explicit operator bool() const { return !json_->is_null(); }
-  /// Even if it is null.
+  /// Returns true even if the member is null.
   bool has(const std::string& key) const { return json_->contains(key); }
 
   std::int64_t integer(std::int64_t least = INT64_MIN, std::int64_t most = INT64_MAX) const;
-  /// Nanoseconds that need not be whole, rounded up or down, and kept within what a moment can be.
+  /// Rounds fractional nanoseconds up or down, and clamps them to the range of valid times.
   std::int64_t time_ns(bool rounds_up = false) const;
-  /// A moment since 1970, as digits in a string.
+  /// Reads a timestamp since 1970, which is sent as a string of digits.
   std::int64_t raw_ns() const;
   std::string text() const;
-  /// False if it is absent.
+  /// Returns false if the field is absent.
   bool flag() const;
-  /// Its place among the words.
+  /// Returns the index of the value in `words`.
   std::size_t choice(std::span<const std::string_view> words) const;
   std::vector<Field> items(std::size_t most) const;
 

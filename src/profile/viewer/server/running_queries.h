@@ -9,10 +9,10 @@
 
 namespace ascendtool::server {
 
-/// The SQL queries that can be cancelled. Safe on any thread.
+/// Tracks the SQL queries that can be cancelled. It is thread-safe.
 class RunningQueries {
  public:
-  /// The query counts as running as long as its flag is held.
+  /// The query counts as running as long as the caller holds the returned flag.
   std::shared_ptr<const std::atomic<bool>> start(std::string name) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(queries_, [](const Query& query) {
@@ -24,7 +24,7 @@ class RunningQueries {
         .is_cancelled;
   }
 
-  /// It may have overtaken the request that starts the query, which came over another connection.
+  /// A cancellation may arrive before its query, because the two use different connections.
   void cancel(std::string_view name) {
     const std::scoped_lock lock(mutex_);
     for (const Query& query : queries_) {
@@ -42,8 +42,8 @@ class RunningQueries {
   }
 
  private:
-  /// A proxy may hide that the page of an endless query was closed, so the oldest gives way. One browser has
-  /// at most six requests under way.
+  /// A proxy may hide that the page of an endless query was closed, so a further query cancels the oldest.
+  /// One browser sends at most six requests at once.
   static constexpr std::size_t kMostAtOnce = 8;
   static constexpr std::size_t kMostRemembered = 64;
 

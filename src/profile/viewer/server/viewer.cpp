@@ -16,14 +16,14 @@ const Route* find_route(std::string_view name) {
   return nullptr;
 }
 
-/// At thousands of ranks this takes seconds, which pass while the user opens the page. If it fails, the first
-/// request that needs it tries again, and tells why.
+/// With thousands of ranks this takes seconds, so it runs while the user opens the page. If it fails, the
+/// first request that needs the traffic tries again and reports the error.
 void read_traffic_ahead(view::ViewedStore& store) {
   const std::shared_ptr<const view::Listing> listing = store.listing();
   if (!listing->clusters.empty()) store.traffic(*listing, listing->clusters.front());
 }
 
-/// The page says all this too, but whoever started the server is still looking at the terminal.
+/// The page shows all this too, but the user who started the server is still looking at the terminal.
 void tell_what_is_lacking(ViewerState& state, Job& job) {
   const std::shared_ptr<const view::Listing> listing = state.store.listing();
   const std::string& path = state.store.path();

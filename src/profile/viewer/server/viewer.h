@@ -13,7 +13,7 @@
 
 namespace ascendtool::server {
 
-/// Another profile, to set this one against.
+/// Holds another profile to compare this one with.
 struct Baseline {
   std::string name;
   profile::Overview overview;
@@ -22,7 +22,7 @@ struct Baseline {
 
 struct ViewerOptions {
   std::string store_path;
-  std::string name;  ///< for the page's title
+  std::string name;  ///< the page's title
   std::optional<Baseline> baseline;
 };
 
@@ -30,7 +30,7 @@ struct Answer {
   int status = 200;
   std::string body;
   std::string_view type = "application/json";
-  /// Only if `body` is the start of a long one: gives the next piece at each call, and then an empty one.
+  /// If set, `body` is only the start. Each call returns the next piece, and an empty one at the end.
   std::function<std::string()> next_piece;
 };
 
@@ -38,20 +38,20 @@ Answer refusal(int status, std::string_view message);
 
 struct ViewerState;
 
-/// Answers the routes under api/v1/, which src/web/viewer/api describes. Safe on any thread.
+/// Answers the routes under api/v1/, which src/web/viewer/api describes. It is thread-safe.
 class Viewer {
  public:
-  /// Cards are parsed on the job's workers, and it is told what the store lacks. Throws an Error.
+  /// Ranks are parsed on the job's workers, and missing data is reported to the job. Throws an Error.
   Viewer(ViewerOptions options, Job& job);
   ~Viewer();
 
-  /// `request` is JSON. Only with `may_change` does it take a route that changes anything. A query, which may
-  /// be endless, stops once `is_unwanted`. It never throws.
+  /// `request` is JSON. A route that changes something needs `may_change`. A query, which may be endless,
+  /// ends once `should_stop` returns true. This function never throws.
   Answer answer(
       std::string_view route, std::string_view request, bool may_change,
       const std::function<bool()>& is_unwanted = [] { return false; });
 
-  /// Makes the queries that are running fail, and all later ones.
+  /// Makes all running and later queries fail.
   void cancel_queries();
 
  private:

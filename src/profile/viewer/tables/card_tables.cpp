@@ -48,10 +48,10 @@ struct Peak {
   std::string component;
   Id device;
   Id bytes;
-  Id ts_ns;  ///< the earliest
+  Id ts_ns;  ///< the first time at the peak
 };
 
-/// Of reserved memory; by component and device.
+/// Returns the peak of reserved memory for each component and device.
 std::vector<Peak> peaks_in(const Card& card, Table table) {
   enum Cell : std::uint8_t { kComponent, kDevice, kReserved, kMoment };
   StoredNumbers rows(card.file, table, {"component", "device", "reserved_bytes", "ts_ns"});
@@ -152,7 +152,7 @@ ResultTable allocations_table(const Card& card, Table table, const AllocationFil
   const int name = rows.column("name");
   const std::string part = lower_case(filter.name_part);
   return copy_rows(card, rows, [&] {
-    // A buffer without a time was there before the capture, or outlived it.
+    // A buffer without a time was allocated before the capture, or released after it.
     return filter.alive.touches(
                {rows.integer(first).value_or(Range().first), rows.integer(last).value_or(Range().last)}) &&
            filter.bytes.holds(rows.integer(bytes).value_or(0)) &&

@@ -8,35 +8,35 @@
 #include "profile/viewer/listing.h"
 #include "profile/viewer/tables/result_table.h"
 
-// Tables from the kernels, the memory and the lesser files of one card.
+// These tables come from the kernels, the memory records and the other CSV files of one rank.
 
 namespace ascendtool::profile::view {
 
-/// A table as the store has it, with its file's other columns, and without those that are empty.
+/// Returns a table of the store, with the extra columns of its source file and without empty columns.
 ResultTable stored_table(const Card& card, Table table);
-/// Of those that no other view shows.
+/// Returns the rank's tables that no other view shows.
 std::vector<Table> lesser_tables_of(const Card& card);
-/// Those, or kernels of either kind.
+/// Returns whether the rank has any secondary table, kernel or communication kernel.
 bool has_operator_tables(const Card& card);
 
-/// By column; none asks for null.
+/// Maps a column to the wanted text. An empty optional matches null.
 using CellFilter = std::map<std::string, std::optional<std::string>>;
-/// `table` is one of the two of kernels.
+/// `table` is kKernel or kCommunicationKernel.
 ResultTable kernels_table(const Card& card, Table table, const CellFilter& filter, Range time_ns);
 
-/// Their times, grouped by some of their columns. The totals and shares are of all, and not only of the top.
+/// Sums kernel times, grouped by `columns`. Totals and shares count all groups, not only the `top` ones.
 ResultTable operators_table(const Card& card, Table table, const std::vector<std::string>& columns,
                             std::size_t top);
 
 struct AllocationFilter {
   std::string name_part;
   Range bytes;
-  Range alive;  ///< in time, or for static ones in nodes
+  Range alive;  ///< times, or node indices for static allocations
 };
-/// `table` is one of the two of allocations.
+/// `table` is kAllocation or kStaticAllocation.
 ResultTable allocations_table(const Card& card, Table table, const AllocationFilter& filter);
 
-/// The most that each pool and module reserved, and when.
+/// Returns the peak of reserved memory for each pool and module, with its time.
 ResultTable memory_peaks(const Card& card);
 
 }  // namespace ascendtool::profile::view

@@ -14,7 +14,7 @@ constexpr auto kTimeColumns =
     std::to_array<std::string_view>({"total_ns", "preparing_ns", "pure_computing_ns", "overlapped_ns",
                                      "exposed_ns", "free_ns", "computing_ns", "communication_ns"});
 
-/// The mean of some rows of the step table: a rank has one for each step and device.
+/// Averages rows of the step table, in which a rank has one row for each step and device.
 class MeanTimes {
  public:
   void add(const Step& step) {

@@ -17,12 +17,12 @@ using Id = std::optional<std::int64_t>;
 
 constexpr std::int64_t kSlowOnCpuNs = 20'000;
 constexpr std::int64_t kManyCompilations = 20;
-/// Shorter gaps are the device's own, between one task and the next.
+/// A shorter gap is the device's normal pause between two tasks.
 constexpr std::int64_t kShortestWaitNs = 10'000;
 
 constexpr std::string_view kReplaceable = "index indexput indexputv2 nonzero";
 
-/// The data types of inputs that the AI Core takes. The last row is for all other operators.
+/// These are the input types that the AI Core supports. The last row is for all other operators.
 constexpr auto kCoreTypes = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"cast", "float float32 float16 dt_bf16 bool uint8 int32 uint32 int64 uint64"},
     {"equal", "float float32 float16 bool int8 uint8 int32 int64"},
@@ -93,7 +93,7 @@ struct Launch {
   std::int64_t launch_ns = 0;
 };
 
-/// By the starts of their targets, each with the last call that leads to it.
+/// Returns the last launch of each device task, sorted by the task's start.
 std::vector<Launch> launches_of(const Card& card, const Timeline& timeline) {
   std::vector<Launch> launches;
   for (const auto& [type, count] : card.entry.timeline->flows_by_category) {
@@ -111,13 +111,14 @@ std::vector<Launch> launches_of(const Card& card, const Timeline& timeline) {
   return launches;
 }
 
-/// Follows one device through time.
+/// Tracks until when one device is busy.
 struct Device {
-  /// What Overlap Analysis knows, the latest first. No flow leads to the rest of a batch, or into a graph.
+  /// These are the busy ranges from Overlap Analysis, the latest first. They are needed because no flow leads
+  /// to the later tasks of a batch, or into a graph.
   std::vector<Range> work;
   Id busy_until_ns;
 
-  /// Returns since when it was idle, if it was ever busy.
+  /// Returns the time since which the device was idle, or nothing if it was never busy.
   Id start(const SliceItem& item) {
     for (; !work.empty() && work.back().first < item.start_ns - kTableErrorNs; work.pop_back())
       busy_until_ns = std::max(busy_until_ns, Id(work.back().last));

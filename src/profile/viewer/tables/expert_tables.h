@@ -4,17 +4,17 @@
 #include "profile/viewer/tables/result_table.h"
 #include "profile/viewer/timeline/timeline.h"
 
-// What on one card could be made faster, the worst first.
+// These tables list what could be made faster on one rank, the worst first.
 
 namespace ascendtool::profile::view {
 
-/// Kernels on the AI CPU, with a word for what would move each to the AI Core.
+/// Lists the kernels on the AI CPU, each with advice on how to move it to the AI Core.
 ResultTable ai_cpu_kernels(const Card& card, Range time_ns);
 
-/// Kernels that follow each other on a stream, and for which CANN has one operator.
+/// Lists sequences of kernels on one stream for which CANN has a fused operator.
 ResultTable fusible_sequences(const Card& card, Range time_ns);
 
-/// Operators that an idle device had to wait for, and those that were compiled while it waited.
+/// Lists the operators that an idle device waited for, and those that were compiled at run time.
 ResultTable dispatch_delays(const Card& card, const Timeline& timeline, Range time_ns);
 
 }  // namespace ascendtool::profile::view

@@ -34,8 +34,8 @@ std::string cause_of(const Error& error) {
                      kLongestCellMib);
 }
 
-/// None if it gave way. A query locks the catalogue, so one that runs for long would make every marker and
-/// every parsed card fail meanwhile.
+/// Returns nothing if the query was stopped. A query locks the catalogue, so a long one must yield to
+/// writers, or saving a marker or a parsed rank would fail.
 std::optional<ResultTable> try_query(const std::string& store_path, const std::string& text,
                                      const std::function<bool()>& is_cancelled, std::size_t most_bytes) {
   using Clock = std::chrono::steady_clock;

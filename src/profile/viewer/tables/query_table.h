@@ -8,7 +8,7 @@
 
 namespace ascendtool::profile::view {
 
-/// A million rows of call stacks would take gigabytes.
+/// Without this limit, a million rows of call stacks would take gigabytes.
 inline constexpr std::size_t kMostQueryBytes = std::size_t{1} << 29;
 
 /// The query is wrong, or was cancelled.
@@ -17,7 +17,7 @@ class QueryError : public Error {
   using Error::Error;
 };
 
-/// The first rows of what `profile-query` would print. It starts again if the store is written to meanwhile.
+/// Returns the first rows that `profile-query` would print. The query restarts if a writer needs the store.
 ResultTable query_table(const std::string& store_path, const std::string& text,
                         const std::function<bool()>& is_cancelled, std::size_t most_bytes = kMostQueryBytes);
 

@@ -12,7 +12,7 @@
 namespace ascendtool::profile::view {
 namespace {
 
-/// Integers in the order of the reals.
+/// Maps reals to integers that sort in the same order.
 std::int64_t ordinal_of(double value) {
   const auto bits = std::bit_cast<std::int64_t>(value);
   return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
@@ -89,7 +89,7 @@ void ResultTable::drop_empty_columns() {
   }
 }
 
-/// By the texts' numbers, for those that the column has.
+/// Returns the sort position of each text that the column uses, indexed by the text's id.
 std::vector<std::int64_t> ResultTable::text_ranks(const Cells& cells) const {
   std::vector<std::int64_t> ranks(texts_.size(), -1);
   std::vector<std::pair<std::string, std::int64_t>> used;

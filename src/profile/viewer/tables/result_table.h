@@ -17,47 +17,45 @@ struct SortOrder {
   bool is_descending = false;
 };
 
-/// A table in memory, at nine bytes a cell.
-///
-/// Columns are named as those of the store are, and their names say what they hold. Those that only tell
-/// where a row is on the timeline come last, and start with `_`.
+/// Holds a table in memory, at nine bytes a cell. Columns are named like those of the store, and a name
+/// implies a unit. Columns that only locate a row on the timeline come last, and start with `_`.
 class ResultTable {
  public:
   explicit ResultTable(std::vector<std::string> names);
 
   const std::vector<std::string>& names() const { return names_; }
   std::size_t shown_columns() const;
-  /// Also finds it with `_` before it.
+  /// Also finds a column whose name has a leading `_`.
   std::optional<std::size_t> column(std::string_view name) const;
   std::size_t rows() const { return rows_; }
   sql::Value cell(std::size_t row, std::size_t column) const;
   bool has_text(std::size_t column) const;
-  /// About as much memory as it takes.
+  /// Estimates the memory that the table uses.
   std::size_t bytes() const {
     return text_bytes_ + rows_ * columns_.size() * (sizeof(Type) + sizeof(std::int64_t));
   }
 
-  /// The cells that are left out are null.
+  /// Missing cells at the end of the row are null.
   void add_row(std::span<const sql::Value> cells);
   template <class... Cells>
   void add(const Cells&... cells) {
     add_row(std::array<sql::Value, sizeof...(cells)>{sql::value_of(cells)...});
   }
-  /// It is null in the rows so far.
+  /// The new column is null in the existing rows.
   void add_column(std::string name);
   void drop_empty_columns();
 
-  /// Nulls come last, and ties stay as they are.
+  /// Nulls come last, and equal rows keep their order.
   std::vector<std::uint32_t> rows_in(SortOrder order) const;
-  /// A copy with the first few in that order.
+  /// Returns a sorted copy with at most `max_rows` rows.
   ResultTable sorted(SortOrder order, std::size_t most_rows = SIZE_MAX) const;
 
-  /// Whose the rows are, unless they say so themselves.
+  /// The rows belong to this rank, unless they have an `entry` column.
   std::optional<std::int64_t> card;
-  /// Numbers and nulls only; empty if it has none.
+  /// The row of totals has only numbers and nulls. It is empty if the table has no totals.
   std::vector<sql::Value> totals;
   bool is_cut = false;
-  /// For names that a user chose.
+  /// Set this if the user chose the column names, so that a leading `_` hides nothing.
   bool shows_all_columns = false;
 
  private:

@@ -7,11 +7,11 @@
 #include "profile/viewer/tables/result_table.h"
 #include "profile/viewer/timeline/search.h"
 
-// Tables of slices. Those that touch a stretch of time count with their whole durations.
+// In these tables, a slice that touches the time range counts with its whole duration.
 
 namespace ascendtool::profile::view {
 
-/// Some lanes of a card over some time.
+/// Selects some lanes of a rank over a time range.
 struct Scope {
   std::int64_t card = 0;
   std::shared_ptr<const Timeline> timeline;
@@ -19,19 +19,19 @@ struct Scope {
   Range time_ns;
 };
 
-/// By name, with self times.
+/// Returns totals and self times by slice name.
 ResultTable slice_totals(std::span<const Scope> scopes);
 
-/// All, or those of one name; by card and start. The table says if it was cut.
+/// Lists all slices, or those of one name, by rank and start. Sets `is_cut` if there are too many.
 ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name,
                          std::size_t most_rows = 10'000'000);
 ResultTable hits_table(std::int64_t card, const Timeline& timeline, const Hits& hits);
 
-/// By name, for the processes of one role. Of communication only the operators count, and not their tasks.
+/// Sums slices by name over the processes of one role. For communication it counts operators, not tasks.
 ResultTable role_summary(const Timeline& timeline, Role role, Range time_ns);
 
-/// Computing, exposed communication, free and end-to-end time of each device. Here only what lies within
-/// the time counts.
+/// Returns the computing, exposed communication, free and end-to-end time of each device. Unlike the other
+/// tables, this one clips slices to `time_ns`.
 ResultTable overall_times(const Timeline& timeline, Range time_ns);
 
 }  // namespace ascendtool::profile::view

@@ -9,8 +9,8 @@ namespace {
 
 constexpr int kRounds = 4;
 
-/// Of each end less what is known of its other side. Medians, since a broadcast's root may end long before
-/// the rest.
+/// Returns the median of each end time minus its known value in `others`. A mean would be wrong, because the
+/// root of a broadcast may end long before the other ranks.
 template <class Ends, class Times>
 std::int64_t median_difference(const Ends& ends, const Times& others) {
   std::vector<std::int64_t> differences;
@@ -30,7 +30,7 @@ void ClockEstimator::add_card(const Listing& listing, const Card& card, const Ti
   for (const auto& [id, lane] : timeline.outline().lanes) {
     if (!lane.group) continue;
     const LaneGroup group = group_of(listing, card, timeline, lane);
-    // A mere index may differ from card to card. The calls' names tell groups apart as well.
+    // A group that has only an index may have another on each rank. Call names tell groups apart too.
     const std::string_view key = group.key == lane.group ? "" : std::string_view(group.key);
     std::vector<PlacedSlice> calls;
     timeline.for_each_slice(id, {}, [&](const PlacedSlice& slice) { calls.push_back(slice); });
@@ -53,12 +53,12 @@ void ClockEstimator::add_end(std::int64_t card, std::string_view collective, std
   const std::size_t id = keys_.add(collective);
   by_collective_.resize(keys_.size());
   std::vector<End>& ends = by_collective_[id];
-  if (!ends.empty() && ends.back().other + 1 == by_card_.size()) return;  // the card has several devices
+  if (!ends.empty() && ends.back().other + 1 == by_card_.size()) return;  // The rank has several devices.
   ends.push_back({by_card_.size() - 1, end_ns});
   by_card_.back().push_back({id, end_ns});
 }
 
-/// Gives each card that collectives connect with `first` a lead, from those that have one. Returns them.
+/// Gives a first estimate to each rank that collectives connect with `first`, and returns those ranks.
 std::vector<std::size_t> ClockEstimator::connect(std::size_t first, Times& leads, Times& moments) const {
   std::vector<std::size_t> cards{first};
   std::vector<bool> is_reached(by_card_.size());
@@ -80,7 +80,7 @@ std::vector<std::size_t> ClockEstimator::connect(std::size_t first, Times& leads
 
 std::vector<ClockEstimate> ClockEstimator::estimates() const {
   Times leads(by_card_.size());
-  Times moments(by_collective_.size());  // on the clock of the reference; none for one that no card shares
+  Times moments(by_collective_.size());  // on the reference's clock; none if only one rank has it
   std::map<std::size_t, std::size_t> references;
   for (std::size_t first = 0; first < leads.size(); ++first) {
     const std::vector<std::size_t> cards =

@@ -12,26 +12,26 @@ namespace ascendtool::profile::view {
 
 struct ClockEstimate {
   std::int64_t card = 0;
-  std::int64_t reference = 0;  ///< the first of the cards that collectives connect it with
-  std::int64_t lead_ns = 0;    ///< of its clock over that one's
+  std::int64_t reference = 0;  ///< the entry id of the first rank that collectives connect it with
+  std::int64_t lead_ns = 0;    ///< how far its clock is ahead of the reference's
   std::size_t collectives = 0;
 };
 
-/// A collective ends at nearly one moment on all its cards, however late each came to it. So the differences
-/// between those ends are the differences between the clocks.
+/// A collective ends at nearly the same time on all its ranks, however late each one arrived. So the
+/// differences between the end times are the differences between the clocks.
 class ClockEstimator {
  public:
-  /// Takes the collectives on its `Group` lanes.
+  /// Adds the collectives on the rank's `Group` lanes.
   void add_card(const Listing& listing, const Card& card, const Timeline& timeline);
-  /// `collective` is any text that is equal on all its cards. Those of one card must follow each other.
+  /// `collective` is any text that is equal on all its ranks. Add all ends of one rank before the next rank.
   void add_end(std::int64_t card, std::string_view collective, std::int64_t end_ns);
 
-  /// For each card that shares a collective.
+  /// Returns an estimate for each rank that shares a collective with another.
   std::vector<ClockEstimate> estimates() const;
 
  private:
   struct End {
-    std::size_t other = 0;  ///< a collective's card, or a card's collective
+    std::size_t other = 0;  ///< the rank in `by_collective_`, and the collective in `by_rank_`
     std::int64_t ns = 0;
   };
   using Times = std::vector<std::optional<std::int64_t>>;

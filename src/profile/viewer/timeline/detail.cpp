@@ -15,7 +15,7 @@ constexpr std::size_t kLongestBatch = 10'000;
 
 void add_flows(const Timeline& timeline, const PlacedSlice& slice, const std::string& type, bool is_of_batch,
                std::vector<SliceFlow>& flows) {
-  // An end that lies on no slice belongs to the next.
+  // A flow end that lies on no slice belongs to the next slice.
   const std::optional<PlacedSlice> before = neighbour_of(timeline, slice, false);
   const Range time_ns{before ? before->item.start_ns : Range().first, slice.item.last_ns()};
   timeline.for_each_flow(timeline.text_id(type).value_or(-1), time_ns, 0, [&](const FlowItem& flow) {
@@ -31,7 +31,8 @@ std::string connection_of(const Timeline& timeline, const SliceItem& item) {
   return is_none ? "" : found->second;
 }
 
-/// The tasks of one launch follow each other on their stream, and share a connection. The first comes first.
+/// The tasks of one launch follow each other on a stream and share a connection id. They are returned in
+/// order.
 std::vector<PlacedSlice> earlier_of_batch(const Timeline& timeline, const PlacedSlice& slice) {
   std::vector<PlacedSlice> batch;
   const std::string connection = connection_of(timeline, slice.item);
@@ -49,10 +50,10 @@ std::vector<PlacedSlice> earlier_of_batch(const Timeline& timeline, const Placed
   return batch;
 }
 
-/// Of the first in the batch that has any.
+/// Adds the flows of the first task in the batch that has any.
 void add_batch_flows(const Timeline& timeline, const std::vector<PlacedSlice>& batch, const std::string& type,
                      std::vector<SliceFlow>& flows) {
-  constexpr std::size_t kMostTried = 16;  // the launch's own event records may come first
+  constexpr std::size_t kMostTried = 16;  // The launch's own event records may come first.
   const std::size_t known = flows.size();
   for (std::size_t i = 0; i < std::min(batch.size(), kMostTried) && flows.size() == known; ++i)
     add_flows(timeline, batch[i], type, true, flows);
@@ -70,7 +71,7 @@ Facts arguments_of(const Timeline& timeline, const SliceItem& item) {
     cursor.for_each_member(
         [&](std::string_view key) { arguments.emplace_back(unescaped(key, buffer), cursor.text()); });
   } catch (const JsonCursor::Broken&) {
-    return {{"args", json}};  // the import checks only that its brackets match
+    return {{"args", json}};  // The import checks only that the brackets match.
   }
   return arguments;
 }

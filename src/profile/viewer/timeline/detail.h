@@ -8,43 +8,41 @@
 #include "profile/viewer/listing.h"
 #include "profile/viewer/timeline/timeline.h"
 
-// All that is known of one slice.
-
 namespace ascendtool::profile::view {
 
-/// Names and values.
+/// Lists names with their values.
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
-/// Strings without their quotes, and all else as the trace had it.
+/// String values lose their quotes. All other values stay as the trace wrote them.
 Facts arguments_of(const Timeline& timeline, const SliceItem& item);
 
 struct SliceFlow {
   std::string type;
   FlowItem item;
-  /// It ends on the first of the operators that were dispatched as one batch with this one.
+  /// The flow ends on the first operator of the batch that this slice was dispatched in.
   bool is_of_batch = false;
 };
 
-/// The first thousand.
+/// Returns at most the first 1,000 flows.
 std::vector<SliceFlow> flows_of(const Card& card, const Timeline& timeline, const PlacedSlice& slice);
 
 struct KernelFacts {
-  Facts texts;  ///< by the columns of the table
+  Facts texts;  ///< named after the columns of the kernel table
   std::optional<std::int64_t> blocks;
   Facts metrics;
 };
 
-/// Finds the rows of a card's kernel table. Safe on any thread.
+/// Finds the row of a slice in a rank's kernel table. It is thread-safe.
 class KernelIndex {
  public:
   explicit KernelIndex(const Card& card);
 
-  /// None unless the slice is a kernel.
+  /// Returns nothing if the slice is not a kernel.
   std::optional<KernelFacts> facts_of(const Timeline& timeline, const PlacedSlice& slice) const;
 
  private:
   std::string file_;
-  std::vector<std::pair<std::int64_t, std::int64_t>> rows_;  // starts and ids, sorted
+  std::vector<std::pair<std::int64_t, std::int64_t>> rows_;  // start times and row ids, sorted
 };
 
 }  // namespace ascendtool::profile::view

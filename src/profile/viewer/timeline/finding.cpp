@@ -17,8 +17,8 @@ std::optional<PlacedSlice> nearest(const Timeline& timeline, RowKey row, std::in
   return best;
 }
 
-/// The lower, the better. A kernel and its launch may bear one name, so the start counts most. A collective
-/// is on its `Group` lane, though its tasks may bear its name.
+/// A lower value is a better match. A kernel and its launch may have the same name, so the start counts most.
+/// A collective is on its `Group` lane, although its tasks may have the same name.
 auto misfit(const PlacedSlice& slice, const Place& place, const Outline& outline) {
   const std::int64_t error_ns = std::abs(slice.item.start_ns - place.ns);
   const bool holds = Range{slice.item.start_ns, slice.item.last_ns()}.holds(place.ns);
@@ -55,7 +55,7 @@ std::optional<PlacedSlice> locate(const Timeline& timeline, const Place& place) 
   std::optional<PlacedSlice> best;
   for (const auto& [id, lane] : outline.lanes) {
     if (place.lane ? id != place.lane : !lane.has_name(name)) continue;
-    // The communication files have a call start with its first task, some microseconds before its slice.
+    // In the communication files a call starts with its first task, some microseconds before its slice.
     const std::int64_t reach_ns = std::max(kTableErrorNs, lane.group ? place.dur_ns.value_or(0) : 0);
     timeline.for_each_slice(id, {place.ns - kTableErrorNs, place.ns + reach_ns},
                             [&](const PlacedSlice& slice) {

@@ -5,24 +5,24 @@
 
 #include "profile/viewer/timeline/timeline.h"
 
-// Ways to one slice.
+// These functions each find one slice.
 
 namespace ascendtool::profile::view {
 
-/// Tables that hold microseconds as doubles are off by up to this much.
+/// A time from a table that stores microseconds as doubles can be wrong by this much.
 inline constexpr std::int64_t kTableErrorNs = 1000;
 
-/// The slice of a row at that moment, or else the nearest within reach.
+/// Finds the slice of a row at that time, or else the nearest one within `reach_ns`.
 std::optional<PlacedSlice> pick(const Timeline& timeline, RowKey row, std::int64_t ts_ns,
                                 std::int64_t reach_ns);
 
-/// The slice of a row whose start is nearest to that moment, if it is within reach.
+/// Finds the slice of a row whose start is nearest to `start_ns`, if it is within `reach_ns`.
 std::optional<PlacedSlice> starting_near(const Timeline& timeline, RowKey row, std::int64_t start_ns,
                                          std::int64_t reach_ns);
 
 std::optional<PlacedSlice> neighbour_of(const Timeline& timeline, const PlacedSlice& slice, bool is_next);
 
-/// A moment from some table, and what else that says of a slice there.
+/// Holds a time from a table's row, and whatever else the row says about the slice there.
 struct Place {
   std::int64_t ns = 0;
   std::optional<std::int64_t> dur_ns;
@@ -31,11 +31,11 @@ struct Place {
   std::optional<std::string> name;
 };
 
-/// The slice that starts there, or else the innermost of that name that holds the moment, as the operator of
-/// an allocation does. None unless the place has a lane or a name.
+/// Finds the slice that starts there, or else the innermost slice of that name around the time, such as the
+/// operator of an allocation. Returns nothing if the place has neither a lane nor a name.
 std::optional<PlacedSlice> locate(const Timeline& timeline, const Place& place);
 
-/// The slice on another card that is the same occurrence of the same name in a like process.
+/// Finds the same occurrence of a slice's name on another rank, in the same kind of process.
 class Counterpart {
  public:
   Counterpart(const Timeline& timeline, const PlacedSlice& slice);

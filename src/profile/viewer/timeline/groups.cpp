@@ -8,7 +8,7 @@
 namespace ascendtool::profile::view {
 namespace {
 
-/// In `hcom_allReduce__271_0_1`, 271 is how the group's hash ends.
+/// In `hcom_allReduce__271_0_1`, 271 is the end of the group's hash.
 std::string_view hash_end_in(std::string_view call) {
   constexpr std::size_t kDigits = 3;
   const std::vector<std::string_view> parts = split(call, '_');
@@ -17,7 +17,7 @@ std::string_view hash_end_in(std::string_view call) {
   return has_it ? parts.end()[-3] : "";
 }
 
-/// Older traces number a card's groups from 0, so the names of the calls must tell which one it is.
+/// Older traces number a rank's groups from 0, so only the names of the calls identify the group.
 std::string hash_by_calls(const RankCapture& entry, const Timeline& timeline, const Lane& lane) {
   const std::optional<SliceItem> first = timeline.blocks().first_after<SliceItem>({lane.id}, Range().first);
   const std::string_view end = first ? hash_end_in(timeline.name_of(*first)) : "";

@@ -9,15 +9,15 @@
 namespace ascendtool::profile::view {
 
 struct LaneGroup {
-  /// The group's hash, or as much of it as can be told, or else the name that the lane gives it.
+  /// This is the group's hash, or the known end of the hash, or else the name from the lane.
   std::string key;
   Ranks ranks;  ///< empty if unknown
 };
 
-/// For a `Group` lane.
+/// `lane` must be a `Group` lane.
 LaneGroup group_of(const Listing& listing, const Card& card, const Timeline& timeline, const Lane& lane);
 
-/// Those of the same run as `card`.
+/// Returns the entry ids of those `members` that belong to the same run as `rank`.
 std::vector<std::int64_t> cards_of(const Listing& listing, const Card& card, const Ranks& ranks);
 
 }  // namespace ascendtool::profile::view

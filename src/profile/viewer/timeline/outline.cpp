@@ -25,7 +25,7 @@ constexpr auto kRoles = std::to_array<std::pair<std::string_view, Role>>({
 
 struct ListedLane {
   Lane lane;
-  std::string family;  ///< keeps the planes of a database's group with it
+  std::string family;  ///< a sort key that keeps a database's planes next to their group
   Order order;
   std::string tid;
 };
@@ -121,8 +121,8 @@ void read_totals(const std::string& file, Outline& outline) {
   }
 }
 
-/// A trace has the device in the low five bits of a pid. Until early 2024 it was the last two digits, and
-/// `Ascend Hardware` was 800 plus the device.
+/// A trace has the device id in the low five bits of a pid. Until early 2024 it was in the last two digits,
+/// and the pid of `Ascend Hardware` was 800 plus the device id.
 void find_devices(Processes& processes) {
   constexpr std::int64_t kOldHardware = 8;
   std::vector<std::pair<Process*, std::int64_t>> unplaced;

@@ -10,18 +10,18 @@
 
 namespace ascendtool::profile::view {
 
-/// What the viewer knows a process to be.
+/// Lists the kinds of process that the viewer recognises.
 enum class Role : std::uint8_t { kOther, kPython, kCann, kHardware, kCommunication, kOverlap };
-/// By Role.
+/// This array is indexed by Role.
 inline constexpr auto kRoleWords =
     std::to_array<std::string_view>({"", "python", "cann", "hardware", "communication", "overlap"});
 
 struct Lane {
   std::int64_t id = 0;
   std::string name;
-  std::size_t process = 0;  ///< its place in the outline
+  std::size_t process = 0;  ///< an index into `Outline::processes`
   LaneFacts facts;
-  std::optional<std::string> group;  ///< what a `Group G Communication` lane calls its group
+  std::optional<std::string> group;  ///< the G of a lane named `Group G Communication`
 
   bool has_name(std::optional<std::int64_t> text) const {
     return text && facts.by_name.contains(static_cast<std::uint32_t>(*text));
@@ -39,21 +39,21 @@ struct Process {
   std::string pid;
   std::string name;
   std::string label;
-  std::optional<std::int64_t> device;  ///< none for the host's
+  std::optional<std::int64_t> device;  ///< none for a process on the host
   Role role = Role::kOther;
   std::vector<std::int64_t> lanes;
   std::vector<Counter> counters;
 };
 
-/// The lanes of a card, in the order to show them.
+/// Holds the processes and lanes of a rank, in display order.
 struct Outline {
   std::vector<Process> processes;
   std::map<std::int64_t, Lane> lanes;
 
-  /// Throws NoSuchThing.
+  /// Throws NotFound for an unknown id.
   const Lane& lane(std::int64_t id) const;
   const Process& process_of(std::int64_t lane_id) const { return processes[lane(lane_id).process]; }
-  /// All, or those of the processes of one role.
+  /// Returns all lanes, or those of the processes with one role.
   std::vector<std::int64_t> lane_ids(std::optional<Role> role = std::nullopt) const;
 };
 

@@ -15,7 +15,7 @@ void for_each_in(const Timeline& timeline, RowKey row, const Window& window, con
   timeline.blocks().for_each<SliceItem>(row, window.time_ns, window.pixel_ns, visit);
 }
 
-/// What `lower` has where `upper` has nothing, together with that. Each is in order and without overlaps.
+/// Fills the gaps of `upper` with `lower`. Each of the two must be sorted and free of overlaps.
 std::vector<SliceItem> laid_over(const std::vector<SliceItem>& upper, const std::vector<SliceItem>& lower,
                                  const Window& window) {
   std::vector<SliceItem> all;
@@ -33,7 +33,7 @@ std::vector<SliceItem> laid_over(const std::vector<SliceItem>& upper, const std:
   return runs.take();
 }
 
-/// Steps are outermost, or nearly, so this reads little of a deep lane.
+/// Steps are at or near the top of a lane, so this reads little of a deep lane.
 void add_steps(const Timeline& timeline, const Lane& lane, std::vector<SliceItem>& steps) {
   std::set<std::int64_t> names;
   std::int64_t missing = 0;
@@ -52,7 +52,7 @@ void add_steps(const Timeline& timeline, const Lane& lane, std::vector<SliceItem
   }
 }
 
-/// Of the time in which the top row of a lane has a slice, averaged over the lanes.
+/// Returns the share of each part in which a lane's top row has a slice, averaged over the lanes.
 std::vector<double> busy_shares(const Timeline& timeline, const std::vector<std::int64_t>& lanes,
                                 Range time_ns, std::size_t parts) {
   std::vector<double> shares(parts);

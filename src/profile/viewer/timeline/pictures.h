@@ -6,31 +6,31 @@
 #include "profile/viewer/pixels.h"
 #include "profile/viewer/timeline/timeline.h"
 
-// What the rows of the timeline show of a window. The cost of each depends on its pixels, and not on the
-// length of the trace.
+// These functions return what the timeline's rows show in a window. Their cost depends on the number of
+// pixels, and not on the length of the trace.
 
 namespace ascendtool::profile::view {
 
 std::vector<SliceItem> slices_in(const Timeline& timeline, RowKey row, const Window& window);
 
-/// All rows of a lane as a few bands, from the top down.
+/// Merges all rows of a lane into a few bands, from the top down.
 std::vector<std::vector<SliceItem>> thumbnail_of(const Timeline& timeline, std::int64_t lane,
                                                  const Window& window);
 
-/// Where any of the lanes has a slice.
+/// Returns the time ranges in which any of the lanes has a slice.
 std::vector<Range> preview_of(const Timeline& timeline, std::span<const std::int64_t> lanes,
                               const Window& window);
 
-/// With the samples just outside the window, so that the bars reach its edges.
+/// Includes the samples just outside the window, so that the bars reach both edges.
 std::vector<Column> samples_in(const Timeline& timeline, std::int64_t series, const Window& window);
 
-/// For each pair of lanes, those that are the first to start or to end in a pixel.
+/// For each pair of lanes, this keeps only the first flow that starts or ends in each pixel.
 std::vector<FlowItem> flows_in(const Timeline& timeline, std::string_view type, const Window& window);
 
-/// What the strip above the timeline shows of a whole card.
+/// Holds what the overview above the timeline shows for a whole rank.
 struct Activity {
   std::vector<SliceItem> steps;
-  // Shares of equal parts of its time:
+  // The time is cut into equal parts, and these give the busy share of each part.
   std::vector<double> computing;
   std::vector<double> communication;
 };

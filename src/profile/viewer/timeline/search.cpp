@@ -20,7 +20,7 @@ bool has_part(std::string_view name, std::string_view part, bool as_word) {
   return false;
 }
 
-/// By the texts' numbers.
+/// The result is indexed by text id.
 std::vector<bool> matching_texts(const Timeline& timeline, const Search& search) {
   std::vector<bool> matching;
   matching.reserve(timeline.blocks().texts().size());

@@ -12,23 +12,23 @@ namespace ascendtool::profile::view {
 struct Search {
   std::string text;
   bool matches_case = false;
-  /// Letters and digits make a word, so `add` is one of `aten::add_`.
+  /// A word consists of letters and digits, so `add` is a whole word of `aten::add_`.
   bool is_whole_word = false;
 
   bool matches(std::string_view name) const;
 };
 
-/// It reads no slice.
+/// Uses the totals by name, and reads no slice.
 std::int64_t count_hits(const Timeline& timeline, const Search& search);
 
-/// The slices of one card whose names match.
+/// Holds the slices of one rank whose names match a search.
 class Hits {
  public:
   Hits(const Timeline& timeline, const Search& search);
 
-  /// By their starts, and then from the top down.
+  /// Returns the hits sorted by start, and then from the top down.
   std::vector<PlacedSlice> in_order() const;
-  /// Adds those of one row, or of all rows of the lane.
+  /// Adds the hits of one row, or without `depth` those of the whole lane.
   void add_to(Cover& cover, std::int64_t lane, std::optional<std::int64_t> depth, const Window& window) const;
 
  private:

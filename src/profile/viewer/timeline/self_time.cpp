@@ -8,7 +8,7 @@ struct OpenSlice {
   std::int64_t self_ns = 0;
   std::int64_t covered_until_ns = 0;
 
-  /// In the order of their starts.
+  /// Nested slices must be subtracted in the order of their starts.
   void take_away(const SliceItem& held) {
     if (held.last_ns() <= covered_until_ns) return;
     self_ns -= held.last_ns() - std::max(held.start_ns, covered_until_ns);
@@ -16,7 +16,7 @@ struct OpenSlice {
   }
 };
 
-/// With all that the slices at its two ends hold.
+/// The result also includes everything nested in the slices at the two ends of the range.
 std::vector<PlacedSlice> slices_around(const Timeline& timeline, std::int64_t lane, Range time_ns) {
   Range reach = time_ns;
   for (const std::int64_t edge_ns : {time_ns.first, time_ns.last}) {
@@ -38,7 +38,7 @@ void for_each_self_time(const Timeline& timeline, std::int64_t lane, Range time_
     if (time_ns.touches({open.slice->item.start_ns, open.slice->item.last_ns()}))
       visit(*open.slice, open.self_ns);
   };
-  std::vector<OpenSlice> running;  // at most one of each depth
+  std::vector<OpenSlice> running;  // at most one for each depth
   const std::vector<PlacedSlice> slices = slices_around(timeline, lane, time_ns);
   for (const PlacedSlice& slice : slices) {
     const SliceItem& item = slice.item;

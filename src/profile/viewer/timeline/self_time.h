@@ -6,8 +6,8 @@
 
 namespace ascendtool::profile::view {
 
-/// Calls `visit` for each slice of the lane that touches `time_ns`, with the time in which no slice that it
-/// holds is running. One that it merely overlaps takes nothing away.
+/// Calls `visit` for each slice of the lane that touches `time_ns`. Self time is the time in which no nested
+/// slice runs. A slice that only partly overlaps is not subtracted.
 void for_each_self_time(const Timeline& timeline, std::int64_t lane, Range time_ns,
                         const std::function<void(const PlacedSlice&, std::int64_t self_ns)>& visit);
 

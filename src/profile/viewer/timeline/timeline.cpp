@@ -18,7 +18,7 @@ struct BlocksInMemory final : BlockSink {
 }  // namespace
 
 void sort_outermost_first(std::vector<PlacedSlice>& slices) {
-  // Rows are sorted already, which suits a merge sort.
+  // Each row is sorted already, which makes a merge sort fast.
   std::ranges::stable_sort(slices, {}, [](const PlacedSlice& slice) {
     return std::pair(slice.item.start_ns, -slice.item.dur_ns);
   });

@@ -10,7 +10,6 @@
 
 namespace ascendtool::profile::view {
 
-/// A slice and where it lies.
 struct PlacedSlice {
   RowKey row;
   SliceItem item;
@@ -20,13 +19,13 @@ struct PlacedSlice {
   }
 };
 
-/// The slices, counters and flows of one card. It never changes, so it is safe on any thread.
+/// Holds the slices, counters and flows of one rank. It is immutable, and so thread-safe.
 class Timeline {
  public:
   explicit Timeline(const std::string& rank_file);
 
   bool has_python_stacks() const { return python_category_.has_value(); }
-  /// The same card with its lanes laid out anew, as if no Python call had been recorded.
+  /// Returns a copy whose lanes are laid out as if no Python call had been recorded.
   Timeline without_python_stacks() const;
 
   const Outline& outline() const { return outline_; }
@@ -34,7 +33,7 @@ class Timeline {
   std::string_view name_of(const SliceItem& item) const { return blocks_.text(item.name); }
   std::optional<std::int64_t> text_id(std::string_view text) const;
 
-  /// Calls `visit(PlacedSlice)` for those of a lane that touch `time_ns`, row by row.
+  /// Calls `visit(PlacedSlice)` for the slices of a lane that touch `time_ns`, row by row.
   template <class Visit>
   void for_each_slice(std::int64_t lane, Range time_ns, const Visit& visit) const {
     for (RowKey row{lane}; row.depth < outline_.lane(lane).facts.depths; ++row.depth)
@@ -42,8 +41,8 @@ class Timeline {
                                   [&](const SliceItem& item) { visit(PlacedSlice{row, item}); });
   }
 
-  /// Calls `visit(FlowItem)` for those of a type that touch `time_ns`, or for some of them if
-  /// `resolution_ns` allows it.
+  /// Calls `visit(FlowItem)` for the flows of a type that touch `time_ns`. With a `resolution_ns` above 0, it
+  /// may skip flows that are too close to tell apart.
   template <class Visit>
   void for_each_flow(std::int64_t type, Range time_ns, std::int64_t resolution_ns, const Visit& visit) const {
     blocks_.for_each<FlowItem>({type}, time_ns, resolution_ns, [&](FlowItem flow) {
@@ -51,7 +50,7 @@ class Timeline {
     });
   }
 
-  /// The slice that a flow's end lies on.
+  /// Returns the slice that a flow's end lies on.
   PlacedSlice slice_at(const FlowEnd& end) const;
 
  private:
@@ -63,17 +62,17 @@ class Timeline {
     std::pair<std::int64_t, std::int64_t> key() const { return {start_ns, stored_depth}; }
   };
 
-  /// False if its slice is hidden.
+  /// Returns false if the end's slice is hidden.
   bool move_into_layout(FlowEnd& end) const;
   static std::vector<MovedSlice> lay_out_anew(Lane& lane, std::vector<PlacedSlice> kept, BlockSink& blocks);
 
   BlockReader blocks_;
   Outline outline_;
   std::optional<std::int64_t> python_category_;
-  std::map<std::int64_t, std::vector<MovedSlice>> moved_;  // by lane, and in the order of their keys
+  std::map<std::int64_t, std::vector<MovedSlice>> moved_;  // by lane, each sorted by key
 };
 
-/// Sorts slices of one lane so that each comes before those that it holds.
+/// Sorts the slices of one lane so that each comes before those nested in it.
 void sort_outermost_first(std::vector<PlacedSlice>& slices);
 
 }  // namespace ascendtool::profile::view

@@ -1,14 +1,14 @@
-// What part of a layout is in view.
+// The camera decides which part of a layout is in view.
 
 import type { Point, Size } from "../../shared/geometry";
 import { clamp } from "../../shared/numbers";
 import type { Rectangle } from "../layout/layout";
 
-/** Below this the boxes are too small and too many, so a map is painted instead. */
+/** Below this zoom the boxes are too small and too many, so a map is painted instead. */
 export const LEAST_ZOOM_FOR_BOXES = 0.2;
 export const LEAST_ZOOM_FOR_TEXT = 0.45;
 const MOST_ZOOM = 2.5;
-/** In pixels, around the drawing and around what is revealed. */
+/** This many pixels stay free around the drawing and around a revealed area. */
 const MARGIN = 24;
 
 export class Camera {
@@ -21,7 +21,7 @@ export class Camera {
     this.centre = { x: (bounds.left + bounds.right) / 2, y: 0 };
   }
 
-  /** A map is not narrowed further than it takes to fit, or a deep network would be a hairline. */
+  /** A map is narrowed only until it fits. Otherwise a deep network would be a thin line. */
   get zoomX(): number {
     return Math.max(this.zoom, Math.min(LEAST_ZOOM_FOR_BOXES, this.zoomsFor(this.bounds).x));
   }
@@ -32,7 +32,7 @@ export class Camera {
     return { left, top, right, bottom };
   }
 
-  /** The point of the layout under a pixel of the view. */
+  /** Returns the point of the layout under a pixel of the view. */
   pointAt({ x, y }: Point): Point {
     return {
       x: this.centre.x + (x - this.size.width / 2) / this.zoomX,
@@ -40,7 +40,7 @@ export class Camera {
     };
   }
 
-  /** Goes as near as it can without leaving the drawing. */
+  /** Moves as near to the point as it can without leaving the drawing. */
   moveTo({ x, y }: Point): void {
     const { left, top, right, bottom } = this.bounds;
     const within = (value: number, from: number, to: number, half: number) =>
@@ -51,7 +51,7 @@ export class Camera {
     };
   }
 
-  /** By pixels. */
+  /** The distances are in pixels. */
   pan(right: number, down: number): void {
     this.moveTo({ x: this.centre.x + right / this.zoomX, y: this.centre.y + down / this.zoom });
   }

@@ -6,9 +6,9 @@ import { type Palette, readPalette } from "./palette";
 
 interface Props {
   size: Size;
-  /** Gets a cleared context whose units are CSS pixels. */
+  /** The context is cleared, and its units are CSS pixels. */
   paint: (context: CanvasRenderingContext2D, palette: Palette) => void;
-  /** It is painted again when one of these changes. */
+  /** The canvas is painted again when one of these changes. */
   inputs: unknown[];
 }
 

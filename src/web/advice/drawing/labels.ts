@@ -1,4 +1,4 @@
-// The text of boxes, cut to fit.
+// These functions shorten the text of boxes so that it fits.
 
 import type { Point } from "../../shared/geometry";
 import { countPassing } from "../../shared/numbers";
@@ -7,7 +7,7 @@ import { BOX_HEIGHT, type Layout, LEAST_GAP } from "../layout/layout";
 import { type Box, isInner, type PlacedWire } from "../state/diagram";
 import { shapeOf } from "../state/units";
 
-/** drawing.css has the same. */
+/** These fonts must match drawing.css. */
 export const FONTS = {
   title: "600 11px system-ui, sans-serif",
   name: "10px system-ui, sans-serif",
@@ -17,7 +17,7 @@ export const TEXT_INSET = 6;
 export const FUSED_TAG = "fused";
 
 const FUSED_TAG_WIDTH = 32;
-/** No box has room for more, so no more is measured. */
+/** No box has room for more characters, so no more are measured. */
 const MOST_CHARACTERS = 80;
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -27,24 +27,24 @@ export function labelsOf(box: Box): { title: string; name: string } {
   const room = box.width - 2 * TEXT_INSET;
   const labels = cache.get(box) ?? {
     title: fit(box.title, FONTS.title, room - (box.fused ? FUSED_TAG_WIDTH : 0), 1),
-    // Either end may be what tells names apart.
+    // Names may differ at either end, so both ends are kept.
     name: fit(box.name, FONTS.name, room, 0.6),
   };
   cache.set(box, labels);
   return labels;
 }
 
-/** The shape of a tensor, on a plate that lies over its wire. */
+/** Shows a tensor's shape on a small background over its wire. */
 export interface ShapeLabel extends Point {
   text: string;
   width: number;
-  /** Whose frame it is in. */
+  /** The group whose frame it is in. */
   group: number;
 }
 
 export const PLATE_HEIGHT = 11;
 
-/** One below each box that `wires` leave, unless the sign of a blocked edge may be there. */
+/** Returns a label below each box that `wires` leave, unless a blocked edge's sign may be there. */
 export function shapeLabels(layout: Layout, wires: PlacedWire[]): ShapeLabel[] {
   const labels = new Map<Cell, ShapeLabel>();
   for (const wire of wires) {
@@ -71,7 +71,7 @@ function widthOf(text: string, font: string): number {
   return ruler.measureText(text).width;
 }
 
-/** `startShare` of what is kept comes from before the ellipsis. */
+/** `startShare` is the share of the kept characters that come before the ellipsis. */
 function fit(text: string, font: string, room: number, startShare: number): string {
   const fits = (candidate: string) => widthOf(candidate, font) <= room;
   if (text.length <= MOST_CHARACTERS && fits(text)) return text;

@@ -1,4 +1,4 @@
-// The whole graph at a glance, with the part in view framed. It is the scroll bar too.
+// The minimap shows the whole graph and frames the part in view. It is also the scroll bar.
 
 import { useRef } from "preact/hooks";
 import type { Size } from "../../shared/geometry";
@@ -61,7 +61,7 @@ export function Minimap({ stage, scene: { diagram, camera } }: { stage: Stage; s
   );
 }
 
-/** Each direction is squeezed on its own, since networks are far taller than wide. */
+/** Each direction has its own scale, because networks are far taller than wide. */
 function areaShown({ left, top, right, bottom }: Rectangle, { width, height }: Size): Rectangle {
   const scaleFor = (room: number, length: number) =>
     Math.min(LARGEST_SCALE, Math.max(1, room - 2 * INSET) / Math.max(1, length));

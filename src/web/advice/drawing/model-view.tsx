@@ -1,4 +1,4 @@
-// The whole graph: boxes or a map of it, with what the pointer, the wheel and the arrow keys do.
+// Shows the whole graph as boxes or as a map, and handles the pointer, wheel and arrow keys.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../shared/geometry";
@@ -18,7 +18,7 @@ import type { Scene, Stage } from "./stage";
 type ViewEvent<Kind> = Kind & { currentTarget: HTMLElement };
 
 const KEY_PIXELS = 60;
-/** How near to a box a click must be, if that is more than its frame. */
+/** A click counts within this distance of a box, or anywhere within the box's frame. */
 const REACH_PIXELS = 4;
 
 export function ModelView({ stage }: { stage: Stage }) {

@@ -28,7 +28,7 @@ interface Painting {
 }
 
 const LEAST_ZOOM_FOR_DETAIL = 0.75;
-/** Beyond the view, for what overhangs a box. */
+/** Boxes this far outside the view are painted too, because their marks may reach into it. */
 const OVERHANG = 100;
 const MOST_WIRES = 1000;
 
@@ -55,7 +55,7 @@ export function paintBoxes(
   const selectedCells = new Set([...marks.selected].map(({ cell }) => cell));
   const isSelected = ({ route }: PlacedWire) =>
     selectedCells.has(route.from) || selectedCells.has(route.to);
-  // Long wires that only pass by would outshine those that start or end here.
+  // Long wires that only pass by are fainter, or they would hide those that start or end here.
   const isPassing = (wire: PlacedWire) =>
     !isSelected(wire) &&
     [wire.route.from, wire.route.to].every(({ row }) => row < rows.first || row > rows.last);
@@ -85,7 +85,7 @@ function wiresInView(wires: PlacedWire[], rows: Rows, { left, right }: Rectangle
     return to.row !== from.row + 1 || sideOf(from) === 0 || sideOf(from) !== sideOf(to);
   });
   if (found.length <= MOST_WIRES) return found;
-  // In a wide fan the rest would lie on top of these.
+  // Where wires fan out widely, the others would only be drawn on top of these.
   const middle = (left + right) / 2;
   const distance = ({ route: { from, to } }: PlacedWire) =>
     Math.abs(from.x - middle) + Math.abs(to.x - middle);
@@ -107,7 +107,7 @@ function paintFrames(painting: Painting, boxes: PlacedBox[], wires: PlacedWire[]
       rows,
     );
     const [area, bands] = [new Path2D(shape.area), new Path2D(shape.bands)];
-    // The outline of the union is what the fill leaves of a wider stroke.
+    // The fill covers the inner part of a wider stroke, which leaves the outline of the union.
     const outline = (selected ? 4 : 2) / Math.min(1, painting.zoom);
     context.strokeStyle = selected ? palette.accent : palette.group;
     context.lineWidth = outline;
@@ -184,7 +184,7 @@ function paintLabels({ context, palette, layout }: Painting, box: PlacedBox): vo
   context.fillText(FUSED_TAG, left + box.width - 2 * TEXT_INSET, top + 12);
 }
 
-/** Each group's rank, on the frame above the first of its members in view. */
+/** Paints each group's number on its frame, above the first of its members in view. */
 function paintRanks({ context, palette, layout, marks }: Painting, boxes: PlacedBox[]): void {
   const labelled = new Set([NO_GROUP]);
   context.font = `600 ${FONTS.small}`;
@@ -216,7 +216,7 @@ function paintShapes({ context, palette, layout, marks }: Painting, wires: Place
   }
 }
 
-/** A "no entry" sign. */
+/** Paints a "no entry" sign. */
 function paintBar({ context, palette }: Painting, centre: Point): void {
   paintDisc(context, centre, 5.5, palette.bad);
   context.fillStyle = palette.surface;

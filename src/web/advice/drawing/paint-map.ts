@@ -1,4 +1,4 @@
-// A graph too small for boxes. What is thinner than a pixel merges, and never vanishes.
+// The map shows a graph that is too small for boxes. Everything gets at least one pixel.
 
 import type { Size } from "../../shared/geometry";
 import { type Cell, NO_GROUP } from "../layout/grid";
@@ -21,7 +21,7 @@ export function paintMap(
   const [first, last] = [layout.rowAt(area.top), layout.rowAt(area.bottom) + 1];
   const cells = layout.rows.slice(first, last + 1).flat();
 
-  // Each place is painted once in a colour, however many boxes and lines fall on it.
+  // Each pixel is painted once per colour, however many boxes and lines fall on it.
   const isNew = (seen: Set<number>, x: number, y: number) =>
     x > -size.width && x <= size.width && seen.size < seen.add(y * 4 * size.width + x).size;
 

@@ -1,4 +1,4 @@
-// The colours of the theme and of drawing.css, for a canvas.
+// Reads the colours of the theme and of drawing.css for use on a canvas.
 
 const NAMES = [
   "surface",

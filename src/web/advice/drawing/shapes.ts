@@ -1,4 +1,4 @@
-// The outlines of wires and groups as SVG path data, which a canvas takes too.
+// Builds the outlines of wires and groups as SVG path data, which a canvas accepts too.
 
 import type { Point } from "../../shared/geometry";
 import { type Cell, NO_GROUP, type Route } from "../layout/grid";
@@ -8,14 +8,14 @@ import { isInner, type PlacedBox, type PlacedWire } from "../state/diagram";
 export const HEAD_HEIGHT = 17;
 export const BOX_RADIUS = 4;
 export const FRAME_PADDING = 6;
-/** Of the band that carries a group's frame along its wires. */
+/** A band of this width continues a group's frame along its wires. */
 export const BAND_WIDTH = 24;
 
 const ARROW = { length: 5, half: 3 };
 const STRAND_SPACING = 9;
 const MOST_STRANDS = 3;
 
-/** The rows to draw, both included. */
+/** Both the first and the last row are drawn. */
 export interface Rows {
   first: number;
   last: number;
@@ -26,7 +26,7 @@ export const ALL_ROWS: Rows = { first: 0, last: Infinity };
 export interface WireShape {
   line: string;
   arrow: string;
-  /** In the gap above the consumer. */
+  /** A point in the gap above the consumer. */
   mark: Point;
 }
 
@@ -57,7 +57,7 @@ function routeShape(layout: Layout, route: Route, rows: Rows, shift = 0): WireSh
   };
 }
 
-/** A strand for each of its first few tensors. */
+/** Draws one line for each of the wire's first few tensors. */
 export function wireShape(layout: Layout, wire: PlacedWire, rows: Rows): WireShape {
   const count = Math.min(wire.tensors.length, MOST_STRANDS);
   const middle = routeShape(layout, wire.route, rows);
@@ -72,7 +72,7 @@ export function wireShape(layout: Layout, wire: PlacedWire, rows: Rows): WireSha
   };
 }
 
-/** The frame around the members of groups: `area` is to be filled, and `bands` stroked wide. */
+/** Returns the frame around groups: fill `area`, and stroke `bands` with a wide line. */
 export function frameShape(layout: Layout, boxes: PlacedBox[], wires: PlacedWire[], rows: Rows) {
   const stacked = ({ route: { from, to } }: PlacedWire) =>
     from.x === to.x && to.row === from.row + 1;
@@ -94,7 +94,7 @@ export function frameShape(layout: Layout, boxes: PlacedBox[], wires: PlacedWire
   };
 }
 
-/** Wires fan out along a box's edge, in the order of where they lead. */
+/** Wires spread along a box's edge, in the order of their destinations. */
 function port(cell: Cell, towards: number): number {
   const [reach, distance] = [cell.width / 2 - 10, towards - cell.x];
   return cell.x + (reach * distance) / (Math.abs(distance) + reach / 2);

@@ -1,4 +1,4 @@
-// A small diagram as SVG, which unlike the canvas can be read aloud, copied and printed.
+// A sketch is a small SVG diagram. Unlike a canvas, it can be read aloud, copied and printed.
 
 import { NO_GROUP } from "../layout/grid";
 import { BOX_HEIGHT, type Layout } from "../layout/layout";
@@ -18,7 +18,7 @@ interface Props {
   onPick: (operator: number) => void;
 }
 
-/** At a scale of 1. */
+/** Returns the size at a scale of 1. */
 export function sketchSize({ layout: { bounds } }: Diagram) {
   return {
     width: bounds.right - bounds.left + 2 * MARGIN,

@@ -1,4 +1,4 @@
-// The drawing of the session's graph: laid out when first shown, and following the selection.
+// The stage lays out a graph when it is first shown, and follows the session's selection.
 
 import type { Size } from "../../shared/geometry";
 import { Observable } from "../../shared/observable";
@@ -13,10 +13,10 @@ export interface Scene {
   camera: Camera;
 }
 
-/** What is emphasised in a drawing. */
+/** Lists what is highlighted in a drawing. */
 export interface Marks {
   selected: Set<PlacedBox>;
-  /** A position in `Page.recommendations`. */
+  /** An index into `Page.recommendations`. */
   group: number | null;
   hits: Set<PlacedBox>;
 }
@@ -48,7 +48,7 @@ export class Stage extends Observable {
     this.changed();
   }
 
-  /** Back to 100%, at the selection. */
+  /** Goes to the selection at a zoom of 100%. */
   resetZoom(): void {
     this.move((camera) => {
       camera.zoomTo(1);

@@ -1,8 +1,8 @@
-// Chooses the lines that are to be vertical: between two rows, the heaviest set that does not cross.
+// Chooses the lines to draw vertically: between two rows, the heaviest set without crossings.
 
 import { type Cell, NO_GROUP } from "./grid";
 
-/** A line, with the best of those to its left. */
+/** Holds a line, and the best choice among the lines to its left. */
 interface Choice {
   upper: Cell;
   lower: Cell;
@@ -10,7 +10,7 @@ interface Choice {
   rest: Choice | undefined;
 }
 
-/** Stacks of cells, each to share one `x`. Every cell is in one. */
+/** Returns stacks of cells that will share one `x`. Every cell is in one stack. */
 export function alignedStacks(rows: Cell[][]): Cell[][] {
   const spine = longestPath(rows);
   const stacks: Cell[][] = [];
@@ -30,7 +30,7 @@ export function alignedStacks(rows: Cell[][]): Cell[][] {
   return stacks;
 }
 
-/** By row, the cell on the path that has the most nodes, groups counting extra. */
+/** Returns each row's cell on the path with the most nodes. Members of groups count extra. */
 function longestPath(rows: Cell[][]): Cell[] {
   const lengths: number[][] = [];
   const lengthOf = (cell: Cell) => lengths[cell.row]?.[cell.column] ?? 0;
@@ -61,7 +61,7 @@ function weightOf(upper: Cell, lower: Cell, spine: Cell[]): number {
 }
 
 function heaviestLines(row: Cell[], nextLength: number, spine: Cell[]): Choice | undefined {
-  // A Fenwick tree over the next row: the best choice that ends at or before a column.
+  // This Fenwick tree over the next row holds the best choice that ends at or before a column.
   const tree = new Array<Choice | undefined>(nextLength + 1);
   const heavier = (a?: Choice, b?: Choice) => ((b?.weight ?? 0) > (a?.weight ?? 0) ? b : a);
   function bestBefore(column: number): Choice | undefined {

@@ -1,4 +1,4 @@
-// The graph as rows of cells, in which every line joins two neighbouring rows.
+// The grid holds the graph as rows of cells, in which every line joins two neighbouring rows.
 
 export const NO_GROUP = -1;
 
@@ -8,13 +8,13 @@ export interface Node {
   group: number;
 }
 
-/** Between positions of nodes. It is a loop edge unless `from` is the smaller. */
+/** Joins two nodes by their indices. It is a loop edge unless `from` is the smaller. */
 export interface Link {
   from: number;
   to: number;
 }
 
-/** A node, or the place where a long link passes through a row. */
+/** A cell is a node, or a passage: the place where a long link passes through a row. */
 export interface Cell extends Node {
   /** Null for a passage. */
   node: number | null;
@@ -32,17 +32,17 @@ export interface Cell extends Node {
 export interface Route {
   from: Cell;
   to: Cell;
-  /** Where it runs beside the graph, if it does not pass through the rows. */
+  /** Set only if the link runs beside the graph, and not through the rows. */
   laneX?: number;
 }
 
 export interface Grid {
-  /** By node. */
+  /** One for each node. */
   cells: Cell[];
   rows: Cell[][];
-  /** By link. */
+  /** One for each link. */
   routes: Route[];
-  /** Those that have no passages: loop edges, and the longest. */
+  /** The routes without passages: loop edges and the longest links. */
   bypasses: Route[];
 }
 
@@ -55,7 +55,7 @@ export function buildGrid(nodes: Node[], links: Link[], rowOf: number[]): Grid {
   const routes = links.map(({ from, to }) => ({ from: cells[from], to: cells[to] }) as Route);
   const limit = affordableSpan(routes, passageBudget(nodes.length));
   const passes = (route: Route) => span(route) > 0 && span(route) <= limit;
-  // Short links first, so that long ones start out on the same side all through the graph.
+  // Short links go first, so that long ones start on the same side throughout the graph.
   for (const route of routes.filter(passes).sort((a, b) => span(a) - span(b))) thread(route);
   return { cells, rows: rowsDepthFirst(cells), routes, bypasses: routes.filter((r) => !passes(r)) };
 }

@@ -4,7 +4,7 @@ import type { Cell, Route } from "./grid";
 
 const LANE_WIDTH = 7;
 const MARGIN = 24;
-/** Beyond this many, links share lanes. */
+/** Above this number of lanes, links share them. */
 const MOST_LANES = 40;
 
 interface Sides {

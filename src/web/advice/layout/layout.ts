@@ -1,4 +1,4 @@
-// A layered drawing of a directed graph, top to bottom, in about linear time.
+// Lays out a directed graph in rows from top to bottom, in about linear time.
 
 import { countPassing } from "../../shared/numbers";
 import { buildGrid, type Cell, type Link, type Node, type Route } from "./grid";
@@ -19,15 +19,15 @@ export interface Rectangle {
 }
 
 export class Layout {
-  /** By node. */
+  /** One for each node. */
   readonly cells: Cell[];
-  /** By link. */
+  /** One for each link. */
   readonly routes: Route[];
   readonly rows: Cell[][];
   readonly bounds: Rectangle;
   private readonly tops = [0];
 
-  /** Producers must come before their consumers, loop edges aside. */
+  /** Except on loop edges, producers must come before their consumers. */
   constructor(nodes: Node[], links: Link[]) {
     const { cells, rows, routes, bypasses } = buildGrid(nodes, links, assignRows(nodes, links));
     this.cells = cells;
@@ -46,12 +46,12 @@ export class Layout {
     return this.tops[row] ?? 0;
   }
 
-  /** The last row that starts at or above `y`, or else the first. */
+  /** Returns the last row that starts at or above `y`, or else the first row. */
   rowAt(y: number): number {
     return countPassing(this.rows.length - 1, (row) => this.top(row + 1) <= y);
   }
 
-  /** The node nearest to a point, if it is within `reach` across and down. */
+  /** Returns the node nearest to a point, if it is within `reach` in both directions. */
   nodeAt(x: number, y: number, reach: { x: number; y: number }): number | null {
     let [best, least]: [number | null, number] = [null, 1];
     for (const row of this.rows.slice(this.rowAt(y - reach.y), this.rowAt(y + reach.y) + 1)) {
@@ -78,7 +78,7 @@ export class Layout {
   }
 }
 
-/** Lines that go far sideways get more height, or they would lie on each other. */
+/** Lines that go far sideways get more height, so that they do not overlap. */
 function gapBelow(row: Cell[]): number {
   let run = 0;
   for (const upper of row) {

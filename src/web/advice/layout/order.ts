@@ -3,18 +3,18 @@
 import type { Cell } from "./grid";
 
 const MOST_SWEEPS = 12;
-/** Of cells visited in one section, so that a huge tangle gets fewer sweeps. */
+/** This limits the cells visited in one section, so a huge section gets fewer sweeps. */
 const WORK_BUDGET = 400_000;
 
 /**
- * How the branches of a fork are ordered. "spread" sends a long link to the emptier side, where it
- * cannot cross one that it interleaves with. The sweeps try each in turn.
+ * These rules order the branches of a fork, and the sweeps try each in turn. "spread" sends a long
+ * link to the emptier side, where it cannot cross a link that it interleaves with.
  */
 const TIE_RULES = ["keep", "spread", "flip"] as const;
 type TieRule = (typeof TIE_RULES)[number];
 
 export function reduceCrossings(rows: Cell[][]): void {
-  // Nothing crosses at a row of one cell, so the stretches between such rows are independent.
+  // Nothing crosses at a row of one cell, so the sections between such rows are independent.
   let section: Cell[][] = [];
   for (const row of [...rows, []]) {
     if (row.length > 1) section.push(row);
@@ -49,7 +49,7 @@ function untangle(rows: Cell[][]): void {
   for (const row of rows) row.sort((a, b) => a.column - b.column);
 }
 
-/** By the mean column of the neighbours on one side. A cell that has none keeps its place. */
+/** Sorts by the mean column of the neighbours on one side. A cell without any keeps its place. */
 function sortByNeighbours(row: Cell[], side: "above" | "below", tie: TieRule): void {
   const movable = row.filter((cell) => cell[side].length > 0);
   const columns = movable.map((cell) => cell.column);
@@ -69,7 +69,7 @@ function sortByNeighbours(row: Cell[], side: "above" | "below", tie: TieRule): v
 
 function crossingsBelow(row: Cell[], nextLength: number): number {
   if (row.length < 2 || nextLength < 2) return 0;
-  // A Fenwick tree over the next row, from the right: how many lines end there so far.
+  // This Fenwick tree over the next row, from the right, counts the lines that end there so far.
   const ends = new Array<number>(nextLength + 1).fill(0);
   let crossings = 0;
   for (const { below } of row) {

@@ -1,4 +1,4 @@
-// Gives each cell its `x`: stacks stay vertical, and come as near to what they are joined to as they can.
+// Gives each cell its `x`. Stacks stay vertical, and move close to the stacks that they join.
 
 import { clamp } from "../../shared/numbers";
 import { alignedStacks } from "./align";
@@ -6,14 +6,14 @@ import type { Cell } from "./grid";
 
 interface Stack {
   x: number;
-  /** Neighbours in some row, with the least distance between the centres. */
+  /** The neighbours in any row, with the minimum distance between the centres. */
   left: Map<Stack, number>;
   right: Map<Stack, number>;
-  /** Once for each line to another stack. */
+  /** One element for each line to another stack. */
   joined: Stack[];
 }
 
-/** By how many of the two cells are passages. */
+/** The index is how many of the two cells are passages. */
 const CLEARANCES = [28, 20, 10];
 const SETTLING_ROUNDS = 3;
 
@@ -22,7 +22,7 @@ export function placeCells(rows: Cell[][]): void {
   const order = leftToRight([...new Set(stackOf.flat())]);
   const backwards = [...order].reverse();
 
-  // Midway between packing all to the left and all to the right, so that nothing drifts sideways.
+  // Start midway between packing to the left and to the right, so that nothing drifts sideways.
   for (const stack of order) stack.x = Math.max(0, leftLimit(stack));
   const packedLeft = order.map((stack) => stack.x);
   for (const stack of backwards) stack.x = Math.min(0, rightLimit(stack));
@@ -37,7 +37,7 @@ export function placeCells(rows: Cell[][]): void {
   }
 }
 
-/** The stack of each cell, by row and column. */
+/** Returns the stack of each cell, by row and column. */
 function buildStacks(rows: Cell[][]): Stack[][] {
   const stacks = rows.map((row) => new Array<Stack>(row.length));
   const stackOf = (cell: Cell) => stacks[cell.row]?.[cell.column] as Stack;
@@ -96,7 +96,7 @@ function rightLimit({ right }: Stack): number {
   return limit;
 }
 
-/** Moves it to the median of those that it is joined to, as far as there is room. */
+/** Moves a stack to the median of the stacks that it joins, as far as there is room. */
 function settle(stack: Stack): void {
   const xs = stack.joined.map((other) => other.x).sort((a, b) => a - b);
   const [low = 0, high = 0] = [xs[(xs.length - 1) >> 1], xs[xs.length >> 1]];

@@ -7,7 +7,7 @@ interface Vertex {
   row: number;
   producers: Vertex[];
   consumers: Vertex[];
-  /** It and all above it lead to one place only, as a second input with its casts does. */
+  /** It and all nodes above it have one consumer each, like a second input with its casts. */
   isTributary: boolean;
 }
 
@@ -34,7 +34,7 @@ export function assignRows(nodes: Node[], links: Link[]): number[] {
   return vertices.map((vertex) => vertex.row);
 }
 
-/** Whether it belongs just above its consumers, rather than just below its producers. */
+/** Returns whether it belongs just above its consumers, rather than just below its producers. */
 function sinks({ group, producers, consumers, isTributary }: Vertex): boolean {
   if (consumers.length === 0) return false;
   if (isTributary) return true;

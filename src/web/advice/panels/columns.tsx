@@ -1,4 +1,4 @@
-// The columns of the sidebar's two tables.
+// Defines the columns of the sidebar's two tables.
 
 import { formatCount } from "../../shared/format";
 import type { Column } from "../../shared/table/columns";
@@ -35,7 +35,7 @@ export const GAINS = [
 
 type Figures = Pick<Gains, "savedBytes" | "savedUs">;
 
-/** There is room for one gain: the one that the groups are ranked by. */
+/** There is room for only one gain, so it is the one that the groups are sorted by. */
 function gainColumns<Row>(advice: Advice, rows: Figures[], of: (row: Row) => Figures | undefined) {
   const gain = GAINS.find(({ known }) => advice.page.totals.some((total) => total[known] > 0));
   if (!gain) return [];
@@ -95,7 +95,7 @@ function nameColumn(title: string, member: number): Column<Item> {
   return { title, width: 100, grows: true, key, cell: (item) => <CutName name={key(item)} /> };
 }
 
-/** Its middle gives way, since either end may be what tells names apart. */
+/** Shortens the middle, because names may differ at either end. */
 function CutName({ name }: { name: string }) {
   const characters = [...name];
   const split = Math.max(0, characters.length - KEPT_AT_END);

@@ -1,4 +1,4 @@
-// The selection: drawn with its neighbours, explained, and its operators in full.
+// The inspector draws the selection with its neighbours, explains it and lists its operators.
 
 import { Badge, Clipped, Fact, type Tone } from "../../shared/controls";
 import { counted } from "../../shared/format";

@@ -1,4 +1,4 @@
-// The operators of the selection, with nothing cut short.
+// Lists the operators of the selection, without shortening anything.
 
 import { Fact } from "../../shared/controls";
 import type { Item } from "../state/advice";

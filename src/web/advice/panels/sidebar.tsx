@@ -1,4 +1,4 @@
-// The chosen list: its summary, which filters it, above its items.
+// The sidebar shows the items of the chosen list, below a summary that also filters them.
 
 import { useMemo } from "preact/hooks";
 import { Tabs } from "../../shared/choices";

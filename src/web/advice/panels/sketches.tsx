@@ -1,4 +1,4 @@
-// The selection with its neighbours; a group both before and after fusion.
+// Draws the selection with its neighbours. A group is drawn both before and after fusion.
 
 import { useMemo, useRef } from "preact/hooks";
 import { clamp } from "../../shared/numbers";
@@ -8,9 +8,9 @@ import type { Item } from "../state/advice";
 import { diagramAfter, diagramBefore } from "../state/neighbourhood";
 import type { Session } from "../state/session";
 
-/** Rather than shrink further, they wrap or scroll. */
+/** Below this scale, the sketches wrap or scroll instead. */
 const LEAST_SCALE = 0.66;
-/** Of each figure, in pixels. */
+/** Each figure has this many pixels of padding. */
 const PADDING = 10;
 
 export function Sketches({ session, item }: { session: Session; item: Item }) {
@@ -20,7 +20,7 @@ export function Sketches({ session, item }: { session: Session; item: Item }) {
   const widths = figures.map(({ diagram }) => sketchSize(diagram).width);
   const sideBySide = (room - PADDING * figures.length) / widths.reduce((a, b) => a + b);
   const stacked = (room - PADDING) / Math.max(...widths);
-  // One scale for both, so that the same operator looks the same.
+  // Both use one scale, so that the same operator looks the same.
   const scale = clamp(sideBySide >= LEAST_SCALE ? sideBySide : stacked, LEAST_SCALE, 1);
   return (
     <div class="sketches" ref={element}>

@@ -1,4 +1,4 @@
-// The selection as a URL: #group=3, #blocked=1, #finding=2, or #operator=NAME&graph=1.
+// The URL holds the selection: #group=3, #blocked=1, #finding=2, or #operator=NAME&graph=1.
 
 import type { Advice, Item } from "./advice";
 import type { Session } from "./session";
@@ -20,7 +20,7 @@ export function hashOf({ advice, selected }: Session): string {
   return `#${fields}`;
 }
 
-/** Selects what `hash` names, or else what most deserves a look. */
+/** Selects what `hash` names, or else the most important item. */
 export function goTo(session: Session, hash: string): void {
   const { advice } = session;
   const item =

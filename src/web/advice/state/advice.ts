@@ -1,4 +1,4 @@
-// The page's data, unpacked, as four lists of things that can be selected.
+// Unpacks the page's data into four lists of things that can be selected.
 
 import { once } from "../../shared/once";
 import { unpack } from "../../shared/unpack";
@@ -9,14 +9,14 @@ import { Network } from "./network";
 export const LIST_NAMES = ["Groups", "Blocked", "Findings", "Operators"] as const;
 export type ListName = (typeof LIST_NAMES)[number];
 
-/** A recommended group, a blocked edge, a finding or an operator. */
+/** An item is a recommended group, a blocked edge, a finding or an operator. */
 export interface Item {
   list: ListName;
-  /** In its list, and but for operators in the list of `Page` too. */
+  /** The index in its list. Except for operators, it is also the index in the list of `Page`. */
   position: number;
   network: Network;
   operators: number[];
-  /** What the list is summed up by: a position in `Page.totals`, a reason, a kind or a type. */
+  /** The key of the list's summary: an index into `Page.totals`, a reason, a kind or a type. */
   category: string;
 }
 
@@ -75,7 +75,7 @@ export class Advice {
     return group === NO_GROUP ? undefined : this.items("Groups")[group];
   }
 
-  /** The other groups, blocked edges and findings that share an operator with `item`. */
+  /** Returns the other groups, blocked edges and findings that share an operator with `item`. */
   related(item: Item): Item[] {
     const own = new Set(item.operators);
     const overlaps = (other: Item) =>
@@ -85,7 +85,6 @@ export class Advice {
     );
   }
 
-  /** A category in words. */
   titleOf({ list, category }: Pick<Item, "list" | "category">): string {
     const { totals, reasons, kinds } = this.page;
     if (list === "Groups") return totals[Number(category)]?.types.join("+") ?? "";

@@ -1,4 +1,4 @@
-// A list summed up: groups by their types, blocked edges by reason, findings by kind, operators by type.
+// Summarises groups by types, blocked edges by reason, findings by kind and operators by type.
 
 import type { Total } from "../data";
 import type { Advice, Item, ListName } from "./advice";
@@ -13,7 +13,7 @@ export interface Category {
 
 export type Gains = Pick<Total, "savedBytes" | "savedUs" | "withBytes" | "withTime">;
 
-/** The whole list first; then groups by falling gain, and the others by falling count. */
+/** The whole list comes first. Groups follow by gain, and other items by count, largest first. */
 export function categoriesOf(advice: Advice, list: ListName, items: Item[]): Category[] {
   const counts = new Map<string, number>();
   for (const { category } of items) counts.set(category, (counts.get(category) ?? 0) + 1);

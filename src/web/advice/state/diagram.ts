@@ -1,4 +1,4 @@
-// Boxes and wires with their layout: of a whole graph, or of a few operators.
+// A diagram holds the boxes, wires and layout of a whole graph, or of a few operators.
 
 import { positions } from "../../shared/numbers";
 import type { Edge } from "../data";
@@ -8,7 +8,7 @@ import type { Network, OperatorClass } from "./network";
 
 export const BOX_WIDTH = 148;
 
-/** What a box is coloured by. */
+/** The family decides the colour of a box. */
 export type Family = "cube" | "vector" | "other" | "aicpu" | "plain" | "kernel";
 
 const FAMILIES: Record<OperatorClass, Family> = {
@@ -25,17 +25,17 @@ const FAMILIES: Record<OperatorClass, Family> = {
 };
 
 export interface Box extends Node {
-  /** Null if it stands for several. */
+  /** Null if the box stands for several operators. */
   operator: number | null;
   title: string;
   name: string;
   family: Family;
-  /** By the compiler, already. */
+  /** True if the compiler has fused it already. */
   fused: boolean;
   flagged: boolean;
 }
 
-/** All the edges from one box to another. */
+/** A wire stands for all the edges from one box to another. */
 export interface Wire extends Link {
   /** The tensor of each data edge, as `Operators.outputs` has it. */
   tensors: string[];
@@ -63,7 +63,7 @@ export type PlacedWire = Diagram["wires"][number];
 export const isInner = ({ route: { from, to } }: PlacedWire): boolean =>
   from.group !== NO_GROUP && from.group === to.group;
 
-/** All of a graph but its constants. */
+/** Holds a whole graph except its constants. */
 export class GraphDiagram extends Diagram {
   private readonly nodes: Map<number, number>;
 

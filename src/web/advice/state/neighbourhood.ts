@@ -1,4 +1,4 @@
-// A few operators with their neighbours, as they are and as one kernel.
+// Builds diagrams of a few operators with their neighbours, before and after fusion.
 
 import { formatCount } from "../../shared/format";
 import { NO_GROUP } from "../layout/grid";
@@ -6,12 +6,12 @@ import type { Item } from "./advice";
 import { BOX_WIDTH, type Box, boxOf, Diagram, wiresOf } from "./diagram";
 import type { Network } from "./network";
 
-/** On each side. More are drawn as one box. */
+/** Each side shows at most this many boxes. Further neighbours share one box. */
 const MOST_NEIGHBOURS = 4;
 const KERNEL_WIDTH = 200;
 const LONGEST_DETOUR = 8;
 
-/** A box and the operators that it stands for. */
+/** Pairs a box with the operators that it stands for. */
 interface Part {
   box: Box;
   operators: number[];
@@ -23,7 +23,7 @@ export function diagramBefore(item: Item): Diagram {
   const core = [...operators, ...detour].map((operator) => partOf(network, operator));
   if (item.list === "Groups") for (const { box } of core) box.group = item.position;
   const { producers, consumers } = neighboursOf(network, operators, detour);
-  // By position, which puts producers first; a box for several goes where it has no loop edges.
+  // Sorting by index puts producers first. A shared box goes where it makes no loop edges.
   const placeOf = ({ operators: [first = 0, ...more] }: Part, ifSeveral: number) =>
     more.length > 0 ? ifSeveral : first;
   const placed = [
@@ -95,7 +95,7 @@ function summaryBox(title: string, name: string): Box {
   return { ...marks, width: BOX_WIDTH, operator: null, title, name, family: "plain" };
 }
 
-/** The operators on the shortest other way from a blocked edge's producer to its consumer, if short. */
+/** Finds the shortest other path from a blocked edge's producer to its consumer, if it is short. */
 function findDetour({ network, operators: [producer = 0, consumer = 0] }: Item): number[] {
   const ways = new Map<number, number[]>([[producer, []]]);
   for (const [operator, way] of ways) {

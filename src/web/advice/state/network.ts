@@ -1,4 +1,4 @@
-// One graph of the model, with what the advice says about each operator.
+// A network is one graph of the model, with what the advice says about each operator.
 
 import { once } from "../../shared/once";
 import type { Edge, Operators } from "../data";
@@ -20,11 +20,11 @@ export type OperatorClass = keyof typeof CLASS_NAMES;
 
 export class Network {
   readonly size: number;
-  /** By operator: its position in `Page.recommendations`. */
+  /** For each operator, the index of its group in `Page.recommendations`. */
   readonly groups: Int32Array;
   /** Operators that a finding names. */
   readonly flagged = new Set<number>();
-  /** Keys of `pairKey`. */
+  /** The blocked edges, as `pairKey` gives them. */
   readonly blockedPairs = new Set<number>();
   private readonly incoming = once(() => this.edgesBy(2));
   private readonly outgoing = once(() => this.edgesBy(0));
@@ -81,7 +81,7 @@ export class Network {
     return producer * this.size + consumer;
   }
 
-  /** Constants are not drawn, so an operator that reads one stands for it, if any does. */
+  /** Constants are not drawn, so an operator that reads the constant is used instead, if any. */
   standIn(operator: number): number {
     let current = operator;
     while (this.isConstant(current)) {

@@ -1,4 +1,4 @@
-// What the user has chosen: a list, a category of it, a search and a selection.
+// The session holds the user's choices: a list, a category, a search and a selection.
 
 import { Observable } from "../../shared/observable";
 import { once } from "../../shared/once";
@@ -7,7 +7,7 @@ import type { Network } from "./network";
 
 export class Session extends Observable {
   list: ListName = "Groups";
-  /** Null is all of them. */
+  /** Null means all categories. */
   category: string | null = null;
   query = "";
   /** The operators that match `query`; null without one. */
@@ -17,7 +17,7 @@ export class Session extends Observable {
   selected: Item | null = null;
   /** The graph that is drawn. */
   network: Network | undefined;
-  /** Counts the times that the drawing was asked to go to the selection. */
+  /** Counts how often the drawing was asked to go to the selection. */
   reveals = 0;
   private readonly searchTexts = once(() => this.advice.items("Operators").map(searchText));
 
@@ -27,7 +27,7 @@ export class Session extends Observable {
     this.refresh();
   }
 
-  /** The list as the search leaves it, in all categories. */
+  /** Returns the items of all categories that match the search. */
   get items(): Item[] {
     return (this.list === "Operators" && this.hits) || this.advice.items(this.list);
   }
@@ -37,7 +37,7 @@ export class Session extends Observable {
     this.selected = item;
     this.network = item.network;
     if (!inPlace) this.reveals++;
-    // A look at an operator does not take away the list that is being worked through.
+    // Selecting an operator keeps the list that the user is working through.
     if (item.list !== "Operators" && !this.shown.includes(item)) this.show(item.list, null);
     this.changed();
   }
@@ -59,7 +59,7 @@ export class Session extends Observable {
     else this.changed();
   }
 
-  /** To the next or previous of the shown items, round the ends. */
+  /** Selects the next or previous of the shown items, and wraps around at the ends. */
   step(by: 1 | -1): void {
     const at = this.selected ? this.shown.indexOf(this.selected) : -1;
     const item = this.shown.at(at < 0 ? Math.min(by, 0) : (at + by) % this.shown.length);

@@ -12,7 +12,7 @@ export function formatTime(microseconds: number): string {
   return `${formatNumber(microseconds / 1000)} ms`;
 }
 
-/** "1×4×20×20×16" of "float16 [1,4,20,20,16] NC1HWC0". Empty for a scalar or an unknown shape. */
+/** Gives "1×4×20×20" for "float16 [1,4,20,20] NCHW", and "" for a scalar or an unknown shape. */
 export function shapeOf(tensor: string): string {
   return /\[(.*)\]/.exec(tensor)?.[1]?.replace(/-\d+/g, "?").replaceAll(",", "×") ?? "";
 }

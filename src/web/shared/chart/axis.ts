@@ -1,4 +1,4 @@
-// Axes as plain data: a range and labelled ticks.
+// An axis is plain data: a range and labelled ticks.
 
 import { formatCount, formatPowerOfTen } from "../format";
 import { clamp } from "../numbers";
@@ -17,13 +17,13 @@ export interface Axis extends Span {
   ticks: Tick[];
 }
 
-/** Up to 1, 2 or 5 times a power of ten. */
+/** Rounds up to 1, 2 or 5 times a power of ten. */
 export function roundStep(rough: number): number {
   const power = 10 ** Math.floor(Math.log10(rough));
   return power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
 }
 
-/** The multiples of a round step that cut `span` into at most `parts`. */
+/** Returns the multiples of a round step that cut `span` into at most `parts`. */
 export function roundValues({ min, max }: Span, parts: number, leastStep = 0): number[] {
   const step = roundStep(Math.max(leastStep, (max - min) / Math.max(1, parts)));
   const first = Math.ceil(min / step);
@@ -31,25 +31,25 @@ export function roundValues({ min, max }: Span, parts: number, leastStep = 0): n
   return Array.from({ length }, (_, index) => Number(((first + index) * step).toPrecision(12)));
 }
 
-/** Ticks for things that are numbered from `base` and drawn from 0. */
+/** Returns ticks for items that are numbered from `base` and drawn from 0. */
 export function countingTicks(view: Span, width: number, base = 0): Tick[] {
   const numbers = roundValues({ min: view.min + base, max: view.max + base }, width / 64, 1);
   return numbers.map((number) => ({ at: number - base, label: formatCount(number) }));
 }
 
 export interface LogAxis extends Axis {
-  /** Where a value goes on the axis. NaN goes with infinity. */
+  /** Returns a value's position on the axis. NaN is placed with infinity. */
   place: (value: number) => number;
-  /** The same as a part of the axis, 0 for zero and 1 for infinity. */
+  /** Returns that position as a share of the axis: 0 for zero and 1 for infinity. */
   share: (value: number) => number;
-  /** Where the scale is cut, to set zero or infinity apart. */
+  /** The positions where the scale is cut, to set zero or infinity apart. */
   breaks: number[];
 }
 
 /** One stray 1e-30 must not flatten everything else. */
 const MOST_DECADES_FROM_ANCHOR = 7;
 
-/** A logarithmic axis over `values` and `anchor`, with a shelf for zero and one for infinity. */
+/** Builds a logarithmic axis over `values` and `anchor`, with extra bands for zero and infinity. */
 export function logAxis(values: number[], anchor: number): LogAxis {
   const { low, high, cutBelow, cutAbove } = decades(values, anchor);
   const shelf = (high - low) / 8;

@@ -8,7 +8,7 @@ import { wholeView } from "./view";
 
 export interface Bars {
   label: string;
-  /** On `y`; a bar that is no higher than `y.min` is not drawn. */
+  /** Positions on `y`. A bar that is no higher than `y.min` is not drawn. */
   heights: number[];
   colours: Colour[];
   y: Axis;

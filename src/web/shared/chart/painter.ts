@@ -55,13 +55,13 @@ export class Painter {
     return (this.right - this.left) / lengthOf(this.view);
   }
 
-  /** A strip of the plot's full height, centred on `x`. */
+  /** Paints a strip of the plot's full height, centred on `x`. */
   column(x: number, width: number, fill: Colour): void {
     this.context.fillStyle = colour(fill);
     this.upright(x - width / 2, x + width / 2, this.top, this.bottom);
   }
 
-  /** A line across the plot. */
+  /** Paints a horizontal line across the plot. */
   rule(y: number, stroke: Colour, dash: number[]): void {
     const sharp = this.snap(y) + 0.5;
     this.line([this.left, sharp], [this.right, sharp], stroke, 1, dash);
@@ -79,7 +79,7 @@ export class Painter {
     context.setLineDash([]);
   }
 
-  /** Dots with a rim of the background, which keeps them apart from what they lie on. */
+  /** Paints dots with a border in the background colour, so that they stand out. */
   dots(centres: Point[], radius: number, fill: Colour): void {
     const { context } = this;
     context.beginPath();
@@ -94,7 +94,7 @@ export class Painter {
     context.fill();
   }
 
-  /** A bar from `base` to each height. Those under two pixels wide merge into their tallest. */
+  /** Paints a bar from `base` to each height. Bars under two pixels wide merge into the tallest. */
   bars(heights: number[], base: number, fill: Colour, widest = 28): void {
     const [first, last] = itemsIn(this.view, heights.length);
     const perBar = Math.ceil(2 / this.itemWidth);
@@ -114,7 +114,7 @@ export class Painter {
     return this.context.measureText(text).width + 10;
   }
 
-  /** Text on a plate that starts at `x` and is centred on `y`. */
+  /** Paints text on a background that starts at `x` and is centred on `y`. */
   label(text: string, [x, y]: Point, ink: Colour, plate: Colour): void {
     const { context } = this;
     context.fillStyle = colour(plate);

@@ -5,7 +5,7 @@ import { colour } from "../theme";
 import type { Axis, Span, Tick } from "./axis";
 import { CHART_FONT, Painter } from "./painter";
 
-/** A picture of `count` items, at x = 0, 1, and so on. */
+/** Describes a picture of `count` items, at x = 0, 1, and so on. */
 export interface Picture {
   count: number;
   view: Span;
@@ -15,17 +15,17 @@ export interface Picture {
   line?: number[];
   /** Pixels kept free above the plot, for labels. */
   headroom?: number;
-  /** Paint below and above the line. */
+  /** These paint below and above the line. */
   under?: (painter: Painter) => void;
   over?: (painter: Painter) => void;
-  /** Given this, dragging marks a span. */
+  /** If this is set, dragging selects a span. */
   onView?: (wanted: Span) => void;
 }
 
-/** A shorter drag is a click by an unsteady hand. */
+/** A shorter drag counts as a click. */
 export const LEAST_DRAG = 5;
 
-/** The options ask for the picture whenever they draw, so one uPlot serves as it changes. */
+/** The options call `picture` for each drawing, so one uPlot can show a changing picture. */
 export function plotOptions(picture: () => Picture): Omit<uPlot.Options, "width" | "height"> {
   const range = ({ min, max }: Span): uPlot.Range.MinMax => [min, max];
   const xTicks = (plot: uPlot) => picture().xTicks(picture().view, plot.width);

@@ -1,4 +1,4 @@
-// The base of every chart: uPlot kept in step with size and theme, a tooltip, clicks and the wheel.
+// Every chart builds on this: it resizes and themes uPlot, and handles tooltips, clicks and zoom.
 
 import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -11,9 +11,9 @@ import { LEAST_DRAG, type Picture, plotOptions } from "./plot-options";
 import { itemsIn, lengthOf, scaled, shifted } from "./view";
 
 interface PlotProps extends Picture {
-  /** Says what the chart shows to those who cannot see it. */
+  /** Describes the chart for screen readers. */
   label: string;
-  /** Which of the items under the pointer it means, when they are too dense to aim at. */
+  /** Chooses one of the items under the pointer, when they are too dense to aim at. */
   pick: (first: number, last: number) => number;
   tooltip: (item: number) => ComponentChild;
   onSelect?: (item: number) => void;
@@ -126,7 +126,7 @@ function followPointer(
   );
 }
 
-/** Ctrl or a pinch zooms, and sideways pans. The plain wheel is left to scroll the page. */
+/** Ctrl or a pinch zooms, and a sideways wheel pans. The plain wheel still scrolls the page. */
 function moveView(event: WheelEvent, { view, onView }: Picture, pivot: number, width: number) {
   const turn = onView && takeSidewaysTurn(event);
   if (!turn) return;

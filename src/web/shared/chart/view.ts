@@ -1,4 +1,4 @@
-// The part of a chart's x axis that is in view. Item i takes the room from i - 0.5 to i + 0.5.
+// A view is the visible part of a chart's x axis. Item i reaches from i - 0.5 to i + 0.5.
 
 import { clamp } from "../numbers";
 import type { Span } from "./axis";
@@ -9,14 +9,14 @@ export const wholeView = (count: number): Span => ({ min: -0.5, max: count - 0.5
 
 export const lengthOf = ({ min, max }: Span): number => max - min;
 
-/** The nearest view to `wanted` that stays within the items and shows a few of them. */
+/** Returns the view nearest to `wanted` that stays within the items and shows a few of them. */
 export function fitted(wanted: Span, count: number): Span {
   const length = Math.min(count, Math.max(FEWEST_ITEMS, lengthOf(wanted)));
   const min = clamp((wanted.min + wanted.max - length) / 2, -0.5, count - 0.5 - length);
   return { min, max: min + length };
 }
 
-/** `factor` times as long, with `pivot` staying where it is. */
+/** Makes a span `factor` times as long, while `pivot` stays where it is. */
 export function scaled({ min, max }: Span, factor: number, pivot: number): Span {
   return { min: pivot + (min - pivot) * factor, max: pivot + (max - pivot) * factor };
 }
@@ -29,7 +29,7 @@ export function contains({ min, max }: Span, at: number): boolean {
   return at >= min && at <= max;
 }
 
-/** The first and last item that reach into `span`. */
+/** Returns the first and last item that reach into `span`. */
 export function itemsIn({ min, max }: Span, count: number): [first: number, last: number] {
   return [clamp(Math.round(min), 0, count - 1), clamp(Math.ceil(max - 0.5), 0, count - 1)];
 }

@@ -1,28 +1,28 @@
-// What a table shows of its items, and the order that a column gives them.
+// Columns define what a table shows of its items, and how it sorts them.
 
 import type { ComponentChild } from "preact";
 import { positions } from "../numbers";
 
-/** Null is "has none", which sorts last in either direction. */
+/** Null means that there is no value. It sorts last in either direction. */
 export type SortKey = string | number | null;
 export type Direction = "ascending" | "descending";
 
 export interface Heading {
   title: string;
   hint?: string;
-  /** In pixels; the least, if the column `grows`. */
+  /** The width in pixels, or the minimum width if the column `grows`. */
   width: number;
   grows?: boolean;
   numeric?: boolean;
-  /** Of the first click. By default numbers descend and text ascends. */
+  /** The direction after the first click. By default numbers descend and text ascends. */
   firstDirection?: Direction;
 }
 
 export interface Column<Item> extends Heading {
   key: (item: Item, position: number) => SortKey;
-  /** By default the key. */
+  /** By default the cell shows the key. */
   cell?: (item: Item, position: number) => ComponentChild;
-  /** Text that, unless empty, takes the place of this cell and all after it. */
+  /** If this text is not empty, it replaces this cell and all cells after it. */
   remark?: (item: Item) => string;
 }
 
@@ -45,7 +45,7 @@ export function nextSort(
   return { column, direction: first === "ascending" ? "descending" : "ascending" };
 }
 
-/** The items' positions in sorted order; ties stay as they were. */
+/** Returns the items' positions in sorted order. Equal items keep their order. */
 export function sortedPositions<Item>(
   items: Item[],
   columns: Column<Item>[],

@@ -1,4 +1,4 @@
-// The frame of a long table, wherever its rows come from.
+// The grid is the frame of a long table, whether its rows are local or come from the server.
 
 import type { ComponentChildren } from "preact";
 import type { Heading, Sort } from "./columns";
@@ -15,7 +15,7 @@ interface GridProps {
   children: ComponentChildren;
   /** The cells of a row that stays below the others. */
   foot?: ComponentChildren;
-  /** Shown in place of rows. */
+  /** This is shown in place of rows. */
   notice: ComponentChildren;
   isBusy?: boolean;
 }

@@ -1,16 +1,16 @@
-// A table that sorts and holds only the rows in view, so its cost does not grow with its length.
+// This sortable table renders only the rows in view, so its cost does not grow with its length.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type Column, nextSort, type Sort, sortedPositions } from "./columns";
 import { Grid, GridCell, GridRow, titleIfCut } from "./grid";
 import { type RowWindow, useRowWindow } from "./use-row-window";
 
-/** `items`, `columns`, `keep` and `sort` must keep their identity, or all is sorted anew. */
+/** `items`, `columns`, `keep` and `sort` must keep their identity, or the rows are sorted again. */
 interface TableProps<Item> {
   label: string;
   items: Item[];
   columns: Column<Item>[];
-  /** Whether the item at a position is shown. By default all are. */
+  /** Says whether the item at a position is shown. By default all are. */
   keep?: (position: number) => boolean;
   initialSort?: Sort;
   /** With `onSort`, the owner keeps the order. */
@@ -19,9 +19,9 @@ interface TableProps<Item> {
   /** A position in `items`. */
   selected?: number | null;
   onSelect?: (position: number) => void;
-  /** Scroll to a selection that was made elsewhere. */
+  /** If set, the table scrolls to a selection that was made elsewhere. */
   followsSelection?: boolean;
-  /** Shown in place of rows. */
+  /** This is shown in place of rows. */
   empty: string;
 }
 
@@ -110,7 +110,7 @@ function Line<Item>(props: LineProps<Item>) {
   );
 }
 
-/** A number over a bar that fills `share` of its cell. */
+/** Shows a number over a bar that fills `share` of its cell. */
 export function BarCell(props: { text: string; share: number; series: 1 | 2 }) {
   return (
     <span class="bar-cell" data-series={props.series} style={{ "--share": props.share }}>

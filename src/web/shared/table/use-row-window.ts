@@ -1,4 +1,4 @@
-// Which rows of a long table are in view.
+// Works out which rows of a long table are in view.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clamp } from "../numbers";
@@ -7,7 +7,7 @@ import { useSize } from "../use-size";
 export const ROW_HEIGHT = 20;
 export const HEAD_HEIGHT = 26;
 
-/** Browsers cap an element's height, Firefox at 17 million pixels. Past this, scrolling is geared. */
+/** Browsers limit an element's height, Firefox to 17 million pixels. Longer tables are scaled. */
 const MAX_SCROLL = 8_000_000;
 
 /** Rows are placed from an anchor that seldom moves, since moving a row restyles all its cells. */
@@ -34,7 +34,7 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
     setScrollTop(scroller.current?.scrollTop ?? 0);
     setPanned(Boolean(scroller.current?.scrollLeft));
   }
-  // When the rows become fewer, the browser scrolls back, but says so only a frame later.
+  // When rows are removed, the browser scrolls back, but reports that only a frame later.
   useLayoutEffect(onScroll, [rowCount]);
 
   function scrollTo(rowOffset: number): void {
@@ -42,7 +42,7 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
     onScroll();
   }
 
-  /** Scrolls as little as it takes to a row nearby, and centres one that is far away. */
+  /** Scrolls as little as possible to a nearby row, and centres a row that is far away. */
   function reveal(line: number): void {
     const top = line * ROW_HEIGHT;
     const nearest = clamp(offset, top + ROW_HEIGHT - room, top);
@@ -50,7 +50,7 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
     scrollTo(Math.abs(nearest - offset) > room ? top - room / 2 : nearest);
   }
 
-  /** The row that a key moves to from `line`, or from the top if that is out of view. */
+  /** Returns the row that a key moves to from `line`, or from the top if `line` is out of view. */
   function lineAfterKey(key: string, line: number): number | undefined {
     const move = lineMove(key, Math.max(1, Math.floor(room / ROW_HEIGHT)));
     if (move === undefined || rowCount === 0) return undefined;
@@ -65,7 +65,7 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
     onScroll,
     scrollTo,
     reveal,
-    /** Whether it is scrolled sideways. */
+    /** True if the table is scrolled sideways. */
     panned,
     width,
     height,

@@ -1,7 +1,7 @@
 import type { AnswerOf, RequestOf, Route } from "./routes";
 import type { TableRequest } from "./tables";
 
-/** The server or a proxy said no, and why. Any other failure is one of the connection. */
+/** The server or a proxy answered with an error. Any other failure is a connection failure. */
 export class Refusal extends Error {
   constructor(
     readonly status: number,
@@ -11,14 +11,14 @@ export class Refusal extends Error {
   }
 }
 
-/** Tests of the state pass their own. */
+/** Tests of the state pass their own client. */
 export interface Client {
   ask<Name extends Route>(
     route: Name,
     request: RequestOf<Name>,
     signal?: AbortSignal,
   ): Promise<AnswerOf<Name>>;
-  /** The whole table, with moments since 1970 and durations in ns. */
+  /** Returns the whole table, with timestamps since 1970 and durations in ns. */
   csv(request: Pick<TableRequest, "source" | "sort"> & { hide_python?: boolean }): Promise<Blob>;
 }
 
@@ -30,7 +30,7 @@ export function clientFor(token: string): Client {
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(request),
       signal: signal ?? null,
-      // A page that is being closed still stops its query.
+      // This lets a page that is being closed still cancel its query.
       keepalive: route === "cancel",
     });
     if (response.ok) return response;

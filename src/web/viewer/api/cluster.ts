@@ -1,4 +1,4 @@
-// Summary and Communication. A step is named as the profiler did; "" is one without a name.
+// These types serve Summary and Communication. Steps have the profiler's names, or "" for none.
 
 import type { CardId, RawNs } from "./profile";
 import type { Span } from "./timeline";
@@ -7,17 +7,17 @@ export interface Cluster {
   cluster: number;
   origin: "imported" | "derived";
   ranks: number[];
-  /** By the places in `ranks`; null for a rank whose own profile is not in the store. */
+  /** One for each of `ranks`. It is null for a rank whose own profile is not in the store. */
   cards: (CardId | null)[];
-  /** Ranks of each pipeline stage. */
+  /** The ranks of each pipeline stage. */
   stages: number[][];
-  /** In order, with the figures that profile-import prints: means over the ranks. */
+  /** The steps in order, with the means over the ranks that profile-import prints. */
   steps: StepMeans[];
   /** The sum of the steps' `longest_ns`. */
   duration_ns: number;
-  /** Of the store's files. */
+  /** The size of the store's files. */
   data_bytes: number;
-  /** Slow ranks by falling delay, then links by rising share of their peers' speed, then stages. */
+  /** Slow ranks come first, by delay. Links follow by speed relative to peers, then stages. */
   findings: Finding[];
 }
 
@@ -50,15 +50,15 @@ export type Finding = { steps: string[]; judged_steps: number } & (
 );
 
 export interface Groups {
-  /** Those with calls or links. */
+  /** The steps that have calls or links. */
   steps: string[];
   groups: Group[];
 }
 
 export interface Group {
-  /** Its hash. */
+  /** The group's hash. */
   group: string;
-  /** From the metadata, such as "group_name_7" and "dp"; else "". */
+  /** These come from the metadata, such as "group_name_7" and "dp". They are "" if unknown. */
   id: string;
   name: string;
   ranks: number[];
@@ -67,7 +67,7 @@ export interface Group {
   links: number;
 }
 
-/** Without `group` all groups, and without `step` all steps. */
+/** Selects traffic. Without `group` it means all groups, and without `step` all steps. */
 export interface Traffic {
   cluster: number;
   group?: string;
@@ -75,15 +75,15 @@ export interface Traffic {
 }
 
 export interface MatrixRequest extends Traffic {
-  /** By default "Total Op Info". */
+  /** The default is "Total Op Info". */
   name?: string;
 }
 
-/** One item of each list for each link, summed over the steps and groups that were asked for. */
+/** From `source` on, each list has one item per link, summed over the chosen steps and groups. */
 export interface Matrix {
-  /** What `name` may be for this traffic. */
+  /** The values that the request's `name` may have for this traffic. */
   names: string[];
-  /** Ascending. */
+  /** The ranks in ascending order. */
   ranks: number[];
   transports: string[];
   source: number[];
@@ -100,14 +100,14 @@ export interface CallRowsRequest extends Traffic, Partial<Span> {
   /** The rows in view; at most 512. */
   ranks: number[];
   width: number;
-  /** Moves each rank so that this call ends at one moment on all. */
+  /** Shifts each rank so that this call ends at the same time on all ranks. */
   align_on?: { step: string; name: string };
   /** Asks for `call_span`. */
   call?: { step: string; name: string };
 }
 
 export interface CallRows {
-  /** Of the calls of all ranks of the group, from 0 on. Null if none has a start time. */
+  /** The time range of all the group's calls, from 0. Null if none has a start time. */
   extent: Span | null;
   /** From the earliest start of the request's `call` to its latest end, over all ranks. */
   call_span: Span | null;
@@ -119,16 +119,16 @@ export interface CallRows {
 export interface CallRow {
   rank: number;
   card: CardId | null;
-  /** The moment since 1970 that is 0 on this row. */
+  /** The timestamp since 1970 that is 0 on this row. */
   origin_ns: RawNs;
-  /** Fours of start, duration, an index into `calls`, and a count that is above 1 for a run. */
+  /** Four numbers per call: start, duration, an index into `calls`, and how many were merged. */
   calls: number[];
 }
 
 export interface SlowestCards {
   /** False for a group with point-to-point or alltoallv traffic, where ranks differ by design. */
   is_judged: boolean;
-  /** Up to three whose time in the group is 10% or more under the longest: the others wait. */
+  /** Up to three ranks whose time in the group is at least 10% below the longest. */
   cards: SlowCard[];
 }
 
@@ -136,9 +136,9 @@ export interface SlowCard {
   rank: number;
   card: CardId | null;
   elapsed_ns: number;
-  /** The longest total of the group, less its own. */
+  /** The longest total of the group minus this rank's total. */
   late_ns: number;
-  /** Its three worst. */
+  /** Its three worst calls. */
   calls: {
     name: string;
     step: string;

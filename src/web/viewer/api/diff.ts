@@ -1,4 +1,4 @@
-// What `profile-diff --json` prints; docs/profile.md defines the figures.
+// These types describe what `profile-diff --json` prints. docs/profile.md defines the figures.
 
 export interface Change {
   before: number | null;
@@ -8,18 +8,18 @@ export interface Change {
 }
 
 export interface Diff {
-  /** Of `step_ns`, or without steps of `kernel_ns`. */
+  /** The change of `step_ns`, or of `kernel_ns` if there are no steps. */
   slower_percent: number | null;
   /** The mean over all steps of each side. */
   step_ns: Change;
-  /** For one step of one card, on average. */
+  /** The mean for one step of one rank. */
   kernel_ns: Change;
   peak_allocated_bytes: Change;
   peak_reserved_bytes: Change;
   steps: StepChange[];
   /** These count in `step_ns`, but are not in `steps`. */
   unpaired_steps: number;
-  /** By falling change of time. Empty unless both sides have kernels and types. */
+  /** The largest change of time comes first. Empty unless both sides have kernels and types. */
   operators: OperatorChange[];
   warnings: { code: string; path: string | null; message: string }[];
 }
@@ -28,7 +28,7 @@ export interface StepChange {
   /** The step's name on each side. */
   before: string | null;
   after: string | null;
-  /** Of the card that took longest. The others are means over the cards. */
+  /** The time of the slowest rank. The other times are means over the ranks. */
   step_ns: Change;
   computing_ns: Change;
   exposed_ns: Change;
@@ -36,7 +36,7 @@ export interface StepChange {
   preparing_ns: Change;
 }
 
-/** For one step of one card, on average. A type that one side lacks is 0 there. */
+/** The figures are means for one step of one rank. A type that one side lacks is 0 there. */
 export interface OperatorChange {
   type: string;
   time_ns: Change;

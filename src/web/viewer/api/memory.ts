@@ -6,16 +6,16 @@ export type MemoryGrouping = "overall" | "stream" | "component" | "static";
 
 export interface MemoryRequest extends Partial<Span> {
   card: CardId;
-  /** By default the first of the card's groupings. */
+  /** The default is the first of the rank's groupings. */
   by?: MemoryGrouping;
   width: number;
 }
 
 export interface MemoryCurves {
-  /** Those that the card has data for. */
+  /** The groupings that the rank has data for. */
   groupings: MemoryGrouping[];
   by: MemoryGrouping;
-  /** Of all records of this grouping. Null if there are none. */
+  /** The time range of all records of this grouping. Null if there are none. */
   extent: Span | null;
   curves: MemoryCurve[];
 }
@@ -24,12 +24,12 @@ export interface MemoryCurve {
   /** "PTA+GE", "GE" and so on; "APP" is the whole process. For "static", the graph's id. */
   component: string;
   stream: string | null;
-  /** Null unless the card has several. */
+  /** Null unless the rank has several devices. */
   device: number | null;
   measure: "allocated" | "reserved" | "active";
-  /** Over all time. */
+  /** The peak over the whole capture. */
   peak_bytes: number;
   peak_ns: number;
-  /** As a counter's: fours of a moment, and the least, greatest and last bytes within its pixel. */
+  /** Four numbers per pixel: a time, and the least, greatest and last number of bytes. */
   samples: number[];
 }

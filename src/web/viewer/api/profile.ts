@@ -1,31 +1,29 @@
-// What the server says of the whole store and of each card.
-//
-// A number whose name ends in _ns and that is a moment counts from its card's `origin_ns`, so it
-// is exact in a double. Moments since 1970 are `RawNs`.
+// These types describe the whole store and each rank. A point in time whose name ends in _ns counts
+// from its rank's `origin_ns`, so it is exact in a double. Timestamps since 1970 are `RawNs`.
 
-/** A whole number in decimal, which may exceed 2^53. Compute with BigInt. */
+/** This is a decimal integer that may exceed 2^53, so compute with BigInt. */
 export type RawNs = string;
 export type CardId = number;
 
 export type TabName = "summary" | "timeline" | "operator" | "memory" | "communication" | "sql";
 
 export interface Profile {
-  /** Of the folder or file that the user named. */
+  /** The name of the folder or file that the user gave. */
   name: string;
   version: string;
-  /** That of `Status` at the time. */
+  /** The `Status.revision` at the time of the answer. */
   revision: number;
-  /** Those with data, or with unparsed cards that may have some. */
+  /** The tabs that have data, or may have some once all ranks are parsed. */
   tabs: TabName[];
-  /** The earliest origin of all cards; null while none has a timeline. Parsing can lower it. */
+  /** The earliest origin of all ranks, or null while none has a timeline. Parsing can lower it. */
   origin_ns: RawNs | null;
-  /** By rank, capture and path. */
+  /** These are sorted by rank, capture and path. */
   cards: Card[];
   clusters: { cluster: number; label: string; ranks: number }[];
   problems: Problem[];
-  /** False for a store that cannot be written to: markers then last until the server stops. */
+  /** False for a read-only store. Markers then last only until the server stops. */
   saves_markers: boolean;
-  /** The name of what `--baseline` gave. */
+  /** The name of the profile given with `--baseline`. */
   baseline: string | null;
 }
 
@@ -36,14 +34,14 @@ export interface Card {
   capture: number;
   kind: "pytorch" | "mindspore" | "msprof" | "msmonitor" | "file";
   source: "text" | "db";
-  /** Where its data came from. */
+  /** The folder or file that its data came from. */
   path: string;
   host: { name: string; uid: string } | null;
-  /** The first is its number on its host. May be empty. */
+  /** The first device id is the rank's number on its host. The list may be empty. */
   devices: number[];
-  /** If not, it has no timeline, kernels or memory yet. */
+  /** An unparsed rank has no timeline, kernels or memory yet. */
   is_parsed: boolean;
-  /** Null without a timeline. That begins at the origin. */
+  /** Null if the rank has no timeline. A timeline begins at its origin. */
   timeline: CardTimeline | null;
   kernels: number;
   memory: { peak_allocated_bytes: number | null; peak_reserved_bytes: number | null } | null;
@@ -53,7 +51,7 @@ export interface CardTimeline {
   origin_ns: RawNs;
   last_ns: number;
   slices: number;
-  /** How many of each type. */
+  /** The number of flows of each type. */
   flows: Record<string, number>;
 }
 
@@ -62,12 +60,12 @@ export interface Problem {
   code: string;
   path: string | null;
   message: string;
-  /** Whether data was lost. */
+  /** True if data was lost. */
   is_loss: boolean;
 }
 
 export interface Status {
-  /** Changes when the cards do: ask for the profile again, and forget the cards' outlines. */
+  /** When this changes, ask for the profile again and discard the ranks' outlines. */
   revision: number;
   /** Cards that wait to be parsed (0) or are being parsed (up to 1). */
   parsing: { card: CardId; done: number }[];
@@ -80,8 +78,8 @@ export interface Marker {
   name: string;
   /** "#rrggbb" */
   colour: string;
-  /** By the clock of the cards that it was set among, whatever offsets the user gave them. */
+  /** This uses the clock of the ranks that it was set among, and ignores the user's offsets. */
   start_ns: RawNs;
-  /** Null for a point. */
+  /** Null for a point marker. */
   end_ns: RawNs | null;
 }

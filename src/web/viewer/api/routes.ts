@@ -1,4 +1,4 @@
-// What each route under api/v1/ takes and gives.
+// Lists the request and the answer of each route under api/v1/.
 
 import type * as C from "./cluster";
 import type { Diff } from "./diff";
@@ -9,7 +9,7 @@ import type * as T from "./timeline";
 
 type Nothing = Record<string, never>;
 
-/** Lays lanes out without their Python calls. Depths are then those of that layout, both ways. */
+/** `hide_python` lays lanes out without Python calls. Depths in requests and answers follow it. */
 interface Layout {
   hide_python?: boolean;
 }
@@ -17,12 +17,12 @@ interface Layout {
 export interface Routes {
   profile: [Nothing, Profile];
   status: [Nothing, Status];
-  /** Queues those that are unparsed. */
+  /** Queues the given ranks that are not parsed yet. */
   parse: [{ cards: CardId[] }, Status];
 
-  /** Each of these gives all markers, in time order. */
+  /** Each marker route returns all markers, in time order. */
   markers: [Nothing, Marker[]];
-  /** Without `marker` it adds one, which gets the highest number. */
+  /** Without `marker` it adds a new one, which gets the highest number. */
   "markers/save": [Omit<Marker, "marker"> & { marker?: number }, Marker[]];
   "markers/delete": [{ markers: number[] }, Marker[]];
 
@@ -31,27 +31,27 @@ export interface Routes {
   flows: [T.FlowsRequest & Layout, T.Flows];
   overview: [{ card: CardId; width: number }, T.Overview];
   slice: [T.SliceRef & Layout, T.SliceDetail];
-  /** The slice of a row at a moment, or else the nearest within reach. For clicks on runs. */
+  /** Finds a row's slice at a time, or the nearest within reach. It resolves merged slices. */
   "slice/pick": [
     { card: CardId; lane: number; depth: number; ts_ns: number; reach_ns: number } & Layout,
     T.Slice | null,
   ];
-  /** The next or the previous slice of its row. */
+  /** Finds the next or the previous slice of the same row. */
   "slice/step": [T.SliceRef & { step: 1 | -1 } & Layout, T.Slice | null];
-  /** The slice that a place stands for, if there is one. */
+  /** Finds the slice that a place stands for, if there is one. */
   "slice/locate": [T.Place & Layout, T.Slice | null];
-  /** The same call of the same operator on each other card that has it. */
+  /** Finds the same call of the same operator on each other rank that has it. */
   "slice/counterparts": [T.SliceRef & Layout, T.Slice[]];
-  /** How many hits each card has, in the order given. */
+  /** Counts the hits of each rank, in the order given. */
   search: [{ cards: CardId[]; search: T.Search } & Layout, number[]];
-  /** For the parsed cards that share a collective with another. */
+  /** Estimates the clocks of the parsed ranks that share a collective with another. */
   clocks: [Nothing, T.ClockEstimate[]];
 
   table: [TableRequest & Layout, TablePage];
   cancel: [{ job: string }, null];
-  /** Which of these a card has. */
+  /** Lists the stored tables that a rank has. */
   tables: [{ card: CardId }, StoredTable[]];
-  /** The tables and columns that SQL sees. */
+  /** Lists the tables and columns that SQL sees. */
   schema: [Nothing, { name: string; columns: string[] }[]];
 
   memory: [MemoryRequest, MemoryCurves];
@@ -61,8 +61,8 @@ export interface Routes {
   "cluster/rows": [C.CallRowsRequest, C.CallRows];
   "cluster/slowest": [C.Traffic & { group: string }, C.SlowestCards];
   /**
-   * From the baseline to this profile. With `card` and `against`, from the card `against` of this
-   * profile to `card`, which needs no baseline.
+   * Compares this profile with the baseline. With `card` and `against`, it compares the rank `card`
+   * with the rank `against`, which needs no baseline.
    */
   diff: [{ card?: CardId; against?: CardId }, Diff];
 }

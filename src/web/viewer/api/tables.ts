@@ -4,7 +4,7 @@ import type { Traffic } from "./cluster";
 import type { CardId } from "./profile";
 import type { Place, Scope, Search, Span } from "./timeline";
 
-/** With a span, only what touches it. */
+/** With a span, only the rows that touch the span are included. */
 type OfCard = { card: CardId } & Partial<Span>;
 
 export type OperatorGrouping =
@@ -19,13 +19,13 @@ export type StoredTable =
   | "suggestion"
   | "task_time";
 
-/** Each with its columns, and a star if its rows have places. */
+/** Each comment lists the source's columns. A star means that its rows have places. */
 export type TableSource =
   /** name, total_ns, self_ns, average_ns, max_ns, min_ns, count; with totals */
   | { kind: "slice_totals"; scopes: Scope[] }
   /** (*) name, start_ns, dur_ns, entry, process, thread: a lane's events, or a name's occurrences */
   | { kind: "slices"; scopes: Scope[]; name?: string }
-  /** (*) As "slices". Unsorted, row n is the card's hit n. */
+  /** (*) This has the columns of "slices". Without sorting, row n is the rank's hit n. */
   | { kind: "hits"; card: CardId; search: Search }
   /** device, part ("computing", "exposed", "free", "end_to_end"), total_ns, share */
   | ({ kind: "overall" } & OfCard)
@@ -53,17 +53,17 @@ export type TableSource =
   /** (*) name, start_ns, idle_ns, launch_ns, advice ("late": the device waited; "compile": JIT) */
   | ({ kind: "dispatch" } & OfCard)
   /**
-   * Of name, type, core and input_shapes those that the grouping has, then count, total_ns, share,
-   * average_ns, max_ns, min_ns. `top` keeps those with the most time.
+   * Those of name, type, core and input_shapes that the grouping has, then count, total_ns, share,
+   * average_ns, max_ns, min_ns. `top` keeps the groups with the most time.
    */
   | { kind: "operators"; card: CardId; by: OperatorGrouping; top?: number }
-  /** The columns of docs/profile-store.md. `Routes["tables"]` says which ones a card has. */
+  /** docs/profile-store.md lists the columns. The route "tables" says which tables a rank has. */
   | { kind: "stored"; card: CardId; table: StoredTable }
-  /** (*) The store's table allocation: those that are alive within the span. `name` is any part. */
+  /** (*) The table allocation, with the rows alive within the span. `name` matches any part. */
   | ({ kind: "allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfCard)
-  /** The store's table static_allocation; the span is of nodes. */
+  /** The table static_allocation. The span counts nodes. */
   | ({ kind: "static_allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfCard)
-  /** (*) component, device, peak_bytes, ts_ns, of ("pool", "module"): the most that each reserved */
+  /** (*) component, device, peak_bytes, ts_ns, of ("pool", "module"): peaks of reserved memory */
   | { kind: "memory_peaks"; card: CardId }
   /**
    * rank, stage, total_ns, and its parts preparing_ns, pure_computing_ns, overlapped_ns, exposed_ns
@@ -94,41 +94,41 @@ export type ColumnKind =
   | "text"
   /** A quantity of things. */
   | "count"
-  /** A number that names something, as a rank does. */
+  /** A number that identifies something, such as a rank. */
   | "id"
   | "real"
-  /** From 0 to 1. */
+  /** A number from 0 to 1. */
   | "share"
   | "duration"
-  /** From the origin of the row's card, or without a timeline from its first record. */
+  /** A time from the origin of the row's rank, or from its first record if it has no timeline. */
   | "moment"
   | "bytes"
   | "card"
-  /** Whatever SQL gave. */
+  /** Any value from an SQL query. */
   | "any";
 
-/** An integer that exceeds 2^53 comes as its digits. */
+/** An integer that exceeds 2^53 is sent as a string of digits. */
 export type Cell = string | number | null;
 
 export interface TableRequest {
   source: TableSource;
-  /** By a column's index. Nulls come last. */
+  /** `column` is an index. Nulls come last. */
   sort?: { column: number; descending: boolean };
   offset?: number;
-  /** 100 by default, and at most 20,000. */
+  /** The default is 100, and the maximum is 20,000. */
   limit?: number;
-  /** A name of the page's choosing, by which `cancel` stops the request. */
+  /** Any name that the page chooses. The route "cancel" stops the request by this name. */
   job?: string;
 }
 
 export interface TablePage {
   columns: { name: string; kind: ColumnKind }[];
-  /** Of the whole table. */
+  /** The number of rows in the whole table. */
   count: number;
-  /** Whether a query had more rows than are kept. */
+  /** True if a query had more rows than the server keeps. */
   is_cut: boolean;
   rows: Cell[][];
-  /** By the places in `rows`. */
+  /** One for each of `rows`. */
   places: (Place | null)[];
   totals: Cell[] | null;
 }

@@ -1,4 +1,4 @@
-// The lanes of a card, and pictures of them. The server knows nothing of offsets.
+// These types describe the lanes of a rank, and their pictures. The server knows no offsets.
 
 import type { CardId, RawNs } from "./profile";
 
@@ -9,21 +9,21 @@ export interface Span {
 
 export interface Outline {
   card: CardId;
-  /** In the order to show them. Empty without a timeline. */
+  /** The processes in display order. Empty if the rank has no timeline. */
   processes: Process[];
   has_python_stacks: boolean;
 }
 
 export interface Process {
-  /** Unique in its card. */
+  /** It is unique within its rank. */
   pid: string;
   name: string;
   /** "CPU", "NPU" or "". */
   label: string;
-  /** Of an NPU process; from the pid in text traces. Null for the host's processes. */
+  /** The device id of an NPU process, or null on the host. Text traces have it in the pid. */
   device: number | null;
   role: "python" | "cann" | "hardware" | "communication" | "overlap" | null;
-  /** In order; a group's planes follow it. */
+  /** The lanes in display order. A group's planes follow the group. */
   lanes: Lane[];
   counters: Counter[];
 }
@@ -31,20 +31,20 @@ export interface Process {
 export interface Lane {
   lane: number;
   name: string;
-  /** Its rows. 0 if it has nothing but hidden Python calls. */
+  /** The number of rows. It is 0 if the lane has only hidden Python calls. */
   depths: number;
   slices: number;
   first_ns: number;
   last_ns: number;
-  /** For a `Group` lane. */
+  /** Null except for a `Group` lane. */
   group: LaneGroup | null;
 }
 
 export interface LaneGroup {
   name: string;
-  /** Equal on all cards of one group, even where older traces name groups by a mere index. */
+  /** It is equal on all ranks of one group, even where older traces give groups only an index. */
   key: string;
-  /** The listed cards of its members, with this one. Empty if the members are unknown. */
+  /** The members that the store has, including this rank. Empty if the members are unknown. */
   cards: CardId[];
 }
 
@@ -55,7 +55,7 @@ export interface Counter {
   max: number;
 }
 
-/** No two slices of a card share the three. */
+/** No two slices of a rank have the same lane, depth and start. */
 export interface SliceRef {
   card: CardId;
   lane: number;
@@ -74,57 +74,58 @@ export interface Search {
   whole_word: boolean;
 }
 
-/** Some lanes of a card over a time. Without `lanes` all of them, and without a span all time. */
+/** Selects lanes of a rank over a time range. By default it means all lanes and all time. */
 export interface Scope extends Partial<Span> {
   card: CardId;
   lanes?: number[];
 }
 
-/** Each is drawn over `width` pixels from `from_ns` to `to_ns`, which need not be whole. */
+/** Each row is drawn over `width` pixels from `from_ns` to `to_ns`, which may be fractional. */
 export type RowRequest = { card: CardId } & Span &
   (
     | { kind: "slices"; lane: number; depth: number }
     /** All depths of a collapsed lane. */
     | { kind: "thumbnail"; lane: number }
-    /** Where any of the lanes, or of the card's, has a slice. */
+    /** The times at which any of `lanes`, or by default any lane of the rank, has a slice. */
     | { kind: "preview"; lanes?: number[] }
     | { kind: "counter"; series: number }
   );
 
 export interface ViewportRequest {
-  /** At most 16,384. */
+  /** The maximum is 16,384. */
   width: number;
-  /** At most 2,000. */
+  /** The maximum is 2,000 rows. */
   rows: RowRequest[];
   search?: Search;
 }
 
 /**
- * Fours of: the start less the end of the one before (for the first, less 0), the duration, an
- * index into `names`, and a count. A count above 1 is a run of slices too narrow to tell apart,
- * named after its longest. Times are exact for a count of 1. There are about `width` at most.
+ * Each slice has four numbers: the gap since the previous end (for the first, since 0), the
+ * duration, an index into `names`, and a count. A count above 1 means that narrow slices were
+ * merged and named after the longest. Times are exact for a count of 1. There are at most about
+ * `width`.
  */
 export type PackedSlices = number[];
 
 export interface RowPicture {
-  /** Of "slices". */
+  /** A "slices" row has this. */
   slices?: PackedSlices;
-  /** Of "thumbnail": up to six bands from the top down, each standing for one or more depths. */
+  /** A "thumbnail" has up to six bands from the top down. Each stands for one or more depths. */
   bands?: PackedSlices[];
-  /** Of "preview": pairs of start and end. */
+  /** A "preview" has pairs of start and end. */
   spans?: number[];
   /**
-   * Of "counter": fours of a moment, and the least, greatest and last value within its pixel. A
-   * value holds until the next moment. The samples just outside the span are included.
+   * A "counter" has four numbers per pixel: a time, and the least, greatest and last value. A value
+   * lasts until the next time. The samples just outside the span are included.
    */
   samples?: number[];
-  /** With a search, and not for counters: pairs of start and end, also of hits within runs. */
+  /** A search adds pairs of start and end, also for hits in merged slices. Counters have none. */
   hits?: number[];
 }
 
 export interface Viewport {
   names: string[];
-  /** As they were asked for. */
+  /** The rows are in the order of the request. */
   rows: RowPicture[];
 }
 
@@ -134,11 +135,11 @@ export interface FlowsRequest {
   cards: ({ card: CardId } & Span)[];
 }
 
-/** Sixes of lane, depth and moment of the start, and of the end. Thinned to what pixels can show. */
+/** Each flow has lane, depth and time of its start, then of its end. Dense flows are thinned. */
 export type Flows = { card: CardId; type: string; ends: number[] }[];
 
 export interface FlowEnd extends Slice {
-  /** Where on the slice the arrow is. */
+  /** The time at which the arrow touches the slice. */
   ts_ns: number;
 }
 
@@ -146,7 +147,7 @@ export interface SliceFlow {
   type: string;
   from: FlowEnd;
   to: FlowEnd;
-  /** It ends on the first operator of the batch, and not on the slice that was asked for. */
+  /** The flow ends on the first operator of the batch, and not on the requested slice. */
   is_of_batch: boolean;
 }
 
@@ -159,11 +160,11 @@ export interface SliceDetail {
   thread: string;
   /** Names and values as text, since numbers may exceed 2^53. Call stacks have line ends. */
   args: [string, string][];
-  /** For a kernel. Shapes, types and formats have `;` between tensors. */
+  /** Null except for a kernel. Shapes, types and formats have `;` between tensors. */
   kernel: KernelFacts | null;
-  /** The first 1,000. */
+  /** At most the first 1,000 flows. */
   flows: SliceFlow[];
-  /** For a communication operator that a cluster has. */
+  /** Null except for a communication operator that a cluster has. */
   collective: Collective | null;
 }
 
@@ -177,7 +178,7 @@ export interface KernelFacts {
   output_shapes: string | null;
   output_types: string | null;
   output_formats: string | null;
-  /** Such as those of the AI Core. */
+  /** Further columns, such as the metrics of the AI Core. */
   metrics: [string, string][];
 }
 
@@ -189,31 +190,31 @@ export interface Collective {
   rank: number;
 }
 
-/** A moment, and whatever else is known of a slice there. */
+/** A place is a time, and whatever else is known about the slice there. */
 export interface Place {
   card: CardId;
-  /** Since 1970, so that it holds for a card that is not parsed yet. */
+  /** This counts from 1970, so that it also works for a rank that is not parsed yet. */
   raw_ns: RawNs;
   dur_ns?: number;
   lane?: number;
-  /** In the stored lane, whatever `hide_python` says, unless the answer was asked for with that. */
+  /** The depth in the stored lane, unless the request that gave this place had `hide_python`. */
   depth?: number;
   name?: string;
 }
 
 export interface Overview {
-  /** The first 1,000. */
+  /** At most the first 1,000 steps. */
   steps: { name: string; start_ns: number; dur_ns: number }[];
-  /** Shares from 0 to 1 of `width` equal parts of the card's time. */
+  /** The rank's time is cut into `width` equal parts, and these give each one's busy share. */
   computing: number[];
   communication: number[];
 }
 
 export interface ClockEstimate {
   card: CardId;
-  /** The first card of those that shared collectives connect it with; perhaps itself. */
+  /** The first of the ranks that shared collectives connect it with, which may be itself. */
   reference: CardId;
-  /** How far its clock is ahead of the reference's: its offset is the reference's plus this. */
+  /** How far its clock is ahead of the reference's. Its offset is the reference's plus this. */
   lead_ns: RawNs;
   collectives: number;
 }

@@ -6,12 +6,12 @@ import { UnparsedCard } from "../shell/unparsed-card";
 interface Props {
   session: Session;
   card: CardId;
-  /** Stays in reach while the card has nothing to show. */
+  /** The picker stays visible while the rank has nothing to show. */
   picker: ComponentChildren;
   children: ComponentChildren;
 }
 
-/** Its children, once the card is parsed. */
+/** Shows its children once the rank is parsed. */
 export function CardPane({ session, card, picker, children }: Props) {
   if (session.card(card)?.is_parsed) return <>{children}</>;
   return (

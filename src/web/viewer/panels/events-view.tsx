@@ -3,7 +3,7 @@ import { EVENTS } from "../strings/panels";
 import { PanelTable } from "./panel-table";
 import type { Panels } from "./panels";
 
-/** The slices of the lane that the user picked on the timeline. */
+/** Lists the slices of the lane that the user picked on the timeline. */
 export function EventsView({ panels }: { panels: Panels }) {
   const lanes = panels.timeline.eventLanes;
   if (!lanes) return <p class="empty">{EVENTS.noLane}</p>;

@@ -1,4 +1,4 @@
-// The blocks that Slice Detail is made of.
+// Slice Detail is built from these blocks.
 
 import type { ComponentChildren } from "preact";
 import { Fact } from "../../shared/controls";
@@ -12,7 +12,7 @@ export function Block({ title, children }: { title: string; children: ComponentC
   );
 }
 
-/** Terms and their values, without those that have none. */
+/** Shows terms with their values, and leaves out those without a value. */
 export function Facts({ facts }: { facts: [string, ComponentChildren][] }) {
   return (
     <dl class="detail-facts">

@@ -1,4 +1,4 @@
-// One of the profiler's own tables. A row jumps to its moment, or else opens its long texts.
+// Shows one of the profiler's own tables. A row jumps to its time, or else opens its long texts.
 
 import type { ComponentProps } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";

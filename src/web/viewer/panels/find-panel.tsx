@@ -8,7 +8,7 @@ import { CardPane } from "./card-pane";
 import { PanelTable } from "./panel-table";
 import type { Panels } from "./panels";
 
-/** The hits of one card: that of the current hit, until the user picks another. */
+/** Lists the hits of one rank. That is the current hit's rank, until the user picks another. */
 export function FindPanel({ panels, finder }: { panels: Panels; finder: Finder }) {
   useWatched(finder);
   const { session, timeline } = panels;

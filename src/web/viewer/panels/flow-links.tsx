@@ -10,7 +10,7 @@ interface Props {
   onShow: (slice: Slice) => void;
 }
 
-/** The other end of each of a slice's flows. */
+/** Links to the other end of each of a slice's flows. */
 export function FlowLinks({ detail, onShow }: Props) {
   function itemOf(flow: SliceFlow, at: number) {
     const isOutgoing = isSameSlice(flow.from, detail.slice);

@@ -1,4 +1,4 @@
-// The timeline above, and below it the panels, which can be resized and folded.
+// The dock has the timeline above, and below it the panels, which can be resized and folded.
 
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";

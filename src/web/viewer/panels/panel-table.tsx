@@ -6,7 +6,7 @@ interface Props extends Omit<RemoteTableProps, "session"> {
   panels: Panels;
 }
 
-/** A table that agrees with the timeline on its slices, their drawn times and the selection. */
+/** This table uses the timeline's layout, offsets and selection. */
 export function PanelTable({ panels: { session, timeline }, ...table }: Props) {
   function isSelected(place: Place | null): boolean {
     if (!place || timeline.selection?.kind !== "slice") return false;

@@ -1,4 +1,4 @@
-// Which bottom panel is open, and what the panels keep while the user looks elsewhere.
+// Tracks which bottom panel is open, and the state that panels keep while they are closed.
 
 import { Observable } from "../../shared/observable";
 import type { Span } from "../api/timeline";
@@ -11,14 +11,14 @@ export type PanelName = (typeof PANEL_NAMES)[number];
 
 export type Area = Extract<Selection, { kind: "area" }>;
 
-/** Where the user last pressed a key or a button. Null until then. */
+/** Says where the user last pressed a key or a button. It is null before the first press. */
 export type InputPlace = "panel" | "search" | "elsewhere" | null;
 
-/** Unlike the timeline, it does not change with each frame of a pan. */
+/** Unlike the timeline, this state does not change with each frame of a pan. */
 export class Panels extends Observable {
-  /** Stays when a slice is selected, so that its list can be gone through row by row. */
+  /** The area stays when a slice is selected, so the user can go through its list row by row. */
   area: Area | null = null;
-  /** Of the window's height below the top bar. */
+  /** The panel's share of the window's height below the top bar. */
   share = 0.3;
   lastInput: InputPlace = null;
   private seen: unknown[] = [];
@@ -43,7 +43,7 @@ export class Panels extends Observable {
     return this.session.setting("folded") !== null;
   }
 
-  /** The drawn time to which System View is limited. */
+  /** Returns the drawn time to which System View is limited. */
   get range(): Span | null {
     return spanSetting(this.session, "panel_range");
   }
@@ -76,7 +76,7 @@ export class Panels extends Observable {
     this.selection = selection;
     this.eventLanes = eventLanes;
     if (selection === null || selection.kind === "area") this.area = selection;
-    // What is restored from the address leaves the panel as the address has it.
+    // A selection that is restored from the address does not change the panel.
     if (this.lastInput !== null) {
       if (isOtherLanes && eventLanes) this.show("events");
       else if (isOtherSelection && selection) this.turnTo(selection);
@@ -84,7 +84,7 @@ export class Panels extends Observable {
     this.changed();
   }
 
-  /** A table stays open while the user selects through it. */
+  /** A table stays open while the user selects its rows. */
   private turnTo(selection: Selection): void {
     if (this.lastInput === "panel" || (this.lastInput === "search" && this.shown === "find"))
       return;
@@ -93,7 +93,7 @@ export class Panels extends Observable {
   }
 }
 
-/** A slice is given again with its details, and an area whenever its lanes or offsets change. */
+/** A slice is set again when its details arrive, and an area when its lanes or offsets change. */
 function isUpdate(old: Selection | null, now: Selection | null): boolean {
   if (old?.kind === "area" && now?.kind === "area") return old.span === now.span;
   return old?.kind === "slice" && now?.kind === "slice" && now.detail !== null;

@@ -1,4 +1,4 @@
-// All that is known of the selected slice, or the extent of a marker or an area.
+// Shows the details of the selected slice, or the extent of a marker or an area.
 
 import type { ComponentChildren } from "preact";
 import { Chip, Clipped } from "../../shared/controls";
@@ -98,7 +98,7 @@ function factsOfSpan({ from_ns, to_ns }: Span): [string, ComponentChildren][] {
   ];
 }
 
-/** Rounded for the eye, and then to the nanosecond. */
+/** Shows a rounded duration, and then the exact nanoseconds. */
 function exactly(ns: number): ComponentChildren {
   return (
     <>

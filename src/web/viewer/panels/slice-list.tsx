@@ -1,4 +1,4 @@
-// The slices of an area by name, and beside them the occurrences of the name that is chosen.
+// Lists the slices of an area by name, and beside them the occurrences of the chosen name.
 
 import { useState } from "preact/hooks";
 import { Clipped } from "../../shared/controls";

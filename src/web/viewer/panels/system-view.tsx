@@ -1,4 +1,4 @@
-// Statistics, advice and the profiler's own tables, for one card.
+// System View shows statistics, advice and the profiler's own tables for one rank.
 
 import { Chip, Clipped } from "../../shared/controls";
 import type { CardId } from "../api/profile";
@@ -19,7 +19,7 @@ import { VIEWS, type ViewGroup, type ViewName } from "./system-views";
 const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
 const GROUPS = Object.keys(SYSTEM.groups) as ViewGroup[];
 
-/** The one that the user picked, or else the one that they are looking at. */
+/** Returns the rank that the user picked, or else the one that they are looking at. */
 function cardOf({ session, timeline }: Panels): CardId | undefined {
   const picked = namedCard(session, "panel_card")?.card;
   return picked ?? timeline.currentCard ?? session.profile.cards[0]?.card;
@@ -31,7 +31,7 @@ export function SystemView({ panels }: { panels: Panels }) {
   const stored = useStoredTables(session, card);
   const name = choiceSetting(session, "panel_view", VIEW_NAMES) ?? "overall";
   if (card === undefined) return null;
-  // That msprof has nothing to suggest is worth saying too.
+  // The suggestions of msprof are listed even if empty, because that is worth knowing too.
   const files = session.card(card)?.kind === "msprof" ? [...stored, "suggestion" as const] : stored;
 
   const picker = (
@@ -115,7 +115,7 @@ function ViewList({ shown, files, onShow }: ListProps) {
   );
 }
 
-/** The range is taken once, or the table would change whenever one of its rows moves the view. */
+/** The range is copied once. Otherwise the table would change whenever a row moves the view. */
 function RangeTools({ panels }: { panels: Panels }) {
   const { range, timeline } = panels;
   const { selection } = timeline;

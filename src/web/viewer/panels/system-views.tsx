@@ -1,4 +1,4 @@
-// The tables of System View: where each is listed, what it asks for, and how it is shown.
+// Defines the tables of System View: where each is listed, what it asks for and how it looks.
 
 import { formatShare } from "../../shared/format";
 import { BarCell } from "../../shared/table/table";
@@ -15,9 +15,9 @@ export type ViewGroup = keyof typeof SYSTEM.groups;
 export interface View {
   group: ViewGroup;
   source: (of: { card: CardId } & Partial<Span>) => TableSource;
-  /** For a file of the profiler's, which is listed if the card has it and is shown whole. */
+  /** Set for one of the profiler's files, which is listed if the rank has it and is shown whole. */
   table?: StoredTable;
-  /** Of the process whose offset its times follow. */
+  /** The table's times follow the offset of the process with this role. */
   role?: Process["role"];
   initialSort?: Order;
   columns?: Overrides;
@@ -44,7 +44,7 @@ const file = (table: StoredTable, more: Partial<View> = {}): View => ({
 
 const partName = wordsFor(SYSTEM.parts);
 
-/** In the order of the list. */
+/** The views are listed in this order. */
 export const VIEWS: Record<ViewName, View> = {
   overall: {
     group: "stats",

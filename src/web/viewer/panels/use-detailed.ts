@@ -3,7 +3,7 @@ import type { Selection } from "../timeline/link";
 
 const PATIENCE_MS = 200;
 
-/** The selection, or for a moment the last one while its details are on their way: no flicker. */
+/** Keeps the last selection briefly while the new one's details load, so that nothing flickers. */
 export function useDetailed(selection: Selection | null): Selection | null {
   const shown = useRef(selection);
   const [overdue, setOverdue] = useState<Selection | null>(null);

@@ -2,7 +2,7 @@ import { showInAddressBar } from "../../shared/address-bar";
 import { rationed } from "../../shared/rationed";
 import type { Session } from "./session";
 
-/** Keeps the address bar and the session in step, both ways. */
+/** Keeps the address bar and the session in sync, in both directions. */
 export function followAddressBar(session: Session): void {
   let written = location.hash;
   let writtenTab = session.tab;
@@ -10,13 +10,13 @@ export function followAddressBar(session: Session): void {
   function write(): void {
     const isUsersOwn = location.hash !== written;
     if (isUsersOwn) return;
-    // Back then leads to the tab that a link was followed from.
+    // The Back button then returns to the tab that a link was followed from.
     showInAddressBar(session.address.hash, session.tab !== writtenTab);
     writtenTab = session.tab;
     written = location.hash;
   }
 
   session.address.subscribe(rationed(write));
-  // Starting afresh makes a pasted link show just what it would in a new window.
+  // Reloading makes a pasted link show exactly what it would in a new window.
   addEventListener("hashchange", () => location.reload());
 }

@@ -1,9 +1,9 @@
 import { Observable } from "../../shared/observable";
 
-/** Null takes a key out. */
+/** Null removes a key. */
 export type Settings = Record<string, string | null>;
 
-/** The user's choices, as the part of the address after "#" holds them. */
+/** Holds the user's choices, which are stored in the part of the address after "#". */
 export class Address extends Observable {
   private readonly settings: URLSearchParams;
 
@@ -20,7 +20,7 @@ export class Address extends Observable {
     return this.settings.get(key);
   }
 
-  /** Whether that changed anything. */
+  /** Returns whether anything changed. */
   set(settings: Settings): boolean {
     const changes = Object.entries(settings).filter(([key, value]) => this.get(key) !== value);
     for (const [key, value] of changes) {

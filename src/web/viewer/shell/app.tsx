@@ -1,4 +1,4 @@
-// The top bar, over the tab that is chosen.
+// The app shows the top bar above the chosen tab.
 
 import { useRef } from "preact/hooks";
 import { useWatched } from "../../shared/hooks";
@@ -26,7 +26,7 @@ interface Props {
 export function App(props: Props) {
   const { session, finder } = props;
   useWatched(session);
-  // Hidden rather than removed, so that a draft and its result outlast a look at the timeline.
+  // The SQL tab is hidden rather than removed, so its draft and result survive a change of tab.
   const hasSql = useRef(false);
   hasSql.current ||= session.tab === "sql";
   return (

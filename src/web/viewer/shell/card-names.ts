@@ -1,7 +1,7 @@
 import type { Card } from "../api/profile";
 import { SHELL } from "../strings/shell";
 
-/** "card 3", "card 3, capture 1", or without a rank the end of its path. */
+/** Gives "rank 3" or "rank 3, capture 1", or the end of the path if the rank is unknown. */
 export function cardName({ rank, capture, path }: Card): string {
   return rank === null ? pathEnd(path) : SHELL.card(rank, capture);
 }

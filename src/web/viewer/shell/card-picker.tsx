@@ -1,4 +1,4 @@
-// Chooses one card: first its host, if the cards know theirs, and then a rank of that host.
+// Chooses one rank: first its host, if hosts are known, and then a rank of that host.
 
 import { useState } from "preact/hooks";
 import { Select } from "../../shared/choices";
@@ -11,7 +11,7 @@ interface Props {
   session: Session;
   card: CardId;
   onChoose: (card: CardId) => void;
-  /** Which cards are offered. By default all. */
+  /** Says which ranks are offered. By default all are. */
   filter?: (card: Card) => boolean;
 }
 

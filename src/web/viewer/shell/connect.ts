@@ -1,4 +1,4 @@
-// Reaching the server, and staying in touch with it.
+// These functions connect to the server and keep polling it.
 
 import type { Client } from "../api/client";
 import type { Profile } from "../api/profile";
@@ -24,7 +24,7 @@ export async function firstProfile(
   }
 }
 
-/** Never ends. It looks up often, so that progress shows as soon as parsing begins. */
+/** Never ends. It wakes often, so that progress shows as soon as parsing begins. */
 export async function keepPolling(session: Session): Promise<void> {
   for (;;) {
     await session.poll();

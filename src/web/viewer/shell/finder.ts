@@ -1,4 +1,4 @@
-// The search for slices by name. Hits are numbered through the shown cards, card after card.
+// Searches for slices by name. Hits are numbered across the shown ranks, rank after rank.
 
 import { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
@@ -11,24 +11,24 @@ export interface Hits {
   byCard: { card: CardId; count: number }[];
 }
 
-/** A card, and a place among that card's hits. */
+/** Names a rank, and an index among that rank's hits. */
 interface Hit {
   card: CardId;
   offset: number;
 }
 
-/** Typing is not followed letter by letter, as each search reads every card. */
+/** A search waits this long after a key press, because each search reads every rank. */
 const TYPING_MS = 150;
 
 export class Finder extends Observable {
-  /** What the box holds. The search follows it after a pause. */
+  /** The content of the box. The search follows it after a pause. */
   typed: Search;
-  /** Null while there is no search, or its count has not come. */
+  /** Null while there is no search, or its count has not arrived. */
   hits: Hits | null = null;
-  /** Why the server refused. */
+  /** The server's error message. */
   problem: string | null = null;
   private search: Search | null = null;
-  /** Not by its number, which changes as other cards are parsed or filtered. */
+  /** The hit is not kept by its number, which changes as other ranks are parsed or filtered. */
   private shown: Hit | null = null;
   private seeking = 0;
   private counted = { what: "", where: "" };
@@ -50,7 +50,7 @@ export class Finder extends Observable {
     timeline.subscribe(() => this.recount());
   }
 
-  /** Of the hit that was shown last, from 0. */
+  /** Returns the index of the hit that was shown last. */
   get position(): number | null {
     let before = 0;
     for (const { card, count } of this.hits?.byCard ?? []) {
@@ -60,12 +60,12 @@ export class Finder extends Observable {
     return null;
   }
 
-  /** The hit shown last, or else the first. */
+  /** Returns the hit that was shown last, or else the first. */
   get current(): Hit | undefined {
     return this.locate(this.position ?? 0);
   }
 
-  /** Whether it waits for the count or for a hit. */
+  /** Returns whether it waits for the count or for a hit. */
   get isBusy(): boolean {
     return this.seeking > 0 || (this.search !== null && !this.hits && this.problem === null);
   }
@@ -78,7 +78,7 @@ export class Finder extends Observable {
     this.changed();
   }
 
-  /** Past either end it goes on from the other. */
+  /** Wraps around at both ends. */
   async step(step: 1 | -1): Promise<void> {
     this.apply();
     await this.counting;
@@ -135,7 +135,7 @@ export class Finder extends Observable {
     });
   }
 
-  /** The old count of the same search stays until the new one is there. */
+  /** The old count of the same search stays until the new one arrives. */
   private recount(): void {
     const { search, session, timeline } = this;
     const what = JSON.stringify([search, timeline.hidesPython]);

@@ -1,6 +1,6 @@
 import { Sign, type SignProps } from "./sign";
 
-/** Strokes within a box of 12 by 12. */
+/** The icons are strokes within a box of 12 by 12. */
 const PATHS = {
   chevron: "M4.5 2.5 8 6 4.5 9.5",
   up: "M3 7.5 6 4.5 9 7.5",

@@ -1,5 +1,5 @@
 const CONTROL = /Mac|iPad/.test(navigator.platform) ? "Cmd" : "Ctrl";
 
-/** The keys in a text, as this keyboard has them. */
+/** Replaces the key names in a text with those on this keyboard. */
 export const keyName = (text: string): string =>
   text.replace("Ctrl", CONTROL).replace("Escape", "Esc");

@@ -1,4 +1,4 @@
-// What the import could not read, or had to leave out.
+// Lists what the import could not read, or had to leave out.
 
 import { Badge, Name } from "../../shared/controls";
 import { Popover } from "../../shared/popover";

@@ -22,7 +22,7 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === "Enter") void finder.step(event.shiftKey ? -1 : 1);
     if (event.key !== "Escape") return;
-    // The browser would empty the box, and with it the highlights that the user wants to look at.
+    // The browser would empty the box, and so remove the highlights that the user wants to see.
     event.preventDefault();
     box.current?.blur();
   }
@@ -72,7 +72,7 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
   );
 }
 
-/** The number of the current hit, which can be typed over, and how many there are. */
+/** Shows the number of the current hit, which the user can edit, and the total. */
 function HitCount({ session, finder }: { session: Session; finder: Finder }) {
   const { hits, position, problem } = finder;
   const [draft, setDraft] = useState<string | null>(null);

@@ -1,4 +1,4 @@
-// What all tabs share: the profile, the connection, the address, and ways from one tab to another.
+// The session holds what all tabs share: the profile, the connection, the address and links.
 
 import { Observable } from "../../shared/observable";
 import { type Client, Refusal } from "../api/client";
@@ -10,11 +10,11 @@ export type Connection = "open" | "lost" | "refused";
 
 export interface WantedPlace {
   place: Place;
-  /** For a collective: its lane is pinned on every card of its group, to show who waits. */
+  /** If set, the collective's lane is pinned on every rank of its group, to show who waits. */
   withPeers: boolean;
 }
 
-/** A tunnel that has gone quiet fails no request: only the wait tells. */
+/** A stalled tunnel makes no request fail, so only a timeout can detect it. */
 const PATIENCE_MS = 10_000;
 
 export const connectionAfter = (error: unknown): Connection =>
@@ -23,12 +23,12 @@ export const connectionAfter = (error: unknown): Connection =>
 export class Session extends Observable {
   status: Status;
   connection: Connection = "open";
-  /** Counts up when the cards change or a lost request is due again: whatever was loaded is stale. */
+  /** Loaded answers expire when this increases: after ranks change, or a request is lost. */
   epoch = 0;
   /** What another tab asked to see. The tab that shows it sets it back to null. */
   wantedPlace: WantedPlace | null = null;
   wantedCollective: Collective | null = null;
-  /** Setting it directly draws nothing anew, which suits what changes with each frame. */
+  /** Setting it directly renders nothing again, which suits values that change with each frame. */
   readonly address: Address;
   private cards = new Map<CardId, Card>();
   private hasLostRequest = false;
@@ -50,7 +50,7 @@ export class Session extends Observable {
     return this.cards.get(id);
   }
 
-  /** The epoch of what concerns one card: once that is parsed, the parsing of others leaves it. */
+  /** Returns the epoch of one rank's data. Other ranks do not affect it once it is parsed. */
   epochOf(card: CardId | undefined): string {
     const isParsed = card !== undefined && this.card(card)?.is_parsed;
     return isParsed ? `retry ${this.retries}` : `epoch ${this.epoch}`;
@@ -61,7 +61,7 @@ export class Session extends Observable {
     return tabs.find((tab) => tab === this.address.get("tab")) ?? tabs[0] ?? "sql";
   }
 
-  /** A part of the address. Each tab has keys of its own. */
+  /** Returns a value from the address. Each tab has its own keys. */
   setting(key: string): string | null {
     return this.address.get(key);
   }
@@ -70,7 +70,7 @@ export class Session extends Observable {
     if (this.address.set(settings)) this.changed();
   }
 
-  /** Opens the timeline there, after parsing the card if need be. */
+  /** Opens the timeline at the place, and parses the rank first if necessary. */
   showPlace(place: Place, { withPeers = false } = {}): void {
     this.wantedPlace = { place, withPeers };
     this.address.set({ tab: "timeline" });
@@ -92,8 +92,8 @@ export class Session extends Observable {
   }
 
   /**
-   * Takes a request's failure, and gives the server's reason for it. Without one the request was
-   * lost, and the next poll that gets through starts an epoch, in which it is made again.
+   * Returns the server's message for a failed request. Returns null if the request was lost: the
+   * next successful poll then starts a new epoch, in which the request is repeated.
    */
   noteFailure(error: unknown): string | null {
     if (error instanceof Refusal && connectionAfter(error) !== "refused") return error.message;
@@ -101,7 +101,7 @@ export class Session extends Observable {
     return null;
   }
 
-  /** One after another, so that no status is replaced by an older one. */
+  /** Requests run one after another, so that no status is replaced by an older one. */
   private follow(ask: () => Promise<Status>): Promise<void> {
     this.following = this.following.then(async () => {
       const overdue = setTimeout(() => this.setConnection("lost"), PATIENCE_MS);

@@ -22,7 +22,7 @@ export function namedCard(session: Session, key: string): Card | undefined {
   return session.card(numberSetting(session, key) ?? Number.NaN);
 }
 
-/** Unless the address names one, the first card that `hasData`, or else the first that may have. */
+/** Returns the rank in the address, or else the first that `hasData`, or else one that may have. */
 export function chosenCard(session: Session, key: string, hasData: (card: Card) => boolean) {
   const { cards } = session.profile;
   const named = namedCard(session, key);
@@ -38,7 +38,7 @@ export function spanText(span: Span | null): string | null {
   return span && `${Math.floor(span.from_ns)}_${Math.ceil(span.to_ns)}`;
 }
 
-/** An object of texts and nulls, such as the cells that name a row. */
+/** Reads an object of texts and nulls, such as the cells that identify a row. */
 export function recordSetting(session: Session, key: string): Record<string, string | null> | null {
   try {
     const record = JSON.parse(session.setting(key) ?? "");

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 
 export interface SignProps {
-  /** Says in words what the sign stands for, and names its key. */
+  /** Says in words what the symbol means, and names its key. */
   label: string;
   class?: string;
   pressed?: boolean;
@@ -10,7 +10,7 @@ export interface SignProps {
   children: ComponentChildren;
 }
 
-/** A small button that shows a sign in place of words. */
+/** Shows a small button with a symbol in place of words. */
 export function Sign({ label, pressed, disabled, onClick, children, ...rest }: SignProps) {
   return (
     <button

@@ -1,4 +1,4 @@
-// Round moments for every time axis.
+// Chooses round times for the ticks of every time axis.
 
 import { roundStep, type Tick } from "../../shared/chart/axis";
 import { formatCount } from "../../shared/format";
@@ -9,10 +9,10 @@ import { lengthOf } from "./spans";
 const LETTER_PIXELS = 7;
 const GAP_PIXELS = 44;
 
-/** At most, in CSS pixels. */
+/** Returns an upper bound in CSS pixels. */
 export const widthOfLabel = (label: string): number => label.length * LETTER_PIXELS;
 
-/** As many as their labels have room for. */
+/** Returns as many ticks as have room for their labels. */
 export function ticksOf(view: Span, width: number): Tick[] {
   const stepFor = (pixels: number) => roundStep(Math.max(1, (lengthOf(view) * pixels) / width));
   const farthest = Math.max(-view.from_ns, view.to_ns);
@@ -24,7 +24,7 @@ export function ticksOf(view: Span, width: number): Tick[] {
     .map((at) => ({ at, label: formatTick(at, step) }));
 }
 
-/** With the digits that tell neighbours apart: "3 s", "94.5 ms", "94.500 02 ms". */
+/** Shows only the digits in which neighbouring ticks differ: "3 s", "94.5 ms", "94.500 02 ms". */
 function formatTick(time: number, step: number): string {
   if (step >= 1e9) return `${formatCount(Math.round(time / 1e9) || 0)} s`;
   const whole = Math.abs(Math.round(time));

@@ -1,4 +1,4 @@
-// Times and sizes as every tab writes them.
+// Every tab formats times and sizes with these functions.
 
 import { formatCount } from "../../shared/format";
 
@@ -8,14 +8,14 @@ function scaled(value: number, step: number, units: string[]): string {
   return `${value.toFixed(unit === 0 ? 0 : Math.abs(value) < 100 ? 2 : 1)} ${units[unit]}`;
 }
 
-/** With the digits that the command line prints: "812 ns", "4.31 µs", "129.9 ms". */
+/** Uses the same digits as the command line: "812 ns", "4.31 µs", "129.9 ms". */
 export const formatDuration = (ns: number): string => scaled(ns, 1000, ["ns", "µs", "ms", "s"]);
 
 export const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 export const formatBytes = (bytes: number): string => scaled(bytes, 1024, BYTE_UNITS);
 
-/** To the nanosecond: "1,204.007 350 ms". */
+/** Formats a time to the nanosecond: "1,204.007 350 ms". */
 export function formatMoment(ns: number): string {
   const whole = Math.abs(Math.round(ns));
   const fraction = String(whole % 1e6).padStart(6, "0");

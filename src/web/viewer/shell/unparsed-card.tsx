@@ -3,7 +3,7 @@ import { CARDS } from "../strings/shell";
 import { cardName } from "./card-names";
 import type { Session } from "./session";
 
-/** Stands in for whatever a card will show once it is parsed. */
+/** This placeholder is shown until a rank is parsed. */
 export function UnparsedCard({ session, card }: { session: Session; card: CardId }) {
   const known = session.card(card);
   const name = known ? cardName(known) : "";

@@ -5,11 +5,11 @@ import type { StoredTable } from "../api/tables";
 import type { Session } from "./session";
 
 export interface Answer<Value> {
-  /** The last one stays until the next is there, so that nothing flickers. */
+  /** The last value stays until the next arrives, so that nothing flickers. */
   value: Value | undefined;
-  /** Why the server refused. */
+  /** The server's error message. */
   problem: string | undefined;
-  /** Whether `value` is still that of an earlier request. */
+  /** True if `value` still belongs to an earlier request. */
   isStale: boolean;
 }
 
@@ -24,7 +24,7 @@ export function useAnswer<Name extends Route>(
   return useAsked(session, [route, request, session.epochOf(card)], ask);
 }
 
-/** The same for what takes several requests. It asks whenever `about` changes as JSON. */
+/** Does the same for several requests. It asks again whenever `about` changes as JSON. */
 export function useAsked<Value>(
   session: Session,
   about: unknown,
@@ -48,7 +48,7 @@ export function useAsked<Value>(
   return { value: got.value, problem: got.problem, isStale: got.key !== key };
 }
 
-/** Which of the profiler's own tables a card has. None while it is not parsed. */
+/** Lists the profiler's own tables that a rank has. An unparsed rank has none. */
 export function useStoredTables(session: Session, card: CardId | undefined): StoredTable[] {
   const isParsed = card !== undefined && session.card(card)?.is_parsed;
   return useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];

@@ -24,7 +24,7 @@ export const TABLE = {
     UNITS[kind] ? `${title} (${UNITS[kind]})` : title,
 };
 
-/** By the server's names. Any other column keeps the name that its file gave it. */
+/** The keys are the server's column names. Any other column keeps the name from its file. */
 export const COLUMN_TITLES: Record<string, string> = {
   name: "Name",
   type: "Type",

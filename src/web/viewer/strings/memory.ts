@@ -2,7 +2,7 @@ import type { MemoryCurve, MemoryGrouping } from "../api/memory";
 
 const MEASURES = { allocated: "allocated", reserved: "reserved", active: "active" };
 
-/** A lone pool is all that the operators use, and needs no name of its own. */
+/** A single pool holds all the operators' memory, so it needs no name of its own. */
 function ownerOf({ component, stream }: MemoryCurve, by: MemoryGrouping, pools: number): string {
   if (by === "static") return `Graph ${component}`;
   if (component === "APP") return "Process";

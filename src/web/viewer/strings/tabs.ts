@@ -1,4 +1,4 @@
-// Words that several of the Memory, Operator, Summary and Communication tabs share.
+// Several of the Memory, Operator, Summary and Communication tabs share these words.
 
 import { formatCount } from "../../shared/format";
 

@@ -1,4 +1,4 @@
-// How the cells of each kind are written.
+// Formats the cells of each kind of column.
 
 import { formatCount, formatNumber, formatShare } from "../../shared/format";
 import type { Cell, ColumnKind, TablePage } from "../api/tables";
@@ -7,7 +7,7 @@ import type { Session } from "../shell/session";
 import { formatBytes, formatDuration, formatMoment } from "../shell/units";
 import { COLUMN_TITLES, TABLE } from "../strings/columns";
 
-/** A row's cells by the names of their columns. */
+/** Holds a row's cells by the names of their columns. */
 export type Row = Record<string, Cell>;
 
 export function titleOf(column: string): string {
@@ -39,7 +39,7 @@ export function formatCell(session: Session, kind: ColumnKind, cell: Cell): stri
   }
 }
 
-/** What SQL gave is judged by its values, among which the largest integers come as digits. */
+/** An SQL column is judged by its values. The largest integers arrive as strings of digits. */
 export function isNumeric(kind: ColumnKind, cells: Cell[]): boolean {
   if (kind !== "any") return kind !== "text" && kind !== "card";
   const values = cells.filter((cell) => cell !== null);
@@ -51,7 +51,7 @@ export function rowByName(page: TablePage, cells: Cell[]): Row {
   return Object.fromEntries(page.columns.map(({ name }, index) => [name, cells[index] ?? null]));
 }
 
-/** None while the page has not come. */
+/** Returns no rows until the page has arrived. */
 export function rowsByName(page: TablePage | undefined): Row[] {
   return page?.rows.map((cells) => rowByName(page, cells)) ?? [];
 }

@@ -1,4 +1,4 @@
-// The columns that a remote table shows: their titles, and widths that fit its first rows.
+// Chooses the columns that a remote table shows, their titles, and widths that fit its first rows.
 
 import type { ComponentChild } from "preact";
 import { clamp } from "../../shared/numbers";
@@ -12,18 +12,18 @@ export interface ColumnOverride {
   hide?: boolean;
   title?: string;
   hint?: string;
-  /** In pixels. By default it fits the first rows. */
+  /** The width in pixels. By default it fits the first rows. */
   width?: number;
-  /** Other words for a cell; these are copied too. */
+  /** Replaces a cell's text, also on the clipboard. */
   text?: (cell: Cell, row: Row) => string;
-  /** Anything in place of the text. It is not used for the totals. */
+  /** Replaces a cell's content on the screen. It is not used for the totals. */
   cell?: (cell: Cell, row: Row) => ComponentChild;
 }
 
 export type Overrides = Record<string, ColumnOverride>;
 
 export interface ShownColumn extends Heading {
-  /** Among the server's columns. */
+  /** The index among the server's columns. */
   index: number;
   name: string;
   kind: ColumnKind;
@@ -35,7 +35,7 @@ const CELL_PADDING = 22;
 const SORT_ARROW = 10;
 const WIDEST = 340;
 const NARROWEST = 150;
-/** Room for values further down, which the first rows say nothing of. */
+/** These widths leave room for longer values below the first rows. */
 const LEAST_WIDTH: Partial<Record<ColumnKind, number>> = {
   duration: 84,
   moment: 132,
@@ -50,7 +50,7 @@ const ruler = once(() => {
   return context;
 });
 
-/** Digits are measured as the widest, since the table's are all of one width. */
+/** Digits are measured as the widest digit, because the table gives all digits one width. */
 function textWidth(text: string): number {
   return ruler()?.measureText(text.slice(0, MEASURED_LETTERS).replace(/\d/g, "0")).width ?? 0;
 }

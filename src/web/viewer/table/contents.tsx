@@ -1,4 +1,4 @@
-// What a remote table puts into its cells, on the screen and on the clipboard.
+// Decides what a remote table puts into its cells, on the screen and on the clipboard.
 
 import type { ComponentChild } from "preact";
 import { GridCell } from "../../shared/table/grid";
@@ -12,9 +12,9 @@ import type { Overrides, ShownColumn } from "./columns";
 
 export interface Presentation {
   session: Session;
-  /** By the columns' names. */
+  /** The keys are column names. */
   columns?: Overrides;
-  /** What to add to a row's moments before they are shown. */
+  /** Returns what to add to a row's times before they are shown. */
   shiftOf?: (place: Place | null) => number;
 }
 

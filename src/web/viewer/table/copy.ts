@@ -1,10 +1,10 @@
-// A table as text with tabs between its cells, which spreadsheets and documents paste as a table.
+// Writes a table as tab-separated text, which spreadsheets and documents paste as a table.
 
 import type { Cell } from "../api/tables";
 import { TABLE } from "../strings/columns";
 import type { ShownColumn } from "./columns";
 
-/** Numbers stay bare, with their unit in the heading, so that they can be summed. */
+/** Numbers have their unit only in the heading, so that they can be summed. */
 export function tabSeparated(columns: ShownColumn[], rows: Cell[][]): string {
   const headings = columns.map(({ title, kind }) => TABLE.withUnit(title, kind));
   return [headings, ...rows].map((cells) => `${cells.map(field).join("\t")}\n`).join("");

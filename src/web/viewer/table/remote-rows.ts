@@ -1,4 +1,4 @@
-// The rows of one table in one order, fetched a page at a time as they come into view.
+// Fetches the rows of one table in one order, a page at a time as they come into view.
 
 import { Observable } from "../../shared/observable";
 import type { Cell, TablePage, TableRequest, TableSource } from "../api/tables";
@@ -7,11 +7,11 @@ import type { Session } from "../shell/session";
 
 export type ColumnInfo = TablePage["columns"][number];
 
-/** By name, as the columns are unknown until the first answer. */
+/** The column is given by name, because the columns are unknown until the first answer. */
 export interface Order {
   column: string;
   descending: boolean;
-  /** Tells columns of one name apart, as SQL may give them. */
+  /** Tells apart columns with the same name, which SQL may return. */
   index?: number;
 }
 
@@ -23,7 +23,7 @@ export interface Query {
 
 const PAGE_ROWS = 200;
 const KEPT_PAGES = 30;
-/** The most that the server gives at once. */
+/** The server returns at most this many rows at once. */
 export const MOST_ROWS = 20_000;
 
 const pageOf = (line: number) => Math.floor(line / PAGE_ROWS);
@@ -34,17 +34,17 @@ export function indexOfOrder(columns: ColumnInfo[], order: Order | null): number
 }
 
 export class RemoteRows extends Observable {
-  /** The first answer, for what it says of the whole table. */
+  /** The first answer, which describes the whole table. */
   head: TablePage | null = null;
-  /** Why the server refused. */
+  /** The server's error message. */
   problem: string | null = null;
   isCancelled = false;
   private readonly pages = new Map<number, TablePage>();
   private wanted = [0];
-  /** Of the request that is under way. There is one at most, so fast scrolling queues nothing. */
+  /** The name of the running request. There is at most one, so fast scrolling queues nothing. */
   private job: string | null = null;
 
-  /** Knowing the `columns` saves the request that finds the one to sort by. */
+  /** If `columns` are known, no extra request is needed to find the sort column. */
   constructor(
     private readonly session: Session,
     readonly query: Query,
@@ -57,7 +57,7 @@ export class RemoteRows extends Observable {
     return this.head !== null || this.problem !== null || this.isCancelled;
   }
 
-  /** Undefined until it has come. */
+  /** Returns undefined until the row has arrived. */
   row(line: number): { cells: Cell[]; place: Place | null } | undefined {
     const page = this.pages.get(pageOf(line));
     const cells = page?.rows[line % PAGE_ROWS];
@@ -98,7 +98,7 @@ export class RemoteRows extends Observable {
   private async fetchWanted(): Promise<void> {
     const missing = this.wanted.find((page) => !this.pages.has(page));
     if (missing === undefined || this.job || this.problem !== null || this.isCancelled) return;
-    // Random, since other windows may use the same server.
+    // The name is random, because other windows may use the same server.
     const job = Math.random().toString(36).slice(2);
     this.job = job;
     try {

@@ -1,4 +1,4 @@
-// A table that the server sorts and pages. It fills a parent that is a flex box or has a height.
+// The server sorts and pages this table. It fills a parent that is a flex box or has a height.
 
 import type { ComponentChild, ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
@@ -19,32 +19,32 @@ import { shapeOf, useRemoteRows } from "./use-remote-rows";
 
 export type { Order, Row };
 
-/** None of these need keep its identity between renders. */
+/** None of these props has to keep its identity between renders. */
 export interface RemoteTableProps extends Presentation {
   source: TableSource;
   label: string;
-  /** Why there are no rows, and which option of the profiler would give some. */
+  /** Says why there are no rows, and which option of the profiler would give some. */
   empty: ComponentChildren;
   hidePython?: boolean;
   initialSort?: Order;
-  /** With `onSort`, the owner keeps the user's order. Null is `initialSort`. */
+  /** With `onSort`, the owner keeps the user's order. Null means `initialSort`. */
   sort?: Order | null;
   onSort?: (order: Order | null) => void;
-  /** On a click or Enter. By default a row that has a place shows it on the timeline. */
+  /** Called on a click or Enter. By default a row that has a place shows it on the timeline. */
   onRow?: (row: Row, place: Place | null) => void;
   /** By default the row that was last clicked is marked. */
   selected?: (row: Row, place: Place | null) => boolean;
-  /** A row to scroll to, by its place in the unsorted table. */
+  /** A row to scroll to, by its index in the unsorted table. */
   revealed?: number;
-  /** Of the CSV file, without its ending. By default the label. */
+  /** The CSV file's name without its extension. The default is the label. */
   exportName?: string;
-  /** For totals that are not those of the rows alone. */
+  /** A title for totals that count more than the listed rows. */
   totalsTitle?: string;
-  /** For the start of the line above the table. */
+  /** These go at the start of the bar above the table. */
   tools?: ComponentChildren;
 }
 
-/** The row that the keys move from. */
+/** The cursor is the row that the keys move from. */
 const NO_CURSOR = { line: -1, isOpened: false };
 
 export function RemoteTable(props: RemoteTableProps) {
@@ -56,7 +56,7 @@ export function RemoteTable(props: RemoteTableProps) {
   const view = useRowWindow(head?.count ?? 0, totals ? ROW_HEIGHT : 0);
   const [cursor, setCursor] = useState(NO_CURSOR);
 
-  // Not measured again for another order, or a heading would move from under the pointer.
+  // Columns are not measured again after sorting, or a heading would move under the pointer.
   const layout = JSON.stringify([shown.query.source, head?.columns, head?.count, props.columns]);
   const measured = useMemo(
     () => (head ? shownColumns(session, head, props.columns ?? {}) : []),
@@ -64,7 +64,7 @@ export function RemoteTable(props: RemoteTableProps) {
   );
   const columns = squeezed(measured, view.width);
 
-  // Rows that were merely fetched anew, as after parsing, keep their scroll position.
+  // Rows that were only fetched again, as after parsing, keep their scroll position.
   const isSameQuery = JSON.stringify(asked.query) === JSON.stringify(shown.query);
   useLayoutEffect(() => {
     view.scrollTo(0);

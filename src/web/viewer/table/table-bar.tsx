@@ -1,4 +1,4 @@
-// The line above a remote table: its owner's tools, how many rows it has, and ways to take it away.
+// The bar above a remote table has its owner's tools, the row count, Copy and Export.
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";

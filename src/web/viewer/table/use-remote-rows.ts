@@ -4,7 +4,7 @@ import type { TableSource } from "../api/tables";
 import type { Session } from "../shell/session";
 import { type Query, RemoteRows } from "./remote-rows";
 
-/** Equal for sources that have the same columns. */
+/** The result is equal for sources that have the same columns. */
 export function shapeOf(source: TableSource): string {
   const { kind, by, table, text, card, communication }: Record<string, unknown> = { ...source };
   const dependsOnFile = kind === "kernels" || kind === "stored";
@@ -19,8 +19,8 @@ function epochOf(session: Session, source: TableSource): string | null {
 }
 
 /**
- * `asked` answers the query. `shown` is that too once it has settled, and until then the last one
- * with the same columns, so that nothing flickers.
+ * `asked` holds the rows of the query. `shown` is the same once they have settled. Until then it is
+ * the last result with the same columns, so that nothing flickers.
  */
 export function useRemoteRows(session: Session, query: Query) {
   const settled = useRef<RemoteRows | null>(null);
@@ -32,7 +32,7 @@ export function useRemoteRows(session: Session, query: Query) {
   );
   useWatched(asked);
   useLayoutEffect(() => () => asked.cancel(), [asked]);
-  // The server would go on with a query that nobody waits for.
+  // Otherwise the server would continue a query that nobody waits for.
   useWindowEvent("pagehide", () => asked.isSettled || asked.cancel());
   if (asked.isSettled) settled.current = asked;
   return { asked, shown: asked.isSettled ? asked : (alike ?? asked) };

@@ -1,19 +1,17 @@
-// What the bottom panels and the search box need of the timeline.
-
 import type { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
 import type { Process, Scope, Search, Slice, SliceDetail, Span } from "../api/timeline";
 
 export type Selection =
-  /** `detail` is null until it has come. */
+  /** `detail` is null until it has arrived. */
   | { kind: "slice"; slice: Slice; detail: SliceDetail | null }
-  /** `span` is in drawn time, and each scope in that of its card. */
+  /** `span` is in drawn time, and each scope is in the time of its rank. */
   | { kind: "area"; span: Span; scopes: Scope[] }
-  /** In drawn time. A point has equal ends. */
+  /** `span` is in drawn time. A point has equal ends. */
   | { kind: "marker"; name: string; span: Span };
 
 export interface EventLanes {
-  /** Of the lane, process or card in the tree. */
+  /** The key of the lane, process or rank in the tree. */
   key: string;
   label: string;
   scope: Scope;

@@ -1,4 +1,4 @@
-// The Timeline tab above its bottom panel. Names and rulers are elements; the lanes are one canvas.
+// This is the Timeline tab above its bottom panel. All lanes are drawn on one canvas.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { useWatched } from "../../shared/hooks";

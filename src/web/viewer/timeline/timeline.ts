@@ -1,4 +1,4 @@
-// The timeline's state, without a DOM: its parts, and how a change of one reaches the others.
+// Holds the timeline's state without a DOM, and passes each part's changes on to the others.
 
 import { Observable } from "../../shared/observable";
 import type { CardId } from "../api/profile";
@@ -37,7 +37,7 @@ export class Timeline extends Observable implements TimelineLink {
   shownCards: CardId[] = [];
   search: Search | null = null;
   shiftRevision = 0;
-  /** Of the column of names, in CSS pixels. */
+  /** The width of the column of names, in CSS pixels. */
   nameWidth = 264;
   private epoch: number;
 
@@ -84,7 +84,7 @@ export class Timeline extends Observable implements TimelineLink {
     return this.server.hidesPython;
   }
 
-  /** Whether the picture is about to change. */
+  /** Returns whether the picture is about to change. */
   get isLoading(): boolean {
     return this.outlines.isBusy || this.pictures.isBusy || this.flows.isBusy;
   }
@@ -157,7 +157,7 @@ export class Timeline extends Observable implements TimelineLink {
     if (wanted) void showPlace(this, wanted);
   }
 
-  /** A card that was just parsed may start earlier than all others. What is in view stays. */
+  /** A newly parsed rank may start before all others. The view keeps showing the same data. */
   private adoptProfile(): void {
     const { profile } = this.session;
     const witness = this.tree.cards.find(({ facts }) => facts.timeline)?.card;

@@ -18,7 +18,7 @@ namespace ascendtool::server {
 namespace view = profile::view;
 using profile::Range;
 
-/// What lasts from one request to the next.
+/// Holds what is kept from one request to the next.
 struct ViewerState {
   struct HitsByCard {
     mutable view::Recent<view::Hits> cards{300};
@@ -43,7 +43,7 @@ struct ViewerState {
   view::Markers markers;
   std::atomic<int> marker_changes = 0;
   view::Parser parser;
-  Workers row_readers;  ///< not the job's, which parsing may keep busy
+  Workers row_readers;  ///< separate from the job's workers, which parsing may keep busy
   RunningQueries queries;
   view::Recent<HitsByCard> searches{2};
   view::Recent<view::KernelIndex> kernels{16};
@@ -51,23 +51,23 @@ struct ViewerState {
   view::Recent<profile::Cluster> summaries{2};
 };
 
-/// A card with its timeline. Requests and answers count its moments from its origin.
+/// Holds a rank with its timeline. Requests and answers count its times from `origin_ns`.
 struct OpenCard {
   const view::Card& card;
   std::shared_ptr<const view::Timeline> timeline;
   std::int64_t origin_ns = 0;
 };
 
-/// One request, and the store as it was when that came.
+/// Holds one request, and the listing of the store at the time when it arrived.
 struct Asking {
   ViewerState& state;
   std::shared_ptr<const view::Listing> listing;
   Field request;
-  std::function<bool()> is_unwanted;  ///< only for the thread of the request
+  std::function<bool()> is_unwanted;  ///< to be called only on the request's thread
 
   const view::Card& card(const Field& id) const { return listing->card(id.integer()); }
   std::vector<const view::Card*> cards(const Field& ids) const;
-  /// In the layout that the request asks for.
+  /// Opens the timeline with or without Python stacks, as the request says.
   OpenCard open(const view::Card& card) const;
   std::shared_ptr<const view::Hits> hits(const OpenCard& card, const Field& search) const;
 
@@ -81,23 +81,23 @@ struct Asking {
 };
 
 inline constexpr std::size_t kLongestList = 1 << 20;
-/// Of one picture.
+/// One picture has at most this many rows.
 inline constexpr std::size_t kMostRows = 2000;
 
-// What several routes have in their requests. `holder` is the object that has the members.
+// These functions read members that several routes share. `object` is the JSON object that has them.
 
 std::int64_t moment_in(const Field& field, std::int64_t origin_ns, bool rounds_up = false);
-/// Of `from_ns` and `to_ns`; each that is absent is that of `otherwise`.
+/// Reads `from_ns` and `to_ns`. An absent one is taken from `otherwise`.
 Range span_in(const Field& holder, std::int64_t origin_ns, Range otherwise = {});
-/// Both ends must be there.
+/// Both `from_ns` and `to_ns` are required.
 view::Window window_in(const Field& holder, std::int64_t origin_ns, std::int64_t width);
 std::int64_t width_in(const Field& holder);
 view::Search search_in(const Field& search);
 view::TrafficChoice choice_in(const Field& holder);
-/// Of `lanes`, or else all.
+/// Reads `lanes`. Without that member it returns all lanes.
 std::vector<std::int64_t> lanes_in(const Field& holder, const view::Timeline& timeline);
 
-// And in their answers.
+// These functions write values that several answers share.
 
 inline Json raw_json(const std::optional<std::int64_t>& ns) {
   return ns ? Json(std::to_string(*ns)) : Json();

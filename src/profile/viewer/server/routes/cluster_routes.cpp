@@ -1,4 +1,4 @@
-// Summary and Communication.
+// These routes serve the Summary and Communication tabs.
 
 #include "base/stable_sort.h"
 #include "profile/viewer/cluster/call_rows.h"
@@ -124,7 +124,7 @@ Answer rows_route(const Asking& asking) {
   const std::optional<Range> extent = rows.extent();
   const view::Window window(span_in(request, 0, extent.value_or(Range{0, 0})), width_in(request));
   Json calls = Json::array();
-  std::map<std::int64_t, std::int64_t> places;  // in `calls`, by those in the group
+  std::map<std::int64_t, std::int64_t> places;  // from an index in the group to one in `calls`
   const auto row_json = [&](const Field& wanted) {
     const Rank rank = wanted.integer();
     std::vector<std::int64_t> numbers;

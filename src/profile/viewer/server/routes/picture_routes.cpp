@@ -1,4 +1,4 @@
-// What is drawn: the lanes, flows, the overview, and the memory's curves.
+// These routes serve what is drawn: lanes, flows, the overview and memory curves.
 
 #include <future>
 
@@ -59,7 +59,7 @@ Answer outlines_route(const Asking& asking) {
 }
 
 Answer flows_route(const Asking& asking) {
-  constexpr std::size_t kMostPairs = 100'000;  // of a card and a type
+  constexpr std::size_t kMostPairs = 100'000;  // pairs of a rank and a flow type
   const std::vector<Field> cards = asking.request["cards"].items(kMostRows);
   Json all = Json::array();
   for (const Field& wanted : cards) {
@@ -101,7 +101,7 @@ std::shared_ptr<const view::MemoryRecords> memory_for(const Asking& asking, cons
              : asking.state.store.memory(card, memory->groupings.front());
 }
 
-/// Fours of a moment, and the least, greatest and last value.
+/// Writes four numbers for each column: its time, and the least, greatest and last value.
 Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_ns) {
   Json numbers = Json::array();
   for (const auto& [ts_ns, least, greatest, last] : columns) {
@@ -113,7 +113,7 @@ Json columns_json(const std::vector<view::Column>& columns, std::int64_t origin_
 
 Answer memory_route(const Asking& asking) {
   const view::Card& card = asking.card(asking.request["card"]);
-  // Without a timeline, finding the origin is a second walk over all records.
+  // Without a timeline, finding the origin takes a second pass over all records.
   auto origin = std::async(card.entry.timeline ? std::launch::deferred : std::launch::async,
                            [&] { return asking.state.store.origin_ns(card); });
   const std::shared_ptr<const view::MemoryRecords> memory = memory_for(asking, card);

@@ -1,4 +1,4 @@
-// The store as a whole: its cards, their parsing, its markers, and how it differs from another.
+// These routes serve the store as a whole: its ranks, their parsing, its markers and its differences.
 
 #include <cctype>
 
@@ -115,7 +115,7 @@ Answer profile_route(const Asking& asking) {
                       {"baseline", state.options.baseline ? Json(state.options.baseline->name) : Json()}});
 }
 
-/// The parser's state is taken first, so that a card which has left it is parsed in this revision.
+/// The parser's state is read first, so a rank that is no longer in it is parsed in the returned revision.
 Answer status_route(const Asking& asking) {
   const view::ParsingState parsing = asking.state.parser.state();
   asking.state.store.refresh();

@@ -19,10 +19,10 @@ std::span<const Route> slice_routes();
 std::span<const Route> table_routes();
 std::span<const Route> cluster_routes();
 
-/// One of the pictures.
+/// This is one of the picture routes.
 Answer viewport_route(const Asking& asking);
 
-/// What the `source` of a request for a table names.
+/// Builds the table that the `source` member of a request names.
 view::ResultTable table_from(const Asking& asking, const Field& source);
 
 }  // namespace ascendtool::server

@@ -1,4 +1,4 @@
-// Single slices, and what is found by comparing those of several cards.
+// These routes serve single slices, and what comparing the slices of several ranks shows.
 
 #include "profile/viewer/cluster/call_rows.h"
 #include "profile/viewer/server/routes/routes.h"

@@ -1,4 +1,4 @@
-// Any table, sorted and in pages or as CSV.
+// These routes serve any table, sorted, in pages or as CSV.
 
 #include "base/text/text.h"
 #include "profile/query/query.h"
@@ -17,7 +17,7 @@ constexpr std::int64_t kLargestPage = 20'000;
 constexpr std::size_t kMostTextMib = 256;
 constexpr std::size_t kPieceBytes = 1 << 20;
 
-/// By the columns' names. The rest are told by their endings or cells.
+/// These columns have a kind by name. The kind of any other follows from its suffix or its cells.
 constexpr auto kColumnKinds = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"moment",
      "start_ns ts_ns end_ns release_ns active_release_ns launch_ns forward_start_ns backward_end_ns"},
@@ -49,7 +49,7 @@ Json cell_json(const sql::Value& value) {
   return std::holds_alternative<std::monostate>(value) ? Json() : Json(sql::text_in(value));
 }
 
-/// Tells from a table's columns where on the timeline its rows are.
+/// Uses a table's columns to locate its rows on the timeline.
 class Places {
  public:
   Places(const ResultTable& table, const view::Listing& listing) : table_(table), listing_(listing) {
@@ -64,7 +64,7 @@ class Places {
       return found->second;
     const auto rank = entry_ ? std::nullopt : integer_at(row, rank_);
     if (!rank) return nullptr;
-    // Of several captures, that which was running then.
+    // If the rank has several captures, take the one that was running at that time.
     const view::Card* best = nullptr;
     for (const auto& card : listing_.cards) {
       if (card->entry.rank != rank) continue;
@@ -107,7 +107,7 @@ class Places {
 
 struct SortedTable {
   std::shared_ptr<const ResultTable> table;
-  std::shared_ptr<const std::vector<std::uint32_t>> order;  ///< null for the table's own
+  std::shared_ptr<const std::vector<std::uint32_t>> order;  ///< null for the table's own order
 
   std::size_t row_at(std::size_t place) const { return order ? (*order)[place] : place; }
 };
@@ -116,7 +116,7 @@ SortedTable sorted_table(Asking asking) {
   const Field& request = asking.request;
   const Field source = request["source"];
   const bool is_query = source["kind"].text() == "sql";
-  // It can be cancelled even while it waits for another request of the same query.
+  // A query can be cancelled even while it waits for another request of the same query.
   if (is_query) {
     asking.is_unwanted =
         [is_cancelled = asking.state.queries.start(request["job"].text_if_any().value_or("")),
@@ -136,7 +136,7 @@ SortedTable sorted_table(Asking asking) {
   return sorted;
 }
 
-/// A table keeps each text once, so a page of it may be far larger than all of it.
+/// A table stores each text once, so one page of JSON may be far larger than the whole table.
 void check_page_size(const SortedTable& sorted, std::size_t first, std::size_t end) {
   std::size_t bytes = 0;
   for (std::size_t column = 0; column < sorted.table->shown_columns(); ++column) {
@@ -185,7 +185,7 @@ Answer table_route(const Asking& asking) {
   return answer_with(page);
 }
 
-/// A table as CSV, which may take gigabytes, a piece at a time.
+/// Writes a table as CSV piece by piece, because the whole text may take gigabytes.
 class CsvPieces {
  public:
   explicit CsvPieces(SortedTable sorted) : sorted_(std::move(sorted)) {}

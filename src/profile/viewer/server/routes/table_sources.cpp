@@ -12,7 +12,7 @@ namespace {
 using profile::Table;
 using view::ResultTable;
 
-/// The row of a table whose `word` a field names.
+/// Returns the row whose `word` equals the field.
 template <class Row, std::size_t Count>
 const Row& chosen(const std::array<Row, Count>& rows, const Field& field) {
   std::array<std::string_view, Count> words;
@@ -20,7 +20,7 @@ const Row& chosen(const std::array<Row, Count>& rows, const Field& field) {
   return rows[field.choice(words)];
 }
 
-/// A table's source, with what most of them name.
+/// Wraps the `source` of a table request, and reads the members that most sources have.
 struct Source {
   const Asking& asking;
   const Field& field;

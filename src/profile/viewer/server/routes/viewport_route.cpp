@@ -1,4 +1,4 @@
-// The rows of the timeline over a stretch of time.
+// This route serves the rows of the timeline over a time range.
 
 #include <charconv>
 
@@ -16,7 +16,7 @@ constexpr auto kRowKinds = std::to_array<std::string_view>({"slices", "thumbnail
 struct RowPicture {
   RowKind kind = RowKind::kSlices;
   std::optional<OpenCard> card;
-  std::vector<std::vector<SliceItem>> bands;  ///< one for a row of slices
+  std::vector<std::vector<SliceItem>> bands;  ///< a single band for a row of slices
   std::vector<Range> spans;
   std::vector<view::Column> samples;
   std::optional<std::vector<Range>> hits;
@@ -47,7 +47,7 @@ void read_row(const Asking& asking, const Field& row, RowPicture& picture) {
   picture.hits = cover.spans();
 }
 
-/// A viewport has some hundred thousand numbers, so it is put together as text.
+/// A viewport has several hundred thousand numbers, so it is written directly as text.
 class ViewportWriter {
  public:
   void add_row(const RowPicture& picture) {
@@ -86,7 +86,7 @@ class ViewportWriter {
   }
 
  private:
-  /// Every value is followed by a comma, which this takes back.
+  /// Every value is written with a comma after it. This removes the last comma.
   void close(std::string_view with) {
     if (text_.ends_with(',')) text_.pop_back();
     text_ += with;
@@ -137,13 +137,13 @@ class ViewportWriter {
 
   std::string text_ = R"({"rows":[)";
   StringPool names_;
-  std::map<std::int64_t, std::vector<std::int32_t>> name_places_;  // by card and text
+  std::map<std::int64_t, std::vector<std::int32_t>> name_places_;  // by entry id and text id
 };
 
 }  // namespace
 
 Answer viewport_route(const Asking& asking) {
-  width_in(asking.request);  // even without rows
+  width_in(asking.request);  // The width is checked even if there are no rows.
   const std::vector<Field> rows = asking.request["rows"].items(kMostRows);
   std::vector<RowPicture> pictures(rows.size());
   asking.state.row_readers.for_each(rows.size(),

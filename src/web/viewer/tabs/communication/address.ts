@@ -1,4 +1,4 @@
-// The choices that other tabs make for this one.
+// Other tabs use these functions to set the choices of this tab.
 
 import type { Collective } from "../../api/timeline";
 import type { Session } from "../../shell/session";
@@ -15,10 +15,10 @@ interface LinkEnds {
   transport: string;
 }
 
-/** The value of `comm.group` for all groups. No hash looks like it. */
+/** `comm.group` has this value for all groups. No hash looks like it. */
 export const ALL_GROUPS = "all";
 
-/** What means nothing in another cluster, group or step. */
+/** These settings are cleared, because they mean nothing in another cluster, group or step. */
 export const FORGOTTEN = {
   "comm.call": null,
   "comm.align": null,
@@ -54,7 +54,7 @@ export function showLink(session: Session, link: LinkEnds, step: string | null):
   });
 }
 
-/** Without a zoom of its own, the picture closes in on the chosen call. */
+/** Without a zoom of its own, the picture zooms in on the chosen call. */
 export function showCall(session: Session, collective: Collective): void {
   session.set({
     ...FORGOTTEN,

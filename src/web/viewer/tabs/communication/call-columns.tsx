@@ -1,4 +1,4 @@
-// The columns of the two tables of collectives, as wide as fits a window of 1,280 pixels.
+// The columns of the two tables of collectives are sized for a window of 1,280 pixels.
 
 import { Name } from "../../../shared/controls";
 import type { Cell } from "../../api/tables";

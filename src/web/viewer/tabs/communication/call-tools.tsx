@@ -1,4 +1,4 @@
-// What can be done with the chosen collective.
+// These buttons act on the chosen collective.
 
 import { Chip } from "../../../shared/controls";
 import type { Traffic } from "../../api/cluster";
@@ -14,7 +14,7 @@ interface Props {
   session: Session;
   traffic: Traffic;
   call: Call;
-  /** The chosen one, if it may have a timeline. */
+  /** The chosen rank, if it may have a timeline. */
   rank: number | undefined;
   onJump: (place: Place) => void;
 }

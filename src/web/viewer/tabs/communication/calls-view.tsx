@@ -1,4 +1,4 @@
-// The collectives of one group: when each card ran them, who was late, and where the time went.
+// Shows when each rank ran the collectives of a group, who was late, and where the time went.
 
 import { Chip } from "../../../shared/controls";
 import type { Cluster, Group, Traffic } from "../../api/cluster";
@@ -18,7 +18,7 @@ interface Props {
   session: Session;
   cluster: Cluster;
   traffic: Traffic;
-  /** Null is all of them. */
+  /** Null means all groups. */
   group: Group | null;
 }
 
@@ -38,7 +38,7 @@ export function CallsView({ session, cluster, traffic, group }: Props) {
   const call = callSetting(session, "comm.call");
   const rank = choiceSetting(session, "comm.rank", group.ranks);
 
-  /** The picture closes in on it. */
+  /** The picture then zooms in on the call. */
   function choose(chosen: Call, chosenRank: unknown): void {
     session.set({
       "comm.group": ofGroup.group,
@@ -79,7 +79,7 @@ interface TimesProps {
   traffic: Traffic;
   call?: Call;
   rank?: number;
-  /** For when no call is chosen. */
+  /** This is shown when no call is chosen. */
   remark: string;
 }
 

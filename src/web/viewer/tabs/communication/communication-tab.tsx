@@ -1,4 +1,4 @@
-// Where cards wait for each other, and how fast their links are.
+// This tab shows where ranks wait for each other, and how fast their links are.
 
 import { useLayoutEffect } from "preact/hooks";
 import type { Cluster, Group, Groups } from "../../api/cluster";
@@ -89,7 +89,7 @@ function ClusterTraffic({ session, cluster }: Props) {
   );
 }
 
-/** The group whose collective waits longest for the slowest card. Undefined until that is known. */
+/** Returns the group that waits longest for the slowest rank, or undefined until that is known. */
 function useHeldUpGroup(session: Session, { cluster, findings: [worst] }: Cluster) {
   const rank = worst?.kind === "rank" ? worst.ranks[0] : undefined;
   const source = rank !== undefined && ({ kind: "late_calls", cluster, rank } as const);
@@ -98,7 +98,7 @@ function useHeldUpGroup(session: Session, { cluster, findings: [worst] }: Cluste
   return rowsByName(value)[0]?.group?.toString() ?? null;
 }
 
-/** Links start with all groups, and collectives with the one that is held up, or else the busiest. */
+/** Links start with all groups. Collectives start with the delayed group, or else the busiest. */
 function chosenGroup(
   session: Session,
   { groups }: Groups,

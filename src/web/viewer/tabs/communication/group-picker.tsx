@@ -1,4 +1,4 @@
-// Chooses among up to thousands of groups, by name or by a card that is in them.
+// Chooses among up to thousands of groups, by name or by a rank that is in them.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { unlessComposing, usePressOutside } from "../../../shared/hooks";
@@ -9,7 +9,7 @@ import { ranksText } from "../parts/cluster-text";
 
 interface Props {
   groups: Group[];
-  /** Null is all of them. */
+  /** Null means all groups. */
   chosen: Group | null;
   onChoose: (group: Group | null) => void;
 }

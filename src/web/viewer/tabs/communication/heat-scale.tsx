@@ -1,4 +1,4 @@
-// The heatmap's colours, and the legend that explains them.
+// Defines the heatmap's colours, and the legend that explains them.
 
 import { positions } from "../../../shared/numbers";
 import { COMMUNICATION } from "../../strings/communication";
@@ -26,7 +26,7 @@ export function heatScale(links: Link[], measure: Measure): HeatScale {
 
 const transportColour = (index: number) => `curve-${(index % CATEGORIES) + 1}`;
 
-/** Names of CSS variables: of the cell, and of text on it. */
+/** Returns the names of the CSS variables for the cell and for its text. */
 export function heatColours({ measure, most, transports }: HeatScale, link: Link) {
   if (measure === "transport")
     return { fill: transportColour(transports.indexOf(link.transport)), ink: "surface" };

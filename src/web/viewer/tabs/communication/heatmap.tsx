@@ -1,4 +1,4 @@
-// Sources down and targets across. Where ranks outnumber pixels, a cell shows its worst link.
+// Rows are sources, and columns are targets. A cell with several links shows the worst one.
 
 import { useMemo } from "preact/hooks";
 import { Fact } from "../../../shared/controls";
@@ -19,7 +19,7 @@ import {
 
 interface Props extends Size {
   ranks: number[];
-  /** Worst first. */
+  /** The worst comes first. */
   links: Link[];
   scale: HeatScale;
   window: Window;
@@ -40,7 +40,7 @@ class Grid {
   readonly side: number;
   readonly left: number;
   readonly ranksPerCell: number;
-  /** Pixels of one rank, and of one cell. */
+  /** The pixels of one rank, and of one cell. */
   readonly pitch: number;
   readonly cell: number;
 

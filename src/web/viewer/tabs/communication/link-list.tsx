@@ -10,7 +10,7 @@ import { type Link, QUANTITY_TEXT, type Quantity } from "./links";
 
 interface Props {
   links: Link[];
-  /** How many there are without the filters. */
+  /** The number of links before filtering. */
   unfiltered: number;
   scale: HeatScale;
   selected: Link | undefined;

@@ -29,7 +29,7 @@ interface Props {
 }
 
 const ALL_OPERATORS = "Total Op Info";
-/** So many ranks are shown around a link that was chosen elsewhere. */
+/** This many ranks are shown around a link that was chosen elsewhere. */
 const CLOSE_UP = 32;
 
 export function LinksView({ session, cluster, traffic }: Props) {

@@ -1,4 +1,4 @@
-// The links of a matrix: which are shown, which is the worst, and how they share a heatmap's cells.
+// Filters and sorts the links of a matrix, and assigns them to the cells of a heatmap.
 
 import { formatNumber } from "../../../shared/format";
 import { clamp } from "../../../shared/numbers";
@@ -14,7 +14,7 @@ export interface Link extends Record<Quantity, number> {
   source: number;
   target: number;
   transport: string;
-  /** The places of its ends in the matrix's ranks. */
+  /** The indices of its two ends in the matrix's ranks. */
   row: number;
   column: number;
   finding: Finding | undefined;
@@ -22,13 +22,13 @@ export interface Link extends Record<Quantity, number> {
 
 export interface LinkFilter {
   measure: Measure;
-  /** In the unit that the filter's fields name. */
+  /** The limits are in the unit shown beside the filter's fields. */
   least: number | undefined;
   most: number | undefined;
   showsLocal: boolean;
 }
 
-/** A square part of the matrix. */
+/** A window is a square part of the matrix. */
 export interface Window {
   row: number;
   column: number;
@@ -42,7 +42,7 @@ export interface HeatCell {
   count: number;
 }
 
-/** The bandwidth of a smaller transfer tells of latency, and not of the link. */
+/** The bandwidth of a smaller transfer reflects latency, and not the speed of the link. */
 const LEAST_JUDGED_BYTES = 1e6;
 const FILTER_UNITS: Record<Quantity, number> = { gb_per_s: 1, bytes: 2 ** 20, dur_ns: 1e6 };
 
@@ -79,7 +79,7 @@ export function linksOf(matrix: Matrix, findings: Finding[]): Link[] {
   });
 }
 
-/** Slow links come first, since a healthy link of a slower kind may have less bandwidth still. */
+/** Slow links come first, because a healthy link of a slower kind may have even less bandwidth. */
 export function worstFirst(
   links: Link[],
   { measure, least, most, showsLocal }: LinkFilter,
@@ -97,14 +97,14 @@ export function worstFirst(
   return links.filter(passes).sort((a, b) => tier(a) - tier(b) || badness(b) - badness(a));
 }
 
-/** The nearest window that lies within a matrix of `size` ranks. */
+/** Returns the nearest window that lies within a matrix of `size` ranks. */
 export function windowWithin({ row, column, count }: Window, size: number): Window {
   const fitted = clamp(Math.round(count), Math.min(2, size), size);
   const within = (first: number) => clamp(Math.round(first), 0, size - fitted);
   return { row: within(row), column: within(column), count: fitted };
 }
 
-/** Cells of `ranksPerCell` by `ranksPerCell` links, by row and column. `links` are worst first. */
+/** Groups links into square cells, keyed by row and column. `links` must have the worst first. */
 export function heatCells(links: Link[], window: Window, ranksPerCell: number) {
   const cells = new Map<string, HeatCell>();
   for (const link of links) {

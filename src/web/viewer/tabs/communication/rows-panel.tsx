@@ -30,9 +30,9 @@ interface Props {
   rank: number | undefined;
 }
 
-/** The value of `comm.zoom` that shows all, even though a call is chosen. */
+/** With this value, `comm.zoom` shows everything even though a call is chosen. */
 const WHOLE = "all";
-/** Rows are asked for in batches, so that a little scrolling needs no answer. */
+/** Rows are requested in batches, so that a little scrolling needs no request. */
 const BATCH = 32;
 
 function zoomOf(session: Session, { extent, call_span }: CallRows): Span | null {

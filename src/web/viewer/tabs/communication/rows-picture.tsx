@@ -1,4 +1,4 @@
-// One row of collectives for each card in view, under a time axis.
+// Draws one row of collectives for each rank in view, under a time axis.
 
 import { Fact } from "../../../shared/controls";
 import type { Point, Size } from "../../../shared/geometry";
@@ -13,7 +13,7 @@ import { Drawing } from "../parts/drawing";
 import { AXIS_HEIGHT, TimeAxis, zoomGestures } from "../parts/time-axis";
 import { type Call, isSameCall } from "./address";
 
-/** A call on one card, or with a count above 1 a run of them. */
+/** A bar is a call on one rank, or several merged calls if `count` is above 1. */
 export interface Bar extends Call {
   row: CallRow;
   start_ns: number;
@@ -22,7 +22,7 @@ export interface Bar extends Call {
 }
 
 interface Props extends Size {
-  /** All of the group, whether in view or not. */
+  /** All ranks of the group, whether in view or not. */
   ranks: number[];
   scrollTop: number;
   picture: CallRows;
@@ -39,7 +39,7 @@ export const ROW_HEIGHT = 22;
 const BAR_HEIGHT = 16;
 const LEFT = 76;
 const RIGHT = 14;
-/** Pixels from a bar that still count as on it. */
+/** The pointer counts as on a bar within this many pixels. */
 const REACH = 3;
 
 export const plotWidth = (width: number): number => Math.max(1, width - LEFT - RIGHT);
@@ -115,7 +115,7 @@ function paintBar(brush: Brush, axis: TimeAxis, bar: Bar, rowTop: number, isChos
   const length = Math.min(axis.right + 4, axis.x(bar.start_ns + bar.dur_ns)) - left;
   if (length < 0) return;
   const top = rowTop + (ROW_HEIGHT - BAR_HEIGHT) / 2;
-  // The gap tells a call from the next.
+  // The gap separates a call from the next.
   const width = length > 4 ? length - 1 : length;
   brush.use("communication");
   brush.box(left, top, width, BAR_HEIGHT);

@@ -1,4 +1,4 @@
-// How a change is worded and drawn.
+// Describes and draws a change.
 
 import type { Tone } from "../../../shared/controls";
 import type { Change, Diff } from "../../api/diff";
@@ -9,7 +9,7 @@ const LEAST_COLOURED_PERCENT = 1;
 
 export const differenceOf = ({ before, after }: Change): number => (after ?? 0) - (before ?? 0);
 
-/** More time or memory is for the worse. A change too small to matter gets no colour. */
+/** More time or memory is worse. A change that is too small to matter gets no colour. */
 export function toneOf(percent: number | null): Tone {
   if (percent === null || Math.abs(percent) < LEAST_COLOURED_PERCENT) return "neutral";
   return percent > 0 ? "warn" : "good";
@@ -25,7 +25,7 @@ function paceOf({ steps }: Diff): Pace {
   return steps.length === 1 && steps[0]?.before === null ? "capture" : "step";
 }
 
-/** The first line of profile-diff. */
+/** Returns the same first line as profile-diff prints. */
 export function verdictOf(diff: Diff): string {
   const pace = paceOf(diff);
   const { before, after, percent } = pace === "kernels" ? diff.kernel_ns : diff.step_ns;
@@ -33,7 +33,7 @@ export function verdictOf(diff: Diff): string {
   return DIFF.verdict(pace, percent, formatDuration(after), formatDuration(before));
 }
 
-/** With `largest`, over a bar that grows from the middle: to the right for more time. */
+/** With `largest`, it adds a bar that grows from the middle, to the right for more time. */
 export function Difference({ change, largest }: { change: Change; largest?: number }) {
   const difference = differenceOf(change);
   const text = `${difference > 0 ? "+" : ""}${formatDuration(difference)}`;

@@ -13,10 +13,10 @@ import { Difference, differenceOf, percentText } from "./changes";
 
 const TITLES = DIFF.columns;
 const MOST_STEPS_IN_VIEW = 6;
-/** As a share of the time before, so that mere noise never fills a bar. */
+/** A full bar is at least this share of the time before, so that noise never fills a bar. */
 const LEAST_FULL_BAR = 0.05;
 
-/** The headings of the two sides. */
+/** Holds the headings of the two sides. */
 type Sides = Record<"before" | "after", string>;
 
 interface Props {
@@ -24,7 +24,7 @@ interface Props {
   sides: Sides;
 }
 
-/** Before, after, the difference with its bar, and the same in percent. */
+/** Returns columns for before, after, the difference with its bar, and the change in percent. */
 function changeColumns<Item>(
   items: Item[],
   sides: Sides,

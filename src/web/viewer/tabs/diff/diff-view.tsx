@@ -1,4 +1,4 @@
-// This run against the baseline, or one card against another, for both Operator and Summary.
+// Compares this run with the baseline, or one rank with another, for Operator and Summary.
 
 import type { Change, Diff } from "../../api/diff";
 import type { Card } from "../../api/profile";
@@ -17,7 +17,7 @@ import { OperatorChanges, StepChanges } from "./diff-tables";
 
 interface Props {
   session: Session;
-  /** Whose keys in the address hold the choices. */
+  /** The choices are stored under this tab's keys in the address. */
   tab: "operator" | "summary";
 }
 
@@ -27,7 +27,7 @@ export function canCompare({ profile }: Session): boolean {
   return profile.baseline !== null || profile.cards.length > 1;
 }
 
-/** Null when the run is set against its baseline. */
+/** Returns null when the run is compared with its baseline. */
 function chosenPair({ session, tab }: Props): { card: Card; against: Card } | null {
   const mode = choiceSetting(session, `${tab}.compare`, MODES) ?? "baseline";
   if (mode === "baseline" && session.profile.baseline !== null) return null;

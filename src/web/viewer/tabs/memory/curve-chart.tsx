@@ -14,7 +14,7 @@ import { byteRange, bytesDuring, byteTicks, type Curve, type Sample, samplesOf }
 interface Props extends Size {
   label: string;
   curves: Curve[];
-  /** Moments are then the indices of nodes. */
+  /** If set, node indices replace times. */
   isStatic: boolean;
   extent: Span;
   view: Span;
@@ -108,7 +108,7 @@ function Reading({ curve, bytes }: { curve: Curve; bytes: { min: number; max: nu
   );
 }
 
-/** Each pixel gets an upright from its least to its greatest value, so no peak is lost. */
+/** Each pixel gets a vertical line from its least to its greatest value, so no peak is lost. */
 function paintSteps(brush: Brush, samples: Sample[], axis: TimeAxis, y: (bytes: number) => number) {
   // A thick line would blur a busy curve.
   const weight = samples.length > axis.width / 8 ? 1 : 2;

@@ -19,7 +19,7 @@ import { type Curve, namedCurves } from "./curves";
 interface Props {
   session: Session;
   card: CardId;
-  /** Over all time, and coarse. */
+  /** Coarse curves over the whole capture. */
   whole: MemoryCurves;
   zoom: Span | null;
 }

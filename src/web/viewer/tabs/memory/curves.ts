@@ -1,4 +1,4 @@
-// Memory curves as they are drawn: their names and colours, and the bytes at a moment.
+// Prepares memory curves for drawing: their names, their colours and their values at a time.
 
 import { type Span as Range, roundValues, type Tick } from "../../../shared/chart/axis";
 import { formatCount } from "../../../shared/format";
@@ -9,7 +9,7 @@ import { MEMORY } from "../../strings/memory";
 
 export interface Curve extends MemoryCurve {
   name: string;
-  /** Of a CSS variable. */
+  /** The name of a CSS variable. */
   colour: string;
 }
 
@@ -44,7 +44,7 @@ export function samplesOf({ samples }: MemoryCurve): Sample[] {
   });
 }
 
-/** The least and the most that a curve holds during `span`; null before its first record. */
+/** Returns the range of a curve's values during `span`, or null before its first record. */
 export function bytesDuring(samples: Sample[], span: Span): Range | null {
   let range: Range | null = null;
   for (const { ns, least, most, last } of samples) {
@@ -59,7 +59,7 @@ function joined(a: Range | null, b: Range): Range {
   return a ? { min: Math.min(a.min, b.min), max: Math.max(a.max, b.max) } : b;
 }
 
-/** Holds all curves with a margin. It need not start at 0, where a large pool would look flat. */
+/** Covers all curves with a margin. It need not start at 0, where a large pool would look flat. */
 export function byteRange(curves: Sample[][], view: Span): Range {
   const ranges = curves.flatMap((samples) => bytesDuring(samples, view) ?? []);
   const { min, max } = ranges.reduce<Range | null>(joined, null) ?? { min: 0, max: 1024 };
@@ -67,7 +67,7 @@ export function byteRange(curves: Sample[][], view: Span): Range {
   return { min: Math.max(0, min - margin), max: max + margin };
 }
 
-/** Round in the largest binary unit that the range is at least one of. */
+/** Ticks are round numbers in the largest binary unit that fits into the range. */
 export function byteTicks({ min, max }: Range, parts: number): Tick[] {
   const power = Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log2(max - min) / 10));
   const size = 1024 ** power;

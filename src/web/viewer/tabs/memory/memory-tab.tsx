@@ -1,4 +1,4 @@
-// What holds a card's memory, and when.
+// This tab shows what holds a rank's memory, and when.
 
 import type { MemoryGrouping } from "../../api/memory";
 import type { Card } from "../../api/profile";
@@ -31,7 +31,7 @@ function CardMemory({ session, card }: { session: Session; card: Card }) {
   const zoom = whole?.extent ? viewWithin(spanSetting(session, "memory.zoom"), whole.extent) : null;
 
   function regroup(chosen: MemoryGrouping): void {
-    // Nodes and moments are not on one axis.
+    // Nodes and times cannot share a zoom range.
     const keepsZoom = !isStatic && chosen !== "static";
     session.set({ "memory.by": chosen, ...(!keepsZoom && { "memory.zoom": null }) });
   }

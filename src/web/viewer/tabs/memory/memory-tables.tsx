@@ -1,4 +1,4 @@
-// The tables under the curves: what was allocated, and how much each component held at most.
+// The tables under the curves list the allocations, and the peak of each component.
 
 import type { ComponentChild } from "preact";
 import { Checkbox } from "../../../shared/choices";
@@ -25,7 +25,7 @@ interface Props {
 
 const VIEWS = ["allocations", "peaks"] as const;
 const PEAK_BAR_WIDTH = 560;
-/** The last node of what lives until its graph ends. */
+/** A buffer that lives until its graph ends has this as its last node. */
 const GRAPH_END = 2 ** 32 - 1;
 
 const COLUMNS = {
@@ -33,7 +33,7 @@ const COLUMNS = {
   last_node: { text: (node: Cell) => (node === GRAPH_END ? MEMORY.graphEnd : `${node ?? ""}`) },
 };
 
-/** "1.5 MiB", "4k" or "512". The profiler's KB and MB are powers of two as well. */
+/** Parses "1.5 MiB", "4k" or "512". KB and MB are powers of two, as in the profiler. */
 function bytesOf(text: string | null): number | undefined {
   const [, number, prefix = ""] = text?.match(/^\s*(\d*\.?\d+)\s*([kmgt]?)i?b?\s*$/i) ?? [];
   const power = ["", "k", "m", "g", "t"].indexOf(prefix.toLowerCase());

@@ -9,12 +9,12 @@ const FIGURES_WIDTH = Object.values(FIGURES).reduce((sum, width) => sum + width)
 const CORE_WIDTH = 126;
 const LEAST_TEXT_WIDTH = 360;
 const LEAST_TEXT_WIDTH_OF_THREE = 570;
-/** For the panel's borders and the table's scroll bar. */
+/** This leaves room for the panel's borders and the table's scroll bar. */
 const MARGIN = 14;
 
 /**
- * `room` is the width of the table's panel. If it holds only two texts, the name stands beside the
- * one that tells rows of one name apart: the shapes, or else the core.
+ * `room` is the width of the table's panel. If only two text columns fit, they are the name and the
+ * column that tells equal names apart: the shapes, or else the core.
  */
 export function groupColumns(by: OperatorGrouping, room: number): Overrides {
   if (by !== "kernel" && by !== "shape") return {};

@@ -1,4 +1,4 @@
-// Which operators take a card's time.
+// This tab shows which operators take a rank's time.
 
 import type { Card } from "../../api/profile";
 import { cardName } from "../../shell/card-names";

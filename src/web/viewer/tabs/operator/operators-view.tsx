@@ -1,4 +1,4 @@
-// A card's kernels in groups, and below them the kernels of the group that was chosen.
+// Shows a rank's kernels in groups, and below them the kernels of the chosen group.
 
 import { useRef } from "preact/hooks";
 import { Select } from "../../../shared/choices";
@@ -16,7 +16,7 @@ import { TablePanel } from "../parts/table-panel";
 import { groupColumns } from "./group-columns";
 import { ShareBars } from "./share-bars";
 
-/** The cells that tell a group from the others. */
+/** Holds the cells that identify a group. */
 type Group = Record<string, string | null>;
 
 const GROUPINGS = Object.keys(OPERATOR.groupings) as OperatorGrouping[];

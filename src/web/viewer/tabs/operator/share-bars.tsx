@@ -20,7 +20,7 @@ interface Props {
 
 const MOST_BARS = 100;
 
-/** Shares of a card's kernel time, the largest first. */
+/** Shows shares of a rank's kernel time, the largest first. */
 export function ShareBars({ session, card, title, by, chosen, onChoose }: Props) {
   const source = { kind: "operators", card, by } as const;
   const { value: page, problem } = useAnswer(session, "table", { source, limit: MOST_BARS });

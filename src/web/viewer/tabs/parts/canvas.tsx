@@ -23,14 +23,14 @@ export class Brush {
     this.context.strokeStyle = this.context.fillStyle;
   }
 
-  /** However small, it does not vanish. */
+  /** A box is at least one pixel wide and high. */
   box(left: number, top: number, width: number, height: number): void {
     const [x, y] = [this.snap(left), this.snap(top)];
     const [right, bottom] = [this.snap(left + width), this.snap(top + height)];
     this.context.fillRect(x, y, Math.max(1, right - x), Math.max(1, bottom - y));
   }
 
-  /** A line of `weight` just outside the box. */
+  /** Draws a line of `weight` just outside the box. */
   outline(left: number, top: number, width: number, height: number, weight: number): void {
     this.box(left - weight, top - weight, width + 2 * weight, weight);
     this.box(left - weight, top + height, width + 2 * weight, weight);
@@ -43,7 +43,7 @@ export class Brush {
     this.context.fillText(text, x, y);
   }
 
-  /** `text`, or as much of its start as fits. */
+  /** Returns `text`, or as much of its start as fits. */
   fitted(text: string, room: number): string {
     const width = this.context.measureText(text).width;
     if (width <= room) return text;
@@ -65,7 +65,7 @@ export class Brush {
   }
 }
 
-/** It is painted anew when `paint` is another function, and when size or theme change. */
+/** The canvas is painted again when `paint`, the size or the theme changes. */
 export function Canvas({ width, height, paint }: Size & { paint: (brush: Brush) => void }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const theme = useTheme();

@@ -1,4 +1,4 @@
-// What Summary and Communication both have: a cluster, its steps and the profiler's suggestions.
+// Summary and Communication share these controls for a cluster, its steps and suggestions.
 
 import { Select } from "../../../shared/choices";
 import type { Cluster } from "../../api/cluster";
@@ -32,7 +32,7 @@ export function cardOfRank(session: Session, cluster: Cluster, rank: number): Ca
   return session.card(cluster.cards[cluster.ranks.indexOf(rank)] ?? Number.NaN);
 }
 
-/** Null if the rank has a timeline, or may have one once it is parsed. */
+/** Returns null if the rank has a timeline, or may have one once it is parsed. */
 export function whyNoTimeline(rank: number, card: Card | undefined): string | null {
   if (!card) return TABS.noProfile(rank);
   return card.is_parsed && !card.timeline ? TABS.noTimeline(rank) : null;
@@ -56,7 +56,7 @@ export function ClusterPicker({ session }: { session: Session }) {
 interface StepPickerProps {
   steps: string[];
   chosen: string | undefined;
-  /** What it means to choose none. */
+  /** The label for choosing no single step. */
   allText: string;
   onChoose: (step: string | null) => void;
 }
@@ -74,7 +74,7 @@ export function StepPicker({ steps, chosen, allText, onChoose }: StepPickerProps
   );
 }
 
-/** The cluster's first card, if the profiler made suggestions for it. */
+/** Returns the cluster's first rank, if the profiler made suggestions for it. */
 export function useAdvisedCard(session: Session, cluster: Cluster): Card | undefined {
   const card = session.card(cluster.cards.find((id) => id !== null) ?? Number.NaN);
   return useStoredTables(session, card?.card).includes("suggestion") ? card : undefined;

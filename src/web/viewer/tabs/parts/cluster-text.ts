@@ -1,4 +1,4 @@
-// Ranks and findings in words, as the command line has them.
+// Describes ranks and findings in the same words as the command line.
 
 import { formatNumber } from "../../../shared/format";
 import type { Finding } from "../../api/cluster";
@@ -8,13 +8,13 @@ import { TABS } from "../../strings/tabs";
 
 const MOST_LISTED = 6;
 
-/** Keeps the last, which says how far the list goes. */
+/** Keeps the last item, which shows how far the list goes. */
 function shortList(items: string[]): string {
   if (items.length <= MOST_LISTED) return items.join(", ");
   return [...items.slice(0, MOST_LISTED - 3), "…", items.at(-1)].join(", ");
 }
 
-/** "0-7, 12, 14", of ascending ranks. */
+/** Formats ascending ranks like "0-7, 12, 14". */
 export function ranksText(ranks: number[]): string {
   const runs: { first: number; last: number }[] = [];
   for (const rank of ranks) {
@@ -39,7 +39,7 @@ export function findingText(finding: Finding): string {
     : SUMMARY.heavyStage(ranks.length, ranksText(ranks), ratio);
 }
 
-/** Its cause, and the steps in which it holds. */
+/** Returns the finding's cause, and the steps that it applies to. */
 export function findingDetail(finding: Finding): string {
   const names = shortList(finding.steps.map(TABS.stepName));
   const steps = SUMMARY.someSteps(finding.steps.length, finding.judged_steps, names);

@@ -1,4 +1,4 @@
-// Small parts that the analysis tabs are put together from.
+// The analysis tabs are built from these small components.
 
 import type { ComponentChildren } from "preact";
 import { Tabs } from "../../../shared/choices";
@@ -15,7 +15,7 @@ interface SegmentsProps<Choice> {
   onChoose: (choice: Choice) => void;
 }
 
-/** A few choices, all in view. */
+/** Shows a few choices side by side. */
 export function Segments<Choice extends string>(props: SegmentsProps<Choice>) {
   return (
     <fieldset class="segments" aria-label={props.label}>
@@ -31,7 +31,7 @@ export function Segments<Choice extends string>(props: SegmentsProps<Choice>) {
 
 interface FieldProps {
   label: string;
-  /** Shown before the field. */
+  /** This is shown before the field. */
   caption?: string;
   placeholder?: string;
   hint?: string;
@@ -58,7 +58,7 @@ export function Field(props: FieldProps) {
   );
 }
 
-/** Stands in for what is missing: why it is, and how to get it. */
+/** Explains why data is missing, and how to get it. */
 export function Missing({ why, remedy }: { why: string; remedy?: string }) {
   return (
     <div class="missing" role="status">
@@ -68,7 +68,7 @@ export function Missing({ why, remedy }: { why: string; remedy?: string }) {
   );
 }
 
-/** Stands in for an answer that has not come, or that the server refused. */
+/** This placeholder is shown while an answer loads, or if the server reported an error. */
 export function Pending({ problem }: { problem: string | undefined }) {
   return problem ? (
     <Missing why={problem} />
@@ -91,12 +91,11 @@ export function ZoomReset(props: { isZoomed: boolean; hint?: string; onReset: ()
   );
 }
 
-/** `colour` is a CSS colour. */
 export function Swatch({ colour }: { colour: string }) {
   return <span class="colour-swatch" style={{ background: colour }} />;
 }
 
-/** The content of a tooltip: a heading, figures a line each, and perhaps a remark. */
+/** Fills a tooltip with a heading, one figure on each line, and an optional remark. */
 export function Tip(props: {
   title: string;
   remark?: string | false;
@@ -126,7 +125,7 @@ interface ViewTabsProps<View extends string> {
   onShow: (view: View) => void;
 }
 
-/** The views within one tab. With only one there is nothing to choose. */
+/** Switches between the views of one tab. It is hidden if there is only one view. */
 export function ViewTabs<View extends string>({ views, ...rest }: ViewTabsProps<View>) {
   return views.length > 1 ? <Tabs tabs={[...views]} {...rest} /> : null;
 }
@@ -138,7 +137,7 @@ export interface Figure {
   text: ComponentChildren;
 }
 
-/** For the end of a line of tools. */
+/** These figures go at the end of a toolbar. */
 export function Figures({ figures }: { figures: Figure[] }) {
   return (
     <dl class="figures">

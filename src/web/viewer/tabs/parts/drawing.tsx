@@ -1,4 +1,4 @@
-// A canvas that answers the pointer: a tooltip, clicks, and a box that is dragged out.
+// This canvas handles the pointer: it has a tooltip, clicks, and a box that can be dragged out.
 
 import type { ComponentChild } from "preact";
 import { useRef, useState } from "preact/hooks";
@@ -9,7 +9,7 @@ import { clamp } from "../../../shared/numbers";
 import { type Brush, Canvas } from "./canvas";
 
 export interface DrawingProps extends Size {
-  /** Says what it shows to those who cannot see it. */
+  /** Describes the drawing for screen readers. */
   label: string;
   paint: (brush: Brush) => void;
   tooltip: (at: Point) => ComponentChild;
@@ -17,7 +17,7 @@ export interface DrawingProps extends Size {
   onDoubleClick?: (at: Point) => void;
   /** Gets the top left and the bottom right corner. */
   onDrag?: (first: Point, last: Point) => void;
-  /** A drag then marks the whole height, and a rule follows the pointer. */
+  /** If set, a drag selects the whole height, and a vertical line follows the pointer. */
   isSideways?: boolean;
   onWheel?: (event: WheelEvent, at: Point) => void;
   onKeyDown?: (event: KeyboardEvent) => void;

@@ -4,14 +4,14 @@ import type { Overrides } from "../../table/columns";
 import { type Order, RemoteTable, type RemoteTableProps } from "../../table/remote-table";
 
 interface Props extends RemoteTableProps {
-  /** By default the label. */
+  /** The default is the label. */
   heading?: ComponentChild;
   footnote?: string;
   /** The key under which the address keeps the user's order. */
   sortKey?: string;
 }
 
-/** A panel whose title shares a line with its table's tools. */
+/** Shows a table in a panel whose title shares a line with the table's tools. */
 export function TablePanel({ heading, footnote, sortKey, tools, ...table }: Props) {
   const { session, label } = table;
   const order = sortKey && {

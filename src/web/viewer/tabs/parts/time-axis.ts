@@ -1,4 +1,4 @@
-// A span of time across some pixels: its ticks, and the gestures that zoom and pan it.
+// A time axis maps a span of time to pixels. It has ticks, and gestures that zoom and pan it.
 
 import type { Tick } from "../../../shared/chart/axis";
 import { takeSidewaysTurn } from "../../../shared/gestures";
@@ -40,7 +40,7 @@ export class TimeAxis {
     return ticksOf(this.view, this.width);
   }
 
-  /** Labels centred on `labelY`, and grid lines from `top` to `bottom`. */
+  /** Paints labels centred on `labelY`, and grid lines from `top` to `bottom`. */
   paint(brush: Brush, ticks: Tick[], labelY: number, top: number, bottom: number): void {
     brush.use("grid");
     for (const { at } of ticks) brush.box(this.x(at), top, 1, bottom - top);
@@ -52,7 +52,7 @@ export class TimeAxis {
   }
 }
 
-/** The nearest view to `wanted` within `extent`; null if that is all of it. */
+/** Returns the view nearest to `wanted` within `extent`, or null if that is the whole extent. */
 export function viewWithin(wanted: Span | null, extent: Span): Span | null {
   if (!wanted) return null;
   const length = Math.max(SHORTEST_VIEW, lengthOf(wanted));
@@ -63,7 +63,7 @@ export function viewWithin(wanted: Span | null, extent: Span): Span | null {
 
 type Gestures = Pick<DrawingProps, "isSideways" | "onDrag" | "onWheel" | "onKeyDown">;
 
-/** The timeline's wheel and keys, and a drag to zoom. The plain wheel is left to scroll. */
+/** The wheel and keys work as on the timeline, and a drag zooms. The plain wheel still scrolls. */
 export function zoomGestures(
   axis: TimeAxis,
   extent: Span,

@@ -8,8 +8,8 @@ interface Jump {
 }
 
 /**
- * Opens the timeline at a collective, or calls `otherwise` if its card has none. Only parsing tells
- * whether it has, so a jump to an unparsed card waits for that; a failure is the timeline's to show.
+ * Opens the timeline at a collective, or calls `otherwise` if its rank has no timeline. That is
+ * known only after parsing, so a jump to an unparsed rank waits. The timeline shows any failure.
  */
 export function useTimelineJump(session: Session) {
   const [waiting, setWaiting] = useState<Jump | null>(null);

@@ -1,4 +1,4 @@
-// The queries of docs/profile-queries.md. Those with `entry` and a moment have rows that link.
+// These are the queries of docs/profile-queries.md. Rows with `entry` and a time are links.
 
 import type { SQL } from "../../strings/sql";
 

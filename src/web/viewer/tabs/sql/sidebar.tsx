@@ -1,4 +1,4 @@
-// What a query can start from: examples, and the tables with their columns.
+// The sidebar offers examples, and the tables with their columns, as starts for a query.
 
 import type { Session } from "../../shell/session";
 import { useAnswer } from "../../shell/use-answer";
@@ -8,7 +8,7 @@ import { EXAMPLES } from "./examples";
 interface Props {
   session: Session;
   onRun: (text: string) => void;
-  /** Into the query, at its caret. */
+  /** Inserts a word into the query at the caret. */
   onInsert: (word: string) => void;
 }
 

@@ -1,4 +1,4 @@
-// A query and its result. The address holds the query that was run last.
+// Shows a query and its result. The address holds the query that was run last.
 
 import { useRef, useState } from "preact/hooks";
 import { keyName } from "../../shell/key-names";
@@ -10,7 +10,7 @@ import { Sidebar } from "./sidebar";
 export function SqlTab({ session, hidden }: { session: Session; hidden: boolean }) {
   const text = session.setting("sql");
   const [draft, setDraft] = useState(text ?? "");
-  // So that a query that was cancelled can be run again as it is.
+  // Counting runs lets the user run a cancelled query again without changing it.
   const [runs, setRuns] = useState(0);
   const editor = useRef<HTMLTextAreaElement>(null);
 

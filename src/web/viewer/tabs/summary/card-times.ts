@@ -1,4 +1,4 @@
-// The times of all cards of a cluster, which the list of cards and its overview both show.
+// Loads the times of all ranks of a cluster, for both the list of ranks and its overview.
 
 import type { Cluster } from "../../api/cluster";
 import type { Session } from "../../shell/session";
@@ -6,7 +6,7 @@ import { useAsked } from "../../shell/use-answer";
 import { rowsByName } from "../../table/cells";
 import { MOST_ROWS } from "../../table/remote-rows";
 
-/** In the order of a bar, each with its CSS variable. */
+/** The parts are in the order of a bar, and each has its CSS variable. */
 export const PARTS = [
   ["preparing_ns", "preparing"],
   ["pure_computing_ns", "computing"],

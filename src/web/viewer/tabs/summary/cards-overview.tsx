@@ -1,4 +1,4 @@
-// All cards of a large cluster side by side, as upright bars.
+// Shows all ranks of a large cluster side by side, as vertical bars.
 
 import { useMemo, useRef } from "preact/hooks";
 import { Fact } from "../../../shared/controls";
@@ -14,7 +14,7 @@ import { Drawing } from "../parts/drawing";
 import { type CardTimes, longestOf, PARTS } from "./card-times";
 
 interface Props {
-  /** By rank. */
+  /** These are sorted by rank. */
   cards: CardTimes[];
   selected: number | undefined;
   onSelect: (rank: number) => void;
@@ -26,7 +26,7 @@ const TOP = 12;
 const LABELS = 18;
 const PIXELS_PER_LABEL = 60;
 
-/** The card that stands for several: a slow one, or else the one that waits least for others. */
+/** Chooses the rank that stands for several: a slow one, or else the one that waits least. */
 function busiest(cards: CardTimes[]): CardTimes {
   const slow = cards.filter((card) => card.mark === "rank");
   return (slow.length > 0 ? slow : cards).reduce((a, b) => (b.exposed_ns < a.exposed_ns ? b : a));

@@ -1,4 +1,4 @@
-// A stacked bar and its figures for each card.
+// Shows a stacked bar and its figures for each rank.
 
 import { useMemo } from "preact/hooks";
 import { Badge, Panel } from "../../../shared/controls";

@@ -1,4 +1,4 @@
-// Beside the cards: the steps of the whole cluster, or the steps and late collectives of one card.
+// Shows the steps of the whole cluster, or the steps and late collectives of one rank.
 
 import { Chip, Panel } from "../../../shared/controls";
 import type { Column } from "../../../shared/table/columns";
@@ -93,7 +93,7 @@ export function CardDetails(props: Props & { rank: number }) {
   );
 }
 
-/** The small parts are left to the bar and its tooltips. */
+/** The small parts appear only in the bar and its tooltips. */
 function stepColumns({ steps }: Cluster): Overrides {
   const longest = steps.reduce((most, step) => Math.max(most, step.longest_ns), 1);
   return {

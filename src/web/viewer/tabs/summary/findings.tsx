@@ -1,4 +1,4 @@
-// What holds the cluster back, in plain sentences that each lead to their evidence.
+// Says in plain sentences what slows the cluster down. Each sentence links to its evidence.
 
 import { useState } from "preact/hooks";
 import { Badge, type Tone } from "../../../shared/controls";
@@ -18,7 +18,7 @@ interface Props {
 }
 
 const KINDS = ["rank", "link", "stage"] as const;
-/** Of each kind, so that many slow cards do not hide a slow link. */
+/** The limit applies to each kind, so that many slow ranks do not hide a slow link. */
 const FIRST_SHOWN = 3;
 
 export function Findings({ session, cluster }: Props) {
@@ -67,7 +67,7 @@ function OfKind({ session, cluster, kind }: Props & { kind: Finding["kind"] }) {
   );
 }
 
-/** A fault of only some steps would be diluted among all, so the first of those is shown. */
+/** A fault in only some steps is hard to see in the mean, so its first step is shown. */
 function showEvidence(session: Session, finding: Finding): void {
   const step = finding.steps.length < finding.judged_steps ? (finding.steps[0] ?? null) : null;
   if (finding.kind === "link") {

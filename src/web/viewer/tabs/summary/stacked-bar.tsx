@@ -2,7 +2,7 @@ import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { PARTS, type Times } from "./card-times";
 
-/** For a cell of a table: the parts of a step, and then their total. */
+/** Fills a table cell with the parts of a step, and then their total. */
 export function StackedBar({ times, longest }: { times: Times; longest: number }) {
   return (
     <span class="stacked-cell">

@@ -1,4 +1,4 @@
-// Which card holds the cluster back.
+// This tab shows which rank slows the cluster down.
 
 import { formatCount } from "../../../shared/format";
 import type { Cluster } from "../../api/cluster";

@@ -1,4 +1,4 @@
-// Every way to change offsets.
+// These are all the actions that change offsets.
 
 import type { Slice } from "../../api/timeline";
 import { TIMELINE } from "../../strings/timeline";
@@ -18,7 +18,7 @@ export function setOffset(timeline: Timeline, node: Movable, offset: bigint): vo
   moveLeft(timeline, [[node.key, offset - offsetOf(timeline, node)]]);
 }
 
-/** The offset that puts the earliest slice of the card or process at 0. */
+/** Returns the offset that puts the earliest slice of the rank or process at 0. */
 export async function offsetToStart(timeline: Timeline, node: Movable): Promise<bigint> {
   const { offsets } = timeline;
   await timeline.outlines.load([node.card]);
@@ -90,7 +90,7 @@ export async function alignClocks(timeline: Timeline): Promise<void> {
   notice.show(TIMELINE.notices.alignedClocks(estimates.length, Math.max(0, ...leads)));
 }
 
-/** The view stays as it is, so that it is the lanes that are seen to move. */
+/** The view stays as it is, so that the user sees the lanes move. */
 function moveLeft({ range, offsets }: Timeline, amounts: [string, bigint][]): void {
   range.set(range.span);
   offsets.add(amounts);

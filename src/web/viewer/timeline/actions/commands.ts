@@ -1,4 +1,4 @@
-// What one press of a key does. Menus, buttons and the list of keys read this table too.
+// This table defines the keyboard commands. Menus, buttons and the list of keys read it too.
 
 import { lengthOf, middleOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
@@ -14,19 +14,19 @@ import {
   stepAlongLane,
 } from "./navigation";
 
-/** Where the user's attention is. */
+/** Says where the pointer and the keyboard focus are. */
 export interface Focus {
-  /** The moment under the pointer. */
+  /** The time under the pointer. */
   time?: number;
-  /** The lane whose name has the keyboard. */
+  /** The lane whose name has the keyboard focus. */
   node?: LaneNode;
 }
 
 export interface Command {
   label: string;
-  /** As `KeyboardEvent.key`, a letter in capitals, after "Ctrl+" or "Shift+" if it needs one. */
+  /** A value of `KeyboardEvent.key` with letters in upper case, after any "Ctrl+" or "Shift+". */
   key: string;
-  /** Whether a key that is held down does it only once. */
+  /** If set, holding the key down does not repeat the command. */
   isOnce?: boolean;
   run: (timeline: Timeline, focus: Focus) => unknown;
 }
@@ -53,7 +53,7 @@ export function commandFor(key: string): Command | undefined {
   return Object.values<Command>(COMMANDS).find((command) => command.key === key);
 }
 
-/** Along the lane that has the keyboard, or else along the selected slice's. */
+/** Steps along the focused lane, or else along the selected slice's lane. */
 function step(timeline: Timeline, { node }: Focus, direction: 1 | -1): Promise<void> {
   const { slice } = timeline.selector;
   const isElsewhere = !slice || timeline.tree.thread(slice)?.key !== node?.key;

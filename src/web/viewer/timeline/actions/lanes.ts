@@ -1,4 +1,4 @@
-// Actions on lanes that reach across cards or need the server.
+// These actions on lanes involve several ranks, or need the server.
 
 import type { CardId } from "../../api/profile";
 import type { LaneGroup, Slice } from "../../api/timeline";
@@ -18,18 +18,18 @@ export function unparsedCards({ tree }: Timeline): CardId[] {
   return tree.cards.filter(({ facts }) => !facts.is_parsed).map(({ card }) => card);
 }
 
-/** A card that is parsed by itself is one that the user wants to look at. */
+/** A user who parses a single rank wants to look at it, so it is opened too. */
 export function parseAndOpen({ session, arrangement }: Timeline, pane: PaneName, node: CardNode) {
   arrangement.setOpen(pane, node.key, true);
   return session.parse([node.card]);
 }
 
-/** The processes of the cards and their lanes, as far as they are loaded. */
+/** Returns the processes of the ranks and their lanes, as far as they are loaded. */
 export function lanesOf({ tree }: Timeline, cards: CardId[]): LaneNode[] {
   return cards.flatMap((card) => tree.processesOf(card)).flatMap((p) => [p, ...p.children]);
 }
 
-/** The keys of the group's lanes on the parsed cards. */
+/** Returns the keys of the group's lanes on the parsed ranks. */
 export function lanesOfGroup(timeline: Timeline, group: LaneGroup): Promise<string[]> {
   const members = new Set(group.cards);
   const cards = parsedCards(timeline).filter((card) => members.size === 0 || members.has(card));
@@ -50,7 +50,7 @@ export async function pinSameName(timeline: Timeline, like: LaneNode): Promise<v
   timeline.arrangement.pin(keys);
 }
 
-/** "card 3 / Python / Thread 1" */
+/** Gives a path such as "rank 3 / Python / Thread 1". */
 export function pathOf({ tree }: Timeline, node: LaneNode & { card: CardId }): string {
   return [tree.card(node.card)?.name, ...namesInCard(node)].join(" / ");
 }

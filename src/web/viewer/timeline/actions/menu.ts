@@ -1,4 +1,4 @@
-// What the menu offers for a slice, for a lane, and anywhere.
+// Builds the menu's items for a slice, for a lane, and for any place.
 
 import { copyText } from "../../../shared/clipboard";
 import type { LaneGroup, Slice } from "../../api/timeline";
@@ -26,13 +26,13 @@ export interface MenuItem {
   run?: () => unknown;
 }
 
-/** Those that do not apply are false. */
+/** An item that does not apply is false. */
 type Offers = (MenuItem | false)[];
 
 const MOST_FLOW_ENDS = 4;
 const WORDS = TIMELINE.menu;
 
-/** In sections, none of them empty. */
+/** Returns the items in sections, none of which is empty. */
 export function menuFor(timeline: Timeline, { slice, node, pane }: MenuTarget): MenuItem[][] {
   const group = lanes.groupOf(node);
   const sections: Offers[] = [
@@ -151,7 +151,7 @@ function laneOffers(timeline: Timeline, node: LaneNode): Offers {
   ];
 }
 
-/** It holds for all cards, but only one is looked at to tell whether there are stacks. */
+/** The choice applies to all ranks, but only one rank is checked for Python stacks. */
 function pythonOffer(timeline: Timeline, node?: LaneNode): MenuItem | false {
   const { hidesPython, shownCards, outlines } = timeline;
   const card = node && "card" in node && shownCards.includes(node.card) ? node.card : shownCards[0];

@@ -1,4 +1,4 @@
-// Going to slices and moments.
+// These actions go to slices and times.
 
 import type { CardId } from "../../api/profile";
 import type { Slice, Span } from "../../api/timeline";
@@ -11,9 +11,9 @@ import type { ThreadNode } from "../state/tree";
 import type { Timeline } from "../timeline";
 import { groupOf, lanesOfGroup } from "./lanes";
 
-/** What is narrower than this when it is jumped to is zoomed into, */
+/** A jump zooms in on a target that is narrower than this. */
 const NOTICEABLE_PIXELS = 4;
-/** until it takes this share of the width. */
+/** The target then takes this share of the width. */
 const ZOOMED_SHARE = 0.1;
 
 export async function showSlice(timeline: Timeline, slice: Slice): Promise<void> {
@@ -26,7 +26,7 @@ export async function showSlice(timeline: Timeline, slice: Slice): Promise<void>
   await details;
 }
 
-/** Parsing may take minutes, so it gives way to whatever the user selects meanwhile. */
+/** Parsing may take minutes, so the jump is dropped if the user selects something meanwhile. */
 export async function showPlace(
   timeline: Timeline,
   { place, withPeers }: WantedPlace,
@@ -62,7 +62,7 @@ export function fitSelection({ selector, range }: Timeline): void {
   else if (span) range.centre(span);
 }
 
-/** Centres the selection, or fits it if it is as central as it can be. */
+/** Centres the selection, or fits it if it is centred already. */
 export function centreOrFit(timeline: Timeline): void {
   const { selector, range } = timeline;
   if (!selector.span) return;
@@ -72,7 +72,7 @@ export function centreOrFit(timeline: Timeline): void {
   if (Math.abs(middleOf(range.span) - before) < range.nsPerPixel) fitSelection(timeline);
 }
 
-/** Over all lanes of its card, to tell what else went on meanwhile. */
+/** Selects the slice's time on all lanes of its rank, to show what else ran meanwhile. */
 export function selectRangeOfSlice(timeline: Timeline): void {
   const { slice, span } = timeline.selector;
   if (slice && span) timeline.selector.selectArea({ span, keys: keysOfCard(timeline, slice.card) });
@@ -103,7 +103,7 @@ export async function enterLane(timeline: Timeline, thread: ThreadNode, step: 1 
   range.bringIntoView(timeline.drawnSpanOf(slice));
 }
 
-/** The slices that the selected slice's flows come from, or lead to. */
+/** Returns the slices that the selected slice's flows come from, or lead to. */
 export function flowEnds({ selection }: Timeline, end: "from" | "to"): Slice[] {
   if (selection?.kind !== "slice") return [];
   return (selection.detail?.flows ?? [])
@@ -116,7 +116,7 @@ export function followFlow(timeline: Timeline, end: "from" | "to"): void {
   if (slice) void showSlice(timeline, slice);
 }
 
-/** Below the pinned group is the slice's own card, with what it did while the others waited. */
+/** Scrolls the slice's rank below the pinned group, to show what it did while the others waited. */
 async function showAmongPeers(timeline: Timeline, slice: Slice): Promise<void> {
   const { tree, arrangement, selector } = timeline;
   const group = groupOf(tree.thread(slice));
@@ -163,7 +163,7 @@ function keysOfCard({ tree }: Timeline, card: CardId): Set<string> {
   return new Set(tree.processesOf(card).map(({ key }) => key));
 }
 
-/** Resolves when the card is parsed, or has failed to be. */
+/** Resolves when the rank is parsed, or its parsing has failed. */
 async function parsed(session: Session, card: CardId): Promise<void> {
   await session.parse([card]);
   const isUnderWay = () => session.status.parsing.some((entry) => entry.card === card);

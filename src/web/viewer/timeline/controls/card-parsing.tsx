@@ -10,7 +10,7 @@ interface Props {
 
 const WORDS = TIMELINE.parsing;
 
-/** Beside the name of an unparsed card its button, and in its empty lane how far it is. */
+/** Shows a button beside the name of an unparsed rank, and its progress in its empty lane. */
 export function CardParsing({ session, card, onParse }: Props) {
   if (card.is_parsed) return null;
   const { parsing, failed } = session.status;

@@ -1,4 +1,4 @@
-// The lists to tick from: cards, names of lanes, and types of flow.
+// These are the lists with checkboxes for ranks, lane names and flow types.
 
 import { useMemo, useState } from "preact/hooks";
 import { formatCount } from "../../../shared/format";
@@ -67,7 +67,7 @@ interface ChooserProps<Value> {
   choices: Choice<Value>[];
   ticked: Value[];
   onTick: (ticked: Value[]) => void;
-  /** For when there are no choices at all. */
+  /** This is shown when there are no choices at all. */
   empty?: string;
 }
 

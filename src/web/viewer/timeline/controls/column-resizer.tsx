@@ -6,7 +6,7 @@ const LEAST_WIDTH = 220;
 const MOST_WIDTH = 640;
 const KEY_STEP = 20;
 
-/** The border between the names and the lanes. */
+/** Lets the user move the border between the names and the lanes. */
 export function ColumnResizer(props: { width: number; onWidth: (width: number) => void }) {
   const { width } = props;
   const resize = (to: number) => props.onWidth(Math.round(clamp(to, LEAST_WIDTH, MOST_WIDTH)));

@@ -1,7 +1,7 @@
 import { DRAG_THRESHOLD } from "../../../shared/gestures";
 
 export interface Drag {
-  /** Before the first move. */
+  /** Called before the first move. */
   begin?: () => void;
   move: (event: PointerEvent) => void;
   end?: (event: PointerEvent) => void;

@@ -1,10 +1,10 @@
-// Zooming, panning and scrolling that go on for as long as a key is held.
+// Zooms, pans or scrolls for as long as a key is held.
 
 import type { Stage } from "./stage";
 
 /** A tap moves as far as a press of this length. */
 const TAP_MS = 110;
-/** After a stall the view goes on from where it was, and does not leap. */
+/** After a stall, the view continues from where it was and does not jump. */
 const LONGEST_FRAME_MS = 100;
 const MS_PER_DOUBLING = 200;
 const WIDTHS_PER_MS = 0.001;
@@ -62,7 +62,7 @@ export class Glide {
   private readonly advance = (now: number): void => {
     const elapsed = Math.min(LONGEST_FRAME_MS, Math.max(1, now - this.lastFrame));
     this.lastFrame = now;
-    // Asked for first, so that the next frame moves before it redraws.
+    // This is requested first, so that the next frame moves the view before it redraws.
     this.request = requestAnimationFrame(this.advance);
     for (const [key, state] of this.keys) {
       const ms = state.isHeld ? elapsed : Math.min(elapsed, state.owedMs);

@@ -1,4 +1,4 @@
-// A pane of rows. Only those in view exist, and they move with the canvas, not ahead of it.
+// A pane renders only the rows in view, and moves them together with the canvas.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useWatched } from "../../../shared/hooks";
@@ -12,7 +12,7 @@ import { LaneRow } from "./lane-row";
 import { onHover, onMenu, onPress } from "./pointer";
 import type { Stage } from "./stage";
 
-/** A row beyond each edge lets Tab walk on through all of them. */
+/** One extra row beyond each edge lets Tab move through all the rows. */
 const TAB_MARGIN = ROW_HEIGHT;
 
 export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
@@ -67,7 +67,7 @@ export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
   );
 }
 
-/** Cards look alike, so it names the one whose heading has scrolled out of view. */
+/** Ranks look alike, so this names the one whose heading has scrolled out of view. */
 function Whereabouts({ timeline, pane }: { timeline: Timeline; pane: Pane }) {
   const row = pane.rowAt(pane.scrollTop + ROW_HEIGHT / 2);
   if (!row || row.level === 0 || timeline.tree.cards.length < 2) return null;

@@ -1,4 +1,4 @@
-// The name of a lane, and the buttons beside it.
+// A lane row shows the name of a lane, and the buttons beside it.
 
 import { formatRound } from "../../../shared/format";
 import { clamp } from "../../../shared/numbers";
@@ -149,7 +149,7 @@ function noteOf(node: LaneNode): string {
   return hasSeveralDevices && device !== null ? WORDS.devices([device]) : label;
 }
 
-/** The lane takes the place of the pin that the pointer is over, once that would hold. */
+/** The lane swaps with the pin under the pointer, unless that would swap back at once. */
 function reorder(stage: Stage, pane: Pane, { key }: LaneNode, press: PointerEvent): void {
   if (press.button !== 0) return;
   followPress(press, {

@@ -1,4 +1,4 @@
-// The list of all markers, and the editor of one.
+// These dialogs list all markers, and edit one.
 
 import { useState } from "preact/hooks";
 import { unlessComposing, useWatched } from "../../../shared/hooks";

@@ -18,7 +18,7 @@ export function OffsetBox({ timeline, node, onClose }: Props) {
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== "Enter") return;
-    // Or else the key would go on to press the button that gets the focus back.
+    // Otherwise the key would also press the button that gets the focus back.
     event.preventDefault();
     const offset = parseOffset(text);
     setRefused(offset === null);

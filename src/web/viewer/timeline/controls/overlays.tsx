@@ -1,4 +1,4 @@
-// What shows over the lanes for a moment.
+// These components appear briefly over the lanes.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatNumber } from "../../../shared/format";
@@ -18,7 +18,7 @@ export function Tooltip({ stage }: { stage: Stage }) {
   const { hover, timeline } = stage;
   const element = useRef<HTMLDivElement>(null);
   useWatched(hover);
-  // Whatever moves the lanes leaves the pointer over something else.
+  // When the lanes move, the pointer is over something else, so the tooltip closes.
   useLayoutEffect(() => {
     const parts = [timeline.range, ...Object.values(timeline.panes)];
     const stops = parts.map((part) => part.subscribe(() => hover.set(null)));

@@ -1,4 +1,4 @@
-// The whole trace, with a window around what is in view.
+// The overview shows the whole trace, with a window around what is in view.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useWatched } from "../../../shared/hooks";

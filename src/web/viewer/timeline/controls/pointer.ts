@@ -1,4 +1,4 @@
-// The pointer and the wheel over the lanes and the ruler. Without a pane it is the ruler.
+// Handles the pointer and the wheel over the lanes. Without a pane, they are over the ruler.
 
 import { takeSidewaysTurn } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
@@ -12,7 +12,7 @@ import { pointOf, type Stage } from "./stage";
 
 const EDGE_PIXELS = 4;
 const MIDDLE_BUTTON = 1;
-/** Turns of the wheel that are closer than this are undone together. */
+/** Wheel events that are closer together than this are undone as one step. */
 const WHEEL_PAUSE_MS = 400;
 
 export function onPress(stage: Stage, event: PointerEvent, pane?: Pane): void {
@@ -117,7 +117,7 @@ function selecting(stage: Stage, fixed: number, keysAt: (now: PointerEvent) => S
   };
 }
 
-/** On a thumbnail or a preview it expands the lane, since its slices cannot be told apart. */
+/** A click on a thumbnail or preview expands the lane, because its slices cannot be told apart. */
 async function click(stage: Stage, press: PointerEvent, pane?: Pane): Promise<void> {
   const { timeline } = stage;
   if (!pane) return timeline.selector.clear();
@@ -132,7 +132,7 @@ async function click(stage: Stage, press: PointerEvent, pane?: Pane): Promise<vo
   else timeline.selector.clear();
 }
 
-/** The lanes from a press to the pointer. In the ruler, or along a heading, all that are below. */
+/** Selects the lanes from the press to the pointer. The ruler or a heading selects all below it. */
 function laneSweep(
   stage: Stage,
   press: PointerEvent,
@@ -152,7 +152,7 @@ function laneSweep(
   };
 }
 
-/** If `x` is on an edge of the selected area, the moment of the other edge. */
+/** If `x` is on an edge of the selected area, this returns the time of the other edge. */
 function otherEdgeOfArea({ timeline: { selector, range } }: Stage, x: number): number | null {
   const span = selector.area?.span;
   if (!span) return null;
@@ -168,7 +168,7 @@ function timeAt(stage: Stage, event: MouseEvent): number {
   return stage.timeline.range.timeAt(xWithin(stage, event));
 }
 
-/** From the top of the pane's rows. */
+/** The result counts from the top of the pane's rows. */
 export function yIn(stage: Stage, pane: Pane, { clientY }: MouseEvent): number {
   return clientY - stage.canvasBox.top - topOfPane(stage.timeline, pane) + pane.scrollTop;
 }

@@ -1,4 +1,4 @@
-// The one menu or dialog that is open. It floats over the lanes, which stay usable.
+// At most one menu or dialog is open. It floats over the lanes, which stay usable.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { usePressOutside, useWatched, useWindowEvent } from "../../../shared/hooks";

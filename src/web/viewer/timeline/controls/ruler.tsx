@@ -1,4 +1,4 @@
-// The ruler with the measure of the selection, and below it the lane of markers.
+// The ruler shows times and the length of the selection. The lane of markers is below it.
 
 import { useWatched } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
@@ -14,10 +14,10 @@ import type { TimeRange } from "../state/time-range";
 import { onHover, onPress } from "./pointer";
 import type { Stage } from "./stage";
 
-/** Half the room that a measure's text and button need. */
+/** This is half the room that a measure's text and button need. */
 const MEASURE_REACH = 52;
 
-/** The place of the part of a span that is in view, as a style. Null if none is. */
+/** Returns the style that places the visible part of a span, or null if no part is visible. */
 export function boxOf(range: TimeRange, span: Span): { left: string; width: string } | null {
   const [from, to] = [range.xOf(span.from_ns), range.xOf(span.to_ns)];
   if (to < 0 || from > range.width) return null;
@@ -54,7 +54,7 @@ export function Ruler({ stage }: { stage: Stage }) {
   );
 }
 
-/** From where to where a span and its text reach. Null if it is out of view. */
+/** Returns the pixels that a span and its text cover, or null if it is out of view. */
 function roomOfMeasure(range: TimeRange, span: Span) {
   const from = Math.max(0, range.xOf(span.from_ns));
   const to = Math.min(range.width, range.xOf(span.to_ns));
@@ -121,7 +121,7 @@ function Flag({ stage, marker }: { stage: Stage; marker: Marker }) {
       aria-pressed={selector.marker === marker.marker}
       onClick={({ detail: clicks, currentTarget }) => {
         selector.selectMarker(marker.marker);
-        // No click at all is a key.
+        // A click count of 0 means that a key pressed the button.
         if (clicks !== 1) edit(currentTarget);
       }}
     >

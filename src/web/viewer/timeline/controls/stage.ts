@@ -1,4 +1,4 @@
-// What the controls share while the timeline is on the screen, and the address does not keep.
+// The stage holds the state that the timeline's controls share, and the address does not keep.
 
 import type { Point } from "../../../shared/geometry";
 import { Observable } from "../../../shared/observable";
@@ -29,10 +29,10 @@ export class Cell<Value> extends Observable {
 export class Stage {
   readonly popup = new Cell<Popup>();
   readonly hover = new Cell<{ hit: Hit; at: Point }>();
-  /** What Alt+drag will zoom to. */
+  /** The span that Alt+drag will zoom to. */
   readonly zoomBand = new Cell<Span>();
   readonly canvas: { current: HTMLCanvasElement | null } = { current: null };
-  /** From the left of the canvas, while the pointer is above or below some moment. */
+  /** The distance from the canvas's left edge, or null if the pointer is beside the canvas. */
   pointerX: number | null = null;
 
   constructor(readonly timeline: Timeline) {}
@@ -45,7 +45,7 @@ export class Stage {
     return clientX - this.canvasBox.left;
   }
 
-  /** Opens it below a button, or closes it if that button had opened it. */
+  /** Opens a popup below a button, or closes it if that button had opened it. */
   toggle(content: PopupContent, opener: Element): void {
     const { left, bottom } = opener.getBoundingClientRect();
     const isOpen = this.popup.value?.opener === opener;

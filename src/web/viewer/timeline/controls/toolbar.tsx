@@ -87,7 +87,7 @@ function Zoom({ range }: { range: TimeRange }) {
   );
 }
 
-/** There for as long as any card is unparsed. */
+/** The bar is shown for as long as any rank is unparsed. */
 export function ParsingBar({ timeline }: { timeline: Timeline }) {
   const { session, tree } = timeline;
   useWatched(session);

@@ -1,4 +1,4 @@
-// The timeline's keys work wherever the focus is, but for fields.
+// The timeline's keys work wherever the focus is, except in input fields.
 
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { useWindowEvent } from "../../../shared/hooks";
@@ -26,7 +26,7 @@ export function useKeyboard(stage: Stage): void {
   });
 }
 
-/** False if the key means nothing here. */
+/** Returns false if the key has no meaning here. */
 function act(stage: Stage, glide: Glide, event: KeyboardEvent): boolean {
   const { timeline, pointerX } = stage;
   const key = keyOf(event);
@@ -43,7 +43,7 @@ function act(stage: Stage, glide: Glide, event: KeyboardEvent): boolean {
   return true;
 }
 
-/** Arrows are left to a panel that has the focus, and Escape to any sheet that is open. */
+/** Arrows belong to a panel that has the focus, and Escape belongs to any open sheet. */
 function isForTimeline({ target, key, altKey, defaultPrevented }: KeyboardEvent): boolean {
   if (altKey || defaultPrevented || !(target instanceof Element)) return false;
   if (target.matches(FIELDS)) return false;
@@ -53,7 +53,7 @@ function isForTimeline({ target, key, altKey, defaultPrevented }: KeyboardEvent)
 
 const plainKey = ({ key }: KeyboardEvent): string => (key.length === 1 ? key.toUpperCase() : key);
 
-/** Some keyboards need Shift for signs, so it counts with letters and function keys only. */
+/** Some keyboards need Shift for symbols, so Shift counts only with letters and function keys. */
 function keyOf(event: KeyboardEvent): string {
   const key = plainKey(event);
   if (event.ctrlKey || event.metaKey) return `Ctrl+${key}`;
@@ -67,7 +67,7 @@ function focusedLane({ timeline }: Stage) {
   return { node, element, pane: element.closest(".pinned") ? "pinned" : "main" } as const;
 }
 
-/** For the lane that has the keyboard, with the selected slice if that is on it or none has. */
+/** Opens the focused lane's menu. It includes the selected slice, unless another lane has focus. */
 function openMenu(stage: Stage): void {
   const { timeline, canvasBox } = stage;
   const { slice } = timeline.selector;

@@ -3,7 +3,7 @@ import { usePixelRatio } from "../../../shared/hooks";
 import { useTheme } from "../../../shared/theme";
 import { type Palette, paletteOf } from "../drawing/palette";
 
-/** A new one for each theme and pixel ratio, so that whatever paints with it paints again. */
+/** Returns a new palette for each theme and pixel ratio, which makes its users paint again. */
 export function usePalette(): Palette {
   const theme = useTheme();
   const ratio = usePixelRatio();

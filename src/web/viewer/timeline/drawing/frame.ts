@@ -1,10 +1,10 @@
-// What one redraw works with. All drawing is in device pixels, so that edges are sharp.
+// A frame holds what one redraw needs. All drawing is in device pixels, so edges are sharp.
 
 import type { Pane } from "../state/pane";
 import type { Timeline } from "../timeline";
 import type { Palette } from "./palette";
 
-/** Between the pinned lanes and the others, in CSS pixels; timeline.css draws it. */
+/** This many CSS pixels separate the pinned lanes from the others. lanes.css draws the line. */
 const DIVIDER_HEIGHT = 3;
 const FONT_PIXELS = 11;
 
@@ -24,7 +24,7 @@ export function hairlineOf({ ratio }: Frame): number {
   return Math.max(1, Math.floor(ratio));
 }
 
-/** In CSS pixels from the top of the canvas. */
+/** The result is in CSS pixels from the top of the canvas. */
 export function topOfPane({ panes: { pinned } }: Timeline, pane: Pane): number {
   return pane === pinned || pinned.rows.length === 0 ? 0 : pinned.height + DIVIDER_HEIGHT;
 }

@@ -1,19 +1,19 @@
-// Text within boxes.
+// Paints text within boxes.
 
 const ELLIPSIS = "…";
-/** Fewer letters than this say nothing. */
+/** A label with fewer letters than this is left out. */
 const LEAST_LETTERS = 2;
 
 export interface Label {
   text: string;
   colour: string;
-  /** Of the part of its box that is in view. */
+  /** The edges of the visible part of its box. */
   left: number;
   right: number;
   middle: number;
 }
 
-/** By font and letter: measuring each label would take longer than drawing it. */
+/** Widths are cached by font and letter, because measuring a label takes longer than drawing it. */
 const letterWidths = new Map<string, Map<string, number>>();
 
 export function paintLabels(context: CanvasRenderingContext2D, labels: Label[], padding: number) {
@@ -28,7 +28,7 @@ export function paintLabels(context: CanvasRenderingContext2D, labels: Label[], 
   }
 }
 
-/** All of `text`, or its start and an ellipsis, or nothing. */
+/** Returns all of `text`, or its start with an ellipsis, or "". */
 export function fit(text: string, room: number, widthOf: (letter: string) => number): string {
   const roomBeforeEllipsis = room - widthOf(ELLIPSIS);
   let width = 0;

@@ -1,4 +1,4 @@
-// A counter as bars: solid up to the least value within a pixel, and lighter up to the greatest.
+// A counter's bars are solid up to the least value in a pixel, and lighter up to the greatest.
 
 import type { Counter } from "../../api/timeline";
 import type { Placement } from "./paint-strips";
@@ -6,7 +6,7 @@ import type { PixelLines } from "./pixel-lines";
 
 const HEADROOM = 3;
 
-/** Heights in pixels, for each column of the canvas. Without a value the greatest is 0. */
+/** Holds the heights in pixels for each column of the canvas. `greatest` is 0 without a value. */
 interface Bars {
   least: Uint16Array;
   greatest: Uint16Array;
@@ -28,7 +28,7 @@ export function paintCounter(placement: Placement, lines: PixelLines): void {
   }
 }
 
-/** A value holds until the next sample, and the last one until the card's end. */
+/** A value lasts until the next sample, and the last value until the rank's end. */
 function barsOf(placement: Placement, { min, max }: Counter): Bars {
   const { frame, strip, picture, from_ns, scale, height } = placement;
   const { width, timeline } = frame;

@@ -1,4 +1,4 @@
-// Flows as thin curves with arrowheads.
+// Paints flows as thin curves with arrowheads.
 
 import { clamp } from "../../../shared/numbers";
 import { type ArrowEnd, type Arrows, arrowsOfSelection, arrowsOfTypes } from "../state/arrows";
@@ -7,7 +7,7 @@ import { type Frame, withinPane, xOf, yOf } from "./frame";
 
 const HEAD_LENGTH = 6;
 const HEAD_HALF_WIDTH = 2.5;
-/** How far a curve runs level at its ends, at least and at most. */
+/** These limit how far a curve runs horizontally at its ends. */
 const LEAST_BEND = 14;
 const MOST_BEND = 120;
 /** A canvas computes in floats, and a flow's other end may be a billion pixels away. */
@@ -31,7 +31,7 @@ function paintArrows(frame: Frame, all: Arrows[], lineWidth: number): void {
   context.fillStyle = palette.text;
   context.lineWidth = lineWidth;
   const paint = (test: (arrows: Arrows) => boolean) => {
-    // One path for all: a call of `stroke` costs more than the curve.
+    // All curves share one path, because a call of `stroke` costs more than a curve.
     const [curves, heads] = [new Path2D(), new Path2D()];
     for (const arrows of all.filter(test)) addArrows(frame, arrows, curves, heads);
     context.stroke(curves);
@@ -42,7 +42,7 @@ function paintArrows(frame: Frame, all: Arrows[], lineWidth: number): void {
   paint(({ from, to }) => from.pane !== to.pane && [from, to].every(isReachableAcrossPanes));
 }
 
-/** A row that is scrolled away towards the other pane would seem to be one of that pane's. */
+/** A row that is scrolled away towards the other pane would seem to belong to that pane. */
 function isReachableAcrossPanes({ pane, top }: ArrowEnd): boolean {
   return pane.name === "main" ? top >= pane.scrollTop : top < pane.scrollTop + pane.height;
 }

@@ -1,4 +1,4 @@
-// What lies under and over the slices: the grid, the selection, the base slice and the markers.
+// Paints the grid, the selection, the base slice and the markers, under and over the slices.
 
 import { clamp } from "../../../shared/numbers";
 import type { Slice, Span } from "../../api/timeline";
@@ -31,7 +31,7 @@ export function paintMarksOfPane(frame: Frame, pane: Pane): void {
   if (slice && !area) outline(frame, pane, slice, frame.palette.text);
 }
 
-/** Those that run through both panes. */
+/** Paints the vertical lines that run through both panes. */
 export function paintRules(frame: Frame): void {
   const { markers, selector } = frame.timeline;
   for (const marker of markers.all) {
@@ -74,7 +74,7 @@ function paintBase(frame: Frame, pane: Pane, base: Slice): void {
   context.textAlign = "start";
 }
 
-/** On its own row, or on the collapsed one that stands for it. */
+/** Outlines a slice on its own row, or on the collapsed row that stands for it. */
 function outline(frame: Frame, pane: Pane, slice: Slice, colour: string) {
   const { timeline, context } = frame;
   const thread = timeline.tree.thread(slice);
@@ -122,7 +122,7 @@ function edgesOf(frame: Frame, { from_ns, to_ns }: Span): [number, number] {
   return [columnOf(frame, from_ns), columnOf(frame, to_ns)];
 }
 
-/** What is far outside comes just outside, where a canvas still computes exactly. */
+/** Positions far outside the canvas are clamped, so that the canvas still computes exactly. */
 function columnOf(frame: Frame, time: number): number {
   return Math.floor(clamp(xOf(frame, time), -10, frame.width + 10));
 }

@@ -1,4 +1,4 @@
-// The whole trace in a strip: one card's steps, and below them what its device was doing.
+// Paints one rank's steps over the whole trace, and below them what its device was doing.
 
 import type { Overview, Span } from "../../api/timeline";
 import { lengthOf } from "../../shell/spans";
@@ -10,7 +10,7 @@ const STEPS_HEIGHT = 15;
 
 export interface OverviewScene {
   overview: Overview | undefined;
-  /** The card's time, and the strip's, in drawn time. */
+  /** The time ranges of the rank and of the whole strip, in drawn time. */
   card: Span;
   extent: Span;
   palette: Palette;

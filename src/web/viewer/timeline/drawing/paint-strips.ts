@@ -1,4 +1,4 @@
-// Slices, thumbnails, previews and counters.
+// Paints slices, thumbnails, previews and counters.
 
 import type { Picture, Slices } from "../requests/pictures";
 import type { Pane } from "../state/pane";
@@ -17,7 +17,7 @@ const LEAST_HIT_PIXELS = 2;
 const PREVIEW_INSET = 4;
 const MOST_BANDS = 6;
 
-/** One strip on the canvas: a moment of its card is at `(time - from_ns) * scale`. */
+/** Places one strip on the canvas. A time of its rank is at `(time - from_ns) * scale`. */
 export interface Placement {
   frame: Frame;
   strip: Strip;
@@ -28,7 +28,7 @@ export interface Placement {
   height: number;
 }
 
-/** By an answer's names, so that each is hashed once. */
+/** The cache is keyed by an answer's names, so that each name is hashed once. */
 const colourIndices = new WeakMap<string[], Uint8Array>();
 
 export function paintStrips(frame: Frame, pane: Pane, lines: PixelLines): void {
@@ -88,7 +88,7 @@ function fillSlices(placement: Placement, line: Uint32Array, slices: Slices): vo
   }
 }
 
-/** Parts them from their neighbours, and labels the part of each that is in view. */
+/** Separates wide slices from their neighbours, and labels the visible part of each. */
 function finishWideSlices(
   placement: Placement,
   line: Uint32Array,
@@ -128,7 +128,7 @@ function fillSpans(place: Placement, line: Uint32Array, spans: number[], ink: In
     fill(place, line, spans[at] ?? 0, spans[at + 1] ?? 0, ink, least);
 }
 
-/** What is in view gets `least` pixels however short it is, also at the very end. */
+/** Anything in view gets at least `least` pixels, even at the very end. */
 function fill(
   { from_ns, scale }: Placement,
   line: Uint32Array,

@@ -9,9 +9,9 @@ import { paintStrips } from "./paint-strips";
 import type { Palette } from "./palette";
 import { PixelLines } from "./pixel-lines";
 
-/** Rows this far above and below the screen are asked for too, so that scrolling finds them. */
+/** Rows this far above and below the screen are requested too, so they are ready for scrolling. */
 const SCROLL_MARGIN = 8 * ROW_HEIGHT;
-/** The name of the entries in the browser's performance timeline. */
+/** Redraws have this name in the browser's performance timeline. */
 const MEASURE = "redraw";
 const MOST_MEASURES = 1000;
 

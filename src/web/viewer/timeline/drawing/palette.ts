@@ -1,8 +1,8 @@
-// The colours of the canvas.
+// Defines the colours of the canvas.
 
 /**
- * Twelve hues whose lightness was chosen to keep every pair apart with protanopia, deuteranopia
- * and tritanopia too. They are the same in both themes.
+ * The lightness of these twelve hues keeps every pair apart with protanopia, deuteranopia and
+ * tritanopia too. They are the same in both themes.
  */
 export const SLICE_COLOURS = [
   "#e1b4c2",
@@ -22,9 +22,9 @@ export const SLICE_COLOURS = [
 const LABEL_COLOURS = ["#101317", "#ffffff"];
 
 export interface Ink {
-  /** As ImageData holds it. */
+  /** The colour as ImageData holds it. */
   pixel: number;
-  /** For text on it. */
+  /** The colour for text on it. */
   label: string;
 }
 
@@ -59,8 +59,8 @@ export function paletteOf(variable: (name: string) => string) {
 }
 
 /**
- * By the name alone, so that it holds across lanes, cards and runs. Serial numbers at its end are
- * left out: all calls of one collective, and all steps, look alike.
+ * The colour depends only on the name, so it is the same across lanes, ranks and runs. Trailing
+ * serial numbers are ignored, so all calls of one collective, and all steps, look alike.
  */
 export function colourIndexOf(name: string): number {
   let end = name.length;
@@ -90,7 +90,7 @@ function mix(colour: string, other: string, shareOfOther: number): string {
   return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
 }
 
-/** As WCAG defines it. */
+/** Returns the contrast ratio as WCAG defines it. */
 function contrast(one: string, other: string): number {
   const [a, b] = [luminance(one) + 0.05, luminance(other) + 0.05];
   return Math.max(a / b, b / a);

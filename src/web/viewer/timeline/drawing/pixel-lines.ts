@@ -1,5 +1,5 @@
-// Tens of thousands of rectangles take a canvas ten frames. A row of slices is the same at every
-// height, so it is written as one line of pixels, and that line is stretched.
+// A canvas needs ten frames to draw tens of thousands of rectangles. A row of slices is the same at
+// every height, so it is written as one line of pixels, and that line is stretched.
 
 interface Stretch {
   first: number;
@@ -24,7 +24,7 @@ export class PixelLines {
     this.canvas.height = this.image.height;
   }
 
-  /** Clear lines, one after another, which will fill the canvas from `top` for `height`. */
+  /** Returns cleared lines, which will be stretched to fill the canvas from `top` over `height`. */
   take(top: number, height: number, lines = 1): Uint32Array {
     const { width } = this.image;
     const first = this.used;

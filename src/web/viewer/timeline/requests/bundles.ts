@@ -5,7 +5,7 @@ export interface LaneRow {
   depth: number;
 }
 
-/** The flows from one row to another. Thousands share a few rows, so a redraw looks up few. */
+/** A bundle holds the flows from one row to another, so that a redraw looks up each row once. */
 export interface Bundle {
   card: CardId;
   from: LaneRow;
@@ -14,10 +14,10 @@ export interface Bundle {
   moments: number[];
 }
 
-/** More than any card has. A number is a much faster key than a string. */
+/** No rank has this many lanes. A number is a much faster key than a string. */
 const MOST_LANES = 2 ** 24;
 
-/** `ends` are sixes of lane, depth and moment of the start, and of the end. */
+/** `ends` has six numbers per flow: lane, depth and time of the start, and then of the end. */
 export function bundlesOf(card: CardId, ends: number[]): Bundle[] {
   const rowAt = (at: number): LaneRow => ({ lane: ends[at] ?? 0, depth: ends[at + 1] ?? 0 });
   const keyAt = (at: number) => (ends[at + 1] ?? 0) * MOST_LANES + (ends[at] ?? 0);

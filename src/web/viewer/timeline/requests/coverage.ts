@@ -1,11 +1,11 @@
-// Which stretch of time to ask for, and whether an answer still serves.
+// Decides which time range to request, and whether an earlier answer is still good enough.
 
 import type { Span } from "../../api/timeline";
 import { lengthOf } from "../../shell/spans";
 
-/** How far an answer reaches beyond each side of the view, as a share of the view. */
+/** An answer reaches this share of the view beyond each of its sides. */
 const MARGIN = 0.25;
-/** The next answer is asked for while this much of the margin is left. */
+/** The next answer is requested while this much of the margin is left. */
 const LEAST_MARGIN = 0.05;
 const WIDEST_PIXELS = 16_384;
 
@@ -18,7 +18,7 @@ export function widthWithMargins(width: number): number {
   return Math.min(WIDEST_PIXELS, Math.ceil(width * (1 + 2 * MARGIN)));
 }
 
-/** Whether what was asked for `withMargins` covers `view`, at the same scale. */
+/** Returns whether a span requested `withMargins` covers `view`, at the same scale. */
 export function serves(asked: Span, view: Span): boolean {
   const needed = withMargins(view, LEAST_MARGIN);
   const stretch = lengthOf(asked) / lengthOf(withMargins(view));

@@ -6,7 +6,7 @@ import { serves, widthWithMargins, withMargins } from "./coverage";
 import type { Server } from "./server";
 
 interface Wish {
-  /** What is in view of each card, in its own time. */
+  /** The visible span of each rank, in its own time. */
   views: Map<CardId, Span>;
   width: number;
 }
@@ -14,7 +14,7 @@ interface Wish {
 /** Arrows that are closer than this cannot be told apart. */
 const PIXELS_PER_FLOW = 3;
 
-/** The types of flow that are ticked, and the last picture of their flows. */
+/** Holds the ticked types of flow, and the last picture of their flows. */
 export class FlowPictures extends Observable {
   types: string[] = [];
   private last = {

@@ -5,7 +5,7 @@ import type { Server } from "./server";
 
 const BATCH_CARDS = 64;
 
-/** The lanes of the cards that something has needed so far. */
+/** Holds the lanes of the ranks that have been needed so far. */
 export class Outlines extends Observable {
   private readonly known = new Map<CardId, { outline: Outline; generation: string }>();
   private readonly wanted = new Set<CardId>();
@@ -19,7 +19,7 @@ export class Outlines extends Observable {
     return this.loading !== null;
   }
 
-  /** Asks for what is missing or stale. A stale outline serves meanwhile, so no row jumps. */
+  /** Requests a missing or stale outline. A stale one is used meanwhile, so that no row jumps. */
   peek(card: CardId): Outline | undefined {
     if (!this.isFresh(card)) {
       this.wanted.add(card);
@@ -38,7 +38,7 @@ export class Outlines extends Observable {
   }
 
   private async loadWanted(): Promise<void> {
-    // Lets the caller finish, so that all it peeks at goes into one batch.
+    // The caller finishes first, so that all the ranks it peeks at go into one batch.
     await Promise.resolve();
     while (this.wanted.size > 0) {
       const cards = [...this.wanted].slice(0, BATCH_CARDS);

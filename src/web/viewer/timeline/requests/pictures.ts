@@ -5,16 +5,16 @@ import type { Strip } from "../state/strips";
 import { serves, widthWithMargins, withMargins } from "./coverage";
 import type { Server } from "./server";
 
-/** Fours of start, duration, an index into the picture's names, and a count. */
+/** Each slice has four numbers: start, duration, an index into the picture's names, and a count. */
 export type Slices = number[];
 
-/** What the server drew of one strip, in the time of its card. */
+/** Holds what the server returned for one strip, in the time of its rank. */
 export interface Picture extends Omit<RowPicture, "slices" | "bands"> {
-  /** One for a row of slices, several for a thumbnail. */
+  /** A row of slices has one band, and a thumbnail has several. */
   bands: Slices[];
   names: string[];
   span: Span;
-  /** All else that it depends on. */
+  /** Everything else that the picture depends on. */
   conditions: string;
 }
 
@@ -26,10 +26,10 @@ export interface Wish {
 }
 
 const MOST_ROWS = 2000;
-/** Beyond those in view, for scrolling back. */
+/** This many pictures are kept beyond those in view, for scrolling back. */
 const SPARE_PICTURES = 200;
 
-/** The last picture of each strip. Drawing stretches it until a better one has come. */
+/** Holds the last picture of each strip. Drawing stretches it until a better one has arrived. */
 export class Pictures extends Observable {
   private readonly pictures = new Map<string, Picture>();
   private wish: Wish | null = null;
@@ -47,7 +47,7 @@ export class Pictures extends Observable {
     return this.isAsking;
   }
 
-  /** One request is under way at a time, and the next is for the latest wish. */
+  /** Only one request runs at a time, and the next one is for the latest view. */
   want(wish: Wish): void {
     this.wish = wish;
     if (!this.isAsking) void this.fetch(wish);

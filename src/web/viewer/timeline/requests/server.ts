@@ -2,7 +2,7 @@ import { Observable } from "../../../shared/observable";
 import type { AnswerOf, RequestOf, Route } from "../../api/routes";
 import type { Session } from "../../shell/session";
 
-/** One line for the user: what an action did, or why it did nothing. */
+/** Tells the user in one line what an action did, or why it did nothing. */
 export class Notice extends Observable {
   text: string | null = null;
 
@@ -12,7 +12,7 @@ export class Notice extends Observable {
   }
 }
 
-/** Asks on the timeline's behalf. A failure is reported here, and its answer is undefined. */
+/** Sends the timeline's requests. It reports a failure itself, and then returns undefined. */
 export class Server {
   hidesPython = false;
 

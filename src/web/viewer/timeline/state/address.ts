@@ -1,4 +1,4 @@
-// The timeline's part of the address. What cannot be read is left as it would be without it.
+// Reads and writes the timeline's part of the address. A value that cannot be read is ignored.
 
 import type { Observable } from "../../../shared/observable";
 import type { SliceRef, Span } from "../../api/timeline";
@@ -32,13 +32,13 @@ export function keepAddress(timeline: Timeline): void {
   keep(timeline.arrangement, arrangementSettings, session);
   keep(timeline.offsets, offsetSettings, session);
   keep(timeline.flows, flowSettings, session);
-  // These change with each frame of a drag, which must not draw the whole page anew.
+  // These change with each frame of a drag, which must not render the whole page again.
   keep(timeline.range, viewSettings, session.address);
   keep(timeline.panes.main, viewSettings, session.address);
   keep(timeline.selector, selectionSettings, session.address);
 }
 
-/** All but the selection, which takes requests. */
+/** Restores everything except the selection, which needs requests. */
 export function restoreView(timeline: Timeline): void {
   const read = readerOf(timeline);
   const { arrangement } = timeline;
@@ -154,7 +154,7 @@ async function findNode({ tree, outlines }: Timeline, key: string) {
   return tree.find(key);
 }
 
-/** Parts of a nanosecond are kept only where they are more than a pixel. */
+/** Fractions of a nanosecond are kept only where they are wider than a pixel. */
 function formatSpan(span: Span): string {
   const digits = lengthOf(span) < 10_000 ? 4 : 0;
   return [span.from_ns, span.to_ns].map((time) => Number(time.toFixed(digits))).join("_");

@@ -4,19 +4,19 @@ import { type LaneNode, lineOf } from "./tree";
 
 export type PaneName = "pinned" | "main";
 
-/** What the user expanded and collapsed in one pane. */
+/** Records what the user expanded and collapsed in one pane. */
 export class Folds {
-  /** After "Expand all" or "Collapse all", which hold for lanes that are loaded later too. */
+  /** Set by "Expand all" or "Collapse all", which also apply to lanes that are loaded later. */
   all: boolean | null = null;
   choices = new Map<string, boolean>();
 
-  /** Null if the user has not said. */
+  /** Returns null if the user has made no choice. */
   choiceFor(node: LaneNode): boolean | null {
     return this.choices.get(node.key) ?? (node.kind === "host" ? null : this.all);
   }
 }
 
-/** Which lanes are listed, and how. All lanes are named by their keys. */
+/** Decides which lanes are listed, and how. All lanes are named by their keys. */
 export class Arrangement extends Observable {
   readonly folds: Record<PaneName, Folds> = { pinned: new Folds(), main: new Folds() };
   /** An empty filter lets everything through. */
@@ -24,7 +24,7 @@ export class Arrangement extends Observable {
   unitFilter = new Set<string>();
   hidden = new Set<string>();
   pins: string[] = [];
-  /** The pins that a jump to a collective made, and not the user. */
+  /** The pins that were made by a jump to a collective, and not by the user. */
   private peerPins = new Set<string>();
 
   readonly showsCard = (card: CardId): boolean =>
@@ -39,7 +39,7 @@ export class Arrangement extends Observable {
     return [node, ...related].some(({ name }) => this.unitFilter.has(name));
   }
 
-  /** For a change of the lanes themselves, as when Python calls are hidden. */
+  /** Call this when the lanes themselves change, as when Python calls are hidden. */
   refresh(): void {
     this.changed();
   }
@@ -49,7 +49,7 @@ export class Arrangement extends Observable {
     this.changed();
   }
 
-  /** Opens what was closed: the point is to see those lanes on every card. */
+  /** Also opens closed nodes, because the user wants to see those lanes on every rank. */
   setUnitFilter(names: string[]): void {
     const { main } = this.folds;
     main.all ||= null;
@@ -102,7 +102,7 @@ export class Arrangement extends Observable {
     this.setPins([...this.pins, ...keys]);
   }
 
-  /** They take the place of those of the jump before, so that they do not pile up. */
+  /** These pins replace those of the previous jump, so that they do not pile up. */
   pinPeers(keys: string[]): void {
     const own = new Set(this.pins.filter((key) => !this.peerPins.has(key)));
     this.peerPins = new Set(keys.filter((key) => !own.has(key)));
@@ -114,7 +114,7 @@ export class Arrangement extends Observable {
     this.setPins(this.pins.filter((key) => !gone.has(key)));
   }
 
-  /** Puts a pin where another is: before it from below, and after it from above. */
+  /** Moves a pin to the place of `target`: before it from below, and after it from above. */
   movePin(key: string, target: string): void {
     const pins = this.pins.filter((pin) => pin !== key);
     pins.splice(this.pins.indexOf(target), 0, key);

@@ -1,4 +1,4 @@
-// Which flows are drawn, and between which rows.
+// Decides which flows are drawn, and between which rows.
 
 import type { CardId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
@@ -10,11 +10,11 @@ import { ROW_HEIGHT } from "./rows";
 
 export interface ArrowEnd extends Anchor {
   pane: Pane;
-  /** From the time of its card to drawn time. */
+  /** Add this to a time of its rank to get drawn time. */
   shift: number;
 }
 
-/** A bundle of flows between two places on the screen. */
+/** Holds a bundle of flows between two places on the screen. */
 export interface Arrows {
   from: ArrowEnd;
   to: ArrowEnd;
@@ -22,7 +22,7 @@ export interface Arrows {
   moments: number[];
 }
 
-/** More curves than this are a solid wash, and would take several frames. */
+/** More curves than this would look like a solid area, and take several frames to draw. */
 const MOST_CURVES = 1200;
 
 export function arrowsOfSelection(timeline: Timeline): Arrows[] {
@@ -34,7 +34,7 @@ export function arrowsOfSelection(timeline: Timeline): Arrows[] {
   );
 }
 
-/** Those in view. It takes evenly from each bundle, so that one with few flows keeps them all. */
+/** Returns the arrows in view. Bundles are sampled evenly, so a small one keeps all its flows. */
 export function arrowsOfTypes(timeline: Timeline): Arrows[] {
   const all = timeline.flows.bundles
     .flatMap((bundle) => placed(timeline, bundle))
@@ -54,7 +54,7 @@ export function arrowsOfTypes(timeline: Timeline): Arrows[] {
   });
 }
 
-/** For each card with expanded lanes on the screen, what is in view of it in its own time. */
+/** Returns the visible span, in its own time, of each rank with expanded lanes on the screen. */
 export function viewsOfExpandedCards({ panes, offsets, range }: Timeline): Map<CardId, Span> {
   const views = new Map<CardId, Span>();
   for (const { node } of [panes.pinned, panes.main].flatMap((pane) => pane.rowsInView())) {
@@ -84,14 +84,14 @@ function placed(timeline: Timeline, { card, moments, ...rows }: Bundle): Arrows[
   return [...between(from, to), ...(isPinned ? between(pinnedFrom ?? from, pinnedTo ?? to) : [])];
 }
 
-/** False if both ends are scrolled away on one side. */
+/** Returns false if both ends are scrolled away on the same side. */
 function reachesView({ from, to }: Arrows): boolean {
   const { scrollTop, height } = from.pane;
   const [upper, lower] = [Math.min(from.top, to.top), Math.max(from.top, to.top)];
   return from.pane !== to.pane || (lower + ROW_HEIGHT > scrollTop && upper < scrollTop + height);
 }
 
-/** As positions in `moments`. */
+/** The results are indices into `moments`. */
 function startsInView({ from, to, moments }: Arrows, view: Span): number[] {
   const starts: number[] = [];
   for (let at = 0; at < moments.length; at += 2) {

@@ -1,4 +1,4 @@
-// What is drawn at a point, read from the pictures that are there, so that hovering never waits.
+// Finds what is drawn at a point. It uses the loaded pictures, so hovering never waits.
 
 import type { Slice } from "../../api/timeline";
 import type { Slices } from "../requests/pictures";
@@ -31,7 +31,7 @@ export function hitAt(timeline: Timeline, pane: Pane, x: number, y: number): Hit
   return { kind: "slices", strip, start_ns, dur_ns, name: names[name] ?? "", count };
 }
 
-/** The slice there. Only the server knows the members of a run. */
+/** Finds the slice at a point. Among merged slices, only the server can find it. */
 export async function sliceAt(
   timeline: Timeline,
   pane: Pane,

@@ -11,8 +11,8 @@ const COLOURS = ["#d9480f", "#1c7ed6", "#2b9348", "#ae3ec9", "#b08900", "#0c8599
 type Edits = Partial<Pick<Marker, "name" | "colour">>;
 
 /**
- * The server keeps them, and answers every change with all of them. Each is a moment of some set of
- * cards, and stays with that set when a card with an earlier clock is parsed.
+ * The server stores the markers, and answers every change with all of them. A marker belongs to one
+ * set of overlapping ranks, and stays with it when a rank with an earlier clock is parsed.
  */
 export class Markers extends Observable {
   all: Marker[] = [];
@@ -31,7 +31,7 @@ export class Markers extends Observable {
     return this.all.find(({ marker }) => marker === id);
   }
 
-  /** In drawn time. A point has equal ends. */
+  /** Returns the span in drawn time. A point has equal ends. */
   spanOf({ start_ns, end_ns }: Marker): Span {
     const zero = this.offsets.zeroBefore(BigInt(start_ns));
     const drawn = (raw: string) => Number(BigInt(raw) - zero);
@@ -55,7 +55,7 @@ export class Markers extends Observable {
     });
   }
 
-  /** Edits that wait together, as the letters of a name do, are saved as one. */
+  /** Edits that queue up, such as the letters of a name, are saved together. */
   edit(id: number, edits: Edits): Promise<void> {
     this.unsent.set(id, { ...this.unsent.get(id), ...edits });
     return this.send(async () => {

@@ -1,20 +1,20 @@
-// A lane's key is its path: "3" is a card, "3.2" its third process and "3.2.0" the first lane of
-// that. A host is "h" and its own entry "o", with the number of its first card.
+// A lane's key is its path: "3" is the rank with that entry id, "3.2" its third process and "3.2.0"
+// the first lane of that. A host is "h" and its own row "o", with the entry id of its first rank.
 
 import { clamp } from "../../../shared/numbers";
 import type { CardId } from "../../api/profile";
 
 export const cardKey = (card: CardId): string => String(card);
 
-/** NaN for a host. */
+/** Returns NaN for a host. */
 export const cardOfKey = (key: string): CardId => Number.parseInt(key, 10);
 
-/** More than any address was written for: a damaged one must not hang the page. */
+/** No real address has this many keys, and a damaged one must not hang the page. */
 const MOST_KEYS = 200_000;
 
 const pathInCard = (key: string): string => key.replace(/^\d+/, "");
 
-/** Keeps the order. The same lane of cards 0, 1, 2 and 7 is "0-2_7.3.1". */
+/** Keeps the order. The same lane of the entries 0, 1, 2 and 7 is "0-2_7.3.1". */
 export function packKeys(keys: string[]): string {
   const groups: { path: string; runs: { first: number; last: number }[] }[] = [];
   for (const key of keys) {
@@ -34,7 +34,7 @@ export function packKeys(keys: string[]): string {
     .join(" ");
 }
 
-/** In the order that packs best. */
+/** Sorts the keys into the order that packs best. */
 export function packKeySet(keys: Iterable<string>): string {
   const sorted = [...keys]
     .map((key) => ({ key, path: pathInCard(key), card: cardOfKey(key) }))

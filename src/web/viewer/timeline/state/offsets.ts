@@ -8,18 +8,18 @@ import type { Span } from "../../api/timeline";
 import { joined, moved } from "../../shell/spans";
 import { cardKey, cardOfKey } from "./node-keys";
 
-/** What the ruler shows while no card is parsed. */
+/** The ruler shows this much time while no rank is parsed. */
 const EMPTY_EXTENT_NS = 1e9;
 
 interface Clock {
-  /** From the profile's origin to the card's. */
+  /** The time from the profile's origin to the rank's origin. */
   start: bigint;
   last_ns: number;
   /** The start of the set of cards that overlap it. */
   automatic: bigint;
 }
 
-/** Cards that overlap in time, from the profile's origin. */
+/** Holds the time range of ranks that overlap in time, counted from the profile's origin. */
 interface CardSet {
   start: bigint;
   end: bigint;
@@ -28,8 +28,8 @@ interface CardSet {
 export class Offsets extends Observable {
   isAutomatic = true;
   /**
-   * By the key of a card or a process. A card's counts from its automatic offset, so that it holds
-   * when the parsing of another card moves the origin.
+   * The keys are those of ranks and processes. A rank's value counts from its automatic offset, so
+   * it stays correct when parsing another rank moves the origin.
    */
   manual = new Map<string, bigint>();
   private clocks = new Map<CardId, Clock>();
@@ -48,22 +48,22 @@ export class Offsets extends Observable {
     return automatic + this.of(cardKey(card));
   }
 
-  /** What the user added; for a process that is all of its offset. */
+  /** Returns what the user added. For a process, that is its whole offset. */
   of(key: string): bigint {
     return this.manual.get(key) ?? 0n;
   }
 
-  /** The offset that puts the card's origin at 0. */
+  /** Returns the offset that puts the rank's origin at 0. */
   startOf(card: CardId): bigint {
     return this.clocks.get(card)?.start ?? 0n;
   }
 
-  /** What to add to a moment of the card, or of one of its processes, for its drawn time. */
+  /** Returns what to add to a time of the rank, or of one of its processes, to get drawn time. */
   shiftOf(card: CardId, processKey = ""): number {
     return Number(this.startOf(card) - this.ofCard(card) - this.of(processKey));
   }
 
-  /** Every shift that some lane of the card may have. */
+  /** Returns every shift that a lane of the rank may have. */
   shiftsOf(card: CardId): number[] {
     return ["", ...(this.processKeys.get(card) ?? [])].map((key) => this.shiftOf(card, key));
   }
@@ -73,20 +73,20 @@ export class Offsets extends Observable {
   }
 
   /**
-   * The moment since 1970 that is drawn as 0 for the first set of cards that lasts until `time`, or
-   * else for the last. Null while no card is parsed.
+   * Returns the timestamp that is drawn as 0 for the first set of ranks that lasts until `time`, or
+   * else for the last set. Returns null while no rank is parsed.
    */
   zeroReaching(time: number): bigint | null {
     const set = this.sets.find(({ start, end }) => end - start >= time) ?? this.sets.at(-1);
     return set ? this.zeroOf(set) : null;
   }
 
-  /** The same for the set that a moment since 1970 lies in or after. */
+  /** Returns the same for the set that a timestamp lies in or after. */
   zeroBefore(moment: bigint): bigint {
     return this.zeroOf(this.sets.filter(({ start }) => this.origin + start <= moment).at(-1));
   }
 
-  /** Of all cards, in drawn time, and with 0. */
+  /** Returns the drawn time that covers all ranks and 0. */
   extent(): Span {
     let extent = { from_ns: 0, to_ns: this.clocks.size > 0 ? 1 : EMPTY_EXTENT_NS };
     for (const [card, { last_ns }] of this.clocks) {
@@ -96,7 +96,7 @@ export class Offsets extends Observable {
     return extent;
   }
 
-  /** Moves each card or process to the left by so much. */
+  /** Moves each rank or process to the left by its amount. */
   add(amounts: [key: string, amount: bigint][]): void {
     const manual = new Map(this.manual);
     for (const [key, amount] of amounts) manual.set(key, (manual.get(key) ?? 0n) + amount);

@@ -4,19 +4,19 @@ import type { PaneName } from "./arrangement";
 import { ROW_HEIGHT, type Row } from "./rows";
 import { lineOf, type ThreadNode } from "./tree";
 
-/** Where the slices of one depth of a lane are drawn. */
+/** Says where the slices of one depth of a lane are drawn. */
 export interface Anchor {
-  /** From the top of the rows. */
+  /** The distance from the top of the rows. */
   top: number;
   /** False if a collapsed process, card or host stands in for the lane. */
   isListed: boolean;
 }
 
-/** Rows that scroll. Positions are CSS pixels from the top of the first row. */
+/** A pane holds rows that scroll. Positions are CSS pixels from the top of the first row. */
 export class Pane extends Observable {
   rows: Row[] = [];
   scrollTop = 0;
-  /** Of the part that is in view. */
+  /** The height of the visible part. */
   height = 0;
   /** The key of a row to scroll to once it is listed. */
   wantedTop: string | null = null;
@@ -47,7 +47,7 @@ export class Pane extends Observable {
     return this.rowsBetween(this.scrollTop - margin, this.scrollTop + this.height + margin);
   }
 
-  /** Null for a lane that is hidden, filtered out or not in this pane. */
+  /** Returns null for a lane that is hidden, filtered out or not in this pane. */
   anchorOf(thread: ThreadNode, depth: number): Anchor | null {
     const own = this.row(thread.key);
     if (own) return { top: own.top + (own.isOpen ? depth * ROW_HEIGHT : 0), isListed: true };
@@ -55,7 +55,7 @@ export class Pane extends Observable {
     return nearest && !nearest.isOpen ? { top: nearest.top, isListed: false } : null;
   }
 
-  /** The row at the top stays there, whatever comes or goes above it. */
+  /** The row at the top stays there, even if rows above it are added or removed. */
   setRows(rows: Row[]): void {
     const before = this.scrollTop > 0 ? this.rowAt(this.scrollTop) : undefined;
     this.rows = rows;
@@ -81,7 +81,7 @@ export class Pane extends Observable {
     return top >= this.scrollTop && top + ROW_HEIGHT <= this.scrollTop + this.height;
   }
 
-  /** A row that is just outside slides in; one from afar lands where its surroundings show. */
+  /** Scrolls just enough for a nearby row. A distant row is placed so that its neighbours show. */
   bringIntoView(top: number): void {
     if (this.isInView(top)) return;
     const nearest = clamp(this.scrollTop, top + ROW_HEIGHT - this.height, top);
@@ -94,7 +94,7 @@ export class Pane extends Observable {
     this.changed();
   }
 
-  /** Of the first row that ends below `y`. */
+  /** Returns the index of the first row that ends below `y`. */
   private indexAt(y: number): number {
     return countPassing(this.rows.length, (at) => (this.rows[at + 1]?.top ?? this.fullHeight) <= y);
   }

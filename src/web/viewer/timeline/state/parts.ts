@@ -1,5 +1,5 @@
-// The lanes below some nodes, as the server can be asked for them: it knows nothing of offsets, so
-// lanes that are moved differently go separately.
+// Groups the lanes below some nodes for requests. The server knows nothing of offsets, so lanes
+// with different shifts go into separate parts.
 
 import type { CardId } from "../../api/profile";
 import type { Scope, Span } from "../../api/timeline";
@@ -9,7 +9,7 @@ import type { CardNode, LaneNode } from "./tree";
 
 export interface Part {
   card: CardId;
-  /** Without it, all of the card's. */
+  /** The default is all lanes of the rank. */
   lanes?: number[];
   shift: number;
 }
@@ -26,7 +26,7 @@ export function partsOf(timeline: Timeline, nodes: LaneNode[]): Part[] {
   return [...merged.values()].filter(({ lanes }) => lanes?.length !== 0);
 }
 
-/** With `span`, which is in drawn time, only that much of each. */
+/** Limits each part to `span`, which is in drawn time. */
 export function scopesOf(timeline: Timeline, nodes: LaneNode[], span: Span): Scope[] {
   return partsOf(timeline, nodes).map(({ shift, ...lanes }) => ({
     ...lanes,

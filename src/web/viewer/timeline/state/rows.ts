@@ -26,7 +26,7 @@ export interface Row {
   isOpen: boolean;
 }
 
-/** Whether the row only heads the rows below it, and shows nothing itself. */
+/** Returns whether the row is only a heading for the rows below it, and shows no slices. */
 export const isHeading = ({ node, isOpen }: Row): boolean => isOpen && node.kind !== "thread";
 
 export function mainRows(tree: Tree, arrangement: Arrangement): Row[] {

@@ -4,13 +4,13 @@ import type { EventLanes, Selection } from "../link";
 import type { Timeline } from "../timeline";
 import { scopesOf } from "./parts";
 
-/** A stretch of drawn time over some lanes. A key stands for all that is below it too. */
+/** An area is a span of drawn time over some lanes. A key also stands for all lanes below it. */
 export interface Area {
   span: Span;
   keys: Set<string>;
 }
 
-/** What a selection was made from. */
+/** Says what a selection was made from. */
 type Origin = Partial<Pick<Selector, "area" | "marker">>;
 
 export const isSameSlice = (a: SliceRef, b: SliceRef): boolean =>
@@ -23,10 +23,10 @@ export const refOf = ({ card, lane, depth, start_ns }: SliceRef): SliceRef => ({
   start_ns,
 });
 
-/** What is selected: a slice, an area or a marker. The base slice and `eventLanes` outlast it. */
+/** Holds the selected slice, area or marker. `base` and `eventLanes` stay when that changes. */
 export class Selector extends Observable {
   selection: Selection | null = null;
-  /** While it is being dragged it is ahead of `selection`, which makes the panels ask. */
+  /** During a drag this is ahead of `selection`, because each change of that causes requests. */
   area: Area | null = null;
   marker: number | null = null;
   base: Slice | null = null;
@@ -42,14 +42,14 @@ export class Selector extends Observable {
     return this.selection?.kind === "slice" ? this.selection.slice : null;
   }
 
-  /** In drawn time. */
+  /** Returns the selection's span in drawn time. */
   get span(): Span | null {
     if (this.area) return this.area.span;
     if (this.selection?.kind === "slice") return this.timeline.drawnSpanOf(this.selection.slice);
     return this.selection?.span ?? null;
   }
 
-  /** Starts a choice that waits for the server. The result tells whether it is still the latest. */
+  /** Starts a choice that waits for the server. The result says whether it is still the latest. */
   beginChoice(): () => boolean {
     const own = ++this.choices;
     return () => own === this.choices;
@@ -59,7 +59,7 @@ export class Selector extends Observable {
     this.choose(null);
   }
 
-  /** Resolves when its details have come. */
+  /** Resolves when the slice's details have arrived. */
   async selectSlice(slice: Slice): Promise<void> {
     const waiting: Selection = { kind: "slice", slice, detail: null };
     this.choose(waiting);
@@ -93,7 +93,7 @@ export class Selector extends Observable {
     this.changed();
   }
 
-  /** After the offsets, the lanes or the markers have changed. */
+  /** Call this after the offsets, the lanes or the markers have changed. */
   refresh(): void {
     const { area, marker } = this;
     if (this.isDragging || (area === null && marker === null)) return;

@@ -19,9 +19,9 @@ export interface Strip {
   key: string;
   source: Source;
   node: LaneNode;
-  /** From the time of its card to drawn time. */
+  /** Add this to a time of its rank to get drawn time. */
   shift: number;
-  /** From the top of the pane's rows. */
+  /** The distance from the top of the pane's rows. */
   top: number;
   height: number;
 }

@@ -4,18 +4,18 @@ import type { Span } from "../../api/timeline";
 import { around, contains, lengthOf, middleOf, moved } from "../../shell/spans";
 
 const UNDO_STEPS = 100;
-/** What is fitted leaves a little room, so that its edges can be seen and dragged. */
+/** A fitted span leaves a little room, so that its edges can be seen and dragged. */
 const FITTED_SHARE = 0.9;
 /** Far from 0 a double is too coarse for 1 ns across the screen. */
 const LEAST_SHARE_OF_MOMENT = 2 ** -42;
 
-/** The drawn time that is in view. */
+/** Holds the drawn time that is in view. */
 export class TimeRange extends Observable {
-  /** All that there is to see. */
+  /** The whole time that can be shown. */
   extent: Span = { from_ns: 0, to_ns: 1 };
-  /** Null shows the extent, however it changes. */
+  /** Null shows the whole extent, even when that changes. */
   chosen: Span | null = null;
-  /** In CSS pixels. */
+  /** The width in CSS pixels. */
   width = 1000;
   private readonly history: (Span | null)[] = [];
 
@@ -49,13 +49,13 @@ export class TimeRange extends Observable {
     this.changed();
   }
 
-  /** Shows exactly this, even where there is nothing. */
+  /** Shows exactly this span, even outside the extent. */
   set(span: Span | null): void {
     this.chosen = span;
     this.changed();
   }
 
-  /** Starts a gesture: `undo` returns to here. */
+  /** Starts a gesture. `undo` returns to the present view. */
   remember(): void {
     this.history.push(this.chosen);
     if (this.history.length > UNDO_STEPS) this.history.shift();
@@ -72,7 +72,7 @@ export class TimeRange extends Observable {
     this.set(null);
   }
 
-  /** Shows what comes nearest to `span` within the extent. */
+  /** Shows the span nearest to `span` within the extent. */
   show(span: Span): void {
     const length = this.allowed(lengthOf(span));
     const { from_ns: first, to_ns: last } = this.extent;
@@ -80,7 +80,7 @@ export class TimeRange extends Observable {
     this.set(length >= lengthOf(this.extent) ? null : { from_ns, to_ns: from_ns + length });
   }
 
-  /** A factor above 1 zooms in. The moment at `x` stays where it is. */
+  /** A factor above 1 zooms in. The time at `x` stays where it is. */
   zoom(factor: number, x = this.width / 2): void {
     const length = this.allowed(lengthOf(this.span) / factor);
     const from_ns = this.timeAt(x) - (length * x) / this.width;
@@ -101,7 +101,7 @@ export class TimeRange extends Observable {
     this.show(around(middleOf(span), lengthOf(span) / share));
   }
 
-  /** Moves only if it must, and zooms only out. A marker may lie where the cards no longer are. */
+  /** Moves only if it must, and never zooms in. A marker may lie outside the ranks' extent. */
   bringIntoView(span: Span): void {
     if (contains(this.span, span)) return;
     if (!contains(this.extent, span)) {

@@ -1,4 +1,4 @@
-// Hosts, cards, processes and their lanes. A card's lanes are loaded when they are first asked for.
+// The tree holds hosts, ranks, processes and lanes. A rank's lanes are loaded on first use.
 
 import type { Card, CardId, Profile } from "../../api/profile";
 import type { Counter, Lane, Outline, Process } from "../../api/timeline";
@@ -10,7 +10,7 @@ import { cardKey, cardOfKey } from "./node-keys";
 type Node<Kind, Parent, Facts> = { kind: Kind; key: string; name: string; parent: Parent } & Facts;
 
 export type HostNode = Node<"host", null, { cards: CardNode[] }>;
-/** A host's own entry, which holds the processes of its cards that ran on its CPUs. */
+/** A host's own row holds those processes of its ranks that ran on its CPUs. */
 export type HostSideNode = Node<"host-side", HostNode, unknown>;
 export type CardNode = Node<"card", HostNode | null, { card: CardId; facts: Card }>;
 export type ProcessNode = Node<
@@ -30,7 +30,7 @@ interface Branch {
 
 export class Tree {
   readonly roots: (HostNode | CardNode)[] = [];
-  /** In the order of the tree. */
+  /** The ranks in the order of the tree. */
   readonly cards: CardNode[];
   private readonly tops = new Map<string, LaneNode>();
   private readonly branches = new Map<CardId, Branch>();
@@ -60,7 +60,7 @@ export class Tree {
     return node?.kind === "card" ? node : undefined;
   }
 
-  /** Undefined also while the card's lanes are on their way. */
+  /** Also returns undefined while the rank's lanes are loading. */
   find(key: string): LaneNode | undefined {
     const [, process, child] = key.split(".").map(Number);
     if (process === undefined) return this.tops.get(key);
@@ -73,7 +73,7 @@ export class Tree {
     return this.branchOf(card)?.threads.get(lane);
   }
 
-  /** With those that its host's own entry lists. */
+  /** The result includes the processes that are listed under the host's own row. */
   processesOf(card: CardId): ProcessNode[] {
     return this.branchOf(card)?.processes ?? [];
   }
@@ -114,7 +114,6 @@ export class Tree {
   }
 }
 
-/** The node, its parent, and so on. */
 export function lineOf(node: LaneNode): LaneNode[] {
   return node.parent ? [node, ...lineOf(node.parent)] : [node];
 }
