@@ -286,19 +286,19 @@ TEST_F(ProfileView, SharesAStoreWithAViewerThatIsWritingToIt) {
   EXPECT_TRUE(has(first.ask("markers"), R"([{"name":"shared"}])"));
 }
 
-TEST_F(ProfileView, DefersMoreThanSixteenCardsAndParsesThemAsAnImportWould) {
-  constexpr int kCards = 17;
-  json cards;
-  for (int rank = 0; rank < kCards; ++rank) {
+TEST_F(ProfileView, DefersMoreThanSixteenRanksAndParsesThemAsAnImportWould) {
+  constexpr int kRanks = 17;
+  json ranks;
+  for (int rank = 0; rank < kRanks; ++rank) {
     write_rank(rank, "in", rank == 5 ? 40 : 0);
-    cards.push_back(rank + 1);
+    ranks.push_back(rank + 1);
   }
   write_output("r3", "memory_record.csv", "no table");
   const auto before = times_in("in");
   const Served served(scratch, "in --port 0");
   EXPECT_THAT(rows_of(cached_store(), "SELECT count(*), count(first_ns) FROM entry"), ElementsAre("17|0"));
   EXPECT_TRUE(has(served.ask("cluster", R"({"cluster":1})"), R"({"findings":[{"ranks":[5]}]})"));
-  served.ask("parse", json{{"cards", cards}}.dump());
+  served.ask("parse", json{{"cards", ranks}}.dump());
   ASSERT_TRUE(eventually([&] { return served.ask("status").at("parsing").empty(); }));
 
   imported(scratch.path("in"), 3);
@@ -310,7 +310,7 @@ TEST_F(ProfileView, DefersMoreThanSixteenCardsAndParsesThemAsAnImportWould) {
   EXPECT_EQ(times_in("in"), before);
 }
 
-TEST_F(ProfileView, ParsesSixteenCardsAtOnce) {
+TEST_F(ProfileView, ParsesSixteenRanksAtOnce) {
   for (int rank = 0; rank < 16; ++rank) write_rank(rank);
   const Served served(scratch, "in --port 0");
   EXPECT_THAT(rows_of(cached_store(), "SELECT count(first_ns) FROM entry"), ElementsAre("16"));

@@ -11,14 +11,14 @@
 #include "commands.h"
 #include "profile/diff/diff.h"
 #include "profile/store/store.h"
-#include "profile/viewer/cache.h"
 #include "profile/viewer/server/http_server.h"
+#include "profile/viewer/store_access/import_cache.h"
 #include "profile_options.h"
 
 namespace ascendtool::cli {
 namespace {
 
-namespace view = profile::view;
+namespace viewer = profile::viewer;
 
 constexpr const char* kProfileViewIntroduction =
     R"(Serves a viewer for a store, or for anything that profile-import takes: the timeline, operators, memory, a cluster's
@@ -84,13 +84,13 @@ std::string store_for(const std::vector<std::string>& paths, profile::Source pre
     if (profile::is_store(path))
       throw FileError(path, "is a store, and so is viewed alone; --baseline sets one against another");
   }
-  std::string store = view::import_into_cache(paths, view::user_cache_folder(), preferred, job);
+  std::string store = viewer::import_into_cache(paths, viewer::user_cache_folder(), preferred, job);
   job.inform("its store and markers are in " + store);
   return store;
 }
 
-server::Baseline baseline_at(const std::string& path, profile::Source preferred, Job& job) {
-  server::Baseline baseline{name_of(path)};
+viewer::Baseline baseline_at(const std::string& path, profile::Source preferred, Job& job) {
+  viewer::Baseline baseline{name_of(path)};
   baseline.overview = overview_at(path, preferred, baseline.warnings, job);
   report_warnings(baseline.warnings, job);
   return baseline;
@@ -104,7 +104,7 @@ std::string ssh_destination() {
   return user == nullptr ? host.data() : fmt::format("{}@{}", user, host.data());
 }
 
-std::string address_text(const server::HttpServer& server) {
+std::string address_text(const viewer::HttpServer& server) {
   return fmt::format(
       "Open {0}\nFrom another machine, first run there: ssh -N -L {1}:127.0.0.1:{1} {2}\nCtrl-C stops the "
       "server.\n",
@@ -113,7 +113,7 @@ std::string address_text(const server::HttpServer& server) {
 
 struct ProfileViewCommand final : Command {
   std::vector<std::string> paths;
-  server::PortChoice port;
+  viewer::PortChoice port;
   std::string baseline;
   profile::Source preferred = profile::Source::kDatabase;
   CommonOptions common;
@@ -138,12 +138,12 @@ struct ProfileViewCommand final : Command {
     std::ranges::for_each(paths, check_exists);
     if (line.has("--baseline")) check_exists(baseline);
     ConsoleJob job(common, ProgressUnit::kBytes);
-    server::HttpServer server(port);
-    server::ViewerOptions options{.name = name_of(paths.front())};
+    viewer::HttpServer server(port);
+    viewer::ViewerOptions options{.name = name_of(paths.front())};
     if (paths.size() > 1) options.name += fmt::format(" and {} more", paths.size() - 1);
     options.store_path = store_for(paths, preferred, job);
     if (line.has("--baseline")) options.baseline = baseline_at(baseline, preferred, job);
-    server.serve(std::make_unique<server::Viewer>(std::move(options), job));
+    server.serve(std::make_unique<viewer::Viewer>(std::move(options), job));
     const StopRequest stop;
     print_result(common.json ? fmt::format("{{\"url\": \"{}\"}}\n", server.url()) : address_text(server));
     stop.wait();

@@ -10,7 +10,7 @@
 
 // Data is reduced to what the pixels can show, so the size of an answer depends only on the number of pixels.
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Maps a time range to pixels.
 struct Window {
@@ -27,9 +27,9 @@ struct Window {
 };
 
 /// Merges the slices of one row that share a pixel.
-class Runs {
+class SliceMerger {
  public:
-  explicit Runs(const Window& window) : window_(window) {}
+  explicit SliceMerger(const Window& window) : window_(window) {}
 
   /// Slices must be added in the order of their start times.
   void add(const SliceItem& item) {
@@ -57,7 +57,7 @@ class Runs {
 };
 
 /// Summarises the samples of a curve within one pixel.
-struct Column {
+struct PixelColumn {
   std::int64_t ts_ns = 0;  ///< the time of the first sample
   double least = 0;
   double greatest = 0;
@@ -65,9 +65,9 @@ struct Column {
 };
 
 /// Merges the samples of a curve that share a pixel.
-class Columns {
+class SampleMerger {
  public:
-  explicit Columns(const Window& window) : window_(window) {}
+  explicit SampleMerger(const Window& window) : window_(window) {}
 
   /// Samples must be added in time order.
   void add(std::int64_t ts_ns, double value) {
@@ -75,22 +75,22 @@ class Columns {
       columns_.push_back({ts_ns, value, value, value});
       open_until_ns_ = window_.pixel_end_ns(ts_ns);
     }
-    Column& column = columns_.back();
+    PixelColumn& column = columns_.back();
     column = {column.ts_ns, std::min(column.least, value), std::max(column.greatest, value), value};
   }
 
-  std::vector<Column> take() { return std::move(columns_); }
+  std::vector<PixelColumn> take() { return std::move(columns_); }
 
  private:
   Window window_;
-  std::vector<Column> columns_;
+  std::vector<PixelColumn> columns_;
   std::int64_t open_until_ns_ = 0;
 };
 
 /// Collects the pixels that some time ranges touch. The ranges may be added in any order.
-class Cover {
+class PixelCoverage {
  public:
-  explicit Cover(const Window& window)
+  explicit PixelCoverage(const Window& window)
       : window_(window), reach_((window.time_ns.last - window.time_ns.first) / window.pixel_ns + 1) {}
 
   /// The range must touch the window.
@@ -121,4 +121,4 @@ class Cover {
   std::vector<Reach> reach_;
 };
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -202,7 +202,7 @@ TEST_F(ViewerCluster, SumsTheLinksOfAGroupThatAnOlderAnalysisGaveNoTotal) {
   EXPECT_TRUE(has(ask("cluster/matrix", R"({"cluster":1})"), R"({"bytes":[7000000]})"));
 }
 
-TEST_F(ViewerCluster, GivesEachImportedClusterTheCardsBesideIt) {
+TEST_F(ViewerCluster, GivesEachImportedClusterTheRanksBesideIt) {
   for (const std::string folder : {"in/a", "in/b"}) {
     write_cluster(folder);
     analyse(folder);

@@ -7,15 +7,15 @@
 
 #include "profile/profile_fixture.h"
 #include "profile/store/store_folder.h"
-#include "profile/viewer/cache.h"
 #include "profile/viewer/server/http_server.h"
+#include "profile/viewer/store_access/import_cache.h"
 #include "support/errors.h"
 
 namespace ascendtool::test {
 namespace {
 
 namespace fs = std::filesystem;
-using server::HttpServer;
+using profile::viewer::HttpServer;
 using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
@@ -56,8 +56,8 @@ class FullDisk {
 class ViewerCache : public ProfileTest {
  protected:
   std::string import(std::string_view cache = "cache") {
-    return profile::view::import_into_cache({scratch.path("in")}, scratch.path(cache),
-                                            profile::Source::kDatabase, job);
+    return profile::viewer::import_into_cache({scratch.path("in")}, scratch.path(cache),
+                                              profile::Source::kDatabase, job);
   }
 
   Job job{1};

@@ -1,4 +1,4 @@
-// The store as a whole: its cards, their parsing, its markers, its baseline, and what is refused.
+// The store as a whole: its ranks, their parsing, its markers, its baseline, and what is refused.
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -65,9 +65,9 @@ class ViewerStore : public ViewerTest {
     open();
   }
 
-  /// The status once no card waits any more.
-  json parsed(std::string_view cards) {
-    ask("parse", fmt::format(R"({{"cards":{}}})", cards));
+  /// The status once no rank waits any more.
+  json parsed(std::string_view ranks) {
+    ask("parse", fmt::format(R"({{"cards":{}}})", ranks));
     EXPECT_TRUE(eventually([&] { return ask("status").at("parsing").empty(); }));
     return ask("status");
   }
@@ -92,7 +92,7 @@ class ViewerStore : public ViewerTest {
   Rows told;
 };
 
-TEST_F(ViewerStore, DescribesItsCardsAndProblems) {
+TEST_F(ViewerStore, DescribesItsRanksAndProblems) {
   write_step(0, 7);
   write_rank(1);
   write_output("r2", "trace_view.json", R"([{"ph":"f","cat":"a","id":1,"pid":1,"tid":1,"ts":1700000000000000},
@@ -121,7 +121,7 @@ TEST_F(ViewerStore, TellsAtItsStartWhatTheImportLostOrLeftUndone) {
                                 testing::AllOf(StartsWith(first), HasSubstr("(and 1 more, under Problems"))));
 }
 
-TEST_F(ViewerStore, ShowsTheOtherCardsIfTheFileOfOneIsCutShort) {
+TEST_F(ViewerStore, ShowsTheOtherRanksIfTheFileOfOneIsCutShort) {
   write_step(0);
   write_step(1);
   import();
@@ -177,7 +177,7 @@ TEST_F(ViewerStore, ViewsAStoreThatCannotBeWritten) {
   if (!read_only.is_in_force()) GTEST_SKIP() << "root cannot become another user here";
   open();
   EXPECT_THAT(told,
-              ElementsAre(HasSubstr("store: is read-only"), "1 card will be parsed when the page asks"));
+              ElementsAre(HasSubstr("store: is read-only"), "1 rank will be parsed when the page asks"));
   EXPECT_EQ(ask("profile")["saves_markers"], false);
   EXPECT_THAT(ask("markers/save", R"({"name":"passing","colour":"#000000","start_ns":"2"})"), SizeIs(2));
   EXPECT_THAT(table(R"({"kind":"kernels","card":1})"), SizeIs(1 + 3));
@@ -186,7 +186,7 @@ TEST_F(ViewerStore, ViewsAStoreThatCannotBeWritten) {
   viewer.reset();
 }
 
-TEST_F(ViewerStore, FollowsAnImportThatReplacesACard) {
+TEST_F(ViewerStore, FollowsAnImportThatReplacesARank) {
   write_output("a", "kernel_details.csv", "Name,Duration(us)\nbefore,1\n");
   import_and_open();
   write_output("a", "kernel_details.csv", "Name,Duration(us)\nlater,2\n");
@@ -196,7 +196,7 @@ TEST_F(ViewerStore, FollowsAnImportThatReplacesACard) {
   EXPECT_THAT(refusal("tables", R"({"card":1})"), StartsWith("500 " + scratch.path("store/ranks/1-")));
 }
 
-TEST_F(ViewerStore, ParsesDeferredCardsOnRequest) {
+TEST_F(ViewerStore, ParsesDeferredRanksOnRequest) {
   write_rank(0);
   write_rank(1);
   open_deferred();
@@ -234,7 +234,7 @@ TEST_F(ViewerStore, DerivesTheClusterAgainFromFilesThatChangedBeforeTheirParsing
   EXPECT_THAT(ask("profile")["problems"], IsEmpty());
 }
 
-TEST_F(ViewerStore, LeavesACardUnparsedWhoseFilesAreGoneOrDamaged) {
+TEST_F(ViewerStore, LeavesARankUnparsedWhoseFilesAreGoneOrDamaged) {
   for (int rank = 0; rank < 3; ++rank) write_rank(rank);
   const std::string damaged = write_output("r3", "trace_view.json", "no JSON");
   open_deferred();
@@ -249,7 +249,7 @@ TEST_F(ViewerStore, LeavesACardUnparsedWhoseFilesAreGoneOrDamaged) {
   EXPECT_TRUE(has(parsed("[1]"), R"({"failed":[{"card":2}, {"card":4}]})"));
 }
 
-TEST_F(ViewerStore, ParsesACardByTheNameOfItsLink) {
+TEST_F(ViewerStore, ParsesARankByTheNameOfItsLink) {
   scratch.make_folder("in");
   fs::create_symlink(scratch.write("blobs/5f2a", trace_of("linked")), scratch.path("in/trace_view.json"));
   open_deferred();
@@ -272,7 +272,7 @@ TEST_F(ViewerStore, WaitsToParseWhileAnotherProcessHoldsTheStore) {
   std::optional<profile::StoreFolder> other(scratch.path("store"));
   std::atomic<bool> is_waiting = false;
   job.inform = [&](const std::string& message) {
-    EXPECT_THAT(message, StartsWith("waiting to parse cards until another process"));
+    EXPECT_THAT(message, StartsWith("waiting to parse ranks until another process"));
     is_waiting = true;
   };
   ask("parse", R"({"cards":[1]})");
@@ -300,7 +300,7 @@ TEST_F(ViewerStore, DiffersFromItsBaselineAsOnTheCommandLine) {
   EXPECT_THAT(refusal("diff", "{}"), StartsWith("400 there is no baseline"));
   EXPECT_TRUE(
       has(ask("diff", R"({"card":2,"against":1})"), R"({"step_ns":{"before":110000, "after":130000}})"));
-  server::Baseline baseline{"before"};
+  profile::viewer::Baseline baseline{"before"};
   baseline.overview = overview_at(scratch.path("before"), profile::Source::kDatabase, baseline.warnings, job);
   open(baseline);
   EXPECT_EQ(ask("profile")["baseline"], "before");
@@ -309,10 +309,10 @@ TEST_F(ViewerStore, DiffersFromItsBaselineAsOnTheCommandLine) {
   EXPECT_EQ(ask("diff"), json::parse(last.out));
 }
 
-TEST_F(ViewerStore, SaysWhereverFiguresLackUnparsedCards) {
+TEST_F(ViewerStore, SaysWhereverFiguresLackUnparsedRanks) {
   write_rank(0);
   import(true);
-  open(server::Baseline{"empty"});
+  open(profile::viewer::Baseline{"empty"});
   EXPECT_TRUE(has(ask("diff"), R"({"warnings":[{"code":"unparsed", "path":"today"}]})"));
   EXPECT_EQ(run("profile-diff in store"), 3);
   EXPECT_THAT(last.err, HasSubstr("1 rank are not parsed yet"));
@@ -340,12 +340,12 @@ TEST_F(ViewerStore, SaysWhatIsWrongWithARequest) {
   EXPECT_EQ(refusal("profile", members.dump()), "400 an object of the request has more than 100 members");
   EXPECT_EQ(refusal("outlines", json{{"cards", std::vector(2001, 1)}}.dump()),
             "400 cards must be a list of at most 2000 items");
-  const json card{{"card", 1}, {"from_ns", 0}, {"to_ns", 9}};
+  const json rank{{"card", 1}, {"from_ns", 0}, {"to_ns", 9}};
   EXPECT_EQ(refusal("flows",
-                    json{{"width", 1}, {"cards", std::vector(2000, card)}, {"types", Rows(51, "a")}}.dump()),
+                    json{{"width", 1}, {"cards", std::vector(2000, rank)}, {"types", Rows(51, "a")}}.dump()),
             "400 types must be a list of at most 50 items");
   EXPECT_EQ(refusal("profile", R"({"a":"\")" + std::string(100, '[') + R"("})"), "200");
-  EXPECT_EQ(refusal("outlines", R"({"cards":[9]})"), "400 there is no card 9");
+  EXPECT_EQ(refusal("outlines", R"({"cards":[9]})"), "400 there is no rank with entry 9");
   EXPECT_EQ(refusal("outlines", R"({"cards":["1"]})"), "400 cards[] must be a whole number");
   EXPECT_EQ(refusal("overview", R"({"card":1,"width":16385})"), "400 width must be from 1 to 16384");
   EXPECT_EQ(refusal("cluster", R"({"cluster":1})"), "400 there is no cluster 1");

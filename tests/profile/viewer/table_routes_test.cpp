@@ -1,15 +1,15 @@
-// The tables of one card, its memory, and SQL.
+// The tables of one rank, its memory, and SQL.
 
 #include <fmt/core.h>
 
 #include <future>
 
 #include "profile/sql/database.h"
-#include "profile/viewer/recent.h"
-#include "profile/viewer/server/running_queries.h"
+#include "profile/viewer/server/api/lru_cache.h"
+#include "profile/viewer/server/api/running_queries.h"
+#include "profile/viewer/server/api/viewed_store.h"
 #include "profile/viewer/tables/query_table.h"
 #include "profile/viewer/tables/slice_tables.h"
-#include "profile/viewer/viewed_store.h"
 #include "profile/viewer/viewer_fixture.h"
 #include "support/eventually.h"
 
@@ -102,8 +102,8 @@ TEST_F(ViewerTables, ListsSlicesAndHitsWithTheirPlaces) {
 
 TEST_F(ViewerTables, CutsAListOfTooManySlices) {
   open_step();
-  profile::view::ViewedStore store(scratch.path("store"));
-  const std::array scopes{profile::view::Scope{1, store.timeline(store.listing()->card(1)), {0}}};
+  profile::viewer::ViewedStore store(scratch.path("store"));
+  const std::array scopes{profile::viewer::Scope{1, store.timeline(store.listing()->rank(1)), {0}}};
   EXPECT_FALSE(slices_table(scopes, std::nullopt, 4).is_cut);
   EXPECT_TRUE(slices_table(scopes, std::nullopt, 3).is_cut);
   EXPECT_EQ(slices_table(scopes, std::nullopt, 3).rows(), 3);
@@ -172,7 +172,7 @@ TEST_F(ViewerTables, FindsTheKernelThatAnIdleDeviceWaitedFor) {
   EXPECT_THAT(table(R"({"kind":"dispatch","card":1,"to_ns":20000})"), SizeIs(1));
 }
 
-TEST_F(ViewerTables, ShowsTheLesserFilesOfACardWithoutKernels) {
+TEST_F(ViewerTables, ShowsTheSecondaryTablesOfARankWithoutKernels) {
   write_output("a", "trace_view.json", trace_of("a"));
   write_output("a", "api_statistic.csv", "API Name,Count,Time(us)\nlaunch,2,1.5\n");
   import_and_open();
@@ -182,7 +182,7 @@ TEST_F(ViewerTables, ShowsTheLesserFilesOfACardWithoutKernels) {
               ElementsAre("name|count|total_ns", "launch|2|1500"));
 }
 
-TEST_F(ViewerTables, CountsMomentsFromTheFirstRecordOfACardWithoutATimeline) {
+TEST_F(ViewerTables, CountsMomentsFromTheFirstRecordOfARankWithoutATimeline) {
   write_output("a", "step_trace.csv", "Iteration ID,FP Start(us)\n1,1700000000000001\n2,1700000000000005\n");
   import_and_open();
   EXPECT_THAT(table(R"({"kind":"stored","card":1,"table":"step_trace"})"),
@@ -199,7 +199,7 @@ TEST_F(ViewerTables, DrawsMemoryByEachGrouping) {
        "samples":[10000,3072,3072,3072, 30000,1024,1024,1024]}, {}, {"component":"APP", "peak_bytes":9216}]})"));
 }
 
-TEST_F(ViewerTables, FallsBackFromAGroupingThatTheCardLacks) {
+TEST_F(ViewerTables, FallsBackFromAGroupingThatTheRankLacks) {
   open_memory("");
   for (const std::string_view by : {"stream", "static"}) {
     EXPECT_TRUE(has(ask("memory", fmt::format(R"({{"card":1,"width":9,"by":"{}"}})", by)),
@@ -260,7 +260,7 @@ TEST_F(ViewerTables, CutsAQueryAtTheRowThatPassesItsBytes) {
   open_step();
   const auto kept_within = [&](std::size_t bytes) {
     // Each row takes 9 bytes for its cell, and 91 for a text of its own.
-    const auto table = profile::view::query_table(
+    const auto table = profile::viewer::query_table(
         scratch.path("store"), std::string(kNumbers) + "SELECT printf('%091d', i) FROM n LIMIT 10",
         [] { return false; }, bytes);
     return std::pair(table.rows(), table.is_cut);
@@ -308,7 +308,7 @@ TEST_F(ViewerTables, ExportsASortedTableWithRawMomentsAndNoFormulas) {
   write_output("a", "kernel_details.csv",
                "Name,Start Time(us),Duration(us)\n=1+1,1700000000000001,1\n\"a,b\",1700000000000002,2\n");
   import_and_open();
-  const server::Answer csv = viewer->answer(
+  const profile::viewer::Answer csv = viewer->answer(
       "table.csv", R"({"source":{"kind":"kernels","card":1},"sort":{"column":3,"descending":true}})", false);
   EXPECT_EQ(csv.type, "text/csv; charset=utf-8");
   EXPECT_EQ(csv.body,
@@ -317,7 +317,7 @@ TEST_F(ViewerTables, ExportsASortedTableWithRawMomentsAndNoFormulas) {
 }
 
 TEST(RunningQueries, StopsTheOldestOfTooManyAndAllOnClosing) {
-  server::RunningQueries queries;
+  profile::viewer::RunningQueries queries;
   std::vector<std::shared_ptr<const std::atomic<bool>>> flags(9);
   for (auto& flag : flags) flag = queries.start("");
   EXPECT_TRUE(*flags[0]);
@@ -328,19 +328,19 @@ TEST(RunningQueries, StopsTheOldestOfTooManyAndAllOnClosing) {
 }
 
 TEST(RunningQueries, RemembersOnceACancelThatCameFirst) {
-  server::RunningQueries queries;
+  profile::viewer::RunningQueries queries;
   queries.cancel("early");
   EXPECT_FALSE(*queries.start("other"));
   EXPECT_TRUE(*queries.start("early"));
   EXPECT_FALSE(*queries.start("early"));
 }
 
-TEST(Recent, ForgetsTheOldestBeyondItsCountOrItsBytes) {
+TEST(LruCache, ForgetsTheOldestBeyondItsCountOrItsBytes) {
   struct Sized {
     std::size_t size;
     std::size_t bytes() const { return size; }
   };
-  profile::view::Recent<Sized> recent(3, 100);
+  profile::viewer::LruCache<Sized> recent(3, 100);
   std::string made;
   const auto get = [&](const std::string& key, std::size_t size) {
     recent.get(key, [&] {

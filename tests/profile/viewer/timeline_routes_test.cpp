@@ -16,14 +16,14 @@ class ViewerTimeline : public ViewerTest {
     import_and_open();
   }
 
-  /// A viewport of one row of the first card, over the whole step.
+  /// A viewport of one row of the first rank, over the whole step.
   json picture(std::string_view row, int width = 1000, std::string_view rest = "") {
     return ask("viewport",
                fmt::format(R"({{"width":{},"rows":[{{"card":1,"from_ns":0,"to_ns":100000,{}}}]{}}})", width,
                            row, rest));
   }
 
-  /// A card whose only group has the index 0.
+  /// A rank whose only group has the index 0.
   void write_numbered_group(int rank, std::string_view call) {
     Trace trace;
     trace.process("HCCL", 1).lane("Group 0 Communication").slice(call, 0, 10);
@@ -173,7 +173,7 @@ TEST_F(ViewerTimeline, LocatesACollectiveThatStartsBeforeItsSlice) {
       R"({"lane":1, "start_ns":6200})"));
 }
 
-TEST_F(ViewerTimeline, ComparesCardsWhoseClocksAreMinutesApart) {
+TEST_F(ViewerTimeline, ComparesRanksWhoseClocksAreMinutesApart) {
   write_step(1, 180'000'000'007);
   open_step();
   EXPECT_TRUE(has(ask("slice/counterparts", R"({"card":1,"lane":1,"depth":0,"start_ns":72000})"),

@@ -65,10 +65,10 @@ void ViewerTest::import(bool defers) {
   import_profiles(request, own);
 }
 
-void ViewerTest::open(std::optional<server::Baseline> baseline) {
+void ViewerTest::open(std::optional<profile::viewer::Baseline> baseline) {
   viewer.reset();
-  viewer = std::make_unique<server::Viewer>(
-      server::ViewerOptions{scratch.path("store"), "today", std::move(baseline)}, job);
+  viewer = std::make_unique<profile::viewer::Viewer>(
+      profile::viewer::ViewerOptions{scratch.path("store"), "today", std::move(baseline)}, job);
 }
 
 void ViewerTest::import_and_open() {
@@ -77,13 +77,13 @@ void ViewerTest::import_and_open() {
 }
 
 json ViewerTest::ask(std::string_view route, std::string_view request) {
-  const server::Answer answer = viewer->answer(route, request, true);
+  const profile::viewer::Answer answer = viewer->answer(route, request, true);
   EXPECT_EQ(answer.status, 200) << route << " " << request << ": " << answer.body;
   return json::parse(answer.body);
 }
 
 std::string ViewerTest::refusal(std::string_view route, std::string_view request) {
-  const server::Answer answer = viewer->answer(route, request, true);
+  const profile::viewer::Answer answer = viewer->answer(route, request, true);
   if (answer.status == 200) return "200";
   return fmt::format("{} {}", answer.status, json::parse(answer.body).at("error").get<std::string>());
 }

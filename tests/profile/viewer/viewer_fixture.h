@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "profile/profile_fixture.h"
-#include "profile/viewer/server/viewer.h"
+#include "profile/viewer/server/api/viewer.h"
 
 namespace ascendtool::test {
 
@@ -40,10 +40,10 @@ class Trace {
 /// Asks a viewer of the folder `store` in this process.
 class ViewerTest : public ProfileTest {
  protected:
-  /// Imports the folder `in`. With `defers`, no card is parsed.
+  /// Imports the folder `in`. With `defers`, no rank is parsed.
   void import(bool defers = false);
   /// Starts the viewer, or starts it again.
-  void open(std::optional<server::Baseline> baseline = std::nullopt);
+  void open(std::optional<profile::viewer::Baseline> baseline = std::nullopt);
   void import_and_open();
 
   /// The request is expected to succeed.
@@ -59,7 +59,7 @@ class ViewerTest : public ProfileTest {
   void write_step(int rank, std::int64_t lead_ns = 0) const;
 
   Job job{2};
-  std::unique_ptr<server::Viewer> viewer;
+  std::unique_ptr<profile::viewer::Viewer> viewer;
 };
 
 }  // namespace ascendtool::test

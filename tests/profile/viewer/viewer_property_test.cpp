@@ -15,7 +15,6 @@
 namespace ascendtool::test {
 namespace {
 
-namespace view = profile::view;
 using nlohmann::json;
 using Numbers = std::vector<std::int64_t>;
 
@@ -231,9 +230,9 @@ TEST_P(ViewerProperty, SelfTimeLeavesOutOnlyWhatASliceHolds) {
   }
 }
 
-TEST_P(ViewerProperty, HidingPythonGivesTheCardThatNeverHadIt) {
+TEST_P(ViewerProperty, HidingPythonGivesTheRankThatNeverHadIt) {
   std::vector<Slice> slices = random_slices(3000);
-  slices.front().name = "a";  // so that both cards have one origin
+  slices.front().name = "a";  // so that both ranks have one origin
   std::vector<std::pair<Slice, Slice>> flows(200);
   for (auto& flow : flows) flow = {dice.pick_from(slices), dice.pick_from(slices)};
   for (const std::string_view name : {"all", "some"}) {
@@ -248,15 +247,15 @@ TEST_P(ViewerProperty, HidingPythonGivesTheCardThatNeverHadIt) {
                   [](const auto& flow) { return flow.first.name == "py" || flow.second.name == "py"; });
   }
   import_and_open();
-  const auto shown = [&](int card) {
+  const auto shown = [&](int rank) {
     const std::string all =
-        fmt::format(R"("card":{},"from_ns":0,"to_ns":{})", card, slices.back().last + 400);
+        fmt::format(R"("card":{},"from_ns":0,"to_ns":{})", rank, slices.back().last + 400);
     const json places = page(fmt::format(R"({{"kind":"slices","scopes":[{{{}}}]}})", all),
                              R"(,"limit":20000,"hide_python":true)")["places"];
     Rows texts;
     for (const json& place : places) texts.push_back(place["raw_ns"].dump() + place["depth"].dump());
     texts.push_back(
-        ask("outlines", fmt::format(R"({{"cards":[{}],"hide_python":true}})", card))[0]["processes"].dump());
+        ask("outlines", fmt::format(R"({{"cards":[{}],"hide_python":true}})", rank))[0]["processes"].dump());
     texts.push_back(ask("flows", fmt::format(R"({{"width":16384,"types":["fwdbwd"],"cards":[{{{}}}],
                                                   "hide_python":true}})",
                                              all))[0]["ends"]
@@ -267,8 +266,8 @@ TEST_P(ViewerProperty, HidingPythonGivesTheCardThatNeverHadIt) {
   EXPECT_EQ(shown(1), shown(2));
 }
 
-// Cards 0 to 11 are a grid whose rows and columns are groups, cards 12 to 15 have a group of their own, and
-// card 16 shares nothing. One end in ten is far off.
+// Ranks 0 to 11 are a grid whose rows and columns are groups, ranks 12 to 15 have a group of their own, and
+// rank 16 shares nothing. One end in ten is far off.
 TEST_P(ViewerProperty, ClockEstimatesFindPlantedLeads) {
   constexpr int kGrid = 12;
   constexpr int kSharing = 16;
@@ -276,24 +275,24 @@ TEST_P(ViewerProperty, ClockEstimatesFindPlantedLeads) {
   constexpr std::int64_t kNoiseNs = 1000;
   constexpr std::int64_t kMinutesNs = 300'000'000'000;
   Numbers leads;
-  view::ClockEstimator estimator;
-  for (int card = 0; card <= kSharing; ++card) {
+  profile::viewer::ClockEstimator estimator;
+  for (int rank = 0; rank <= kSharing; ++rank) {
     leads.push_back(dice.between(-kMinutesNs, kMinutesNs));
-    const Numbers groups = card < kGrid ? Numbers{card / 4, 10 + card % 4} : Numbers{20 + card / 4};
+    const Numbers groups = rank < kGrid ? Numbers{rank / 4, 10 + rank % 4} : Numbers{20 + rank / 4};
     for (const std::int64_t group : groups) {
       for (std::int64_t call = 0; call < kCalls; ++call) {
         const std::int64_t error = dice.one_in(10) ? dice.between(-50'000'000, 0) : dice.between(0, kNoiseNs);
-        estimator.add_end(card, fmt::format("{} {}", group, call),
+        estimator.add_end(rank, fmt::format("{} {}", group, call),
                           kEpochNs + call * 100'000'000 + group * 1'000'000 + leads.back() + error);
       }
     }
   }
-  const std::vector<view::ClockEstimate> estimates = estimator.estimates();
+  const std::vector<profile::viewer::ClockEstimate> estimates = estimator.estimates();
   ASSERT_EQ(estimates.size(), kSharing);
-  for (const auto& [card, reference, lead_ns, collectives] : estimates) {
-    EXPECT_EQ(reference, card < kGrid ? 0 : kGrid);
-    EXPECT_EQ(collectives, card < kGrid ? 2 * kCalls : kCalls);
-    EXPECT_LE(std::abs(lead_ns - (leads[card] - leads[reference])), kNoiseNs) << card;
+  for (const auto& [rank, reference, lead_ns, collectives] : estimates) {
+    EXPECT_EQ(reference, rank < kGrid ? 0 : kGrid);
+    EXPECT_EQ(collectives, rank < kGrid ? 2 * kCalls : kCalls);
+    EXPECT_LE(std::abs(lead_ns - (leads[rank] - leads[reference])), kNoiseNs) << rank;
   }
 }
 
@@ -304,7 +303,7 @@ TEST_P(ViewerProperty, SortingPutsNumbersThenTextsThenNullsAndKeepsTies) {
       {-1e300, std::int64_t{-3}, -2.5, std::int64_t{0}, 0.5, std::int64_t{7}, 1e19},
       {"a2", "A10", "b", "Stream 9", "stream 10"},
       {Value()}};
-  view::ResultTable table({"value"});
+  profile::viewer::ResultTable table({"value"});
   std::vector<std::pair<std::int64_t, std::int64_t>> keys;
   for (int row = 0; row < 300; ++row) {
     const std::int64_t kind = dice.between(0, 2);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 CallRows::CallRows(const TrafficGroup& group, TrafficChoice choice, const GroupCall* anchor)
     : group_(group), choice_(std::move(choice)) {
@@ -45,9 +45,9 @@ std::vector<SliceItem> CallRows::calls_of(Rank rank, const Window& window) const
     if (window.time_ns.touches({item.start_ns, item.last_ns()})) items.push_back(item);
   }
   std::ranges::stable_sort(items, {}, &SliceItem::start_ns);
-  Runs runs(window);
-  for (const SliceItem& item : items) runs.add(item);
-  return runs.take();
+  SliceMerger merger(window);
+  for (const SliceItem& item : items) merger.add(item);
+  return merger.take();
 }
 
 const GroupCall* find_call(const TrafficGroup& group, std::string_view step, std::string_view name) {
@@ -74,4 +74,4 @@ std::optional<FoundCall> call_near(const Traffic& traffic, Rank rank, std::strin
   return best;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -7,7 +7,7 @@
 #include "profile/viewer/cluster/traffic.h"
 #include "profile/viewer/pixels.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Lays out the calls of a group on one time axis, with a row for each rank. Times count from the first call.
 class CallRows {
@@ -41,4 +41,4 @@ struct FoundCall {
 std::optional<FoundCall> call_near(const Traffic& traffic, Rank rank, std::string_view name,
                                    std::int64_t start_ns);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -6,11 +6,11 @@
 #include "base/text/letter_case.h"
 #include "base/text/text.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
-constexpr std::size_t kMostCards = 3;
-constexpr std::size_t kMostCalls = 3;
+constexpr std::size_t kMaxRanks = 3;
+constexpr std::size_t kMaxCalls = 3;
 
 bool is_uneven(const GroupCall& call) { return call.is_p2p || contains(lower_case(call.name), "alltoallv"); }
 
@@ -30,7 +30,7 @@ std::vector<LateCall> late_calls_of(const Traffic& traffic, const TrafficChoice&
   return calls;
 }
 
-std::optional<std::vector<SlowCard>> slowest_cards(const Traffic& traffic, const TrafficChoice& choice) {
+std::optional<std::vector<SlowRank>> slowest_ranks(const Traffic& traffic, const TrafficChoice& choice) {
   std::map<Rank, std::int64_t> totals_ns;
   std::int64_t longest_ns = 0;
   for (const TrafficGroup& group : traffic.groups(choice)) {
@@ -44,18 +44,18 @@ std::optional<std::vector<SlowCard>> slowest_cards(const Traffic& traffic, const
       }
     }
   }
-  std::vector<SlowCard> cards;
+  std::vector<SlowRank> slowest;
   for (const auto& [rank, total_ns] : totals_ns) {
     const std::int64_t late_ns = longest_ns - total_ns;
-    if (late_ns > 0 && late_ns >= longest_ns / 10) cards.push_back({rank, total_ns, late_ns});
+    if (late_ns > 0 && late_ns >= longest_ns / 10) slowest.push_back({rank, total_ns, late_ns});
   }
-  sort_stably(cards, std::greater(), &SlowCard::late_ns);
-  cards.resize(std::min(cards.size(), kMostCards));
-  for (SlowCard& card : cards) {
-    card.worst_calls = late_calls_of(traffic, choice, card.rank);
-    card.worst_calls.resize(std::min(card.worst_calls.size(), kMostCalls));
+  sort_stably(slowest, std::greater(), &SlowRank::late_ns);
+  slowest.resize(std::min(slowest.size(), kMaxRanks));
+  for (SlowRank& slow : slowest) {
+    slow.worst_calls = late_calls_of(traffic, choice, slow.rank);
+    slow.worst_calls.resize(std::min(slow.worst_calls.size(), kMaxCalls));
   }
-  return cards;
+  return slowest;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -6,7 +6,7 @@
 #include "base/text/text.h"
 #include "profile/model/ranks.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 std::vector<GroupLink> summed(std::vector<GroupLink> links) {
@@ -77,4 +77,4 @@ Matrix matrix_of(const Traffic& traffic, const TrafficChoice& choice, std::strin
   return matrix;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -5,7 +5,7 @@
 
 #include "profile/viewer/cluster/traffic.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Says how much each rank sent to each other rank, and how fast.
 struct Matrix {
@@ -17,4 +17,4 @@ struct Matrix {
 /// Sums the links of that name over the chosen groups and steps.
 Matrix matrix_of(const Traffic& traffic, const TrafficChoice& choice, std::string_view name);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -10,7 +10,7 @@
 #include "profile/model/ranks.h"
 #include "profile/store/rank_reader.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 constexpr std::string_view kCallColumns =
@@ -181,8 +181,8 @@ Traffic::Traffic(const std::string& store_path, const ListedCluster& cluster) {
 std::span<const TrafficGroup> Traffic::groups(const TrafficChoice& choice) const {
   if (!choice.group) return groups_;
   const auto found = std::ranges::find(groups_, *choice.group, &TrafficGroup::hash);
-  if (found == groups_.end()) throw NoSuchThing("the cluster has no group " + *choice.group);
+  if (found == groups_.end()) throw NotFound("the cluster has no group " + *choice.group);
   return {found, 1};
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

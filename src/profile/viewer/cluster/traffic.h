@@ -8,9 +8,9 @@
 
 #include "base/string_pool.h"
 #include "profile/model/numbers.h"
-#include "profile/viewer/listing.h"
+#include "profile/viewer/store_access/listing.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 struct Transfer {
   std::int64_t bytes = 0;
@@ -94,4 +94,4 @@ class Traffic {
   StringPool texts_;
 };
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

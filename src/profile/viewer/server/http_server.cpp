@@ -1,20 +1,25 @@
 #include "profile/viewer/server/http_server.h"
 
 #include <httplib.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <chrono>
+#include <filesystem>
 #include <optional>
 #include <random>
 #include <utility>
 
 #include "base/error.h"
-#include "profile/viewer/server/client_watch.h"
+#include "base/text/text.h"
 
 namespace ascendtool::embedded {
 std::string_view viewer_html();
 }
 
-namespace ascendtool::server {
+namespace ascendtool::profile::viewer {
 namespace {
 
 constexpr const char* kLoopback = "127.0.0.1";
@@ -27,6 +32,52 @@ constexpr std::size_t kThreads = 32;
 /// Stopping may also take this long, because httplib waits for idle connections to time out.
 constexpr int kKeepAliveSeconds = 1;
 constexpr int kSlowestTransferSeconds = 60;
+
+/// `name_of` is getsockname or getpeername. Returns 0 for anything but a connected socket.
+int port_of(int descriptor, int (*name_of)(int, sockaddr*, socklen_t*)) {
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  const bool has_name = name_of(descriptor, reinterpret_cast<sockaddr*>(&address), &size) == 0;
+  return has_name && address.sin_family == AF_INET ? ntohs(address.sin_port) : 0;
+}
+
+/// httplib does not give a handler its socket, so this searches all descriptors of the process.
+bool is_closed(int own_port, int client_port) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator open("/proc/self/fd", error), end; !error && open != end;
+       open.increment(error)) {
+    const auto descriptor = static_cast<int>(parse_integer(open->path().filename().native()).value_or(-1));
+    if (port_of(descriptor, ::getpeername) != client_port || port_of(descriptor, ::getsockname) != own_port)
+      continue;
+    pollfd events{descriptor, POLLRDHUP, 0};
+    return ::poll(&events, 1, 0) > 0;
+  }
+  return !error;  // A connection that was reset has no peer.
+}
+
+/// Detects that the client of a request has closed its connection, which httplib does not report.
+class ClientWatch {
+ public:
+  ClientWatch(int own_port, int client_port) : own_port_(own_port), client_port_(client_port) {}
+
+  /// This is cheap, because it checks only twice a second. Returns false if it cannot check.
+  bool has_gone() {
+    if (const Clock::time_point now = Clock::now(); !has_gone_ && now >= next_check_) {
+      has_gone_ = is_closed(own_port_, client_port_);
+      next_check_ = now + kPause;
+    }
+    return has_gone_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr auto kPause = std::chrono::milliseconds(500);
+
+  int own_port_;
+  int client_port_;
+  Clock::time_point next_check_ = Clock::now() + kPause;
+  bool has_gone_ = false;
+};
 
 std::string random_token() {
   std::random_device source("/dev/urandom");
@@ -74,14 +125,15 @@ void send(Answer answer, httplib::Response& response) {
 Answer answer_for(const httplib::Request& request, std::string_view body, const std::string& token, int port,
                   Viewer& viewer) {
   if (!is_same_secret(request.get_param_value("token"), token))
-    return refusal(403, "this address lacks the server's token; use the whole one that profile-view printed");
-  if (request.has_header("Range")) return refusal(400, "no answer comes in ranges");
+    return error_answer(403,
+                        "this address lacks the server's token; use the whole one that profile-view printed");
+  if (request.has_header("Range")) return error_answer(400, "no answer comes in ranges");
   const bool is_post = request.method == "POST";
   if (!is_post && request.method != "GET" && request.method != "HEAD")
-    return refusal(405, "only GET and POST are taken");
+    return error_answer(405, "only GET and POST are taken");
   if (request.path == "/")
     return {.body = std::string(embedded::viewer_html()), .type = "text/html; charset=utf-8"};
-  if (!request.path.starts_with(kApi)) return refusal(404, "there is no such page");
+  if (!request.path.starts_with(kApi)) return error_answer(404, "there is no such page");
   const std::string query = request.get_param_value("q");
   ClientWatch client(port, request.remote_port);
   return viewer.answer(std::string_view(request.path).substr(kApi.size()),
@@ -98,8 +150,9 @@ std::optional<Answer> read_body(const httplib::ContentReader& read, const httpli
     return fits;
   });
   if (is_whole) return std::nullopt;
-  if (fits && response.status != 413) return refusal(400, "the request's body is cut short or malformed");
-  return refusal(413, fmt::format("a request may have at most {} MiB", kLargestRequestMib));
+  if (fits && response.status != 413)
+    return error_answer(400, "the request's body is cut short or malformed");
+  return error_answer(413, fmt::format("a request may have at most {} MiB", kLargestRequestMib));
 }
 
 /// Removes the headers that would make httplib do something harmful.
@@ -111,13 +164,13 @@ void strip_headers(const httplib::Request& request) {
 }
 
 /// Adds a body to the errors that httplib sends by itself.
-void explain_refusal(const httplib::Request& request, httplib::Response& response) {
+void add_error_body(const httplib::Request& request, httplib::Response& response) {
   if (response.has_header("Content-Type")) return;
   strip_headers(request);
   const char* const cause = response.status == 414
                                 ? "the address is too long; send the request as the body of a POST"
                                 : "the request is not well-formed HTTP";
-  response.set_content(refusal(response.status, cause).body, "application/json");
+  response.set_content(error_answer(response.status, cause).body, "application/json");
 }
 
 }  // namespace
@@ -161,7 +214,7 @@ void HttpServer::serve(std::unique_ptr<Viewer> viewer) {
 }
 
 void HttpServer::add_handlers() {
-  server_->set_error_handler(explain_refusal);
+  server_->set_error_handler(add_error_body);
   // httplib routes with regular expressions, which can overflow the stack on a long path. So we answer before
   // routing, except for a POST to a short path, whose body httplib must read first.
   server_->set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
@@ -202,4 +255,4 @@ std::string HttpServer::url() const {
   return fmt::format("http://{}:{}/?token={}", kLoopback, port_, token_);
 }
 
-}  // namespace ascendtool::server
+}  // namespace ascendtool::profile::viewer

@@ -4,13 +4,13 @@
 #include <string>
 #include <thread>
 
-#include "profile/viewer/server/viewer.h"
+#include "profile/viewer/server/api/viewer.h"
 
 namespace httplib {
 class Server;
 }
 
-namespace ascendtool::server {
+namespace ascendtool::profile::viewer {
 
 struct PortChoice {
   int port = 9310;       ///< 0 for any free port
@@ -46,4 +46,4 @@ class HttpServer {
   std::thread listener_;
 };
 
-}  // namespace ascendtool::server
+}  // namespace ascendtool::profile::viewer

@@ -7,7 +7,7 @@
 #include "profile/model/capture.h"
 #include "profile/viewer/cluster/lateness.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 constexpr auto kTimeColumns =
@@ -109,7 +109,7 @@ ResultTable late_calls_table(const ListedCluster& cluster, const Traffic& traffi
       {"name", "step", "group", "late_ns", "elapsed_ns", "longest_ns", "_entry", "_start_ns", "_dur_ns"});
   for (const LateCall& late : late_calls_of(traffic, choice, rank)) {
     table.add(late.call->name, late.call->step, late.group->hash, late.late_ns(), late.part->elapsed_ns,
-              late.call->longest_ns, cluster.card_of(rank), late.part->start_ns, late.part->elapsed_ns);
+              late.call->longest_ns, cluster.entry_id_of(rank), late.part->start_ns, late.part->elapsed_ns);
   }
   return table;
 }
@@ -144,10 +144,10 @@ ResultTable rank_calls(const ListedCluster& cluster, const Traffic& traffic, con
     const CallPart& sum = calls.sum;
     table.add(rank, calls.count, sum.elapsed_ns, sum.transit_ns, sum.sync_ns, sum.wait_ns, sum.idle_ns,
               share_beside_transit(sum.wait_ns, sum), share_beside_transit(sum.sync_ns, sum),
-              rate_of(sum.sdma), rate_of(sum.rdma), cluster.card_of(rank), name ? sum.start_ns : std::nullopt,
-              name, sum.elapsed_ns);
+              rate_of(sum.sdma), rate_of(sum.rdma), cluster.entry_id_of(rank),
+              name ? sum.start_ns : std::nullopt, name, sum.elapsed_ns);
   }
   return table.sorted({0});
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -3,7 +3,7 @@
 #include "profile/viewer/cluster/traffic.h"
 #include "profile/viewer/tables/result_table.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Returns the breakdown of each rank's time in one step, or its mean over all steps.
 ResultTable rank_times(const Cluster& cluster, const std::optional<std::string>& step);
@@ -18,4 +18,4 @@ ResultTable calls_table(const Traffic& traffic, const TrafficChoice& choice);
 ResultTable rank_calls(const ListedCluster& cluster, const Traffic& traffic, const TrafficChoice& choice,
                        const std::optional<std::string>& name);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

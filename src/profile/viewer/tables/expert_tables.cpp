@@ -7,10 +7,10 @@
 
 #include "base/text/letter_case.h"
 #include "base/text/text.h"
-#include "profile/viewer/stored_rows.h"
-#include "profile/viewer/timeline/finding.h"
+#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/viewer/timeline/slice_lookup.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 using Id = std::optional<std::int64_t>;
@@ -94,9 +94,9 @@ struct Launch {
 };
 
 /// Returns the last launch of each device task, sorted by the task's start.
-std::vector<Launch> launches_of(const Card& card, const Timeline& timeline) {
+std::vector<Launch> launches_of(const ListedRank& rank, const Timeline& timeline) {
   std::vector<Launch> launches;
-  for (const auto& [type, count] : card.entry.timeline->flows_by_category) {
+  for (const auto& [type, count] : rank.entry.timeline->flows_by_category) {
     if (type == "MsTx") continue;
     timeline.for_each_flow(timeline.text_id(type).value_or(-1), {}, 0, [&](const FlowItem& flow) {
       if (!timeline.outline().process_of(flow.to.lane).device) return;
@@ -153,10 +153,10 @@ void add_compilations(const Timeline& timeline, Range time_ns, ResultTable& tabl
 
 }  // namespace
 
-ResultTable ai_cpu_kernels(const Card& card, Range time_ns) {
+ResultTable ai_cpu_kernels(const ListedRank& rank, Range time_ns) {
   ResultTable table({"name", "type", "start_ns", "dur_ns", "input_types", "advice"});
-  table.card = card.id;
-  StoredRows rows(card.file, Table::kKernel);
+  table.entry_id = rank.id;
+  StoredRows rows(rank.file, Table::kKernel);
   for (const int core = rows.column("core"); rows.next();) {
     if (rows.text(core) != "AI_CPU") continue;
     const Id start_ns = rows.integer("start_ns");
@@ -170,9 +170,9 @@ ResultTable ai_cpu_kernels(const Card& card, Range time_ns) {
   return table.sorted({3, true});
 }
 
-ResultTable fusible_sequences(const Card& card, Range time_ns) {
+ResultTable fusible_sequences(const ListedRank& rank, Range time_ns) {
   std::map<std::pair<Id, Id>, std::vector<Kernel>> streams;
-  StoredRows rows(card.file, Table::kKernel);
+  StoredRows rows(rank.file, Table::kKernel);
   const auto [device, stream, start, duration, type, name] =
       std::array{rows.column("device"), rows.column("stream"), rows.column("start_ns"),
                  rows.column("dur_ns"), rows.column("type"),   rows.column("name")};
@@ -182,7 +182,7 @@ ResultTable fusible_sequences(const Card& card, Range time_ns) {
           {*start_ns, rows.integer(duration).value_or(0), rows.text(type), rows.text(name)});
   }
   ResultTable table({"sequence", "fused", "start_ns", "dur_ns", "stream", "_name", "_dur_ns"});
-  table.card = card.id;
+  table.entry_id = rank.id;
   for (auto& [key, kernels] : streams) {
     std::ranges::stable_sort(kernels, {}, &Kernel::start_ns);
     add_sequences(kernels, key.second, time_ns, table);
@@ -190,11 +190,11 @@ ResultTable fusible_sequences(const Card& card, Range time_ns) {
   return table.sorted({3, true});
 }
 
-ResultTable dispatch_delays(const Card& card, const Timeline& timeline, Range time_ns) {
+ResultTable dispatch_delays(const ListedRank& rank, const Timeline& timeline, Range time_ns) {
   ResultTable table({"name", "start_ns", "idle_ns", "launch_ns", "advice", "_dur_ns", "_lane", "_depth"});
-  table.card = card.id;
+  table.entry_id = rank.id;
   std::map<Id, Device> devices = devices_of(timeline);
-  for (const auto& [target, launch_ns] : launches_of(card, timeline)) {
+  for (const auto& [target, launch_ns] : launches_of(rank, timeline)) {
     const SliceItem item = timeline.slice_at(target).item;
     Device& device = devices[timeline.outline().process_of(target.lane).device];
     const std::int64_t until_ns = device.start(item).value_or(item.start_ns);
@@ -207,4 +207,4 @@ ResultTable dispatch_delays(const Card& card, const Timeline& timeline, Range ti
   return table.sorted({2, true});
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

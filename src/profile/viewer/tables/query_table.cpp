@@ -4,21 +4,21 @@
 
 #include "profile/query/query.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
-constexpr std::size_t kMostRows = 1'000'000;
+constexpr std::size_t kMaxRows = 1'000'000;
 constexpr int kLongestCellMib = 16;
-constexpr auto kLongestHold = std::chrono::milliseconds(250);
+constexpr auto kWriterCheckInterval = std::chrono::milliseconds(250);
 
-ResultTable rows_of(sql::Statement query, std::size_t most_bytes) {
+ResultTable rows_of(sql::Statement query, std::size_t max_bytes) {
   ResultTable table({});
   table.shows_all_columns = true;
   for (int column = 0; column < query.column_count(); ++column)
     table.add_column(std::string(query.column_name(column)));
   std::vector<sql::Value> cells(table.names().size());
   while (query.next()) {
-    table.is_cut = table.rows() == kMostRows || table.bytes() > most_bytes;
+    table.is_cut = table.rows() == kMaxRows || table.bytes() > max_bytes;
     if (table.is_cut) break;
     for (int column = 0; column < query.column_count(); ++column) cells[column] = query.value(column);
     table.add_row(cells);
@@ -37,23 +37,23 @@ std::string cause_of(const Error& error) {
 /// Returns nothing if the query was stopped. A query locks the catalogue, so a long one must yield to
 /// writers, or saving a marker or a parsed rank would fail.
 std::optional<ResultTable> try_query(const std::string& store_path, const std::string& text,
-                                     const std::function<bool()>& is_cancelled, std::size_t most_bytes) {
+                                     const std::function<bool()>& is_cancelled, std::size_t max_bytes) {
   using Clock = std::chrono::steady_clock;
-  bool gives_way = false;
-  Clock::time_point next_look = Clock::now() + kLongestHold;
+  bool yields = false;
+  Clock::time_point next_check = Clock::now() + kWriterCheckInterval;
   Queries queries(store_path);
   queries.limit_cells(kLongestCellMib << 20);
   queries.stop_when([&] {
-    if (const Clock::time_point now = Clock::now(); now >= next_look) {
-      gives_way = queries.is_writer_waiting();
-      next_look = now + kLongestHold;
+    if (const Clock::time_point now = Clock::now(); now >= next_check) {
+      yields = queries.is_writer_waiting();
+      next_check = now + kWriterCheckInterval;
     }
-    return is_cancelled() || gives_way;
+    return is_cancelled() || yields;
   });
   try {
-    return rows_of(queries.prepare(text), most_bytes);
+    return rows_of(queries.prepare(text), max_bytes);
   } catch (const Error& error) {
-    if (is_cancelled() || gives_way) return std::nullopt;
+    if (is_cancelled() || yields) return std::nullopt;
     throw QueryError(cause_of(error));
   }
 }
@@ -61,12 +61,12 @@ std::optional<ResultTable> try_query(const std::string& store_path, const std::s
 }  // namespace
 
 ResultTable query_table(const std::string& store_path, const std::string& text,
-                        const std::function<bool()>& is_cancelled, std::size_t most_bytes) {
+                        const std::function<bool()>& is_cancelled, std::size_t max_bytes) {
   while (!is_cancelled()) {
-    if (std::optional<ResultTable> table = try_query(store_path, text, is_cancelled, most_bytes))
+    if (std::optional<ResultTable> table = try_query(store_path, text, is_cancelled, max_bytes))
       return std::move(*table);
   }
   throw QueryError("the query was cancelled");
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

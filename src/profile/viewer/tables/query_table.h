@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "profile/viewer/tables/result_table.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Without this limit, a million rows of call stacks would take gigabytes.
-inline constexpr std::size_t kMostQueryBytes = std::size_t{1} << 29;
+inline constexpr std::size_t kMaxQueryBytes = std::size_t{1} << 29;
 
 /// The query is wrong, or was cancelled.
 class QueryError : public Error {
@@ -19,6 +19,6 @@ class QueryError : public Error {
 
 /// Returns the first rows that `profile-query` would print. The query restarts if a writer needs the store.
 ResultTable query_table(const std::string& store_path, const std::string& text,
-                        const std::function<bool()>& is_cancelled, std::size_t most_bytes = kMostQueryBytes);
+                        const std::function<bool()>& is_cancelled, std::size_t max_bytes = kMaxQueryBytes);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -9,7 +9,7 @@
 #include "base/text/letter_case.h"
 #include "base/text/text.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 /// Maps reals to integers that sort in the same order.
@@ -90,29 +90,30 @@ void ResultTable::drop_empty_columns() {
 }
 
 /// Returns the sort position of each text that the column uses, indexed by the text's id.
-std::vector<std::int64_t> ResultTable::text_ranks(const Cells& cells) const {
-  std::vector<std::int64_t> ranks(texts_.size(), -1);
+std::vector<std::int64_t> ResultTable::text_order(const Cells& cells) const {
+  std::vector<std::int64_t> positions(texts_.size(), -1);
   std::vector<std::pair<std::string, std::int64_t>> used;
   for (std::size_t row = 0; row < rows_; ++row) {
     const std::int64_t id = cells.bits[row];
-    if (cells.types[row] == Type::kText && std::exchange(ranks[id], 0) < 0)
+    if (cells.types[row] == Type::kText && std::exchange(positions[id], 0) < 0)
       used.emplace_back(lower_case(texts_[static_cast<StringPool::Id>(id)]), id);
   }
   std::ranges::stable_sort(used, natural_less, &decltype(used)::value_type::first);
-  for (std::int64_t rank = 0; rank < std::ssize(used); ++rank) ranks[used[rank].second] = rank;
-  return ranks;
+  for (std::int64_t position = 0; position < std::ssize(used); ++position)
+    positions[used[position].second] = position;
+  return positions;
 }
 
 std::vector<std::uint32_t> ResultTable::rows_in(SortOrder order) const {
   enum Class : std::uint8_t { kFirst, kSecond, kLast };
   const Cells& cells = columns_[order.column];
-  const std::vector<std::int64_t> ranks = text_ranks(cells);
+  const std::vector<std::int64_t> positions = text_order(cells);
   const bool has_reals = std::ranges::find(cells.types, Type::kReal) != cells.types.end();
   std::vector<std::tuple<Class, std::int64_t, std::uint32_t>> keys;
   keys.reserve(rows_);
   for (std::uint32_t row = 0; row < rows_; ++row) {
     const Type type = cells.types[row];
-    std::int64_t key = type == Type::kText ? ranks[cells.bits[row]] : cells.bits[row];
+    std::int64_t key = type == Type::kText ? positions[cells.bits[row]] : cells.bits[row];
     if (has_reals && (type == Type::kInteger || type == Type::kReal))
       key = ordinal_of(*sql::real_in(cell(row, order.column)));
     keys.emplace_back(type == Type::kNull   ? kLast
@@ -126,10 +127,10 @@ std::vector<std::uint32_t> ResultTable::rows_in(SortOrder order) const {
   return rows;
 }
 
-ResultTable ResultTable::sorted(SortOrder order, std::size_t most_rows) const {
+ResultTable ResultTable::sorted(SortOrder order, std::size_t max_rows) const {
   ResultTable table = *this;
   const std::vector<std::uint32_t> rows = rows_in(order);
-  table.rows_ = std::min(rows_, most_rows);
+  table.rows_ = std::min(rows_, max_rows);
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     Cells& cells = table.columns_[i];
     cells.types.resize(table.rows_);
@@ -142,4 +143,4 @@ ResultTable ResultTable::sorted(SortOrder order, std::size_t most_rows) const {
   return table;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -10,7 +10,7 @@
 #include "base/string_pool.h"
 #include "profile/sql/value.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 struct SortOrder {
   std::size_t column = 0;
@@ -48,10 +48,10 @@ class ResultTable {
   /// Nulls come last, and equal rows keep their order.
   std::vector<std::uint32_t> rows_in(SortOrder order) const;
   /// Returns a sorted copy with at most `max_rows` rows.
-  ResultTable sorted(SortOrder order, std::size_t most_rows = SIZE_MAX) const;
+  ResultTable sorted(SortOrder order, std::size_t max_rows = SIZE_MAX) const;
 
   /// The rows belong to this rank, unless they have an `entry` column.
-  std::optional<std::int64_t> card;
+  std::optional<std::int64_t> entry_id;
   /// The row of totals has only numbers and nulls. It is empty if the table has no totals.
   std::vector<sql::Value> totals;
   bool is_cut = false;
@@ -68,7 +68,7 @@ class ResultTable {
 
   std::int64_t add_text(std::string_view text);
   void append(const sql::Value& value, Cells& cells);
-  std::vector<std::int64_t> text_ranks(const Cells& cells) const;
+  std::vector<std::int64_t> text_order(const Cells& cells) const;
 
   std::vector<std::string> names_;
   std::vector<Cells> columns_;
@@ -77,4 +77,4 @@ class ResultTable {
   std::size_t text_bytes_ = 0;
 };
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

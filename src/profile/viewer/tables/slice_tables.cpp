@@ -5,7 +5,7 @@
 #include "profile/viewer/tables/totals.h"
 #include "profile/viewer/timeline/self_time.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 struct NameTotal {
@@ -17,11 +17,11 @@ ResultTable empty_slices_table() {
   return ResultTable({"name", "start_ns", "dur_ns", "entry", "process", "thread", "_lane", "_depth"});
 }
 
-void add_slices(std::int64_t card, const Timeline& timeline, const std::vector<PlacedSlice>& slices,
+void add_slices(std::int64_t entry_id, const Timeline& timeline, const std::vector<PlacedSlice>& slices,
                 ResultTable& table) {
   for (const auto& [row, item] : slices) {
     const Lane& lane = timeline.outline().lane(row.series);
-    table.add(timeline.name_of(item), item.start_ns, item.dur_ns, card,
+    table.add(timeline.name_of(item), item.start_ns, item.dur_ns, entry_id,
               timeline.outline().processes[lane.process].name, lane.name, row.series, row.depth);
   }
 }
@@ -83,14 +83,14 @@ ResultTable slice_totals(std::span<const Scope> scopes) {
 }
 
 ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std::string>& name,
-                         std::size_t most_rows) {
+                         std::size_t max_rows) {
   ResultTable table = empty_slices_table();
   for (auto scope = scopes.begin(); scope != scopes.end() && !table.is_cut;) {
     const Scope& first = *scope;
     const Timeline& timeline = *first.timeline;
     const std::optional<std::int64_t> text = name ? timeline.text_id(*name) : std::nullopt;
     std::vector<PlacedSlice> slices;
-    for (; scope != scopes.end() && scope->card == first.card; ++scope) {
+    for (; scope != scopes.end() && scope->entry_id == first.entry_id; ++scope) {
       for (const std::int64_t lane : scope->lanes) {
         if (name && !timeline.outline().lane(lane).has_name(text)) continue;
         timeline.for_each_slice(lane, scope->time_ns, [&](const PlacedSlice& slice) {
@@ -99,16 +99,16 @@ ResultTable slices_table(std::span<const Scope> scopes, const std::optional<std:
       }
     }
     sort_outermost_first(slices);
-    table.is_cut = table.rows() + slices.size() > most_rows;
-    if (table.is_cut) slices.resize(most_rows - table.rows());
-    add_slices(first.card, timeline, slices, table);
+    table.is_cut = table.rows() + slices.size() > max_rows;
+    if (table.is_cut) slices.resize(max_rows - table.rows());
+    add_slices(first.entry_id, timeline, slices, table);
   }
   return table;
 }
 
-ResultTable hits_table(std::int64_t card, const Timeline& timeline, const Hits& hits) {
+ResultTable hits_table(std::int64_t entry_id, const Timeline& timeline, const Hits& hits) {
   ResultTable table = empty_slices_table();
-  add_slices(card, timeline, hits.in_order(), table);
+  add_slices(entry_id, timeline, hits.in_order(), table);
   return table;
 }
 
@@ -153,4 +153,4 @@ ResultTable overall_times(const Timeline& timeline, Range time_ns) {
   return table;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -4,7 +4,7 @@
 #include "profile/sql/value.h"
 #include "profile/store/lane_writer.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 inline void add_total(const SliceTotal& part, SliceTotal& all) {
   all = {all.count + part.count, add_clamped(all.total_ns, part.total_ns), std::min(all.min_ns, part.min_ns),
@@ -17,4 +17,4 @@ inline double ratio_of(std::int64_t part, std::int64_t whole) {
 
 inline double average_ns(const SliceTotal& total) { return ratio_of(total.total_ns, total.count); }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -4,7 +4,7 @@
 
 #include "profile/viewer/timeline/groups.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 constexpr int kRounds = 4;
@@ -26,10 +26,10 @@ std::int64_t median_difference(const Ends& ends, const Times& others) {
 
 }  // namespace
 
-void ClockEstimator::add_card(const Listing& listing, const Card& card, const Timeline& timeline) {
+void ClockEstimator::add_rank(const Listing& listing, const ListedRank& rank, const Timeline& timeline) {
   for (const auto& [id, lane] : timeline.outline().lanes) {
     if (!lane.group) continue;
-    const LaneGroup group = group_of(listing, card, timeline, lane);
+    const LaneGroup group = group_of(listing, rank, timeline, lane);
     // A group that has only an index may have another on each rank. Call names tell groups apart too.
     const std::string_view key = group.key == lane.group ? "" : std::string_view(group.key);
     std::vector<PlacedSlice> calls;
@@ -39,70 +39,70 @@ void ClockEstimator::add_card(const Listing& listing, const Card& card, const Ti
     for (const auto& [row, item] : calls) {
       const std::string_view name = timeline.name_of(item);
       if (has_p2p_name(name)) continue;
-      add_end(card.id, fmt::format("{} {} {} {}", card.entry.capture, key, occurrences[item.name]++, name),
+      add_end(rank.id, fmt::format("{} {} {} {}", rank.entry.capture, key, occurrences[item.name]++, name),
               item.last_ns());
     }
   }
 }
 
-void ClockEstimator::add_end(std::int64_t card, std::string_view collective, std::int64_t end_ns) {
-  if (card_ids_.empty() || card_ids_.back() != card) {
-    card_ids_.push_back(card);
-    by_card_.emplace_back();
+void ClockEstimator::add_end(std::int64_t entry_id, std::string_view collective, std::int64_t end_ns) {
+  if (entry_ids_.empty() || entry_ids_.back() != entry_id) {
+    entry_ids_.push_back(entry_id);
+    by_rank_.emplace_back();
   }
   const std::size_t id = keys_.add(collective);
   by_collective_.resize(keys_.size());
   std::vector<End>& ends = by_collective_[id];
-  if (!ends.empty() && ends.back().other + 1 == by_card_.size()) return;  // The rank has several devices.
-  ends.push_back({by_card_.size() - 1, end_ns});
-  by_card_.back().push_back({id, end_ns});
+  if (!ends.empty() && ends.back().other + 1 == by_rank_.size()) return;  // The rank has several devices.
+  ends.push_back({by_rank_.size() - 1, end_ns});
+  by_rank_.back().push_back({id, end_ns});
 }
 
 /// Gives a first estimate to each rank that collectives connect with `first`, and returns those ranks.
 std::vector<std::size_t> ClockEstimator::connect(std::size_t first, Times& leads, Times& moments) const {
-  std::vector<std::size_t> cards{first};
-  std::vector<bool> is_reached(by_card_.size());
+  std::vector<std::size_t> ranks{first};
+  std::vector<bool> is_reached(by_rank_.size());
   is_reached[first] = true;
-  for (std::size_t i = 0; i < cards.size(); ++i) {
-    const std::size_t card = cards[i];
-    leads[card] = card == first ? 0 : median_difference(by_card_[card], moments);
-    for (const auto& [collective, end_ns] : by_card_[card]) {
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    const std::size_t rank = ranks[i];
+    leads[rank] = rank == first ? 0 : median_difference(by_rank_[rank], moments);
+    for (const auto& [collective, end_ns] : by_rank_[rank]) {
       if (moments[collective] || by_collective_[collective].size() < 2) continue;
-      moments[collective] = end_ns - *leads[card];
+      moments[collective] = end_ns - *leads[rank];
       for (const End& end : by_collective_[collective]) {
-        if (!is_reached[end.other]) cards.push_back(end.other);
+        if (!is_reached[end.other]) ranks.push_back(end.other);
         is_reached[end.other] = true;
       }
     }
   }
-  return cards;
+  return ranks;
 }
 
 std::vector<ClockEstimate> ClockEstimator::estimates() const {
-  Times leads(by_card_.size());
+  Times leads(by_rank_.size());
   Times moments(by_collective_.size());  // on the reference's clock; none if only one rank has it
   std::map<std::size_t, std::size_t> references;
   for (std::size_t first = 0; first < leads.size(); ++first) {
-    const std::vector<std::size_t> cards =
+    const std::vector<std::size_t> ranks =
         leads[first] ? std::vector<std::size_t>() : connect(first, leads, moments);
-    for (const std::size_t card : cards) {
-      if (cards.size() > 1) references[card] = first;
+    for (const std::size_t rank : ranks) {
+      if (ranks.size() > 1) references[rank] = first;
     }
   }
   for (int round = 0; round < kRounds; ++round) {
     for (std::size_t i = 0; i < moments.size(); ++i) {
       if (moments[i]) moments[i] = median_difference(by_collective_[i], leads);
     }
-    for (const auto& [card, reference] : references) leads[card] = median_difference(by_card_[card], moments);
+    for (const auto& [rank, reference] : references) leads[rank] = median_difference(by_rank_[rank], moments);
   }
   std::vector<ClockEstimate> estimates;
-  for (const auto& [card, reference] : references) {
+  for (const auto& [rank, reference] : references) {
     const auto shared =
-        std::ranges::count_if(by_card_[card], [&](const End& end) { return moments[end.other].has_value(); });
-    estimates.push_back({card_ids_[card], card_ids_[reference], *leads[card] - *leads[reference],
+        std::ranges::count_if(by_rank_[rank], [&](const End& end) { return moments[end.other].has_value(); });
+    estimates.push_back({entry_ids_[rank], entry_ids_[reference], *leads[rank] - *leads[reference],
                          static_cast<std::size_t>(shared)});
   }
   return estimates;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

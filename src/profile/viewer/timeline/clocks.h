@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "base/string_pool.h"
-#include "profile/viewer/listing.h"
+#include "profile/viewer/store_access/listing.h"
 #include "profile/viewer/timeline/timeline.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 struct ClockEstimate {
-  std::int64_t card = 0;
+  std::int64_t entry_id = 0;
   std::int64_t reference = 0;  ///< the entry id of the first rank that collectives connect it with
   std::int64_t lead_ns = 0;    ///< how far its clock is ahead of the reference's
   std::size_t collectives = 0;
@@ -22,9 +22,9 @@ struct ClockEstimate {
 class ClockEstimator {
  public:
   /// Adds the collectives on the rank's `Group` lanes.
-  void add_card(const Listing& listing, const Card& card, const Timeline& timeline);
+  void add_rank(const Listing& listing, const ListedRank& rank, const Timeline& timeline);
   /// `collective` is any text that is equal on all its ranks. Add all ends of one rank before the next rank.
-  void add_end(std::int64_t card, std::string_view collective, std::int64_t end_ns);
+  void add_end(std::int64_t entry_id, std::string_view collective, std::int64_t end_ns);
 
   /// Returns an estimate for each rank that shares a collective with another.
   std::vector<ClockEstimate> estimates() const;
@@ -39,9 +39,9 @@ class ClockEstimator {
   std::vector<std::size_t> connect(std::size_t first, Times& leads, Times& moments) const;
 
   StringPool keys_;
-  std::vector<std::int64_t> card_ids_;
-  std::vector<std::vector<End>> by_card_;
+  std::vector<std::int64_t> entry_ids_;
+  std::vector<std::vector<End>> by_rank_;
   std::vector<std::vector<End>> by_collective_;
 };
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -4,13 +4,13 @@
 
 #include "base/stable_sort.h"
 #include "profile/read/json_cursor.h"
-#include "profile/viewer/stored_rows.h"
-#include "profile/viewer/timeline/finding.h"
+#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/viewer/timeline/slice_lookup.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
-constexpr std::size_t kMostFlows = 1000;
+constexpr std::size_t kMaxFlows = 1000;
 constexpr std::size_t kLongestBatch = 10'000;
 
 void add_flows(const Timeline& timeline, const PlacedSlice& slice, const std::string& type, bool is_of_batch,
@@ -20,7 +20,7 @@ void add_flows(const Timeline& timeline, const PlacedSlice& slice, const std::st
   const Range time_ns{before ? before->item.start_ns : Range().first, slice.item.last_ns()};
   timeline.for_each_flow(timeline.text_id(type).value_or(-1), time_ns, 0, [&](const FlowItem& flow) {
     const bool is_own = slice.is_at(flow.to) || (!is_of_batch && slice.is_at(flow.from));
-    if (is_own && flows.size() < kMostFlows) flows.push_back({type, flow, is_of_batch});
+    if (is_own && flows.size() < kMaxFlows) flows.push_back({type, flow, is_of_batch});
   });
 }
 
@@ -53,9 +53,9 @@ std::vector<PlacedSlice> earlier_of_batch(const Timeline& timeline, const Placed
 /// Adds the flows of the first task in the batch that has any.
 void add_batch_flows(const Timeline& timeline, const std::vector<PlacedSlice>& batch, const std::string& type,
                      std::vector<SliceFlow>& flows) {
-  constexpr std::size_t kMostTried = 16;  // The launch's own event records may come first.
+  constexpr std::size_t kMaxTried = 16;  // The launch's own event records may come first.
   const std::size_t known = flows.size();
-  for (std::size_t i = 0; i < std::min(batch.size(), kMostTried) && flows.size() == known; ++i)
+  for (std::size_t i = 0; i < std::min(batch.size(), kMaxTried) && flows.size() == known; ++i)
     add_flows(timeline, batch[i], type, true, flows);
 }
 
@@ -76,10 +76,10 @@ Facts arguments_of(const Timeline& timeline, const SliceItem& item) {
   return arguments;
 }
 
-std::vector<SliceFlow> flows_of(const Card& card, const Timeline& timeline, const PlacedSlice& slice) {
+std::vector<SliceFlow> flows_of(const ListedRank& rank, const Timeline& timeline, const PlacedSlice& slice) {
   const std::vector<PlacedSlice> batch = earlier_of_batch(timeline, slice);
   std::vector<SliceFlow> flows;
-  for (const auto& [type, count] : card.entry.timeline->flows_by_category) {
+  for (const auto& [type, count] : rank.entry.timeline->flows_by_category) {
     const std::size_t known = flows.size();
     add_flows(timeline, slice, type, false, flows);
     if (flows.size() == known) add_batch_flows(timeline, batch, type, flows);
@@ -87,7 +87,7 @@ std::vector<SliceFlow> flows_of(const Card& card, const Timeline& timeline, cons
   return flows;
 }
 
-KernelIndex::KernelIndex(const Card& card) : file_(card.file) {
+KernelIndex::KernelIndex(const ListedRank& rank) : file_(rank.file) {
   StoredRows rows(file_, Table::kKernel);
   for (const int start = rows.column("start_ns"); rows.next();) {
     if (const auto start_ns = rows.integer(start)) rows_.emplace_back(*start_ns, rows.id());
@@ -113,4 +113,4 @@ std::optional<KernelFacts> KernelIndex::facts_of(const Timeline& timeline, const
   return std::nullopt;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "profile/viewer/listing.h"
+#include "profile/viewer/store_access/listing.h"
 #include "profile/viewer/timeline/timeline.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Lists names with their values.
 using Facts = std::vector<std::pair<std::string, std::string>>;
@@ -24,7 +24,7 @@ struct SliceFlow {
 };
 
 /// Returns at most the first 1,000 flows.
-std::vector<SliceFlow> flows_of(const Card& card, const Timeline& timeline, const PlacedSlice& slice);
+std::vector<SliceFlow> flows_of(const ListedRank& rank, const Timeline& timeline, const PlacedSlice& slice);
 
 struct KernelFacts {
   Facts texts;  ///< named after the columns of the kernel table
@@ -35,7 +35,7 @@ struct KernelFacts {
 /// Finds the row of a slice in a rank's kernel table. It is thread-safe.
 class KernelIndex {
  public:
-  explicit KernelIndex(const Card& card);
+  explicit KernelIndex(const ListedRank& rank);
 
   /// Returns nothing if the slice is not a kernel.
   std::optional<KernelFacts> facts_of(const Timeline& timeline, const PlacedSlice& slice) const;
@@ -45,4 +45,4 @@ class KernelIndex {
   std::vector<std::pair<std::int64_t, std::int64_t>> rows_;  // start times and row ids, sorted
 };
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -5,7 +5,7 @@
 
 #include "base/text/text.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 /// In `hcom_allReduce__271_0_1`, 271 is the end of the group's hash.
@@ -31,11 +31,12 @@ std::string hash_by_calls(const RankCapture& entry, const Timeline& timeline, co
 
 }  // namespace
 
-LaneGroup group_of(const Listing& listing, const Card& card, const Timeline& timeline, const Lane& lane) {
-  const std::vector<ProcessGroup>& known = card.entry.metadata.groups;
+LaneGroup group_of(const Listing& listing, const ListedRank& rank, const Timeline& timeline,
+                   const Lane& lane) {
+  const std::vector<ProcessGroup>& known = rank.entry.metadata.groups;
   const std::string& name = *lane.group;
   const bool is_id = !is_digits(name) || std::ranges::count(known, name, &ProcessGroup::id) > 0;
-  LaneGroup group{is_id ? group_hash(name) : hash_by_calls(card.entry, timeline, lane)};
+  LaneGroup group{is_id ? group_hash(name) : hash_by_calls(rank.entry, timeline, lane)};
   if (const auto members = listing.group_members.find(group.key); members != listing.group_members.end())
     group.ranks = members->second;
   for (const ProcessGroup& one : known) {
@@ -44,15 +45,15 @@ LaneGroup group_of(const Listing& listing, const Card& card, const Timeline& tim
   return group;
 }
 
-std::vector<std::int64_t> cards_of(const Listing& listing, const Card& card, const Ranks& ranks) {
-  std::vector<std::int64_t> cards;
-  for (const auto& other : listing.cards) {
+std::vector<std::int64_t> entry_ids_of(const Listing& listing, const ListedRank& rank, const Ranks& members) {
+  std::vector<std::int64_t> entry_ids;
+  for (const auto& other : listing.ranks) {
     const RankCapture& entry = other->entry;
-    if (entry.kind == card.entry.kind && entry.capture == card.entry.capture && entry.rank &&
-        std::ranges::binary_search(ranks, *entry.rank))
-      cards.push_back(other->id);
+    if (entry.kind == rank.entry.kind && entry.capture == rank.entry.capture && entry.rank &&
+        std::ranges::binary_search(members, *entry.rank))
+      entry_ids.push_back(other->id);
   }
-  return cards;
+  return entry_ids;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -5,10 +5,10 @@
 #include "base/stable_sort.h"
 #include "base/text/text.h"
 #include "profile/store/bytes.h"
-#include "profile/viewer/listing.h"
-#include "profile/viewer/stored_rows.h"
+#include "profile/viewer/store_access/listing.h"
+#include "profile/viewer/store_access/stored_rows.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 using Order = std::optional<std::int64_t>;
@@ -157,7 +157,7 @@ bool is_lane_before(const ListedLane& a, const ListedLane& b) {
 
 const Lane& Outline::lane(std::int64_t id) const {
   const auto found = lanes.find(id);
-  if (found == lanes.end()) throw NoSuchThing(fmt::format("the card has no lane {}", id));
+  if (found == lanes.end()) throw NotFound(fmt::format("the rank has no lane {}", id));
   return found->second;
 }
 
@@ -194,4 +194,4 @@ Outline read_outline(const std::string& rank_file) {
   return outline;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -8,7 +8,7 @@
 
 #include "profile/store/lane_writer.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 /// Lists the kinds of process that the viewer recognises.
 enum class Role : std::uint8_t { kOther, kPython, kCann, kHardware, kCommunication, kOverlap };
@@ -59,4 +59,4 @@ struct Outline {
 
 Outline read_outline(const std::string& rank_file);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

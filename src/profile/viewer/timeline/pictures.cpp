@@ -4,11 +4,11 @@
 
 #include "base/stable_sort.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
-constexpr std::int64_t kMostBands = 6;
-constexpr std::size_t kMostSteps = 1000;
+constexpr std::int64_t kMaxBands = 6;
+constexpr std::size_t kMaxSteps = 1000;
 
 template <class Visit>
 void for_each_in(const Timeline& timeline, RowKey row, const Window& window, const Visit& visit) {
@@ -16,21 +16,21 @@ void for_each_in(const Timeline& timeline, RowKey row, const Window& window, con
 }
 
 /// Fills the gaps of `upper` with `lower`. Each of the two must be sorted and free of overlaps.
-std::vector<SliceItem> laid_over(const std::vector<SliceItem>& upper, const std::vector<SliceItem>& lower,
-                                 const Window& window) {
+std::vector<SliceItem> overlay(const std::vector<SliceItem>& upper, const std::vector<SliceItem>& lower,
+                               const Window& window) {
   std::vector<SliceItem> all;
   std::ranges::merge(upper, lower, std::back_inserter(all), {}, &SliceItem::start_ns, &SliceItem::start_ns);
-  Runs runs(window);
+  SliceMerger merger(window);
   std::int64_t covered_ns = Range().first;
   for (SliceItem item : all) {
     const std::int64_t last_ns = item.last_ns();
     if (last_ns <= covered_ns) continue;
     item.start_ns = std::max(item.start_ns, covered_ns);
     item.dur_ns = last_ns - item.start_ns;
-    runs.add(item);
+    merger.add(item);
     covered_ns = last_ns;
   }
-  return runs.take();
+  return merger.take();
 }
 
 /// Steps are at or near the top of a lane, so this reads little of a deep lane.
@@ -83,38 +83,38 @@ std::vector<std::int64_t> overlap_lanes(const Outline& outline, std::string_view
 }  // namespace
 
 std::vector<SliceItem> slices_in(const Timeline& timeline, RowKey row, const Window& window) {
-  Runs runs(window);
-  for_each_in(timeline, row, window, [&](const SliceItem& item) { runs.add(item); });
-  return runs.take();
+  SliceMerger merger(window);
+  for_each_in(timeline, row, window, [&](const SliceItem& item) { merger.add(item); });
+  return merger.take();
 }
 
 std::vector<std::vector<SliceItem>> thumbnail_of(const Timeline& timeline, std::int64_t lane,
                                                  const Window& window) {
   const std::int64_t depths = timeline.outline().lane(lane).facts.depths;
-  std::vector<std::vector<SliceItem>> bands(std::min(depths, kMostBands));
+  std::vector<std::vector<SliceItem>> bands(std::min(depths, kMaxBands));
   for (RowKey row{lane}; row.depth < depths; ++row.depth) {
     std::vector<SliceItem>& band = bands[row.depth * std::ssize(bands) / depths];
     std::vector<SliceItem> items = slices_in(timeline, row, window);
-    band = band.empty() ? std::move(items) : laid_over(band, items, window);
+    band = band.empty() ? std::move(items) : overlay(band, items, window);
   }
   return bands;
 }
 
 std::vector<Range> preview_of(const Timeline& timeline, std::span<const std::int64_t> lanes,
                               const Window& window) {
-  Cover cover(window);
+  PixelCoverage coverage(window);
   for (const std::int64_t lane : lanes) {
     const LaneFacts& facts = timeline.outline().lane(lane).facts;
     for (RowKey row{lane}; row.depth < facts.depths; ++row.depth) {
       for_each_in(timeline, row, window,
-                  [&](const SliceItem& item) { cover.add(item.start_ns, item.last_ns()); });
+                  [&](const SliceItem& item) { coverage.add(item.start_ns, item.last_ns()); });
     }
   }
-  return cover.spans();
+  return coverage.spans();
 }
 
-std::vector<Column> samples_in(const Timeline& timeline, std::int64_t series, const Window& window) {
-  Columns columns(window);
+std::vector<PixelColumn> samples_in(const Timeline& timeline, std::int64_t series, const Window& window) {
+  SampleMerger columns(window);
   const auto add = [&](const std::optional<SampleItem>& sample) {
     if (sample) columns.add(sample->ts_ns, sample->value);
   };
@@ -147,7 +147,7 @@ Activity activity_of(const Timeline& timeline, Range time_ns, std::size_t parts)
   Activity activity;
   for (const auto& [id, lane] : outline.lanes) add_steps(timeline, lane, activity.steps);
   sort_stably(activity.steps, {}, &SliceItem::start_ns);
-  activity.steps.resize(std::min(activity.steps.size(), kMostSteps));
+  activity.steps.resize(std::min(activity.steps.size(), kMaxSteps));
   std::vector<std::int64_t> computing = overlap_lanes(outline, "Computing");
   if (outline.lane_ids(Role::kOverlap).empty()) computing = outline.lane_ids(Role::kHardware);
   if (outline.lane_ids(Role::kOverlap).empty() && computing.empty()) computing = outline.lane_ids();
@@ -156,4 +156,4 @@ Activity activity_of(const Timeline& timeline, Range time_ns, std::size_t parts)
   return activity;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

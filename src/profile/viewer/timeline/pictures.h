@@ -9,7 +9,7 @@
 // These functions return what the timeline's rows show in a window. Their cost depends on the number of
 // pixels, and not on the length of the trace.
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 std::vector<SliceItem> slices_in(const Timeline& timeline, RowKey row, const Window& window);
 
@@ -22,7 +22,7 @@ std::vector<Range> preview_of(const Timeline& timeline, std::span<const std::int
                               const Window& window);
 
 /// Includes the samples just outside the window, so that the bars reach both edges.
-std::vector<Column> samples_in(const Timeline& timeline, std::int64_t series, const Window& window);
+std::vector<PixelColumn> samples_in(const Timeline& timeline, std::int64_t series, const Window& window);
 
 /// For each pair of lanes, this keeps only the first flow that starts or ends in each pixel.
 std::vector<FlowItem> flows_in(const Timeline& timeline, std::string_view type, const Window& window);
@@ -37,4 +37,4 @@ struct Activity {
 
 Activity activity_of(const Timeline& timeline, Range time_ns, std::size_t parts);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

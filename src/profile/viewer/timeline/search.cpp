@@ -5,7 +5,7 @@
 #include "base/text/letter_case.h"
 #include "profile/model/numbers.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 bool has_word_character_at(std::string_view text, std::size_t at) {
@@ -75,7 +75,7 @@ std::vector<PlacedSlice> Hits::in_order() const {
   return slices;
 }
 
-void Hits::add_to(Cover& cover, std::int64_t lane, std::optional<std::int64_t> depth,
+void Hits::add_to(PixelCoverage& coverage, std::int64_t lane, std::optional<std::int64_t> depth,
                   const Window& window) const {
   const auto rows = rows_.find(lane);
   for (std::int64_t i = 0; rows != rows_.end() && i < std::ssize(rows->second); ++i) {
@@ -86,10 +86,10 @@ void Hits::add_to(Cover& cover, std::int64_t lane, std::optional<std::int64_t> d
       const std::int64_t limit_ns =
           std::min(add_clamped(hit->start_ns, window.pixel_ns - 1), window.time_ns.last);
       const auto behind = std::ranges::upper_bound(hit, items.end(), limit_ns, {}, &SliceItem::start_ns);
-      cover.add(hit->start_ns, std::prev(behind)->last_ns());
+      coverage.add(hit->start_ns, std::prev(behind)->last_ns());
       hit = behind;
     }
   }
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

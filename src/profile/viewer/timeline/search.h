@@ -7,7 +7,7 @@
 #include "profile/viewer/pixels.h"
 #include "profile/viewer/timeline/timeline.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 struct Search {
   std::string text;
@@ -29,11 +29,12 @@ class Hits {
   /// Returns the hits sorted by start, and then from the top down.
   std::vector<PlacedSlice> in_order() const;
   /// Adds the hits of one row, or without `depth` those of the whole lane.
-  void add_to(Cover& cover, std::int64_t lane, std::optional<std::int64_t> depth, const Window& window) const;
+  void add_to(PixelCoverage& coverage, std::int64_t lane, std::optional<std::int64_t> depth,
+              const Window& window) const;
 
  private:
   std::vector<std::int64_t> lanes_;                                   // from the top down
   std::map<std::int64_t, std::vector<std::vector<SliceItem>>> rows_;  // by lane and depth
 };
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -1,6 +1,6 @@
 #include "profile/viewer/timeline/self_time.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 struct OpenSlice {
@@ -9,10 +9,10 @@ struct OpenSlice {
   std::int64_t covered_until_ns = 0;
 
   /// Nested slices must be subtracted in the order of their starts.
-  void take_away(const SliceItem& held) {
-    if (held.last_ns() <= covered_until_ns) return;
-    self_ns -= held.last_ns() - std::max(held.start_ns, covered_until_ns);
-    covered_until_ns = held.last_ns();
+  void subtract(const SliceItem& nested) {
+    if (nested.last_ns() <= covered_until_ns) return;
+    self_ns -= nested.last_ns() - std::max(nested.start_ns, covered_until_ns);
+    covered_until_ns = nested.last_ns();
   }
 };
 
@@ -49,7 +49,7 @@ void for_each_self_time(const Timeline& timeline, std::int64_t lane, Range time_
         close(open);
         continue;
       }
-      if (item.last_ns() <= end_ns) open.take_away(item);
+      if (item.last_ns() <= end_ns) open.subtract(item);
       running[kept++] = open;
     }
     running.resize(kept);
@@ -60,16 +60,16 @@ void for_each_self_time(const Timeline& timeline, std::int64_t lane, Range time_
 
 std::int64_t self_time_of(const Timeline& timeline, const PlacedSlice& slice) {
   const Range time_ns{slice.item.start_ns, slice.item.last_ns()};
-  std::vector<PlacedSlice> held;
+  std::vector<PlacedSlice> nested;
   timeline.for_each_slice(slice.row.series, time_ns, [&](const PlacedSlice& other) {
     if (other.row.depth > slice.row.depth && other.item.start_ns >= time_ns.first &&
         other.item.last_ns() <= time_ns.last)
-      held.push_back(other);
+      nested.push_back(other);
   });
-  sort_outermost_first(held);
+  sort_outermost_first(nested);
   OpenSlice open{&slice, slice.item.dur_ns, slice.item.start_ns};
-  for (const PlacedSlice& other : held) open.take_away(other.item);
+  for (const PlacedSlice& other : nested) open.subtract(other.item);
   return open.self_ns;
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -4,7 +4,7 @@
 
 #include "profile/store/bytes.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 namespace {
 
 struct BlocksInMemory final : BlockSink {
@@ -43,14 +43,14 @@ Timeline Timeline::without_python_stacks() const {
       if (slice.item.category != python_category_) kept.push_back(slice);
     });
     if (std::ssize(kept) == lane.facts.all.count) continue;
-    other.moved_[id] = lay_out_anew(lane, std::move(kept), memory);
+    other.moved_[id] = rebuild_rows(lane, std::move(kept), memory);
     changed.push_back(id);
   }
   other.blocks_ = blocks_.with_lanes(changed, std::move(memory.blocks));
   return other;
 }
 
-std::vector<Timeline::MovedSlice> Timeline::lay_out_anew(Lane& lane, std::vector<PlacedSlice> kept,
+std::vector<Timeline::MovedSlice> Timeline::rebuild_rows(Lane& lane, std::vector<PlacedSlice> kept,
                                                          BlockSink& blocks) {
   sort_outermost_first(kept);
   LaneWriter writer(blocks, static_cast<std::uint32_t>(lane.id));
@@ -83,4 +83,4 @@ PlacedSlice Timeline::slice_at(const FlowEnd& end) const {
   return {row, *item};
 }
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -8,7 +8,7 @@
 #include "profile/store/block_reader.h"
 #include "profile/viewer/timeline/outline.h"
 
-namespace ascendtool::profile::view {
+namespace ascendtool::profile::viewer {
 
 struct PlacedSlice {
   RowKey row;
@@ -64,7 +64,7 @@ class Timeline {
 
   /// Returns false if the end's slice is hidden.
   bool move_into_layout(FlowEnd& end) const;
-  static std::vector<MovedSlice> lay_out_anew(Lane& lane, std::vector<PlacedSlice> kept, BlockSink& blocks);
+  static std::vector<MovedSlice> rebuild_rows(Lane& lane, std::vector<PlacedSlice> kept, BlockSink& blocks);
 
   BlockReader blocks_;
   Outline outline_;
@@ -75,4 +75,4 @@ class Timeline {
 /// Sorts the slices of one lane so that each comes before those nested in it.
 void sort_outermost_first(std::vector<PlacedSlice>& slices);
 
-}  // namespace ascendtool::profile::view
+}  // namespace ascendtool::profile::viewer

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/store/store.h"
+
+namespace ascendtool::profile::viewer {
+
+struct Marker {
+  std::optional<std::int64_t> id;
+  std::string name;
+  std::string colour;
+  std::int64_t start_ns = 0;
+  std::optional<std::int64_t> end_ns;  ///< none for a point marker
+};
+
+/// Reads and writes the markers of a store. It is thread-safe, and every failure is a FileError.
+class Markers {
+ public:
+  explicit Markers(const std::string& store_path);
+
+  /// Returns false if the store is read-only. Changes then last only as long as this object.
+  bool are_saved() const { return are_saved_; }
+
+  /// Returns the markers in time order.
+  std::vector<Marker> all();
+  /// A marker without an id is added as a new one.
+  void save(const Marker& marker);
+  void remove(const std::vector<std::int64_t>& ids);
+
+ private:
+  std::mutex mutex_;
+  Store store_;
+  bool are_saved_;
+};
+
+}  // namespace ascendtool::profile::viewer
