@@ -5,7 +5,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { reloadWith, shows } from "./support/browser.mjs";
-import { HEALTHY, SLOW, writeFourCards } from "./support/clusters.mjs";
+import { HEALTHY, SLOW, writeFourRanks } from "./support/clusters.mjs";
 import * as ui from "./support/tabs.mjs";
 import { useViewer } from "./support/viewer.mjs";
 
@@ -61,7 +61,7 @@ test("Summary begins with the verdict, which leads to the differences", async ()
   await assertShows(page, diff);
 });
 
-test("Operator opens on the differences, for a single card too", async () => {
+test("Operator opens on the differences, for a single rank too", async () => {
   const [before, after] = [rankOf(SLOW, 2), rankOf(HEALTHY, 2)];
   const page = await open(await serve(after, "--baseline", before), { hash: "#tab=operator" });
   await assertShows(page, ui.printed("profile-diff", before, after));
@@ -69,22 +69,22 @@ test("Operator opens on the differences, for a single card too", async () => {
   await ui.grid(page, "Operators by time").waitFor();
 });
 
-test("one card is set against another, and a reload keeps the pair", async () => {
+test("one rank is set against another, and a reload keeps the pair", async () => {
   const page = await open(server, { hash: "#tab=operator" });
-  await ui.button(page, "Two cards").click();
-  await ui.choose(page, "Rank ID", "card 2");
-  await ui.choose(page.getByRole("group", { name: "against" }), "Rank ID", "card 3");
-  await ui.panel(page, "card 2 against card 3").waitFor();
+  await ui.button(page, "Two ranks").click();
+  await ui.choose(page, "Rank ID", "rank 2");
+  await ui.choose(page.getByRole("group", { name: "against" }), "Rank ID", "rank 3");
+  await ui.panel(page, "rank 2 against rank 3").waitFor();
   await reloadWith(page, /operator\.against=4/);
   const diff = ui.printed("profile-diff", rankOf(SLOW, 3), rankOf(SLOW, 2));
-  await assertShows(page, diff, ["card 3", "card 2"]);
+  await assertShows(page, diff, ["rank 3", "rank 2"]);
 });
 
-test("cards are compared without a baseline, and missing kernels are explained", async () => {
-  const page = await open(await serve(writeFourCards(folder())));
+test("ranks are compared without a baseline, and missing kernels are explained", async () => {
+  const page = await open(await serve(writeFourRanks(folder())));
   await ui.showTab(page, "Differences");
-  assert.equal(await ui.button(page, "Two cards").count(), 0);
-  await ui.choose(page, "Rank ID", "card 2");
+  assert.equal(await ui.button(page, "Two ranks").count(), 0);
+  await ui.choose(page, "Rank ID", "rank 2");
   await shows(page.locator(".diff-verdict h2"), /^A step takes as long as before: 34.00 ms/);
   await ui.startsWithRows(ui.grid(page, "Steps"), [
     ["Step", "Computing", "Exposed communication"],
@@ -93,9 +93,9 @@ test("cards are compared without a baseline, and missing kernels are explained",
   await shows(ui.panel(page, "Operator types"), /no kernels or no types.*profiler_level=Level1/);
 });
 
-test("a card's details lead to its own operators, and not to the differences", async () => {
+test("a rank's details lead to its own operators, and not to the differences", async () => {
   const page = await open(server, { hash: "#summary.rank=2" });
   await ui.button(page, "Operators").click();
   await ui.grid(page, "Operators by time").waitFor();
-  await shows(page.getByLabel("Rank ID").locator("option:checked"), "card 2");
+  await shows(page.getByLabel("Rank ID").locator("option:checked"), "rank 2");
 });

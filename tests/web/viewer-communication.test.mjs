@@ -1,4 +1,4 @@
-// The Communication tab: collectives per card, and the heatmap of links.
+// The Communication tab: collectives per rank, and the heatmap of links.
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
@@ -13,16 +13,16 @@ const { GATHER, REDUCE } = clusters;
 
 let four;
 before(async () => {
-  four = await serve(clusters.writeFourCards(folder()));
+  four = await serve(clusters.writeFourRanks(folder()));
 });
 
 const openCalls = (server = four) => open(server, { hash: "#tab=communication" });
-const rows = (page) => ui.drawing(page, "Collectives per card");
-const times = (page) => ui.grid(page, "Time per card");
+const rows = (page) => ui.drawing(page, "Collectives per rank");
+const times = (page) => ui.grid(page, "Time per rank");
 const calls = (page) => ui.grid(page, "Collectives");
-const heatmap = (page) => ui.drawing(page, "Links between cards");
+const heatmap = (page) => ui.drawing(page, "Links between ranks");
 const links = (page) => ui.grid(page, "Links, worst first");
-const legend = (page) => ui.panel(page, "Links between cards").getByRole("list");
+const legend = (page) => ui.panel(page, "Links between ranks").getByRole("list");
 const hasSources = (page, ...ranks) =>
   ui.hasRows(links(page), [["From"], ...ranks.map((rank) => [String(rank)])]);
 const middleOf = ({ left, right, top, bottom }) => [(left + right) / 2, (top + bottom) / 2];
@@ -39,11 +39,11 @@ async function chooseGroup(page, words) {
   await page.keyboard.press("Enter");
 }
 
-test("each card has its times, ratios and bandwidths, summed or of one collective", async () => {
+test("each rank has its times, ratios and bandwidths, summed or of one collective", async () => {
   const page = await openCalls();
-  await shows(ui.button(page, "Group"), "dp: cards 0-3");
+  await shows(ui.button(page, "Group"), "dp: ranks 0-3");
   await ui.startsWithRows(times(page), [
-    ["Card", "Elapsed", "Transit", "Sync", "Wait", "Idle"],
+    ["Rank", "Elapsed", "Transit", "Sync", "Wait", "Idle"],
     ["0", "28.00 ms", "8.00 ms", "12.00 ms", "16.00 ms", "4.00 ms"],
   ]);
   await ui.assertFillsWindow(page);
@@ -52,21 +52,21 @@ test("each card has its times, ratios and bandwidths, summed or of one collectiv
   await ui.sortBy(times(page), "Elapsed");
   await ui.sortBy(times(page), "Elapsed");
   await ui.startsWithRows(times(page), [
-    ["Card", "Elapsed", "Wait ratio", "Sync ratio", "SDMA GB/s", "RDMA GB/s"],
+    ["Rank", "Elapsed", "Wait ratio", "Sync ratio", "SDMA GB/s", "RDMA GB/s"],
     ["2", "4.00 ms", "33.3%", "0%", "20.0", "5.00"],
     ["0", "10.00 ms", "77.8%", "75.0%", "20.0", "5.00"],
   ]);
   await ui.button(page, "Show the sums").click();
   await ui.startsWithRows(times(page), [
-    ["Card", "Elapsed"],
+    ["Rank", "Elapsed"],
     ["2", "8.00 ms"],
   ]);
 });
 
-test("it opens on the group that the slow card holds up, though another is busier", async () => {
+test("it opens on the group that the slow rank holds up, though another is busier", async () => {
   const page = await openCalls(await serve(clusters.SLOW));
-  await shows(ui.button(page, "Group"), "tp: cards 2-3");
-  await shows(ui.panel(page, "Slowest cards").getByRole("list"), /^card 2 others wait/);
+  await shows(ui.button(page, "Group"), "tp: ranks 2-3");
+  await shows(ui.panel(page, "Slowest ranks").getByRole("list"), /^rank 2 others wait/);
 });
 
 test("the sums over all groups are those of profile-import", async () => {
@@ -83,10 +83,10 @@ test("the sums over all groups are those of profile-import", async () => {
   ]);
 });
 
-test("the slowest cards are named with their worst collectives", async () => {
+test("the slowest ranks are named with their worst collectives", async () => {
   const page = await openCalls();
-  const slowest = ui.panel(page, "Slowest cards").getByRole("list");
-  await shows(slowest, new RegExp(`^card 2 others wait 12.00 ms ${REDUCE}, step \\d 6.00 ms`));
+  const slowest = ui.panel(page, "Slowest ranks").getByRole("list");
+  await shows(slowest, new RegExp(`^rank 2 others wait 12.00 ms ${REDUCE}, step \\d 6.00 ms`));
   await slowest.getByText(`${REDUCE}, step 2`).click();
   await shows(ui.chosenRow(calls(page)), `${REDUCE} 2 6.00 ms 2`);
   await shows(ui.chosenRow(times(page)), /^2 1 4.00 ms/);
@@ -99,24 +99,24 @@ test("a point-to-point group is not judged, and missing links name their option"
     writeRank(path, rank, { "communication.json": { step1: { p2p } } });
   }
   const page = await openCalls(await serve(path));
-  await shows(ui.panel(page, "Slowest cards"), /point-to-point or alltoallv.*not judged/);
+  await shows(ui.panel(page, "Slowest ranks"), /point-to-point or alltoallv.*not judged/);
   await ui.showTab(page, "Links");
   await shows(page.locator(".missing"), /no links.*profiler_level=Level1/);
 });
 
-test("each card has a row of collectives, which align on the chosen one", async () => {
+test("each rank has a row of collectives, which align on the chosen one", async () => {
   const page = await openCalls();
   const { runs, top } = await ui.whenPainted(rows(page), "communication");
   assert.equal(runs.length, 4);
   await page.mouse.move(runs[1].left + 3, top + 5);
   await shows(
     page.getByRole("tooltip"),
-    `${GATHER}, step 1 Card 0 Start 40.000 000 ms Duration 4.00 ms`,
+    `${GATHER}, step 1 Rank 0 Start 40.000 000 ms Duration 4.00 ms`,
   );
   await page.mouse.click(runs[1].left + 3, top + 5);
   await shows(ui.chosenRow(calls(page)), new RegExp(`^${GATHER} 1`));
 
-  // The top row is card 0's, and card 3's call ends last until its clock is put right.
+  // The top row is rank 0's, and rank 3's call ends last until its clock is put right.
   const lagOfLastEnd = async () => {
     const chosen = await ui.whenPainted(rows(page), "accent");
     return chosen.right - chosen.runs[0].right;
@@ -152,7 +152,7 @@ test("a collective leads to the timeline, and from there back to the collective"
 
   await ui.showTab(page, "Communication");
   await ui.rowWith(calls(page), GATHER).click();
-  await ui.button(page, "Timeline of card 1").click();
+  await ui.button(page, "Timeline of rank 1").click();
   await shows(page.getByRole("main"), new RegExp(`Slice Detail.*${GATHER}.*3.00 ms`));
 
   await ui.showTab(page, "Communication");
@@ -178,7 +178,7 @@ test("the heatmap has sources down and targets across, on one scale with a legen
   const half = await ui.whenPainted(heatmap(page), "heat-4");
   assert.ok(half.left > quarter.right && half.top > quarter.bottom);
   await page.mouse.click(...middleOf(half));
-  await shows(page.getByRole("tooltip"), /^card 1 → card 2 Link type RDMA Bandwidth 10.0 GB\/s/);
+  await shows(page.getByRole("tooltip"), /^rank 1 → rank 2 Link type RDMA Bandwidth 10.0 GB\/s/);
   await shows(ui.chosenRow(links(page)), /^1 2 RDMA/);
   await ui.assertFillsWindow(page);
 });
@@ -188,7 +188,7 @@ test("the heatmap shows size, time or link type, within a range of values", asyn
   const show = (name) => ui.button(page.getByRole("group", { name: "Show" }), name).click();
   await show("Size");
   await shows(legend(page), /^0 76.29 MiB/);
-  await page.getByLabel("Within a card").check();
+  await page.getByLabel("Within a rank").check();
   await shows(legend(page), /^0 762.9 MiB/);
   await show("Link type");
   await shows(legend(page), /^HCCS LOCAL RDMA/);
@@ -225,14 +225,14 @@ test("links that moved too little to judge come last", async () => {
 test("links are limited to a group and an operator", async () => {
   const page = await openLinks(await serve(clusters.SLOW));
   await chooseGroup(page, "tp 3");
-  await shows(ui.button(page, "Group"), "tp: cards 2-3");
+  await shows(ui.button(page, "Group"), "tp: ranks 2-3");
   await shows(ui.panel(page, "Links, worst first"), /2 of 4 links/);
   await ui.choose(page, "Step", "10");
   await ui.choose(page, "Operator", "allreduce-top1");
   await ui.hasRows(links(page), [["Size"], ["8.00 MiB"], ["8.00 MiB"]]);
 });
 
-test("among 4,096 cards the slow link and its group are found", async () => {
+test("among 4,096 ranks the slow link and its group are found", async () => {
   const job = { ranks: 4096, slow: 3001, slowSource: 2050 };
   const page = await openLinks(await serve(clusters.writeLargeAnalysis(folder(), job)));
   await ui.startsWithRows(links(page), [
@@ -241,7 +241,7 @@ test("among 4,096 cards the slow link and its group are found", async () => {
   ]);
   const far = await ui.whenPainted(heatmap(page), "heat-2");
   await page.mouse.move(...middleOf(far));
-  await shows(page.getByRole("tooltip"), /^card 2050 → card 2051 .*The worst of \d+ here/);
+  await shows(page.getByRole("tooltip"), /^rank 2050 → rank 2051 .*The worst of \d+ here/);
   await page.mouse.click(...middleOf(far));
   await ui.button(page, "Reset zoom").waitFor();
   const near = await ui.whenPainted(heatmap(page), "heat-2");
@@ -260,7 +260,7 @@ test("among 4,096 cards the slow link and its group are found", async () => {
   await hasSources(page, 4092, 4093, 4094, 4095);
 });
 
-test("the rows of a large group scroll, and a chosen card comes into view", async () => {
+test("the rows of a large group scroll, and a chosen rank comes into view", async () => {
   const job = [
     "--ranks",
     "96",
@@ -273,9 +273,9 @@ test("the rows of a large group scroll, and a chosen card comes into view", asyn
     "--no-timeline",
   ];
   const page = await openCalls(await serve(clusters.simulate(folder(), ...job)));
-  await ui.panel(page, "Slowest cards").getByRole("button").first().click();
+  await ui.panel(page, "Slowest ranks").getByRole("button").first().click();
   const marked = await ui.whenPainted(rows(page), "accent-tint");
   const chosen = await ui.whenPainted(rows(page), "accent");
   await page.mouse.move(chosen.right - 2, middleOf(marked)[1]);
-  await shows(page.getByRole("tooltip"), /Card 90 /);
+  await shows(page.getByRole("tooltip"), /Rank 90 /);
 });

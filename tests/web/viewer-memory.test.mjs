@@ -106,7 +106,7 @@ test("the peaks are those of profile-import", async () => {
   const { memory } = ui.printed("profile-import", SLOW, "-o", folder("store")).ranks[2];
   const gib = (bytes) => `${(bytes / 2 ** 30).toFixed(2)} GiB`;
   const page = await open(await serve(SLOW), { hash: "#tab=memory" });
-  await ui.choose(page, "Rank ID", "card 2");
+  await ui.choose(page, "Rank ID", "rank 2");
   const [allocated, reserved] = [memory.peak_allocated_bytes, memory.peak_reserved_bytes].map(gib);
   await shows(page.locator(".figures"), `Peak allocated ${allocated} Peak reserved ${reserved}`);
   await shows(legend(page), new RegExp(`allocated ${allocated} .* reserved ${reserved}`));
@@ -225,7 +225,7 @@ test("the curves are sharp on a dense screen, and follow the theme", async () =>
   await ui.whenPainted(chart, "curve-1");
 });
 
-test("a card with a static graph opens on its curve", async () => {
+test("a rank with a static graph opens on its curve", async () => {
   const buffer = (name, first, last, kib) => ({
     "Op Name": name,
     "Graph ID": 0,
@@ -265,19 +265,19 @@ test("nonsense in the address is ignored", async () => {
 
 test("what is missing is named, with the option that records it", async () => {
   const page = await openMemory();
-  await ui.choose(page, "Rank ID", "card 1");
-  await shows(page.locator(".missing"), /card 1 has no memory data.*profile_memory=True/);
-  await ui.choose(page, "Rank ID", "card 2");
+  await ui.choose(page, "Rank ID", "rank 1");
+  await shows(page.locator(".missing"), /rank 1 has no memory data.*profile_memory=True/);
+  await ui.choose(page, "Rank ID", "rank 2");
   await shows(ui.panel(page, "Allocations"), /operator_memory.csv is missing.*profile_memory=True/);
-  await ui.choose(page, "Rank ID", "card 3");
+  await ui.choose(page, "Rank ID", "rank 3");
   await shows(ui.panel(page, CURVES), /memory_record.csv is missing.*profile_memory=True/);
   await hasNames(page, "aten::matmul", "aten::addmm", "aten::add", MARKUP);
 });
 
-test("an unparsed card offers to be parsed", async () => {
+test("an unparsed rank offers to be parsed", async () => {
   const files = { "memory_record.csv": RECORDS, "trace_view.json": trace() };
   const page = await openRanks(...Array(17).fill(files));
-  await ui.choose(page, "Rank ID", "card 16 (not parsed)");
-  await ui.button(page, "Parse card 16").click();
+  await ui.choose(page, "Rank ID", "rank 16 (not parsed)");
+  await ui.button(page, "Parse rank 16").click();
   await shows(legend(page), /^Operators allocated 300.0 MiB/);
 });

@@ -147,7 +147,7 @@ test("the top types are those of profile-import", async () => {
 test("15 are shown at first, and sorting keeps the same 15", async () => {
   const page = await openOperators();
   const count = ui.panel(page, "Operators by time").getByRole("status");
-  await ui.choose(page, "Rank ID", "card 1");
+  await ui.choose(page, "Rank ID", "rank 1");
   await shows(count, "15 rows");
   await ui.sortBy(groups(page), "Total");
   await ui.startsWithRows(groups(page), [["Type"], ["Type25"]]);
@@ -204,33 +204,33 @@ test("the groups are exported as CSV", async () => {
   assert.match(lines[1], /^MatMul,(AI_CORE,)?4,600000,0.6,150000/);
 });
 
-test("op_statistic has a view of its own, on the cards that have one", async () => {
+test("op_statistic has a view of its own, on the ranks that have one", async () => {
   const page = await openOperators();
   await ui.showTab(page, "Profiler's statistics");
   await ui.hasRows(ui.grid(page, "The profiler's own statistics by type"), [
     ["Type", "Count", "Total", "Share (%)"],
     ["MatMul", "4", "600.0 µs", "60"],
   ]);
-  await ui.choose(page, "Rank ID", "card 1");
+  await ui.choose(page, "Rank ID", "rank 1");
   await page.getByText(/op_statistic.csv from profiler_level=Level1/).waitFor();
 });
 
 test("what is missing is named, with the option that records it", async () => {
   const page = await openOperators();
-  await ui.choose(page, "Rank ID", "card 2");
-  await shows(page.locator(".missing"), /card 2 has no kernels.*ProfilerActivity.NPU/);
-  await ui.choose(page, "Rank ID", "card 3");
+  await ui.choose(page, "Rank ID", "rank 2");
+  await shows(page.locator(".missing"), /rank 2 has no kernels.*ProfilerActivity.NPU/);
+  await ui.choose(page, "Rank ID", "rank 3");
   await shows(bars(page, "Time by type"), /N\/A 100%.*profiler_level=Level1/);
   await ui.choose(page, "Group by", "Communication type");
   await shows(ui.panel(page, "Operators by time"), /no communication operators.*Level1/);
 });
 
-test("an unparsed card offers to be parsed", async () => {
+test("an unparsed rank offers to be parsed", async () => {
   const path = folder();
   for (let rank = 0; rank < 17; rank++) writeRank(path, rank, filesOf(KERNELS));
   const page = await openOperators(await serve(path));
-  await ui.choose(page, "Rank ID", "card 16 (not parsed)");
-  await ui.button(page, "Parse card 16").click();
+  await ui.choose(page, "Rank ID", "rank 16 (not parsed)");
+  await ui.button(page, "Parse rank 16").click();
   await ui.startsWithRows(groups(page), [
     ["Type", "Total"],
     ["MatMul", "600.0 µs"],

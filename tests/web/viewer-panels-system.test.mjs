@@ -166,15 +166,15 @@ test("with hosts, the statistics, the advice and Find ask for a host and then on
   });
   const python = await openView(page, "Python API");
   assert.deepEqual(await choices(page, "Host Name"), ["east 70", "west 72"]);
-  assert.deepEqual(await choices(page, "Rank ID"), ["card 0", "card 1"]);
+  assert.deepEqual(await choices(page, "Rank ID"), ["rank 0", "rank 1"]);
   await choice(page, "Host Name").selectOption("west 72");
   await lists(python, [/^operator_of_2 /]);
-  await choice(page, "Rank ID").selectOption("card 3");
+  await choice(page, "Rank ID").selectOption("rank 3");
   await reloadWith(page, /panel_card=4/);
   await lists(python, [/^operator_of_3 /]);
 
   await openView(page, "AI CPU operators");
-  assert.deepEqual(await choices(page, "Rank ID"), ["card 2", "card 3"]);
+  assert.deepEqual(await choices(page, "Rank ID"), ["rank 2", "rank 3"]);
 
   await tab(page, "Find").click();
   await searchBox(page).fill("operator");
@@ -188,16 +188,16 @@ test("a database without HOST_INFO has no host selector", async () => {
     hash: "#tab=timeline",
   });
   await lists(await openView(page, "Python API"), [/^operator_of_0 /]);
-  assert.deepEqual(await choices(page, "Rank ID"), ["card 0", "card 1"]);
+  assert.deepEqual(await choices(page, "Rank ID"), ["rank 0", "rank 1"]);
   assert.equal(await choice(page, "Host Name").count(), 0);
 });
 
-test("among many cards one is found by typing, and parsed from the panel", async () => {
+test("among many ranks one is found by typing, and parsed from the panel", async () => {
   const page = await open(await serve(writeCluster(folder(), 120)), { hash: "#tab=timeline" });
   const table = await openView(page, "CANN API");
-  await panel(page).getByRole("searchbox", { name: "Find a card" }).pressSequentially("117");
-  await shows(panel(page).locator(".empty p"), "The data of card 117 is not parsed yet.");
-  await button(panel(page), "Parse card 117").click();
+  await panel(page).getByRole("searchbox", { name: "Find a rank" }).pressSequentially("117");
+  await shows(panel(page).locator(".empty p"), "The data of rank 117 is not parsed yet.");
+  await button(panel(page), "Parse rank 117").click();
   await lists(table, [/^Node@launch/]);
-  await shows(choice(page, "Rank ID").locator("option:checked"), "card 117");
+  await shows(choice(page, "Rank ID").locator("option:checked"), "rank 117");
 });

@@ -45,7 +45,7 @@ test("Slice Detail gives an operator's times and arguments", async () => {
   await shows(
     block(page, "Slice"),
     `Slice Start 0.100 000 ms Raw timestamp ${rawNs(100)} ns Wall duration 200.0 µs 200,000 ns ` +
-      "Self time 150.0 µs 150,000 ns Lane card 0 / Python / Thread 1 Category cpu_op",
+      "Self time 150.0 µs 150,000 ns Lane rank 0 / Python / Thread 1 Category cpu_op",
   );
   await shows(
     block(page, "Arguments"),
@@ -146,7 +146,7 @@ test("a name opens its occurrences, which jump to the timeline and stay listed",
   await details(page, "aten::linear", "0.400 000");
 });
 
-test("System View is limited to a range on request, which follows the card's offset", async () => {
+test("System View is limited to a range on request, which follows the rank's offset", async () => {
   const view = await openTimeline(open, await step());
   const { page } = view;
   await selectArea(view, STREAM, 420, 540);
@@ -159,7 +159,7 @@ test("System View is limited to a range on request, which follows the card's off
   await shows(panel(page).locator(".empty"), /none of this within the chosen time range/);
 
   const kernels = await openView(page, "Kernel details");
-  await view.setOffset("card 0", -225_000);
+  await view.setOffset("rank 0", -225_000);
   await lists(kernels, [/^MatMul_a \| MatMul \| AI_CORE \| 0\.425 000 ms/]);
   await reloadWith(page, /225000/);
   await lists(kernels, [/^MatMul_a/]);
@@ -223,7 +223,7 @@ test("Find lists the hits, and stays open while they are stepped through", async
   await details(page, "MatMul_a", "0.200 000");
   await tab(page, "Find").click();
   await searchBox(page).fill("conv");
-  await shows(panel(page).locator(".empty"), "No slice of this card matches “conv”.");
+  await shows(panel(page).locator(".empty"), "No slice of this rank matches “conv”.");
 });
 
 test("Find scrolls to the current hit", async () => {

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  cardOf,
   idle,
   parts,
   pending,
   profileOf,
+  rankOf,
   timelineOf,
 } from "./support/viewer-timeline-state.mjs";
 
@@ -17,7 +17,7 @@ test("the status after parsing began is not replaced by one from before", async 
   const before = pending();
   const parsing = [{ card: 0, done: 0 }];
   const answers = { status: () => before.promise, parse: () => ({ ...IDLE, parsing }) };
-  const { session } = await timelineOf([cardOf(0)], { answers });
+  const { session } = await timelineOf([rankOf(0)], { answers });
   const both = [session.poll(), session.parse([0])];
   await idle();
   before.resolve(IDLE);
@@ -27,7 +27,7 @@ test("the status after parsing began is not replaced by one from before", async 
 
 test("a server that goes quiet counts as lost until it answers, and nothing is asked twice", async (t) => {
   const late = pending();
-  const { session } = await timelineOf([cardOf(0)], { answers: { status: () => late.promise } });
+  const { session } = await timelineOf([rankOf(0)], { answers: { status: () => late.promise } });
   t.mock.timers.enable({ apis: ["setTimeout"] });
   const polled = session.poll();
   await idle();
@@ -38,16 +38,16 @@ test("a server that goes quiet counts as lost until it answers, and nothing is a
   assert.deepEqual([session.connection, session.epoch], ["open", 0]);
 });
 
-test("the current hit stays when the hits of an earlier card are added", async () => {
+test("the current hit stays when the hits of an earlier rank are added", async () => {
   const answers = {
     search: ({ cards }) => cards.map(() => 5),
     table: () => ({ places: [] }),
     status: () => ({ ...IDLE, revision: 2 }),
-    profile: () => profileOf([cardOf(0, 0n), cardOf(1, 0n)], 2),
+    profile: () => profileOf([rankOf(0, 0n), rankOf(1, 0n)], 2),
   };
-  const cards = [cardOf(0), cardOf(1, 0n)];
-  const { session, timeline, asked } = await timelineOf(cards, { answers, hash: "#q=add" });
-  const finder = new parts.Finder(session, timeline);
+  const ranks = [rankOf(0), rankOf(1, 0n)];
+  const { session, timeline, asked } = await timelineOf(ranks, { answers, hash: "#q=add" });
+  const finder = new parts.SliceSearch(session, timeline);
   await finder.step(1);
   await finder.step(1);
   await session.poll();
@@ -62,10 +62,10 @@ test("the current hit stays when the hits of an earlier card are added", async (
 test("the refusal of a search that was replaced is not shown", async () => {
   const first = pending();
   const answers = { search: ({ search }) => (search.match_case ? [3] : first.promise) };
-  const { session, timeline } = await timelineOf([cardOf(0, 0n)], { answers, hash: "#q=add" });
-  const finder = new parts.Finder(session, timeline);
+  const { session, timeline } = await timelineOf([rankOf(0, 0n)], { answers, hash: "#q=add" });
+  const finder = new parts.SliceSearch(session, timeline);
   finder.type({ match_case: true });
-  first.reject(new parts.Refusal(500, "too late"));
+  first.reject(new parts.ServerError(500, "too late"));
   await idle();
   assert.deepEqual([finder.problem, finder.hits.total], [null, 3]);
 });

@@ -54,7 +54,7 @@ async function startProxy(server, prefix) {
   };
 }
 
-test("one card opens on its timeline, and only tabs with data are offered", async () => {
+test("one rank opens on its timeline, and only tabs with data are offered", async () => {
   const page = await open(await step());
   await isOpen(page, "Timeline");
   const tabs = await page.getByRole("banner").getByRole("tab").allInnerTexts();
@@ -105,7 +105,7 @@ test("? lists the keys, except when it is typed into a box", async () => {
   await details(page, "MatMul_a", "0.200 000");
 });
 
-test("Enter and Shift+Enter step through the hits of all cards, and wrap around", async () => {
+test("Enter and Shift+Enter step through the hits of all ranks, and wrap around", async () => {
   const page = await open(await pair());
   await isOpen(page, "Summary");
   await page.keyboard.press("/");
@@ -113,9 +113,9 @@ test("Enter and Shift+Enter step through the hits of all cards, and wrap around"
   await page.keyboard.press("Enter");
   await isOpen(page, "Timeline");
   await shows(hitCount(page), "/ 4");
-  const isAt = async (number, start, card) => {
+  const isAt = async (number, start, rank) => {
     await details(page, "aten::linear", start);
-    await shows(panel(page), new RegExp(`Lane card ${card} / Python / Thread 1`));
+    await shows(panel(page), new RegExp(`Lane rank ${rank} / Python / Thread 1`));
     assert.equal(await hitNumber(page).inputValue(), number);
   };
   await isAt("1", "0.100 000", 0);

@@ -62,7 +62,7 @@ test("a row with a moment links to the timeline, and the draft is there on retur
   await rowWith(result(page), "MatMul_b").click();
   await isOpen(page, "Timeline");
   await details(page, "MatMul_b", "0.450 000");
-  await shows(page.getByRole("tabpanel"), /Lane card 1 \//);
+  await shows(page.getByRole("tabpanel"), /Lane rank 1 \//);
   await tab(page, "SQL").click();
   assert.equal(await editor(page).inputValue(), "-- a draft");
   await shows(status(page), "6 rows");

@@ -15,7 +15,7 @@ before(async () => {
 const variable = (view, name) =>
   view.canvas.evaluate((canvas, name) => getComputedStyle(canvas).getPropertyValue(name), name);
 
-test("one card opens with its main processes expanded and its counters folded below", async () => {
+test("one rank opens with its main processes expanded and its counters folded below", async () => {
   const view = await openTimeline(open, server, {
     hash: "",
     viewport: { width: 1280, height: 720 },
@@ -32,7 +32,7 @@ test("one card opens with its main processes expanded and its counters folded be
     name,
     ...of.map((n) => `${name}/${n}`),
   ]);
-  await view.lists(["card 0", ...paths.map((path) => `card 0/${path}`)]);
+  await view.lists(["rank 0", ...paths.map((path) => `rank 0/${path}`)]);
   assert.equal((await (await view.lane("Stream 1")).boundingBox()).height, 18);
   assert.equal((await (await view.lane("Thread 1")).boundingBox()).height, 3 * 18);
   await shows(view.page.locator(".ruler"), /^0\.0 ms 0\.1 ms 0\.2 ms/);
@@ -54,7 +54,7 @@ test("slices are drawn where they are, in the colour of their name, and none van
   }
 });
 
-test("a collapsed thread is a thumbnail, and a collapsed process or card is grey", async () => {
+test("a collapsed thread is a thumbnail, and a collapsed process or rank is grey", async () => {
   const view = await openTimeline(open, server);
   await view.toggle("Thread 1", "Ascend Hardware");
   assert.equal((await (await view.lane("Thread 1")).boundingBox()).height, 18);
@@ -67,8 +67,8 @@ test("a collapsed thread is a thumbnail, and a collapsed process or card is grey
   assert.ok(Math.max(...channels) - Math.min(...channels) < 16);
   await view.click("Ascend Hardware", 350);
   await view.lane("Stream 1");
-  await view.toggle("card 0");
-  await view.draws("card 0", [0, 1000]);
+  await view.toggle("rank 0");
+  await view.draws("rank 0", [0, 1000]);
 });
 
 test("counters are bars that lose no peak, and feed no preview", async () => {
@@ -82,7 +82,7 @@ test("counters are bars that lose no peak, and feed no preview", async () => {
   await shows(view.page.getByRole("tooltip"), /^1,800 .*MHz$/);
 });
 
-test("hovering gives name and duration, as text, and a card's folder", async () => {
+test("hovering gives name and duration, as text, and a rank's folder", async () => {
   const view = await openTimeline(open, server);
   await view.hover("Stream 1", 350);
   await shows(view.page.getByRole("tooltip"), "100.0 µs MatMul");
@@ -91,7 +91,7 @@ test("hovering gives name and duration, as text, and a card's folder", async () 
   await view.hover("Stream 2", 900);
   await shows(view.page.getByRole("tooltip"), `100.0 µs ${MARKUP}`);
   assert.equal(await view.page.locator("img").count(), 0);
-  const name = (await view.lane("card 0")).locator(".lane-name");
+  const name = (await view.lane("rank 0")).locator(".lane-name");
   assert.match(await name.getAttribute("title"), /\/worker_1000_\d+_ascend_pt$/);
 });
 

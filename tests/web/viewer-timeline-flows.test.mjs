@@ -33,7 +33,7 @@ test("a click draws a slice's flows, until both of their processes are collapsed
   await view.toggle("Ascend Hardware");
   await hasArrow(view, "Stream 1", 500);
   await view.pressBeside("Stream 1", "Pin");
-  await hasArrow(view, "pinned:card 0/Stream 1", 500);
+  await hasArrow(view, "pinned:rank 0/Stream 1", 500);
 });
 
 test("a later operator of a batch shows the flow to the first", async () => {

@@ -37,8 +37,8 @@ test("A, D and the arrows pan and scroll", async () => {
     await holdUntil(view, key, async () => Math.abs((await view.range())[0] - range[0]) < 0.01);
     await view.views(range);
   }
-  await holdUntil(view, "ArrowDown", () => view.page.getByText("card 1").first().isVisible());
-  await holdUntil(view, "ArrowUp", () => view.page.getByText("card 0").first().isVisible());
+  await holdUntil(view, "ArrowDown", () => view.page.getByText("rank 1").first().isVisible());
+  await holdUntil(view, "ArrowUp", () => view.page.getByText("rank 0").first().isVisible());
 });
 
 test("the wheel, drags and buttons zoom and pan, and Backspace undoes each", async () => {
@@ -117,7 +117,7 @@ test("a slice's menu fits it to the screen, and M selects its range", async () =
   await shows(view.page.getByRole("tabpanel"), /hcom_allReduce/);
 });
 
-test("an area is a time and lanes, across cards, with edges that can be dragged", async () => {
+test("an area is a time and lanes, across ranks, with edges that can be dragged", async () => {
   const view = await openTimeline(open, server);
   const list = view.page.getByRole("tabpanel", { name: "Slice List" });
   const listed = async () =>
@@ -132,7 +132,7 @@ test("an area is a time and lanes, across cards, with edges that can be dragged"
   await shows(view.page.locator(".measure-text"), "210.0 µs");
   await eventually(async () => assert.deepEqual(await listed(), ["MatMul", "Gelu", "Cast"]));
 
-  await view.drag(await view.point("Free", 410), await view.point("card 1", 440));
+  await view.drag(await view.point("Free", 410), await view.point("rank 1", 440));
   await eventually(async () =>
     assert.deepEqual((await listed())?.sort(), ["Computing", "aten::gelu"]),
   );
@@ -151,13 +151,13 @@ test("a slice is selected, and its menu used, by the keyboard alone", async () =
   await (await view.lane("Free")).locator(".lane-name").press("Shift+F10");
   await shows(view.page.locator("[role=menuitem]:focus"), "Pin");
   await view.press("Enter");
-  await view.lists(["pinned:card 0/Free"], /^pinned/);
+  await view.lists(["pinned:rank 0/Free"], /^pinned/);
 });
 
 test("a reload shows the same range, filters, folds, pins, offsets and selection", async () => {
   const view = await openTimeline(open, server);
   await view.pressBeside("Thread 2", "Pin");
-  await view.tick("Card Filter", "card 1");
+  await view.tick("Rank Filter", "rank 1");
   await view.tick("Units Filter", "Ascend Hardware", "Python");
   await view.toggle("Python");
   await view.choose("Hide", "Stream 2");
@@ -167,8 +167,8 @@ test("a reload shows the same range, filters, folds, pins, offsets and selection
   await view.zoomTo(0, 500);
   await view.reloadWith(/(?=.*t\.view=0_5)(?=.*t\.slice=[\d.]+500000)/);
 
-  const hardware = ["", "/Stream 1", "/1 hidden"].map((end) => `card 1/Ascend Hardware${end}`);
-  await view.lists(["pinned:card 0/Thread 2", "card 1", "card 1/Python", ...hardware]);
+  const hardware = ["", "/Stream 1", "/1 hidden"].map((end) => `rank 1/Ascend Hardware${end}`);
+  await view.lists(["pinned:rank 0/Thread 2", "rank 1", "rank 1/Python", ...hardware]);
   await shows(view.selected, "Gelu");
   await shows(view.span, "500.0 µs");
   await view.hover("Stream 1", 410);

@@ -1,5 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
-import { rationed } from "./rationed";
+import { rateLimited } from "./rate-limited";
 
 export function showInAddressBar(hash: string, isNewEntry = false): void {
   try {
@@ -12,7 +12,7 @@ export function showInAddressBar(hash: string, isNewEntry = false): void {
 
 let wanted = { hash: "", replaces: "" };
 
-const showWanted = rationed(() => {
+const showWanted = rateLimited(() => {
   // A delayed write is dropped if the user has followed a link meanwhile.
   if (location.hash === wanted.replaces) showInAddressBar(wanted.hash);
 });

@@ -25,7 +25,7 @@ export function followDrag(start: PointerEvent, dragged: { current: boolean }, p
 }
 
 /** Ctrl zooms, and a `factor` above 1 zooms in. Otherwise the wheel pans, with Shift sideways. */
-function turnOf(event: WheelEvent): { factor: number } | { right: number; down: number } {
+function gestureOf(event: WheelEvent): { factor: number } | { right: number; down: number } {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS;
   const [right, down] = [event.deltaX * unit, event.deltaY * unit];
   if (event.ctrlKey || event.metaKey) return { factor: ZOOM_PER_WHEEL_PIXEL ** down };
@@ -34,15 +34,17 @@ function turnOf(event: WheelEvent): { factor: number } | { right: number; down: 
 
 export function followWheel(event: WheelEvent, pan: Pan, zoom: (factor: number) => void): void {
   event.preventDefault();
-  const turn = turnOf(event);
-  if ("factor" in turn) zoom(turn.factor);
-  else pan(turn.right, turn.down);
+  const gesture = gestureOf(event);
+  if ("factor" in gesture) zoom(gesture.factor);
+  else pan(gesture.right, gesture.down);
 }
 
 /** Does the same along a time axis. Returns null for a vertical wheel, which scrolls as usual. */
-export function takeSidewaysTurn(event: WheelEvent): { factor: number } | { right: number } | null {
-  const turn = turnOf(event);
-  if ("down" in turn && Math.abs(turn.right) <= Math.abs(turn.down)) return null;
+export function takeHorizontalWheel(
+  event: WheelEvent,
+): { factor: number } | { right: number } | null {
+  const gesture = gestureOf(event);
+  if ("down" in gesture && Math.abs(gesture.right) <= Math.abs(gesture.down)) return null;
   event.preventDefault();
-  return turn;
+  return gesture;
 }

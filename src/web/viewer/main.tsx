@@ -1,16 +1,14 @@
 import { render } from "preact";
 import { startTheme } from "../shared/theme";
 import { clientFor } from "./api/client";
-import { followInput } from "./panels/follow-input";
-import { Panels } from "./panels/panels";
+import { followInput, Panels } from "./panels/panels";
 import { followAddressBar } from "./shell/address-bar";
-import { App } from "./shell/app";
-import { Banner } from "./shell/banner";
+import { App, Banner } from "./shell/app";
 import { firstProfile, keepPolling } from "./shell/connect";
-import { Finder } from "./shell/finder";
 import { Session } from "./shell/session";
+import { SliceSearch } from "./shell/slice-search";
 import { SHELL } from "./strings/shell";
-import { Timeline } from "./timeline/timeline";
+import { openTimeline } from "./timeline/open-timeline";
 
 async function start(root: HTMLElement): Promise<void> {
   startTheme();
@@ -23,11 +21,14 @@ async function start(root: HTMLElement): Promise<void> {
 
   const session = new Session(client, profile, location.hash);
   followAddressBar(session);
-  const timeline = new Timeline(session);
-  const finder = new Finder(session, timeline);
+  const timeline = openTimeline(session);
+  const sliceSearch = new SliceSearch(session, timeline);
   const panels = new Panels(session, timeline);
   followInput(panels);
-  render(<App session={session} timeline={timeline} finder={finder} panels={panels} />, root);
+  render(
+    <App session={session} timeline={timeline} sliceSearch={sliceSearch} panels={panels} />,
+    root,
+  );
   await keepPolling(session);
 }
 

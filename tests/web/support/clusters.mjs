@@ -59,12 +59,12 @@ export const REDUCE = "hcom_allReduce__612_0_1";
 export const GATHER = "hcom_allGather__612_1_1";
 
 /**
- * Four cards and two steps, 100 ms apart. In each, card 2 reaches an allReduce 6 ms after the others,
- * and card 1 an allGather 1 ms after them. Card 3's clock is 20 ms ahead. Each card sends 40 MB to
+ * Four ranks and two steps, 100 ms apart. In each, rank 2 reaches an allReduce 6 ms after the others,
+ * and rank 1 an allGather 1 ms after them. Rank 3's clock is 20 ms ahead. Each rank sends 40 MB to
  * the next in 2 ms, and copies 400 MB to itself, except that 1 to 2 is RDMA and takes 4 ms, and that
  * in step 2 the link from 0 to 1 takes 8 ms.
  */
-export function writeFourCards(folder, { withTimeline = true } = {}) {
+export function writeFourRanks(folder, { withTimeline = true } = {}) {
   for (const rank of [0, 1, 2, 3]) {
     const trace = new Trace();
     const lane = trace.process("Communication", { device: rank }).thread("Group 0 Communication");
@@ -109,8 +109,8 @@ function linksOf(rank, step) {
 }
 
 /**
- * A cluster_analysis_output alone, of one step, in groups of four that each form a ring. The card
- * `slow` computes half as long again, and the link from `slowSource` to the next card is slow.
+ * A cluster_analysis_output alone, of one step, in groups of four that each form a ring. The rank
+ * `slow` computes half as long again, and the link from `slowSource` to the next rank is slow.
  */
 export function writeLargeAnalysis(folder, { ranks, slow, slowSource }) {
   const all = Array.from({ length: ranks }, (_, rank) => rank);

@@ -1,13 +1,13 @@
-// The timeline's state in Node, with a server that has the same lanes on every card.
+// The timeline's state in Node, with a server that has the same lanes on every rank.
 
 import { compile } from "./compile.mjs";
 
 export const parts = await compile("viewer", [
   "api/client",
-  "shell/finder",
+  "shell/slice-search",
   "shell/session",
   "shell/ticks",
-  "timeline/timeline",
+  "timeline/open-timeline",
   "timeline/actions/alignment",
   "timeline/actions/lanes",
   "timeline/actions/menu",
@@ -33,21 +33,21 @@ export function pending() {
 }
 
 /** It lasts 1,000 ns from `start`, a BigInt. Without one it is unparsed. */
-export function cardOf(card, start) {
+export function rankOf(rank, start) {
   const timeline =
     start === undefined
       ? null
       : { origin_ns: String(ORIGIN + start), last_ns: 1000, slices: 3, flows: {} };
-  const facts = { rank: card, capture: 0, path: `/run/${card}`, host: null, devices: [] };
-  return { card, ...facts, is_parsed: timeline !== null, timeline };
+  const facts = { rank, capture: 0, path: `/run/${rank}`, host: null, devices: [] };
+  return { card: rank, ...facts, is_parsed: timeline !== null, timeline };
 }
 
-export function profileOf(cards, revision = 1) {
-  const origins = cards.flatMap(({ timeline }) => timeline?.origin_ns ?? []).sort();
-  return { name: "run", revision, tabs: ["timeline"], origin_ns: origins[0] ?? null, cards };
+export function profileOf(ranks, revision = 1) {
+  const origins = ranks.flatMap(({ timeline }) => timeline?.origin_ns ?? []).sort();
+  return { name: "run", revision, tabs: ["timeline"], origin_ns: origins[0] ?? null, cards: ranks };
 }
 
-function outlineOf(card) {
+function outlineOf(rank) {
   const process = (name, role, device, lane, depths) => {
     const lanes = [{ lane, name: `Lane ${lane}`, depths, first_ns: 10, last_ns: 900, group: null }];
     return { pid: name, name, label: "", device, role, lanes, counters: [] };
@@ -58,11 +58,11 @@ function outlineOf(card) {
     process("Communication", "communication", 0, 2, 1),
     process("Ascend Hardware", "hardware", 1, 3, 1),
   ];
-  return { card, processes, has_python_stacks: false };
+  return { card: rank, processes, has_python_stacks: false };
 }
 
 /** `answers` are functions by route. `asked(route)` gives the requests so far. */
-export async function timelineOf(cards, { hash = "", answers = {} } = {}) {
+export async function timelineOf(ranks, { hash = "", answers = {} } = {}) {
   const requests = [];
   const routes = {
     markers: () => [],
@@ -74,8 +74,8 @@ export async function timelineOf(cards, { hash = "", answers = {} } = {}) {
     requests.push({ route, request });
     return routes[route](request);
   }
-  const session = new parts.Session({ ask }, profileOf(cards), hash);
-  const timeline = new parts.Timeline(session);
+  const session = new parts.Session({ ask }, profileOf(ranks), hash);
+  const timeline = parts.openTimeline(session);
   timeline.panes.main.setHeight(360);
   await idle();
   const asked = (route) => requests.filter((r) => r.route === route).map(({ request }) => request);

@@ -1,4 +1,4 @@
-// Works the timeline as a user does. A lane is named by its path: "card 0/Python/Thread 1".
+// Works the timeline as a user does. A lane is named by its path: "rank 0/Python/Thread 1".
 
 import assert from "node:assert/strict";
 import { eventually, reloadWith, wheelToEnd } from "./browser.mjs";

@@ -5,9 +5,9 @@ import { clamp } from "../../shared/numbers";
 import type { Rectangle } from "../layout/layout";
 
 /** Below this zoom the boxes are too small and too many, so a map is painted instead. */
-export const LEAST_ZOOM_FOR_BOXES = 0.2;
-export const LEAST_ZOOM_FOR_TEXT = 0.45;
-const MOST_ZOOM = 2.5;
+export const MIN_ZOOM_FOR_BOXES = 0.2;
+export const MIN_ZOOM_FOR_TEXT = 0.45;
+const MAX_ZOOM = 2.5;
 /** This many pixels stay free around the drawing and around a revealed area. */
 const MARGIN = 24;
 
@@ -23,7 +23,7 @@ export class Camera {
 
   /** A map is narrowed only until it fits. Otherwise a deep network would be a thin line. */
   get zoomX(): number {
-    return Math.max(this.zoom, Math.min(LEAST_ZOOM_FOR_BOXES, this.zoomsFor(this.bounds).x));
+    return Math.max(this.zoom, Math.min(MIN_ZOOM_FOR_BOXES, this.zoomsFor(this.bounds).x));
   }
 
   get inView(): Rectangle {
@@ -59,7 +59,7 @@ export class Camera {
   /** Keeps what is under the pixel `pivot` in place. */
   zoomTo(zoom: number, pivot = { x: this.size.width / 2, y: this.size.height / 2 }): void {
     const before = this.pointAt(pivot);
-    this.zoom = clamp(zoom, Math.min(this.zoomFor(this.bounds), 0.5), MOST_ZOOM);
+    this.zoom = clamp(zoom, Math.min(this.zoomFor(this.bounds), 0.5), MAX_ZOOM);
     const after = this.pointAt(pivot);
     this.moveTo({ x: this.centre.x + before.x - after.x, y: this.centre.y + before.y - after.y });
   }
@@ -70,7 +70,7 @@ export class Camera {
 
   /** Centres `area`, or `core` if that is too large, at a zoom at which text can be read. */
   reveal(area: Rectangle, core = area): void {
-    if (this.zoom < LEAST_ZOOM_FOR_TEXT) this.zoom = 1;
+    if (this.zoom < MIN_ZOOM_FOR_TEXT) this.zoom = 1;
     const { left, top, right, bottom } = this.zoomFor(area) >= this.zoom ? area : core;
     this.moveTo({ x: (left + right) / 2, y: (top + bottom) / 2 });
   }

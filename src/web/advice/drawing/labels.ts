@@ -3,7 +3,7 @@
 import type { Point } from "../../shared/geometry";
 import { countPassing } from "../../shared/numbers";
 import { type Cell, NO_GROUP } from "../layout/grid";
-import { BOX_HEIGHT, type Layout, LEAST_GAP } from "../layout/layout";
+import { BOX_HEIGHT, type Layout, MIN_GAP } from "../layout/layout";
 import { type Box, isInner, type PlacedWire } from "../state/diagram";
 import { shapeOf } from "../state/units";
 
@@ -18,9 +18,9 @@ export const FUSED_TAG = "fused";
 
 const FUSED_TAG_WIDTH = 32;
 /** No box has room for more characters, so no more are measured. */
-const MOST_CHARACTERS = 80;
+const MAX_CHARACTERS = 80;
 
-const ruler = document.createElement("canvas").getContext("2d");
+const measurer = document.createElement("canvas").getContext("2d");
 const cache = new WeakMap<Box, { title: string; name: string }>();
 
 export function labelsOf(box: Box): { title: string; name: string } {
@@ -42,7 +42,7 @@ export interface ShapeLabel extends Point {
   group: number;
 }
 
-export const PLATE_HEIGHT = 11;
+export const LABEL_HEIGHT = 11;
 
 /** Returns a label below each box that `wires` leave, unless a blocked edge's sign may be there. */
 export function shapeLabels(layout: Layout, wires: PlacedWire[]): ShapeLabel[] {
@@ -54,7 +54,7 @@ export function shapeLabels(layout: Layout, wires: PlacedWire[]): ShapeLabel[] {
     labels.set(from, {
       text,
       x: from.x,
-      y: layout.top(from.row) + BOX_HEIGHT + LEAST_GAP / 2 - 1,
+      y: layout.top(from.row) + BOX_HEIGHT + MIN_GAP / 2 - 1,
       width: widthOf(text, FONTS.small) + 4,
       group: isFramed ? from.group : NO_GROUP,
     });
@@ -66,21 +66,21 @@ export function shapeLabels(layout: Layout, wires: PlacedWire[]): ShapeLabel[] {
 export const tooltipOf = ({ title, name }: Box): string => `${title}\n${name}`;
 
 function widthOf(text: string, font: string): number {
-  if (!ruler) return 0;
-  ruler.font = font;
-  return ruler.measureText(text).width;
+  if (!measurer) return 0;
+  measurer.font = font;
+  return measurer.measureText(text).width;
 }
 
 /** `startShare` is the share of the kept characters that come before the ellipsis. */
 function fit(text: string, font: string, room: number, startShare: number): string {
   const fits = (candidate: string) => widthOf(candidate, font) <= room;
-  if (text.length <= MOST_CHARACTERS && fits(text)) return text;
+  if (text.length <= MAX_CHARACTERS && fits(text)) return text;
   const characters = [...text];
   function cutTo(count: number): string {
     const start = Math.ceil(count * startShare);
     const end = characters.slice(characters.length - (count - start));
     return `${characters.slice(0, start).join("")}…${end.join("")}`;
   }
-  const most = Math.min(characters.length - 1, MOST_CHARACTERS);
+  const most = Math.min(characters.length - 1, MAX_CHARACTERS);
   return cutTo(countPassing(most, (count) => fits(cutTo(count + 1))));
 }

@@ -6,7 +6,7 @@ import { followDrag, followWheel } from "../../shared/gestures";
 import { useWatched } from "../../shared/hooks";
 import { useSize } from "../../shared/use-size";
 import type { PlacedBox } from "../state/diagram";
-import { LEAST_ZOOM_FOR_BOXES, LEAST_ZOOM_FOR_TEXT } from "./camera";
+import { MIN_ZOOM_FOR_BOXES, MIN_ZOOM_FOR_TEXT } from "./camera";
 import { Canvas } from "./canvas";
 import { tooltipOf } from "./labels";
 import { Minimap } from "./minimap";
@@ -35,7 +35,7 @@ export function ModelView({ stage }: { stage: Stage }) {
   function onClick(event: ViewEvent<MouseEvent>): void {
     const operator = scene && boxUnder(scene, event)?.operator;
     if (dragged.current || typeof operator !== "number") return;
-    session.pick(diagram.network, operator, { inPlace: camera.zoom >= LEAST_ZOOM_FOR_TEXT });
+    session.pick(diagram.network, operator, { inPlace: camera.zoom >= MIN_ZOOM_FOR_TEXT });
   }
 
   function onPointerMove(event: ViewEvent<PointerEvent>): void {
@@ -75,7 +75,7 @@ export function ModelView({ stage }: { stage: Stage }) {
           size={size}
           inputs={[marks, camera.centre, camera.zoom]}
           paint={(context, palette) =>
-            camera.zoom < LEAST_ZOOM_FOR_BOXES
+            camera.zoom < MIN_ZOOM_FOR_BOXES
               ? paintMap(context, palette, { diagram, marks, area: camera.inView, size })
               : paintBoxes(context, palette, scene, marks)
           }

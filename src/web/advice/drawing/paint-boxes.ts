@@ -4,8 +4,8 @@ import type { Point } from "../../shared/geometry";
 import { type Cell, NO_GROUP } from "../layout/grid";
 import { BOX_HEIGHT, type Layout, type Rectangle } from "../layout/layout";
 import type { PlacedBox, PlacedWire } from "../state/diagram";
-import { LEAST_ZOOM_FOR_TEXT } from "./camera";
-import { FONTS, FUSED_TAG, labelsOf, PLATE_HEIGHT, shapeLabels, TEXT_INSET } from "./labels";
+import { MIN_ZOOM_FOR_TEXT } from "./camera";
+import { FONTS, FUSED_TAG, LABEL_HEIGHT, labelsOf, shapeLabels, TEXT_INSET } from "./labels";
 import type { Palette } from "./palette";
 import {
   BAND_WIDTH,
@@ -27,10 +27,10 @@ interface Painting {
   zoom: number;
 }
 
-const LEAST_ZOOM_FOR_DETAIL = 0.75;
+const MIN_ZOOM_FOR_DETAIL = 0.75;
 /** Boxes this far outside the view are painted too, because their marks may reach into it. */
 const OVERHANG = 100;
-const MOST_WIRES = 1000;
+const MAX_WIRES = 1000;
 
 export function paintBoxes(
   context: CanvasRenderingContext2D,
@@ -68,13 +68,13 @@ export function paintBoxes(
   paintWires(painting, open.filter(isSelected), palette.accent);
   paintWires(painting, blocked, palette.bad);
   for (const box of boxes) paintBox(painting, box);
-  if (zoom < LEAST_ZOOM_FOR_TEXT) return;
+  if (zoom < MIN_ZOOM_FOR_TEXT) return;
   for (const box of boxes) paintLabels(painting, box);
   const boxCells = new Set(boxes.map(({ cell }) => cell));
   const leaving = wires.filter(({ route }) => boxCells.has(route.from));
-  if (zoom >= LEAST_ZOOM_FOR_DETAIL) paintShapes(painting, leaving);
+  if (zoom >= MIN_ZOOM_FOR_DETAIL) paintShapes(painting, leaving);
   for (const wire of blocked) paintBar(painting, wireShape(layout, wire, rows).mark);
-  paintRanks(painting, boxes);
+  paintGroupNumbers(painting, boxes);
 }
 
 function wiresInView(wires: PlacedWire[], rows: Rows, { left, right }: Rectangle): PlacedWire[] {
@@ -84,7 +84,7 @@ function wiresInView(wires: PlacedWire[], rows: Rows, { left, right }: Rectangle
       return false;
     return to.row !== from.row + 1 || sideOf(from) === 0 || sideOf(from) !== sideOf(to);
   });
-  if (found.length <= MOST_WIRES) return found;
+  if (found.length <= MAX_WIRES) return found;
   // Where wires fan out widely, the others would only be drawn on top of these.
   const middle = (left + right) / 2;
   const distance = ({ route: { from, to } }: PlacedWire) =>
@@ -93,7 +93,7 @@ function wiresInView(wires: PlacedWire[], rows: Rows, { left, right }: Rectangle
     Number(sideOf(from) === 0) + Number(sideOf(to) === 0);
   return found
     .sort((a, b) => endsInView(b) - endsInView(a) || distance(a) - distance(b))
-    .slice(0, MOST_WIRES);
+    .slice(0, MAX_WIRES);
 }
 
 function paintFrames(painting: Painting, boxes: PlacedBox[], wires: PlacedWire[]): void {
@@ -131,7 +131,7 @@ function paintWires(painting: Painting, wires: PlacedWire[], colour: string): vo
     const { line, arrow } = wireShape(layout, wire, rows);
     context.setLineDash(wire.tensors.length === 0 ? [4, 3] : []);
     context.stroke(new Path2D(line));
-    if (zoom >= LEAST_ZOOM_FOR_TEXT) context.fill(new Path2D(arrow));
+    if (zoom >= MIN_ZOOM_FOR_TEXT) context.fill(new Path2D(arrow));
   }
   context.setLineDash([]);
 }
@@ -156,7 +156,7 @@ function paintBox({ context, palette, layout, marks, zoom }: Painting, box: Plac
   if (ringed) ring(palette.surface, 1);
   trace(BOX_HEIGHT);
   fill(palette[box.family]);
-  if (zoom >= LEAST_ZOOM_FOR_TEXT) {
+  if (zoom >= MIN_ZOOM_FOR_TEXT) {
     context.beginPath();
     const height = BOX_HEIGHT - HEAD_HEIGHT - 1;
     context.roundRect(left + 1, top + HEAD_HEIGHT, box.width - 2, height, [0, 0, 3, 3]);
@@ -185,7 +185,10 @@ function paintLabels({ context, palette, layout }: Painting, box: PlacedBox): vo
 }
 
 /** Paints each group's number on its frame, above the first of its members in view. */
-function paintRanks({ context, palette, layout, marks }: Painting, boxes: PlacedBox[]): void {
+function paintGroupNumbers(
+  { context, palette, layout, marks }: Painting,
+  boxes: PlacedBox[],
+): void {
   const labelled = new Set([NO_GROUP]);
   context.font = `600 ${FONTS.small}`;
   context.textAlign = "center";
@@ -210,7 +213,7 @@ function paintShapes({ context, palette, layout, marks }: Painting, wires: Place
   for (const { text, x, y, width, group } of shapeLabels(layout, wires)) {
     const tint = group === marks.group ? palette["accent-tint"] : palette["group-tint"];
     context.fillStyle = group === NO_GROUP ? palette.surface : tint;
-    context.fillRect(x - width / 2, y - PLATE_HEIGHT / 2, width, PLATE_HEIGHT);
+    context.fillRect(x - width / 2, y - LABEL_HEIGHT / 2, width, LABEL_HEIGHT);
     context.fillStyle = palette.muted;
     context.fillText(text, x, y + 3);
   }

@@ -2,7 +2,7 @@
 
 import type { Point } from "../../shared/geometry";
 import { type Cell, NO_GROUP, type Route } from "../layout/grid";
-import { BOX_HEIGHT, type Layout, LEAST_GAP } from "../layout/layout";
+import { BOX_HEIGHT, type Layout, MIN_GAP } from "../layout/layout";
 import { isInner, type PlacedBox, type PlacedWire } from "../state/diagram";
 
 export const HEAD_HEIGHT = 17;
@@ -12,8 +12,8 @@ export const FRAME_PADDING = 6;
 export const BAND_WIDTH = 24;
 
 const ARROW = { length: 5, half: 3 };
-const STRAND_SPACING = 9;
-const MOST_STRANDS = 3;
+const LINE_SPACING = 9;
+const MAX_LINES_PER_WIRE = 3;
 
 /** Both the first and the last row are drawn. */
 export interface Rows {
@@ -53,21 +53,21 @@ function routeShape(layout: Layout, route: Route, rows: Rows, shift = 0): WireSh
     mark:
       laneX === undefined
         ? { x: (last.x + end.x) / 2, y: (last.y + end.y) / 2 }
-        : { x: end.x, y: end.y - LEAST_GAP / 4 },
+        : { x: end.x, y: end.y - MIN_GAP / 4 },
   };
 }
 
 /** Draws one line for each of the wire's first few tensors. */
 export function wireShape(layout: Layout, wire: PlacedWire, rows: Rows): WireShape {
-  const count = Math.min(wire.tensors.length, MOST_STRANDS);
+  const count = Math.min(wire.tensors.length, MAX_LINES_PER_WIRE);
   const middle = routeShape(layout, wire.route, rows);
   if (count < 2) return middle;
-  const strands = Array.from({ length: count }, (_, at) =>
-    routeShape(layout, wire.route, rows, (at - (count - 1) / 2) * STRAND_SPACING),
+  const lines = Array.from({ length: count }, (_, at) =>
+    routeShape(layout, wire.route, rows, (at - (count - 1) / 2) * LINE_SPACING),
   );
   return {
-    line: strands.map(({ line }) => line).join(""),
-    arrow: strands.map(({ arrow }) => arrow).join(""),
+    line: lines.map(({ line }) => line).join(""),
+    arrow: lines.map(({ arrow }) => arrow).join(""),
     mark: middle.mark,
   };
 }

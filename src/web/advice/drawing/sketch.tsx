@@ -3,7 +3,7 @@
 import { NO_GROUP } from "../layout/grid";
 import { BOX_HEIGHT, type Layout } from "../layout/layout";
 import type { Diagram, PlacedBox, PlacedWire } from "../state/diagram";
-import { FUSED_TAG, labelsOf, PLATE_HEIGHT, shapeLabels, TEXT_INSET, tooltipOf } from "./labels";
+import { FUSED_TAG, LABEL_HEIGHT, labelsOf, shapeLabels, TEXT_INSET, tooltipOf } from "./labels";
 import { ALL_ROWS, BAND_WIDTH, BOX_RADIUS, frameShape, HEAD_HEIGHT, wireShape } from "./shapes";
 
 const MARGIN = 14;
@@ -52,9 +52,9 @@ export function Sketch({ label, diagram, scale, subjects, onPick }: Props) {
           <rect
             class={group === NO_GROUP ? "blank" : "frame-area"}
             x={-width / 2}
-            y={-PLATE_HEIGHT / 2}
+            y={-LABEL_HEIGHT / 2}
             width={width}
-            height={PLATE_HEIGHT}
+            height={LABEL_HEIGHT}
           />
           <text class="shape" y={3} text-anchor="middle">
             {text}

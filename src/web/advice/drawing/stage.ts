@@ -30,8 +30,8 @@ export class Stage extends Observable {
 
   constructor(readonly session: Session) {
     super();
-    session.subscribe(() => this.catchUp());
-    this.catchUp();
+    session.subscribe(() => this.syncWithSession());
+    this.syncWithSession();
   }
 
   get zoom(): number {
@@ -56,7 +56,7 @@ export class Stage extends Observable {
     });
   }
 
-  private catchUp(): void {
+  private syncWithSession(): void {
     const { network, selected, hits } = this.session;
     if (!network) return;
     this.scene = this.scenes.get(network) ?? sceneOf(network);

@@ -46,17 +46,17 @@ export interface Grid {
   bypasses: Route[];
 }
 
-const MOST_ROWS_PASSED = 200;
+const MAX_ROWS_PASSED = 200;
 /** Keeps the grid linear in size, however many long links there are. */
 const passageBudget = (nodeCount: number) => 10_000 + nodeCount;
 
 export function buildGrid(nodes: Node[], links: Link[], rowOf: number[]): Grid {
   const cells = nodes.map((node, at) => newCell(node, at, rowOf[at] ?? 0));
   const routes = links.map(({ from, to }) => ({ from: cells[from], to: cells[to] }) as Route);
-  const limit = affordableSpan(routes, passageBudget(nodes.length));
+  const limit = longestSpanWithin(routes, passageBudget(nodes.length));
   const passes = (route: Route) => span(route) > 0 && span(route) <= limit;
   // Short links go first, so that long ones start on the same side throughout the graph.
-  for (const route of routes.filter(passes).sort((a, b) => span(a) - span(b))) thread(route);
+  for (const route of routes.filter(passes).sort((a, b) => span(a) - span(b))) addPassages(route);
   return { cells, rows: rowsDepthFirst(cells), routes, bypasses: routes.filter((r) => !passes(r)) };
 }
 
@@ -66,9 +66,9 @@ function newCell({ width, group }: Node, node: number | null, row: number): Cell
   return { width, group, node, row, column: -1, x: 0, above: [], below: [], trunk: [] };
 }
 
-function affordableSpan(routes: Route[], budget: number): number {
+function longestSpanWithin(routes: Route[], budget: number): number {
   const long = routes.filter((route) => span(route) > 1);
-  for (let limit = MOST_ROWS_PASSED; ; limit = Math.floor(limit / 2)) {
+  for (let limit = MAX_ROWS_PASSED; ; limit = Math.floor(limit / 2)) {
     const trunks = new Map<Cell, number>();
     for (const route of long) {
       if (span(route) > limit) continue;
@@ -78,7 +78,7 @@ function affordableSpan(routes: Route[], budget: number): number {
   }
 }
 
-function thread({ from, to }: Route): void {
+function addPassages({ from, to }: Route): void {
   const { trunk } = from;
   while (from.row + trunk.length + 1 < to.row) {
     const passage = newCell({ width: 0, group: NO_GROUP }, null, from.row + trunk.length + 1);

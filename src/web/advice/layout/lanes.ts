@@ -5,7 +5,7 @@ import type { Cell, Route } from "./grid";
 const LANE_WIDTH = 7;
 const MARGIN = 24;
 /** Above this number of lanes, links share them. */
-const MOST_LANES = 40;
+const MAX_LANES = 40;
 
 interface Sides {
   left: number;
@@ -34,7 +34,7 @@ function fillLanes(routes: Route[], side: number, direction: 1 | -1): number {
   const lastRows: number[] = [];
   for (const bundle of [...bundles.values()].sort((a, b) => a.first - b.first)) {
     let lane = lastRows.findIndex((last) => last < bundle.first);
-    if (lane < 0 && lastRows.length < MOST_LANES) lane = lastRows.length;
+    if (lane < 0 && lastRows.length < MAX_LANES) lane = lastRows.length;
     if (lane < 0) lane = lastRows.indexOf(Math.min(...lastRows));
     lastRows[lane] = Math.max(lastRows[lane] ?? 0, bundle.last);
     for (const route of bundle.routes) route.laneX = xOf(lane);

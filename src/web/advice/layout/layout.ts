@@ -8,8 +8,8 @@ import { placeCells } from "./place";
 import { assignRows } from "./rows";
 
 export const BOX_HEIGHT = 34;
-export const LEAST_GAP = 32;
-const MOST_GAP = 120;
+export const MIN_GAP = 32;
+const MAX_GAP = 120;
 
 export interface Rectangle {
   left: number;
@@ -84,5 +84,5 @@ function gapBelow(row: Cell[]): number {
   for (const upper of row) {
     for (const lower of upper.below) run = Math.max(run, Math.abs(lower.x - upper.x));
   }
-  return Math.min(MOST_GAP, LEAST_GAP + Math.round(run / 20));
+  return Math.min(MAX_GAP, MIN_GAP + Math.round(run / 20));
 }

@@ -2,7 +2,7 @@
 
 import type { Cell } from "./grid";
 
-const MOST_SWEEPS = 12;
+const MAX_SWEEPS = 12;
 /** This limits the cells visited in one section, so a huge section gets fewer sweeps. */
 const WORK_BUDGET = 400_000;
 
@@ -19,7 +19,7 @@ export function reduceCrossings(rows: Cell[][]): void {
   for (const row of [...rows, []]) {
     if (row.length > 1) section.push(row);
     else if (section.length > 0) {
-      untangle(section);
+      reorderSection(section);
       section = [];
     }
   }
@@ -29,12 +29,12 @@ export function countCrossings(rows: Cell[][]): number {
   return rows.reduce((sum, row, at) => sum + crossingsBelow(row, rows[at + 1]?.length ?? 0), 0);
 }
 
-function untangle(rows: Cell[][]): void {
+function reorderSection(rows: Cell[][]): void {
   let fewest = countCrossings(rows);
   if (fewest === 0) return;
   const cells = rows.flat();
   const upwards = [...rows].reverse();
-  const sweeps = Math.min(MOST_SWEEPS, 2 + WORK_BUDGET / cells.length);
+  const sweeps = Math.min(MAX_SWEEPS, 2 + WORK_BUDGET / cells.length);
   let best = cells.map((cell) => cell.column);
   for (let sweep = 0; sweep < sweeps && fewest > 0; sweep++) {
     const side = sweep % 2 === 0 ? "below" : "above";

@@ -8,12 +8,12 @@ interface Vertex {
   producers: Vertex[];
   consumers: Vertex[];
   /** It and all nodes above it have one consumer each, like a second input with its casts. */
-  isTributary: boolean;
+  isSideBranch: boolean;
 }
 
 export function assignRows(nodes: Node[], links: Link[]): number[] {
   const vertices = nodes.map(
-    ({ group }): Vertex => ({ group, row: 0, producers: [], consumers: [], isTributary: false }),
+    ({ group }): Vertex => ({ group, row: 0, producers: [], consumers: [], isSideBranch: false }),
   );
   for (const { from, to } of links) {
     const [producer, consumer] = [vertices[from], vertices[to]];
@@ -23,21 +23,21 @@ export function assignRows(nodes: Node[], links: Link[]): number[] {
   }
   for (const vertex of vertices) {
     vertex.row = vertex.producers.reduce((row, producer) => Math.max(row, producer.row + 1), 0);
-    vertex.isTributary = vertex.producers.every(
-      (producer) => producer.isTributary && producer.consumers.length === 1,
+    vertex.isSideBranch = vertex.producers.every(
+      (producer) => producer.isSideBranch && producer.consumers.length === 1,
     );
   }
   for (const vertex of [...vertices].reverse()) {
-    if (!sinks(vertex)) continue;
+    if (!belongsNearConsumers(vertex)) continue;
     vertex.row = vertex.consumers.reduce((row, { row: next }) => Math.min(row, next - 1), Infinity);
   }
   return vertices.map((vertex) => vertex.row);
 }
 
 /** Returns whether it belongs just above its consumers, rather than just below its producers. */
-function sinks({ group, producers, consumers, isTributary }: Vertex): boolean {
+function belongsNearConsumers({ group, producers, consumers, isSideBranch }: Vertex): boolean {
   if (consumers.length === 0) return false;
-  if (isTributary) return true;
+  if (isSideBranch) return true;
   if (group === NO_GROUP) return consumers.length > producers.length;
   return consumers.some((consumer) => consumer.group === group);
 }

@@ -10,7 +10,7 @@ import { GAINS } from "./columns";
 import { Members } from "./members";
 import { Sketches } from "./sketches";
 
-const MOST_RELATED = 8;
+const MAX_RELATED = 8;
 
 const TONES: Record<ListName, Tone> = {
   Groups: "good",
@@ -130,15 +130,15 @@ function Related({ session, item }: { session: Session; item: Item }) {
     <section class="part" aria-label="Also here">
       <h3>Also here</h3>
       <div class="buttons">
-        {related.slice(0, MOST_RELATED).map((other, at) => (
+        {related.slice(0, MAX_RELATED).map((other, at) => (
           <button key={at} type="button" class="button" onClick={() => session.select(other)}>
             <span class="dot" data-tone={TONES[other.list]} />
             {labelOf(other)}
             <span class="clip muted">{advice.titleOf(other)}</span>
           </button>
         ))}
-        {related.length > MOST_RELATED && (
-          <span class="muted">and {counted(related.length - MOST_RELATED, "other")}</span>
+        {related.length > MAX_RELATED && (
+          <span class="muted">and {counted(related.length - MAX_RELATED, "other")}</span>
         )}
       </div>
     </section>

@@ -9,7 +9,7 @@ import { diagramAfter, diagramBefore } from "../state/neighbourhood";
 import type { Session } from "../state/session";
 
 /** Below this scale, the sketches wrap or scroll instead. */
-const LEAST_SCALE = 0.66;
+const MIN_SCALE = 0.66;
 /** Each figure has this many pixels of padding. */
 const PADDING = 10;
 
@@ -21,7 +21,7 @@ export function Sketches({ session, item }: { session: Session; item: Item }) {
   const sideBySide = (room - PADDING * figures.length) / widths.reduce((a, b) => a + b);
   const stacked = (room - PADDING) / Math.max(...widths);
   // Both use one scale, so that the same operator looks the same.
-  const scale = clamp(sideBySide >= LEAST_SCALE ? sideBySide : stacked, LEAST_SCALE, 1);
+  const scale = clamp(sideBySide >= MIN_SCALE ? sideBySide : stacked, MIN_SCALE, 1);
   return (
     <div class="sketches" ref={element}>
       {figures.map(({ caption, diagram }) => (

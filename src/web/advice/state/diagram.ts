@@ -79,7 +79,7 @@ export class GraphDiagram extends Diagram {
 
   boxesOf(operators: number[]): PlacedBox[] {
     return operators.flatMap(
-      (operator) => this.boxes[this.nodes.get(this.network.standIn(operator)) ?? -1] ?? [],
+      (operator) => this.boxes[this.nodes.get(this.network.drawnOperatorFor(operator)) ?? -1] ?? [],
     );
   }
 }

@@ -7,7 +7,7 @@ import { BOX_WIDTH, type Box, boxOf, Diagram, wiresOf } from "./diagram";
 import type { Network } from "./network";
 
 /** Each side shows at most this many boxes. Further neighbours share one box. */
-const MOST_NEIGHBOURS = 4;
+const MAX_NEIGHBOURS = 4;
 const KERNEL_WIDTH = 200;
 const LONGEST_DETOUR = 8;
 
@@ -75,7 +75,7 @@ function neighboursOf(network: Network, operators: number[], drawnAlready: numbe
 }
 
 function partsOf(network: Network, operators: number[]): Part[] {
-  const count = operators.length > MOST_NEIGHBOURS ? MOST_NEIGHBOURS - 1 : operators.length;
+  const count = operators.length > MAX_NEIGHBOURS ? MAX_NEIGHBOURS - 1 : operators.length;
   const parts = operators.slice(0, count).map((operator) => partOf(network, operator));
   const rest = operators.slice(count);
   if (rest.length === 0) return parts;

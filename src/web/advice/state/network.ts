@@ -82,7 +82,7 @@ export class Network {
   }
 
   /** Constants are not drawn, so an operator that reads the constant is used instead, if any. */
-  standIn(operator: number): number {
+  drawnOperatorFor(operator: number): number {
     let current = operator;
     while (this.isConstant(current)) {
       const next = this.edgesFrom(current).find(([, , consumer]) => consumer > current);

@@ -47,15 +47,15 @@ export interface LogAxis extends Axis {
 }
 
 /** One stray 1e-30 must not flatten everything else. */
-const MOST_DECADES_FROM_ANCHOR = 7;
+const MAX_DECADES_FROM_ANCHOR = 7;
 
 /** Builds a logarithmic axis over `values` and `anchor`, with extra bands for zero and infinity. */
 export function logAxis(values: number[], anchor: number): LogAxis {
   const { low, high, cutBelow, cutAbove } = decades(values, anchor);
-  const shelf = (high - low) / 8;
-  const zero = low - shelf;
+  const band = (high - low) / 8;
+  const zero = low - band;
   const infinite = values.some((value) => !Number.isFinite(value));
-  const top = infinite ? high + shelf : high;
+  const top = infinite ? high + band : high;
 
   const ticks = [{ at: zero, label: "0" }];
   const step = Math.ceil((high - low) / 8);
@@ -70,10 +70,10 @@ export function logAxis(values: number[], anchor: number): LogAxis {
     return value <= 0 ? zero : clamp(Math.log10(value), low, high);
   }
   return {
-    min: zero - shelf / 3,
-    max: top + shelf / 3,
+    min: zero - band / 3,
+    max: top + band / 3,
     ticks: ticks.sort((a, b) => a.at - b.at),
-    breaks: infinite ? [low - shelf / 2, high + shelf / 2] : [low - shelf / 2],
+    breaks: infinite ? [low - band / 2, high + band / 2] : [low - band / 2],
     place,
     share: (value) => (place(value) - zero) / (top - zero),
   };
@@ -84,7 +84,7 @@ function decades(values: number[], anchor: number) {
   const centre = Math.log10(anchor > 0 ? anchor : (usable[0] ?? 1));
   const least = Math.log10(usable.reduce((a, b) => Math.min(a, b), Infinity));
   const most = Math.log10(usable.reduce((a, b) => Math.max(a, b), 0));
-  const low = Math.floor(clamp(least, centre - MOST_DECADES_FROM_ANCHOR, centre - 1));
-  const high = Math.ceil(clamp(most, centre + 0.1, centre + MOST_DECADES_FROM_ANCHOR));
+  const low = Math.floor(clamp(least, centre - MAX_DECADES_FROM_ANCHOR, centre - 1));
+  const high = Math.ceil(clamp(most, centre + 0.1, centre + MAX_DECADES_FROM_ANCHOR));
   return { low, high, cutBelow: least < low, cutAbove: most > high };
 }

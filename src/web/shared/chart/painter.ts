@@ -58,7 +58,7 @@ export class Painter {
   /** Paints a strip of the plot's full height, centred on `x`. */
   column(x: number, width: number, fill: Colour): void {
     this.context.fillStyle = colour(fill);
-    this.upright(x - width / 2, x + width / 2, this.top, this.bottom);
+    this.verticalBar(x - width / 2, x + width / 2, this.top, this.bottom);
   }
 
   /** Paints a horizontal line across the plot. */
@@ -106,7 +106,7 @@ export class Painter {
       if (tallest <= base) continue;
       const x = this.x(start + (perBar - 1) / 2);
       const top = Math.min(this.y(tallest), this.y(base) - 1);
-      this.upright(x - width / 2, x + width / 2, top, this.y(base));
+      this.verticalBar(x - width / 2, x + width / 2, top, this.y(base));
     }
   }
 
@@ -115,17 +115,17 @@ export class Painter {
   }
 
   /** Paints text on a background that starts at `x` and is centred on `y`. */
-  label(text: string, [x, y]: Point, ink: Colour, plate: Colour): void {
+  label(text: string, [x, y]: Point, foreground: Colour, background: Colour): void {
     const { context } = this;
-    context.fillStyle = colour(plate);
+    context.fillStyle = colour(background);
     context.beginPath();
     context.roundRect(x, y - 8, this.labelWidth(text), 16, 3);
     context.fill();
-    context.fillStyle = colour(ink);
+    context.fillStyle = colour(foreground);
     context.fillText(text, x + 5, y + 0.5);
   }
 
-  private upright(left: number, right: number, top: number, bottom: number): void {
+  private verticalBar(left: number, right: number, top: number, bottom: number): void {
     const [from, to] = [left, right].map((x) =>
       this.snap(clamp(x, this.left, this.right)),
     ) as Point;

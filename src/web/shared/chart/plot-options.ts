@@ -23,7 +23,7 @@ export interface Picture {
 }
 
 /** A shorter drag counts as a click. */
-export const LEAST_DRAG = 5;
+export const MIN_DRAG = 5;
 
 /** The options call `picture` for each drawing, so one uPlot can show a changing picture. */
 export function plotOptions(picture: () => Picture): Omit<uPlot.Options, "width" | "height"> {
@@ -44,7 +44,7 @@ export function plotOptions(picture: () => Picture): Omit<uPlot.Options, "width"
     cursor: {
       y: false,
       points: { show: false },
-      drag: { x: Boolean(picture().onView), y: false, setScale: false, dist: LEAST_DRAG },
+      drag: { x: Boolean(picture().onView), y: false, setScale: false, dist: MIN_DRAG },
       bind: { dblclick: () => null },
     },
     hooks: {
@@ -71,7 +71,7 @@ function axisOptions(ticks: (plot: uPlot) => Tick[]): uPlot.Axis {
 
 function takeSelection(plot: uPlot, { onView }: Picture): void {
   const { left, width } = plot.select;
-  if (width < LEAST_DRAG) return;
+  if (width < MIN_DRAG) return;
   onView?.({ min: plot.posToVal(left, "x"), max: plot.posToVal(left + width, "x") });
   plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
 }

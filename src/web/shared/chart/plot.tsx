@@ -3,11 +3,11 @@
 import type { ComponentChild } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
-import { takeSidewaysTurn } from "../gestures";
+import { takeHorizontalWheel } from "../gestures";
 import { positions } from "../numbers";
 import { useTheme } from "../theme";
 import { useSize } from "../use-size";
-import { LEAST_DRAG, type Picture, plotOptions } from "./plot-options";
+import { MIN_DRAG, type Picture, plotOptions } from "./plot-options";
 import { itemsIn, lengthOf, scaled, shifted } from "./view";
 
 interface PlotProps extends Picture {
@@ -109,7 +109,7 @@ function followPointer(
     pressedAt = event.button === 0 ? event.clientX : Number.NaN;
   });
   over.addEventListener("mouseup", (event) => {
-    if (Math.abs(event.clientX - pressedAt) < LEAST_DRAG) props().onSelect?.(itemAt(event));
+    if (Math.abs(event.clientX - pressedAt) < MIN_DRAG) props().onSelect?.(itemAt(event));
   });
   over.addEventListener("mousemove", (event) => {
     const { buttons, clientX, clientY } = event;
@@ -128,8 +128,8 @@ function followPointer(
 
 /** Ctrl or a pinch zooms, and a sideways wheel pans. The plain wheel still scrolls the page. */
 function moveView(event: WheelEvent, { view, onView }: Picture, pivot: number, width: number) {
-  const turn = onView && takeSidewaysTurn(event);
-  if (!turn) return;
-  if ("factor" in turn) onView(scaled(view, 1 / turn.factor, pivot));
-  else onView(shifted(view, (turn.right / width) * lengthOf(view)));
+  const gesture = onView && takeHorizontalWheel(event);
+  if (!gesture) return;
+  if ("factor" in gesture) onView(scaled(view, 1 / gesture.factor, pivot));
+  else onView(shifted(view, (gesture.right / width) * lengthOf(view)));
 }

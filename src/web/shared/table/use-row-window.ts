@@ -23,8 +23,8 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
 
   const room = Math.max(0, height - HEAD_HEIGHT - footHeight);
   const overflow = Math.max(0, rowCount * ROW_HEIGHT - room);
-  const gear = Math.max(1, overflow / MAX_SCROLL);
-  const offset = clamp(scrollTop * gear, 0, overflow);
+  const scrollRatio = Math.max(1, overflow / MAX_SCROLL);
+  const offset = clamp(scrollTop * scrollRatio, 0, overflow);
   const first = Math.floor(offset / ROW_HEIGHT);
   const end = Math.min(rowCount, Math.ceil((offset + room) / ROW_HEIGHT));
 
@@ -38,7 +38,7 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
   useLayoutEffect(onScroll, [rowCount]);
 
   function scrollTo(rowOffset: number): void {
-    scroller.current?.scrollTo({ top: rowOffset / gear });
+    scroller.current?.scrollTo({ top: rowOffset / scrollRatio });
     onScroll();
   }
 
@@ -69,7 +69,7 @@ export function useRowWindow(rowCount: number, footHeight = 0) {
     panned,
     width,
     height,
-    scrollHeight: height + overflow / gear,
+    scrollHeight: height + overflow / scrollRatio,
     first,
     end,
     /** A row is at `topOf(line) - shift` pixels below the heading. */

@@ -2,7 +2,7 @@ import type { AnswerOf, RequestOf, Route } from "./routes";
 import type { TableRequest } from "./tables";
 
 /** The server or a proxy answered with an error. Any other failure is a connection failure. */
-export class Refusal extends Error {
+export class ServerError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -37,7 +37,7 @@ export function clientFor(token: string): Client {
     const { status, statusText } = response;
     // A proxy that gives up on a request answers with a page of its own.
     const body = await response.json().catch(() => null);
-    throw new Refusal(status, body?.error ?? `${status} ${statusText}`);
+    throw new ServerError(status, body?.error ?? `${status} ${statusText}`);
   }
   return {
     ask: async (route, request, signal) => (await post(route, request, signal)).json(),

@@ -1,6 +1,6 @@
 // These types serve Summary and Communication. Steps have the profiler's names, or "" for none.
 
-import type { CardId, RawNs } from "./profile";
+import type { EntryId, RawNs } from "./profile";
 import type { Span } from "./timeline";
 
 export interface Cluster {
@@ -8,7 +8,7 @@ export interface Cluster {
   origin: "imported" | "derived";
   ranks: number[];
   /** One for each of `ranks`. It is null for a rank whose own profile is not in the store. */
-  cards: (CardId | null)[];
+  cards: (EntryId | null)[];
   /** The ranks of each pipeline stage. */
   stages: number[][];
   /** The steps in order, with the means over the ranks that profile-import prints. */
@@ -118,23 +118,23 @@ export interface CallRows {
 
 export interface CallRow {
   rank: number;
-  card: CardId | null;
+  card: EntryId | null;
   /** The timestamp since 1970 that is 0 on this row. */
   origin_ns: RawNs;
   /** Four numbers per call: start, duration, an index into `calls`, and how many were merged. */
   calls: number[];
 }
 
-export interface SlowestCards {
+export interface SlowestRanks {
   /** False for a group with point-to-point or alltoallv traffic, where ranks differ by design. */
   is_judged: boolean;
   /** Up to three ranks whose time in the group is at least 10% below the longest. */
-  cards: SlowCard[];
+  cards: SlowRank[];
 }
 
-export interface SlowCard {
+export interface SlowRank {
   rank: number;
-  card: CardId | null;
+  card: EntryId | null;
   elapsed_ns: number;
   /** The longest total of the group minus this rank's total. */
   late_ns: number;

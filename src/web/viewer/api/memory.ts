@@ -1,11 +1,11 @@
-import type { CardId } from "./profile";
+import type { EntryId } from "./profile";
 import type { Span } from "./timeline";
 
 /** "static" is MindSpore's static graph: there every "_ns" is the index of a node. */
 export type MemoryGrouping = "overall" | "stream" | "component" | "static";
 
 export interface MemoryRequest extends Partial<Span> {
-  card: CardId;
+  card: EntryId;
   /** The default is the first of the rank's groupings. */
   by?: MemoryGrouping;
   width: number;

@@ -3,7 +3,11 @@
 
 /** This is a decimal integer that may exceed 2^53, so compute with BigInt. */
 export type RawNs = string;
-export type CardId = number;
+/**
+ * Identifies one capture of a rank. It is the store's `entry` number, and not the rank number.
+ * Requests and answers of version 1 call it `card`, so these members keep that name.
+ */
+export type EntryId = number;
 
 export type TabName = "summary" | "timeline" | "operator" | "memory" | "communication" | "sql";
 
@@ -18,7 +22,7 @@ export interface Profile {
   /** The earliest origin of all ranks, or null while none has a timeline. Parsing can lower it. */
   origin_ns: RawNs | null;
   /** These are sorted by rank, capture and path. */
-  cards: Card[];
+  cards: RankInfo[];
   clusters: { cluster: number; label: string; ranks: number }[];
   problems: Problem[];
   /** False for a read-only store. Markers then last only until the server stops. */
@@ -27,8 +31,8 @@ export interface Profile {
   baseline: string | null;
 }
 
-export interface Card {
-  card: CardId;
+export interface RankInfo {
+  card: EntryId;
   rank: number | null;
   /** Above 0 for later captures of one rank. */
   capture: number;
@@ -42,12 +46,12 @@ export interface Card {
   /** An unparsed rank has no timeline, kernels or memory yet. */
   is_parsed: boolean;
   /** Null if the rank has no timeline. A timeline begins at its origin. */
-  timeline: CardTimeline | null;
+  timeline: RankTimeline | null;
   kernels: number;
   memory: { peak_allocated_bytes: number | null; peak_reserved_bytes: number | null } | null;
 }
 
-export interface CardTimeline {
+export interface RankTimeline {
   origin_ns: RawNs;
   last_ns: number;
   slices: number;
@@ -67,10 +71,10 @@ export interface Problem {
 export interface Status {
   /** When this changes, ask for the profile again and discard the ranks' outlines. */
   revision: number;
-  /** Cards that wait to be parsed (0) or are being parsed (up to 1). */
-  parsing: { card: CardId; done: number }[];
-  /** Cards whose last parsing failed. They are still unparsed. */
-  failed: { card: CardId; message: string }[];
+  /** Ranks that wait to be parsed (0) or are being parsed (up to 1). */
+  parsing: { card: EntryId; done: number }[];
+  /** Ranks whose last parsing failed. They are still unparsed. */
+  failed: { card: EntryId; message: string }[];
 }
 
 export interface Marker {

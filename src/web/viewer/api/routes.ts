@@ -3,7 +3,7 @@
 import type * as C from "./cluster";
 import type { Diff } from "./diff";
 import type { MemoryCurves, MemoryRequest } from "./memory";
-import type { CardId, Marker, Profile, Status } from "./profile";
+import type { EntryId, Marker, Profile, Status } from "./profile";
 import type { StoredTable, TablePage, TableRequest } from "./tables";
 import type * as T from "./timeline";
 
@@ -18,7 +18,7 @@ export interface Routes {
   profile: [Nothing, Profile];
   status: [Nothing, Status];
   /** Queues the given ranks that are not parsed yet. */
-  parse: [{ cards: CardId[] }, Status];
+  parse: [{ cards: EntryId[] }, Status];
 
   /** Each marker route returns all markers, in time order. */
   markers: [Nothing, Marker[]];
@@ -26,14 +26,14 @@ export interface Routes {
   "markers/save": [Omit<Marker, "marker"> & { marker?: number }, Marker[]];
   "markers/delete": [{ markers: number[] }, Marker[]];
 
-  outlines: [{ cards: CardId[] } & Layout, T.Outline[]];
+  outlines: [{ cards: EntryId[] } & Layout, T.Outline[]];
   viewport: [T.ViewportRequest & Layout, T.Viewport];
   flows: [T.FlowsRequest & Layout, T.Flows];
-  overview: [{ card: CardId; width: number }, T.Overview];
+  overview: [{ card: EntryId; width: number }, T.Overview];
   slice: [T.SliceRef & Layout, T.SliceDetail];
   /** Finds a row's slice at a time, or the nearest within reach. It resolves merged slices. */
   "slice/pick": [
-    { card: CardId; lane: number; depth: number; ts_ns: number; reach_ns: number } & Layout,
+    { card: EntryId; lane: number; depth: number; ts_ns: number; reach_ns: number } & Layout,
     T.Slice | null,
   ];
   /** Finds the next or the previous slice of the same row. */
@@ -43,14 +43,14 @@ export interface Routes {
   /** Finds the same call of the same operator on each other rank that has it. */
   "slice/counterparts": [T.SliceRef & Layout, T.Slice[]];
   /** Counts the hits of each rank, in the order given. */
-  search: [{ cards: CardId[]; search: T.Search } & Layout, number[]];
+  search: [{ cards: EntryId[]; search: T.Search } & Layout, number[]];
   /** Estimates the clocks of the parsed ranks that share a collective with another. */
   clocks: [Nothing, T.ClockEstimate[]];
 
   table: [TableRequest & Layout, TablePage];
   cancel: [{ job: string }, null];
   /** Lists the stored tables that a rank has. */
-  tables: [{ card: CardId }, StoredTable[]];
+  tables: [{ card: EntryId }, StoredTable[]];
   /** Lists the tables and columns that SQL sees. */
   schema: [Nothing, { name: string; columns: string[] }[]];
 
@@ -59,12 +59,12 @@ export interface Routes {
   "cluster/groups": [{ cluster: number }, C.Groups];
   "cluster/matrix": [C.MatrixRequest, C.Matrix];
   "cluster/rows": [C.CallRowsRequest, C.CallRows];
-  "cluster/slowest": [C.Traffic & { group: string }, C.SlowestCards];
+  "cluster/slowest": [C.Traffic & { group: string }, C.SlowestRanks];
   /**
    * Compares this profile with the baseline. With `card` and `against`, it compares the rank `card`
    * with the rank `against`, which needs no baseline.
    */
-  diff: [{ card?: CardId; against?: CardId }, Diff];
+  diff: [{ card?: EntryId; against?: EntryId }, Diff];
 }
 
 export type Route = keyof Routes;

@@ -1,11 +1,11 @@
 // Every table is sorted and paged by the server, which also says what its columns are.
 
 import type { Traffic } from "./cluster";
-import type { CardId } from "./profile";
+import type { EntryId } from "./profile";
 import type { Place, Scope, Search, Span } from "./timeline";
 
 /** With a span, only the rows that touch the span are included. */
-type OfCard = { card: CardId } & Partial<Span>;
+type OfRank = { card: EntryId } & Partial<Span>;
 
 export type OperatorGrouping =
   "kernel" | "type" | "shape" | "core" | "communication" | "communication_type";
@@ -26,14 +26,14 @@ export type TableSource =
   /** (*) name, start_ns, dur_ns, entry, process, thread: a lane's events, or a name's occurrences */
   | { kind: "slices"; scopes: Scope[]; name?: string }
   /** (*) This has the columns of "slices". Without sorting, row n is the rank's hit n. */
-  | { kind: "hits"; card: CardId; search: Search }
+  | { kind: "hits"; card: EntryId; search: Search }
   /** device, part ("computing", "exposed", "free", "end_to_end"), total_ns, share */
-  | ({ kind: "overall" } & OfCard)
+  | ({ kind: "overall" } & OfRank)
   /** name, share, total_ns, count, average_ns, min_ns, max_ns; with totals */
   | ({
       kind: "summary";
       of: "python" | "cann" | "hardware" | "communication" | "overlap";
-    } & OfCard)
+    } & OfRank)
   /**
    * (*) name, type, core, start_ns, dur_ns and the rest of the store's table, then the file's other
    * columns, such as AI Core metrics. The filters are cells of an "operators" row.
@@ -45,26 +45,26 @@ export type TableSource =
       type?: string | null;
       core?: string | null;
       input_shapes?: string | null;
-    } & OfCard)
+    } & OfRank)
   /** (*) name, type, start_ns, dur_ns, input_types, advice ("replace", "data_type", "slow", null) */
-  | ({ kind: "ai_cpu" } & OfCard)
+  | ({ kind: "ai_cpu" } & OfRank)
   /** (*) sequence, fused, start_ns, dur_ns, stream */
-  | ({ kind: "fusible" } & OfCard)
+  | ({ kind: "fusible" } & OfRank)
   /** (*) name, start_ns, idle_ns, launch_ns, advice ("late": the device waited; "compile": JIT) */
-  | ({ kind: "dispatch" } & OfCard)
+  | ({ kind: "dispatch" } & OfRank)
   /**
    * Those of name, type, core and input_shapes that the grouping has, then count, total_ns, share,
    * average_ns, max_ns, min_ns. `top` keeps the groups with the most time.
    */
-  | { kind: "operators"; card: CardId; by: OperatorGrouping; top?: number }
+  | { kind: "operators"; card: EntryId; by: OperatorGrouping; top?: number }
   /** docs/profile-store.md lists the columns. The route "tables" says which tables a rank has. */
-  | { kind: "stored"; card: CardId; table: StoredTable }
+  | { kind: "stored"; card: EntryId; table: StoredTable }
   /** (*) The table allocation, with the rows alive within the span. `name` matches any part. */
-  | ({ kind: "allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfCard)
+  | ({ kind: "allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfRank)
   /** The table static_allocation. The span counts nodes. */
-  | ({ kind: "static_allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfCard)
+  | ({ kind: "static_allocations"; name?: string; min_bytes?: number; max_bytes?: number } & OfRank)
   /** (*) component, device, peak_bytes, ts_ns, of ("pool", "module"): peaks of reserved memory */
-  | { kind: "memory_peaks"; card: CardId }
+  | { kind: "memory_peaks"; card: EntryId }
   /**
    * rank, stage, total_ns, and its parts preparing_ns, pure_computing_ns, overlapped_ns, exposed_ns
    * and free_ns; then computing_ns and communication_ns. Without `step`, means over the steps.
@@ -85,7 +85,7 @@ export type TableSource =
    */
   | ({ kind: "rank_calls"; name?: string } & Traffic)
   /**
-   * (* if a row has start_ns, ts_ns or from_ns, and entry or rank unless there is one card.) The
+   * (* if a row has start_ns, ts_ns or from_ns, and entry or rank unless there is one rank.) The
    * first million rows. Every column is of the kind "any".
    */
   | { kind: "sql"; text: string };

@@ -1,6 +1,6 @@
 // These types describe the lanes of a rank, and their pictures. The server knows no offsets.
 
-import type { CardId, RawNs } from "./profile";
+import type { EntryId, RawNs } from "./profile";
 
 export interface Span {
   from_ns: number;
@@ -8,7 +8,7 @@ export interface Span {
 }
 
 export interface Outline {
-  card: CardId;
+  card: EntryId;
   /** The processes in display order. Empty if the rank has no timeline. */
   processes: Process[];
   has_python_stacks: boolean;
@@ -45,7 +45,7 @@ export interface LaneGroup {
   /** It is equal on all ranks of one group, even where older traces give groups only an index. */
   key: string;
   /** The members that the store has, including this rank. Empty if the members are unknown. */
-  cards: CardId[];
+  cards: EntryId[];
 }
 
 export interface Counter {
@@ -57,7 +57,7 @@ export interface Counter {
 
 /** No two slices of a rank have the same lane, depth and start. */
 export interface SliceRef {
-  card: CardId;
+  card: EntryId;
   lane: number;
   depth: number;
   start_ns: number;
@@ -76,20 +76,21 @@ export interface Search {
 
 /** Selects lanes of a rank over a time range. By default it means all lanes and all time. */
 export interface Scope extends Partial<Span> {
-  card: CardId;
+  card: EntryId;
   lanes?: number[];
 }
 
+export type RowSource = { card: EntryId } & (
+  | { kind: "slices"; lane: number; depth: number }
+  /** All depths of a collapsed lane. */
+  | { kind: "thumbnail"; lane: number }
+  /** The times at which any of `lanes`, or by default any lane of the rank, has a slice. */
+  | { kind: "preview"; lanes?: number[] }
+  | { kind: "counter"; series: number }
+);
+
 /** Each row is drawn over `width` pixels from `from_ns` to `to_ns`, which may be fractional. */
-export type RowRequest = { card: CardId } & Span &
-  (
-    | { kind: "slices"; lane: number; depth: number }
-    /** All depths of a collapsed lane. */
-    | { kind: "thumbnail"; lane: number }
-    /** The times at which any of `lanes`, or by default any lane of the rank, has a slice. */
-    | { kind: "preview"; lanes?: number[] }
-    | { kind: "counter"; series: number }
-  );
+export type RowRequest = RowSource & Span;
 
 export interface ViewportRequest {
   /** The maximum is 16,384. */
@@ -132,11 +133,11 @@ export interface Viewport {
 export interface FlowsRequest {
   width: number;
   types: string[];
-  cards: ({ card: CardId } & Span)[];
+  cards: ({ card: EntryId } & Span)[];
 }
 
 /** Each flow has lane, depth and time of its start, then of its end. Dense flows are thinned. */
-export type Flows = { card: CardId; type: string; ends: number[] }[];
+export type Flows = { card: EntryId; type: string; ends: number[] }[];
 
 export interface FlowEnd extends Slice {
   /** The time at which the arrow touches the slice. */
@@ -192,7 +193,7 @@ export interface Collective {
 
 /** A place is a time, and whatever else is known about the slice there. */
 export interface Place {
-  card: CardId;
+  card: EntryId;
   /** This counts from 1970, so that it also works for a rank that is not parsed yet. */
   raw_ns: RawNs;
   dur_ns?: number;
@@ -211,9 +212,9 @@ export interface Overview {
 }
 
 export interface ClockEstimate {
-  card: CardId;
+  card: EntryId;
   /** The first of the ranks that shared collectives connect it with, which may be itself. */
-  reference: CardId;
+  reference: EntryId;
   /** How far its clock is ahead of the reference's. Its offset is the reference's plus this. */
   lead_ns: RawNs;
   collectives: number;

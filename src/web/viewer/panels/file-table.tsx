@@ -3,9 +3,9 @@
 import type { ComponentProps } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Clipped } from "../../shared/controls";
-import type { Card, CardId } from "../api/profile";
+import type { EntryId, RankInfo } from "../api/profile";
 import type { Place } from "../api/timeline";
-import { IconButton } from "../shell/icon";
+import { IconButton } from "../shell/icons";
 import { PANELS } from "../strings/panels";
 import { type Row, titleOf } from "../table/cells";
 import { Facts } from "./facts";
@@ -13,29 +13,29 @@ import { PanelTable } from "./panel-table";
 
 const LONG_TEXTS = ["suggestion", "operators", "original_ops", "input_shapes", "call_stack"];
 
-function placeOf(card: Card | undefined, row: Row): Place | null {
+function placeOf(rank: RankInfo | undefined, row: Row): Place | null {
   const { name, dur_ns } = row;
   const start = row.start_ns ?? row.forward_start_ns ?? row.end_ns;
-  if (!card?.timeline || typeof start !== "number") return null;
+  if (!rank?.timeline || typeof start !== "number") return null;
   return {
-    card: card.card,
-    raw_ns: String(BigInt(card.timeline.origin_ns) + BigInt(start)),
+    card: rank.card,
+    raw_ns: String(BigInt(rank.timeline.origin_ns) + BigInt(start)),
     dur_ns: typeof dur_ns === "number" ? dur_ns : undefined,
     name: typeof name === "string" ? name : undefined,
   };
 }
 
 export function FileTable({
-  card,
+  entryId,
   ...props
-}: ComponentProps<typeof PanelTable> & { card: CardId }) {
+}: ComponentProps<typeof PanelTable> & { entryId: EntryId }) {
   const { session } = props.panels;
   const [opened, setOpened] = useState<Row | null>(null);
-  useLayoutEffect(() => setOpened(null), [card]);
+  useLayoutEffect(() => setOpened(null), [entryId]);
   const texts = LONG_TEXTS.filter((column) => opened?.[column]);
 
   function onRow(row: Row, given: Place | null): void {
-    const place = given ?? placeOf(session.card(card), row);
+    const place = given ?? placeOf(session.rank(entryId), row);
     if (place) session.showPlace(place);
     setOpened(row);
   }

@@ -1,41 +1,42 @@
 import { useState } from "preact/hooks";
 import { useWatched } from "../../shared/hooks";
-import type { CardId } from "../api/profile";
-import { CardPicker } from "../shell/card-picker";
-import type { Finder } from "../shell/finder";
+import type { EntryId } from "../api/profile";
+import { RankPicker } from "../shell/rank-picker";
+import type { SliceSearch } from "../shell/slice-search";
 import { FIND } from "../strings/panels";
-import { CardPane } from "./card-pane";
 import { PanelTable } from "./panel-table";
 import type { Panels } from "./panels";
+import { RankPane } from "./rank-pane";
 
 /** Lists the hits of one rank. That is the current hit's rank, until the user picks another. */
-export function FindPanel({ panels, finder }: { panels: Panels; finder: Finder }) {
-  useWatched(finder);
+export function FindPanel({ panels, sliceSearch }: { panels: Panels; sliceSearch: SliceSearch }) {
+  useWatched(sliceSearch);
   const { session, timeline } = panels;
   const { search } = timeline;
-  const [picked, setPicked] = useState<{ card: CardId; position: number | null }>();
-  const own = picked?.position === finder.position ? picked.card : undefined;
-  const { current } = finder;
-  const card = own ?? current?.card ?? timeline.shownCards[0] ?? session.profile.cards[0]?.card;
-  if (!search || card === undefined) return <p class="empty">{FIND.noSearch}</p>;
+  const [picked, setPicked] = useState<{ entryId: EntryId; position: number | null }>();
+  const own = picked?.position === sliceSearch.position ? picked.entryId : undefined;
+  const { current } = sliceSearch;
+  const entryId =
+    own ?? current?.entryId ?? timeline.shownRanks[0] ?? session.profile.cards[0]?.card;
+  if (!search || entryId === undefined) return <p class="empty">{FIND.noSearch}</p>;
   const picker = (
-    <CardPicker
+    <RankPicker
       session={session}
-      card={card}
-      onChoose={(card) => setPicked({ card, position: finder.position })}
+      entryId={entryId}
+      onChoose={(entryId) => setPicked({ entryId, position: sliceSearch.position })}
     />
   );
   return (
-    <CardPane session={session} card={card} picker={picker}>
+    <RankPane session={session} entryId={entryId} picker={picker}>
       <PanelTable
         panels={panels}
-        source={{ kind: "hits", card, search }}
+        source={{ kind: "hits", card: entryId, search }}
         label={FIND.label}
         empty={FIND.empty(search.text)}
         columns={{ entry: { hide: true } }}
-        revealed={current?.card === card ? current.offset : undefined}
+        revealed={current?.entryId === entryId ? current.offset : undefined}
         tools={picker}
       />
-    </CardPane>
+    </RankPane>
   );
 }

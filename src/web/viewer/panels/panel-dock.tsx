@@ -5,8 +5,8 @@ import { useRef } from "preact/hooks";
 import { Tabs } from "../../shared/choices";
 import { followPointer, isShortcut, useWatched, useWindowEvent } from "../../shared/hooks";
 import { clamp } from "../../shared/numbers";
-import type { Finder } from "../shell/finder";
-import { IconButton } from "../shell/icon";
+import { IconButton } from "../shell/icons";
+import type { SliceSearch } from "../shell/slice-search";
 import { PANELS } from "../strings/panels";
 import { EventsView } from "./events-view";
 import { FindPanel } from "./find-panel";
@@ -15,16 +15,20 @@ import { SliceDetailPanel } from "./slice-detail";
 import { SliceList } from "./slice-list";
 import { SystemView } from "./system-view";
 
-const LEAST_SHARE = 0.15;
-const MOST_SHARE = 0.85;
+const MIN_SHARE = 0.15;
+const MAX_SHARE = 0.85;
 const SHARE_PER_KEY = 0.05;
 
 interface Props {
   panels: Panels;
-  finder: Finder;
+  sliceSearch: SliceSearch;
 }
 
-export function PanelDock({ panels, finder, children }: Props & { children: ComponentChildren }) {
+export function PanelDock({
+  panels,
+  sliceSearch,
+  children,
+}: Props & { children: ComponentChildren }) {
   useWatched(panels);
   useWindowEvent("keydown", (event) => {
     if (event.key.toLowerCase() === "q" && isShortcut(event)) panels.toggleFold();
@@ -54,7 +58,7 @@ export function PanelDock({ panels, finder, children }: Props & { children: Comp
         </div>
         {!isFolded && (
           <div class="dock-body" role="tabpanel" aria-label={PANELS.titles[shown]}>
-            {contentOf({ panels, finder })}
+            {contentOf({ panels, sliceSearch })}
           </div>
         )}
       </section>
@@ -62,7 +66,7 @@ export function PanelDock({ panels, finder, children }: Props & { children: Comp
   );
 }
 
-function contentOf({ panels, finder }: Props) {
+function contentOf({ panels, sliceSearch }: Props) {
   switch (panels.shown) {
     case "detail":
       return <SliceDetailPanel panels={panels} />;
@@ -73,13 +77,13 @@ function contentOf({ panels, finder }: Props) {
     case "events":
       return <EventsView panels={panels} />;
     case "find":
-      return <FindPanel panels={panels} finder={finder} />;
+      return <FindPanel panels={panels} sliceSearch={sliceSearch} />;
   }
 }
 
 function Resizer({ panels }: { panels: Panels }) {
   const edge = useRef<HTMLHRElement>(null);
-  const resize = (share: number) => panels.resize(clamp(share, LEAST_SHARE, MOST_SHARE));
+  const resize = (share: number) => panels.resize(clamp(share, MIN_SHARE, MAX_SHARE));
 
   function onPointerDown(start: PointerEvent): void {
     const dock = edge.current?.closest(".dock")?.getBoundingClientRect();

@@ -4,7 +4,8 @@ import { Observable } from "../../shared/observable";
 import type { Span } from "../api/timeline";
 import type { Session } from "../shell/session";
 import { choiceSetting, spanSetting, spanText } from "../shell/settings";
-import type { EventLanes, Selection, TimelineLink } from "../timeline/link";
+import type { EventLanes, Selection } from "../timeline/state/selector";
+import type { Timeline } from "../timeline/state/timeline";
 
 export const PANEL_NAMES = ["detail", "list", "system", "events", "find"] as const;
 export type PanelName = (typeof PANEL_NAMES)[number];
@@ -27,7 +28,7 @@ export class Panels extends Observable {
 
   constructor(
     readonly session: Session,
-    readonly timeline: TimelineLink,
+    readonly timeline: Timeline,
   ) {
     super();
     this.follow();
@@ -97,4 +98,19 @@ export class Panels extends Observable {
 function isUpdate(old: Selection | null, now: Selection | null): boolean {
   if (old?.kind === "area" && now?.kind === "area") return old.span === now.span;
   return old?.kind === "slice" && now?.kind === "slice" && now.detail !== null;
+}
+
+/** Tells the panels where the user acts, before the action selects anything. */
+export function followInput(panels: Panels): void {
+  const note = ({ target }: Event) => {
+    panels.lastInput = placeOf(target);
+  };
+  addEventListener("pointerdown", note, { capture: true });
+  addEventListener("keydown", note, { capture: true });
+}
+
+function placeOf(target: EventTarget | null): InputPlace {
+  if (!(target instanceof Element)) return "elsewhere";
+  if (target.closest(".dock-panel")) return "panel";
+  return target.closest(".search-bar") ? "search" : "elsewhere";
 }

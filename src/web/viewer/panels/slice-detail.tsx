@@ -1,19 +1,20 @@
 // Shows the details of the selected slice, or the extent of a marker or an area.
 
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Chip, Clipped } from "../../shared/controls";
-import type { Slice, SliceDetail, Span } from "../api/timeline";
-import { cardName } from "../shell/card-names";
+import type { Slice, SliceDetail, SliceFlow, Span } from "../api/timeline";
+import { rankName } from "../shell/rank-names";
 import { formatDuration, formatMoment } from "../shell/units";
 import { DETAIL } from "../strings/panels";
+import { fitSelection, showSlice } from "../timeline/actions/navigation";
+import { isSameSlice, type Selection } from "../timeline/state/selector";
 import { Block, Facts } from "./facts";
-import { FlowLinks } from "./flow-links";
 import { KernelBlock } from "./kernel-facts";
 import type { Panels } from "./panels";
-import { useDetailed } from "./use-detailed";
 
 export function SliceDetailPanel({ panels }: { panels: Panels }) {
-  const selection = useDetailed(panels.timeline.selection);
+  const selection = useSelectionWithDetails(panels.timeline.selection);
   if (!selection) return <p class="empty">{DETAIL.empty}</p>;
   if (selection.kind === "slice")
     return <OfSlice panels={panels} slice={selection.slice} detail={selection.detail} />;
@@ -42,7 +43,7 @@ function Sheet({ panels, name, tools, children }: SheetProps) {
           <Clipped text={name} />
         </h2>
         {tools}
-        <Chip onClick={() => panels.timeline.fitSelection()}>{DETAIL.fit}</Chip>
+        <Chip onClick={() => fitSelection(panels.timeline)}>{DETAIL.fit}</Chip>
       </div>
       <div class="detail-blocks">{children}</div>
     </div>
@@ -52,9 +53,9 @@ function Sheet({ panels, name, tools, children }: SheetProps) {
 function OfSlice(props: { panels: Panels; slice: Slice; detail: SliceDetail | null }) {
   const { panels, slice, detail } = props;
   const { session, timeline } = panels;
-  const card = session.card(slice.card);
+  const rank = session.rank(slice.card);
   const collective = session.profile.tabs.includes("communication") && detail?.collective;
-  const lane = [card && cardName(card), detail?.process, detail?.thread].filter(Boolean);
+  const lane = [rank && rankName(rank), detail?.process, detail?.thread].filter(Boolean);
   const facts: [string, ComponentChildren][] = [
     [DETAIL.start, formatMoment(slice.start_ns + timeline.shiftOf(slice.card, slice.lane))],
     [DETAIL.rawStart, detail ? DETAIL.rawNs(detail.raw_start_ns) : ""],
@@ -78,7 +79,7 @@ function OfSlice(props: { panels: Panels; slice: Slice; detail: SliceDetail | nu
       </Block>
       {detail?.kernel && <KernelBlock kernel={detail.kernel} />}
       {detail && detail.flows.length > 0 && (
-        <FlowLinks detail={detail} onShow={(other) => timeline.showSlice(other)} />
+        <FlowLinks detail={detail} onShow={(other) => showSlice(timeline, other)} />
       )}
       {detail && detail.args.length > 0 && (
         <Block title={DETAIL.args}>
@@ -104,5 +105,48 @@ function exactly(ns: number): ComponentChildren {
     <>
       {formatDuration(ns)} {ns >= 1000 && <span class="muted">{DETAIL.exactNs(ns)}</span>}
     </>
+  );
+}
+
+const TIMEOUT_MS = 200;
+
+/** Keeps the last selection briefly while the new one's details load, so that nothing flickers. */
+function useSelectionWithDetails(selection: Selection | null): Selection | null {
+  const shown = useRef(selection);
+  const [overdue, setOverdue] = useState<Selection | null>(null);
+  const isWaiting = selection?.kind === "slice" && !selection.detail && selection !== overdue;
+  useLayoutEffect(() => {
+    const timer = isWaiting ? setTimeout(() => setOverdue(selection), TIMEOUT_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [selection]);
+  if (!isWaiting || !shown.current) shown.current = selection;
+  return shown.current;
+}
+
+interface FlowLinksProps {
+  detail: SliceDetail;
+  onShow: (slice: Slice) => void;
+}
+
+/** Links to the other end of each of a slice's flows. */
+function FlowLinks({ detail, onShow }: FlowLinksProps) {
+  function itemOf(flow: SliceFlow, at: number) {
+    const isOutgoing = isSameSlice(flow.from, detail.slice);
+    const { ts_ns: _, ...other } = isOutgoing ? flow.to : flow.from;
+    const delay = formatDuration(flow.to.ts_ns - flow.from.ts_ns);
+    return (
+      <li key={at}>
+        <span class="muted">{isOutgoing ? DETAIL.flowTo : DETAIL.flowFrom}</span>
+        <button type="button" class="link" onClick={() => onShow(other)}>
+          <Clipped text={other.name} />
+        </button>
+        <span class="muted">{DETAIL.flow(flow.type, delay, flow.is_of_batch)}</span>
+      </li>
+    );
+  }
+  return (
+    <Block title={DETAIL.flows}>
+      <ul class="flow-links">{detail.flows.map(itemOf)}</ul>
+    </Block>
   );
 }

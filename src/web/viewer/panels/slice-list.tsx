@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Clipped } from "../../shared/controls";
-import { IconButton } from "../shell/icon";
+import { IconButton } from "../shell/icons";
 import { formatDuration, formatMoment } from "../shell/units";
 import { LIST, PANELS } from "../strings/panels";
 import { PanelTable } from "./panel-table";

@@ -1,61 +1,62 @@
 // System View shows statistics, advice and the profiler's own tables for one rank.
 
 import { Chip, Clipped } from "../../shared/controls";
-import type { CardId } from "../api/profile";
+import type { EntryId } from "../api/profile";
 import type { StoredTable } from "../api/tables";
-import { CardPicker } from "../shell/card-picker";
-import { IconButton } from "../shell/icon";
-import { choiceSetting, namedCard } from "../shell/settings";
+import { IconButton } from "../shell/icons";
+import { RankPicker } from "../shell/rank-picker";
+import { choiceSetting, namedRank } from "../shell/settings";
 import { moved } from "../shell/spans";
 import { formatMoment } from "../shell/units";
 import { useStoredTables } from "../shell/use-answer";
 import { SYSTEM } from "../strings/panels";
-import { CardPane } from "./card-pane";
 import { FileTable } from "./file-table";
 import { PanelTable } from "./panel-table";
 import type { Panels } from "./panels";
+import { RankPane } from "./rank-pane";
 import { VIEWS, type ViewGroup, type ViewName } from "./system-views";
 
 const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
 const GROUPS = Object.keys(SYSTEM.groups) as ViewGroup[];
 
 /** Returns the rank that the user picked, or else the one that they are looking at. */
-function cardOf({ session, timeline }: Panels): CardId | undefined {
-  const picked = namedCard(session, "panel_card")?.card;
-  return picked ?? timeline.currentCard ?? session.profile.cards[0]?.card;
+function rankOf({ session, timeline }: Panels): EntryId | undefined {
+  const picked = namedRank(session, "panel_card")?.card;
+  return picked ?? timeline.currentRank ?? session.profile.cards[0]?.card;
 }
 
 export function SystemView({ panels }: { panels: Panels }) {
   const { session, timeline, range } = panels;
-  const card = cardOf(panels);
-  const stored = useStoredTables(session, card);
+  const entryId = rankOf(panels);
+  const stored = useStoredTables(session, entryId);
   const name = choiceSetting(session, "panel_view", VIEW_NAMES) ?? "overall";
-  if (card === undefined) return null;
+  if (entryId === undefined) return null;
   // The suggestions of msprof are listed even if empty, because that is worth knowing too.
-  const files = session.card(card)?.kind === "msprof" ? [...stored, "suggestion" as const] : stored;
+  const files =
+    session.rank(entryId)?.kind === "msprof" ? [...stored, "suggestion" as const] : stored;
 
   const picker = (
-    <CardPicker
+    <RankPicker
       session={session}
-      card={card}
-      onChoose={(card) => session.set({ panel_card: String(card) })}
+      entryId={entryId}
+      onChoose={(entryId) => session.set({ panel_card: String(entryId) })}
     />
   );
   const { source, table, role, initialSort, columns } = VIEWS[name];
   const { title, empty } = SYSTEM.views[name];
-  const shift = role ? timeline.shiftOfRole(card, role) : timeline.shiftOf(card);
+  const shift = role ? timeline.shiftOfRole(entryId, role) : timeline.shiftOf(entryId);
   const shared = { panels, label: title, initialSort, columns, shiftOf: () => shift };
   const span = range && moved(range, -shift);
   return (
     <>
       <ViewList shown={name} files={files} onShow={(name) => session.set({ panel_view: name })} />
-      <CardPane session={session} card={card} picker={picker}>
+      <RankPane session={session} entryId={entryId} picker={picker}>
         {table ? (
           <FileTable
             key={name}
             {...shared}
-            card={card}
-            source={source({ card })}
+            entryId={entryId}
+            source={source({ card: entryId })}
             empty={empty}
             tools={picker}
           />
@@ -63,7 +64,7 @@ export function SystemView({ panels }: { panels: Panels }) {
           <PanelTable
             key={name}
             {...shared}
-            source={source({ card, ...span })}
+            source={source({ card: entryId, ...span })}
             empty={span ? SYSTEM.emptyRange : empty}
             tools={
               <>
@@ -73,7 +74,7 @@ export function SystemView({ panels }: { panels: Panels }) {
             }
           />
         )}
-      </CardPane>
+      </RankPane>
     </>
   );
 }

@@ -2,7 +2,7 @@
 
 import { formatShare } from "../../shared/format";
 import { BarCell } from "../../shared/table/table";
-import type { CardId } from "../api/profile";
+import type { EntryId } from "../api/profile";
 import type { Cell, StoredTable, TableSource } from "../api/tables";
 import type { Process, Span } from "../api/timeline";
 import { ADVICE, SYSTEM } from "../strings/panels";
@@ -14,7 +14,7 @@ export type ViewGroup = keyof typeof SYSTEM.groups;
 
 export interface View {
   group: ViewGroup;
-  source: (of: { card: CardId } & Partial<Span>) => TableSource;
+  source: (of: { card: EntryId } & Partial<Span>) => TableSource;
   /** Set for one of the profiler's files, which is listed if the rank has it and is shown whole. */
   table?: StoredTable;
   /** The table's times follow the offset of the process with this role. */
@@ -31,13 +31,13 @@ const wordsFor = (words: Record<string, string>) => (cell: Cell) =>
 const summary = (of: Extract<TableSource, { kind: "summary" }>["of"]): View => ({
   group: "stats",
   role: of,
-  source: (card) => ({ kind: "summary", of, ...card }),
+  source: (rank) => ({ kind: "summary", of, ...rank }),
   initialSort: largest("total_ns"),
 });
 
 const file = (table: StoredTable, more: Partial<View> = {}): View => ({
   group: "files",
-  source: ({ card }) => ({ kind: "stored", card, table }),
+  source: ({ card: entryId }) => ({ kind: "stored", card: entryId, table }),
   table,
   ...more,
 });
@@ -49,7 +49,7 @@ export const VIEWS: Record<ViewName, View> = {
   overall: {
     group: "stats",
     role: "overlap",
-    source: (card) => ({ kind: "overall", ...card }),
+    source: (rank) => ({ kind: "overall", ...rank }),
     columns: {
       part: {
         text: partName,
@@ -77,26 +77,26 @@ export const VIEWS: Record<ViewName, View> = {
   kernels: {
     group: "stats",
     role: "hardware",
-    source: (card) => ({ kind: "kernels", ...card }),
+    source: (rank) => ({ kind: "kernels", ...rank }),
     initialSort: largest("dur_ns"),
   },
   ai_cpu: {
     group: "expert",
     role: "hardware",
-    source: (card) => ({ kind: "ai_cpu", ...card }),
+    source: (rank) => ({ kind: "ai_cpu", ...rank }),
     initialSort: largest("dur_ns"),
     columns: { advice: { text: wordsFor(ADVICE.ai_cpu) } },
   },
   fusible: {
     group: "expert",
     role: "hardware",
-    source: (card) => ({ kind: "fusible", ...card }),
+    source: (rank) => ({ kind: "fusible", ...rank }),
     initialSort: largest("dur_ns"),
   },
   dispatch: {
     group: "expert",
     role: "hardware",
-    source: (card) => ({ kind: "dispatch", ...card }),
+    source: (rank) => ({ kind: "dispatch", ...rank }),
     initialSort: largest("idle_ns"),
     columns: { idle_ns: { title: SYSTEM.deviceIdle }, advice: { text: wordsFor(ADVICE.dispatch) } },
   },

@@ -1,5 +1,5 @@
 import { showInAddressBar } from "../../shared/address-bar";
-import { rationed } from "../../shared/rationed";
+import { rateLimited } from "../../shared/rate-limited";
 import type { Session } from "./session";
 
 /** Keeps the address bar and the session in sync, in both directions. */
@@ -16,7 +16,7 @@ export function followAddressBar(session: Session): void {
     written = location.hash;
   }
 
-  session.address.subscribe(rationed(write));
+  session.address.subscribe(rateLimited(write));
   // Reloading makes a pasted link show exactly what it would in a new window.
   addEventListener("hashchange", () => location.reload());
 }

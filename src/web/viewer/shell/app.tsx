@@ -4,34 +4,34 @@ import { useRef } from "preact/hooks";
 import { useWatched } from "../../shared/hooks";
 import { PanelDock } from "../panels/panel-dock";
 import type { Panels } from "../panels/panels";
+import { SHELL } from "../strings/shell";
 import { CommunicationTab } from "../tabs/communication/communication-tab";
 import { MemoryTab } from "../tabs/memory/memory-tab";
 import { OperatorTab } from "../tabs/operator/operator-tab";
 import { SqlTab } from "../tabs/sql/sql-tab";
 import { SummaryTab } from "../tabs/summary/summary-tab";
-import type { Timeline } from "../timeline/timeline";
+import type { Timeline } from "../timeline/state/timeline";
 import { TimelineView } from "../timeline/timeline-view";
-import { Banner } from "./banner";
-import type { Finder } from "./finder";
-import type { Session } from "./session";
+import type { Connection, Session } from "./session";
+import type { SliceSearch } from "./slice-search";
 import { TopBar } from "./top-bar";
 
 interface Props {
   session: Session;
   timeline: Timeline;
-  finder: Finder;
+  sliceSearch: SliceSearch;
   panels: Panels;
 }
 
 export function App(props: Props) {
-  const { session, finder } = props;
+  const { session, sliceSearch } = props;
   useWatched(session);
   // The SQL tab is hidden rather than removed, so its draft and result survive a change of tab.
   const hasSql = useRef(false);
   hasSql.current ||= session.tab === "sql";
   return (
     <>
-      <TopBar session={session} finder={finder} />
+      <TopBar session={session} sliceSearch={sliceSearch} />
       <Banner connection={session.connection} />
       <main class="tab-area">
         {contentOf(props)}
@@ -41,13 +41,13 @@ export function App(props: Props) {
   );
 }
 
-function contentOf({ session, timeline, finder, panels }: Props) {
+function contentOf({ session, timeline, sliceSearch, panels }: Props) {
   switch (session.tab) {
     case "summary":
       return <SummaryTab session={session} />;
     case "timeline":
       return (
-        <PanelDock panels={panels} finder={finder}>
+        <PanelDock panels={panels} sliceSearch={sliceSearch}>
           <TimelineView timeline={timeline} />
         </PanelDock>
       );
@@ -60,4 +60,13 @@ function contentOf({ session, timeline, finder, panels }: Props) {
     case "sql":
       return null;
   }
+}
+
+export function Banner({ connection }: { connection: Connection }) {
+  if (connection === "open") return null;
+  return (
+    <p class="banner" role="alert" data-tone={connection === "lost" ? "warn" : "bad"}>
+      {SHELL[connection]}
+    </p>
+  );
 }

@@ -5,14 +5,14 @@ import { Popover } from "../../shared/popover";
 import { PROBLEMS } from "../strings/shell";
 import type { Session } from "./session";
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 function problemsOf(session: Session) {
-  const failures = session.status.failed.map(({ card, message }) => ({
+  const failures = session.status.failed.map(({ card: entryId, message }) => ({
     kind: PROBLEMS.failed,
     is_loss: true,
     message,
-    path: session.card(card)?.path ?? null,
+    path: session.rank(entryId)?.path ?? null,
   }));
   const warnings = session.profile.problems.map((problem) => ({
     ...problem,
@@ -27,7 +27,7 @@ export function Problems({ session }: { session: Session }) {
   return (
     <Popover label={PROBLEMS.label(problems.length)} tone={problems[0]?.is_loss ? "bad" : "warn"}>
       <ul class="warnings problems">
-        {problems.slice(0, MOST_LISTED).map(({ kind, is_loss, message, path }, at) => (
+        {problems.slice(0, MAX_LISTED).map(({ kind, is_loss, message, path }, at) => (
           <li key={at}>
             <Badge tone={is_loss ? "bad" : "warn"}>{kind}</Badge>
             {path && <Name text={path} />}
@@ -35,8 +35,8 @@ export function Problems({ session }: { session: Session }) {
           </li>
         ))}
       </ul>
-      {problems.length > MOST_LISTED && (
-        <p class="muted colophon">{PROBLEMS.more(problems.length - MOST_LISTED)}</p>
+      {problems.length > MAX_LISTED && (
+        <p class="muted colophon">{PROBLEMS.more(problems.length - MAX_LISTED)}</p>
       )}
     </Popover>
   );

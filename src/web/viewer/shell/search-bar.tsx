@@ -2,17 +2,22 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { unlessComposing, useSearchKey, useWatched } from "../../shared/hooks";
 import { clamp } from "../../shared/numbers";
 import { SEARCH } from "../strings/shell";
-import type { Finder } from "./finder";
-import { IconButton } from "./icon";
+import { IconButton, SymbolButton } from "./icons";
 import type { Session } from "./session";
-import { Sign } from "./sign";
+import type { SliceSearch } from "./slice-search";
 
-export function SearchBar({ session, finder }: { session: Session; finder: Finder }) {
-  useWatched(finder);
+export function SearchBar({
+  session,
+  sliceSearch,
+}: {
+  session: Session;
+  sliceSearch: SliceSearch;
+}) {
+  useWatched(sliceSearch);
   const box = useRef<HTMLInputElement>(null);
-  const { text, match_case, whole_word } = finder.typed;
+  const { text, match_case, whole_word } = sliceSearch.typed;
   const hasTimeline = session.profile.tabs.includes("timeline");
-  const hasHits = Boolean(finder.hits?.total);
+  const hasHits = Boolean(sliceSearch.hits?.total);
 
   useSearchKey(() => {
     box.current?.focus();
@@ -20,7 +25,7 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
   });
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === "Enter") void finder.step(event.shiftKey ? -1 : 1);
+    if (event.key === "Enter") void sliceSearch.step(event.shiftKey ? -1 : 1);
     if (event.key !== "Escape") return;
     // The browser would empty the box, and so remove the highlights that the user wants to see.
     event.preventDefault();
@@ -28,7 +33,7 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
   }
 
   return (
-    <search class="search-bar" aria-busy={finder.isBusy}>
+    <search class="search-bar" aria-busy={sliceSearch.isBusy}>
       <input
         ref={box}
         class="search-text"
@@ -38,53 +43,53 @@ export function SearchBar({ session, finder }: { session: Session; finder: Finde
         disabled={!hasTimeline}
         spellcheck={false}
         value={text}
-        onInput={({ currentTarget }) => finder.type({ text: currentTarget.value })}
+        onInput={({ currentTarget }) => sliceSearch.type({ text: currentTarget.value })}
         onKeyDown={unlessComposing(onKeyDown)}
       />
-      <HitCount session={session} finder={finder} />
-      <Sign
+      <HitCount session={session} sliceSearch={sliceSearch} />
+      <SymbolButton
         label={SEARCH.matchCase}
         pressed={match_case}
-        onClick={() => finder.type({ match_case: !match_case })}
+        onClick={() => sliceSearch.type({ match_case: !match_case })}
       >
-        {SEARCH.matchCaseSign}
-      </Sign>
-      <Sign
+        {SEARCH.matchCaseSymbol}
+      </SymbolButton>
+      <SymbolButton
         label={SEARCH.wholeWord}
         pressed={whole_word}
-        onClick={() => finder.type({ whole_word: !whole_word })}
+        onClick={() => sliceSearch.type({ whole_word: !whole_word })}
       >
-        <u>{SEARCH.wholeWordSign}</u>
-      </Sign>
+        <u>{SEARCH.wholeWordSymbol}</u>
+      </SymbolButton>
       <IconButton
         icon="up"
         label={SEARCH.previous}
         disabled={!hasHits}
-        onClick={() => finder.step(-1)}
+        onClick={() => sliceSearch.step(-1)}
       />
       <IconButton
         icon="down"
         label={SEARCH.next}
         disabled={!hasHits}
-        onClick={() => finder.step(1)}
+        onClick={() => sliceSearch.step(1)}
       />
     </search>
   );
 }
 
 /** Shows the number of the current hit, which the user can edit, and the total. */
-function HitCount({ session, finder }: { session: Session; finder: Finder }) {
-  const { hits, position, problem } = finder;
+function HitCount({ session, sliceSearch }: { session: Session; sliceSearch: SliceSearch }) {
+  const { hits, position, problem } = sliceSearch;
   const [draft, setDraft] = useState<string | null>(null);
   useLayoutEffect(() => setDraft(null), [hits, position]);
-  const unparsed = session.profile.cards.filter((card) => !card.is_parsed).length;
+  const unparsed = session.profile.cards.filter((rank) => !rank.is_parsed).length;
   const hint = problem ?? (unparsed > 0 ? SEARCH.unparsed(unparsed) : undefined);
 
   function onKeyDown({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLInputElement }) {
     if (key === "Escape") currentTarget.blur();
     if (key !== "Enter") return;
     const wanted = Number.parseInt(currentTarget.value.replaceAll(",", ""), 10);
-    if (hits && !Number.isNaN(wanted)) void finder.goTo(clamp(wanted, 1, hits.total) - 1);
+    if (hits && !Number.isNaN(wanted)) void sliceSearch.goTo(clamp(wanted, 1, hits.total) - 1);
     setDraft(null);
   }
 

@@ -1,8 +1,8 @@
 // The session holds what all tabs share: the profile, the connection, the address and links.
 
 import { Observable } from "../../shared/observable";
-import { type Client, Refusal } from "../api/client";
-import type { Card, CardId, Profile, Status, TabName } from "../api/profile";
+import { type Client, ServerError } from "../api/client";
+import type { EntryId, Profile, RankInfo, Status, TabName } from "../api/profile";
 import type { Collective, Place } from "../api/timeline";
 import { Address, type Settings } from "./address";
 
@@ -15,10 +15,10 @@ export interface WantedPlace {
 }
 
 /** A stalled tunnel makes no request fail, so only a timeout can detect it. */
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 export const connectionAfter = (error: unknown): Connection =>
-  error instanceof Refusal && error.status === 403 ? "refused" : "lost";
+  error instanceof ServerError && error.status === 403 ? "refused" : "lost";
 
 export class Session extends Observable {
   status: Status;
@@ -30,7 +30,7 @@ export class Session extends Observable {
   wantedCollective: Collective | null = null;
   /** Setting it directly renders nothing again, which suits values that change with each frame. */
   readonly address: Address;
-  private cards = new Map<CardId, Card>();
+  private ranksById = new Map<EntryId, RankInfo>();
   private hasLostRequest = false;
   private retries = 0;
   private following = Promise.resolve();
@@ -43,16 +43,16 @@ export class Session extends Observable {
     super();
     this.status = { revision: profile.revision, parsing: [], failed: [] };
     this.address = new Address(hash);
-    this.adopt(profile);
+    this.setProfile(profile);
   }
 
-  card(id: CardId): Card | undefined {
-    return this.cards.get(id);
+  rank(id: EntryId): RankInfo | undefined {
+    return this.ranksById.get(id);
   }
 
   /** Returns the epoch of one rank's data. Other ranks do not affect it once it is parsed. */
-  epochOf(card: CardId | undefined): string {
-    const isParsed = card !== undefined && this.card(card)?.is_parsed;
+  epochOf(entryId: EntryId | undefined): string {
+    const isParsed = entryId !== undefined && this.rank(entryId)?.is_parsed;
     return isParsed ? `retry ${this.retries}` : `epoch ${this.epoch}`;
   }
 
@@ -83,8 +83,8 @@ export class Session extends Observable {
     this.changed();
   }
 
-  parse(cards: CardId[]): Promise<void> {
-    return this.follow(() => this.client.ask("parse", { cards }));
+  parse(entryIds: EntryId[]): Promise<void> {
+    return this.follow(() => this.client.ask("parse", { cards: entryIds }));
   }
 
   poll(): Promise<void> {
@@ -96,7 +96,7 @@ export class Session extends Observable {
    * next successful poll then starts a new epoch, in which the request is repeated.
    */
   noteFailure(error: unknown): string | null {
-    if (error instanceof Refusal && connectionAfter(error) !== "refused") return error.message;
+    if (error instanceof ServerError && connectionAfter(error) !== "refused") return error.message;
     this.hasLostRequest = true;
     return null;
   }
@@ -104,7 +104,7 @@ export class Session extends Observable {
   /** Requests run one after another, so that no status is replaced by an older one. */
   private follow(ask: () => Promise<Status>): Promise<void> {
     this.following = this.following.then(async () => {
-      const overdue = setTimeout(() => this.setConnection("lost"), PATIENCE_MS);
+      const overdue = setTimeout(() => this.setConnection("lost"), TIMEOUT_MS);
       try {
         await this.takeStatus(await ask());
         this.setConnection("open");
@@ -118,9 +118,9 @@ export class Session extends Observable {
   }
 
   private async takeStatus(status: Status): Promise<void> {
-    const hasOtherCards = status.revision !== this.profile.revision;
-    if (hasOtherCards) this.adopt(await this.client.ask("profile", {}));
-    const isStale = hasOtherCards || this.hasLostRequest;
+    const hasOtherRanks = status.revision !== this.profile.revision;
+    if (hasOtherRanks) this.setProfile(await this.client.ask("profile", {}));
+    const isStale = hasOtherRanks || this.hasLostRequest;
     if (!isStale && JSON.stringify(status) === JSON.stringify(this.status)) return;
     if (isStale) this.epoch++;
     if (this.hasLostRequest) this.retries++;
@@ -135,8 +135,8 @@ export class Session extends Observable {
     this.changed();
   }
 
-  private adopt(profile: Profile): void {
+  private setProfile(profile: Profile): void {
     this.profile = profile;
-    this.cards = new Map(profile.cards.map((card) => [card.card, card]));
+    this.ranksById = new Map(profile.cards.map((rank) => [rank.card, rank]));
   }
 }

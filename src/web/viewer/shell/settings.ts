@@ -1,6 +1,6 @@
 // Reads the user's choices from the address, where anything may have been typed.
 
-import type { Card } from "../api/profile";
+import type { RankInfo } from "../api/profile";
 import type { Span } from "../api/timeline";
 import type { Session } from "./session";
 
@@ -18,15 +18,15 @@ export function numberSetting(session: Session, key: string): number | undefined
   return Number.isFinite(number) ? number : undefined;
 }
 
-export function namedCard(session: Session, key: string): Card | undefined {
-  return session.card(numberSetting(session, key) ?? Number.NaN);
+export function namedRank(session: Session, key: string): RankInfo | undefined {
+  return session.rank(numberSetting(session, key) ?? Number.NaN);
 }
 
 /** Returns the rank in the address, or else the first that `hasData`, or else one that may have. */
-export function chosenCard(session: Session, key: string, hasData: (card: Card) => boolean) {
-  const { cards } = session.profile;
-  const named = namedCard(session, key);
-  return named ?? cards.find(hasData) ?? cards.find((card) => !card.is_parsed) ?? cards[0];
+export function chosenRank(session: Session, key: string, hasData: (rank: RankInfo) => boolean) {
+  const ranks = session.profile.cards;
+  const named = namedRank(session, key);
+  return named ?? ranks.find(hasData) ?? ranks.find((rank) => !rank.is_parsed) ?? ranks[0];
 }
 
 export function spanSetting(session: Session, key: string): Span | null {

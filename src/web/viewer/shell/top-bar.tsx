@@ -1,14 +1,16 @@
 import { Tabs } from "../../shared/choices";
 import { Clipped } from "../../shared/controls";
+import { Popover } from "../../shared/popover";
 import { ThemeButton } from "../../shared/top-bar";
-import { CARDS, SHELL } from "../strings/shell";
-import type { Finder } from "./finder";
-import { KeyList } from "./key-list";
+import { KEYS, RANKS, SHELL } from "../strings/shell";
+import { TIMELINE_KEYS } from "../timeline/actions/commands";
+import { keyName } from "./key-names";
 import { Problems } from "./problems";
 import { SearchBar } from "./search-bar";
 import type { Session } from "./session";
+import type { SliceSearch } from "./slice-search";
 
-export function TopBar({ session, finder }: { session: Session; finder: Finder }) {
+export function TopBar({ session, sliceSearch }: { session: Session; sliceSearch: SliceSearch }) {
   const { name, baseline, tabs, version } = session.profile;
   return (
     <header class="top-bar">
@@ -22,7 +24,7 @@ export function TopBar({ session, finder }: { session: Session; finder: Finder }
         shown={session.tab}
         onShow={(tab) => session.set({ tab })}
       />
-      <SearchBar session={session} finder={finder} />
+      <SearchBar session={session} sliceSearch={sliceSearch} />
       <div class="buttons top-tools">
         <Parsing session={session} />
         <Problems session={session} />
@@ -38,7 +40,29 @@ function Parsing({ session }: { session: Session }) {
   if (parsing.length === 0) return null;
   return (
     <span class="parsing muted" role="status">
-      {CARDS.parsingSome(parsing.length)}
+      {RANKS.parsingSome(parsing.length)}
     </span>
+  );
+}
+
+function KeyList({ version }: { version: string }) {
+  return (
+    <Popover label={KEYS.label} shortcut="?">
+      <div class="key-groups">
+        {[{ title: KEYS.timeline, keys: TIMELINE_KEYS }, ...KEYS.groups].map(({ title, keys }) => (
+          <div key={title} class="keys">
+            <h2>{title}</h2>
+            <ul>
+              {keys.map(({ key, label }) => (
+                <li key={label}>
+                  {label} <kbd>{keyName(key)}</kbd>
+                </li>
+              ))}
+            </ul>
+          </div>
+        ))}
+      </div>
+      <p class="muted colophon">{KEYS.version(version)}</p>
+    </Popover>
   );
 }

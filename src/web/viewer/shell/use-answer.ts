@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { CardId } from "../api/profile";
+import type { EntryId } from "../api/profile";
 import type { AnswerOf, RequestOf, Route } from "../api/routes";
 import type { StoredTable } from "../api/tables";
 import type { Session } from "./session";
@@ -20,12 +20,12 @@ export function useAnswer<Name extends Route>(
   request: RequestOf<Name> | null,
 ): Answer<AnswerOf<Name>> {
   const ask = request && ((signal: AbortSignal) => session.client.ask(route, request, signal));
-  const card = request && "card" in request ? request.card : undefined;
-  return useAsked(session, [route, request, session.epochOf(card)], ask);
+  const entryId = request && "card" in request ? request.card : undefined;
+  return useRequests(session, [route, request, session.epochOf(entryId)], ask);
 }
 
 /** Does the same for several requests. It asks again whenever `about` changes as JSON. */
-export function useAsked<Value>(
+export function useRequests<Value>(
   session: Session,
   about: unknown,
   ask: ((signal: AbortSignal) => Promise<Value>) | null,
@@ -49,7 +49,7 @@ export function useAsked<Value>(
 }
 
 /** Lists the profiler's own tables that a rank has. An unparsed rank has none. */
-export function useStoredTables(session: Session, card: CardId | undefined): StoredTable[] {
-  const isParsed = card !== undefined && session.card(card)?.is_parsed;
-  return useAnswer(session, "tables", isParsed ? { card } : null).value ?? [];
+export function useStoredTables(session: Session, entryId: EntryId | undefined): StoredTable[] {
+  const isParsed = entryId !== undefined && session.rank(entryId)?.is_parsed;
+  return useAnswer(session, "tables", isParsed ? { card: entryId } : null).value ?? [];
 }

@@ -35,7 +35,7 @@ export const COLUMN_TITLES: Record<string, string> = {
   lane: "Lane",
   depth: "Depth",
   args: "Arguments",
-  entry: "Card",
+  entry: "Rank",
   rank: "Rank",
   device: "Device",
   stream: "Stream",

@@ -49,7 +49,7 @@ export const MEMORY = {
   },
   howToRecord:
     "Profile with profile_memory=True in PyTorch or MindSpore, or with --task-memory=on in msprof.",
-  noMemory: (card: string) => `The profile of ${card} has no memory data.`,
+  noMemory: (rankName: string) => `The profile of ${rankName} has no memory data.`,
   noCurves: "There are no records of memory over time: memory_record.csv is missing or empty.",
   noAllocations:
     "There are no allocations: operator_memory.csv is missing or empty. Profile with profile_memory=True, or with --task-memory=on in msprof.",

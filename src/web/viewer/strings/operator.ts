@@ -23,14 +23,14 @@ export const OPERATOR = {
   moreShares: (count: number) => `and ${counted(count, "other")}`,
   unknown: "N/A",
   statistics: "The profiler's own statistics by type",
-  noKernels: (card: string) => `The profile of ${card} has no kernels.`,
+  noKernels: (rankName: string) => `The profile of ${rankName} has no kernels.`,
   howToRecord:
     "They come from kernel_details.csv or op_summary.csv. Profile with ProfilerActivity.NPU among the activities, or with --task-time=on in msprof.",
-  noComputing: "This card ran no computing kernels.",
+  noComputing: "This rank ran no computing kernels.",
   noCommunication:
-    "This card has no communication operators. They are recorded when a job runs on several cards, from profiler_level=Level1 on.",
+    "This rank has no communication operators. They are recorded when a job runs on several ranks, from profiler_level=Level1 on.",
   noTypes: "The profiler records types, cores and shapes from profiler_level=Level1 on.",
   waitHint: "The gap since the task before",
-  noSuchKernels: "This card has no such kernels.",
+  noSuchKernels: "This rank has no such kernels.",
   noStatistics: "The profiler writes op_statistic.csv from profiler_level=Level1 on.",
 };

@@ -68,7 +68,7 @@ export const EVENTS = {
 export const FIND = {
   label: "Hits",
   noSearch: "Type a name into the search box ( / ) to list its hits here.",
-  empty: (text: string) => `No slice of this card matches “${text}”.`,
+  empty: (text: string) => `No slice of this rank matches “${text}”.`,
 };
 
 const NEEDS_NPU =
@@ -99,29 +99,29 @@ export const SYSTEM = {
   views: {
     overall: {
       title: "Overall time",
-      empty: `This card has no Overlap Analysis, which is made from the device's tasks. ${NEEDS_NPU}`,
+      empty: `This rank has no Overlap Analysis, which is made from the device's tasks. ${NEEDS_NPU}`,
     },
     python: {
       title: "Python API",
       empty:
-        "This card has no framework calls. Profile with ProfilerActivity.CPU among the activities.",
+        "This rank has no framework calls. Profile with ProfilerActivity.CPU among the activities.",
     },
     cann: {
       title: "CANN API",
-      empty: `This card has no CANN calls. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on --runtime-api=on.`,
+      empty: `This rank has no CANN calls. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on --runtime-api=on.`,
     },
-    hardware: { title: "Hardware tasks", empty: `This card has no device tasks. ${NEEDS_NPU}` },
+    hardware: { title: "Hardware tasks", empty: `This rank has no device tasks. ${NEEDS_NPU}` },
     communication: {
       title: "Communication",
-      empty: `This card has no communication operators. They are recorded from profiler_level Level1 on, and by msprof --hccl=on.`,
+      empty: `This rank has no communication operators. They are recorded from profiler_level Level1 on, and by msprof --hccl=on.`,
     },
     overlap: {
       title: "Overlap",
-      empty: `This card has no Overlap Analysis, which is made from the device's tasks. ${NEEDS_NPU}`,
+      empty: `This rank has no Overlap Analysis, which is made from the device's tasks. ${NEEDS_NPU}`,
     },
     kernels: {
       title: "Kernel details",
-      empty: `This card has no kernel_details.csv or op_summary. ${NEEDS_NPU}`,
+      empty: `This rank has no kernel_details.csv or op_summary. ${NEEDS_NPU}`,
     },
     ai_cpu: {
       title: "AI CPU operators",
@@ -141,26 +141,26 @@ export const SYSTEM = {
     suggestion: {
       title: "msprof's suggestions",
       empty:
-        "msprof suggests nothing for this card: its prof_rule file, which msprof --export=on writes, is empty or missing.",
+        "msprof suggests nothing for this rank: its prof_rule file, which msprof --export=on writes, is empty or missing.",
     },
     api_statistic: {
       title: "API statistics",
-      empty: `This card has no api_statistic.csv. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on.`,
+      empty: `This rank has no api_statistic.csv. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on.`,
     },
     operator_detail: {
       title: "Operator details",
       empty:
-        "This card has no operator_details.csv. PyTorch's profiler writes it with ProfilerActivity.CPU.",
+        "This rank has no operator_details.csv. PyTorch's profiler writes it with ProfilerActivity.CPU.",
     },
     fusion_op: {
       title: "Fused operators",
-      empty: `This card has no fusion_op file. ${ONLY_OFFLINE}`,
+      empty: `This rank has no fusion_op file. ${ONLY_OFFLINE}`,
     },
     task_time: {
       title: "Task times",
-      empty: "This card has no task_time file. Profile with msprof --task-time=on.",
+      empty: "This rank has no task_time file. Profile with msprof --task-time=on.",
     },
-    step_trace: { title: "Iterations", empty: `This card has no step_trace file. ${ONLY_OFFLINE}` },
+    step_trace: { title: "Iterations", empty: `This rank has no step_trace file. ${ONLY_OFFLINE}` },
   },
 };
 

@@ -4,7 +4,7 @@ import { counted, formatCount } from "../../shared/format";
 import type { TabName } from "../api/profile";
 
 export const SHELL = {
-  card: (rank: number, capture: number) => `card ${rank}${capture ? `, capture ${capture}` : ""}`,
+  rank: (rank: number, capture: number) => `rank ${rank}${capture ? `, capture ${capture}` : ""}`,
   title: (name: string) => `${name} · ascendtool`,
   baseline: (name: string) => `against ${name}`,
   tabs: {
@@ -22,17 +22,17 @@ export const SHELL = {
     "The server refuses the token in this address. It makes a new one each time it starts: open the address that it printed last.",
 };
 
-export const CARDS = {
+export const RANKS = {
   host: "Host Name",
   rank: "Rank ID",
   noHost: "no host",
-  narrow: "Find a card",
+  narrow: "Find a rank",
   unparsedChoice: (name: string) => `${name} (not parsed)`,
   unparsed: (name: string) => `The data of ${name} is not parsed yet.`,
   parse: (name: string) => `Parse ${name}`,
   waiting: (name: string) => `Waiting to parse ${name}…`,
   parsing: (name: string) => `Parsing ${name}…`,
-  parsingSome: (count: number) => `Parsing ${counted(count, "card")}`,
+  parsingSome: (count: number) => `Parsing ${counted(count, "rank")}`,
 };
 
 export const PROBLEMS = {
@@ -74,9 +74,9 @@ export const SEARCH = {
   label: "Search slices",
   placeholder: "Search slices ( / )",
   matchCase: "Match case",
-  matchCaseSign: "Aa",
+  matchCaseSymbol: "Aa",
   wholeWord: "Whole word",
-  wholeWordSign: "ab",
+  wholeWordSymbol: "ab",
   previous: "Previous hit (Shift+Enter)",
   next: "Next hit (Enter)",
   position: "Go to hit",
@@ -84,5 +84,5 @@ export const SEARCH = {
   positionHint: "Type the number of a hit and press Enter",
   failed: "Failed",
   noTimeline: "No timeline to search",
-  unparsed: (count: number) => `Not searched: ${counted(count, "card")} not parsed yet`,
+  unparsed: (count: number) => `Not searched: ${counted(count, "rank")} not parsed yet`,
 };

@@ -13,7 +13,7 @@ export const SQL = {
   inShell: "The same SQL runs in a shell:",
   command: "ascendtool profile-query STORE 'SQL'",
   unparsed: (count: number) =>
-    `Slices, kernels and memory leave out ${counted(count, "card")} not parsed yet.`,
+    `Slices, kernels and memory leave out ${counted(count, "rank")} not parsed yet.`,
   examplesTitle: "Examples",
   tablesTitle: "Tables",
   insert: (name: string) => `Insert ${name}`,

@@ -8,35 +8,36 @@ const CAUSES: Record<Cause, string> = {
 };
 
 export const SUMMARY = {
-  views: { cards: "Cards", diff: "Differences", suggestions: "Suggestions" },
-  facts: { cards: "Cards", stages: "Stages", steps: "Steps", duration: "Duration", data: "Data" },
-  durationHint: "The sum of the steps, each as long as its slowest card",
+  /** The keys are values in the address, which bookmarks rely on. */
+  views: { cards: "Ranks", diff: "Differences", suggestions: "Suggestions" },
+  facts: { ranks: "Ranks", stages: "Stages", steps: "Steps", duration: "Duration", data: "Data" },
+  durationHint: "The sum of the steps, each as long as its slowest rank",
   dataHint: "The size of the imported store",
 
   findings: "Findings",
-  kinds: { rank: "Slow card", link: "Slow link", stage: "Imbalance" },
-  slowCard: (rank: number, ratio: number, delay: string) =>
-    `Card ${rank} works ${ratio.toFixed(2)} times as long as its peers, which wait ${delay} for it`,
+  kinds: { rank: "Slow rank", link: "Slow link", stage: "Imbalance" },
+  slowRank: (rank: number, ratio: number, delay: string) =>
+    `Rank ${rank} works ${ratio.toFixed(2)} times as long as its peers, which wait ${delay} for it`,
   slowLink: (source: number, target: number, transport: string, speed: string, typical: string) =>
-    `The ${transport} link from card ${source} to card ${target} runs at ${speed} GB/s, where such links have ${typical}`,
+    `The ${transport} link from rank ${source} to rank ${target} runs at ${speed} GB/s, where such links have ${typical}`,
   heavyStage: (count: number, ranks: string, ratio: number) =>
-    `The stage of card${count === 1 ? "" : "s"} ${ranks} works ${ratio.toFixed(2)} times as long as the lighter stages, which wait for it`,
+    `The stage of rank${count === 1 ? "" : "s"} ${ranks} works ${ratio.toFixed(2)} times as long as the lighter stages, which wait for it`,
   because: (cause: Cause, steps: string) => `${CAUSES[cause]}; ${steps}`,
   someSteps: (count: number, judged: number, names: string) =>
     `${count} of ${counted(judged, "step")}${count === judged ? "" : `: ${names}`}`,
   moreFindings: {
-    rank: (count: number) => `Show ${counted(count, "more slow card")}`,
+    rank: (count: number) => `Show ${counted(count, "more slow rank")}`,
     link: (count: number) => `Show ${counted(count, "more slow link")}`,
     stage: (count: number) => `Show ${counted(count, "more stage")}`,
   },
   healthy: "OK",
-  noSlowCard: "No card is slower than its peers.",
+  noSlowRank: "No rank is slower than its peers.",
   unjudged: "Not judged",
-  noStepTimes: "There are no step times to judge the cards by.",
+  noStepTimes: "There are no step times to judge the ranks by.",
   howToRecordSteps:
     "They come from step_trace_time.csv or analysis.db. Profile with ProfilerActivity.NPU among the activities.",
 
-  times: "Time per card",
+  times: "Time per rank",
   meanOfSteps: "Mean of all steps",
   parts: {
     preparing_ns: "Preparing",
@@ -49,7 +50,7 @@ export const SUMMARY = {
     preparing_ns: "From the start of the step until the device begins, such as loading data",
     pure_computing_ns: "Computing, while nothing is communicated",
     overlapped_ns: "Computing and communicating at once",
-    exposed_ns: "Communicating or waiting for other cards, while nothing is computed",
+    exposed_ns: "Communicating or waiting for other ranks, while nothing is computed",
     free_ns: "Neither computing nor communicating",
   },
   exposed: "Exposed",
@@ -57,16 +58,16 @@ export const SUMMARY = {
   total: "Total",
   marks: { rank: "slow", stage: "heavier" },
   markHints: { rank: "Slower than its peers", stage: "Its stage has more work than the others" },
-  overview: "All cards in the order of their ranks",
+  overview: "All ranks in order",
   busiestOf: (count: number) => `Of the ${formatCount(count)} here, it communicates least`,
 
   stepMeans: "Steps",
-  stepMeansHint: "Means over the cards. Choose a card for its own.",
+  stepMeansHint: "Means over the ranks. Choose a rank for its own.",
   longest: "Longest",
-  longestHint: "The time of the card that took longest",
+  longestHint: "The time of the rank that took longest",
   withOverlap: "Including what is overlapped",
-  details: (rank: number) => `Card ${rank}`,
-  cardSteps: "Its steps",
+  details: (rank: number) => `Rank ${rank}`,
+  rankSteps: "Its steps",
   close: "Close",
   openTab: { operator: "Operators", memory: "Memory" },
   lateCalls: "Collectives it reaches late",
@@ -74,12 +75,12 @@ export const SUMMARY = {
     name: { title: "Collective" },
     late_ns: {
       title: "Others waited",
-      hint: "The longest time of any card in it, less this card's",
+      hint: "The longest time of any rank in it, less this rank's",
     },
     elapsed_ns: { title: "Own time" },
   },
-  leadsToTimeline: "A row opens that moment in the timeline, beside the cards that wait.",
+  leadsToTimeline: "A row opens that moment in the timeline, beside the ranks that wait.",
   leadsToCommunication: "A row opens the collective on the Communication tab instead.",
   noLateCalls:
-    "No other card waited for this one in a collective. Collectives are recorded from profiler_level=Level1 on.",
+    "No other rank waited for this one in a collective. Collectives are recorded from profiler_level=Level1 on.",
 };

@@ -3,10 +3,10 @@
 import { formatCount } from "../../shared/format";
 
 export const TABS = {
-  card: "Card",
-  rank: (rank: number) => `card ${rank}`,
+  rankHeading: "Rank",
+  rank: (rank: number) => `rank ${rank}`,
   cluster: "Cluster",
-  clusterName: (label: string, ranks: number) => `${label} (${formatCount(ranks)} cards)`,
+  clusterName: (label: string, ranks: number) => `${label} (${formatCount(ranks)} ranks)`,
   step: "Step",
   allSteps: "All steps",
   stepName: (step: string | null) => step || "unnamed",
@@ -16,10 +16,10 @@ export const TABS = {
   resetZoom: "Reset zoom",
   zoomHint: "Drag to zoom",
   zoomKeys: "Ctrl+wheel or W and S zoom, Shift+wheel or A and D pan, and Esc shows all",
-  suggestionsOf: (card: string) => `The profiler's suggestions for ${card}`,
+  suggestionsOf: (rankName: string) => `The profiler's suggestions for ${rankName}`,
   noSuggestions: "The profiler had nothing to suggest.",
   noTimeline: (rank: number) =>
-    `Card ${rank} has no timeline: its profile lacks a trace, such as trace_view.json.`,
+    `Rank ${rank} has no timeline: its profile lacks a trace, such as trace_view.json.`,
   noProfile: (rank: number) =>
-    `Card ${rank} has no timeline: only the cluster's analysis is here, without the card's own folder.`,
+    `Rank ${rank} has no timeline: only the cluster's analysis is here, without the rank's own folder.`,
 };

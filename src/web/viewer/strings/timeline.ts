@@ -4,16 +4,16 @@ import { formatDuration } from "../shell/units";
 export const TIMELINE = {
   label: "Timeline",
   host: "Host",
-  empty: "No card has a timeline. It comes from trace_view.json, msprof_*.json or a profiler DB.",
+  empty: "No rank has a timeline. It comes from trace_view.json, msprof_*.json or a profiler DB.",
 
   toolbar: {
-    cardFilter: "Card Filter",
+    rankFilter: "Rank Filter",
     unitFilter: "Units Filter",
     flows: "Flows",
     markers: "Markers",
     more: "More",
     alignClocks: "Align clocks",
-    alignClocksHint: "Set each card's offset from the ends of the collectives that the cards share",
+    alignClocksHint: "Set each rank's offset from the ends of the collectives that the ranks share",
     zoomIn: "Zoom in (W)",
     zoomOut: "Zoom out (S)",
     span: (key: string) => `The time in view. Click to show all of it (${key})`,
@@ -27,7 +27,7 @@ export const TIMELINE = {
     more: (count: number) => `${formatCount(count)} more: type to narrow the list`,
     noMatch: "Nothing matches.",
     noFlows: "No flows were collected. They need profiler level 1 or higher, or CPU activity.",
-    noUnits: "No card is parsed yet.",
+    noUnits: "No rank is parsed yet.",
   },
 
   lanes: {
@@ -51,8 +51,8 @@ export const TIMELINE = {
     waiting: "waiting",
     progress: "Parsing",
     all: "Start Global Analysis",
-    count: (parsed: number, cards: number) =>
-      `${formatCount(parsed)} of ${counted(cards, "card")} parsed.`,
+    count: (parsed: number, ranks: number) =>
+      `${formatCount(parsed)} of ${counted(ranks, "rank")} parsed.`,
     hint: "Parse the ones you need, or all of them.",
   },
 
@@ -118,9 +118,9 @@ export const TIMELINE = {
     label: "Timeline actions",
     setBase: "Set base slice",
     clearBase: "Clear base slice",
-    recover: "Recover cards default offset",
-    alignStarts: "Align other cards on its start",
-    alignEnds: "Align other cards on its end",
+    recover: "Recover ranks default offset",
+    alignStarts: "Align other ranks on its start",
+    alignEnds: "Align other ranks on its end",
     flowFrom: (name: string) => `Go to flow start: ${name}`,
     flowTo: (name: string) => `Go to flow end: ${name}`,
     copyName: "Copy name",
@@ -130,8 +130,8 @@ export const TIMELINE = {
     unpinAll: "Unpin (all)",
     moveUp: "Move up",
     moveDown: "Move down",
-    parseGroup: "Parse Cards of Related Group",
-    parsedGroup: "Parsed All Cards of Related Group",
+    parseGroup: "Parse Ranks of Related Group",
+    parsedGroup: "Parsed All Ranks of Related Group",
     unknownGroup: "The profile's metadata does not list the members of this group",
     events: "Show in Events View",
     hide: "Hide",
@@ -144,14 +144,14 @@ export const TIMELINE = {
   },
 
   notices: {
-    noTimeline: "That card has no timeline.",
+    noTimeline: "That rank has no timeline.",
     needsBase: "Set a base slice from its menu, then select the slice to move.",
     sameProcess: "Select a slice in another process than the base slice's.",
-    alignedOn: (cards: number, name: string) =>
-      cards === 0 ? `No other card has ${name}.` : `Aligned ${counted(cards, "card")} on ${name}.`,
-    alignedClocks: (cards: number, largest_ns: number) =>
-      cards === 0
-        ? "The parsed cards share no collective, so their clocks cannot be compared."
-        : `Aligned ${counted(cards, "card")}. Clocks differed by up to ${formatDuration(largest_ns)}.`,
+    alignedOn: (ranks: number, name: string) =>
+      ranks === 0 ? `No other rank has ${name}.` : `Aligned ${counted(ranks, "rank")} on ${name}.`,
+    alignedClocks: (ranks: number, largest_ns: number) =>
+      ranks === 0
+        ? "The parsed ranks share no collective, so their clocks cannot be compared."
+        : `Aligned ${counted(ranks, "rank")}. Clocks differed by up to ${formatDuration(largest_ns)}.`,
   },
 };

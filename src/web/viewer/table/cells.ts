@@ -2,7 +2,7 @@
 
 import { formatCount, formatNumber, formatShare } from "../../shared/format";
 import type { Cell, ColumnKind, TablePage } from "../api/tables";
-import { cardName } from "../shell/card-names";
+import { rankName } from "../shell/rank-names";
 import type { Session } from "../shell/session";
 import { formatBytes, formatDuration, formatMoment } from "../shell/units";
 import { COLUMN_TITLES, TABLE } from "../strings/columns";
@@ -31,8 +31,8 @@ export function formatCell(session: Session, kind: ColumnKind, cell: Cell): stri
     case "bytes":
       return formatBytes(cell);
     case "card": {
-      const card = session.card(cell);
-      return card ? cardName(card) : String(cell);
+      const rank = session.rank(cell);
+      return rank ? rankName(rank) : String(cell);
     }
     default:
       return String(cell);

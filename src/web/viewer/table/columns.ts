@@ -36,7 +36,7 @@ const SORT_ARROW = 10;
 const WIDEST = 340;
 const NARROWEST = 150;
 /** These widths leave room for longer values below the first rows. */
-const LEAST_WIDTH: Partial<Record<ColumnKind, number>> = {
+const MIN_WIDTH: Partial<Record<ColumnKind, number>> = {
   duration: 84,
   moment: 132,
   bytes: 88,
@@ -44,7 +44,7 @@ const LEAST_WIDTH: Partial<Record<ColumnKind, number>> = {
   count: 68,
 };
 
-const ruler = once(() => {
+const measurer = once(() => {
   const context = document.createElement("canvas").getContext("2d");
   if (context) context.font = "500 12px system-ui, sans-serif";
   return context;
@@ -52,7 +52,7 @@ const ruler = once(() => {
 
 /** Digits are measured as the widest digit, because the table gives all digits one width. */
 function textWidth(text: string): number {
-  return ruler()?.measureText(text.slice(0, MEASURED_LETTERS).replace(/\d/g, "0")).width ?? 0;
+  return measurer()?.measureText(text.slice(0, MEASURED_LETTERS).replace(/\d/g, "0")).width ?? 0;
 }
 
 export function shownColumns(session: Session, page: TablePage, overrides: Overrides) {
@@ -68,7 +68,7 @@ export function shownColumns(session: Session, page: TablePage, overrides: Overr
         formatCell(session, kind, cells[at] ?? null),
     );
     const fitting = Math.max(textWidth(title) + SORT_ARROW, ...texts.map(textWidth)) + CELL_PADDING;
-    const width = override?.width ?? Math.ceil(clamp(fitting, LEAST_WIDTH[kind] ?? 0, WIDEST));
+    const width = override?.width ?? Math.ceil(clamp(fitting, MIN_WIDTH[kind] ?? 0, WIDEST));
     const numeric = isNumeric(kind, cells);
     const firstDirection = kind === "moment" || kind === "id" ? "ascending" : undefined;
     return [{ index, name, kind, title, hint: override?.hint, width, numeric, firstDirection }];
@@ -86,7 +86,7 @@ function withGrowth(columns: ShownColumn[]): ShownColumn[] {
 }
 
 /** Narrows the long texts, if that is enough to bring every column into view. */
-export function squeezed(columns: ShownColumn[], room: number): ShownColumn[] {
+export function narrowedToFit(columns: ShownColumn[], room: number): ShownColumn[] {
   const slackOf = ({ numeric, width }: ShownColumn) =>
     numeric ? 0 : Math.max(0, width - NARROWEST);
   const excess = columns.reduce((sum, column) => sum + column.width, -room);

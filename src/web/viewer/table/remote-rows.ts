@@ -24,7 +24,7 @@ export interface Query {
 const PAGE_ROWS = 200;
 const KEPT_PAGES = 30;
 /** The server returns at most this many rows at once. */
-export const MOST_ROWS = 20_000;
+export const MAX_ROWS = 20_000;
 
 const pageOf = (line: number) => Math.floor(line / PAGE_ROWS);
 
@@ -81,7 +81,7 @@ export class RemoteRows extends Observable {
   }
 
   firstRows(): Promise<TablePage> {
-    return this.session.client.ask("table", { ...this.request(), limit: MOST_ROWS });
+    return this.session.client.ask("table", { ...this.request(), limit: MAX_ROWS });
   }
 
   csv(): Promise<Blob> {

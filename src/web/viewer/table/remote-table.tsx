@@ -10,7 +10,7 @@ import type { TableSource } from "../api/tables";
 import type { Place } from "../api/timeline";
 import { TABLE } from "../strings/columns";
 import { type Row, rowByName } from "./cells";
-import { shownColumns, squeezed } from "./columns";
+import { narrowedToFit, shownColumns } from "./columns";
 import { contentOf, copiedRows, drawnCell, type Presentation, Totals } from "./contents";
 import { tabSeparated } from "./copy";
 import { indexOfOrder, type Order, type RemoteRows } from "./remote-rows";
@@ -62,7 +62,7 @@ export function RemoteTable(props: RemoteTableProps) {
     () => (head ? shownColumns(session, head, props.columns ?? {}) : []),
     [layout],
   );
-  const columns = squeezed(measured, view.width);
+  const columns = narrowedToFit(measured, view.width);
 
   // Rows that were only fetched again, as after parsing, keep their scroll position.
   const isSameQuery = JSON.stringify(asked.query) === JSON.stringify(shown.query);

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { copyText } from "../../shared/clipboard";
 import { download } from "../../shared/download";
-import { Refusal } from "../api/client";
+import { ServerError } from "../api/client";
 import type { TablePage } from "../api/tables";
 import { TABLE } from "../strings/columns";
 import type { RemoteRows } from "./remote-rows";
@@ -29,7 +29,9 @@ export function TableBar({ rows, exportName, asText, children }: Props) {
 
   async function attempt(work: () => Promise<string>, failure: string): Promise<void> {
     setWorking(true);
-    setOutcome(await work().catch((error) => (error instanceof Refusal ? error.message : failure)));
+    setOutcome(
+      await work().catch((error) => (error instanceof ServerError ? error.message : failure)),
+    );
     setWorking(false);
   }
 

@@ -1,7 +1,8 @@
 // This is the Timeline tab above its bottom panel. All lanes are drawn on one canvas.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { useWatched } from "../../shared/hooks";
+import { usePixelRatio, useWatched } from "../../shared/hooks";
+import { useTheme } from "../../shared/theme";
 import { TIMELINE } from "../strings/timeline";
 import { ColumnResizer } from "./controls/column-resizer";
 import { LanePane } from "./controls/lane-pane";
@@ -13,9 +14,9 @@ import { MarkerLane, Ruler } from "./controls/ruler";
 import { Stage } from "./controls/stage";
 import { ParsingBar, Toolbar } from "./controls/toolbar";
 import { useKeyboard } from "./controls/use-keyboard";
-import { usePalette } from "./controls/use-palette";
 import { Painter } from "./drawing/painter";
-import type { Timeline } from "./timeline";
+import { type Palette, paletteOf } from "./drawing/palette";
+import type { Timeline } from "./state/timeline";
 
 export function TimelineView({ timeline }: { timeline: Timeline }) {
   const stage = useMemo(() => new Stage(timeline), [timeline]);
@@ -76,7 +77,17 @@ function Panes({ stage }: { stage: Stage }) {
     <>
       {panes.pinned.rows.length > 0 && <LanePane stage={stage} pane={panes.pinned} />}
       <LanePane key="main" stage={stage} pane={panes.main} />
-      {tree.cards.length === 0 && <p class="empty">{TIMELINE.empty}</p>}
+      {tree.ranks.length === 0 && <p class="empty">{TIMELINE.empty}</p>}
     </>
   );
+}
+
+/** Returns a new palette for each theme and pixel ratio, which makes its users paint again. */
+function usePalette(): Palette {
+  const theme = useTheme();
+  const ratio = usePixelRatio();
+  return useMemo(() => {
+    const style = getComputedStyle(document.documentElement);
+    return paletteOf((name) => style.getPropertyValue(`--${name}`).trim());
+  }, [theme, ratio]);
 }

@@ -19,7 +19,7 @@ interface LinkEnds {
 export const ALL_GROUPS = "all";
 
 /** These settings are cleared, because they mean nothing in another cluster, group or step. */
-export const FORGOTTEN = {
+export const CLEARED_SETTINGS = {
   "comm.call": null,
   "comm.align": null,
   "comm.zoom": null,
@@ -42,7 +42,7 @@ export function callSetting(session: Session, key: string): Call | undefined {
 /** Opens the heatmap on a link, with no filter that could hide it. */
 export function showLink(session: Session, link: LinkEnds, step: string | null): void {
   session.set({
-    ...FORGOTTEN,
+    ...CLEARED_SETTINGS,
     tab: "communication",
     "comm.view": "links",
     "comm.group": null,
@@ -57,7 +57,7 @@ export function showLink(session: Session, link: LinkEnds, step: string | null):
 /** Without a zoom of its own, the picture zooms in on the chosen call. */
 export function showCall(session: Session, collective: Collective): void {
   session.set({
-    ...FORGOTTEN,
+    ...CLEARED_SETTINGS,
     cluster: String(collective.cluster),
     "comm.view": "calls",
     "comm.group": collective.group,

@@ -7,7 +7,7 @@ import type { Session } from "../../shell/session";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { rowsByName } from "../../table/cells";
-import { MOST_ROWS } from "../../table/remote-rows";
+import { MAX_ROWS } from "../../table/remote-rows";
 import { type Call, callSetting, callText, isSameCall } from "./address";
 
 interface Props {
@@ -21,7 +21,7 @@ interface Props {
 
 export function CallTools({ session, traffic, call, rank, onJump }: Props) {
   const source = { kind: "rank_calls", ...traffic, ...call } as const;
-  const request = rank === undefined ? null : { source, limit: MOST_ROWS };
+  const request = rank === undefined ? null : { source, limit: MAX_ROWS };
   const { value: page, isStale } = useAnswer(session, "table", request);
   const place = page?.places[rowsByName(page).findIndex((row) => row.rank === rank)];
   const isAligned = isSameCall(call, callSetting(session, "comm.align"));

@@ -28,7 +28,7 @@ export function CallsView({ session, cluster, traffic, group }: Props) {
   if (!group) {
     return (
       <div class="tab-panels">
-        <CardTimes session={session} traffic={traffic} remark={COMMUNICATION.chooseGroup} />
+        <RankTimes session={session} traffic={traffic} remark={COMMUNICATION.chooseGroup} />
       </div>
     );
   }
@@ -58,7 +58,7 @@ export function CallsView({ session, cluster, traffic, group }: Props) {
         ranks={group.ranks}
       />
       <SlowestPanel session={session} traffic={ofGroup} chosen={call} onChoose={choose} />
-      <CardTimes {...{ session, traffic, call, rank }} remark={COMMUNICATION.summed} />
+      <RankTimes {...{ session, traffic, call, rank }} remark={COMMUNICATION.summed} />
       <TablePanel
         session={session}
         label={COMMUNICATION.calls}
@@ -83,7 +83,7 @@ interface TimesProps {
   remark: string;
 }
 
-function CardTimes({ session, traffic, call, rank, remark }: TimesProps) {
+function RankTimes({ session, traffic, call, rank, remark }: TimesProps) {
   const { jump } = useTimelineJump(session);
   return (
     <TablePanel

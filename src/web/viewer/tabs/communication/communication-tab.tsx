@@ -12,11 +12,11 @@ import {
   ClusterPicker,
   StepPicker,
   Suggestions,
-  useAdvisedCard,
+  useAdvisedRank,
   useCluster,
 } from "../parts/cluster-controls";
 import { Pending, ViewTabs } from "../parts/controls";
-import { ALL_GROUPS, FORGOTTEN, showCall } from "./address";
+import { ALL_GROUPS, CLEARED_SETTINGS, showCall } from "./address";
 import { CallsView } from "./calls-view";
 import { GroupPicker } from "./group-picker";
 import { LinksView } from "./links-view";
@@ -45,14 +45,14 @@ export function CommunicationTab({ session }: { session: Session }) {
 
 function ClusterTraffic({ session, cluster }: Props) {
   const { value, problem } = useAnswer(session, "cluster/groups", { cluster: cluster.cluster });
-  const advised = useAdvisedCard(session, cluster);
-  const heldUp = useHeldUpGroup(session, cluster);
-  if (!value || heldUp === undefined) return <Pending problem={problem} />;
+  const advised = useAdvisedRank(session, cluster);
+  const delayed = useDelayedGroup(session, cluster);
+  if (!value || delayed === undefined) return <Pending problem={problem} />;
   const views: View[] = advised ? ["calls", "links", "suggestions"] : ["calls", "links"];
   const first = value.groups.some(({ calls }) => calls > 0) ? "calls" : "links";
   const view = choiceSetting(session, "comm.view", views) ?? first;
   const step = choiceSetting(session, "comm.step", value.steps);
-  const group = chosenGroup(session, value, view, heldUp);
+  const group = chosenGroup(session, value, view, delayed);
   const traffic = { cluster: cluster.cluster, group: group?.group, step };
   return (
     <>
@@ -70,13 +70,13 @@ function ClusterTraffic({ session, cluster }: Props) {
               steps={value.steps}
               chosen={step}
               allText={TABS.allSteps}
-              onChoose={(one) => session.set({ ...FORGOTTEN, "comm.step": one })}
+              onChoose={(one) => session.set({ ...CLEARED_SETTINGS, "comm.step": one })}
             />
             <GroupPicker
               groups={value.groups}
               chosen={group}
               onChoose={(one) =>
-                session.set({ ...FORGOTTEN, "comm.group": one?.group ?? ALL_GROUPS })
+                session.set({ ...CLEARED_SETTINGS, "comm.group": one?.group ?? ALL_GROUPS })
               }
             />
           </>
@@ -84,13 +84,13 @@ function ClusterTraffic({ session, cluster }: Props) {
       </div>
       {view === "calls" && <CallsView {...{ session, cluster, traffic, group }} />}
       {view === "links" && <LinksView {...{ session, cluster, traffic }} />}
-      {view === "suggestions" && advised && <Suggestions session={session} card={advised} />}
+      {view === "suggestions" && advised && <Suggestions session={session} rank={advised} />}
     </>
   );
 }
 
 /** Returns the group that waits longest for the slowest rank, or undefined until that is known. */
-function useHeldUpGroup(session: Session, { cluster, findings: [worst] }: Cluster) {
+function useDelayedGroup(session: Session, { cluster, findings: [worst] }: Cluster) {
   const rank = worst?.kind === "rank" ? worst.ranks[0] : undefined;
   const source = rank !== undefined && ({ kind: "late_calls", cluster, rank } as const);
   const { value, problem } = useAnswer(session, "table", source ? { source, limit: 1 } : null);
@@ -103,13 +103,13 @@ function chosenGroup(
   session: Session,
   { groups }: Groups,
   view: View,
-  heldUp: string | null,
+  delayed: string | null,
 ): Group | null {
   const wanted = session.setting("comm.group");
   const named = groups.find(({ group }) => group === wanted);
   if (named || wanted === ALL_GROUPS || view !== "calls") return named ?? null;
   const preferences = [
-    ({ group }: Group) => group === heldUp,
+    ({ group }: Group) => group === delayed,
     ({ calls }: Group) => calls > 0,
     ({ ranks }: Group) => ranks.length > 1,
     ({ is_p2p }: Group) => !is_p2p,

@@ -14,7 +14,7 @@ interface Props {
   onChoose: (group: Group | null) => void;
 }
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 function groupText(group: Group | null): string {
   if (!group) return COMMUNICATION.allGroups;
@@ -75,7 +75,7 @@ function GroupList({ groups, chosen, onChoose, onClose }: Props & { onClose: () 
     .split(/[\s,]+/)
     .filter(Boolean);
   const found = words.length > 0 ? groups.filter((one) => matches(one, words)) : [null, ...groups];
-  const listed = found.slice(0, MOST_LISTED);
+  const listed = found.slice(0, MAX_LISTED);
   const [active, setActive] = useState(Math.max(0, listed.indexOf(chosen)));
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
@@ -126,8 +126,8 @@ function GroupList({ groups, chosen, onChoose, onClose }: Props & { onClose: () 
         ))}
       </div>
       {found.length === 0 && <p class="muted">{COMMUNICATION.noSuchGroup}</p>}
-      {found.length > MOST_LISTED && (
-        <p class="muted">{COMMUNICATION.moreGroups(found.length - MOST_LISTED)}</p>
+      {found.length > MAX_LISTED && (
+        <p class="muted">{COMMUNICATION.moreGroups(found.length - MAX_LISTED)}</p>
       )}
     </div>
   );

@@ -32,9 +32,9 @@ interface Props extends Size {
 const LEFT = 56;
 const TOP = 40;
 const MARGIN = 14;
-const LEAST_CELL = 4;
+const MIN_CELL = 4;
 const LARGEST_CELL = 120;
-const LEAST_CELL_WITH_GAP = 8;
+const MIN_CELL_WITH_GAP = 8;
 
 class Grid {
   readonly side: number;
@@ -46,9 +46,9 @@ class Grid {
 
   constructor({ width, height }: Size, count: number) {
     const room = Math.min(width - LEFT - MARGIN, height - TOP - MARGIN);
-    this.side = Math.max(LEAST_CELL, Math.min(room, count * LARGEST_CELL));
+    this.side = Math.max(MIN_CELL, Math.min(room, count * LARGEST_CELL));
     this.left = Math.round(LEFT + (width - LEFT - MARGIN - this.side) / 2);
-    this.ranksPerCell = Math.ceil((count * LEAST_CELL) / this.side);
+    this.ranksPerCell = Math.ceil((count * MIN_CELL) / this.side);
     this.cell = this.side / Math.ceil(count / this.ranksPerCell);
     this.pitch = this.cell / this.ranksPerCell;
   }
@@ -119,7 +119,7 @@ function paintGround(brush: Brush, grid: Grid): void {
   brush.use("raised");
   brush.box(grid.left, TOP, grid.side, grid.side);
   brush.use("surface");
-  for (let at = grid.cell; grid.cell >= LEAST_CELL_WITH_GAP && at < grid.side; at += grid.cell) {
+  for (let at = grid.cell; grid.cell >= MIN_CELL_WITH_GAP && at < grid.side; at += grid.cell) {
     brush.box(grid.left + at - 1, TOP, 1, grid.side);
     brush.box(grid.left, TOP + at - 1, grid.side, 1);
   }
@@ -145,7 +145,7 @@ function paintAxes(brush: Brush, grid: Grid, sources: number[], targets: number[
 function paintCell(brush: Brush, grid: Grid, cell: HeatCell, scale: HeatScale): void {
   const { x, y } = grid.corner(cell);
   const { fill, ink } = heatColours(scale, cell.worst);
-  const side = grid.cell - (grid.cell < LEAST_CELL_WITH_GAP ? 0 : 1);
+  const side = grid.cell - (grid.cell < MIN_CELL_WITH_GAP ? 0 : 1);
   brush.use(fill);
   brush.box(x, y, side, side);
   if (side < 24) return;

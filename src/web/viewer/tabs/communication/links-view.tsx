@@ -30,7 +30,7 @@ interface Props {
 
 const ALL_OPERATORS = "Total Op Info";
 /** This many ranks are shown around a link that was chosen elsewhere. */
-const CLOSE_UP = 32;
+const ZOOMED_RANKS = 32;
 
 export function LinksView({ session, cluster, traffic }: Props) {
   const name = session.setting("comm.operator") ?? ALL_OPERATORS;
@@ -119,14 +119,14 @@ function LinkPanels(props: Omit<Props, "traffic"> & { matrix: Matrix; filter: Li
   const wanted = session.setting("comm.link");
   const selected = useMemo(() => links.find((link) => linkText(link) === wanted), [links, wanted]);
   const whole = { row: 0, column: 0, count: matrix.ranks.length };
-  const window = windowWithin(windowSetting(session) ?? closeUp(selected) ?? whole, whole.count);
+  const window = windowWithin(windowSetting(session) ?? zoomedOn(selected) ?? whole, whole.count);
 
   const windowText = (one: Window) => Object.values(windowWithin(one, whole.count)).join("_");
   const onWindow = (one: Window) => session.set({ "comm.cells": windowText(one) });
-  const select = (link: Link, staysPut: boolean) =>
+  const select = (link: Link, keepsWindow: boolean) =>
     session.set({
       "comm.link": linkText(link),
-      "comm.cells": staysPut ? windowText(window) : null,
+      "comm.cells": keepsWindow ? windowText(window) : null,
     });
 
   return (
@@ -161,8 +161,8 @@ function windowSetting(session: Session): Window | undefined {
   return row >= 0 && column >= 0 && count > 0 ? { row, column, count } : undefined;
 }
 
-/** Starts at a multiple of 8, so that the cards of a host stay together. */
-function closeUp(link: Link | undefined): Window | undefined {
-  const before = (place: number) => 8 * Math.round((place - CLOSE_UP / 2) / 8);
-  return link && { row: before(link.row), column: before(link.column), count: CLOSE_UP };
+/** Starts at a multiple of 8, so that the ranks of a host stay together. */
+function zoomedOn(link: Link | undefined): Window | undefined {
+  const before = (place: number) => 8 * Math.round((place - ZOOMED_RANKS / 2) / 8);
+  return link && { row: before(link.row), column: before(link.column), count: ZOOMED_RANKS };
 }

@@ -43,7 +43,7 @@ export interface HeatCell {
 }
 
 /** The bandwidth of a smaller transfer reflects latency, and not the speed of the link. */
-const LEAST_JUDGED_BYTES = 1e6;
+const MIN_JUDGED_BYTES = 1e6;
 const FILTER_UNITS: Record<Quantity, number> = { gb_per_s: 1, bytes: 2 ** 20, dur_ns: 1e6 };
 
 export const speedText = (gbPerS: number): string =>
@@ -92,7 +92,7 @@ export function worstFirst(
   }
   const isOfSpeed = measure === "gb_per_s" || measure === "transport";
   const tier = (link: Link) =>
-    link.finding ? 0 : isOfSpeed && link.bytes < LEAST_JUDGED_BYTES ? 2 : 1;
+    link.finding ? 0 : isOfSpeed && link.bytes < MIN_JUDGED_BYTES ? 2 : 1;
   const badness = (link: Link) => (isOfSpeed ? -link.gb_per_s : link[measure]);
   return links.filter(passes).sort((a, b) => tier(a) - tier(b) || badness(b) - badness(a));
 }

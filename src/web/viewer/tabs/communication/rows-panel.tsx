@@ -5,15 +5,15 @@ import { Panel } from "../../../shared/controls";
 import { useSize } from "../../../shared/use-size";
 import type { CallRows, Cluster, Traffic } from "../../api/cluster";
 import type { Span } from "../../api/timeline";
-import { cardName } from "../../shell/card-names";
+import { rankName } from "../../shell/rank-names";
 import type { Session } from "../../shell/session";
 import { spanSetting, spanText } from "../../shell/settings";
 import { lengthOf } from "../../shell/spans";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
-import { CARDS } from "../../strings/shell";
+import { RANKS } from "../../strings/shell";
 import { TABS } from "../../strings/tabs";
-import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
+import { infoOfRank, whyNoTimeline } from "../parts/cluster-controls";
 import { Missing, Remark, ZoomReset } from "../parts/controls";
 import { AXIS_HEIGHT, viewWithin } from "../parts/time-axis";
 import { useTimelineJump } from "../parts/use-timeline-jump";
@@ -84,8 +84,8 @@ export function RowsPanel({ session, cluster, traffic, ranks, call, rank }: Prop
   const extent = outline.value?.extent;
   const problem = outline.problem ?? picture.problem;
   const whyNot =
-    call && rank !== undefined && whyNoTimeline(rank, cardOfRank(session, cluster, rank));
-  const notice = parsing ? CARDS.parsing(cardName(parsing)) : whyNot;
+    call && rank !== undefined && whyNoTimeline(rank, infoOfRank(session, cluster, rank));
+  const notice = parsing ? RANKS.parsing(rankName(parsing)) : whyNot;
   return (
     <Panel
       title={COMMUNICATION.rows}

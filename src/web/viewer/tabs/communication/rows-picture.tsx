@@ -136,7 +136,7 @@ function BarTip({ bar }: { bar: Bar }) {
       title={COMMUNICATION.ofCall(bar.name, bar.step)}
       remark={bar.count > 1 && COMMUNICATION.run(bar.count)}
     >
-      <Fact term={TABS.card}>{bar.row.rank}</Fact>
+      <Fact term={TABS.rankHeading}>{bar.row.rank}</Fact>
       <Fact term={COMMUNICATION.start}>{formatMoment(bar.start_ns)}</Fact>
       <Fact term={COMMUNICATION.duration}>{formatDuration(bar.dur_ns)}</Fact>
     </Tip>

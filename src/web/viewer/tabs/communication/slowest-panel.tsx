@@ -1,5 +1,5 @@
 import { Panel } from "../../../shared/controls";
-import type { SlowCard, Traffic } from "../../api/cluster";
+import type { SlowRank, Traffic } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
@@ -24,9 +24,9 @@ export function SlowestPanel({ session, traffic, ...choice }: Props) {
       {value?.cards.length === 0 ? (
         <Missing why={whyNone} />
       ) : (
-        <ul class="slowest-cards">
-          {value?.cards.map((card) => (
-            <SlowCardCalls key={card.rank} card={card} {...choice} />
+        <ul class="slowest-ranks">
+          {value?.cards.map((slow) => (
+            <SlowRankCalls key={slow.rank} slow={slow} {...choice} />
           ))}
         </ul>
       )}
@@ -34,25 +34,25 @@ export function SlowestPanel({ session, traffic, ...choice }: Props) {
   );
 }
 
-function SlowCardCalls({
-  card,
+function SlowRankCalls({
+  slow,
   chosen,
   onChoose,
-}: { card: SlowCard } & Omit<Props, "session" | "traffic">) {
+}: { slow: SlowRank } & Omit<Props, "session" | "traffic">) {
   return (
     <li>
       <p>
-        <b>{TABS.rank(card.rank)}</b>{" "}
-        <span>{COMMUNICATION.waitedFor(formatDuration(card.late_ns))}</span>
+        <b>{TABS.rank(slow.rank)}</b>{" "}
+        <span>{COMMUNICATION.waitedFor(formatDuration(slow.late_ns))}</span>
       </p>
-      {card.calls
+      {slow.calls
         .filter((call) => call.late_ns > 0)
         .map((call) => (
           <button
             key={callText(call)}
             type="button"
             aria-pressed={isSameCall(call, chosen)}
-            onClick={() => onChoose(call, card.rank)}
+            onClick={() => onChoose(call, slow.rank)}
           >
             <span class="clip">{COMMUNICATION.ofCall(call.name, call.step)}</span>{" "}
             <span>{formatDuration(call.late_ns)}</span>

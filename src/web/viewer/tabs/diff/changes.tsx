@@ -3,15 +3,15 @@
 import type { Tone } from "../../../shared/controls";
 import type { Change, Diff } from "../../api/diff";
 import { formatDuration } from "../../shell/units";
-import { DIFF, type Pace } from "../../strings/diff";
+import { DIFF, type DiffSubject } from "../../strings/diff";
 
-const LEAST_COLOURED_PERCENT = 1;
+const MIN_COLOURED_PERCENT = 1;
 
 export const differenceOf = ({ before, after }: Change): number => (after ?? 0) - (before ?? 0);
 
 /** More time or memory is worse. A change that is too small to matter gets no colour. */
 export function toneOf(percent: number | null): Tone {
-  if (percent === null || Math.abs(percent) < LEAST_COLOURED_PERCENT) return "neutral";
+  if (percent === null || Math.abs(percent) < MIN_COLOURED_PERCENT) return "neutral";
   return percent > 0 ? "warn" : "good";
 }
 
@@ -20,17 +20,17 @@ export function percentText({ before, after, percent }: Change): string {
   return before === 0 && after ? DIFF.isNew : "";
 }
 
-function paceOf({ steps }: Diff): Pace {
+function subjectOf({ steps }: Diff): DiffSubject {
   if (steps.length === 0) return "kernels";
   return steps.length === 1 && steps[0]?.before === null ? "capture" : "step";
 }
 
 /** Returns the same first line as profile-diff prints. */
 export function verdictOf(diff: Diff): string {
-  const pace = paceOf(diff);
-  const { before, after, percent } = pace === "kernels" ? diff.kernel_ns : diff.step_ns;
+  const subject = subjectOf(diff);
+  const { before, after, percent } = subject === "kernels" ? diff.kernel_ns : diff.step_ns;
   if (before === null || after === null || percent === null) return DIFF.nothingInCommon;
-  return DIFF.verdict(pace, percent, formatDuration(after), formatDuration(before));
+  return DIFF.verdict(subject, percent, formatDuration(after), formatDuration(before));
 }
 
 /** With `largest`, it adds a bar that grows from the middle, to the right for more time. */

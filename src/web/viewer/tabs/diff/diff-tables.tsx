@@ -12,9 +12,9 @@ import { Remark } from "../parts/controls";
 import { Difference, differenceOf, percentText } from "./changes";
 
 const TITLES = DIFF.columns;
-const MOST_STEPS_IN_VIEW = 6;
+const MAX_STEPS_IN_VIEW = 6;
 /** A full bar is at least this share of the time before, so that noise never fills a bar. */
-const LEAST_FULL_BAR = 0.05;
+const MIN_FULL_BAR = 0.05;
 
 /** Holds the headings of the two sides. */
 type Sides = Record<"before" | "after", string>;
@@ -31,7 +31,7 @@ function changeColumns<Item>(
   of: (item: Item) => Change,
 ): Column<Item>[] {
   const weight = (change: Change) =>
-    Math.max(Math.abs(differenceOf(change)), LEAST_FULL_BAR * (change.before ?? 0));
+    Math.max(Math.abs(differenceOf(change)), MIN_FULL_BAR * (change.before ?? 0));
   const largest = items.reduce((most, item) => Math.max(most, weight(of(item))), 0);
   const side = (name: "before" | "after"): Column<Item> => ({
     title: sides[name],
@@ -104,7 +104,7 @@ function operatorColumns(operators: OperatorChange[], sides: Sides): Column<Oper
 export function StepChanges({ diff: { steps, unpaired_steps }, sides }: Props) {
   const columns = useMemo(() => stepColumns(steps, sides), [steps, sides.before, sides.after]);
   const unpaired = unpaired_steps > 0 ? ` ${DIFF.unpaired(unpaired_steps)}` : "";
-  const rows = Math.min(MOST_STEPS_IN_VIEW, steps.length || 3);
+  const rows = Math.min(MAX_STEPS_IN_VIEW, steps.length || 3);
   return (
     <Panel title={DIFF.steps} tools={<Remark text={DIFF.stepsHint + unpaired} />}>
       <div class="table-room" style={{ height: `${HEAD_HEIGHT + rows * ROW_HEIGHT}px` }}>

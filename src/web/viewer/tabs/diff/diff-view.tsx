@@ -1,13 +1,13 @@
 // Compares this run with the baseline, or one rank with another, for Operator and Summary.
 
 import type { Change, Diff } from "../../api/diff";
-import type { Card } from "../../api/profile";
-import { cardName } from "../../shell/card-names";
-import { CardPicker } from "../../shell/card-picker";
+import type { RankInfo } from "../../api/profile";
+import { rankName } from "../../shell/rank-names";
+import { RankPicker } from "../../shell/rank-picker";
 import type { Session } from "../../shell/session";
-import { choiceSetting, chosenCard } from "../../shell/settings";
+import { choiceSetting, chosenRank } from "../../shell/settings";
 import { formatBytes, formatDuration } from "../../shell/units";
-import { UnparsedCard } from "../../shell/unparsed-card";
+import { UnparsedRank } from "../../shell/unparsed-rank";
 import { useAnswer } from "../../shell/use-answer";
 import { DIFF } from "../../strings/diff";
 import { TABS } from "../../strings/tabs";
@@ -28,20 +28,20 @@ export function canCompare({ profile }: Session): boolean {
 }
 
 /** Returns null when the run is compared with its baseline. */
-function chosenPair({ session, tab }: Props): { card: Card; against: Card } | null {
+function chosenPair({ session, tab }: Props): { rank: RankInfo; against: RankInfo } | null {
   const mode = choiceSetting(session, `${tab}.compare`, MODES) ?? "baseline";
   if (mode === "baseline" && session.profile.baseline !== null) return null;
-  const card = chosenCard(session, `${tab}.card`, (one) => tab === "summary" || one.kernels > 0);
-  const against = chosenCard(session, `${tab}.against`, (one) => one !== card);
-  return card && against ? { card, against } : null;
+  const rank = chosenRank(session, `${tab}.card`, (one) => tab === "summary" || one.kernels > 0);
+  const against = chosenRank(session, `${tab}.against`, (one) => one !== rank);
+  return rank && against ? { rank, against } : null;
 }
 
 export function DiffTools({ session, tab }: Props) {
   const pair = chosenPair({ session, tab });
-  const picker = (key: string, card: Card) => (
-    <CardPicker
+  const picker = (key: string, rank: RankInfo) => (
+    <RankPicker
       session={session}
-      card={card.card}
+      entryId={rank.card}
       onChoose={(id) => session.set({ [`${tab}.${key}`]: String(id) })}
     />
   );
@@ -56,7 +56,7 @@ export function DiffTools({ session, tab }: Props) {
           onChoose={(mode) => session.set({ [`${tab}.compare`]: mode })}
         />
       )}
-      {pair && picker("card", pair.card)}
+      {pair && picker("card", pair.rank)}
       {pair && (
         <fieldset class="segments" aria-label={DIFF.against}>
           {DIFF.against}
@@ -69,19 +69,19 @@ export function DiffTools({ session, tab }: Props) {
 
 export function DiffView({ session, tab }: Props) {
   const pair = chosenPair({ session, tab });
-  const unparsed = [pair?.card, pair?.against].find((card) => card && !card.is_parsed);
-  const request = pair ? { card: pair.card.card, against: pair.against.card } : {};
+  const unparsed = [pair?.rank, pair?.against].find((rank) => rank && !rank.is_parsed);
+  const request = pair ? { card: pair.rank.card, against: pair.against.card } : {};
   const { value: diff, problem } = useAnswer(session, "diff", unparsed ? null : request);
-  if (unparsed) return <UnparsedCard session={session} card={unparsed.card} />;
+  if (unparsed) return <UnparsedRank session={session} entryId={unparsed.card} />;
   if (!diff) return <Pending problem={problem} />;
   const { name, baseline } = session.profile;
-  const cards = pair && { before: cardName(pair.against), after: cardName(pair.card) };
-  const title = DIFF.sides(cards?.after ?? name, cards?.before ?? baseline ?? "");
+  const ranks = pair && { before: rankName(pair.against), after: rankName(pair.rank) };
+  const title = DIFF.sides(ranks?.after ?? name, ranks?.before ?? baseline ?? "");
   return (
     <div class="tab-panels diff-panels">
       <Verdict diff={diff} title={title} />
-      <StepChanges diff={diff} sides={cards ?? DIFF.columns} />
-      <OperatorChanges diff={diff} sides={cards ?? DIFF.columns} />
+      <StepChanges diff={diff} sides={ranks ?? DIFF.columns} />
+      <OperatorChanges diff={diff} sides={ranks ?? DIFF.columns} />
     </div>
   );
 }

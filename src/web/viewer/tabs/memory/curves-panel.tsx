@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 import { Panel } from "../../../shared/controls";
 import { useSize } from "../../../shared/use-size";
 import type { MemoryCurves } from "../../api/memory";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
 import { spanText } from "../../shell/settings";
@@ -18,7 +18,7 @@ import { type Curve, namedCurves } from "./curves";
 
 interface Props {
   session: Session;
-  card: CardId;
+  entryId: EntryId;
   /** Coarse curves over the whole capture. */
   whole: MemoryCurves;
   zoom: Span | null;
@@ -27,11 +27,11 @@ interface Props {
 const PEAK_ZOOM = 50;
 const NAME_SEPARATOR = "|";
 
-export function CurvesPanel({ session, card, whole, zoom }: Props) {
+export function CurvesPanel({ session, entryId, whole, zoom }: Props) {
   const room = useRef<HTMLDivElement>(null);
   const size = useSize(room);
   const { by, extent } = whole;
-  const request = { card, by, width: plotWidth(size.width), ...zoom };
+  const request = { card: entryId, by, width: plotWidth(size.width), ...zoom };
   const fine = useAnswer(session, "memory", size.width > 0 && extent ? request : null);
   const curves = namedCurves(fine.value ?? whole);
   const hidden = session.setting("memory.hide")?.split(NAME_SEPARATOR) ?? [];

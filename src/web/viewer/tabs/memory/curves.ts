@@ -27,7 +27,7 @@ const PROCESS_COLOUR = 4;
 export function namedCurves({ curves, by }: MemoryCurves): Curve[] {
   const pools = new Set(curves.map((curve) => curve.component).filter((name) => name !== "APP"))
     .size;
-  // One pool has the same colours on every card, whichever of its curves were recorded.
+  // One pool has the same colours on every rank, whichever of its curves were recorded.
   const isOnePool =
     by === "overall" && pools <= 1 && curves.every((curve) => curve.device === null);
   return curves.map((curve, index) => {

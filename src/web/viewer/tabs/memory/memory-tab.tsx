@@ -1,13 +1,13 @@
 // This tab shows what holds a rank's memory, and when.
 
 import type { MemoryGrouping } from "../../api/memory";
-import type { Card } from "../../api/profile";
-import { cardName } from "../../shell/card-names";
-import { CardPicker } from "../../shell/card-picker";
+import type { RankInfo } from "../../api/profile";
+import { rankName } from "../../shell/rank-names";
+import { RankPicker } from "../../shell/rank-picker";
 import type { Session } from "../../shell/session";
-import { choiceSetting, chosenCard, spanSetting } from "../../shell/settings";
+import { choiceSetting, chosenRank, spanSetting } from "../../shell/settings";
 import { formatBytes } from "../../shell/units";
-import { UnparsedCard } from "../../shell/unparsed-card";
+import { UnparsedRank } from "../../shell/unparsed-rank";
 import { useAnswer } from "../../shell/use-answer";
 import { MEMORY } from "../../strings/memory";
 import { TABS } from "../../strings/tabs";
@@ -19,13 +19,13 @@ import { MemoryTables } from "./memory-tables";
 const GROUPINGS = Object.keys(MEMORY.groupings) as MemoryGrouping[];
 
 export function MemoryTab({ session }: { session: Session }) {
-  const card = chosenCard(session, "memory.card", ({ memory }) => memory !== null);
-  return card ? <CardMemory session={session} card={card} /> : null;
+  const rank = chosenRank(session, "memory.card", ({ memory }) => memory !== null);
+  return rank ? <RankMemory session={session} rank={rank} /> : null;
 }
 
-function CardMemory({ session, card }: { session: Session; card: Card }) {
+function RankMemory({ session, rank }: { session: Session; rank: RankInfo }) {
   const by = choiceSetting(session, "memory.by", GROUPINGS);
-  const request = card.memory && { card: card.card, by, width: 1 };
+  const request = rank.memory && { card: rank.card, by, width: 1 };
   const { value: whole, problem } = useAnswer(session, "memory", request);
   const isStatic = whole?.by === "static";
   const zoom = whole?.extent ? viewWithin(spanSetting(session, "memory.zoom"), whole.extent) : null;
@@ -37,14 +37,20 @@ function CardMemory({ session, card }: { session: Session; card: Card }) {
   }
 
   function content() {
-    if (!card.is_parsed) return <UnparsedCard session={session} card={card.card} />;
-    if (!card.memory)
-      return <Missing why={MEMORY.noMemory(cardName(card))} remedy={MEMORY.howToRecord} />;
+    if (!rank.is_parsed) return <UnparsedRank session={session} entryId={rank.card} />;
+    if (!rank.memory)
+      return <Missing why={MEMORY.noMemory(rankName(rank))} remedy={MEMORY.howToRecord} />;
     if (!whole) return <Pending problem={problem} />;
     return (
       <div class="tab-panels memory-panels">
-        <CurvesPanel key={whole.by} session={session} card={card.card} whole={whole} zoom={zoom} />
-        <MemoryTables session={session} card={card.card} isStatic={isStatic} zoom={zoom} />
+        <CurvesPanel
+          key={whole.by}
+          session={session}
+          entryId={rank.card}
+          whole={whole}
+          zoom={zoom}
+        />
+        <MemoryTables session={session} entryId={rank.card} isStatic={isStatic} zoom={zoom} />
       </div>
     );
   }
@@ -53,9 +59,9 @@ function CardMemory({ session, card }: { session: Session; card: Card }) {
   return (
     <div class="tab-page">
       <div class="tab-tools">
-        <CardPicker
+        <RankPicker
           session={session}
-          card={card.card}
+          entryId={rank.card}
           onChoose={(id) => session.set({ "memory.card": String(id), "memory.zoom": null })}
         />
         {whole && whole.groupings.length > 1 && (
@@ -69,8 +75,8 @@ function CardMemory({ session, card }: { session: Session; card: Card }) {
         )}
         <Figures
           figures={[
-            { term: TABS.peakAllocated, text: peak(card.memory?.peak_allocated_bytes) },
-            { term: TABS.peakReserved, text: peak(card.memory?.peak_reserved_bytes) },
+            { term: TABS.peakAllocated, text: peak(rank.memory?.peak_allocated_bytes) },
+            { term: TABS.peakReserved, text: peak(rank.memory?.peak_reserved_bytes) },
           ]}
         />
       </div>

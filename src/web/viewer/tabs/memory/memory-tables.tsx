@@ -3,7 +3,7 @@
 import type { ComponentChild } from "preact";
 import { Checkbox } from "../../../shared/choices";
 import { BarCell } from "../../../shared/table/table";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Cell } from "../../api/tables";
 import type { Span } from "../../api/timeline";
 import type { Session } from "../../shell/session";
@@ -12,13 +12,13 @@ import { formatBytes } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
 import { MEMORY } from "../../strings/memory";
 import { rowsByName } from "../../table/cells";
-import { MOST_ROWS } from "../../table/remote-rows";
+import { MAX_ROWS } from "../../table/remote-rows";
 import { Field, ViewTabs } from "../parts/controls";
 import { TablePanel } from "../parts/table-panel";
 
 interface Props {
   session: Session;
-  card: CardId;
+  entryId: EntryId;
   isStatic: boolean;
   zoom: Span | null;
 }
@@ -41,7 +41,7 @@ function bytesOf(text: string | null): number | undefined {
   return Number.isSafeInteger(bytes) ? bytes : undefined;
 }
 
-export function MemoryTables({ session, card, isStatic, zoom }: Props) {
+export function MemoryTables({ session, entryId, isStatic, zoom }: Props) {
   const view = choiceSetting(session, "memory.table", VIEWS) ?? "allocations";
   const heading = (
     <ViewTabs
@@ -51,7 +51,7 @@ export function MemoryTables({ session, card, isStatic, zoom }: Props) {
       onShow={(one) => session.set({ "memory.table": one })}
     />
   );
-  if (view === "peaks") return <Peaks session={session} card={card} heading={heading} />;
+  if (view === "peaks") return <Peaks session={session} entryId={entryId} heading={heading} />;
   const filters = {
     name: session.setting("memory.name") ?? undefined,
     min_bytes: bytesOf(session.setting("memory.least")),
@@ -63,7 +63,7 @@ export function MemoryTables({ session, card, isStatic, zoom }: Props) {
     <TablePanel
       {...{ session, heading }}
       label={isStatic ? MEMORY.staticAllocations : MEMORY.views.allocations}
-      source={{ kind: isStatic ? "static_allocations" : "allocations", card, ...filters }}
+      source={{ kind: isStatic ? "static_allocations" : "allocations", card: entryId, ...filters }}
       columns={COLUMNS}
       sortKey="memory.sort"
       initialSort={{ column: "bytes", descending: true }}
@@ -75,15 +75,15 @@ export function MemoryTables({ session, card, isStatic, zoom }: Props) {
 
 function Peaks({
   session,
-  card,
+  entryId,
   heading,
 }: {
   session: Session;
-  card: CardId;
+  entryId: EntryId;
   heading: ComponentChild;
 }) {
-  const source = { kind: "memory_peaks", card } as const;
-  const { value: page } = useAnswer(session, "table", { source, limit: MOST_ROWS });
+  const source = { kind: "memory_peaks", card: entryId } as const;
+  const { value: page } = useAnswer(session, "table", { source, limit: MAX_ROWS });
   const peaks = rowsByName(page).map((row) => Number(row.peak_bytes));
   const largest = Math.max(1, ...peaks);
   const bar = (bytes: Cell) => (

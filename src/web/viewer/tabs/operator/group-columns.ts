@@ -7,8 +7,8 @@ import { withWidths } from "../parts/table-panel";
 const FIGURES = { count: 66, total_ns: 82, share: 84, average_ns: 82, max_ns: 82, min_ns: 82 };
 const FIGURES_WIDTH = Object.values(FIGURES).reduce((sum, width) => sum + width);
 const CORE_WIDTH = 126;
-const LEAST_TEXT_WIDTH = 360;
-const LEAST_TEXT_WIDTH_OF_THREE = 570;
+const MIN_TEXT_WIDTH = 360;
+const MIN_TEXT_WIDTH_OF_THREE = 570;
 /** This leaves room for the panel's borders and the table's scroll bar. */
 const MARGIN = 14;
 
@@ -18,8 +18,8 @@ const MARGIN = 14;
  */
 export function groupColumns(by: OperatorGrouping, room: number): Overrides {
   if (by !== "kernel" && by !== "shape") return {};
-  const texts = Math.max(LEAST_TEXT_WIDTH, room - FIGURES_WIDTH - MARGIN);
-  const isWide = texts >= LEAST_TEXT_WIDTH_OF_THREE;
+  const texts = Math.max(MIN_TEXT_WIDTH, room - FIGURES_WIDTH - MARGIN);
+  const isWide = texts >= MIN_TEXT_WIDTH_OF_THREE;
   const core = isWide || by === "kernel" ? CORE_WIDTH : 0;
   const input_shapes = by === "shape" ? Math.floor(0.45 * (texts - core)) : 0;
   const type = isWide && by === "kernel" ? Math.floor(0.35 * (texts - core)) : 0;

@@ -1,11 +1,11 @@
 // This tab shows which operators take a rank's time.
 
-import type { Card } from "../../api/profile";
-import { cardName } from "../../shell/card-names";
-import { CardPicker } from "../../shell/card-picker";
+import type { RankInfo } from "../../api/profile";
+import { rankName } from "../../shell/rank-names";
+import { RankPicker } from "../../shell/rank-picker";
 import type { Session } from "../../shell/session";
-import { choiceSetting, chosenCard } from "../../shell/settings";
-import { UnparsedCard } from "../../shell/unparsed-card";
+import { choiceSetting, chosenRank } from "../../shell/settings";
+import { UnparsedRank } from "../../shell/unparsed-rank";
 import { useStoredTables } from "../../shell/use-answer";
 import { OPERATOR } from "../../strings/operator";
 import { canCompare, DiffTools, DiffView } from "../diff/diff-view";
@@ -16,9 +16,9 @@ import { GroupingTools, OperatorsView } from "./operators-view";
 type View = keyof typeof OPERATOR.views;
 
 export function OperatorTab({ session }: { session: Session }) {
-  const card = chosenCard(session, "operator.card", ({ kernels }) => kernels > 0);
-  const tables = useStoredTables(session, card?.card);
-  if (!card) return null;
+  const rank = chosenRank(session, "operator.card", ({ kernels }) => kernels > 0);
+  const tables = useStoredTables(session, rank?.card);
+  if (!rank) return null;
   const wanted = session.setting("operator.view");
   const views: View[] = ["operators"];
   if (tables.includes("op_statistic") || wanted === "statistics") views.push("statistics");
@@ -37,9 +37,9 @@ export function OperatorTab({ session }: { session: Session }) {
         {view === "diff" ? (
           <DiffTools session={session} tab="operator" />
         ) : (
-          <CardPicker
+          <RankPicker
             session={session}
-            card={card.card}
+            entryId={rank.card}
             onChoose={(id) => session.set({ "operator.card": String(id) })}
           />
         )}
@@ -48,21 +48,21 @@ export function OperatorTab({ session }: { session: Session }) {
       {view === "diff" ? (
         <DiffView session={session} tab="operator" />
       ) : (
-        <CardView session={session} card={card} view={view} />
+        <RankView session={session} rank={rank} view={view} />
       )}
     </div>
   );
 }
 
-function CardView({ session, card, view }: { session: Session; card: Card; view: View }) {
-  if (!card.is_parsed) return <UnparsedCard session={session} card={card.card} />;
+function RankView({ session, rank, view }: { session: Session; rank: RankInfo; view: View }) {
+  if (!rank.is_parsed) return <UnparsedRank session={session} entryId={rank.card} />;
   if (view === "statistics") {
     return (
       <div class="tab-panels">
         <TablePanel
           session={session}
           label={OPERATOR.statistics}
-          source={{ kind: "stored", card: card.card, table: "op_statistic" }}
+          source={{ kind: "stored", card: rank.card, table: "op_statistic" }}
           sortKey="operator.statistics_sort"
           initialSort={{ column: "total_ns", descending: true }}
           empty={OPERATOR.noStatistics}
@@ -70,7 +70,7 @@ function CardView({ session, card, view }: { session: Session; card: Card; view:
       </div>
     );
   }
-  if (card.kernels === 0)
-    return <Missing why={OPERATOR.noKernels(cardName(card))} remedy={OPERATOR.howToRecord} />;
-  return <OperatorsView session={session} card={card.card} />;
+  if (rank.kernels === 0)
+    return <Missing why={OPERATOR.noKernels(rankName(rank))} remedy={OPERATOR.howToRecord} />;
+  return <OperatorsView session={session} entryId={rank.card} />;
 }

@@ -4,7 +4,7 @@ import { useRef } from "preact/hooks";
 import { Select } from "../../../shared/choices";
 import { Chip } from "../../../shared/controls";
 import { useSize } from "../../../shared/use-size";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { OperatorGrouping } from "../../api/tables";
 import type { Session } from "../../shell/session";
 import { choiceSetting, recordSetting } from "../../shell/settings";
@@ -54,7 +54,7 @@ export function GroupingTools({ session }: { session: Session }) {
   );
 }
 
-export function OperatorsView({ session, card }: { session: Session; card: CardId }) {
+export function OperatorsView({ session, entryId }: { session: Session; entryId: EntryId }) {
   const [by, top] = [groupingOf(session), topOf(session)];
   const room = useRef<HTMLDivElement>(null);
   const { width } = useSize(room);
@@ -65,7 +65,7 @@ export function OperatorsView({ session, card }: { session: Session; card: CardI
     session.set({ "operator.group": chosen && JSON.stringify(chosen) });
   const bars = (column: "type" | "core") => ({
     session,
-    card,
+    entryId,
     chosen: groupText.length === 1 ? group[column] : undefined,
     onChoose: (cell: string | null) => choose({ [column]: cell }),
   });
@@ -77,7 +77,7 @@ export function OperatorsView({ session, card }: { session: Session; card: CardI
           columns={groupColumns(by, width)}
           session={session}
           label={OPERATOR.operators}
-          source={{ kind: "operators", card, by, top: top === Infinity ? undefined : top }}
+          source={{ kind: "operators", card: entryId, by, top: top === Infinity ? undefined : top }}
           totalsTitle={OPERATOR.totals}
           sortKey="operator.sort"
           initialSort={{ column: "total_ns", descending: true }}
@@ -97,7 +97,7 @@ export function OperatorsView({ session, card }: { session: Session; card: CardI
       <TablePanel
         session={session}
         label={OPERATOR.kernels}
-        source={{ kind: "kernels", card, communication, ...group }}
+        source={{ kind: "kernels", card: entryId, communication, ...group }}
         sortKey="operator.kernel_sort"
         initialSort={{ column: "dur_ns", descending: true }}
         columns={{ wait_ns: { hint: OPERATOR.waitHint } }}

@@ -1,6 +1,6 @@
 import { Panel } from "../../../shared/controls";
 import { formatShare } from "../../../shared/format";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
@@ -10,7 +10,7 @@ import { Missing } from "../parts/controls";
 
 interface Props {
   session: Session;
-  card: CardId;
+  entryId: EntryId;
   title: string;
   by: "type" | "core" | "communication_type";
   /** The cell of the bar that is marked. */
@@ -18,12 +18,12 @@ interface Props {
   onChoose: (cell: string | null) => void;
 }
 
-const MOST_BARS = 100;
+const MAX_BARS = 100;
 
 /** Shows shares of a rank's kernel time, the largest first. */
-export function ShareBars({ session, card, title, by, chosen, onChoose }: Props) {
-  const source = { kind: "operators", card, by } as const;
-  const { value: page, problem } = useAnswer(session, "table", { source, limit: MOST_BARS });
+export function ShareBars({ session, entryId, title, by, chosen, onChoose }: Props) {
+  const source = { kind: "operators", card: entryId, by } as const;
+  const { value: page, problem } = useAnswer(session, "table", { source, limit: MAX_BARS });
   const bars = rowsByName(page).map((row) => {
     const cell = row[by === "core" ? "core" : "type"] ?? null;
     return { cell: cell === null ? null : String(cell), share: Number(row.share), row };

@@ -2,13 +2,13 @@
 
 import { Select } from "../../../shared/choices";
 import type { Cluster } from "../../api/cluster";
-import type { Card } from "../../api/profile";
-import { cardName } from "../../shell/card-names";
+import type { RankInfo } from "../../api/profile";
+import { rankName } from "../../shell/rank-names";
 import type { Session } from "../../shell/session";
 import { numberSetting } from "../../shell/settings";
 import { useAnswer, useStoredTables } from "../../shell/use-answer";
 import { TABS } from "../../strings/tabs";
-import { FORGOTTEN } from "../communication/address";
+import { CLEARED_SETTINGS } from "../communication/address";
 import { TablePanel } from "./table-panel";
 
 /** Both tabs show the same cluster. */
@@ -28,14 +28,14 @@ export function useCluster(session: Session): { cluster?: Cluster; problem?: str
   return { cluster: value?.cluster === id ? value : undefined, problem };
 }
 
-export function cardOfRank(session: Session, cluster: Cluster, rank: number): Card | undefined {
-  return session.card(cluster.cards[cluster.ranks.indexOf(rank)] ?? Number.NaN);
+export function infoOfRank(session: Session, cluster: Cluster, rank: number): RankInfo | undefined {
+  return session.rank(cluster.cards[cluster.ranks.indexOf(rank)] ?? Number.NaN);
 }
 
 /** Returns null if the rank has a timeline, or may have one once it is parsed. */
-export function whyNoTimeline(rank: number, card: Card | undefined): string | null {
-  if (!card) return TABS.noProfile(rank);
-  return card.is_parsed && !card.timeline ? TABS.noTimeline(rank) : null;
+export function whyNoTimeline(rank: number, rankInfo: RankInfo | undefined): string | null {
+  if (!rankInfo) return TABS.noProfile(rank);
+  return rankInfo.is_parsed && !rankInfo.timeline ? TABS.noTimeline(rank) : null;
 }
 
 export function ClusterPicker({ session }: { session: Session }) {
@@ -48,7 +48,7 @@ export function ClusterPicker({ session }: { session: Session }) {
       choices={clusters}
       chosen={chosen}
       textOf={({ label, ranks }) => TABS.clusterName(label, ranks)}
-      onChoose={({ cluster }) => session.set({ ...FORGOTTEN, cluster: String(cluster) })}
+      onChoose={({ cluster }) => session.set({ ...CLEARED_SETTINGS, cluster: String(cluster) })}
     />
   );
 }
@@ -75,18 +75,18 @@ export function StepPicker({ steps, chosen, allText, onChoose }: StepPickerProps
 }
 
 /** Returns the cluster's first rank, if the profiler made suggestions for it. */
-export function useAdvisedCard(session: Session, cluster: Cluster): Card | undefined {
-  const card = session.card(cluster.cards.find((id) => id !== null) ?? Number.NaN);
-  return useStoredTables(session, card?.card).includes("suggestion") ? card : undefined;
+export function useAdvisedRank(session: Session, cluster: Cluster): RankInfo | undefined {
+  const rank = session.rank(cluster.cards.find((id) => id !== null) ?? Number.NaN);
+  return useStoredTables(session, rank?.card).includes("suggestion") ? rank : undefined;
 }
 
-export function Suggestions({ session, card }: { session: Session; card: Card }) {
+export function Suggestions({ session, rank }: { session: Session; rank: RankInfo }) {
   return (
     <div class="tab-panels">
       <TablePanel
         session={session}
-        label={TABS.suggestionsOf(cardName(card))}
-        source={{ kind: "stored", card: card.card, table: "suggestion" }}
+        label={TABS.suggestionsOf(rankName(rank))}
+        source={{ kind: "stored", card: rank.card, table: "suggestion" }}
         empty={TABS.noSuggestions}
       />
     </div>

@@ -6,12 +6,12 @@ import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
 
-const MOST_LISTED = 6;
+const MAX_LISTED = 6;
 
 /** Keeps the last item, which shows how far the list goes. */
 function shortList(items: string[]): string {
-  if (items.length <= MOST_LISTED) return items.join(", ");
-  return [...items.slice(0, MOST_LISTED - 3), "…", items.at(-1)].join(", ");
+  if (items.length <= MAX_LISTED) return items.join(", ");
+  return [...items.slice(0, MAX_LISTED - 3), "…", items.at(-1)].join(", ");
 }
 
 /** Formats ascending ranks like "0-7, 12, 14". */
@@ -35,7 +35,7 @@ export function findingText(finding: Finding): string {
   }
   const { ranks, ratio, delay_ns } = finding;
   return finding.kind === "rank"
-    ? SUMMARY.slowCard(ranks[0] ?? 0, ratio, formatDuration(delay_ns))
+    ? SUMMARY.slowRank(ranks[0] ?? 0, ratio, formatDuration(delay_ns))
     : SUMMARY.heavyStage(ranks.length, ranksText(ranks), ratio);
 }
 

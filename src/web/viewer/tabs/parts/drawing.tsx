@@ -3,7 +3,7 @@
 import type { ComponentChild } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Tooltip } from "../../../shared/chart/plot";
-import { LEAST_DRAG } from "../../../shared/chart/plot-options";
+import { MIN_DRAG } from "../../../shared/chart/plot-options";
 import type { Point, Size } from "../../../shared/geometry";
 import { clamp } from "../../../shared/numbers";
 import { type Brush, Canvas } from "./canvas";
@@ -39,7 +39,7 @@ export function Drawing(props: DrawingProps) {
 
   function isDrag(from: Point, to: Point): boolean {
     const distance = Math.hypot(to.x - from.x, isSideways ? 0 : to.y - from.y);
-    return Boolean(props.onDrag) && distance >= LEAST_DRAG;
+    return Boolean(props.onDrag) && distance >= MIN_DRAG;
   }
 
   function onPointerDown(event: PointerEvent): void {

@@ -1,7 +1,7 @@
 // A time axis maps a span of time to pixels. It has ticks, and gestures that zoom and pan it.
 
 import type { Tick } from "../../../shared/chart/axis";
-import { takeSidewaysTurn } from "../../../shared/gestures";
+import { takeHorizontalWheel } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
 import type { Span } from "../../api/timeline";
 import { lengthOf } from "../../shell/spans";
@@ -88,9 +88,9 @@ export function zoomGestures(
       if (!(event.ctrlKey || event.metaKey || event.altKey)) keys.get(event.key.toLowerCase())?.();
     },
     onWheel(event, at) {
-      const turn = takeSidewaysTurn(event);
-      if (turn && "factor" in turn) zoom(1 / turn.factor, axis.ns(at.x));
-      else if (turn) pan(turn.right / axis.width);
+      const gesture = takeHorizontalWheel(event);
+      if (gesture && "factor" in gesture) zoom(1 / gesture.factor, axis.ns(at.x));
+      else if (gesture) pan(gesture.right / axis.width);
     },
   };
 }

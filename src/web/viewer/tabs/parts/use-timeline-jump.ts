@@ -13,24 +13,24 @@ interface Jump {
  */
 export function useTimelineJump(session: Session) {
   const [waiting, setWaiting] = useState<Jump | null>(null);
-  const card = waiting && session.card(waiting.place.card);
-  const hasFailed = session.status.failed.some((job) => job.card === card?.card);
+  const rank = waiting && session.rank(waiting.place.card);
+  const hasFailed = session.status.failed.some((job) => job.card === rank?.card);
 
   useLayoutEffect(() => {
-    if (!waiting || (card && !card.is_parsed && !hasFailed)) return;
+    if (!waiting || (rank && !rank.is_parsed && !hasFailed)) return;
     setWaiting(null);
-    if (card?.timeline || hasFailed) session.showPlace(waiting.place, { withPeers: true });
+    if (rank?.timeline || hasFailed) session.showPlace(waiting.place, { withPeers: true });
     else waiting.otherwise?.();
-  }, [waiting, card, hasFailed]);
+  }, [waiting, rank, hasFailed]);
 
   function jump(place: Place | null, otherwise?: () => void): void {
     if (!place) {
       otherwise?.();
       return;
     }
-    if (session.card(place.card)?.is_parsed === false) void session.parse([place.card]);
+    if (session.rank(place.card)?.is_parsed === false) void session.parse([place.card]);
     setWaiting({ place, otherwise });
   }
 
-  return { jump, parsing: card?.is_parsed === false ? card : null };
+  return { jump, parsing: rank?.is_parsed === false ? rank : null };
 }

@@ -82,7 +82,7 @@ export function SqlTab({ session, hidden }: { session: Session; hidden: boolean 
 }
 
 function UnparsedNote({ session }: { session: Session }) {
-  const count = session.profile.cards.filter((card) => !card.is_parsed).length;
+  const count = session.profile.cards.filter((rank) => !rank.is_parsed).length;
   if (count === 0) return null;
   return (
     <span class="clip toned" data-tone="warn">

@@ -4,21 +4,21 @@ import { Chip, Panel } from "../../../shared/controls";
 import type { Column } from "../../../shared/table/columns";
 import { Table } from "../../../shared/table/table";
 import type { Cluster, StepMeans } from "../../api/cluster";
-import type { Card } from "../../api/profile";
+import type { RankInfo } from "../../api/profile";
 import type { Place } from "../../api/timeline";
-import { cardName } from "../../shell/card-names";
+import { rankName } from "../../shell/rank-names";
 import type { Session } from "../../shell/session";
 import { formatDuration } from "../../shell/units";
-import { CARDS } from "../../strings/shell";
+import { RANKS } from "../../strings/shell";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
 import type { Overrides } from "../../table/columns";
 import type { Row } from "../../table/remote-table";
-import { cardOfRank, whyNoTimeline } from "../parts/cluster-controls";
+import { infoOfRank, whyNoTimeline } from "../parts/cluster-controls";
 import { Remark } from "../parts/controls";
 import { hidden, TablePanel } from "../parts/table-panel";
 import { useTimelineJump } from "../parts/use-timeline-jump";
-import type { Times } from "./card-times";
+import type { Times } from "./rank-times";
 import { StackedBar } from "./stacked-bar";
 
 interface Props {
@@ -69,20 +69,20 @@ export function ClusterSteps(props: Props) {
   );
 }
 
-export function CardDetails(props: Props & { rank: number }) {
+export function RankDetails(props: Props & { rank: number }) {
   const { session, cluster, step, rank } = props;
-  const card = cardOfRank(session, cluster, rank);
+  const rankInfo = infoOfRank(session, cluster, rank);
   return (
-    <section class="card-details" aria-label={SUMMARY.details(rank)}>
+    <section class="rank-details" aria-label={SUMMARY.details(rank)}>
       <div class="details-head">
         <h2>{SUMMARY.details(rank)}</h2>
-        {card && <OtherTabs session={session} card={card} />}
+        {rankInfo && <OtherTabs session={session} rank={rankInfo} />}
         <Chip onClick={() => session.set({ "summary.rank": null })}>{SUMMARY.close}</Chip>
       </div>
-      <LateCalls {...props} card={card} />
+      <LateCalls {...props} rankInfo={rankInfo} />
       <TablePanel
         session={session}
-        label={SUMMARY.cardSteps}
+        label={SUMMARY.rankSteps}
         source={{ kind: "rank_steps", cluster: cluster.cluster, rank }}
         columns={stepColumns(cluster)}
         onRow={(row) => toggleStep(props, String(row.step ?? ""))}
@@ -109,15 +109,15 @@ function stepColumns({ steps }: Cluster): Overrides {
   };
 }
 
-function OtherTabs({ session, card }: { session: Session; card: Card }) {
-  const has = { operator: card.kernels > 0, memory: card.memory !== null };
-  const id = String(card.card);
+function OtherTabs({ session, rank }: { session: Session; rank: RankInfo }) {
+  const has = { operator: rank.kernels > 0, memory: rank.memory !== null };
+  const id = String(rank.card);
   const settings = {
     operator: { "operator.card": id, "operator.view": "operators", "operator.group": null },
     memory: { "memory.card": id, "memory.zoom": null },
   };
   return (["operator", "memory"] as const)
-    .filter((tab) => session.profile.tabs.includes(tab) && (has[tab] || !card.is_parsed))
+    .filter((tab) => session.profile.tabs.includes(tab) && (has[tab] || !rank.is_parsed))
     .map((tab) => (
       <Chip key={tab} onClick={() => session.set({ tab, ...settings[tab] })}>
         {SUMMARY.openTab[tab]}
@@ -125,9 +125,15 @@ function OtherTabs({ session, card }: { session: Session; card: Card }) {
     ));
 }
 
-function LateCalls({ session, cluster, step, rank, card }: Props & { rank: number; card?: Card }) {
+function LateCalls({
+  session,
+  cluster,
+  step,
+  rank,
+  rankInfo,
+}: Props & { rank: number; rankInfo?: RankInfo }) {
   const { jump, parsing } = useTimelineJump(session);
-  const whyNot = whyNoTimeline(rank, card);
+  const whyNot = whyNoTimeline(rank, rankInfo);
 
   function open(row: Row, place: Place | null): void {
     const text = (column: string) => String(row[column] ?? "");
@@ -145,7 +151,7 @@ function LateCalls({ session, cluster, step, rank, card }: Props & { rank: numbe
       sortKey="summary.late_sort"
       initialSort={{ column: "late_ns", descending: true }}
       onRow={open}
-      footnote={parsing ? CARDS.parsing(cardName(parsing)) : lead}
+      footnote={parsing ? RANKS.parsing(rankName(parsing)) : lead}
       empty={SUMMARY.noLateCalls}
     />
   );

@@ -30,7 +30,7 @@ export function Findings({ session, cluster }: Props) {
         {cluster.steps.length === 0 ? (
           <Line tone="neutral" kind={SUMMARY.unjudged} text={SUMMARY.noStepTimes} />
         ) : (
-          !hasFault && <Line tone="good" kind={SUMMARY.healthy} text={SUMMARY.noSlowCard} />
+          !hasFault && <Line tone="good" kind={SUMMARY.healthy} text={SUMMARY.noSlowRank} />
         )}
         {KINDS.map((kind) => (
           <OfKind key={kind} session={session} cluster={cluster} kind={kind} />

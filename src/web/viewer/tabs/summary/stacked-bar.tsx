@@ -1,6 +1,6 @@
 import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
-import { PARTS, type Times } from "./card-times";
+import { PARTS, type Times } from "./rank-times";
 
 /** Fills a table cell with the parts of a step, and then their total. */
 export function StackedBar({ times, longest }: { times: Times; longest: number }) {

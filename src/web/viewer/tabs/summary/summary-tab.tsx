@@ -11,13 +11,13 @@ import {
   ClusterPicker,
   StepPicker,
   Suggestions,
-  useAdvisedCard,
+  useAdvisedRank,
   useCluster,
 } from "../parts/cluster-controls";
 import { type Figure, Figures, Pending, ViewTabs } from "../parts/controls";
-import { CardsPanel } from "./cards-panel";
-import { CardDetails, ClusterSteps } from "./details";
+import { ClusterSteps, RankDetails } from "./details";
 import { Findings } from "./findings";
+import { RanksPanel } from "./ranks-panel";
 
 type View = keyof typeof SUMMARY.views;
 
@@ -32,7 +32,7 @@ export function SummaryTab({ session }: { session: Session }) {
 }
 
 function ClusterSummary({ session, cluster }: { session: Session; cluster: Cluster }) {
-  const advised = useAdvisedCard(session, cluster);
+  const advised = useAdvisedRank(session, cluster);
   const views: View[] = ["cards"];
   if (canCompare(session)) views.push("diff");
   if (advised) views.push("suggestions");
@@ -68,11 +68,11 @@ function ClusterSummary({ session, cluster }: { session: Session; cluster: Clust
         )}
       </div>
       {view === "diff" && <DiffView session={session} tab="summary" />}
-      {view === "suggestions" && advised && <Suggestions session={session} card={advised} />}
+      {view === "suggestions" && advised && <Suggestions session={session} rank={advised} />}
       {view === "cards" && (
         <div class="tab-panels summary-panels">
           <Findings session={session} cluster={cluster} />
-          <CardsPanel
+          <RanksPanel
             {...shared}
             selected={rank}
             onSelect={(chosen) => session.set({ "summary.rank": String(chosen) })}
@@ -80,7 +80,7 @@ function ClusterSummary({ session, cluster }: { session: Session; cluster: Clust
           {rank === undefined ? (
             <ClusterSteps {...shared} />
           ) : (
-            <CardDetails {...shared} rank={rank} />
+            <RankDetails {...shared} rank={rank} />
           )}
         </div>
       )}
@@ -91,7 +91,7 @@ function ClusterSummary({ session, cluster }: { session: Session; cluster: Clust
 function figuresOf({ ranks, stages, steps, duration_ns, data_bytes }: Cluster): Figure[] {
   const { facts } = SUMMARY;
   return [
-    { term: facts.cards, text: formatCount(ranks.length) },
+    { term: facts.ranks, text: formatCount(ranks.length) },
     { term: facts.stages, text: stages.length > 1 ? formatCount(stages.length) : null },
     { term: facts.steps, text: formatCount(steps.length) },
     { term: facts.duration, hint: SUMMARY.durationHint, text: formatDuration(duration_ns) },

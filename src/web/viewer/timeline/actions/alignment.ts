@@ -2,16 +2,16 @@
 
 import type { Slice } from "../../api/timeline";
 import { TIMELINE } from "../../strings/timeline";
-import { cardKey } from "../state/node-keys";
+import { rankKey } from "../state/node-keys";
 import { refOf } from "../state/selector";
-import type { CardNode, ProcessNode } from "../state/tree";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
+import type { ProcessNode, RankNode } from "../state/tree";
 
-export type Movable = CardNode | ProcessNode;
+export type Movable = RankNode | ProcessNode;
 export type Edge = "start" | "end";
 
 export function offsetOf({ offsets }: Timeline, node: Movable): bigint {
-  return node.kind === "card" ? offsets.ofCard(node.card) : offsets.of(node.key);
+  return node.kind === "rank" ? offsets.ofRank(node.entryId) : offsets.of(node.key);
 }
 
 export function setOffset(timeline: Timeline, node: Movable, offset: bigint): void {
@@ -21,15 +21,17 @@ export function setOffset(timeline: Timeline, node: Movable, offset: bigint): vo
 /** Returns the offset that puts the earliest slice of the rank or process at 0. */
 export async function offsetToStart(timeline: Timeline, node: Movable): Promise<bigint> {
   const { offsets } = timeline;
-  await timeline.outlines.load([node.card]);
-  const processes = node.kind === "card" ? timeline.tree.processesOf(node.card) : [node];
+  await timeline.outlines.load([node.entryId]);
+  const processes = node.kind === "rank" ? timeline.tree.processesOf(node.entryId) : [node];
   const starts = processes.flatMap(({ key, process }) =>
     process.lanes
       .filter(({ depths }) => depths > 0)
       .map(({ first_ns }) => BigInt(Math.round(first_ns)) - offsets.of(key)),
   );
   const [first = -offsets.of(node.key)] = starts.sort((a, b) => Number(a - b));
-  return offsetOf(timeline, node) + first + offsets.startOf(node.card) - offsets.ofCard(node.card);
+  return (
+    offsetOf(timeline, node) + first + offsets.startOf(node.entryId) - offsets.ofRank(node.entryId)
+  );
 }
 
 export function recoverDefaultOffsets({ offsets, selector, range }: Timeline): void {
@@ -60,30 +62,30 @@ export function alignWithBase(timeline: Timeline, edge: Edge): void {
   );
 }
 
-/** Moves each other card until its call of the selected operator starts or ends with this one. */
-export async function alignCardsOn(timeline: Timeline, slice: Slice, edge: Edge): Promise<void> {
+/** Moves each other rank until its call of the selected operator starts or ends with this one. */
+export async function alignRanksOn(timeline: Timeline, slice: Slice, edge: Edge): Promise<void> {
   const { server, offsets, notice } = timeline;
   const others = await server.ask("slice/counterparts", refOf(slice));
   if (!others) return;
-  const cards = others.map(({ card }) => card);
-  await timeline.outlines.load(cards.filter((card) => offsets.hasMovedProcesses(card)));
+  const entryIds = others.map((other) => other.card);
+  await timeline.outlines.load(entryIds.filter((entryId) => offsets.hasMovedProcesses(entryId)));
   const target = drawnEdge(timeline, slice, edge);
   moveLeft(
     timeline,
-    others.map((other) => [cardKey(other.card), drawnEdge(timeline, other, edge) - target]),
+    others.map((other) => [rankKey(other.card), drawnEdge(timeline, other, edge) - target]),
   );
   notice.show(TIMELINE.notices.alignedOn(others.length, slice.name));
 }
 
-/** Sets each card's offset by how far its clock is ahead, judged from the ends of collectives. */
+/** Sets each rank's offset by how far its clock is ahead, judged from the ends of collectives. */
 export async function alignClocks(timeline: Timeline): Promise<void> {
   const { server, offsets, notice } = timeline;
   const estimates = await server.ask("clocks", {});
   if (!estimates) return;
   offsets.add(
-    estimates.map(({ card, reference, lead_ns }) => [
-      cardKey(card),
-      offsets.ofCard(reference) + BigInt(lead_ns) - offsets.ofCard(card),
+    estimates.map(({ card: entryId, reference, lead_ns }) => [
+      rankKey(entryId),
+      offsets.ofRank(reference) + BigInt(lead_ns) - offsets.ofRank(entryId),
     ]),
   );
   const leads = estimates.map(({ lead_ns }) => Math.abs(Number(lead_ns)));
@@ -97,8 +99,8 @@ function moveLeft({ range, offsets }: Timeline, amounts: [string, bigint][]): vo
 }
 
 function drawnEdge({ offsets, tree }: Timeline, slice: Slice, edge: Edge): bigint {
-  const { card, start_ns, dur_ns } = slice;
-  const process = offsets.hasMovedProcesses(card) ? tree.thread(slice)?.parent.key : undefined;
+  const { card: entryId, start_ns, dur_ns } = slice;
+  const process = offsets.hasMovedProcesses(entryId) ? tree.thread(slice)?.parent.key : undefined;
   const own = BigInt(Math.round(edge === "start" ? start_ns : start_ns + dur_ns));
-  return own + offsets.startOf(card) - offsets.ofCard(card) - offsets.of(process ?? "");
+  return own + offsets.startOf(entryId) - offsets.ofRank(entryId) - offsets.of(process ?? "");
 }

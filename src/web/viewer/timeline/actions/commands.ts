@@ -2,8 +2,8 @@
 
 import { lengthOf, middleOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
+import type { Timeline } from "../state/timeline";
 import type { LaneNode } from "../state/tree";
-import type { Timeline } from "../timeline";
 import { alignWithBase } from "./alignment";
 import {
   centreOrFit,
@@ -66,3 +66,19 @@ function mark({ selector, markers, view }: Timeline, { time }: Focus): Promise<v
   if (span && lengthOf(span) > 0) return markers.add(span.from_ns, span.to_ns);
   return markers.add(span?.from_ns ?? time ?? middleOf(view));
 }
+
+export const MENU_KEY = "X";
+
+const { zoom, pan, scroll, wheel, drag, zoomDrag, select, menu } = TIMELINE.gestures;
+
+export const TIMELINE_KEYS: { key: string; label: string }[] = [
+  { key: "W S", label: zoom },
+  { key: "A D ← →", label: pan },
+  { key: "↑ ↓", label: scroll },
+  wheel,
+  drag,
+  zoomDrag,
+  select,
+  ...Object.values(COMMANDS),
+  { key: MENU_KEY, label: menu },
+];

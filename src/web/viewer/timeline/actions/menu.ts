@@ -5,9 +5,9 @@ import type { LaneGroup, Slice } from "../../api/timeline";
 import { TIMELINE } from "../../strings/timeline";
 import type { PaneName } from "../state/arrangement";
 import { isSameSlice } from "../state/selector";
+import type { Timeline } from "../state/timeline";
 import type { LaneNode } from "../state/tree";
-import type { Timeline } from "../timeline";
-import { alignCardsOn, alignClocks, recoverDefaultOffsets } from "./alignment";
+import { alignClocks, alignRanksOn, recoverDefaultOffsets } from "./alignment";
 import { COMMANDS, type Command } from "./commands";
 import * as lanes from "./lanes";
 import { flowEnds, showSlice } from "./navigation";
@@ -27,35 +27,35 @@ export interface MenuItem {
 }
 
 /** An item that does not apply is false. */
-type Offers = (MenuItem | false)[];
+type OptionalItems = (MenuItem | false)[];
 
-const MOST_FLOW_ENDS = 4;
+const MAX_FLOW_ENDS = 4;
 const WORDS = TIMELINE.menu;
 
 /** Returns the items in sections, none of which is empty. */
 export function menuFor(timeline: Timeline, { slice, node, pane }: MenuTarget): MenuItem[][] {
   const group = lanes.groupOf(node);
-  const sections: Offers[] = [
-    slice ? [...sliceOffers(timeline, slice), ...flowOffers(timeline)] : [],
-    node ? pinOffers(timeline, node, pane) : [],
-    [group !== null && parseOffer(timeline, group), ...(node ? laneOffers(timeline, node) : [])],
-    [pythonOffer(timeline, node), ...viewOffers(timeline, slice !== undefined)],
-    offsetOffers(timeline),
+  const sections: OptionalItems[] = [
+    slice ? [...sliceItems(timeline, slice), ...flowItems(timeline)] : [],
+    node ? pinItems(timeline, node, pane) : [],
+    [group !== null && parseItem(timeline, group), ...(node ? laneItems(timeline, node) : [])],
+    [pythonItem(timeline, node), ...viewItems(timeline, slice !== undefined)],
+    offsetItems(timeline),
   ];
-  return sections.map((offers) => offers.filter((offer) => offer !== false)).filter((s) => s[0]);
+  return sections.map((items) => items.filter((item) => item !== false)).filter((s) => s[0]);
 }
 
 function itemOf(timeline: Timeline, { label, key, run }: Command): MenuItem {
   return { label, key, run: () => run(timeline, {}) };
 }
 
-const hasSeveralCards = (timeline: Timeline): boolean => lanes.parsedCards(timeline).length > 1;
+const hasSeveralRanks = (timeline: Timeline): boolean => lanes.parsedRanks(timeline).length > 1;
 
-function sliceOffers(timeline: Timeline, slice: Slice): Offers {
+function sliceItems(timeline: Timeline, slice: Slice): OptionalItems {
   const { selector } = timeline;
   const canAlign = selector.base !== null && !isSameSlice(selector.base, slice);
-  const alignCards = (label: string, edge: "start" | "end") =>
-    hasSeveralCards(timeline) && { label, run: () => alignCardsOn(timeline, slice, edge) };
+  const alignRanks = (label: string, edge: "start" | "end") =>
+    hasSeveralRanks(timeline) && { label, run: () => alignRanksOn(timeline, slice, edge) };
   return [
     { ...itemOf(timeline, COMMANDS.zoomToSelection), label: TIMELINE.commands.fitSlice },
     itemOf(timeline, COMMANDS.selectRange),
@@ -63,48 +63,48 @@ function sliceOffers(timeline: Timeline, slice: Slice): Offers {
     { label: WORDS.setBase, run: () => selector.setBase(slice) },
     canAlign && itemOf(timeline, COMMANDS.alignLeft),
     canAlign && itemOf(timeline, COMMANDS.alignRight),
-    alignCards(WORDS.alignStarts, "start"),
-    alignCards(WORDS.alignEnds, "end"),
+    alignRanks(WORDS.alignStarts, "start"),
+    alignRanks(WORDS.alignEnds, "end"),
   ];
 }
 
-function flowOffers(timeline: Timeline): Offers {
-  const offers = (end: "from" | "to", labelOf: (name: string) => string, { key }: Command) =>
+function flowItems(timeline: Timeline): OptionalItems {
+  const items = (end: "from" | "to", labelOf: (name: string) => string, { key }: Command) =>
     flowEnds(timeline, end)
-      .slice(0, MOST_FLOW_ENDS)
+      .slice(0, MAX_FLOW_ENDS)
       .map((slice, at) => ({
         label: labelOf(slice.name),
         key: at === 0 ? key : "",
         run: () => showSlice(timeline, slice),
       }));
   return [
-    ...offers("from", WORDS.flowFrom, COMMANDS.flowStart),
-    ...offers("to", WORDS.flowTo, COMMANDS.flowEnd),
+    ...items("from", WORDS.flowFrom, COMMANDS.flowStart),
+    ...items("to", WORDS.flowTo, COMMANDS.flowEnd),
   ];
 }
 
-function pinOffers(timeline: Timeline, node: LaneNode, pane?: PaneName): Offers {
+function pinItems(timeline: Timeline, node: LaneNode, pane?: PaneName): OptionalItems {
   const { arrangement } = timeline;
   const group = lanes.groupOf(node);
   const isPinned = arrangement.pins.includes(node.key);
-  const isInCard = "card" in node && node.kind !== "card";
+  const isInRank = "entryId" in node && node.kind !== "rank";
   return [
     isPinned
       ? { label: TIMELINE.lanes.unpin, run: () => arrangement.unpin([node.key]) }
       : { label: TIMELINE.lanes.pin, run: () => arrangement.pin([node.key]) },
-    ...(group ? groupPinOffers(timeline, group, isPinned, pane) : []),
-    isInCard &&
+    ...(group ? groupPinItems(timeline, group, isPinned, pane) : []),
+    isInRank &&
       pane === "main" &&
-      hasSeveralCards(timeline) && {
+      hasSeveralRanks(timeline) && {
         label: WORDS.pinName(node.name),
         run: () => lanes.pinSameName(timeline, node),
       },
     isPinned && { label: WORDS.unpinAll, run: () => arrangement.setPins([]) },
-    ...(pane === "pinned" ? moveOffers(timeline, node) : []),
+    ...(pane === "pinned" ? moveItems(timeline, node) : []),
   ];
 }
 
-function groupPinOffers(timeline: Timeline, group: LaneGroup, isPinned: boolean, pane?: PaneName) {
+function groupPinItems(timeline: Timeline, group: LaneGroup, isPinned: boolean, pane?: PaneName) {
   const pin = { label: WORDS.pinGroup(group.name), run: () => lanes.pinGroup(timeline, group) };
   const run = () => lanes.unpinGroup(timeline, group);
   return [
@@ -113,29 +113,30 @@ function groupPinOffers(timeline: Timeline, group: LaneGroup, isPinned: boolean,
   ];
 }
 
-function moveOffers({ arrangement, panes }: Timeline, { key }: LaneNode): Offers {
+function moveItems({ arrangement, panes }: Timeline, { key }: LaneNode): OptionalItems {
   const outermost = panes.pinned.rows.filter((row) => row.level === 0).map(({ node }) => node.key);
-  const offer = (label: string, step: number) => {
+  const item = (label: string, step: number) => {
     const target = outermost.includes(key) ? outermost[outermost.indexOf(key) + step] : undefined;
     return target !== undefined && { label, run: () => arrangement.movePin(key, target) };
   };
-  return [offer(WORDS.moveUp, -1), offer(WORDS.moveDown, 1)];
+  return [item(WORDS.moveUp, -1), item(WORDS.moveDown, 1)];
 }
 
-function parseOffer({ session }: Timeline, { cards }: LaneGroup): MenuItem {
-  const isUnparsed = (card: number) => session.card(card)?.is_parsed === false;
-  if (cards.some(isUnparsed)) return { label: WORDS.parseGroup, run: () => session.parse(cards) };
-  const mayLackMembers = cards.length === 0 && session.profile.cards.some((c) => !c.is_parsed);
+function parseItem({ session }: Timeline, { cards: entryIds }: LaneGroup): MenuItem {
+  const isUnparsed = (entryId: number) => session.rank(entryId)?.is_parsed === false;
+  if (entryIds.some(isUnparsed))
+    return { label: WORDS.parseGroup, run: () => session.parse(entryIds) };
+  const mayLackMembers = entryIds.length === 0 && session.profile.cards.some((c) => !c.is_parsed);
   if (mayLackMembers) return { label: WORDS.parseGroup, hint: WORDS.unknownGroup };
   return { label: WORDS.parsedGroup };
 }
 
-function laneOffers(timeline: Timeline, node: LaneNode): Offers {
+function laneItems(timeline: Timeline, node: LaneNode): OptionalItems {
   const { arrangement, selector } = timeline;
   const hasEvents =
     node.kind === "thread" ||
     (node.kind === "process" && node.process.lanes.length > 0) ||
-    (node.kind === "card" && node.facts.timeline !== null);
+    (node.kind === "rank" && node.facts.timeline !== null);
   const selected = selector.area?.keys ?? new Set<string>();
   return [
     hasEvents && { label: WORDS.events, run: () => lanes.showInEventsView(timeline, node) },
@@ -152,17 +153,18 @@ function laneOffers(timeline: Timeline, node: LaneNode): Offers {
 }
 
 /** The choice applies to all ranks, but only one rank is checked for Python stacks. */
-function pythonOffer(timeline: Timeline, node?: LaneNode): MenuItem | false {
-  const { hidesPython, shownCards, outlines } = timeline;
-  const card = node && "card" in node && shownCards.includes(node.card) ? node.card : shownCards[0];
-  const hasStacks = card !== undefined && outlines.peek(card)?.has_python_stacks === true;
+function pythonItem(timeline: Timeline, node?: LaneNode): MenuItem | false {
+  const { hidesPython, shownRanks, outlines } = timeline;
+  const entryId =
+    node && "entryId" in node && shownRanks.includes(node.entryId) ? node.entryId : shownRanks[0];
+  const hasStacks = entryId !== undefined && outlines.peek(entryId)?.has_python_stacks === true;
   const label = hidesPython ? WORDS.showPython : WORDS.hidePython;
   return (
     (hidesPython || hasStacks) && { label, run: () => lanes.setHidesPython(timeline, !hidesPython) }
   );
 }
 
-function viewOffers(timeline: Timeline, isOfSlice: boolean): Offers {
+function viewItems(timeline: Timeline, isOfSlice: boolean): OptionalItems {
   const { arrangement, range, selection } = timeline;
   return [
     arrangement.hidden.size > 0 && {
@@ -177,11 +179,11 @@ function viewOffers(timeline: Timeline, isOfSlice: boolean): Offers {
   ];
 }
 
-function offsetOffers(timeline: Timeline): Offers {
+function offsetItems(timeline: Timeline): OptionalItems {
   const { selector } = timeline;
   return [
     selector.base !== null && { label: WORDS.clearBase, run: () => selector.setBase(null) },
-    hasSeveralCards(timeline) && {
+    hasSeveralRanks(timeline) && {
       label: TIMELINE.toolbar.alignClocks,
       run: () => alignClocks(timeline),
     },

@@ -1,14 +1,14 @@
 // These actions go to slices and times.
 
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Slice, Span } from "../../api/timeline";
 import type { Session, WantedPlace } from "../../shell/session";
 import { lengthOf, middleOf, moved, spanOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
-import { cardKey } from "../state/node-keys";
+import { rankKey } from "../state/node-keys";
 import { isSameSlice, refOf } from "../state/selector";
+import type { Timeline } from "../state/timeline";
 import type { ThreadNode } from "../state/tree";
-import type { Timeline } from "../timeline";
 import { groupOf, lanesOfGroup } from "./lanes";
 
 /** A jump zooms in on a target that is narrower than this. */
@@ -32,27 +32,27 @@ export async function showPlace(
   { place, withPeers }: WantedPlace,
 ): Promise<void> {
   const { session, server } = timeline;
-  const { card } = place;
+  const { card: entryId } = place;
   const isLatest = timeline.selector.beginChoice();
-  if (session.card(card)?.is_parsed === false) {
-    showCard(timeline, card);
-    await parsed(session, card);
+  if (session.rank(entryId)?.is_parsed === false) {
+    showRank(timeline, entryId);
+    await parsed(session, entryId);
   }
-  const origin = session.card(card)?.timeline?.origin_ns;
+  const origin = session.rank(entryId)?.timeline?.origin_ns;
   if (origin === undefined) return timeline.notice.show(TIMELINE.notices.noTimeline);
   const [slice] = await Promise.all([
     server.ask("slice/locate", place),
-    timeline.outlines.load([card]),
+    timeline.outlines.load([entryId]),
   ]);
   if (!isLatest()) return;
   if (slice) return withPeers ? showAmongPeers(timeline, slice) : showSlice(timeline, slice);
 
   const start_ns = Number(BigInt(place.raw_ns) - BigInt(origin));
   const span = spanOf({ start_ns, dur_ns: place.dur_ns ?? 0 });
-  const drawn = moved(span, timeline.shiftOf(card, place.lane));
-  showCard(timeline, card);
-  scrollToCard(timeline, card);
-  timeline.selector.selectArea({ span: drawn, keys: keysOfCard(timeline, card) });
+  const drawn = moved(span, timeline.shiftOf(entryId, place.lane));
+  showRank(timeline, entryId);
+  scrollToRank(timeline, entryId);
+  timeline.selector.selectArea({ span: drawn, keys: keysOfRank(timeline, entryId) });
   showSpan(timeline, drawn);
 }
 
@@ -75,7 +75,7 @@ export function centreOrFit(timeline: Timeline): void {
 /** Selects the slice's time on all lanes of its rank, to show what else ran meanwhile. */
 export function selectRangeOfSlice(timeline: Timeline): void {
   const { slice, span } = timeline.selector;
-  if (slice && span) timeline.selector.selectArea({ span, keys: keysOfCard(timeline, slice.card) });
+  if (slice && span) timeline.selector.selectArea({ span, keys: keysOfRank(timeline, slice.card) });
 }
 
 export async function stepAlongLane(timeline: Timeline, step: 1 | -1): Promise<void> {
@@ -89,12 +89,12 @@ export async function stepAlongLane(timeline: Timeline, step: 1 | -1): Promise<v
 
 /** Selects the lane's slice that is nearest to the start of the view, or with -1 to its end. */
 export async function enterLane(timeline: Timeline, thread: ThreadNode, step: 1 | -1) {
-  const { card, lane } = thread;
+  const { entryId, lane } = thread;
   const { range, selector } = timeline;
   const edge = step > 0 ? range.span.from_ns : range.span.to_ns;
-  const ts_ns = Math.round(edge - timeline.shiftOf(card, lane.lane));
+  const ts_ns = Math.round(edge - timeline.shiftOf(entryId, lane.lane));
   const reach_ns = Math.abs(ts_ns) + lane.last_ns;
-  const request = { card, lane: lane.lane, depth: 0, ts_ns, reach_ns };
+  const request = { card: entryId, lane: lane.lane, depth: 0, ts_ns, reach_ns };
   const isLatest = selector.beginChoice();
   const slice = await timeline.server.ask("slice/pick", request);
   if (!slice || !isLatest()) return;
@@ -127,7 +127,7 @@ async function showAmongPeers(timeline: Timeline, slice: Slice): Promise<void> {
   if (peers.length < 2 || selector.slice !== slice) return;
   arrangement.pinPeers(peers);
   showRowOf(timeline, slice);
-  scrollToCard(timeline, slice.card);
+  scrollToRank(timeline, slice.card);
 }
 
 function showRowOf({ tree, arrangement, panes }: Timeline, slice: Slice): void {
@@ -142,15 +142,15 @@ function showRowOf({ tree, arrangement, panes }: Timeline, slice: Slice): void {
   pane.bringIntoView(pane.anchorOf(thread, slice.depth)?.top ?? 0);
 }
 
-function showCard({ tree, arrangement, panes }: Timeline, card: CardId): void {
-  const node = tree.card(card);
+function showRank({ tree, arrangement, panes }: Timeline, entryId: EntryId): void {
+  const node = tree.rank(entryId);
   if (!node) return;
   arrangement.reveal(node);
   panes.main.bringIntoView(panes.main.row(node.key)?.top ?? 0);
 }
 
-function scrollToCard({ panes: { main } }: Timeline, card: CardId): void {
-  main.scrollTo(main.row(cardKey(card))?.top ?? main.scrollTop);
+function scrollToRank({ panes: { main } }: Timeline, entryId: EntryId): void {
+  main.scrollTo(main.row(rankKey(entryId))?.top ?? main.scrollTop);
 }
 
 function showSpan({ range }: Timeline, span: Span): void {
@@ -159,14 +159,14 @@ function showSpan({ range }: Timeline, span: Span): void {
   else range.bringIntoView(span);
 }
 
-function keysOfCard({ tree }: Timeline, card: CardId): Set<string> {
-  return new Set(tree.processesOf(card).map(({ key }) => key));
+function keysOfRank({ tree }: Timeline, entryId: EntryId): Set<string> {
+  return new Set(tree.processesOf(entryId).map(({ key }) => key));
 }
 
 /** Resolves when the rank is parsed, or its parsing has failed. */
-async function parsed(session: Session, card: CardId): Promise<void> {
-  await session.parse([card]);
-  const isUnderWay = () => session.status.parsing.some((entry) => entry.card === card);
+async function parsed(session: Session, entryId: EntryId): Promise<void> {
+  await session.parse([entryId]);
+  const isUnderWay = () => session.status.parsing.some((entry) => entry.card === entryId);
   if (!isUnderWay()) return;
   await new Promise<void>((resolve) => {
     const stop = session.subscribe(() => {

@@ -5,9 +5,9 @@ import { formatCount } from "../../../shared/format";
 import { useWatched } from "../../../shared/hooks";
 import { TIMELINE } from "../../strings/timeline";
 import { lanesOf } from "../actions/lanes";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 
-const MOST_LISTED = 300;
+const MAX_LISTED = 300;
 const WORDS = TIMELINE.chooser;
 
 interface Choice<Value> {
@@ -16,17 +16,17 @@ interface Choice<Value> {
   note: string;
 }
 
-export function CardFilter({ timeline }: { timeline: Timeline }) {
+export function RankFilter({ timeline }: { timeline: Timeline }) {
   const { arrangement, tree } = timeline;
   useWatched(arrangement);
   useWatched(timeline.session);
-  const choices = tree.cards.map(({ card, name, facts }) => ({
-    value: card,
+  const choices = tree.ranks.map(({ entryId, name, facts }) => ({
+    value: entryId,
     label: name,
     note: facts.is_parsed ? (facts.host?.name ?? "") : TIMELINE.parsing.unparsed,
   }));
-  const onTick = (cards: number[]) => arrangement.setCardFilter(cards);
-  return <Chooser choices={choices} ticked={[...arrangement.cardFilter]} onTick={onTick} />;
+  const onTick = (entryIds: number[]) => arrangement.setRankFilter(entryIds);
+  return <Chooser choices={choices} ticked={[...arrangement.rankFilter]} onTick={onTick} />;
 }
 
 /** Processes come first. Each lane is noted with the process where it was first seen. */
@@ -35,7 +35,7 @@ export function UnitFilter({ timeline }: { timeline: Timeline }) {
   useWatched(arrangement);
   useWatched(timeline.outlines);
   const notes = new Map<string, string>();
-  const nodes = lanesOf(timeline, timeline.shownCards);
+  const nodes = lanesOf(timeline, timeline.shownRanks);
   for (const { kind, name } of nodes) if (kind === "process") notes.set(name, "");
   for (const { name, parent } of nodes) if (!notes.has(name)) notes.set(name, parent?.name ?? "");
   for (const name of arrangement.unitFilter) if (!notes.has(name)) notes.set(name, "");
@@ -44,7 +44,7 @@ export function UnitFilter({ timeline }: { timeline: Timeline }) {
       choices={[...notes].map(([name, note]) => ({ value: name, label: name, note }))}
       ticked={[...arrangement.unitFilter]}
       onTick={(names) => arrangement.setUnitFilter(names)}
-      empty={timeline.shownCards.length === 0 ? WORDS.noUnits : ""}
+      empty={timeline.shownRanks.length === 0 ? WORDS.noUnits : ""}
     />
   );
 }
@@ -91,7 +91,7 @@ function Chooser<Value>({ choices, ticked, onTick, empty }: ChooserProps<Value>)
         onInput={({ currentTarget }) => setText(currentTarget.value)}
       />
       <div class="chooser-list">
-        {matches.slice(0, MOST_LISTED).map(({ value, label, note }) => (
+        {matches.slice(0, MAX_LISTED).map(({ value, label, note }) => (
           <label class="choice" key={value} title={label}>
             <input
               type="checkbox"
@@ -103,7 +103,7 @@ function Chooser<Value>({ choices, ticked, onTick, empty }: ChooserProps<Value>)
             <span class="clip muted">{note}</span>
           </label>
         ))}
-        {matches.length > MOST_LISTED && <p>{WORDS.more(matches.length - MOST_LISTED)}</p>}
+        {matches.length > MAX_LISTED && <p>{WORDS.more(matches.length - MAX_LISTED)}</p>}
         {matches.length === 0 && <p>{choices.length === 0 ? empty : WORDS.noMatch}</p>}
       </div>
       <div class="buttons">

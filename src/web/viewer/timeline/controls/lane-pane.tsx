@@ -7,7 +7,7 @@ import { TIMELINE } from "../../strings/timeline";
 import { pathOf } from "../actions/lanes";
 import type { Pane } from "../state/pane";
 import { ROW_HEIGHT } from "../state/rows";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 import { LaneRow } from "./lane-row";
 import { onHover, onMenu, onPress } from "./pointer";
 import type { Stage } from "./stage";
@@ -50,7 +50,7 @@ export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
       onContextMenu={(event) => onMenu(stage, event, pane)}
     >
       <div style={{ height: `${pane.fullHeight}px` }}>
-        <Whereabouts timeline={timeline} pane={pane} />
+        <ScrolledOutHeading timeline={timeline} pane={pane} />
         <ul class="lane-rows" style={{ height: `${Math.min(height, pane.fullHeight)}px` }}>
           {pane.rowsInView(TAB_MARGIN).map((row) => (
             <LaneRow
@@ -68,13 +68,13 @@ export function LanePane({ stage, pane }: { stage: Stage; pane: Pane }) {
 }
 
 /** Ranks look alike, so this names the one whose heading has scrolled out of view. */
-function Whereabouts({ timeline, pane }: { timeline: Timeline; pane: Pane }) {
+function ScrolledOutHeading({ timeline, pane }: { timeline: Timeline; pane: Pane }) {
   const row = pane.rowAt(pane.scrollTop + ROW_HEIGHT / 2);
-  if (!row || row.level === 0 || timeline.tree.cards.length < 2) return null;
+  if (!row || row.level === 0 || timeline.tree.ranks.length < 2) return null;
   const { node } = row;
   if (node.kind !== "process" && node.kind !== "thread" && node.kind !== "counter") return null;
   return (
-    <p class="whereabouts">
+    <p class="scrolled-out-heading">
       <span class="clip">{pathOf(timeline, node.kind === "process" ? node : node.parent)}</span>
     </p>
   );

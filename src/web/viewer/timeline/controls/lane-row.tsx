@@ -2,18 +2,18 @@
 
 import { formatRound } from "../../../shared/format";
 import { clamp } from "../../../shared/numbers";
-import { Icon, IconButton } from "../../shell/icon";
+import { Icon, IconButton } from "../../shell/icons";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import type { Movable } from "../actions/alignment";
 import { parseAndOpen } from "../actions/lanes";
 import type { Pane } from "../state/pane";
 import { type HiddenNode, ROW_HEIGHT, type Row } from "../state/rows";
+import type { Timeline } from "../state/timeline";
 import type { LaneNode } from "../state/tree";
-import type { Timeline } from "../timeline";
-import { CardParsing } from "./card-parsing";
 import { followPress } from "./drag";
 import { yIn } from "./pointer";
+import { RankParsing } from "./rank-parsing";
 import type { Stage } from "./stage";
 
 const WORDS = TIMELINE.lanes;
@@ -71,9 +71,9 @@ function LaneHead({ stage, pane, row, isPinned, node }: Props & { node: LaneNode
   const { timeline } = stage;
   const { arrangement } = timeline;
   const isOutermostPin = pane.name === "pinned" && row.level === 0;
-  const isAmongCards = node.parent?.kind === "host-side" && node.parent.parent.cards.length > 1;
-  const owner = isOutermostPin || isAmongCards ? ownerOf(timeline, node) : undefined;
-  const isMovable = node.kind === "process" || (node.kind === "card" && row.canOpen);
+  const isAmongRanks = node.parent?.kind === "host-side" && node.parent.parent.ranks.length > 1;
+  const owner = isOutermostPin || isAmongRanks ? ownerOf(timeline, node) : undefined;
+  const isMovable = node.kind === "process" || (node.kind === "rank" && row.canOpen);
   const onPointerDown = isOutermostPin
     ? (event: PointerEvent) => reorder(stage, pane, node, event)
     : undefined;
@@ -87,7 +87,7 @@ function LaneHead({ stage, pane, row, isPinned, node }: Props & { node: LaneNode
       <button
         type="button"
         class="lane-name"
-        title={node.kind === "card" ? node.facts.path : titleOf(node)}
+        title={node.kind === "rank" ? node.facts.path : titleOf(node)}
         aria-expanded={row.canOpen ? row.isOpen : undefined}
         onPointerDown={onPointerDown}
         onClick={() => row.canOpen && arrangement.setOpen(pane.name, node.key, !row.isOpen)}
@@ -97,10 +97,10 @@ function LaneHead({ stage, pane, row, isPinned, node }: Props & { node: LaneNode
         <span class="clip">{node.name}</span>
         <span class="lane-note">{noteOf(node)}</span>
       </button>
-      {node.kind === "card" && (
-        <CardParsing
+      {node.kind === "rank" && (
+        <RankParsing
           session={timeline.session}
-          card={node.facts}
+          rank={node.facts}
           onParse={() => parseAndOpen(timeline, pane.name, node)}
         />
       )}
@@ -134,7 +134,7 @@ function OffsetButton({ stage, node }: { stage: Stage; node: Movable }) {
 
 function ownerOf({ tree }: Timeline, node: LaneNode): string | undefined {
   if (node.kind === "host-side") return node.parent.name;
-  return node.kind === "card" || node.kind === "host" ? undefined : tree.card(node.card)?.name;
+  return node.kind === "rank" || node.kind === "host" ? undefined : tree.rank(node.entryId)?.name;
 }
 
 function titleOf(node: LaneNode): string {
@@ -142,10 +142,10 @@ function titleOf(node: LaneNode): string {
 }
 
 function noteOf(node: LaneNode): string {
-  if (node.kind === "card") return WORDS.devices(node.facts.devices);
+  if (node.kind === "rank") return WORDS.devices(node.facts.devices);
   if (node.kind !== "process") return "";
   const { device, label } = node.process;
-  const hasSeveralDevices = node.parent.kind === "card" && node.parent.facts.devices.length > 1;
+  const hasSeveralDevices = node.parent.kind === "rank" && node.parent.facts.devices.length > 1;
   return hasSeveralDevices && device !== null ? WORDS.devices([device]) : label;
 }
 

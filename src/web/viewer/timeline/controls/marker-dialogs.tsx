@@ -3,11 +3,11 @@
 import { useState } from "preact/hooks";
 import { unlessComposing, useWatched } from "../../../shared/hooks";
 import type { Marker } from "../../api/profile";
-import { IconButton } from "../../shell/icon";
+import { IconButton } from "../../shell/icons";
 import { lengthOf } from "../../shell/spans";
 import { formatDuration, formatMoment } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 
 const WORDS = TIMELINE.markers;
 

@@ -2,7 +2,7 @@ import { Fragment } from "preact";
 import { useMemo } from "preact/hooks";
 import { keyName } from "../../shell/key-names";
 import { type MenuItem, type MenuTarget, menuFor } from "../actions/menu";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 
 interface Props {
   timeline: Timeline;

@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { TIMELINE } from "../../strings/timeline";
 import { type Movable, offsetOf, offsetToStart, setOffset } from "../actions/alignment";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 
 interface Props {
   timeline: Timeline;

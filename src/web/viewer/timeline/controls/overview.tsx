@@ -10,7 +10,7 @@ import { TIMELINE } from "../../strings/timeline";
 import { paintOverview } from "../drawing/paint-overview";
 import type { Palette } from "../drawing/palette";
 import type { TimeRange } from "../state/time-range";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 import { type Drag, followPress } from "./drag";
 
 const PIXELS_PER_BAR = 2;
@@ -23,14 +23,14 @@ export function Overview({ timeline, palette }: { timeline: Timeline; palette: P
   const { height } = useSize(strip);
   const { width, extent } = range;
 
-  const id = timeline.currentCard;
+  const id = timeline.currentRank;
   const request = id === undefined ? null : { card: id, width: Math.ceil(width / PIXELS_PER_BAR) };
   const overview = useAnswer(session, "overview", height > 0 ? request : null).value;
   useLayoutEffect(() => {
-    const own = { from_ns: 0, to_ns: session.card(id ?? -1)?.timeline?.last_ns ?? 0 };
-    const card = moved(own, timeline.shiftOf(id ?? -1));
+    const own = { from_ns: 0, to_ns: session.rank(id ?? -1)?.timeline?.last_ns ?? 0 };
+    const rankSpan = moved(own, timeline.shiftOf(id ?? -1));
     if (canvas.current)
-      paintOverview(canvas.current, { overview, card, extent, palette, width, height });
+      paintOverview(canvas.current, { overview, rankSpan, extent, palette, width, height });
   }, [overview, extent, palette, width, height, devicePixelRatio]);
 
   function onPointerDown(press: PointerEvent): void {

@@ -1,6 +1,6 @@
 // Handles the pointer and the wheel over the lanes. Without a pane, they are over the ruler.
 
-import { takeSidewaysTurn } from "../../../shared/gestures";
+import { takeHorizontalWheel } from "../../../shared/gestures";
 import { clamp } from "../../../shared/numbers";
 import { between, lengthOf } from "../../shell/spans";
 import { topOfPane } from "../drawing/frame";
@@ -56,12 +56,12 @@ export function wheelHandler(stage: Stage): (event: WheelEvent) => void {
   let last = -Infinity;
   return (event) => {
     const { range } = stage.timeline;
-    const turn = takeSidewaysTurn(event);
-    if (!turn) return;
+    const gesture = takeHorizontalWheel(event);
+    if (!gesture) return;
     if (event.timeStamp - last > WHEEL_PAUSE_MS) range.remember();
     last = event.timeStamp;
-    if ("factor" in turn) range.zoom(turn.factor, xWithin(stage, event));
-    else range.pan(turn.right);
+    if ("factor" in gesture) range.zoom(gesture.factor, xWithin(stage, event));
+    else range.pan(gesture.right);
   };
 }
 
@@ -74,7 +74,7 @@ function dragFor(stage: Stage, press: PointerEvent, pane?: Pane): Drag {
   const selection =
     area && otherEdge !== null
       ? selecting(stage, otherEdge, () => area.keys)
-      : selecting(stage, timeAt(stage, press), laneSweep(stage, press, pane));
+      : selecting(stage, timeAt(stage, press), lanesSelectedBy(stage, press, pane));
   return { ...selection, click: () => void click(stage, press, pane) };
 }
 
@@ -133,7 +133,7 @@ async function click(stage: Stage, press: PointerEvent, pane?: Pane): Promise<vo
 }
 
 /** Selects the lanes from the press to the pointer. The ruler or a heading selects all below it. */
-function laneSweep(
+function lanesSelectedBy(
   stage: Stage,
   press: PointerEvent,
   pane?: Pane,

@@ -4,14 +4,14 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { usePressOutside, useWatched, useWindowEvent } from "../../../shared/hooks";
 import { placeInWindow } from "../../../shared/place-in-window";
 import { TIMELINE } from "../../strings/timeline";
-import { CardFilter, FlowTypes, UnitFilter } from "./choosers";
+import { FlowTypes, RankFilter, UnitFilter } from "./choosers";
 import { MarkerEditor, MarkerList } from "./marker-dialogs";
 import { Menu } from "./menu";
 import { OffsetBox } from "./offset-box";
 import type { Popup, Stage } from "./stage";
 
 const TITLES: Record<Popup["kind"], string> = {
-  cards: TIMELINE.toolbar.cardFilter,
+  ranks: TIMELINE.toolbar.rankFilter,
   units: TIMELINE.toolbar.unitFilter,
   flows: TIMELINE.toolbar.flows,
   markers: TIMELINE.toolbar.markers,
@@ -55,8 +55,8 @@ function Floating({ stage, popup }: { stage: Stage; popup: Popup }) {
 
 function contentOf({ timeline }: Stage, popup: Popup, close: () => void) {
   switch (popup.kind) {
-    case "cards":
-      return <CardFilter timeline={timeline} />;
+    case "ranks":
+      return <RankFilter timeline={timeline} />;
     case "units":
       return <UnitFilter timeline={timeline} />;
     case "flows":

@@ -4,7 +4,7 @@ import { useWatched } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
 import type { Marker } from "../../api/profile";
 import type { Span } from "../../api/timeline";
-import { Icon, IconButton } from "../../shell/icon";
+import { Icon, IconButton } from "../../shell/icons";
 import { lengthOf } from "../../shell/spans";
 import { ticksOf, widthOfLabel } from "../../shell/ticks";
 import { formatDuration } from "../../shell/units";

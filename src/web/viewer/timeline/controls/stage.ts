@@ -6,17 +6,17 @@ import type { Span } from "../../api/timeline";
 import type { Movable } from "../actions/alignment";
 import type { MenuTarget } from "../actions/menu";
 import type { Hit } from "../state/hit";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 
 export type PopupContent =
-  | { kind: "cards" | "units" | "flows" | "markers" }
+  | { kind: "ranks" | "units" | "flows" | "markers" }
   | { kind: "menu"; target: MenuTarget }
   | { kind: "offset"; node: Movable }
   | { kind: "marker"; marker: number };
 
 export type Popup = PopupContent & { at: Point; opener?: Element };
 
-export class Cell<Value> extends Observable {
+export class ObservableValue<Value> extends Observable {
   value: Value | null = null;
 
   set(value: Value | null): void {
@@ -27,10 +27,10 @@ export class Cell<Value> extends Observable {
 }
 
 export class Stage {
-  readonly popup = new Cell<Popup>();
-  readonly hover = new Cell<{ hit: Hit; at: Point }>();
+  readonly popup = new ObservableValue<Popup>();
+  readonly hover = new ObservableValue<{ hit: Hit; at: Point }>();
   /** The span that Alt+drag will zoom to. */
-  readonly zoomBand = new Cell<Span>();
+  readonly zoomBand = new ObservableValue<Span>();
   readonly canvas: { current: HTMLCanvasElement | null } = { current: null };
   /** The distance from the canvas's left edge, or null if the pointer is beside the canvas. */
   pointerX: number | null = null;

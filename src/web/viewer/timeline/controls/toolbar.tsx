@@ -1,15 +1,15 @@
 import { formatCount } from "../../../shared/format";
 import { useWatched } from "../../../shared/hooks";
-import { Icon, IconButton } from "../../shell/icon";
+import { Icon, IconButton } from "../../shell/icons";
 import { keyName } from "../../shell/key-names";
 import { lengthOf } from "../../shell/spans";
 import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
 import { alignClocks } from "../actions/alignment";
 import { COMMANDS } from "../actions/commands";
-import { parsedCards, unparsedCards } from "../actions/lanes";
+import { parsedRanks, unparsedRanks } from "../actions/lanes";
 import type { TimeRange } from "../state/time-range";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 import type { PopupContent, Stage } from "./stage";
 
 const WORDS = TIMELINE.toolbar;
@@ -40,7 +40,7 @@ export function Toolbar({ stage }: { stage: Stage }) {
   return (
     <div class="timeline-tools">
       <div>
-        {opener(WORDS.cardFilter, { kind: "cards" }, arrangement.cardFilter.size)}
+        {opener(WORDS.rankFilter, { kind: "ranks" }, arrangement.rankFilter.size)}
         {opener(WORDS.unitFilter, { kind: "units" }, arrangement.unitFilter.size)}
       </div>
       <div>
@@ -50,7 +50,7 @@ export function Toolbar({ stage }: { stage: Stage }) {
       </div>
       <div>
         <Zoom range={timeline.range} />
-        {parsedCards(timeline).length > 1 && (
+        {parsedRanks(timeline).length > 1 && (
           <button
             type="button"
             class="button"
@@ -91,20 +91,20 @@ function Zoom({ range }: { range: TimeRange }) {
 export function ParsingBar({ timeline }: { timeline: Timeline }) {
   const { session, tree } = timeline;
   useWatched(session);
-  const unparsed = unparsedCards(timeline);
+  const unparsed = unparsedRanks(timeline);
   if (unparsed.length === 0) return null;
-  const underWay = new Set(session.status.parsing.map(({ card }) => card));
+  const underWay = new Set(session.status.parsing.map((job) => job.card));
   return (
     <div class="parsing-bar">
       <button
         type="button"
         class="button"
-        disabled={unparsed.every((card) => underWay.has(card))}
+        disabled={unparsed.every((entryId) => underWay.has(entryId))}
         onClick={() => session.parse(unparsed)}
       >
         {TIMELINE.parsing.all}
       </button>
-      {TIMELINE.parsing.count(tree.cards.length - unparsed.length, tree.cards.length)}
+      {TIMELINE.parsing.count(tree.ranks.length - unparsed.length, tree.ranks.length)}
       <span class="muted">{TIMELINE.parsing.hint}</span>
     </div>
   );

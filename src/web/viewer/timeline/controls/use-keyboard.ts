@@ -3,40 +3,39 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { useWindowEvent } from "../../../shared/hooks";
 import { clamp } from "../../../shared/numbers";
-import { commandFor } from "../actions/commands";
+import { commandFor, MENU_KEY } from "../actions/commands";
 import { topOfPane } from "../drawing/frame";
-import { MENU_KEY } from "../keys";
 import { ROW_HEIGHT } from "../state/rows";
-import { Glide, isGlideKey } from "./glide";
+import { isMotionKey, KeyMotion } from "./key-motion";
 import type { Stage } from "./stage";
 
 const FIELDS = "select, textarea, input:not([type=checkbox]), [role=menu] *";
 
 export function useKeyboard(stage: Stage): void {
-  const glide = useMemo(() => new Glide(stage), [stage]);
-  useLayoutEffect(() => () => glide.stop(), [glide]);
-  useWindowEvent("blur", () => glide.stop());
+  const keyMotion = useMemo(() => new KeyMotion(stage), [stage]);
+  useLayoutEffect(() => () => keyMotion.stop(), [keyMotion]);
+  useWindowEvent("blur", () => keyMotion.stop());
   useWindowEvent("keyup", (event) => {
     // macOS reports no release of other keys while Cmd is down.
-    if (event.key === "Meta") glide.stop();
-    glide.release(plainKey(event));
+    if (event.key === "Meta") keyMotion.stop();
+    keyMotion.release(plainKey(event));
   });
   useWindowEvent("keydown", (event) => {
-    if (isForTimeline(event) && act(stage, glide, event)) event.preventDefault();
+    if (isForTimeline(event) && act(stage, keyMotion, event)) event.preventDefault();
   });
 }
 
 /** Returns false if the key has no meaning here. */
-function act(stage: Stage, glide: Glide, event: KeyboardEvent): boolean {
+function act(stage: Stage, keyMotion: KeyMotion, event: KeyboardEvent): boolean {
   const { timeline, pointerX } = stage;
   const key = keyOf(event);
-  if (isGlideKey(key)) glide.press(key);
+  if (isMotionKey(key)) keyMotion.press(key);
   else if ([MENU_KEY, "ContextMenu", "Shift+F10"].includes(key)) openMenu(stage);
   else {
     const command = commandFor(key);
     if (!command) return false;
     if (command.isOnce && event.repeat) return true;
-    glide.stop();
+    keyMotion.stop();
     const time = pointerX === null ? undefined : timeline.range.timeAt(pointerX);
     command.run(timeline, { time, node: focusedLane(stage)?.node });
   }

@@ -1,7 +1,9 @@
 // A frame holds what one redraw needs. All drawing is in device pixels, so edges are sharp.
 
+import type { Picture } from "../requests/pictures";
 import type { Pane } from "../state/pane";
-import type { Timeline } from "../timeline";
+import type { Strip } from "../state/strips";
+import type { Timeline } from "../state/timeline";
 import type { Palette } from "./palette";
 
 /** This many CSS pixels separate the pinned lanes from the others. lanes.css draws the line. */
@@ -15,6 +17,17 @@ export interface Frame {
   /** Device pixels per CSS pixel. */
   ratio: number;
   width: number;
+  height: number;
+}
+
+/** Places one strip on the canvas. A time of its rank is at `(time - from_ns) * scale`. */
+export interface Placement {
+  frame: Frame;
+  strip: Strip;
+  picture: Picture;
+  from_ns: number;
+  scale: number;
+  top: number;
   height: number;
 }
 

@@ -2,7 +2,7 @@
 
 const ELLIPSIS = "…";
 /** A label with fewer letters than this is left out. */
-const LEAST_LETTERS = 2;
+const MIN_LETTERS = 2;
 
 export interface Label {
   text: string;
@@ -35,7 +35,7 @@ export function fit(text: string, room: number, widthOf: (letter: string) => num
   let end = 0;
   for (const letter of text) {
     width += widthOf(letter);
-    if (width > room) return end < LEAST_LETTERS ? "" : text.slice(0, end) + ELLIPSIS;
+    if (width > room) return end < MIN_LETTERS ? "" : text.slice(0, end) + ELLIPSIS;
     if (width <= roomBeforeEllipsis) end += letter.length;
   }
   return text;

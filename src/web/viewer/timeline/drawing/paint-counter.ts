@@ -1,7 +1,7 @@
 // A counter's bars are solid up to the least value in a pixel, and lighter up to the greatest.
 
 import type { Counter } from "../../api/timeline";
-import type { Placement } from "./paint-strips";
+import type { Placement } from "./frame";
 import type { PixelLines } from "./pixel-lines";
 
 const HEADROOM = 3;
@@ -46,7 +46,7 @@ function barsOf(placement: Placement, { min, max }: Counter): Bars {
     }
   };
   const samples = picture.samples ?? [];
-  const end = timeline.session.card(strip.source.card)?.timeline?.last_ns;
+  const end = timeline.session.rank(strip.source.card)?.timeline?.last_ns;
   for (let at = 0; at < samples.length; at += 4) {
     const x = columnOf(samples[at]);
     const own = x === width ? width - 1 : x;

@@ -8,8 +8,8 @@ import { type Frame, withinPane, xOf, yOf } from "./frame";
 const HEAD_LENGTH = 6;
 const HEAD_HALF_WIDTH = 2.5;
 /** These limit how far a curve runs horizontally at its ends. */
-const LEAST_BEND = 14;
-const MOST_BEND = 120;
+const MIN_BEND = 14;
+const MAX_BEND = 120;
 /** A canvas computes in floats, and a flow's other end may be a billion pixels away. */
 const FARTHEST_PIXELS = 100_000;
 /** More curves than this are drawn fainter, so that the slices show through. */
@@ -57,7 +57,7 @@ function addArrows(frame: Frame, { from, to, moments }: Arrows, curves: Path2D, 
     const x0 = columnOf(at, from);
     const tip = columnOf(at + 1, to);
     const x1 = tip - HEAD_LENGTH * ratio;
-    const bend = clamp(Math.abs(x1 - x0) / 2, LEAST_BEND * ratio, MOST_BEND * ratio);
+    const bend = clamp(Math.abs(x1 - x0) / 2, MIN_BEND * ratio, MAX_BEND * ratio);
     curves.moveTo(x0, y0);
     curves.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1, y1);
     heads.moveTo(tip, y1);

@@ -6,12 +6,12 @@ import { ticksOf } from "../../shell/ticks";
 import { TIMELINE } from "../../strings/timeline";
 import type { Pane } from "../state/pane";
 import { isHeading, ROW_HEIGHT, type Row } from "../state/rows";
-import { lineOf } from "../state/tree";
+import { selfAndAncestors } from "../state/tree";
 import { type Frame, hairlineOf, xOf, yOf } from "./frame";
 
 const AREA_TINT = 0.16;
 const REGION_TINT = 0.06;
-const LEAST_LINED_PIXELS = 8;
+const MIN_LINED_PIXELS = 8;
 const BASE_TAG_WIDTH = 34;
 
 export function paintGrid(frame: Frame): void {
@@ -54,7 +54,8 @@ function rowsOfArea(pane: Pane, keys: Set<string>): Row[] {
     .rowsInView()
     .reverse()
     .filter((row) => {
-      const isChosen = row.node.kind !== "hidden" && lineOf(row.node).some((n) => keys.has(n.key));
+      const isChosen =
+        row.node.kind !== "hidden" && selfAndAncestors(row.node).some((n) => keys.has(n.key));
       isCovered = isChosen || (isCovered && isHeading(row));
       return isCovered;
     });
@@ -95,7 +96,7 @@ function outline(frame: Frame, pane: Pane, slice: Slice, colour: string) {
     );
   };
   // The inner line sets the outline off from a slice that is about as dark.
-  if (right - left > LEAST_LINED_PIXELS * line) stroke(frame.palette.surface, line, 1.5 * line);
+  if (right - left > MIN_LINED_PIXELS * line) stroke(frame.palette.surface, line, 1.5 * line);
   stroke(colour, 2 * line, 0);
   return { left, right, top, height };
 }

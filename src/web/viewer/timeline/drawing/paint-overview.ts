@@ -11,7 +11,7 @@ const STEPS_HEIGHT = 15;
 export interface OverviewScene {
   overview: Overview | undefined;
   /** The time ranges of the rank and of the whole strip, in drawn time. */
-  card: Span;
+  rankSpan: Span;
   extent: Span;
   palette: Palette;
   width: number;
@@ -20,16 +20,16 @@ export interface OverviewScene {
 
 export function paintOverview(canvas: HTMLCanvasElement, scene: OverviewScene): void {
   const surface = prepare(canvas, scene.width, scene.height);
-  const { overview, card, extent, palette } = scene;
+  const { overview, rankSpan, extent, palette } = scene;
   if (!surface || !overview) return;
   const { context, ratio, width, height } = surface;
   const xOf = (own_ns: number) =>
-    Math.round(((card.from_ns + own_ns - extent.from_ns) / lengthOf(extent)) * width);
+    Math.round(((rankSpan.from_ns + own_ns - extent.from_ns) / lengthOf(extent)) * width);
 
   const top = Math.round((overview.steps.length > 0 ? STEPS_HEIGHT : 2) * ratio);
   const middle = Math.round((top + height) / 2);
   const bars = (shares: number[], colour: string, direction: 1 | -1) => {
-    const edgeOf = (at: number) => xOf((lengthOf(card) * at) / shares.length);
+    const edgeOf = (at: number) => xOf((lengthOf(rankSpan) * at) / shares.length);
     context.fillStyle = colour;
     shares.forEach((share, at) => {
       const bar = direction * Math.ceil(share * (middle - top - ratio));

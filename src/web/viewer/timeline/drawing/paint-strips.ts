@@ -1,39 +1,28 @@
 // Paints slices, thumbnails, previews and counters.
 
-import type { Picture, Slices } from "../requests/pictures";
+import type { Slices } from "../requests/pictures";
 import type { Pane } from "../state/pane";
 import { type Strip, stripsInView } from "../state/strips";
-import { type Frame, hairlineOf, yOf } from "./frame";
+import { type Frame, hairlineOf, type Placement, yOf } from "./frame";
 import { type Label, paintLabels } from "./labels";
 import { paintCounter } from "./paint-counter";
-import { colourIndexOf, type Ink } from "./palette";
+import { colourIndexOf, type PixelColour } from "./palette";
 import type { PixelLines } from "./pixel-lines";
 
 const LABEL_PADDING = 3;
-const LEAST_LABELLED_PIXELS = 26;
+const MIN_LABELLED_PIXELS = 26;
 /** A slice at least this wide gives up its last pixel, to stand apart from the next. */
-const LEAST_PARTED_PIXELS = 4;
-const LEAST_HIT_PIXELS = 2;
+const MIN_PARTED_PIXELS = 4;
+const MIN_HIT_PIXELS = 2;
 const PREVIEW_INSET = 4;
-const MOST_BANDS = 6;
-
-/** Places one strip on the canvas. A time of its rank is at `(time - from_ns) * scale`. */
-export interface Placement {
-  frame: Frame;
-  strip: Strip;
-  picture: Picture;
-  from_ns: number;
-  scale: number;
-  top: number;
-  height: number;
-}
+const MAX_BANDS = 6;
 
 /** The cache is keyed by an answer's names, so that each name is hashed once. */
 const colourIndices = new WeakMap<string[], Uint8Array>();
 
 export function paintStrips(frame: Frame, pane: Pane, lines: PixelLines): void {
   const placements = stripsInView(frame.timeline, pane).flatMap((s) => place(frame, pane, s));
-  const linesOf = ({ picture, height }: Placement) => (picture.samples ? height : MOST_BANDS);
+  const linesOf = ({ picture, height }: Placement) => (picture.samples ? height : MAX_BANDS);
   lines.begin(
     frame.width,
     placements.reduce((sum, placement) => sum + linesOf(placement), 0),
@@ -70,7 +59,7 @@ function paintPreview(placement: Placement, lines: PixelLines): void {
 
 function paintBands(placement: Placement, lines: PixelLines, labels: Label[] | null): void {
   const { picture, top, height } = placement;
-  const bands = picture.bands.slice(0, MOST_BANDS);
+  const bands = picture.bands.slice(0, MAX_BANDS);
   const topOf = (band: number) => top + Math.round((height * band) / bands.length);
   bands.forEach((slices, band) => {
     const line = lines.take(topOf(band), topOf(band + 1) - topOf(band));
@@ -81,10 +70,17 @@ function paintBands(placement: Placement, lines: PixelLines, labels: Label[] | n
 }
 
 function fillSlices(placement: Placement, line: Uint32Array, slices: Slices): void {
-  const inkOf = inkChooser(placement);
+  const pixelColourOf = colourChooser(placement);
   for (let at = 0; at < slices.length; at += 4) {
     const start = slices[at] ?? 0;
-    fill(placement, line, start, start + (slices[at + 1] ?? 0), inkOf(slices[at + 2] ?? 0), 1);
+    fill(
+      placement,
+      line,
+      start,
+      start + (slices[at + 1] ?? 0),
+      pixelColourOf(slices[at + 2] ?? 0),
+      1,
+    );
   }
 }
 
@@ -97,11 +93,11 @@ function finishWideSlices(
 ): void {
   const { frame, picture, from_ns, scale } = placement;
   const { ratio, width, palette } = frame;
-  const inkOf = inkChooser(placement);
+  const pixelColourOf = colourChooser(placement);
   const middle = Math.round(placement.top + placement.height / 2 + ratio / 2);
   for (let at = 0; at < slices.length; at += 4) {
     const pixels = (slices[at + 1] ?? 0) * scale;
-    if (pixels < LEAST_PARTED_PIXELS * ratio || slices[at + 3] !== 1) continue;
+    if (pixels < MIN_PARTED_PIXELS * ratio || slices[at + 3] !== 1) continue;
     const start = ((slices[at] ?? 0) - from_ns) * scale;
     const left = Math.max(0, Math.floor(start));
     const right = Math.floor(start + pixels);
@@ -109,9 +105,9 @@ function finishWideSlices(
     const end = Math.min(right, width);
     const isHit = line[(left + end) >> 1] === palette.hit.pixel;
     if (right <= width) line[right - 1] = 0;
-    if (!labels || end - left < LEAST_LABELLED_PIXELS * ratio) continue;
+    if (!labels || end - left < MIN_LABELLED_PIXELS * ratio) continue;
     const name = slices[at + 2] ?? 0;
-    const colour = (isHit ? palette.hit : inkOf(name)).label;
+    const colour = (isHit ? palette.hit : pixelColourOf(name)).label;
     labels.push({ text: picture.names[name] ?? "", colour, left, right: end, middle });
   }
 }
@@ -119,11 +115,17 @@ function finishWideSlices(
 function fillHits(placement: Placement, line: Uint32Array): void {
   const { frame, picture } = placement;
   if (!frame.timeline.search) return;
-  const least = Math.round(LEAST_HIT_PIXELS * frame.ratio);
+  const least = Math.round(MIN_HIT_PIXELS * frame.ratio);
   fillSpans(placement, line, picture.hits ?? [], frame.palette.hit, least);
 }
 
-function fillSpans(place: Placement, line: Uint32Array, spans: number[], ink: Ink, least: number) {
+function fillSpans(
+  place: Placement,
+  line: Uint32Array,
+  spans: number[],
+  ink: PixelColour,
+  least: number,
+) {
   for (let at = 0; at < spans.length; at += 2)
     fill(place, line, spans[at] ?? 0, spans[at + 1] ?? 0, ink, least);
 }
@@ -134,7 +136,7 @@ function fill(
   line: Uint32Array,
   start: number,
   end: number,
-  { pixel }: Ink,
+  { pixel }: PixelColour,
   least: number,
 ): void {
   const left = Math.floor((start - from_ns) * scale);
@@ -145,7 +147,11 @@ function fill(
   for (let x = first; x < last; x++) line[x] = pixel;
 }
 
-function inkChooser({ frame, strip, picture: { names } }: Placement): (name: number) => Ink {
+function colourChooser({
+  frame,
+  strip,
+  picture: { names },
+}: Placement): (name: number) => PixelColour {
   const { slices, overlap, dimmed } = frame.palette;
   if (frame.timeline.search) return () => dimmed;
   const indices = colourIndices.get(names) ?? Uint8Array.from(names, colourIndexOf);

@@ -1,7 +1,7 @@
-import { viewsOfExpandedCards } from "../state/arrows";
+import { viewsOfExpandedRanks } from "../state/arrows";
 import { ROW_HEIGHT } from "../state/rows";
 import { stripsInView } from "../state/strips";
-import type { Timeline } from "../timeline";
+import type { Timeline } from "../state/timeline";
 import { type Frame, prepare, topOfPane, withinPane } from "./frame";
 import { paintFlows } from "./paint-flows";
 import { paintGrid, paintMarksOfPane, paintRules } from "./paint-marks";
@@ -13,7 +13,7 @@ import { PixelLines } from "./pixel-lines";
 const SCROLL_MARGIN = 8 * ROW_HEIGHT;
 /** Redraws have this name in the browser's performance timeline. */
 const MEASURE = "redraw";
-const MOST_MEASURES = 1000;
+const MAX_MEASURES = 1000;
 
 /** Redraws the canvas in the frame after any change, and asks for the pictures that it lacks. */
 export class Painter {
@@ -52,7 +52,7 @@ export class Painter {
     const { panes, range, search, flows } = timeline;
     const strips = Object.values(panes).flatMap((p) => stripsInView(timeline, p, SCROLL_MARGIN));
     timeline.pictures.want({ strips, view: range.span, width: range.width, search });
-    flows.want({ views: viewsOfExpandedCards(timeline), width: range.width });
+    flows.want({ views: viewsOfExpandedRanks(timeline), width: range.width });
   }
 
   private paint(): void {
@@ -73,7 +73,7 @@ export class Painter {
   }
 
   private timed(work: () => void): void {
-    if (this.measures++ % MOST_MEASURES === 0) performance.clearMeasures(MEASURE);
+    if (this.measures++ % MAX_MEASURES === 0) performance.clearMeasures(MEASURE);
     const start = performance.now();
     work();
     performance.measure(MEASURE, { start });

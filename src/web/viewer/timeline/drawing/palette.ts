@@ -21,7 +21,7 @@ export const SLICE_COLOURS = [
 
 const LABEL_COLOURS = ["#101317", "#ffffff"];
 
-export interface Ink {
+export interface PixelColour {
   /** The colour as ImageData holds it. */
   pixel: number;
   /** The colour for text on it. */
@@ -33,21 +33,21 @@ export type Palette = ReturnType<typeof paletteOf>;
 /** `variable` gives the theme's colours as "#rrggbb". */
 export function paletteOf(variable: (name: string) => string) {
   const faded = (colour: string, share: number) => mix(colour, variable("surface"), share);
-  const communication = inkOf(variable("communication"));
+  const communication = pixelColourOf(variable("communication"));
   return {
-    slices: SLICE_COLOURS.map(inkOf),
+    slices: SLICE_COLOURS.map(pixelColourOf),
     overlap: new Map([
-      ["Computing", inkOf(variable("computing"))],
+      ["Computing", pixelColourOf(variable("computing"))],
       ["Communication", communication],
       ["Communication(Not Overlapped)", communication],
-      ["Free", inkOf(variable("free"))],
+      ["Free", pixelColourOf(variable("free"))],
     ]),
-    hit: inkOf(variable("warn-mark")),
-    dimmed: { ...inkOf(faded(variable("muted"), 0.86)), label: variable("muted") },
-    preview: inkOf(faded(variable("muted"), 0.5)),
-    dimmedPreview: inkOf(faded(variable("muted"), 0.72)),
-    counter: inkOf(faded(variable("series-1"), 0.3)),
-    counterPeak: inkOf(faded(variable("series-1"), 0.55)),
+    hit: pixelColourOf(variable("warn-mark")),
+    dimmed: { ...pixelColourOf(faded(variable("muted"), 0.86)), label: variable("muted") },
+    preview: pixelColourOf(faded(variable("muted"), 0.5)),
+    dimmedPreview: pixelColourOf(faded(variable("muted"), 0.72)),
+    counter: pixelColourOf(faded(variable("series-1"), 0.3)),
+    counterPeak: pixelColourOf(faded(variable("series-1"), 0.55)),
     computing: faded(variable("computing"), 0.25),
     communication: faded(variable("communication"), 0.25),
     surface: variable("surface"),
@@ -70,7 +70,7 @@ export function colourIndexOf(name: string): number {
   return ((hash ^ (hash >>> 15)) >>> 0) % SLICE_COLOURS.length;
 }
 
-function inkOf(colour: string): Ink {
+function pixelColourOf(colour: string): PixelColour {
   const [pixel = 0] = new Uint32Array(Uint8Array.of(...channelsOf(colour), 255).buffer);
   const [label = ""] = [...LABEL_COLOURS].sort((a, b) => contrast(colour, b) - contrast(colour, a));
   return { pixel, label };

@@ -6,7 +6,7 @@ import { lengthOf } from "../../shell/spans";
 /** An answer reaches this share of the view beyond each of its sides. */
 const MARGIN = 0.25;
 /** The next answer is requested while this much of the margin is left. */
-const LEAST_MARGIN = 0.05;
+const MIN_MARGIN = 0.05;
 const WIDEST_PIXELS = 16_384;
 
 export function withMargins(span: Span, margin = MARGIN): Span {
@@ -20,7 +20,7 @@ export function widthWithMargins(width: number): number {
 
 /** Returns whether a span requested `withMargins` covers `view`, at the same scale. */
 export function serves(asked: Span, view: Span): boolean {
-  const needed = withMargins(view, LEAST_MARGIN);
+  const needed = withMargins(view, MIN_MARGIN);
   const stretch = lengthOf(asked) / lengthOf(withMargins(view));
   return (
     Math.abs(stretch - 1) < 0.01 && asked.from_ns <= needed.from_ns && asked.to_ns >= needed.to_ns

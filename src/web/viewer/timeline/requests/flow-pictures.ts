@@ -1,13 +1,13 @@
 import { Observable } from "../../../shared/observable";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import { type Bundle, bundlesOf } from "./bundles";
 import { serves, widthWithMargins, withMargins } from "./coverage";
 import type { Server } from "./server";
 
-interface Wish {
+interface WantedView {
   /** The visible span of each rank, in its own time. */
-  views: Map<CardId, Span>;
+  views: Map<EntryId, Span>;
   width: number;
 }
 
@@ -19,11 +19,11 @@ export class FlowPictures extends Observable {
   types: string[] = [];
   private last = {
     flows: [] as { type: string; bundles: Bundle[] }[],
-    spans: new Map<CardId, Span>(),
+    spans: new Map<EntryId, Span>(),
     conditions: "",
   };
   private hadHiddenPython = false;
-  private wish: Wish | null = null;
+  private wanted: WantedView | null = null;
   private isAsking = false;
 
   constructor(private readonly server: Server) {
@@ -46,33 +46,36 @@ export class FlowPictures extends Observable {
     this.changed();
   }
 
-  want(wish: Wish): void {
-    this.wish = wish;
-    if (!this.isAsking && this.types.length > 0) void this.fetch(wish);
+  want(wanted: WantedView): void {
+    this.wanted = wanted;
+    if (!this.isAsking && this.types.length > 0) void this.fetch(wanted);
   }
 
-  private async fetch({ views, width }: Wish): Promise<void> {
+  private async fetch({ views, width }: WantedView): Promise<void> {
     const { generation, hidesPython } = this.server;
     const conditions = JSON.stringify([generation, width, this.types]);
-    const isServed = ([card, view]: [CardId, Span]) => {
-      const span = this.last.spans.get(card);
+    const isServed = ([entryId, view]: [EntryId, Span]) => {
+      const span = this.last.spans.get(entryId);
       return conditions === this.last.conditions && span !== undefined && serves(span, view);
     };
     if ([...views].every(isServed)) return;
 
-    const spans = new Map([...views].map(([card, view]) => [card, withMargins(view)]));
+    const spans = new Map([...views].map(([entryId, view]) => [entryId, withMargins(view)]));
     this.isAsking = true;
     const answer = await this.server.ask("flows", {
       width: widthWithMargins(width / PIXELS_PER_FLOW),
       types: this.types,
-      cards: [...spans].map(([card, span]) => ({ card, ...span })),
+      cards: [...spans].map(([entryId, span]) => ({ card: entryId, ...span })),
     });
     this.isAsking = false;
     if (!answer) return;
-    const flows = answer.map(({ card, type, ends }) => ({ type, bundles: bundlesOf(card, ends) }));
+    const flows = answer.map(({ card: entryId, type, ends }) => ({
+      type,
+      bundles: bundlesOf(entryId, ends),
+    }));
     this.last = { flows, spans, conditions };
     this.hadHiddenPython = hidesPython;
-    if (this.wish) this.want(this.wish);
+    if (this.wanted) this.want(this.wanted);
     this.changed();
   }
 }

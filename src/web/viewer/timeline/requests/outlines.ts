@@ -1,14 +1,14 @@
 import { Observable } from "../../../shared/observable";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Outline } from "../../api/timeline";
 import type { Server } from "./server";
 
-const BATCH_CARDS = 64;
+const BATCH_RANKS = 64;
 
 /** Holds the lanes of the ranks that have been needed so far. */
 export class Outlines extends Observable {
-  private readonly known = new Map<CardId, { outline: Outline; generation: string }>();
-  private readonly wanted = new Set<CardId>();
+  private readonly known = new Map<EntryId, { outline: Outline; generation: string }>();
+  private readonly wanted = new Set<EntryId>();
   private loading: Promise<void> | null = null;
 
   constructor(private readonly server: Server) {
@@ -20,33 +20,34 @@ export class Outlines extends Observable {
   }
 
   /** Requests a missing or stale outline. A stale one is used meanwhile, so that no row jumps. */
-  peek(card: CardId): Outline | undefined {
-    if (!this.isFresh(card)) {
-      this.wanted.add(card);
+  peek(entryId: EntryId): Outline | undefined {
+    if (!this.isFresh(entryId)) {
+      this.wanted.add(entryId);
       this.loading ??= this.loadWanted();
     }
-    return this.known.get(card)?.outline;
+    return this.known.get(entryId)?.outline;
   }
 
-  async load(cards: CardId[]): Promise<void> {
-    for (const card of cards) this.peek(card);
-    if (!cards.every((card) => this.isFresh(card))) await this.loading;
+  async load(entryIds: EntryId[]): Promise<void> {
+    for (const entryId of entryIds) this.peek(entryId);
+    if (!entryIds.every((entryId) => this.isFresh(entryId))) await this.loading;
   }
 
-  private isFresh(card: CardId): boolean {
-    return this.known.get(card)?.generation === this.server.generation;
+  private isFresh(entryId: EntryId): boolean {
+    return this.known.get(entryId)?.generation === this.server.generation;
   }
 
   private async loadWanted(): Promise<void> {
     // The caller finishes first, so that all the ranks it peeks at go into one batch.
     await Promise.resolve();
     while (this.wanted.size > 0) {
-      const cards = [...this.wanted].slice(0, BATCH_CARDS);
+      const entryIds = [...this.wanted].slice(0, BATCH_RANKS);
       const { generation } = this.server;
-      const outlines = await this.server.ask("outlines", { cards });
+      const outlines = await this.server.ask("outlines", { cards: entryIds });
       if (!outlines) break;
       for (const outline of outlines) this.known.set(outline.card, { outline, generation });
-      if (generation === this.server.generation) for (const card of cards) this.wanted.delete(card);
+      if (generation === this.server.generation)
+        for (const entryId of entryIds) this.wanted.delete(entryId);
       this.changed();
     }
     this.wanted.clear();

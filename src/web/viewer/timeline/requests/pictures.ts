@@ -1,7 +1,6 @@
 import { Observable } from "../../../shared/observable";
-import type { PackedSlices, RowPicture, Search, Span } from "../../api/timeline";
+import type { PackedSlices, RowPicture, RowSource, Search, Span } from "../../api/timeline";
 import { moved } from "../../shell/spans";
-import type { Strip } from "../state/strips";
 import { serves, widthWithMargins, withMargins } from "./coverage";
 import type { Server } from "./server";
 
@@ -18,28 +17,35 @@ export interface Picture extends Omit<RowPicture, "slices" | "bands"> {
   conditions: string;
 }
 
-export interface Wish {
-  strips: Strip[];
+export interface StripRequest {
+  key: string;
+  source: RowSource;
+  /** Add this to a time of its rank to get drawn time. */
+  shift: number;
+}
+
+export interface WantedView {
+  strips: StripRequest[];
   view: Span;
   width: number;
   search: Search | null;
 }
 
-const MOST_ROWS = 2000;
+const MAX_ROWS = 2000;
 /** This many pictures are kept beyond those in view, for scrolling back. */
 const SPARE_PICTURES = 200;
 
 /** Holds the last picture of each strip. Drawing stretches it until a better one has arrived. */
 export class Pictures extends Observable {
   private readonly pictures = new Map<string, Picture>();
-  private wish: Wish | null = null;
+  private wanted: WantedView | null = null;
   private isAsking = false;
 
   constructor(private readonly server: Server) {
     super();
   }
 
-  of(strip: Strip): Picture | undefined {
+  of(strip: StripRequest): Picture | undefined {
     return this.pictures.get(strip.key);
   }
 
@@ -48,19 +54,19 @@ export class Pictures extends Observable {
   }
 
   /** Only one request runs at a time, and the next one is for the latest view. */
-  want(wish: Wish): void {
-    this.wish = wish;
-    if (!this.isAsking) void this.fetch(wish);
+  want(wanted: WantedView): void {
+    this.wanted = wanted;
+    if (!this.isAsking) void this.fetch(wanted);
   }
 
-  private async fetch({ strips, view, width, search }: Wish): Promise<void> {
+  private async fetch({ strips, view, width, search }: WantedView): Promise<void> {
     const conditions = JSON.stringify([this.server.generation, width, search]);
     const lacking = strips
       .filter((strip) => !this.hasPicture(strip, view, conditions))
-      .slice(0, MOST_ROWS);
+      .slice(0, MAX_ROWS);
     if (lacking.length === 0) return;
 
-    const spanOf = (strip: Strip) => withMargins(moved(view, -strip.shift));
+    const spanOf = (strip: StripRequest) => withMargins(moved(view, -strip.shift));
     this.isAsking = true;
     const answer = await this.server.ask("viewport", {
       width: widthWithMargins(width),
@@ -77,17 +83,17 @@ export class Pictures extends Observable {
       this.pictures.set(strip.key, { ...picture, bands: bands.map(unpackInPlace) });
     });
     this.dropOldest();
-    if (this.wish) this.want(this.wish);
+    if (this.wanted) this.want(this.wanted);
     this.changed();
   }
 
-  private hasPicture(strip: Strip, view: Span, conditions: string): boolean {
+  private hasPicture(strip: StripRequest, view: Span, conditions: string): boolean {
     const picture = this.of(strip);
     return picture?.conditions === conditions && serves(picture.span, moved(view, -strip.shift));
   }
 
   private dropOldest(): void {
-    const wanted = new Set(this.wish?.strips.map(({ key }) => key));
+    const wanted = new Set(this.wanted?.strips.map(({ key }) => key));
     for (const key of this.pictures.keys()) {
       if (this.pictures.size <= wanted.size + SPARE_PICTURES) return;
       if (!wanted.has(key)) this.pictures.delete(key);

@@ -21,7 +21,7 @@ export class Server {
     private readonly notice: Notice,
   ) {}
 
-  /** Answers from another generation describe other cards or other depths. */
+  /** Answers from another generation describe other ranks or other depths. */
   get generation(): string {
     return `${this.session.epoch} ${this.hidesPython}`;
   }

@@ -1,6 +1,6 @@
 import { Observable } from "../../../shared/observable";
-import type { CardId } from "../../api/profile";
-import { type LaneNode, lineOf } from "./tree";
+import type { EntryId } from "../../api/profile";
+import { type LaneNode, selfAndAncestors } from "./tree";
 
 export type PaneName = "pinned" | "main";
 
@@ -20,20 +20,20 @@ export class Folds {
 export class Arrangement extends Observable {
   readonly folds: Record<PaneName, Folds> = { pinned: new Folds(), main: new Folds() };
   /** An empty filter lets everything through. */
-  cardFilter = new Set<CardId>();
+  rankFilter = new Set<EntryId>();
   unitFilter = new Set<string>();
   hidden = new Set<string>();
   pins: string[] = [];
   /** The pins that were made by a jump to a collective, and not by the user. */
   private peerPins = new Set<string>();
 
-  readonly showsCard = (card: CardId): boolean =>
-    this.cardFilter.size === 0 || this.cardFilter.has(card);
+  readonly showsRank = (entryId: EntryId): boolean =>
+    this.rankFilter.size === 0 || this.rankFilter.has(entryId);
 
   passesFilters(node: LaneNode): boolean {
-    if (node.kind === "host") return node.cards.some(({ card }) => this.showsCard(card));
+    if (node.kind === "host") return node.ranks.some(({ entryId }) => this.showsRank(entryId));
     if (node.kind === "host-side") return true;
-    if (node.kind === "card") return this.showsCard(node.card);
+    if (node.kind === "rank") return this.showsRank(node.entryId);
     if (this.unitFilter.size === 0) return true;
     const related = node.kind === "process" ? node.children : [node.parent];
     return [node, ...related].some(({ name }) => this.unitFilter.has(name));
@@ -44,8 +44,8 @@ export class Arrangement extends Observable {
     this.changed();
   }
 
-  setCardFilter(cards: CardId[]): void {
-    this.cardFilter = new Set(cards);
+  setRankFilter(entryIds: EntryId[]): void {
+    this.rankFilter = new Set(entryIds);
     this.changed();
   }
 
@@ -83,9 +83,9 @@ export class Arrangement extends Observable {
 
   /** Undoes whatever keeps the node, or any row of it, out of the main pane. */
   reveal(node: LaneNode): void {
-    if ("card" in node && !this.showsCard(node.card)) this.cardFilter.add(node.card);
+    if ("entryId" in node && !this.showsRank(node.entryId)) this.rankFilter.add(node.entryId);
     if (!this.passesFilters(node)) this.unitFilter.add(node.name);
-    for (const { key } of lineOf(node)) {
+    for (const { key } of selfAndAncestors(node)) {
       this.hidden.delete(key);
       this.folds.main.choices.set(key, true);
     }

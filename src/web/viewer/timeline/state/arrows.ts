@@ -1,12 +1,12 @@
 // Decides which flows are drawn, and between which rows.
 
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import { joined, moved } from "../../shell/spans";
 import type { Bundle } from "../requests/bundles";
-import type { Timeline } from "../timeline";
 import type { Anchor, Pane } from "./pane";
 import { ROW_HEIGHT } from "./rows";
+import type { Timeline } from "./timeline";
 
 export interface ArrowEnd extends Anchor {
   pane: Pane;
@@ -18,19 +18,19 @@ export interface ArrowEnd extends Anchor {
 export interface Arrows {
   from: ArrowEnd;
   to: ArrowEnd;
-  /** Pairs of start and end, in the time of the card. */
+  /** Pairs of start and end, in the time of the rank. */
   moments: number[];
 }
 
 /** More curves than this would look like a solid area, and take several frames to draw. */
-const MOST_CURVES = 1200;
+const MAX_CURVES = 1200;
 
 export function arrowsOfSelection(timeline: Timeline): Arrows[] {
   const { selection } = timeline;
   if (selection?.kind !== "slice" || !selection.detail) return [];
-  const { card } = selection.slice;
+  const { card: entryId } = selection.slice;
   return selection.detail.flows.flatMap(({ from, to }) =>
-    placed(timeline, { card, from, to, moments: [from.ts_ns, to.ts_ns] }),
+    placed(timeline, { entryId, from, to, moments: [from.ts_ns, to.ts_ns] }),
   );
 }
 
@@ -41,7 +41,7 @@ export function arrowsOfTypes(timeline: Timeline): Arrows[] {
     .filter(reachesView)
     .map((arrows) => ({ arrows, starts: startsInView(arrows, timeline.view) }))
     .sort((a, b) => a.starts.length - b.starts.length);
-  let room = MOST_CURVES;
+  let room = MAX_CURVES;
   return all.map(({ arrows, starts }, done) => {
     const count = Math.min(starts.length, Math.max(1, Math.floor(room / (all.length - done))));
     room -= count;
@@ -55,12 +55,12 @@ export function arrowsOfTypes(timeline: Timeline): Arrows[] {
 }
 
 /** Returns the visible span, in its own time, of each rank with expanded lanes on the screen. */
-export function viewsOfExpandedCards({ panes, offsets, range }: Timeline): Map<CardId, Span> {
-  const views = new Map<CardId, Span>();
+export function viewsOfExpandedRanks({ panes, offsets, range }: Timeline): Map<EntryId, Span> {
+  const views = new Map<EntryId, Span>();
   for (const { node } of [panes.pinned, panes.main].flatMap((pane) => pane.rowsInView())) {
-    if ((node.kind !== "thread" && node.kind !== "process") || views.has(node.card)) continue;
-    const spans = offsets.shiftsOf(node.card).map((shift) => moved(range.span, -shift));
-    views.set(node.card, spans.reduce(joined));
+    if ((node.kind !== "thread" && node.kind !== "process") || views.has(node.entryId)) continue;
+    const spans = offsets.shiftsOf(node.entryId).map((shift) => moved(range.span, -shift));
+    views.set(node.entryId, spans.reduce(joined));
   }
   return views;
 }
@@ -69,12 +69,12 @@ export function viewsOfExpandedCards({ panes, offsets, range }: Timeline): Map<C
  * A flow needs one end on its own lane; the other may be on a collapsed one. A pinned lane gets its
  * arrows as well as its original does.
  */
-function placed(timeline: Timeline, { card, moments, ...rows }: Bundle): Arrows[] {
+function placed(timeline: Timeline, { entryId, moments, ...rows }: Bundle): Arrows[] {
   const endsIn = (pane: Pane) =>
     [rows.from, rows.to].map(({ lane, depth }): ArrowEnd | undefined => {
-      const thread = pane.rows.length > 0 && timeline.tree.thread({ card, lane });
+      const thread = pane.rows.length > 0 && timeline.tree.thread({ card: entryId, lane });
       const anchor = thread && pane.anchorOf(thread, depth);
-      return anchor ? { ...anchor, pane, shift: timeline.shiftOf(card, lane) } : undefined;
+      return anchor ? { ...anchor, pane, shift: timeline.shiftOf(entryId, lane) } : undefined;
     });
   const between = (from?: ArrowEnd, to?: ArrowEnd) =>
     from && to && (from.isListed || to.isListed) ? [{ from, to, moments }] : [];

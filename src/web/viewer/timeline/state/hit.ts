@@ -2,9 +2,9 @@
 
 import type { Slice } from "../../api/timeline";
 import type { Slices } from "../requests/pictures";
-import type { Timeline } from "../timeline";
 import type { Pane } from "./pane";
 import { type Strip, stripsBetween } from "./strips";
+import type { Timeline } from "./timeline";
 
 /** A slice that is narrower than the pointer can be hit from this far. */
 const REACH_PIXELS = 3;
@@ -40,14 +40,21 @@ export async function sliceAt(
 ): Promise<Slice | null> {
   const [strip] = stripsBetween(timeline, pane, y, y);
   if (strip?.source.kind !== "slices") return null;
-  const { card, lane, depth } = strip.source;
+  const { card: entryId, lane, depth } = strip.source;
   const hit = timeline.pictures.isBusy ? null : hitAt(timeline, pane, x, y);
   if (hit?.kind === "slices" && hit.count === 1)
-    return { card, lane, depth, start_ns: hit.start_ns, dur_ns: hit.dur_ns, name: hit.name };
+    return {
+      card: entryId,
+      lane,
+      depth,
+      start_ns: hit.start_ns,
+      dur_ns: hit.dur_ns,
+      name: hit.name,
+    };
   const { range, server } = timeline;
   const ts_ns = Math.round(range.timeAt(x) - strip.shift);
   const reach_ns = Math.round(REACH_PIXELS * range.nsPerPixel);
-  return (await server.ask("slice/pick", { card, lane, depth, ts_ns, reach_ns })) ?? null;
+  return (await server.ask("slice/pick", { card: entryId, lane, depth, ts_ns, reach_ns })) ?? null;
 }
 
 function nearestIn(slices: Slices, time: number, reach: number): number | null {

@@ -2,34 +2,34 @@
 // the first lane of that. A host is "h" and its own row "o", with the entry id of its first rank.
 
 import { clamp } from "../../../shared/numbers";
-import type { CardId } from "../../api/profile";
+import type { EntryId } from "../../api/profile";
 
-export const cardKey = (card: CardId): string => String(card);
+export const rankKey = (entryId: EntryId): string => String(entryId);
 
 /** Returns NaN for a host. */
-export const cardOfKey = (key: string): CardId => Number.parseInt(key, 10);
+export const entryIdOfKey = (key: string): EntryId => Number.parseInt(key, 10);
 
 /** No real address has this many keys, and a damaged one must not hang the page. */
-const MOST_KEYS = 200_000;
+const MAX_KEYS = 200_000;
 
-const pathInCard = (key: string): string => key.replace(/^\d+/, "");
+const pathInRank = (key: string): string => key.replace(/^\d+/, "");
 
 /** Keeps the order. The same lane of the entries 0, 1, 2 and 7 is "0-2_7.3.1". */
 export function packKeys(keys: string[]): string {
   const groups: { path: string; runs: { first: number; last: number }[] }[] = [];
   for (const key of keys) {
-    const [card, path] = [cardOfKey(key), pathInCard(key)];
+    const [entryId, path] = [entryIdOfKey(key), pathInRank(key)];
     const group = groups.at(-1);
     const run = group?.runs.at(-1);
-    if (Number.isNaN(card)) groups.push({ path, runs: [] });
-    else if (group?.path !== path) groups.push({ path, runs: [{ first: card, last: card }] });
-    else if (run?.last === card - 1) run.last = card;
-    else group.runs.push({ first: card, last: card });
+    if (Number.isNaN(entryId)) groups.push({ path, runs: [] });
+    else if (group?.path !== path) groups.push({ path, runs: [{ first: entryId, last: entryId }] });
+    else if (run?.last === entryId - 1) run.last = entryId;
+    else group.runs.push({ first: entryId, last: entryId });
   }
   return groups
     .map(({ path, runs }) => {
-      const cards = runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`));
-      return cards.join("_") + path;
+      const ids = runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`));
+      return ids.join("_") + path;
     })
     .join(" ");
 }
@@ -37,13 +37,13 @@ export function packKeys(keys: string[]): string {
 /** Sorts the keys into the order that packs best. */
 export function packKeySet(keys: Iterable<string>): string {
   const sorted = [...keys]
-    .map((key) => ({ key, path: pathInCard(key), card: cardOfKey(key) }))
-    .sort((a, b) => (a.path === b.path ? a.card - b.card : a.path < b.path ? -1 : 1));
+    .map((key) => ({ key, path: pathInRank(key), id: entryIdOfKey(key) }))
+    .sort((a, b) => (a.path === b.path ? a.id - b.id : a.path < b.path ? -1 : 1));
   return packKeys(sorted.map(({ key }) => key));
 }
 
 export function unpackKeys(text: string): string[] {
-  let room = MOST_KEYS;
+  let room = MAX_KEYS;
   return text.split(" ").flatMap((group) => {
     const [, runs, path = ""] = /^(\d[\d_-]*)((?:\.\d+)*)$/.exec(group) ?? [];
     if (runs === undefined) return /^[ho]\d+$/.test(group) ? [group] : [];

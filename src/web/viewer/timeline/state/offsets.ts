@@ -1,12 +1,12 @@
-// Drawn time = timestamp - the profile's origin - the card's offset - the process's offset.
+// Drawn time = timestamp - the profile's origin - the rank's offset - the process's offset.
 // Traces may lie a year apart, which a double cannot count in nanoseconds.
 
 import { grouped } from "../../../shared/grouped";
 import { Observable } from "../../../shared/observable";
-import type { Card, CardId, Profile } from "../../api/profile";
+import type { EntryId, Profile, RankInfo } from "../../api/profile";
 import type { Span } from "../../api/timeline";
 import { joined, moved } from "../../shell/spans";
-import { cardKey, cardOfKey } from "./node-keys";
+import { entryIdOfKey, rankKey } from "./node-keys";
 
 /** The ruler shows this much time while no rank is parsed. */
 const EMPTY_EXTENT_NS = 1e9;
@@ -15,12 +15,12 @@ interface Clock {
   /** The time from the profile's origin to the rank's origin. */
   start: bigint;
   last_ns: number;
-  /** The start of the set of cards that overlap it. */
+  /** The start of the set of ranks that overlap it. */
   automatic: bigint;
 }
 
 /** Holds the time range of ranks that overlap in time, counted from the profile's origin. */
-interface CardSet {
+interface OverlappingRanks {
   start: bigint;
   end: bigint;
 }
@@ -32,20 +32,20 @@ export class Offsets extends Observable {
    * it stays correct when parsing another rank moves the origin.
    */
   manual = new Map<string, bigint>();
-  private clocks = new Map<CardId, Clock>();
-  private sets: CardSet[] = [];
+  private clocks = new Map<EntryId, Clock>();
+  private sets: OverlappingRanks[] = [];
   private origin = 0n;
-  private processKeys = new Map<CardId, string[]>();
+  private processKeys = new Map<EntryId, string[]>();
 
-  adopt(profile: Profile): void {
+  setProfile(profile: Profile): void {
     this.origin = BigInt(profile.origin_ns ?? 0);
     ({ clocks: this.clocks, sets: this.sets } = clocksOf(profile.cards, this.origin));
     this.changed();
   }
 
-  ofCard(card: CardId): bigint {
-    const automatic = this.isAutomatic ? (this.clocks.get(card)?.automatic ?? 0n) : 0n;
-    return automatic + this.of(cardKey(card));
+  ofRank(entryId: EntryId): bigint {
+    const automatic = this.isAutomatic ? (this.clocks.get(entryId)?.automatic ?? 0n) : 0n;
+    return automatic + this.of(rankKey(entryId));
   }
 
   /** Returns what the user added. For a process, that is its whole offset. */
@@ -54,22 +54,22 @@ export class Offsets extends Observable {
   }
 
   /** Returns the offset that puts the rank's origin at 0. */
-  startOf(card: CardId): bigint {
-    return this.clocks.get(card)?.start ?? 0n;
+  startOf(entryId: EntryId): bigint {
+    return this.clocks.get(entryId)?.start ?? 0n;
   }
 
   /** Returns what to add to a time of the rank, or of one of its processes, to get drawn time. */
-  shiftOf(card: CardId, processKey = ""): number {
-    return Number(this.startOf(card) - this.ofCard(card) - this.of(processKey));
+  shiftOf(entryId: EntryId, processKey = ""): number {
+    return Number(this.startOf(entryId) - this.ofRank(entryId) - this.of(processKey));
   }
 
   /** Returns every shift that a lane of the rank may have. */
-  shiftsOf(card: CardId): number[] {
-    return ["", ...(this.processKeys.get(card) ?? [])].map((key) => this.shiftOf(card, key));
+  shiftsOf(entryId: EntryId): number[] {
+    return ["", ...(this.processKeys.get(entryId) ?? [])].map((key) => this.shiftOf(entryId, key));
   }
 
-  hasMovedProcesses(card: CardId): boolean {
-    return this.processKeys.has(card);
+  hasMovedProcesses(entryId: EntryId): boolean {
+    return this.processKeys.has(entryId);
   }
 
   /**
@@ -89,9 +89,9 @@ export class Offsets extends Observable {
   /** Returns the drawn time that covers all ranks and 0. */
   extent(): Span {
     let extent = { from_ns: 0, to_ns: this.clocks.size > 0 ? 1 : EMPTY_EXTENT_NS };
-    for (const [card, { last_ns }] of this.clocks) {
+    for (const [entryId, { last_ns }] of this.clocks) {
       const own = { from_ns: 0, to_ns: last_ns };
-      for (const shift of this.shiftsOf(card)) extent = joined(extent, moved(own, shift));
+      for (const shift of this.shiftsOf(entryId)) extent = joined(extent, moved(own, shift));
     }
     return extent;
   }
@@ -106,31 +106,31 @@ export class Offsets extends Observable {
   set(isAutomatic: boolean, manual: Map<string, bigint>): void {
     this.isAutomatic = isAutomatic;
     this.manual = new Map([...manual].filter(([, amount]) => amount !== 0n));
-    const ofProcesses = [...this.manual.keys()].filter((key) => key !== cardKey(cardOfKey(key)));
-    this.processKeys = grouped(ofProcesses, cardOfKey);
+    const ofProcesses = [...this.manual.keys()].filter((key) => key !== rankKey(entryIdOfKey(key)));
+    this.processKeys = grouped(ofProcesses, entryIdOfKey);
     this.changed();
   }
 
-  private zeroOf(set: CardSet | undefined): bigint {
+  private zeroOf(set: OverlappingRanks | undefined): bigint {
     return this.origin + (this.isAutomatic && set ? set.start : 0n);
   }
 }
 
-function clocksOf(cards: Card[], origin: bigint) {
-  const byStart = cards
-    .flatMap(({ card, timeline }) =>
-      timeline ? [{ card, start: BigInt(timeline.origin_ns) - origin, ...timeline }] : [],
+function clocksOf(ranks: RankInfo[], origin: bigint) {
+  const byStart = ranks
+    .flatMap(({ card: entryId, timeline }) =>
+      timeline ? [{ entryId, start: BigInt(timeline.origin_ns) - origin, ...timeline }] : [],
     )
     .sort((a, b) => Number(a.start - b.start));
-  const clocks = new Map<CardId, Clock>();
-  const sets: CardSet[] = [];
-  for (const { card, start, last_ns } of byStart) {
+  const clocks = new Map<EntryId, Clock>();
+  const sets: OverlappingRanks[] = [];
+  for (const { entryId, start, last_ns } of byStart) {
     const end = start + BigInt(Math.round(last_ns));
     const last = sets.at(-1);
     const set = last && start <= last.end ? last : { start, end };
     if (set !== last) sets.push(set);
     if (end > set.end) set.end = end;
-    clocks.set(card, { start, last_ns, automatic: set.start });
+    clocks.set(entryId, { start, last_ns, automatic: set.start });
   }
   return { clocks, sets };
 }

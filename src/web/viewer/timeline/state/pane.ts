@@ -2,13 +2,13 @@ import { clamp, countPassing } from "../../../shared/numbers";
 import { Observable } from "../../../shared/observable";
 import type { PaneName } from "./arrangement";
 import { ROW_HEIGHT, type Row } from "./rows";
-import { lineOf, type ThreadNode } from "./tree";
+import { selfAndAncestors, type ThreadNode } from "./tree";
 
 /** Says where the slices of one depth of a lane are drawn. */
 export interface Anchor {
   /** The distance from the top of the rows. */
   top: number;
-  /** False if a collapsed process, card or host stands in for the lane. */
+  /** False if a collapsed process, rank or host stands in for the lane. */
   isListed: boolean;
 }
 
@@ -51,7 +51,7 @@ export class Pane extends Observable {
   anchorOf(thread: ThreadNode, depth: number): Anchor | null {
     const own = this.row(thread.key);
     if (own) return { top: own.top + (own.isOpen ? depth * ROW_HEIGHT : 0), isListed: true };
-    const nearest = lineOf(thread).flatMap(({ key }) => this.row(key) ?? [])[0];
+    const nearest = selfAndAncestors(thread).flatMap(({ key }) => this.row(key) ?? [])[0];
     return nearest && !nearest.isOpen ? { top: nearest.top, isListed: false } : null;
   }
 

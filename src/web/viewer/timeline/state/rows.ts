@@ -2,7 +2,7 @@
 
 import { grouped } from "../../../shared/grouped";
 import type { Arrangement, PaneName } from "./arrangement";
-import { type CardNode, type LaneNode, lineOf, type ThreadNode, type Tree } from "./tree";
+import { type LaneNode, type RankNode, selfAndAncestors, type ThreadNode, type Tree } from "./tree";
 
 export const ROW_HEIGHT = 18;
 const COUNTER_HEIGHT = 2 * ROW_HEIGHT;
@@ -40,7 +40,8 @@ export function pinnedRows(tree: Tree, arrangement: Arrangement): Row[] {
   const pins = new Set(arrangement.pins);
   const within = grouped(
     arrangement.pins.flatMap((key) => tree.find(key) ?? []),
-    (node) => lineOf(node).find(({ key }) => key !== node.key && pins.has(key))?.key ?? "",
+    (node) =>
+      selfAndAncestors(node).find(({ key }) => key !== node.key && pins.has(key))?.key ?? "",
   );
   const list = new RowList(tree, arrangement, "pinned");
   const addWithin = (key: string, level: number): void => {
@@ -56,7 +57,7 @@ export function pinnedRows(tree: Tree, arrangement: Arrangement): Row[] {
 class RowList {
   readonly rows: Row[] = [];
   private readonly listed = new Set<string>();
-  private readonly firstCard: CardNode | undefined;
+  private readonly firstRank: RankNode | undefined;
   private bottom = 0;
 
   constructor(
@@ -64,7 +65,7 @@ class RowList {
     private readonly arrangement: Arrangement,
     private readonly pane: PaneName,
   ) {
-    this.firstCard = tree.cards.find(({ card }) => arrangement.showsCard(card));
+    this.firstRank = tree.ranks.find(({ entryId }) => arrangement.showsRank(entryId));
   }
 
   has(node: LaneNode): boolean {
@@ -77,7 +78,7 @@ class RowList {
     this.listed.add(node.key);
     this.push({ node, level, height: heightOf(node, isOpen), canOpen: canOpen(node), isOpen });
     if (!isOpen) return;
-    this.addSiblings(this.tree.childrenOf(node, this.arrangement.showsCard), level + 1, node.key);
+    this.addSiblings(this.tree.childrenOf(node, this.arrangement.showsRank), level + 1, node.key);
   }
 
   addSiblings(nodes: LaneNode[], level: number, parentKey: string): void {
@@ -102,9 +103,9 @@ class RowList {
     if (node.kind === "thread") return node.lane.depths <= deepestOpen(node);
     if (this.pane === "pinned" && node.kind !== "process") return false;
     if (node.kind === "host" || this.arrangement.unitFilter.size > 0) return true;
-    if (node.kind === "host-side") return node.parent.key === this.firstCard?.parent?.key;
-    if (node.kind !== "process") return node.key === this.firstCard?.key;
-    if (node.parent.kind === "host-side" && node.card !== this.firstCard?.card) return false;
+    if (node.kind === "host-side") return node.parent.key === this.firstRank?.parent?.key;
+    if (node.kind !== "process") return node.key === this.firstRank?.key;
+    if (node.parent.kind === "host-side" && node.entryId !== this.firstRank?.entryId) return false;
     return node.process.lanes.length > 0 && node.process.role !== "cann";
   }
 }
@@ -118,7 +119,7 @@ function deepestOpen({ lane, parent: { process } }: ThreadNode): number {
 }
 
 function canOpen(node: LaneNode): boolean {
-  if (node.kind === "card") return node.facts.timeline !== null;
+  if (node.kind === "rank") return node.facts.timeline !== null;
   return node.kind === "thread" ? node.lane.depths > 1 : node.kind !== "counter";
 }
 

@@ -1,13 +1,35 @@
 import { Observable } from "../../../shared/observable";
-import type { Slice, SliceRef, Span } from "../../api/timeline";
-import type { EventLanes, Selection } from "../link";
-import type { Timeline } from "../timeline";
-import { scopesOf } from "./parts";
+import type { Scope, Slice, SliceDetail, SliceRef, Span } from "../../api/timeline";
+import type { Server } from "../requests/server";
+import type { Markers } from "./markers";
+import { type LaneLayout, scopesOf } from "./parts";
+
+export type Selection =
+  /** `detail` is null until it has arrived. */
+  | { kind: "slice"; slice: Slice; detail: SliceDetail | null }
+  /** `span` is in drawn time, and each scope is in the time of its rank. */
+  | { kind: "area"; span: Span; scopes: Scope[] }
+  /** `span` is in drawn time. A point has equal ends. */
+  | { kind: "marker"; name: string; span: Span };
+
+export interface EventLanes {
+  /** The key of the lane, process or rank in the tree. */
+  key: string;
+  label: string;
+  scope: Scope;
+}
 
 /** An area is a span of drawn time over some lanes. A key also stands for all lanes below it. */
 export interface Area {
   span: Span;
   keys: Set<string>;
+}
+
+/** Lists what the selector needs of the timeline. */
+interface SelectorContext extends LaneLayout {
+  server: Server;
+  markers: Markers;
+  drawnSpanOf(slice: Slice): Span;
 }
 
 /** Says what a selection was made from. */
@@ -16,8 +38,8 @@ type Origin = Partial<Pick<Selector, "area" | "marker">>;
 export const isSameSlice = (a: SliceRef, b: SliceRef): boolean =>
   a.card === b.card && a.lane === b.lane && a.depth === b.depth && a.start_ns === b.start_ns;
 
-export const refOf = ({ card, lane, depth, start_ns }: SliceRef): SliceRef => ({
-  card,
+export const refOf = ({ card: entryId, lane, depth, start_ns }: SliceRef): SliceRef => ({
+  card: entryId,
   lane,
   depth,
   start_ns,
@@ -34,7 +56,7 @@ export class Selector extends Observable {
   private isDragging = false;
   private choices = 0;
 
-  constructor(private readonly timeline: Timeline) {
+  constructor(private readonly timeline: SelectorContext) {
     super();
   }
 

@@ -7,7 +7,7 @@ const UNDO_STEPS = 100;
 /** A fitted span leaves a little room, so that its edges can be seen and dragged. */
 const FITTED_SHARE = 0.9;
 /** Far from 0 a double is too coarse for 1 ns across the screen. */
-const LEAST_SHARE_OF_MOMENT = 2 ** -42;
+const MIN_SHARE_OF_MOMENT = 2 ** -42;
 
 /** Holds the drawn time that is in view. */
 export class TimeRange extends Observable {
@@ -114,7 +114,7 @@ export class TimeRange extends Observable {
   }
 
   private allowed(length: number): number {
-    const least = Math.max(1, Math.abs(this.span.to_ns) * LEAST_SHARE_OF_MOMENT);
+    const least = Math.max(1, Math.abs(this.span.to_ns) * MIN_SHARE_OF_MOMENT);
     return Math.min(Math.max(length, least), lengthOf(this.extent));
   }
 }

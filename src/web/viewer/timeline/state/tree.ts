@@ -1,26 +1,26 @@
 // The tree holds hosts, ranks, processes and lanes. A rank's lanes are loaded on first use.
 
-import type { Card, CardId, Profile } from "../../api/profile";
+import type { EntryId, Profile, RankInfo } from "../../api/profile";
 import type { Counter, Lane, Outline, Process } from "../../api/timeline";
-import { cardName, hostName } from "../../shell/card-names";
+import { hostName, rankName } from "../../shell/rank-names";
 import { TIMELINE } from "../../strings/timeline";
 import type { Outlines } from "../requests/outlines";
-import { cardKey, cardOfKey } from "./node-keys";
+import { entryIdOfKey, rankKey } from "./node-keys";
 
 type Node<Kind, Parent, Facts> = { kind: Kind; key: string; name: string; parent: Parent } & Facts;
 
-export type HostNode = Node<"host", null, { cards: CardNode[] }>;
+export type HostNode = Node<"host", null, { ranks: RankNode[] }>;
 /** A host's own row holds those processes of its ranks that ran on its CPUs. */
 export type HostSideNode = Node<"host-side", HostNode, unknown>;
-export type CardNode = Node<"card", HostNode | null, { card: CardId; facts: Card }>;
+export type RankNode = Node<"rank", HostNode | null, { entryId: EntryId; facts: RankInfo }>;
 export type ProcessNode = Node<
   "process",
-  CardNode | HostSideNode,
-  { card: CardId; process: Process; children: (ThreadNode | CounterNode)[] }
+  RankNode | HostSideNode,
+  { entryId: EntryId; process: Process; children: (ThreadNode | CounterNode)[] }
 >;
-export type ThreadNode = Node<"thread", ProcessNode, { card: CardId; lane: Lane }>;
-export type CounterNode = Node<"counter", ProcessNode, { card: CardId; counter: Counter }>;
-export type LaneNode = HostNode | HostSideNode | CardNode | ProcessNode | ThreadNode | CounterNode;
+export type ThreadNode = Node<"thread", ProcessNode, { entryId: EntryId; lane: Lane }>;
+export type CounterNode = Node<"counter", ProcessNode, { entryId: EntryId; counter: Counter }>;
+export type LaneNode = HostNode | HostSideNode | RankNode | ProcessNode | ThreadNode | CounterNode;
 
 interface Branch {
   outline: Outline;
@@ -29,11 +29,11 @@ interface Branch {
 }
 
 export class Tree {
-  readonly roots: (HostNode | CardNode)[] = [];
+  readonly roots: (HostNode | RankNode)[] = [];
   /** The ranks in the order of the tree. */
-  readonly cards: CardNode[];
+  readonly ranks: RankNode[];
   private readonly tops = new Map<string, LaneNode>();
-  private readonly branches = new Map<CardId, Branch>();
+  private readonly branches = new Map<EntryId, Branch>();
 
   constructor(
     profile: Profile,
@@ -42,46 +42,46 @@ export class Tree {
     const hosts = new Map<string, HostNode>();
     for (const facts of profile.cards) {
       if (facts.is_parsed && !facts.timeline) continue;
-      const { card, host } = facts;
-      const parent = host && (hosts.get(hostName(host)) ?? this.addHost(hostName(host), card));
-      const name = cardName(facts);
-      const node: CardNode = { kind: "card", key: cardKey(card), name, parent, card, facts };
+      const { card: entryId, host } = facts;
+      const parent = host && (hosts.get(hostName(host)) ?? this.addHost(hostName(host), entryId));
+      const name = rankName(facts);
+      const node: RankNode = { kind: "rank", key: rankKey(entryId), name, parent, entryId, facts };
       if (parent) hosts.set(parent.name, parent);
-      (parent?.cards ?? this.roots).push(node);
+      (parent?.ranks ?? this.roots).push(node);
       this.tops.set(node.key, node);
     }
-    const numberOnHost = ({ facts }: CardNode) => facts.devices[0] ?? Number.MAX_SAFE_INTEGER;
-    for (const host of hosts.values()) host.cards.sort((a, b) => numberOnHost(a) - numberOnHost(b));
-    this.cards = this.roots.flatMap((root) => (root.kind === "host" ? root.cards : [root]));
+    const numberOnHost = ({ facts }: RankNode) => facts.devices[0] ?? Number.MAX_SAFE_INTEGER;
+    for (const host of hosts.values()) host.ranks.sort((a, b) => numberOnHost(a) - numberOnHost(b));
+    this.ranks = this.roots.flatMap((root) => (root.kind === "host" ? root.ranks : [root]));
   }
 
-  card(card: CardId): CardNode | undefined {
-    const node = this.tops.get(cardKey(card));
-    return node?.kind === "card" ? node : undefined;
+  rank(entryId: EntryId): RankNode | undefined {
+    const node = this.tops.get(rankKey(entryId));
+    return node?.kind === "rank" ? node : undefined;
   }
 
   /** Also returns undefined while the rank's lanes are loading. */
   find(key: string): LaneNode | undefined {
     const [, process, child] = key.split(".").map(Number);
     if (process === undefined) return this.tops.get(key);
-    const node = this.processesOf(cardOfKey(key))[process];
+    const node = this.processesOf(entryIdOfKey(key))[process];
     const found = child === undefined ? node : node?.children[child];
     return found?.key === key ? found : undefined;
   }
 
-  thread({ card, lane }: { card: CardId; lane: number }): ThreadNode | undefined {
-    return this.branchOf(card)?.threads.get(lane);
+  thread({ card: entryId, lane }: { card: EntryId; lane: number }): ThreadNode | undefined {
+    return this.branchOf(entryId)?.threads.get(lane);
   }
 
   /** The result includes the processes that are listed under the host's own row. */
-  processesOf(card: CardId): ProcessNode[] {
-    return this.branchOf(card)?.processes ?? [];
+  processesOf(entryId: EntryId): ProcessNode[] {
+    return this.branchOf(entryId)?.processes ?? [];
   }
 
-  childrenOf(node: LaneNode, showsCard: (card: CardId) => boolean): LaneNode[] {
-    const shown = (host: HostNode) => host.cards.filter(({ card }) => showsCard(card));
-    const own = ({ card }: CardNode) =>
-      this.processesOf(card).filter(({ parent }) => parent.key === node.key);
+  childrenOf(node: LaneNode, showsRank: (entryId: EntryId) => boolean): LaneNode[] {
+    const shown = (host: HostNode) => host.ranks.filter(({ entryId }) => showsRank(entryId));
+    const own = ({ entryId }: RankNode) =>
+      this.processesOf(entryId).filter(({ parent }) => parent.key === node.key);
     switch (node.kind) {
       case "host":
         return shown(node).some(({ facts }) => facts.timeline)
@@ -89,7 +89,7 @@ export class Tree {
           : shown(node);
       case "host-side":
         return shown(node.parent).flatMap(own);
-      case "card":
+      case "rank":
         return own(node);
       case "process":
         return node.children;
@@ -98,49 +98,55 @@ export class Tree {
     }
   }
 
-  private addHost(name: string, firstCard: CardId): HostNode {
-    const host: HostNode = { kind: "host", key: `h${firstCard}`, name, parent: null, cards: [] };
+  private addHost(name: string, firstRank: EntryId): HostNode {
+    const host: HostNode = { kind: "host", key: `h${firstRank}`, name, parent: null, ranks: [] };
     this.roots.push(host);
     for (const node of [host, hostSideOf(host)]) this.tops.set(node.key, node);
     return host;
   }
 
-  private branchOf(card: CardId): Branch | undefined {
-    const node = this.card(card);
-    const outline = node?.facts.timeline && this.outlines.peek(card);
+  private branchOf(entryId: EntryId): Branch | undefined {
+    const node = this.rank(entryId);
+    const outline = node?.facts.timeline && this.outlines.peek(entryId);
     if (!outline) return undefined;
-    if (this.branches.get(card)?.outline !== outline) this.branches.set(card, grow(node, outline));
-    return this.branches.get(card);
+    if (this.branches.get(entryId)?.outline !== outline)
+      this.branches.set(entryId, buildBranch(node, outline));
+    return this.branches.get(entryId);
   }
 }
 
-export function lineOf(node: LaneNode): LaneNode[] {
-  return node.parent ? [node, ...lineOf(node.parent)] : [node];
+export function selfAndAncestors(node: LaneNode): LaneNode[] {
+  return node.parent ? [node, ...selfAndAncestors(node.parent)] : [node];
 }
 
 function hostSideOf(host: HostNode): HostSideNode {
   return { kind: "host-side", key: host.key.replace("h", "o"), name: TIMELINE.host, parent: host };
 }
 
-function grow(card: CardNode, outline: Outline): Branch {
-  const processes = outline.processes.map((process, at) => processNode(card, process, at));
+function buildBranch(rank: RankNode, outline: Outline): Branch {
+  const processes = outline.processes.map((process, at) => processNode(rank, process, at));
   const threads = processes.flatMap(({ children }) => children).filter((n) => n.kind === "thread");
   return { outline, processes, threads: new Map(threads.map((node) => [node.lane.lane, node])) };
 }
 
-function processNode(owner: CardNode, process: Process, at: number): ProcessNode {
-  const { card } = owner;
+function processNode(owner: RankNode, process: Process, at: number): ProcessNode {
+  const { entryId } = owner;
   const parent: ProcessNode = {
     kind: "process",
     key: `${owner.key}.${at}`,
     name: process.name,
     parent: owner.parent && process.device === null ? hostSideOf(owner.parent) : owner,
-    card,
+    entryId,
     process,
     children: [],
   };
   const { children } = parent;
-  const next = (name: string) => ({ key: `${parent.key}.${children.length}`, name, parent, card });
+  const next = (name: string) => ({
+    key: `${parent.key}.${children.length}`,
+    name,
+    parent,
+    entryId,
+  });
   for (const lane of process.lanes) children.push({ kind: "thread", ...next(lane.name), lane });
   for (const counter of process.counters)
     children.push({ kind: "counter", ...next(counter.name), counter });

@@ -4,14 +4,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compile } from "./support/compile.mjs";
 
-const { rationed } = await compile("shared", ["rationed"]);
+const { rateLimited } = await compile("shared", ["rate-limited"]);
 
 /** `change` sets the next number, and `written` has those that reached the address. */
 function addressOf(t) {
   t.mock.timers.enable({ apis: ["setTimeout"] });
   const written = [];
   let state = 0;
-  const write = rationed(() => written.push(state));
+  const write = rateLimited(() => written.push(state));
   function change() {
     state++;
     write();

@@ -11,8 +11,8 @@ import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
 import { Pending, Swatch } from "../parts/controls";
 import { orderSetting, orderText } from "../parts/table-panel";
-import { type CardTimes, longestOf, PARTS, type Part, useCardTimes } from "./card-times";
-import { CardsOverview } from "./cards-overview";
+import { longestOf, PARTS, type Part, type RankTimes, useRankTimes } from "./rank-times";
+import { RanksOverview } from "./ranks-overview";
 import { StackedBar } from "./stacked-bar";
 
 interface Props {
@@ -23,14 +23,14 @@ interface Props {
   onSelect: (rank: number) => void;
 }
 
-type NamedColumn = Column<CardTimes> & { name: string };
+type NamedColumn = Column<RankTimes> & { name: string };
 
-/** More cards than this do not fit a screen. */
-const MOST_WITHOUT_OVERVIEW = 32;
+/** More ranks than this do not fit a screen. */
+const MAX_WITHOUT_OVERVIEW = 32;
 
-export function CardsPanel({ session, cluster, step, selected, onSelect }: Props) {
-  const { value: cards, problem } = useCardTimes(session, cluster, step);
-  const columns = useMemo(() => columnsOf(cards ?? [], cluster.stages.length > 1), [cards]);
+export function RanksPanel({ session, cluster, step, selected, onSelect }: Props) {
+  const { value: rankInfos, problem } = useRankTimes(session, cluster, step);
+  const columns = useMemo(() => columnsOf(rankInfos ?? [], cluster.stages.length > 1), [rankInfos]);
   const sort = useMemo(
     () => sortSetting(session, columns),
     [session.setting("summary.sort"), columns],
@@ -42,21 +42,21 @@ export function CardsPanel({ session, cluster, step, selected, onSelect }: Props
     session.set({ "summary.sort": orderText(column ? { column, descending } : null) });
   }
 
-  const position = cards?.findIndex((card) => card.rank === selected);
+  const position = rankInfos?.findIndex((times) => times.rank === selected);
   return (
     <Panel title={SUMMARY.times} tools={<Legend />}>
-      {!cards && <Pending problem={problem} />}
-      {cards && cards.length > MOST_WITHOUT_OVERVIEW && (
-        <CardsOverview cards={cards} selected={selected} onSelect={onSelect} />
+      {!rankInfos && <Pending problem={problem} />}
+      {rankInfos && rankInfos.length > MAX_WITHOUT_OVERVIEW && (
+        <RanksOverview ranks={rankInfos} selected={selected} onSelect={onSelect} />
       )}
-      {cards && (
+      {rankInfos && (
         <Table
           {...{ columns, sort, onSort }}
           label={SUMMARY.times}
-          items={cards}
+          items={rankInfos}
           selected={position}
           followsSelection
-          onSelect={(at) => onSelect(cards[at]?.rank ?? 0)}
+          onSelect={(at) => onSelect(rankInfos[at]?.rank ?? 0)}
           empty={`${SUMMARY.noStepTimes} ${SUMMARY.howToRecordSteps}`}
         />
       )}
@@ -70,39 +70,39 @@ function sortSetting(session: Session, columns: NamedColumn[]): Sort | null {
   return column < 0 ? null : { column, direction: order?.descending ? "descending" : "ascending" };
 }
 
-function columnsOf(cards: CardTimes[], hasStages: boolean): NamedColumn[] {
-  const longest = longestOf(cards);
+function columnsOf(ranks: RankTimes[], hasStages: boolean): NamedColumn[] {
+  const longest = longestOf(ranks);
   const part = (name: Part): NamedColumn => ({
     name,
     title: name === "exposed_ns" ? SUMMARY.exposed : SUMMARY.parts[name],
     hint: SUMMARY.partHints[name],
     width: name === "exposed_ns" || name === "free_ns" ? 74 : 86,
     numeric: true,
-    key: (card) => card[name],
-    cell: (card) => formatDuration(card[name]),
+    key: (times) => times[name],
+    cell: (times) => formatDuration(times[name]),
   });
-  const has = (mark: CardTimes["mark"]) => cards.some((card) => card.mark === mark);
+  const has = (mark: RankTimes["mark"]) => ranks.some((times) => times.mark === mark);
   const stage: NamedColumn = {
     name: "stage",
     title: SUMMARY.stage,
     width: has("stage") ? 92 : 54,
-    key: (card) => card.stage,
+    key: (times) => times.stage,
     cell: ({ stage, mark }) => (
       <>
         {stage} {mark === "stage" && <Mark mark={mark} />}
       </>
     ),
   };
-  // A part that no card has would only take room from the bars.
+  // A part that no rank has would only take room from the bars.
   const parts = PARTS.map(([name]) => name).filter((name) =>
-    cards.some((card) => card[name] !== 0),
+    ranks.some((times) => times[name] !== 0),
   );
   return [
     {
       name: "rank",
-      title: TABS.card,
-      width: (cards.length > 100 ? 58 : 50) + (has("rank") ? 34 : 10),
-      key: (card) => card.rank,
+      title: TABS.rankHeading,
+      width: (ranks.length > 100 ? 58 : 50) + (has("rank") ? 34 : 10),
+      key: (times) => times.rank,
       cell: ({ rank, mark }) => (
         <>
           {rank} {mark === "rank" && <Mark mark={mark} />}
@@ -116,8 +116,8 @@ function columnsOf(cards: CardTimes[], hasStages: boolean): NamedColumn[] {
       width: 170,
       grows: true,
       numeric: true,
-      key: (card) => card.total_ns,
-      cell: (card) => <StackedBar times={card} longest={longest} />,
+      key: (times) => times.total_ns,
+      cell: (times) => <StackedBar times={times} longest={longest} />,
     },
     ...parts.map(part),
   ];

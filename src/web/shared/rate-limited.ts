@@ -1,12 +1,12 @@
 /** Safari refuses more than 100 changes of the address in ten seconds. These limits allow 82. */
-const ALLOWANCE = 15;
+const MAX_BURST = 15;
 const REFILL_MS = 150;
 
 /**
  * Runs `write` at once for separate clicks and keys, so that a reload right after one keeps it. Only
  * a long stream of calls, from a drag or a held key, is thinned out; its last call is never lost.
  */
-export function rationed(write: () => void): () => void {
+export function rateLimited(write: () => void): () => void {
   let spent = 0;
   let isDue = false;
 
@@ -16,7 +16,7 @@ export function rationed(write: () => void): () => void {
   }
 
   function call(): void {
-    isDue = spent === ALLOWANCE;
+    isDue = spent === MAX_BURST;
     if (isDue) return;
     if (spent++ === 0) setTimeout(refill, REFILL_MS);
     write();

@@ -1,27 +1,26 @@
 // Holds the timeline's state without a DOM, and passes each part's changes on to the others.
 
-import { Observable } from "../../shared/observable";
-import type { CardId } from "../api/profile";
-import type { Process, Search, Slice, Span } from "../api/timeline";
-import type { Session } from "../shell/session";
-import { moved, spanOf } from "../shell/spans";
-import { fitSelection, showPlace, showSlice } from "./actions/navigation";
-import type { EventLanes, Selection, TimelineLink } from "./link";
-import { FlowPictures } from "./requests/flow-pictures";
-import { Outlines } from "./requests/outlines";
-import { Pictures } from "./requests/pictures";
-import { Notice, Server } from "./requests/server";
-import { keepAddress, restoreSelection, restoreView } from "./state/address";
-import { Arrangement } from "./state/arrangement";
-import { Markers } from "./state/markers";
-import { Offsets } from "./state/offsets";
-import { Pane } from "./state/pane";
-import { mainRows, pinnedRows } from "./state/rows";
-import { Selector } from "./state/selector";
-import { TimeRange } from "./state/time-range";
-import { Tree } from "./state/tree";
+import { Observable } from "../../../shared/observable";
+import type { EntryId } from "../../api/profile";
+import type { Process, Search, Slice, Span } from "../../api/timeline";
+import type { Session } from "../../shell/session";
+import { moved, spanOf } from "../../shell/spans";
+import { FlowPictures } from "../requests/flow-pictures";
+import { Outlines } from "../requests/outlines";
+import { Pictures } from "../requests/pictures";
+import { Notice, Server } from "../requests/server";
+import { Arrangement } from "./arrangement";
+import { Markers } from "./markers";
+import { Offsets } from "./offsets";
+import { Pane } from "./pane";
+import { mainRows, pinnedRows } from "./rows";
+import type { EventLanes, Selection } from "./selector";
+import { Selector } from "./selector";
+import { TimeRange } from "./time-range";
+import { Tree } from "./tree";
 
-export class Timeline extends Observable implements TimelineLink {
+/** It changes with each frame of a pan, so compare what you use before you render. */
+export class Timeline extends Observable {
   readonly notice = new Notice();
   readonly range = new TimeRange();
   readonly offsets = new Offsets();
@@ -34,8 +33,10 @@ export class Timeline extends Observable implements TimelineLink {
   readonly flows: FlowPictures;
   readonly markers: Markers;
   tree: Tree;
-  shownCards: CardId[] = [];
+  /** The parsed ranks that pass the rank filter, in the order of the tree. */
+  shownRanks: EntryId[] = [];
   search: Search | null = null;
+  /** This increases whenever a shift may have changed. */
   shiftRevision = 0;
   /** The width of the column of names, in CSS pixels. */
   nameWidth = 264;
@@ -51,27 +52,30 @@ export class Timeline extends Observable implements TimelineLink {
     this.tree = new Tree(session.profile, this.outlines);
     this.epoch = session.epoch;
 
-    this.offsets.adopt(session.profile);
-    restoreView(this);
+    this.offsets.setProfile(session.profile);
+  }
+
+  /** Lays out the rows and connects the parts. Call it once, after the view is restored. */
+  start(): void {
     this.layOut();
     this.measure();
     this.connectParts();
-    void restoreSelection(this);
-    keepAddress(this);
-    this.followSession();
   }
 
+  /** The selection keeps its identity until it changes. */
   get selection(): Selection | null {
     return this.selector.selection;
   }
 
-  get currentCard(): CardId | undefined {
+  /** Returns the rank of the selected slice or area, or else the first rank shown. */
+  get currentRank(): EntryId | undefined {
     const { selection } = this;
     if (selection?.kind === "slice") return selection.slice.card;
     const scope = selection?.kind === "area" ? selection.scopes[0] : undefined;
-    return scope?.card ?? this.shownCards[0];
+    return scope?.card ?? this.shownRanks[0];
   }
 
+  /** Returns the lanes that Events View lists. They keep their identity until they change. */
   get eventLanes(): EventLanes | null {
     return this.selector.eventLanes;
   }
@@ -80,6 +84,7 @@ export class Timeline extends Observable implements TimelineLink {
     return this.range.span;
   }
 
+  /** Every request about slices must pass this on. */
   get hidesPython(): boolean {
     return this.server.hidesPython;
   }
@@ -94,29 +99,26 @@ export class Timeline extends Observable implements TimelineLink {
     this.changed();
   }
 
-  shiftOf(card: CardId, lane?: number): number {
-    const needsLane = lane !== undefined && this.offsets.hasMovedProcesses(card);
+  /** Returns what to add to a time of the rank, or of the lane's process, to get drawn time. */
+  shiftOf(entryId: EntryId, lane?: number): number {
+    const needsLane = lane !== undefined && this.offsets.hasMovedProcesses(entryId);
     return this.offsets.shiftOf(
-      card,
-      needsLane ? this.tree.thread({ card, lane })?.parent.key : "",
+      entryId,
+      needsLane ? this.tree.thread({ card: entryId, lane })?.parent.key : "",
     );
   }
 
-  shiftOfRole(card: CardId, role: Process["role"]): number {
-    const processes = this.offsets.hasMovedProcesses(card) ? this.tree.processesOf(card) : [];
-    return this.offsets.shiftOf(card, processes.find(({ process }) => process.role === role)?.key);
+  /** Returns the same for the rank's first process that has this role. */
+  shiftOfRole(entryId: EntryId, role: Process["role"]): number {
+    const processes = this.offsets.hasMovedProcesses(entryId) ? this.tree.processesOf(entryId) : [];
+    return this.offsets.shiftOf(
+      entryId,
+      processes.find(({ process }) => process.role === role)?.key,
+    );
   }
 
   drawnSpanOf(slice: Slice): Span {
     return moved(spanOf(slice), this.shiftOf(slice.card, slice.lane));
-  }
-
-  showSlice(slice: Slice): Promise<void> {
-    return showSlice(this, slice);
-  }
-
-  fitSelection(): void {
-    fitSelection(this);
   }
 
   private connectParts(): void {
@@ -127,15 +129,15 @@ export class Timeline extends Observable implements TimelineLink {
     markers.subscribe(() => selector.refresh());
     for (const part of [range, selector, markers, panes.pinned, panes.main])
       part.subscribe(() => this.changed());
-    this.session.subscribe(() => this.followSession());
+    this.session.subscribe(() => this.session.epoch !== this.epoch && this.updateProfile());
   }
 
   private layOut(): void {
     const { tree, arrangement } = this;
-    const shown = tree.cards
-      .filter(({ card, facts }) => facts.timeline && arrangement.showsCard(card))
-      .map(({ card }) => card);
-    if (String(shown) !== String(this.shownCards)) this.shownCards = shown;
+    const shown = tree.ranks
+      .filter(({ entryId, facts }) => facts.timeline && arrangement.showsRank(entryId))
+      .map(({ entryId }) => entryId);
+    if (String(shown) !== String(this.shownRanks)) this.shownRanks = shown;
     this.panes.pinned.setRows(pinnedRows(tree, arrangement));
     this.panes.main.setRows(mainRows(tree, arrangement));
     this.selector.refresh();
@@ -146,26 +148,16 @@ export class Timeline extends Observable implements TimelineLink {
     this.selector.refresh();
   }
 
-  private followSession(): void {
-    const { session } = this;
-    if (session.epoch !== this.epoch) {
-      this.epoch = session.epoch;
-      this.adoptProfile();
-    }
-    const wanted = session.wantedPlace;
-    session.wantedPlace = null;
-    if (wanted) void showPlace(this, wanted);
-  }
-
   /** A newly parsed rank may start before all others. The view keeps showing the same data. */
-  private adoptProfile(): void {
-    const { profile } = this.session;
-    const witness = this.tree.cards.find(({ facts }) => facts.timeline)?.card;
-    const shift = () => (witness === undefined ? 0 : this.offsets.shiftOf(witness));
+  private updateProfile(): void {
+    const { profile, epoch } = this.session;
+    this.epoch = epoch;
+    const reference = this.tree.ranks.find(({ facts }) => facts.timeline)?.entryId;
+    const shift = () => (reference === undefined ? 0 : this.offsets.shiftOf(reference));
     const before = shift();
     this.tree = new Tree(profile, this.outlines);
     this.layOut();
-    this.offsets.adopt(profile);
+    this.offsets.setProfile(profile);
     void this.markers.load();
 
     const { range, selector } = this;

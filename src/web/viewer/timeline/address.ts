@@ -1,13 +1,13 @@
 // Reads and writes the timeline's part of the address. A value that cannot be read is ignored.
 
-import type { Observable } from "../../../shared/observable";
-import type { SliceRef, Span } from "../../api/timeline";
-import type { Session } from "../../shell/session";
-import { lengthOf } from "../../shell/spans";
-import { showInEventsView } from "../actions/lanes";
-import type { Timeline } from "../timeline";
-import type { Folds } from "./arrangement";
-import { cardKey, cardOfKey, packKeySet, packKeys, unpackKeys } from "./node-keys";
+import type { Observable } from "../../shared/observable";
+import type { SliceRef, Span } from "../api/timeline";
+import type { Session } from "../shell/session";
+import { lengthOf } from "../shell/spans";
+import { showInEventsView } from "./actions/lanes";
+import type { Folds } from "./state/arrangement";
+import { entryIdOfKey, packKeySet, packKeys, rankKey, unpackKeys } from "./state/node-keys";
+import type { Timeline } from "./state/timeline";
 
 const PREFIX = "t.";
 
@@ -43,10 +43,10 @@ export function restoreView(timeline: Timeline): void {
   const read = readerOf(timeline);
   const { arrangement } = timeline;
   timeline.server.hidesPython = read("python") === "hidden";
-  arrangement.cardFilter = new Set(
+  arrangement.rankFilter = new Set(
     unpackKeys(read("cards"))
-      .map(cardOfKey)
-      .filter((card) => timeline.session.card(card)),
+      .map(entryIdOfKey)
+      .filter((entryId) => timeline.session.rank(entryId)),
   );
   arrangement.unitFilter = new Set(linesOf(read("units")));
   arrangement.hidden = new Set(unpackKeys(read("hidden")));
@@ -71,7 +71,7 @@ export async function restoreSelection(timeline: Timeline): Promise<void> {
     timeline.markers.load(),
   ]);
   if (base) selector.setBase(base);
-  if (listed && "card" in listed) showInEventsView(timeline, listed);
+  if (listed && "entryId" in listed) showInEventsView(timeline, listed);
   if (!isLatest()) return;
   if (slice) await selector.selectSlice(slice);
   else if (span) selector.selectArea({ span, keys: new Set(unpackKeys(lanes)) });
@@ -85,7 +85,7 @@ function viewSettings({ range, panes: { main } }: Timeline): Settings {
 
 function arrangementSettings({ arrangement, hidesPython }: Timeline): Settings {
   return {
-    cards: packKeySet([...arrangement.cardFilter].map(cardKey)),
+    cards: packKeySet([...arrangement.rankFilter].map(rankKey)),
     units: [...arrangement.unitFilter].join("\n"),
     hidden: packKeySet(arrangement.hidden),
     pins: packKeys(arrangement.pins),
@@ -138,19 +138,19 @@ function selectionSettings({ selector }: Timeline): Settings {
   };
 }
 
-const formatRef = ({ card, lane, depth, start_ns }: SliceRef): string =>
-  [card, lane, depth, start_ns].join(".");
+const formatRef = ({ card: entryId, lane, depth, start_ns }: SliceRef): string =>
+  [entryId, lane, depth, start_ns].join(".");
 
 async function findSlice({ server, session }: Timeline, text: string) {
   if (!/^\d+(\.\d+){3}$/.test(text)) return null;
-  const [card = 0, lane = 0, depth = 0, start_ns = 0] = text.split(".").map(Number);
-  if (!session.card(card)?.timeline) return null;
-  return (await server.ask("slice", { card, lane, depth, start_ns }))?.slice ?? null;
+  const [entryId = 0, lane = 0, depth = 0, start_ns = 0] = text.split(".").map(Number);
+  if (!session.rank(entryId)?.timeline) return null;
+  return (await server.ask("slice", { card: entryId, lane, depth, start_ns }))?.slice ?? null;
 }
 
 async function findNode({ tree, outlines }: Timeline, key: string) {
-  const card = cardOfKey(key);
-  if (tree.card(card)?.facts.timeline) await outlines.load([card]);
+  const entryId = entryIdOfKey(key);
+  if (tree.rank(entryId)?.facts.timeline) await outlines.load([entryId]);
   return tree.find(key);
 }
 

@@ -1,9 +1,9 @@
-import type { Card } from "../api/profile";
+import type { RankInfo } from "../api/profile";
 import { SHELL } from "../strings/shell";
 
 /** Gives "rank 3" or "rank 3, capture 1", or the end of the path if the rank is unknown. */
-export function cardName({ rank, capture, path }: Card): string {
-  return rank === null ? pathEnd(path) : SHELL.card(rank, capture);
+export function rankName({ rank, capture, path }: RankInfo): string {
+  return rank === null ? pathEnd(path) : SHELL.rank(rank, capture);
 }
 
 export const hostName = ({ name, uid }: { name: string; uid: string }): string => `${name} ${uid}`;

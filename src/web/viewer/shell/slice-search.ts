@@ -1,26 +1,26 @@
 // Searches for slices by name. Hits are numbered across the shown ranks, rank after rank.
 
 import { Observable } from "../../shared/observable";
-import type { CardId } from "../api/profile";
+import type { EntryId } from "../api/profile";
 import type { Search } from "../api/timeline";
-import type { TimelineLink } from "../timeline/link";
+import type { Timeline } from "../timeline/state/timeline";
 import type { Session } from "./session";
 
 export interface Hits {
   total: number;
-  byCard: { card: CardId; count: number }[];
+  byRank: { entryId: EntryId; count: number }[];
 }
 
 /** Names a rank, and an index among that rank's hits. */
 interface Hit {
-  card: CardId;
+  entryId: EntryId;
   offset: number;
 }
 
 /** A search waits this long after a key press, because each search reads every rank. */
 const TYPING_MS = 150;
 
-export class Finder extends Observable {
+export class SliceSearch extends Observable {
   /** The content of the box. The search follows it after a pause. */
   typed: Search;
   /** Null while there is no search, or its count has not arrived. */
@@ -37,7 +37,7 @@ export class Finder extends Observable {
 
   constructor(
     private readonly session: Session,
-    private readonly timeline: TimelineLink,
+    private readonly timeline: Timeline,
   ) {
     super();
     this.typed = {
@@ -53,8 +53,8 @@ export class Finder extends Observable {
   /** Returns the index of the hit that was shown last. */
   get position(): number | null {
     let before = 0;
-    for (const { card, count } of this.hits?.byCard ?? []) {
-      if (card === this.shown?.card) return before + this.shown.offset;
+    for (const { entryId, count } of this.hits?.byRank ?? []) {
+      if (entryId === this.shown?.entryId) return before + this.shown.offset;
       before += count;
     }
     return null;
@@ -97,7 +97,7 @@ export class Finder extends Observable {
     this.changed();
     try {
       const { places } = await this.session.client.ask("table", {
-        source: { kind: "hits", card: hit.card, search },
+        source: { kind: "hits", card: hit.entryId, search },
         offset: hit.offset,
         limit: 1,
         hide_python: this.timeline.hidesPython,
@@ -112,8 +112,8 @@ export class Finder extends Observable {
 
   private locate(position: number): Hit | undefined {
     let offset = position;
-    for (const { card, count } of this.hits?.byCard ?? []) {
-      if (offset < count) return { card, offset };
+    for (const { entryId, count } of this.hits?.byRank ?? []) {
+      if (offset < count) return { entryId, offset };
       offset -= count;
     }
     return undefined;
@@ -139,7 +139,7 @@ export class Finder extends Observable {
   private recount(): void {
     const { search, session, timeline } = this;
     const what = JSON.stringify([search, timeline.hidesPython]);
-    const where = search ? JSON.stringify([timeline.shownCards, session.epoch]) : "";
+    const where = search ? JSON.stringify([timeline.shownRanks, session.epoch]) : "";
     if (what === this.counted.what && where === this.counted.where) return;
     if (what !== this.counted.what) this.hits = this.shown = null;
     this.counted = { what, where };
@@ -150,12 +150,12 @@ export class Finder extends Observable {
 
   private async count(search: Search): Promise<void> {
     const { counted, session } = this;
-    const { shownCards: cards, hidesPython: hide_python } = this.timeline;
+    const { shownRanks: entryIds, hidesPython: hide_python } = this.timeline;
     try {
-      const counts = await session.client.ask("search", { search, cards, hide_python });
+      const counts = await session.client.ask("search", { search, cards: entryIds, hide_python });
       if (counted !== this.counted) return;
-      const byCard = cards.map((card, at) => ({ card, count: counts[at] ?? 0 }));
-      this.hits = { byCard, total: counts.reduce((sum, count) => sum + count, 0) };
+      const byRank = entryIds.map((entryId, at) => ({ entryId, count: counts[at] ?? 0 }));
+      this.hits = { byRank, total: counts.reduce((sum, count) => sum + count, 0) };
     } catch (error) {
       if (counted === this.counted) this.problem = session.noteFailure(error);
     }

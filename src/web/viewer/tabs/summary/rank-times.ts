@@ -2,9 +2,9 @@
 
 import type { Cluster } from "../../api/cluster";
 import type { Session } from "../../shell/session";
-import { useAsked } from "../../shell/use-answer";
+import { useRequests } from "../../shell/use-answer";
 import { rowsByName } from "../../table/cells";
-import { MOST_ROWS } from "../../table/remote-rows";
+import { MAX_ROWS } from "../../table/remote-rows";
 
 /** The parts are in the order of a bar, and each has its CSS variable. */
 export const PARTS = [
@@ -19,21 +19,21 @@ export type Part = (typeof PARTS)[number][0];
 
 export type Times = Record<Part | "total_ns", number>;
 
-export interface CardTimes extends Times {
+export interface RankTimes extends Times {
   rank: number;
   stage: number | null;
   /** The kind of finding that names it. */
   mark: "rank" | "stage" | undefined;
 }
 
-export function useCardTimes(session: Session, cluster: Cluster, step: string | undefined) {
-  return useAsked(session, [cluster.cluster, step, cluster.findings, session.epoch], (signal) =>
-    allCardTimes(session, cluster, step, signal),
+export function useRankTimes(session: Session, cluster: Cluster, step: string | undefined) {
+  return useRequests(session, [cluster.cluster, step, cluster.findings, session.epoch], (signal) =>
+    allRankTimes(session, cluster, step, signal),
   );
 }
 
-/** The largest clusters have more cards than one answer holds. */
-async function allCardTimes(
+/** The largest clusters have more ranks than one answer holds. */
+async function allRankTimes(
   session: Session,
   cluster: Cluster,
   step: string | undefined,
@@ -41,19 +41,19 @@ async function allCardTimes(
 ) {
   const source = { kind: "rank_times", cluster: cluster.cluster, step } as const;
   const marks = marksOf(cluster, step);
-  const cards: CardTimes[] = [];
+  const ranks: RankTimes[] = [];
   for (;;) {
-    const request = { source, offset: cards.length, limit: MOST_ROWS };
+    const request = { source, offset: ranks.length, limit: MAX_ROWS };
     const page = await session.client.ask("table", request, signal);
     for (const row of rowsByName(page))
-      cards.push({ ...row, mark: marks.get(Number(row.rank)) } as CardTimes);
-    if (cards.length >= page.count) return cards;
+      ranks.push({ ...row, mark: marks.get(Number(row.rank)) } as RankTimes);
+    if (ranks.length >= page.count) return ranks;
   }
 }
 
-/** A slow card of a heavy stage is marked as slow. */
+/** A slow rank of a heavy stage is marked as slow. */
 function marksOf({ findings }: Cluster, step: string | undefined) {
-  const marks = new Map<number, CardTimes["mark"]>();
+  const marks = new Map<number, RankTimes["mark"]>();
   for (const finding of findings) {
     if (finding.kind === "link" || (step !== undefined && !finding.steps.includes(step))) continue;
     for (const rank of finding.ranks) if (!marks.has(rank)) marks.set(rank, finding.kind);
@@ -61,6 +61,6 @@ function marksOf({ findings }: Cluster, step: string | undefined) {
   return marks;
 }
 
-export function longestOf(cards: CardTimes[]): number {
-  return cards.reduce((most, card) => Math.max(most, card.total_ns), 1);
+export function longestOf(ranks: RankTimes[]): number {
+  return ranks.reduce((most, times) => Math.max(most, times.total_ns), 1);
 }

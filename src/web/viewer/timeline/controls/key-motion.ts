@@ -29,9 +29,9 @@ const MOTIONS = new Map<string, [Motion, direction: 1 | -1]>([
   ["ArrowDown", [scroll, 1]],
 ]);
 
-export const isGlideKey = (key: string): boolean => MOTIONS.has(key);
+export const isMotionKey = (key: string): boolean => MOTIONS.has(key);
 
-export class Glide {
+export class KeyMotion {
   private readonly keys = new Map<string, { isHeld: boolean; owedMs: number }>();
   private lastFrame = 0;
   private request = 0;
