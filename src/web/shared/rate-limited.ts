@@ -3,8 +3,8 @@ const MAX_BURST = 15;
 const REFILL_MS = 150;
 
 /**
- * Runs `write` at once for separate clicks and keys, so that a reload right after one keeps it. Only
- * a long stream of calls, from a drag or a held key, is thinned out; its last call is never lost.
+ * Runs `write` at once for separate clicks and keys, so that a reload right after one keeps it.
+ * Only a long stream of calls, from a drag or a held key, is thinned out. Its last call is kept.
  */
 export function rateLimited(write: () => void): () => void {
   let spent = 0;

@@ -1,14 +1,14 @@
 import { render } from "preact";
 import { startTheme } from "../shared/theme";
 import { clientFor } from "./api/client";
+import { followAddressBar } from "./app/address-bar";
+import { App, Banner } from "./app/app";
+import { firstProfile, keepPolling } from "./app/connect";
 import { followInput, Panels } from "./panels/panels";
-import { followAddressBar } from "./shell/address-bar";
-import { App, Banner } from "./shell/app";
-import { firstProfile, keepPolling } from "./shell/connect";
 import { Session } from "./shell/session";
-import { SliceSearch } from "./shell/slice-search";
 import { SHELL } from "./strings/shell";
 import { openTimeline } from "./timeline/open-timeline";
+import { SliceSearch } from "./timeline/slice-search";
 
 async function start(root: HTMLElement): Promise<void> {
   startTheme();

@@ -4,7 +4,7 @@ import { compile } from "./compile.mjs";
 
 export const parts = await compile("viewer", [
   "api/client",
-  "shell/slice-search",
+  "timeline/slice-search",
   "shell/session",
   "shell/ticks",
   "timeline/open-timeline",

@@ -7,7 +7,7 @@
 namespace ascendtool::profile::viewer {
 namespace {
 
-constexpr std::size_t kMaxRows = 1'000'000;
+constexpr std::size_t kMaxQueryRows = 1'000'000;
 constexpr int kLongestCellMib = 16;
 constexpr auto kWriterCheckInterval = std::chrono::milliseconds(250);
 
@@ -18,7 +18,7 @@ ResultTable rows_of(sql::Statement query, std::size_t max_bytes) {
     table.add_column(std::string(query.column_name(column)));
   std::vector<sql::Value> cells(table.names().size());
   while (query.next()) {
-    table.is_cut = table.rows() == kMaxRows || table.bytes() > max_bytes;
+    table.is_cut = table.rows() == kMaxQueryRows || table.bytes() > max_bytes;
     if (table.is_cut) break;
     for (int column = 0; column < query.column_count(); ++column) cells[column] = query.value(column);
     table.add_row(cells);

@@ -21,7 +21,7 @@ export interface Cell extends Node {
   row: number;
   /** Its position in the row. */
   column: number;
-  /** Of its centre. */
+  /** The position of its centre. */
   x: number;
   above: Cell[];
   below: Cell[];

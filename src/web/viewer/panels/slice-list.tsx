@@ -3,8 +3,8 @@
 import { useState } from "preact/hooks";
 import { Clipped } from "../../shared/controls";
 import { IconButton } from "../shell/icons";
-import { formatDuration, formatMoment } from "../shell/units";
 import { LIST, PANELS } from "../strings/panels";
+import { formatDuration, formatMoment } from "../strings/units";
 import { PanelTable } from "./panel-table";
 import type { Area, Panels } from "./panels";
 

@@ -1,5 +1,5 @@
 import { counted, formatCount } from "../../shared/format";
-import { formatDuration } from "../shell/units";
+import { formatDuration } from "./units";
 
 export const TIMELINE = {
   label: "Timeline",

@@ -4,8 +4,8 @@ import { formatCount, formatNumber, formatShare } from "../../shared/format";
 import type { Cell, ColumnKind, TablePage } from "../api/tables";
 import { rankName } from "../shell/rank-names";
 import type { Session } from "../shell/session";
-import { formatBytes, formatDuration, formatMoment } from "../shell/units";
 import { COLUMN_TITLES, TABLE } from "../strings/columns";
+import { formatBytes, formatDuration, formatMoment } from "../strings/units";
 
 /** Holds a row's cells by the names of their columns. */
 export type Row = Record<string, Cell>;

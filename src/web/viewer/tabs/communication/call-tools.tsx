@@ -8,7 +8,7 @@ import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { rowsByName } from "../../table/cells";
 import { MAX_ROWS } from "../../table/remote-rows";
-import { type Call, callSetting, callText, isSameCall } from "./address";
+import { type Call, callSetting, callText, isSameCall } from "../parts/communication-address";
 
 interface Props {
   session: Session;

@@ -15,8 +15,8 @@ import {
   useAdvisedRank,
   useCluster,
 } from "../parts/cluster-controls";
+import { ALL_GROUPS, CLEARED_SETTINGS, showCall } from "../parts/communication-address";
 import { Pending, ViewTabs } from "../parts/controls";
-import { ALL_GROUPS, CLEARED_SETTINGS, showCall } from "./address";
 import { CallsView } from "./calls-view";
 import { GroupPicker } from "./group-picker";
 import { LinksView } from "./links-view";

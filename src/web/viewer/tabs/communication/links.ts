@@ -3,8 +3,8 @@
 import { formatNumber } from "../../../shared/format";
 import { clamp } from "../../../shared/numbers";
 import type { Finding, Matrix } from "../../api/cluster";
-import { formatBytes, formatDuration } from "../../shell/units";
 import { COMMUNICATION } from "../../strings/communication";
+import { formatBytes, formatDuration } from "../../strings/units";
 
 export const MEASURES = ["gb_per_s", "bytes", "dur_ns", "transport"] as const;
 export type Measure = (typeof MEASURES)[number];

@@ -14,10 +14,10 @@ import { COMMUNICATION } from "../../strings/communication";
 import { RANKS } from "../../strings/shell";
 import { TABS } from "../../strings/tabs";
 import { infoOfRank, whyNoTimeline } from "../parts/cluster-controls";
+import { type Call, callSetting, callText } from "../parts/communication-address";
 import { Missing, Remark, ZoomReset } from "../parts/controls";
 import { AXIS_HEIGHT, viewWithin } from "../parts/time-axis";
 import { useTimelineJump } from "../parts/use-timeline-jump";
-import { type Call, callSetting, callText } from "./address";
 import { CallTools } from "./call-tools";
 import { type Bar, plotWidth, ROW_HEIGHT, RowsPicture } from "./rows-picture";
 

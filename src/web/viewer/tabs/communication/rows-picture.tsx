@@ -4,14 +4,14 @@ import { Fact } from "../../../shared/controls";
 import type { Point, Size } from "../../../shared/geometry";
 import type { CallRow, CallRows } from "../../api/cluster";
 import type { Span } from "../../api/timeline";
-import { formatDuration, formatMoment } from "../../shell/units";
 import { COMMUNICATION } from "../../strings/communication";
 import { TABS } from "../../strings/tabs";
+import { formatDuration, formatMoment } from "../../strings/units";
 import type { Brush } from "../parts/canvas";
+import { type Call, isSameCall } from "../parts/communication-address";
 import { Tip } from "../parts/controls";
 import { Drawing } from "../parts/drawing";
 import { AXIS_HEIGHT, TimeAxis, zoomGestures } from "../parts/time-axis";
-import { type Call, isSameCall } from "./address";
 
 /** A bar is a call on one rank, or several merged calls if `count` is above 1. */
 export interface Bar extends Call {

@@ -1,12 +1,12 @@
 import { Panel } from "../../../shared/controls";
 import type { SlowRank, Traffic } from "../../api/cluster";
 import type { Session } from "../../shell/session";
-import { formatDuration } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
 import { COMMUNICATION } from "../../strings/communication";
 import { TABS } from "../../strings/tabs";
+import { formatDuration } from "../../strings/units";
+import { type Call, callText, isSameCall } from "../parts/communication-address";
 import { Missing, Remark } from "../parts/controls";
-import { type Call, callText, isSameCall } from "./address";
 
 interface Props {
   session: Session;

@@ -2,8 +2,8 @@
 
 import type { Tone } from "../../../shared/controls";
 import type { Change, Diff } from "../../api/diff";
-import { formatDuration } from "../../shell/units";
 import { DIFF, type DiffSubject } from "../../strings/diff";
+import { formatDuration } from "../../strings/units";
 
 const MIN_COLOURED_PERCENT = 1;
 

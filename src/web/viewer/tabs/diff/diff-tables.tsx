@@ -5,9 +5,9 @@ import type { Column } from "../../../shared/table/columns";
 import { Table } from "../../../shared/table/table";
 import { HEAD_HEIGHT, ROW_HEIGHT } from "../../../shared/table/use-row-window";
 import type { Change, Diff, OperatorChange, StepChange } from "../../api/diff";
-import { formatDuration } from "../../shell/units";
 import { DIFF } from "../../strings/diff";
 import { SUMMARY } from "../../strings/summary";
+import { formatDuration } from "../../strings/units";
 import { Remark } from "../parts/controls";
 import { Difference, differenceOf, percentText } from "./changes";
 

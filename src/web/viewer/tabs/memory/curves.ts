@@ -4,8 +4,8 @@ import { type Span as Range, roundValues, type Tick } from "../../../shared/char
 import { formatCount } from "../../../shared/format";
 import type { MemoryCurve, MemoryCurves } from "../../api/memory";
 import type { Span } from "../../api/timeline";
-import { BYTE_UNITS } from "../../shell/units";
 import { MEMORY } from "../../strings/memory";
+import { BYTE_UNITS } from "../../strings/units";
 
 export interface Curve extends MemoryCurve {
   name: string;

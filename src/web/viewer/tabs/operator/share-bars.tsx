@@ -2,9 +2,9 @@ import { Panel } from "../../../shared/controls";
 import { formatShare } from "../../../shared/format";
 import type { EntryId } from "../../api/profile";
 import type { Session } from "../../shell/session";
-import { formatDuration } from "../../shell/units";
 import { useAnswer } from "../../shell/use-answer";
 import { OPERATOR } from "../../strings/operator";
+import { formatDuration } from "../../strings/units";
 import { rowsByName } from "../../table/cells";
 import { Missing } from "../parts/controls";
 

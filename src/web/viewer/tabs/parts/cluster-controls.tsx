@@ -8,7 +8,7 @@ import type { Session } from "../../shell/session";
 import { numberSetting } from "../../shell/settings";
 import { useAnswer, useStoredTables } from "../../shell/use-answer";
 import { TABS } from "../../strings/tabs";
-import { CLEARED_SETTINGS } from "../communication/address";
+import { CLEARED_SETTINGS } from "./communication-address";
 import { TablePanel } from "./table-panel";
 
 /** Both tabs show the same cluster. */

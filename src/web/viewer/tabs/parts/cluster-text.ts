@@ -2,9 +2,9 @@
 
 import { formatNumber } from "../../../shared/format";
 import type { Finding } from "../../api/cluster";
-import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
 import { TABS } from "../../strings/tabs";
+import { formatDuration } from "../../strings/units";
 
 const MAX_LISTED = 6;
 

@@ -8,9 +8,9 @@ import { useAnswer } from "../../shell/use-answer";
 import { DIFF } from "../../strings/diff";
 import { SHELL } from "../../strings/shell";
 import { SUMMARY } from "../../strings/summary";
-import { showLink } from "../communication/address";
 import { toneOf, verdictOf } from "../diff/changes";
 import { findingDetail, findingText } from "../parts/cluster-text";
+import { showLink } from "../parts/communication-address";
 
 interface Props {
   session: Session;

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
+import { formatDuration } from "../../strings/units";
 import { PARTS, type Times } from "./rank-times";
 
 /** Fills a table cell with the parts of a step, and then their total. */

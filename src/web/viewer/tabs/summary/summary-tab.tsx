@@ -4,8 +4,8 @@ import { formatCount } from "../../../shared/format";
 import type { Cluster } from "../../api/cluster";
 import type { Session } from "../../shell/session";
 import { choiceSetting } from "../../shell/settings";
-import { formatBytes, formatDuration } from "../../shell/units";
 import { SUMMARY } from "../../strings/summary";
+import { formatBytes, formatDuration } from "../../strings/units";
 import { canCompare, DiffTools, DiffView } from "../diff/diff-view";
 import {
   ClusterPicker,

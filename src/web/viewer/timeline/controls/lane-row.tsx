@@ -3,8 +3,8 @@
 import { formatRound } from "../../../shared/format";
 import { clamp } from "../../../shared/numbers";
 import { Icon, IconButton } from "../../shell/icons";
-import { formatDuration } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
+import { formatDuration } from "../../strings/units";
 import type { Movable } from "../actions/alignment";
 import { parseAndOpen } from "../actions/lanes";
 import type { Pane } from "../state/pane";

@@ -5,8 +5,8 @@ import { unlessComposing, useWatched } from "../../../shared/hooks";
 import type { Marker } from "../../api/profile";
 import { IconButton } from "../../shell/icons";
 import { lengthOf } from "../../shell/spans";
-import { formatDuration, formatMoment } from "../../shell/units";
 import { TIMELINE } from "../../strings/timeline";
+import { formatDuration, formatMoment } from "../../strings/units";
 import type { Timeline } from "../state/timeline";
 
 const WORDS = TIMELINE.markers;

@@ -14,12 +14,11 @@ import { Markers } from "./markers";
 import { Offsets } from "./offsets";
 import { Pane } from "./pane";
 import { mainRows, pinnedRows } from "./rows";
-import type { EventLanes, Selection } from "./selector";
-import { Selector } from "./selector";
+import { type EventLanes, type Selection, Selector } from "./selector";
 import { TimeRange } from "./time-range";
 import { Tree } from "./tree";
 
-/** It changes with each frame of a pan, so compare what you use before you render. */
+/** A timeline changes with each frame of a pan, so compare what you use before you render. */
 export class Timeline extends Observable {
   readonly notice = new Notice();
   readonly range = new TimeRange();

@@ -4,16 +4,16 @@ import { useRef } from "preact/hooks";
 import { useWatched } from "../../shared/hooks";
 import { PanelDock } from "../panels/panel-dock";
 import type { Panels } from "../panels/panels";
+import type { Connection, Session } from "../shell/session";
 import { SHELL } from "../strings/shell";
 import { CommunicationTab } from "../tabs/communication/communication-tab";
 import { MemoryTab } from "../tabs/memory/memory-tab";
 import { OperatorTab } from "../tabs/operator/operator-tab";
 import { SqlTab } from "../tabs/sql/sql-tab";
 import { SummaryTab } from "../tabs/summary/summary-tab";
+import type { SliceSearch } from "../timeline/slice-search";
 import type { Timeline } from "../timeline/state/timeline";
 import { TimelineView } from "../timeline/timeline-view";
-import type { Connection, Session } from "./session";
-import type { SliceSearch } from "./slice-search";
 import { TopBar } from "./top-bar";
 
 interface Props {

@@ -2,8 +2,8 @@
 
 import { Badge, Name } from "../../shared/controls";
 import { Popover } from "../../shared/popover";
+import type { Session } from "../shell/session";
 import { PROBLEMS } from "../strings/shell";
-import type { Session } from "./session";
 
 const MAX_LISTED = 200;
 

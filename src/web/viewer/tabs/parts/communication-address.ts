@@ -1,4 +1,4 @@
-// Other tabs use these functions to set the choices of this tab.
+// Reads and writes the Communication tab's part of the address. Summary uses them too.
 
 import type { Collective } from "../../api/timeline";
 import type { Session } from "../../shell/session";

@@ -2,13 +2,13 @@ import { Tabs } from "../../shared/choices";
 import { Clipped } from "../../shared/controls";
 import { Popover } from "../../shared/popover";
 import { ThemeButton } from "../../shared/top-bar";
+import { keyName } from "../shell/key-names";
+import type { Session } from "../shell/session";
 import { KEYS, RANKS, SHELL } from "../strings/shell";
 import { TIMELINE_KEYS } from "../timeline/actions/commands";
-import { keyName } from "./key-names";
+import type { SliceSearch } from "../timeline/slice-search";
 import { Problems } from "./problems";
 import { SearchBar } from "./search-bar";
-import type { Session } from "./session";
-import type { SliceSearch } from "./slice-search";
 
 export function TopBar({ session, sliceSearch }: { session: Session; sliceSearch: SliceSearch }) {
   const { name, baseline, tabs, version } = session.profile;

@@ -1,6 +1,6 @@
 import { showInAddressBar } from "../../shared/address-bar";
 import { rateLimited } from "../../shared/rate-limited";
-import type { Session } from "./session";
+import type { Session } from "../shell/session";
 
 /** Keeps the address bar and the session in sync, in both directions. */
 export function followAddressBar(session: Session): void {

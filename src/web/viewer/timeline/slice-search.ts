@@ -3,8 +3,8 @@
 import { Observable } from "../../shared/observable";
 import type { EntryId } from "../api/profile";
 import type { Search } from "../api/timeline";
-import type { Timeline } from "../timeline/state/timeline";
-import type { Session } from "./session";
+import type { Session } from "../shell/session";
+import type { Timeline } from "./state/timeline";
 
 export interface Hits {
   total: number;

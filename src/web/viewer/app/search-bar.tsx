@@ -1,10 +1,10 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { unlessComposing, useSearchKey, useWatched } from "../../shared/hooks";
 import { clamp } from "../../shared/numbers";
+import { IconButton, SymbolButton } from "../shell/icons";
+import type { Session } from "../shell/session";
 import { SEARCH } from "../strings/shell";
-import { IconButton, SymbolButton } from "./icons";
-import type { Session } from "./session";
-import type { SliceSearch } from "./slice-search";
+import type { SliceSearch } from "../timeline/slice-search";
 
 export function SearchBar({
   session,

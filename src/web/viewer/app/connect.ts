@@ -2,7 +2,7 @@
 
 import type { Client } from "../api/client";
 import type { Profile } from "../api/profile";
-import { type Connection, connectionAfter, type Session } from "./session";
+import { type Connection, connectionAfter, type Session } from "../shell/session";
 
 const IDLE_MS = 1000;
 const PARSING_MS = 200;
