@@ -10,8 +10,8 @@
 namespace ascendtool {
 namespace {
 
-std::optional<LogicalTensor> restore_towards(const StoredTensor& tensor, const Origin& origin,
-                                             const std::optional<LogicalTensor>& partner) {
+std::optional<LogicalTensor> restore_with_hints(const StoredTensor& tensor, const Origin& origin,
+                                                const std::optional<LogicalTensor>& partner) {
   const std::array shapes{tensor.original_shape, origin.shape, partner ? partner->view.shape : Shape{}};
   return restore(tensor, shapes, origin.format);
 }
@@ -38,19 +38,20 @@ Alignment align_as_stored(const StoredTensor& target, const StoredTensor& golden
   return Misalignment{false, fmt::format("shapes differ: {} against {}", describe(target), describe(golden))};
 }
 
-/// The network's word for the golden's layout is often the wrong one of NCHW and NHWC; the shapes then tell.
+/// The network often says NCHW for a golden that is NHWC, or the reverse. The shapes then show which is
+/// right.
 void try_other_channel_order(LogicalTensor& target, LogicalTensor& golden) {
   if (target.view.shape.size() != 4 || golden.view.shape.size() != 4) return;
   if (target.view.shape == golden.view.shape) return;
   if (golden.layout != Format::kNCHW && golden.layout != Format::kNHWC) return;
   const Format other = golden.layout == Format::kNCHW ? Format::kNHWC : Format::kNCHW;
-  LogicalTensor turned = in_layout({target.view, golden.layout}, other);
-  if (turned.view.shape != golden.view.shape) return;
-  target = std::move(turned);
+  LogicalTensor reordered = in_layout({target.view, golden.layout}, other);
+  if (reordered.view.shape != golden.view.shape) return;
+  target = std::move(reordered);
   golden.layout = other;
 }
 
-/// A family's name on tensors of another rank says no more than ND does.
+/// A layout such as NCHW means no more than ND if neither tensor has its number of dimensions.
 bool axes_have_meaning(const Origin& origin, const Shape& target, const Shape& golden) {
   if (!origin.format || *origin.format == Format::kND) return false;
   const std::size_t rank = family_rank(*origin.format);
@@ -84,9 +85,9 @@ Alignment align(const StoredTensor& target, const StoredTensor& golden, const Or
   if (traits(target.view.type).is_complex() != traits(golden.view.type).is_complex()) {
     return Misalignment{false, fmt::format("only one of {} and {} is complex", target.path, golden.path)};
   }
-  std::optional<LogicalTensor> logical_golden = restore_towards(golden, origin, std::nullopt);
-  std::optional<LogicalTensor> logical_target = restore_towards(target, origin, logical_golden);
-  if (!logical_golden) logical_golden = restore_towards(golden, origin, logical_target);
+  std::optional<LogicalTensor> logical_golden = restore_with_hints(golden, origin, std::nullopt);
+  std::optional<LogicalTensor> logical_target = restore_with_hints(target, origin, logical_golden);
+  if (!logical_golden) logical_golden = restore_with_hints(golden, origin, logical_target);
   if (!logical_target || !logical_golden) return align_as_stored(target, golden, origin);
 
   Alignment alignment = match({std::move(*logical_target), std::move(*logical_golden)}, origin);

@@ -8,27 +8,28 @@
 
 namespace ascendtool {
 
-/// What the network says about a tensor before the compiler changed its layout.
+/// The network records this about a tensor as it was before the compiler changed its layout.
 struct Origin {
   std::optional<Format> format;
   Shape shape;
 };
 
-/// Two tensors whose elements pair up in row-major order. Their counts are equal; their shapes may differ.
+/// The elements of these two tensors correspond in row-major order. Their counts are equal, but their shapes
+/// may differ.
 struct AlignedPair {
   LogicalTensor target;
   LogicalTensor golden;
-  std::optional<Shape> cropped_from;  ///< target's shape, if it had to be cut down to the golden's
+  std::optional<Shape> cropped_from;  ///< the target's shape, if it was cropped to the golden's
 };
 
 struct Misalignment {
-  bool layout_unknown = false;  ///< otherwise the shapes differ
-  std::string reason;           ///< names both files
+  bool layout_unknown = false;  ///< If this is false, the shapes differ.
+  std::string reason;           ///< a message that names both files
 };
 
 using Alignment = std::variant<AlignedPair, Misalignment>;
 
-/// Restores both tensors, brings target to the golden's layout, and matches the shapes.
+/// Restores both tensors, converts the target to the golden's layout, and matches the shapes.
 Alignment align(const StoredTensor& target, const StoredTensor& golden, const Origin& origin);
 
 }  // namespace ascendtool

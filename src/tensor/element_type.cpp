@@ -43,7 +43,7 @@ double from_e4m3(const std::byte* value) {
                       exponent == 0 ? std::ldexp(fraction, -6) : std::ldexp(1 + fraction, exponent - 7));
 }
 
-/// The exponent's first bit is its sign; its magnitude is the other bits behind an implicit 1.
+/// The exponent's first bit is its sign. Its magnitude is an implicit 1 followed by the other bits.
 int hifloat8_exponent(int field, int width) {
   if (width == 0) return 0;
   const int top = 1 << (width - 1);
@@ -54,7 +54,7 @@ int hifloat8_exponent(int field, int width) {
 /// After the sign, a prefix of varying length tells how the other bits divide into exponent and mantissa.
 double from_hifloat8(const std::byte* value) {
   struct Form {
-    int least_body, exponent_bits, mantissa_bits;
+    int min_body, exponent_bits, mantissa_bits;
   };
   constexpr std::array<Form, 5> kForms{
       {{0x60, 4, 1}, {0x40, 3, 2}, {0x20, 2, 3}, {0x10, 1, 3}, {0x08, 0, 3}}};
@@ -63,7 +63,7 @@ double from_hifloat8(const std::byte* value) {
   if (body == 0) return code == 0 ? 0 : kNaN;
   if (body == 0x6F) return with_sign_of(code, kInfinity);
   for (const Form& form : kForms) {
-    if (body < form.least_body) continue;
+    if (body < form.min_body) continue;
     const int steps = 1 << form.mantissa_bits;
     const double significand = 1 + static_cast<double>(body % steps) / steps;
     return with_sign_of(code, std::ldexp(significand, hifloat8_exponent(body / steps, form.exponent_bits)));

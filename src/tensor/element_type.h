@@ -8,7 +8,7 @@
 
 namespace ascendtool {
 
-/// In the order of the rows of `element_types()`.
+/// The values are in the order of the rows of `element_types()`.
 enum class ElementType : std::uint8_t {
   kFloat16,
   kFloat32,
@@ -38,17 +38,17 @@ struct ElementTraits {
   int bits;
   int dump_code;              ///< `data_type` in a device dump
   std::string_view npy_code;  ///< empty where NumPy has no such type
-  /// The type of the values that reading yields: a whole byte for narrower types, a part of a complex number.
+  /// Reading yields values of this type: a whole byte for a narrower type, or one part of a complex number.
   ElementType read_as;
-  bool exact_in_float;  ///< float32 holds every value
-  /// Where a narrow floating-point type saturates; infinite for the other types.
+  bool exact_in_float;  ///< float32 can hold every value exactly.
+  /// A floating-point type of up to 32 bits saturates at this value. It is infinite for the other types.
   double saturation;
-  /// Decodes one value. Null unless `read_as` is the type itself.
+  /// Decodes one value. It is null unless `read_as` is the type itself.
   double (*to_double)(const std::byte* value);
 
   bool is_complex() const { return type == ElementType::kComplex64 || type == ElementType::kComplex128; }
   bool is_float8() const { return type >= ElementType::kFloat8E4M3 && type <= ElementType::kHiFloat8; }
-  /// Of one element once read; types under a byte take a whole one.
+  /// Returns the size of one element after reading. A type of less than a byte takes a whole byte.
   std::size_t bytes() const { return static_cast<std::size_t>(bits + 7) / 8; }
 };
 

@@ -8,8 +8,8 @@
 
 namespace ascendtool {
 
-/// A layout, by its number in a device dump. Only those that the code refers to are named; any number is
-/// valid.
+/// Identifies a layout by its number in a device dump. Any number is valid; only those that the code uses
+/// have names.
 enum class Format : std::int32_t {
   kNCHW = 0,
   kNHWC = 1,
@@ -28,14 +28,14 @@ enum class Format : std::int32_t {
 std::string format_name(Format format);
 std::optional<Format> format_by_name(std::string_view name);
 
-/// The plain layouts of four or of five dimensions, in the order in which they are tried; none for another
-/// rank. A member's name spells its axes.
+/// A family is the plain layouts of four dimensions, or of five. Returns them in the order in which they are
+/// tried, or none for another number of dimensions. The name of each layout spells its axes.
 std::span<const Format> layout_family(std::size_t rank);
 
-/// 4 or 5 for a member of a family, else 0.
+/// Returns 4 or 5 for a member of a family, and otherwise 0.
 std::size_t family_rank(Format format);
 
-/// Neither blocked nor padded: ND or a member of a family.
+/// A plain layout has no blocks and no padding. It is ND or a member of a family.
 inline bool is_plain(Format format) { return format == Format::kND || family_rank(format) != 0; }
 
 }  // namespace ascendtool

@@ -11,7 +11,7 @@ namespace {
 
 using Restored = std::optional<LogicalTensor>;
 
-/// The extents of a shape by axis letter; 1 for a letter that its layout lacks.
+/// Looks up the extents of a shape by axis letter. An axis that the layout lacks has extent 1.
 struct NamedShape {
   const Shape& shape;
   std::string letters;
@@ -22,7 +22,7 @@ struct NamedShape {
   }
 };
 
-/// The formula of each of the axes N, C, D, H and W.
+/// Holds the address formula for each of the axes N, C, D, H and W.
 struct NamedAxes {
   Axis n, c, d, h, w;
 
@@ -56,7 +56,7 @@ Restored try_layouts(const Shape& shape, Format origin, Attempt attempt) {
   return std::nullopt;
 }
 
-/// NDC1HWC0, and NC1HWC0 as the case D = 1.
+/// Describes NDC1HWC0. NC1HWC0 is the case D = 1.
 struct ChannelBlocks {
   std::int64_t n, d, c1, h, w, c0;
 
@@ -70,7 +70,8 @@ struct ChannelBlocks {
     return over_storage_of(tensor, shape, layout, {{whole(shape), 0, axes.in_order(size.letters)}});
   }
 
-  /// A logical shape of lower rank: the count gives C, and the channels-first result is reshaped.
+  /// Handles a logical shape with fewer dimensions. C follows from the element count, and the channels-first
+  /// result is then reshaped.
   Restored restore_flattened(const StoredTensor& tensor, const Shape& shape, std::size_t rank) const {
     const std::int64_t positions = n * d * h * w;
     if (element_count(shape) % positions != 0) return std::nullopt;
@@ -92,7 +93,7 @@ Restored restore_channel_blocks(const StoredTensor& tensor, const Shape& shape, 
   return try_layouts(shape, origin, [&](Format layout) { return blocks.restore(tensor, shape, layout); });
 }
 
-/// Stored as [..., N1, M1, M0, N0]. A vector is one row.
+/// The stored shape is [..., N1, M1, M0, N0]. A vector counts as one row.
 Restored restore_fractal_nz(const StoredTensor& tensor, const Shape& shape, Format origin) {
   const Shape& stored = tensor.view.shape;
   if (stored.size() < 4) return std::nullopt;
@@ -116,12 +117,12 @@ Restored restore_fractal_nz(const StoredTensor& tensor, const Shape& shape, Form
   return over_storage_of(tensor, shape, origin, {{whole(shape), 0, std::move(axes)}});
 }
 
-/// How many groups of a filter share a set of blocks, along its diagonal.
+/// Returns how many groups of a filter share one set of blocks. They lie along its diagonal.
 std::int64_t merged_groups(const NamedShape& size, std::int64_t groups, std::int64_t n0, std::int64_t c0) {
   return std::min(groups, std::lcm(c0 / std::gcd(size['C'], c0), n0 / std::gcd(size['N'] / groups, n0)));
 }
 
-/// Stored as [B, N1, N0, C0].
+/// The stored shape is [B, N1, N0, C0].
 Restored restore_filter(const StoredTensor& tensor, const Shape& shape, Format layout) {
   const Shape& stored = tensor.view.shape;
   const auto [blocks, n1, n0, c0] = std::array{stored[0], stored[1], stored[2], stored[3]};

@@ -9,44 +9,44 @@
 
 namespace ascendtool {
 
-/// A tensor as its file holds it.
+/// Describes a tensor as its file stores it.
 struct StoredTensor {
   std::string path;
-  /// Under its stored shape. If `obstacle` is set, only the shape means anything.
+  /// The view has the stored shape. If `obstacle` is set, only the shape is meaningful.
   TensorView view;
-  /// Empty for a host array, whose layout only the network can tell.
+  /// This is empty for a host array, because only the network knows its layout.
   std::optional<Format> format;
-  Shape original_shape;     ///< before blocking and padding, if the file says
-  std::int64_t groups = 1;  ///< of a filter
+  Shape original_shape;     ///< the shape before blocking and padding, if the file has it
+  std::int64_t groups = 1;  ///< the number of groups of a convolution filter
   std::uint64_t address = 0;
-  /// Why its values cannot be read (it is empty, say, or of an opaque type); empty if they can.
+  /// This says why the values cannot be read, for example that the tensor is empty. Otherwise it is empty.
   std::string obstacle;
 };
 
-/// A tensor without blocks or padding, and the order of its axes.
+/// Holds a tensor without blocks or padding, and the order of its axes.
 struct LogicalTensor {
   TensorView view;
   Format layout = Format::kND;
 };
 
-/// Removes blocks and padding. A plain tensor stays as it is, and a host array is taken to be in the origin
-/// format. A blocked one takes the first of `logical_shapes`, read in the origin format or else another of
-/// its family, that the device would have stored with exactly this shape. Nothing if none fits, or if the
-/// format is one that we cannot restore.
+/// Removes blocks and padding. A plain tensor is unchanged, and a host array is assumed to be in the origin
+/// format. A blocked tensor takes the first of `logical_shapes` from which the device would have made its
+/// stored shape. Each shape is tried in the origin format, and then in the rest of its family. Returns
+/// nothing if no shape fits, or if we cannot restore the format.
 std::optional<LogicalTensor> restore(const StoredTensor& tensor, std::span<const Shape> logical_shapes,
                                      std::optional<Format> origin_format);
 
-/// The shape under which FRACTAL_Z holds a filter of a family layout, with N0 = C0 = `block`. Nothing unless
-/// the groups divide its N.
+/// Returns the FRACTAL_Z shape, with N0 = C0 = `block`, of a filter whose layout belongs to a family. Returns
+/// nothing unless `groups` divides the filter's N.
 std::optional<Shape> stored_filter_shape(const LogicalTensor& filter, std::int64_t groups,
                                          std::int64_t block);
 
-/// Whether `restore` knows the format.
+/// Returns whether `restore` supports the format.
 bool is_restorable(Format format);
 
-/// Whether the tensor's layout is of one family with `layout`, and the tensor has that rank.
+/// Returns whether both layouts are in one family, and the tensor has that family's number of dimensions.
 bool can_transpose(const LogicalTensor& tensor, Format layout);
-/// The tensor in `layout` if `can_transpose`, else unchanged.
+/// Returns the tensor in `layout` if `can_transpose` allows it, and otherwise unchanged.
 LogicalTensor in_layout(LogicalTensor tensor, Format layout);
 
 }  // namespace ascendtool

@@ -6,17 +6,17 @@
 namespace ascendtool {
 namespace {
 
-/// Cuts fall on multiples of this where they can, so that SIMD transposes meet whole blocks.
-constexpr std::int64_t kCutMultiple = 16;
+/// Where possible, a nest is split at multiples of this, so that SIMD transposes get whole blocks.
+constexpr std::int64_t kSplitMultiple = 16;
 
-/// A segment's axis, addressed by positions in the grid.
+/// Addresses one axis of a segment by positions in the grid.
 struct PlacedAxis {
   Axis axis;
   std::int64_t origin;
 
   std::int64_t offset(std::int64_t position) const { return axis.offset(position - origin); }
   std::int64_t period() const { return std::max<std::int64_t>(axis.block, 1); }
-  /// Where the constant stride from `position` on ends, at `limit` at the latest.
+  /// Returns where the constant stride that starts at `position` ends, or `limit` if that comes first.
   std::int64_t run_end(std::int64_t position, std::int64_t limit) const {
     if (axis.block == 0) return limit;
     return std::min(limit, position + axis.block - (position - origin + axis.phase) % axis.block);
@@ -25,16 +25,16 @@ struct PlacedAxis {
 
 using AxisPair = std::array<PlacedAxis, 2>;
 
-/// Positions of one axis that both sides reach with two loops: one over periods, one inside a block.
-struct Stretch {
+/// Both sides reach these positions of one axis with two loops: one over periods, and one inside a block.
+struct AxisRun {
   std::array<std::int64_t, 2> offset;
   Loop across;
   Loop along;
 };
 
-/// The stretches of [begin, end), each repeated `repeats` times at intervals of that range's length.
-void add_stretches(const AxisPair& axes, std::int64_t begin, std::int64_t end, std::int64_t repeats,
-                   std::vector<Stretch>& out) {
+/// Adds the runs of [begin, end). Each is repeated `repeats` times, at intervals of that range's length.
+void add_axis_runs(const AxisPair& axes, std::int64_t begin, std::int64_t end, std::int64_t repeats,
+                   std::vector<AxisRun>& out) {
   if (repeats == 0) return;
   const auto& [a, b] = axes;
   const Loop across{repeats, {a.offset(end) - a.offset(begin), b.offset(end) - b.offset(begin)}};
@@ -45,37 +45,36 @@ void add_stretches(const AxisPair& axes, std::int64_t begin, std::int64_t end, s
   }
 }
 
-void find_stretches(const AxisPair& axes, std::int64_t begin, std::int64_t extent,
-                    std::vector<Stretch>& out) {
+void find_axis_runs(const AxisPair& axes, std::int64_t begin, std::int64_t extent,
+                    std::vector<AxisRun>& out) {
   out.clear();
   const std::int64_t period = std::lcm(axes[0].period(), axes[1].period());
   const bool blocked = axes[0].axis.block != 0 || axes[1].axis.block != 0;
   const std::int64_t periods = blocked ? extent / period : 0;
-  add_stretches(axes, begin, begin + period, periods, out);
-  add_stretches(axes, begin + periods * period, begin + extent, 1, out);
+  add_axis_runs(axes, begin, begin + period, periods, out);
+  add_axis_runs(axes, begin + periods * period, begin + extent, 1, out);
 }
 
-void extend(Nest& nest, const Stretch& stretch) {
-  nest.base[0] += stretch.offset[0];
-  nest.base[1] += stretch.offset[1];
-  if (stretch.across.extent > 1) nest.loops.push_back(stretch.across);
-  if (stretch.along.extent > 1) nest.loops.push_back(stretch.along);
+void extend(Nest& nest, const AxisRun& run) {
+  nest.base[0] += run.offset[0];
+  nest.base[1] += run.offset[1];
+  if (run.across.extent > 1) nest.loops.push_back(run.across);
+  if (run.along.extent > 1) nest.loops.push_back(run.along);
 }
 
-/// One nest for every choice of a stretch on each axis.
+/// Adds one nest for each way to choose a run on every axis.
 void add_nests(const Segment& first, const Segment& second, const Box& box, std::vector<Nest>& nests) {
   const std::size_t start = nests.size();
   nests.push_back({{first.base, second.base}, {}});
-  std::vector<Stretch> stretches;
+  std::vector<AxisRun> runs;
   for (std::size_t axis = 0; axis < box.extent.size(); ++axis) {
     const AxisPair axes{
         {{first.axes[axis], first.box.origin[axis]}, {second.axes[axis], second.box.origin[axis]}}};
-    find_stretches(axes, box.origin[axis], box.extent[axis], stretches);
+    find_axis_runs(axes, box.origin[axis], box.extent[axis], runs);
     const std::size_t end = nests.size();
     for (std::size_t i = start; i < end; ++i) {
-      for (std::size_t k = 1; k < stretches.size(); ++k)
-        extend(nests.emplace_back(Nest(nests[i])), stretches[k]);
-      extend(nests[i], stretches[0]);
+      for (std::size_t k = 1; k < runs.size(); ++k) extend(nests.emplace_back(Nest(nests[i])), runs[k]);
+      extend(nests[i], runs[0]);
     }
   }
 }
@@ -127,21 +126,22 @@ std::vector<Nest> pair_nests(const TensorView& first, const TensorView& second, 
   return nests;
 }
 
-Tiling::Tiling(Nest nest, std::int64_t most) : nest_(std::move(nest)) {
+Tiling::Tiling(Nest nest, std::int64_t max_elements) : nest_(std::move(nest)) {
   const std::vector<Loop>& loops = nest_.loops;
   steps_.reserve(loops.size());
   for (const Loop& loop : loops) steps_.push_back(loop.extent);
-  // Halving the loop that reaches furthest on its more compact side keeps the contiguous runs of both long.
+  // We halve the loop that spans the most on its more compact side. That keeps the contiguous runs of both
+  // sides long.
   const auto reach = [&](std::size_t i) {
     return steps_[i] == 1 ? 0 : steps_[i] * std::max<std::int64_t>(std::ranges::min(loops[i].stride), 1);
   };
-  while (element_count(steps_) > most) {
+  while (element_count(steps_) > max_elements) {
     std::size_t widest = 0;
     for (std::size_t i = 1; i < loops.size(); ++i) widest = reach(i) > reach(widest) ? i : widest;
     std::int64_t& step = steps_[widest];
-    const std::int64_t fitting = most / (element_count(steps_) / step);
+    const std::int64_t fitting = max_elements / (element_count(steps_) / step);
     step = std::max(ceil_div(step, 2), fitting);
-    if (step > kCutMultiple) step -= step % kCutMultiple;
+    if (step > kSplitMultiple) step -= step % kSplitMultiple;
   }
   for (std::size_t i = 0; i < loops.size(); ++i) size_ *= ceil_div(loops[i].extent, steps_[i]);
 }

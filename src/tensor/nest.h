@@ -8,7 +8,8 @@
 
 namespace ascendtool {
 
-/// One loop over two storages at once. Side 0 and side 1 are target and the golden, or a source and a target.
+/// Describes one loop over two storages at once. Sides 0 and 1 are the target and the golden, or a source and
+/// a destination.
 struct Loop {
   std::int64_t extent = 1;
   std::array<std::int64_t, 2> stride{};
@@ -16,30 +17,31 @@ struct Loop {
   bool operator==(const Loop&) const = default;
 };
 
-/// Nested loops with constant strides, outermost first: what a region of two views comes to once their blocks
-/// are spelt out. All reading of tensors goes through these.
+/// A nest is a list of nested loops with constant strides, outermost first. Any region of two views, blocked
+/// or not, can be expressed as nests. All reading of tensors uses them.
 struct Nest {
   std::array<std::int64_t, 2> base{};
   std::vector<Loop> loops;
 
   std::int64_t count() const;
-  /// From the first to the last element that one side touches, inclusive. Strides are never negative.
+  /// Returns the number of elements from the first to the last that one side touches, including both. Strides
+  /// are never negative.
   std::int64_t span(std::size_t side) const;
-  /// Drops loops of one step, and joins neighbours that both sides walk as one.
+  /// Removes loops of one step, and merges adjacent loops that both sides can walk as one.
   void simplify();
   /// Puts the loops in the order of side 1's storage, and simplifies them.
   void sort_by_storage();
 };
 
-/// Nests that pair the elements inside `box` of two views with one grid, each element once.
-/// Their loops are in side 1's storage order.
+/// Returns nests that pair each element inside `box` exactly once. The two views must have the same grid. The
+/// loops are in the order of side 1's storage.
 std::vector<Nest> pair_nests(const TensorView& first, const TensorView& second, const Box& box);
 
-/// Cuts a nest into parts of at most `most` elements that are compact in both storages. The cuts depend on
-/// the nest alone, which is what makes sums repeatable on any number of threads.
+/// Splits a nest into parts of at most `max_elements` elements that are compact in both storages. The parts
+/// depend only on the nest, so sums are the same on any number of threads.
 class Tiling {
  public:
-  Tiling(Nest nest, std::int64_t most);
+  Tiling(Nest nest, std::int64_t max_elements);
 
   std::int64_t size() const { return size_; }
   /// Reuses the memory of `out`.

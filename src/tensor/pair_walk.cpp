@@ -9,17 +9,17 @@ namespace {
 
 constexpr std::int64_t kChunkValues = 1 << 20;
 
-/// A slab is gathered at once and handed over in tiles. It is large enough for a plain side to have long rows
-/// beside 16 blocked channels, which are then read where they lie.
+/// A slab is gathered at once and then passed on in tiles. It is so large that, beside 16 blocked channels, a
+/// plain side has long rows, which can be read in place.
 constexpr std::int64_t kSlabValues = 1 << 14;
-constexpr std::int64_t kShortestRowInPlace = 512;
+constexpr std::int64_t kMinRowInPlace = 512;
 
-/// One side of a slab, as contiguous rows. Both sides are in the order of the slab's loops.
+/// Holds one side of a slab as contiguous rows. Both sides are in the order of the slab's loops.
 struct Rows {
   ElementType type;
   const std::byte* start;
   std::size_t length;
-  std::size_t stride;  ///< in values
+  std::size_t stride;  ///< counted in values, not bytes
 
   Tile tile(std::size_t position, std::size_t count, CacheLines upcoming) const {
     return {type, start + (position / length * stride + position % length) * traits(type).bytes(), count,
@@ -28,13 +28,13 @@ struct Rows {
 };
 
 bool has_long_rows(const Nest& slab) {
-  return !slab.loops.empty() && slab.loops.back().extent >= kShortestRowInPlace;
+  return !slab.loops.empty() && slab.loops.back().extent >= kMinRowInPlace;
 }
 
-/// Calls `visit(position, count, upcoming)` for each tile. The cuts depend on the slab alone, not on which
+/// Calls `visit(position, count, upcoming)` for each tile. The tiles depend only on the slab and not on which
 /// side had to be copied, so that sums are repeatable.
 template <class Visit>
-void cut_tiles(const Nest& slab, CacheLines upcoming, const Visit& visit) {
+void split_into_tiles(const Nest& slab, CacheLines upcoming, const Visit& visit) {
   const auto count = static_cast<std::size_t>(slab.count());
   const std::size_t row = has_long_rows(slab) ? static_cast<std::size_t>(slab.loops.back().extent) : count;
   for (std::size_t at = 0, size = 0; at < count; at += size) {
@@ -44,9 +44,9 @@ void cut_tiles(const Nest& slab, CacheLines upcoming, const Visit& visit) {
   }
 }
 
-/// Calls `visit(slab, upcoming)`, with the lines of the slab that follows.
+/// Calls `visit(slab, upcoming)` for each slab. `upcoming` lists the cache lines of the next slab.
 template <class Visit>
-void cut_slabs(Nest chunk, Lookahead& lookahead, const Visit& visit) {
+void split_into_slabs(Nest chunk, Lookahead& lookahead, const Visit& visit) {
   const Tiling slabs(std::move(chunk), kSlabValues);
   Nest slab;
   Nest next;
@@ -60,7 +60,7 @@ void cut_slabs(Nest chunk, Lookahead& lookahead, const Visit& visit) {
 }
 
 /// Small nests share a chunk, so that a small tensor is one piece of work whatever its layout.
-std::vector<std::vector<Nest>> cut_chunks(const std::vector<Nest>& nests) {
+std::vector<std::vector<Nest>> split_into_chunks(const std::vector<Nest>& nests) {
   std::vector<std::vector<Nest>> chunks;
   std::int64_t room = 0;
   for (const Nest& nest : nests) {
@@ -79,8 +79,8 @@ std::vector<std::vector<Nest>> cut_chunks(const std::vector<Nest>& nests) {
   return chunks;
 }
 
-/// Each nest with one of its sides in place of both, in that side's order.
-std::vector<Nest> sides_alone(std::vector<Nest> nests, std::size_t side) {
+/// Replaces both sides of each nest by `side`, and sorts the loops in that side's storage order.
+std::vector<Nest> single_side_nests(std::vector<Nest> nests, std::size_t side) {
   for (Nest& nest : nests) {
     nest.base.fill(nest.base[side]);
     for (Loop& loop : nest.loops) loop.stride.fill(loop.stride[side]);
@@ -89,13 +89,14 @@ std::vector<Nest> sides_alone(std::vector<Nest> nests, std::size_t side) {
   return nests;
 }
 
-/// Kept by the thread, because fresh megabytes for every chunk would cost more in page faults than the read.
+/// Each thread keeps its buffers, because the page faults of new ones for every chunk would cost more than
+/// the read.
 std::vector<std::byte>& staging(std::size_t side) {
   thread_local std::array<std::vector<std::byte>, 2> buffers;
   return buffers[side];
 }
 
-/// Aligned, since a vector that straddles two cache lines takes twice as long to load.
+/// The buffer is aligned, because a vector that spans two cache lines takes twice as long to load.
 struct alignas(64) SlabBuffer : std::array<std::byte, kSlabValues * sizeof(double)> {};
 
 class SlabGatherer {
@@ -111,7 +112,8 @@ class SlabGatherer {
       return {type_, start, static_cast<std::size_t>(copy_.loops.back().extent),
               static_cast<std::size_t>(copy_.loops.front().stride[0])};
     }
-    // Kept by the thread, as it is too large for the stack of one that a library user has started.
+    // The buffers are on the heap, because they are too large for the stack of a thread that a library user
+    // started.
     thread_local const auto kBuffers = std::make_unique_for_overwrite<SlabBuffer[]>(2);
     std::byte* const buffer = kBuffers[side_].data();
     copy_nest(copy_, bytes_, memory_, buffer);
@@ -159,7 +161,7 @@ PairWalk::PairWalk(const TensorView& first, const TensorView& second, std::int64
   if (a.grid == b.grid) {
     for (const Box& box : boxes_of_range(a.grid, 0, value_count_))
       std::ranges::move(pair_nests(a, b, box), std::back_inserter(nests_));
-    chunks_ = cut_chunks(nests_);
+    chunks_ = split_into_chunks(nests_);
     storages_.reserve(2);
     for (const TensorView* view : {&a, &b}) storages_.emplace_back(*view, resident_bytes);
   } else {
@@ -193,9 +195,9 @@ void PairWalk::visit_nest(const Nest& chunk, const Visitor& visitor) const {
   SlabGatherer first(0, types_[0], big_endian_[0], memory[0]);
   SlabGatherer second(1, types_[1], big_endian_[1], memory[1]);
   Lookahead lookahead(memory, {traits(types_[0]).bytes(), traits(types_[1]).bytes()});
-  cut_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
+  split_into_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
     const std::array rows{first.gather(slab), second.gather(slab)};
-    cut_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
+    split_into_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
       visitor(rows[0].tile(at, count, share), rows[1].tile(at, count, share));
     });
   });
@@ -217,7 +219,7 @@ std::vector<Tile> PairWalk::read_range(std::size_t side, std::size_t chunk) cons
 }
 
 SideWalk::SideWalk(const PairWalk& pair, std::size_t side)
-    : pair_(pair), side_(side), chunks_(cut_chunks(sides_alone(pair.nests_, side))) {}
+    : pair_(pair), side_(side), chunks_(split_into_chunks(single_side_nests(pair.nests_, side))) {}
 
 void SideWalk::visit(std::size_t chunk, const Visitor& visitor) const {
   if (pair_.ranges_.empty()) {
@@ -234,9 +236,9 @@ void SideWalk::visit_nest(const Nest& chunk, const Visitor& visitor) const {
   const std::byte* const memory = storage.fetch(fetched, 0, staging(side_));
   SlabGatherer gatherer(0, type, pair_.big_endian_[side_], memory);
   Lookahead lookahead({memory, nullptr}, {traits(type).bytes(), 0});
-  cut_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
+  split_into_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
     const Rows rows = gatherer.gather(slab);
-    cut_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
+    split_into_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
       visitor(rows.tile(at, count, share));
     });
   });

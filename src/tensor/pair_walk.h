@@ -10,34 +10,37 @@
 
 namespace ascendtool {
 
-/// Small enough that both tiles of a pair, decoded, stay in the first-level cache.
+/// With this size, both decoded tiles of a pair stay in the first-level cache.
 inline constexpr std::size_t kTileValues = 4096;
 
-/// Contiguous, aligned, little-endian values; at most kTileValues of them.
+/// A tile holds at most kTileValues contiguous, aligned, little-endian values.
 struct Tile {
   ElementType type;
   const std::byte* values;
   std::size_t count;
-  CacheLines upcoming;  ///< of the next pair of tiles, and the same in both tiles of this pair
+  /// These lines belong to the next pair of tiles. Both tiles of this pair have the same list.
+  CacheLines upcoming;
 };
 
-/// Walks two tensors of equal count as pairs of tiles with corresponding elements, in whatever order suits
-/// their storage. Layouts are converted tile by tile; no converted copy of a tensor is made.
+/// Walks two tensors of equal element count as pairs of tiles with corresponding elements, in the order that
+/// suits their storage. Layouts are converted tile by tile, so no converted copy of a tensor is made.
 ///
-/// Tiles are grouped in chunks, the unit of work for a thread. Both depend on the views alone.
+/// Tiles are grouped into chunks, and a thread works on one chunk at a time. Tiles and chunks depend only on
+/// the views.
 class PairWalk {
  public:
   using Visitor = std::function<void(const Tile& first, const Tile& second)>;
 
-  /// Covers the first `count` elements in row-major order; a complex one yields two values.
+  /// Covers the first `count` elements in row-major order. A complex element yields two values.
   PairWalk(const TensorView& first, const TensorView& second, std::int64_t count,
            std::uint64_t resident_bytes);
 
   std::size_t chunk_count() const;
-  /// Whether a chunk is many pieces from all over a storage, as in a large FRACTAL_NZ matrix. A pass then
-  /// costs twice as much as a SideWalk over each side; otherwise it hides the wait for memory better.
+  /// Returns whether a chunk consists of many pieces from all over a storage, as in a large FRACTAL_NZ
+  /// matrix. A pass then costs twice as much as a SideWalk over each side. Otherwise a pass is better at
+  /// hiding memory latency.
   bool is_scattered() const;
-  /// May be called from any thread. Throws a FileError if a file has been cut short.
+  /// Any thread may call this. Throws a FileError if a file has been cut short.
   void visit(std::size_t chunk, const Visitor& visitor) const;
 
  private:
@@ -58,8 +61,8 @@ class PairWalk {
   std::vector<RangeReader> ranges_;
 };
 
-/// The values of one side of a PairWalk alone, in the order of their storage, and so as fast as memory or the
-/// disk gives them. It reads through that walk's maps.
+/// Walks only one side of a PairWalk. It follows the order of the storage, and so is as fast as the memory or
+/// the disk. It uses the PairWalk's memory maps.
 class SideWalk {
  public:
   using Visitor = std::function<void(const Tile& tile)>;

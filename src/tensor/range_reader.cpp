@@ -10,12 +10,13 @@ namespace {
 constexpr std::int64_t kChunkElements = 1 << 20;
 constexpr std::int64_t kTileElements = 1 << 13;
 
-void copy_in_tiles(const Nest& nest, std::size_t value_bytes, const std::byte* source, std::byte* target) {
+void copy_in_tiles(const Nest& nest, std::size_t value_bytes, const std::byte* source,
+                   std::byte* destination) {
   const Tiling tiles(nest, kTileElements);
   Nest tile;
   for (std::int64_t i = 0; i < tiles.size(); ++i) {
     tiles.get(i, tile);
-    copy_nest(tile, value_bytes, source, target);
+    copy_nest(tile, value_bytes, source, destination);
   }
 }
 
@@ -26,11 +27,12 @@ RangeReader::RangeReader(const TensorView& view, std::uint64_t resident_bytes)
 
 void RangeReader::read_raw(std::int64_t first, std::int64_t count, std::byte* out) const {
   const std::size_t value_bytes = traits(view_.type).bytes();
-  const TensorView target = strided_view(view_.type, {}, view_.grid, row_major_strides(view_.grid), -first);
+  const TensorView destination =
+      strided_view(view_.type, {}, view_.grid, row_major_strides(view_.grid), -first);
   std::vector<std::byte> staging;
   Nest chunk;
   for (const Box& box : boxes_of_range(view_.grid, first, count)) {
-    for (Nest& nest : pair_nests(view_, target, box)) {
+    for (Nest& nest : pair_nests(view_, destination, box)) {
       const Tiling chunks(std::move(nest), kChunkElements);
       for (std::int64_t i = 0; i < chunks.size(); ++i) {
         chunks.get(i, chunk);

@@ -16,10 +16,10 @@ class RangeReader {
   explicit RangeReader(const TensorView& view, std::uint64_t resident_bytes = 0);
 
   std::int64_t count() const { return view_.count(); }
-  /// Of the values that `read_raw` gives.
+  /// Returns the type of the values that `read_raw` writes.
   ElementType value_type() const { return traits(view_.type).read_as; }
 
-  /// Little-endian values of `value_type()`.
+  /// Writes little-endian values of `value_type()`.
   void read_raw(std::int64_t first, std::int64_t count, std::byte* out) const;
   void read(std::int64_t first, std::span<double> out) const;
 
@@ -28,11 +28,12 @@ class RangeReader {
   StorageReader storage_;
 };
 
-/// Every value of the view as `RangeReader::read_raw` gives them. Takes memory for the whole tensor.
+/// Returns all values of the view as `RangeReader::read_raw` writes them. This needs memory for the whole
+/// tensor.
 std::string read_whole(const TensorView& view);
 
-/// The view with `grid == shape`. Only a blocked tensor under a reshape that cuts across its blocks has to be
-/// copied to memory for that.
+/// Returns the view with `grid == shape`. It copies the values only if a blocked tensor was reshaped across
+/// its blocks.
 TensorView with_plain_grid(TensorView view);
 
 void swap_byte_order(std::byte* values, std::size_t count, std::size_t value_bytes);

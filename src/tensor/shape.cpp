@@ -7,7 +7,7 @@
 namespace ascendtool {
 namespace {
 
-/// Leaves room to multiply a count by the bits of any element type.
+/// This limit leaves room to multiply a count by the bits of any element type.
 constexpr std::int64_t kMaxElements = std::int64_t{1} << 54;
 
 }  // namespace

@@ -11,11 +11,11 @@ Storage::Storage(std::shared_ptr<const File> file, std::uint64_t offset, std::ui
 Storage::Storage(std::string bytes)
     : size_(bytes.size()), memory_(std::make_shared<const std::string>(std::move(bytes))) {}
 
-Storage Storage::joined(std::vector<Storage> shards, std::uint64_t turns) {
+Storage Storage::joined(std::vector<Storage> shards, std::uint64_t rounds) {
   Storage storage;
   for (const Storage& shard : shards) storage.size_ += shard.size();
   storage.shards_ = std::make_shared<const std::vector<Storage>>(std::move(shards));
-  storage.turns_ = turns;
+  storage.rounds_ = rounds;
   return storage;
 }
 
@@ -42,16 +42,17 @@ const std::byte* Storage::memory() const {
   return reinterpret_cast<const std::byte*>(file_->head().data()) + offset_;
 }
 
-// What a range takes from one shard is contiguous there, so it costs one read however short the runs are.
+// The bytes that a range needs from one shard are contiguous there, so each shard costs one read however
+// short the runs are.
 void Storage::read_joined(std::uint64_t offset, std::span<std::byte> out) const {
-  const std::uint64_t turn_size = size_ / turns_;
-  std::uint64_t place_in_turn = 0;
+  const std::uint64_t round_size = size_ / rounds_;
+  std::uint64_t offset_in_round = 0;
   std::vector<std::byte> taken;
   for (const Storage& shard : *shards_) {
-    const std::uint64_t run = shard.size() / turns_;
+    const std::uint64_t run = shard.size() / rounds_;
     const auto bytes_before = [&](std::uint64_t position) {
-      const std::uint64_t within = std::clamp(position % turn_size, place_in_turn, place_in_turn + run);
-      return position / turn_size * run + (within - place_in_turn);
+      const std::uint64_t within = std::clamp(position % round_size, offset_in_round, offset_in_round + run);
+      return position / round_size * run + (within - offset_in_round);
     };
     const std::uint64_t begin = bytes_before(offset);
     const std::uint64_t end = bytes_before(offset + out.size());
@@ -59,11 +60,11 @@ void Storage::read_joined(std::uint64_t offset, std::span<std::byte> out) const 
     shard.read(begin, taken);
     for (std::uint64_t at = begin; at < end;) {
       const std::uint64_t length = std::min(run - at % run, end - at);
-      const std::uint64_t position = at / run * turn_size + place_in_turn + at % run;
+      const std::uint64_t position = at / run * round_size + offset_in_round + at % run;
       std::memcpy(&out[position - offset], &taken[at - begin], length);
       at += length;
     }
-    place_in_turn += run;
+    offset_in_round += run;
   }
 }
 

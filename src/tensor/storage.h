@@ -10,8 +10,8 @@
 
 namespace ascendtool {
 
-/// Where a tensor's bytes are: in a file, in memory, or dealt out over the files of several shards.
-/// Cheap to copy; holds no data read from a file.
+/// Says where a tensor's bytes are: in a file, in memory, or spread over the files of several shards. It is
+/// cheap to copy, because it holds no data that was read from a file.
 class Storage {
  public:
   Storage() = default;
@@ -19,20 +19,20 @@ class Storage {
   Storage(std::shared_ptr<const File> file, std::uint64_t offset, std::uint64_t size);
   explicit Storage(std::string bytes);
 
-  /// The concatenation along an axis with `turns` elements before it: each shard is cut into that many equal
-  /// runs, and the shards give one run each in turn.
-  static Storage joined(std::vector<Storage> shards, std::uint64_t turns);
+  /// Concatenates shards along an axis. `rounds` is the product of the extents before that axis. Each shard
+  /// is split into that many equal runs, and each round takes one run from every shard.
+  static Storage joined(std::vector<Storage> shards, std::uint64_t rounds);
 
   std::uint64_t size() const { return size_; }
   void read(std::uint64_t offset, std::span<std::byte> out) const;
 
-  /// The first `size` bytes alone. Not for joined shards.
+  /// Returns only the first `size` bytes. The storage must not be made of joined shards.
   Storage first(std::uint64_t size) const;
 
-  /// Null unless the bytes are one range of one file.
+  /// Returns null unless the bytes are one range of one file.
   const std::shared_ptr<const File>& file() const { return file_; }
   std::uint64_t file_offset() const { return offset_; }
-  /// Null unless the bytes are in memory already, as those of a small file are.
+  /// Returns null unless the bytes are already in memory, as those of a small file are.
   const std::byte* memory() const;
 
  private:
@@ -43,7 +43,7 @@ class Storage {
   std::uint64_t size_ = 0;
   std::shared_ptr<const std::string> memory_;
   std::shared_ptr<const std::vector<Storage>> shards_;
-  std::uint64_t turns_ = 1;
+  std::uint64_t rounds_ = 1;
 };
 
 }  // namespace ascendtool

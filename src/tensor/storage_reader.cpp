@@ -8,17 +8,18 @@ namespace ascendtool {
 namespace {
 
 constexpr std::uint64_t kMiB = 1 << 20;
-/// Below this, one read is cheaper than setting up and tearing down a map.
-constexpr std::uint64_t kSmallestMapped = kMiB / 4;
-/// A released map is used only where at least this share of the touched span is wanted: the kernel maps up
-/// to 2 MiB around each fault, so a sparse walk would make the whole file resident.
-constexpr std::int64_t kSparsestMapped = 4;
+/// Below this size, one read is cheaper than creating and removing a map.
+constexpr std::uint64_t kMinMappedBytes = kMiB / 4;
+/// A map that is released while reading is used only if the span is at most this many times the needed
+/// elements. The kernel maps up to 2 MiB around each page fault, so a sparse walk would make the whole file
+/// resident.
+constexpr std::int64_t kMaxMappedSpanRatio = 4;
 /// Staging reads through gaps up to this size, which is cheaper than another system call.
-constexpr std::int64_t kLargestGapBytes = 2048;
-/// If the gaps would take more memory than this, they are squeezed out a part of this size at a time.
-constexpr std::int64_t kMostStagedGapBytes = kMiB;
+constexpr std::int64_t kMaxGapBytes = 2048;
+/// If the gaps would take more memory than this, the nest is staged in parts whose gaps have about this size.
+constexpr std::int64_t kMaxStagedGapBytes = kMiB;
 
-std::vector<Loop*> by_rising_stride(Nest& nest, std::size_t side) {
+std::vector<Loop*> by_ascending_stride(Nest& nest, std::size_t side) {
   std::vector<Loop*> loops;
   loops.reserve(nest.loops.size());
   for (Loop& loop : nest.loops) loops.push_back(&loop);
@@ -26,17 +27,17 @@ std::vector<Loop*> by_rising_stride(Nest& nest, std::size_t side) {
   return loops;
 }
 
-/// The loops with the smallest strides make up a run that is read in one piece; the others repeat it.
-struct Runs {
+/// The loops with the smallest strides form a run that is read in one piece. The other loops repeat it.
+struct ReadPlan {
   std::int64_t length = 1;
   std::int64_t count = 1;
   std::vector<Loop*> repeats;  ///< innermost first
 };
 
-Runs find_runs(Nest& nest, std::size_t side, std::int64_t element_bytes) {
-  Runs runs;
-  for (Loop* loop : by_rising_stride(nest, side)) {
-    if (runs.repeats.empty() && (loop->stride[side] - runs.length) * element_bytes <= kLargestGapBytes) {
+ReadPlan plan_reads(Nest& nest, std::size_t side, std::int64_t element_bytes) {
+  ReadPlan runs;
+  for (Loop* loop : by_ascending_stride(nest, side)) {
+    if (runs.repeats.empty() && (loop->stride[side] - runs.length) * element_bytes <= kMaxGapBytes) {
       runs.length += (loop->extent - 1) * loop->stride[side];
     } else {
       runs.repeats.push_back(loop);
@@ -60,7 +61,7 @@ StorageReader::StorageReader(const TensorView& view, std::uint64_t resident_byte
   if (type_.bits < 8) return;
   memory_ = storage_.memory();
   if (memory_ != nullptr) return;
-  if (storage_.size() < std::min(kSmallestMapped, resident_bytes)) {
+  if (storage_.size() < std::min(kMinMappedBytes, resident_bytes)) {
     copy_ = std::make_unique_for_overwrite<std::byte[]>(storage_.size());
     storage_.read(0, {copy_.get(), storage_.size()});
     memory_ = copy_.get();
@@ -78,12 +79,12 @@ bool StorageReader::is_direct(const Nest& nest, std::size_t side) const {
 const std::byte* StorageReader::fetch(Nest& nest, std::size_t side, std::vector<std::byte>& staging) const {
   if (is_direct(nest, side)) return memory_;
   const auto bytes = static_cast<std::int64_t>(type_.bytes());
-  const Runs runs = find_runs(nest, side, bytes);
+  const ReadPlan runs = plan_reads(nest, side, bytes);
   const std::int64_t gap_bytes = (runs.length * runs.count - nest.count()) * bytes;
-  if (gap_bytes <= kMostStagedGapBytes) {
+  if (gap_bytes <= kMaxStagedGapBytes) {
     stage(nest, side, staging);
   } else {
-    stage_without_gaps(nest, side, ceil_div(gap_bytes, kMostStagedGapBytes), staging);
+    stage_without_gaps(nest, side, ceil_div(gap_bytes, kMaxStagedGapBytes), staging);
   }
   return staging.data();
 }
@@ -99,7 +100,7 @@ void StorageReader::finish(const Nest& nest, std::size_t side) const {
 
 void StorageReader::stage(Nest& nest, std::size_t side, std::vector<std::byte>& staging) const {
   const auto bytes = static_cast<std::int64_t>(type_.bytes());
-  const Runs runs = find_runs(nest, side, bytes);
+  const ReadPlan runs = plan_reads(nest, side, bytes);
   staging.resize(std::max(staging.size(), static_cast<std::size_t>(runs.length * runs.count * bytes)));
   for (std::int64_t i = 0; i < runs.count; ++i) {
     std::int64_t first = nest.base[side];
@@ -118,12 +119,12 @@ void StorageReader::stage(Nest& nest, std::size_t side, std::vector<std::byte>& 
   }
 }
 
-// For a tensor that is mostly padding, such as an image of one channel in NC1HWC0.
+// This serves a tensor that is mostly padding, such as an image of one channel in NC1HWC0.
 void StorageReader::stage_without_gaps(Nest& nest, std::size_t side, std::int64_t part_count,
                                        std::vector<std::byte>& staging) const {
   Nest copy{.base = {nest.base[side], 0}};
   std::int64_t count = 1;
-  for (Loop* loop : by_rising_stride(nest, side)) {
+  for (Loop* loop : by_ascending_stride(nest, side)) {
     copy.loops.insert(copy.loops.begin(), {loop->extent, {loop->stride[side], count}});
     loop->stride[side] = count;
     count *= loop->extent;
@@ -158,7 +159,7 @@ void StorageReader::read_elements(std::int64_t first, std::int64_t count, std::b
 }
 
 bool is_sparse(const Nest& nest, std::size_t side) {
-  return nest.span(side) > kSparsestMapped * nest.count();
+  return nest.span(side) > kMaxMappedSpanRatio * nest.count();
 }
 
 std::uint64_t resident_budget(unsigned jobs) { return std::max(128 * kMiB / jobs, kMiB); }

@@ -9,19 +9,19 @@
 
 namespace ascendtool {
 
-/// Brings the part of a storage that a nest touches into memory, keeping the resident set small however large
-/// the tensor is and however it is walked. One reader serves all threads for the length of a walk.
+/// Loads the part of a storage that a nest touches. Resident memory stays small for any tensor and any order
+/// of reading. All threads share one reader for the duration of a walk.
 class StorageReader {
  public:
-  /// Up to `resident_bytes` stay mapped from pass to pass; a larger storage is released as it is read.
+  /// A storage of up to `resident_bytes` stays mapped between passes. A larger one is released as it is read.
   StorageReader(const TensorView& view, std::uint64_t resident_bytes);
 
-  /// Returns the memory that `side` of the nest now counts from: its base and strides are rewritten if the
-  /// elements had to be gathered into `staging`. Elements under a byte come out as whole bytes.
+  /// Returns the address that the offsets of `side` now start from. If the elements had to be gathered into
+  /// `staging`, the side's base and strides are rewritten. Elements of less than a byte become whole bytes.
   const std::byte* fetch(Nest& nest, std::size_t side, std::vector<std::byte>& staging) const;
 
-  /// To be called after the use of what `fetch` returned, with the nest as it was before.
-  /// Throws a FileError if the file was cut short meanwhile.
+  /// Call this after using the result of `fetch`, with the nest as it was before `fetch`. Throws a FileError
+  /// if the file was cut short meanwhile.
   void finish(const Nest& nest, std::size_t side) const;
 
  private:
@@ -39,10 +39,12 @@ class StorageReader {
   bool releases_ = false;
 };
 
-/// Whether the nest touches so little of the span that it covers on that side that a map would not pay.
+/// Returns whether the nest touches so little of its span on that side that mapping the file would be
+/// wasteful.
 bool is_sparse(const Nest& nest, std::size_t side);
 
-/// How much of one storage may stay mapped, so that `jobs` threads with a pair each stay within 256 MiB.
+/// Returns how much of one storage may stay mapped, so that `jobs` threads with one pair each stay within 256
+/// MiB.
 std::uint64_t resident_budget(unsigned jobs);
 
 }  // namespace ascendtool

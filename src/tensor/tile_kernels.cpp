@@ -7,7 +7,7 @@
 
 #include "base/io/file.h"
 
-// Highway compiles this file once for each instruction set.
+// Highway compiles this file once for each SIMD target.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensor/tile_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -19,39 +19,39 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The two loops that are copied in one go. Strides are in bytes.
+/// Describes the two loops that one call copies. Strides are in bytes.
 struct Matrix {
   std::int64_t rows, columns;
   std::int64_t source_row, source_column;
-  std::int64_t target_row, target_column;
+  std::int64_t destination_row, destination_column;
 };
 
 using MatrixCopy = void (*)(const Matrix&, const std::byte*, std::byte*);
 
 template <class T>
-void copy_elements(const Matrix& matrix, const std::byte* source, std::byte* target) {
-  const Matrix m = matrix;  // a local copy, which stores through `target` cannot alias
+void copy_elements(const Matrix& matrix, const std::byte* source, std::byte* destination) {
+  const Matrix m = matrix;  // Stores through `destination` cannot alias a local copy.
   for (std::int64_t row = 0; row < m.rows; ++row) {
     for (std::int64_t column = 0; column < m.columns; ++column) {
-      std::memcpy(target + row * m.target_row + column * m.target_column,
+      std::memcpy(destination + row * m.destination_row + column * m.destination_column,
                   source + row * m.source_row + column * m.source_column, sizeof(T));
     }
   }
 }
 
-/// Rows of a block or two, as FRACTAL_NZ has, are too short to be worth a call of memcpy.
+/// Rows of one or two blocks, as in FRACTAL_NZ, are too short to be worth a call of memcpy.
 template <std::size_t Bytes>
-void copy_short_rows(const Matrix& matrix, const std::byte* source, std::byte* target) {
+void copy_short_rows(const Matrix& matrix, const std::byte* source, std::byte* destination) {
   const Matrix m = matrix;
   for (std::int64_t row = 0; row < m.rows; ++row) {
-    std::memcpy(target + row * m.target_row, source + row * m.source_row, Bytes);
+    std::memcpy(destination + row * m.destination_row, source + row * m.source_row, Bytes);
   }
 }
 
-void copy_rows(const Matrix& m, const std::byte* source, std::byte* target) {
+void copy_rows(const Matrix& m, const std::byte* source, std::byte* destination) {
   const auto bytes = static_cast<std::size_t>(m.columns * m.source_column);
   for (std::int64_t row = 0; row < m.rows; ++row) {
-    std::memcpy(target + row * m.target_row, source + row * m.source_row, bytes);
+    std::memcpy(destination + row * m.destination_row, source + row * m.source_row, bytes);
   }
 }
 
@@ -64,8 +64,8 @@ MatrixCopy choose_transpose(const Matrix& /*matrix*/) {
 
 #else
 
-// Transposes use 128-bit vectors, whose interleaves every target has. Vectors are named one by one because
-// SVE allows no arrays of them.
+// Transposes use 128-bit vectors, because every SIMD target can interleave those. Each vector has its own
+// variable, because SVE allows no arrays of vectors.
 
 /// Interleaves the lanes of `a` and `b`, taken as lanes of type Lane, in place.
 template <class Lane, class V>
@@ -78,7 +78,7 @@ HWY_INLINE void zip(V& a, V& b) {
   b = hn::BitCast(bytes, hn::InterleaveUpper(d, x, y));
 }
 
-/// One line of a square block. Bytes are widened on the way, and so share the 16-bit transpose.
+/// Loads one line of a square block. Bytes are widened, so that they can use the 16-bit transpose.
 template <class T>
 HWY_INLINE auto load_line(const std::byte* source) {
   const hn::Full128<std::uint8_t> bytes;
@@ -93,8 +93,8 @@ HWY_INLINE auto load_line(const std::byte* source) {
 }
 
 template <class T, class V>
-HWY_INLINE void store_line(V lanes, std::byte* target) {
-  auto* const line = reinterpret_cast<std::uint8_t*>(target);
+HWY_INLINE void store_line(V lanes, std::byte* destination) {
+  auto* const line = reinterpret_cast<std::uint8_t*>(destination);
   if constexpr (sizeof(T) == 1) {
     const hn::Full128<std::int16_t> wide;
     const hn::Rebind<std::uint8_t, decltype(wide)> narrow;
@@ -105,14 +105,14 @@ HWY_INLINE void store_line(V lanes, std::byte* target) {
 }
 
 template <class T, class V>
-HWY_INLINE void store_lines(V a, V b, V c, V d, std::byte* target, std::int64_t stride) {
-  store_line<T>(a, target);
-  store_line<T>(b, target + stride);
-  store_line<T>(c, target + 2 * stride);
-  store_line<T>(d, target + 3 * stride);
+HWY_INLINE void store_lines(V a, V b, V c, V d, std::byte* destination, std::int64_t stride) {
+  store_line<T>(a, destination);
+  store_line<T>(b, destination + stride);
+  store_line<T>(c, destination + 2 * stride);
+  store_line<T>(d, destination + 3 * stride);
 }
 
-/// The first two rounds of either transpose, on four lines.
+/// Runs the first two rounds of either transpose on four lines.
 template <class T, class Lane, class WiderLane, class V>
 HWY_INLINE void zip_lines(const std::byte* source, std::int64_t stride, V& a, V& b, V& c, V& d) {
   a = load_line<T>(source);
@@ -129,13 +129,13 @@ template <class T>
 constexpr std::int64_t kBlockSide = sizeof(T) == 4 ? 4 : 8;
 
 template <class T>
-HWY_INLINE void transpose_block(const std::byte* source, std::int64_t source_stride, std::byte* target,
-                                std::int64_t target_stride) {
+HWY_INLINE void transpose_block(const std::byte* source, std::int64_t source_stride, std::byte* destination,
+                                std::int64_t destination_stride) {
   const auto zero = hn::Zero(hn::Full128<std::uint8_t>());
   auto a = zero, b = zero, c = zero, d = zero;
   if constexpr (sizeof(T) == 4) {
     zip_lines<T, std::uint32_t, std::uint64_t>(source, source_stride, a, b, c, d);
-    store_lines<T>(a, b, c, d, target, target_stride);
+    store_lines<T>(a, b, c, d, destination, destination_stride);
   } else {
     auto e = zero, f = zero, g = zero, h = zero;
     zip_lines<T, std::uint16_t, std::uint32_t>(source, source_stride, a, b, c, d);
@@ -144,15 +144,16 @@ HWY_INLINE void transpose_block(const std::byte* source, std::int64_t source_str
     zip<std::uint64_t>(b, f);
     zip<std::uint64_t>(c, g);
     zip<std::uint64_t>(d, h);
-    store_lines<T>(a, e, b, f, target, target_stride);
-    store_lines<T>(c, g, d, h, target + 4 * target_stride, target_stride);
+    store_lines<T>(a, e, b, f, destination, destination_stride);
+    store_lines<T>(c, g, d, h, destination + 4 * destination_stride, destination_stride);
   }
 }
 
-/// The last block of a row or column overlaps its neighbour, so there is no remainder to handle. A cache line
-/// of the target is filled at once: its rows are often 4 KiB apart, and then evict each other.
+/// The last block of a row or column overlaps its neighbour, so there is no remainder to handle. Each cache
+/// line of the destination is filled at once, because its rows are often 4 KiB apart and then evict each
+/// other.
 template <class T>
-void transpose(const Matrix& matrix, const std::byte* source, std::byte* target) {
+void transpose(const Matrix& matrix, const std::byte* source, std::byte* destination) {
   constexpr std::int64_t kSide = kBlockSide<T>;
   constexpr auto kBytes = static_cast<std::int64_t>(sizeof(T));
   constexpr std::int64_t kColumnsInLine = 64 / kBytes;
@@ -164,7 +165,7 @@ void transpose(const Matrix& matrix, const std::byte* source, std::byte* target)
       for (std::int64_t next_column = line; next_column < line_end; next_column += kSide) {
         const std::int64_t column = std::min(next_column, m.columns - kSide);
         transpose_block<T>(source + column * m.source_column + row * kBytes, m.source_column,
-                           target + row * m.target_row + column * kBytes, m.target_row);
+                           destination + row * m.destination_row + column * kBytes, m.destination_row);
       }
     }
   }
@@ -183,14 +184,14 @@ MatrixCopy choose_transpose(const Matrix& m) {
 template <class T>
 MatrixCopy choose_copy(const Matrix& m) {
   constexpr auto kBytes = static_cast<std::int64_t>(sizeof(T));
-  if (m.target_column != kBytes) return copy_elements<T>;
+  if (m.destination_column != kBytes) return copy_elements<T>;
   if (m.source_column != kBytes) return m.source_row == kBytes ? choose_transpose<T>(m) : copy_elements<T>;
   if (m.columns * kBytes == 32) return copy_short_rows<32>;
   if (m.columns * kBytes == 64) return copy_short_rows<64>;
   return m.columns < 4 ? copy_elements<T> : copy_rows;
 }
 
-/// A nest seen as a matrix, made of its last loop and one other, that the remaining loops repeat.
+/// Treats the last loop of a nest and one other as a matrix, which the remaining loops repeat.
 struct NestCopy {
   const std::vector<Loop>& loops;
   std::int64_t bytes;
@@ -198,17 +199,18 @@ struct NestCopy {
   Matrix matrix;
   MatrixCopy copy;
 
-  void run(std::size_t loop, const std::byte* source, std::byte* target) const {
+  void run(std::size_t loop, const std::byte* source, std::byte* destination) const {
     if (loop == row_loop) ++loop;
-    if (loop + 1 >= loops.size()) return copy(matrix, source, target);
+    if (loop + 1 >= loops.size()) return copy(matrix, source, destination);
     const Loop& outer = loops[loop];
     for (std::int64_t i = 0; i < outer.extent; ++i) {
-      run(loop + 1, source + i * outer.stride[0] * bytes, target + i * outer.stride[1] * bytes);
+      run(loop + 1, source + i * outer.stride[0] * bytes, destination + i * outer.stride[1] * bytes);
     }
   }
 };
 
-/// The loop along which the source is contiguous, for a transpose; failing that, the last but one.
+/// Returns the loop along which the source is contiguous, which allows a transpose. If there is none, returns
+/// the second to last loop.
 std::size_t choose_row_loop(const std::vector<Loop>& loops) {
   for (std::size_t i = 0; i + 1 < loops.size(); ++i) {
     if (loops[i].stride[0] == 1) return i;
@@ -217,7 +219,7 @@ std::size_t choose_row_loop(const std::vector<Loop>& loops) {
 }
 
 template <class T>
-void copy_nest_of(const Nest& nest, const std::byte* source, std::byte* target) {
+void copy_nest_of(const Nest& nest, const std::byte* source, std::byte* destination) {
   constexpr auto kBytes = static_cast<std::int64_t>(sizeof(T));
   const std::size_t row_loop = choose_row_loop(nest.loops);
   const Loop rows = row_loop < nest.loops.size() ? nest.loops[row_loop] : Loop{};
@@ -226,10 +228,10 @@ void copy_nest_of(const Nest& nest, const std::byte* source, std::byte* target) 
                       .columns = columns.extent,
                       .source_row = rows.stride[0] * kBytes,
                       .source_column = columns.stride[0] * kBytes,
-                      .target_row = rows.stride[1] * kBytes,
-                      .target_column = columns.stride[1] * kBytes};
+                      .destination_row = rows.stride[1] * kBytes,
+                      .destination_column = columns.stride[1] * kBytes};
   const NestCopy copy{nest.loops, kBytes, row_loop, matrix, choose_copy<T>(matrix)};
-  copy.run(0, source + nest.base[0] * kBytes, target + nest.base[1] * kBytes);
+  copy.run(0, source + nest.base[0] * kBytes, destination + nest.base[1] * kBytes);
 }
 
 template <class From, class To>
@@ -241,7 +243,7 @@ void convert(const std::byte* values, std::size_t count, To* HWY_RESTRICT out) {
 template <class D>
 HWY_INLINE auto load_float16(D d, const std::byte* values) {
 #if HWY_TARGET == HWY_SSSE3 || HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-  // Without hardware for it, Highway 1.0 turns infinities and NaN into finite numbers.
+  // Without hardware support for float16, Highway 1.0 turns infinities and NaN into finite numbers.
   const hn::RebindToUnsigned<D> du;
   const auto half = hn::PromoteTo(
       du, hn::LoadU(hn::Rebind<std::uint16_t, D>(), reinterpret_cast<const std::uint16_t*>(values)));
@@ -271,7 +273,7 @@ void decode_bfloat16(const std::byte* values, std::size_t count, float* HWY_REST
   }
 }
 
-/// Any type of one byte, through a table made from its scalar decoder.
+/// Decodes any one-byte type through a table that is made from its scalar decoder.
 void decode_by_table(ElementType type, const std::byte* values, std::size_t count, float* HWY_RESTRICT out) {
   static const auto kTables = [] {
     std::vector<std::array<float, 256>> tables(element_types().size());
@@ -322,16 +324,17 @@ void decode_doubles(ElementType type, const std::byte* values, std::size_t count
   }
 }
 
-void copy_any_nest(const Nest& nest, std::size_t element_bytes, const std::byte* source, std::byte* target) {
+void copy_any_nest(const Nest& nest, std::size_t element_bytes, const std::byte* source,
+                   std::byte* destination) {
   switch (element_bytes) {
-    case 1: return copy_nest_of<std::uint8_t>(nest, source, target);
-    case 2: return copy_nest_of<std::uint16_t>(nest, source, target);
-    case 4: return copy_nest_of<std::uint32_t>(nest, source, target);
-    default: return copy_nest_of<std::uint64_t>(nest, source, target);
+    case 1: return copy_nest_of<std::uint8_t>(nest, source, destination);
+    case 2: return copy_nest_of<std::uint16_t>(nest, source, destination);
+    case 4: return copy_nest_of<std::uint32_t>(nest, source, destination);
+    default: return copy_nest_of<std::uint64_t>(nest, source, destination);
   }
 }
 
-const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+const char* current_simd_target() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace
 }  // namespace ascendtool::HWY_NAMESPACE
@@ -343,10 +346,10 @@ namespace ascendtool {
 HWY_EXPORT(copy_any_nest);
 HWY_EXPORT(decode_floats);
 HWY_EXPORT(decode_doubles);
-HWY_EXPORT(target_name);
+HWY_EXPORT(current_simd_target);
 
-void copy_nest(const Nest& nest, std::size_t element_bytes, const std::byte* source, std::byte* target) {
-  HWY_DYNAMIC_DISPATCH(copy_any_nest)(nest, element_bytes, source, target);
+void copy_nest(const Nest& nest, std::size_t element_bytes, const std::byte* source, std::byte* destination) {
+  HWY_DYNAMIC_DISPATCH(copy_any_nest)(nest, element_bytes, source, destination);
 }
 
 void decode(ElementType type, const std::byte* values, std::size_t count, float* out) {
@@ -357,7 +360,7 @@ void decode(ElementType type, const std::byte* values, std::size_t count, double
   HWY_DYNAMIC_DISPATCH(decode_doubles)(type, values, count, out);
 }
 
-std::string_view simd_target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+std::string_view simd_target_name() { return HWY_DYNAMIC_DISPATCH(current_simd_target)(); }
 
 }  // namespace ascendtool
 #endif

@@ -6,7 +6,7 @@
 namespace ascendtool {
 namespace {
 
-/// Consecutive axes of two shapes that hold the same elements.
+/// Groups consecutive axes of two shapes that hold the same elements.
 struct AxisGroup {
   std::vector<std::size_t> from;
   std::vector<std::size_t> to;
@@ -31,7 +31,7 @@ std::vector<AxisGroup> group_axes(const Shape& from, const Shape& to) {
   return groups;
 }
 
-/// Whether the segment covers these axes whole, and walks them with one stride.
+/// Returns whether the segment covers these axes completely, and walks them with a single stride.
 bool is_one_run(const Segment& segment, const std::vector<std::size_t>& axes, const Shape& grid) {
   std::int64_t expected = segment.axes[axes.back()].stride;
   for (std::size_t i = axes.size(); i-- > 0;) {
@@ -155,7 +155,7 @@ std::vector<Box> boxes_of_range(const Shape& grid, std::int64_t first, std::int6
   const Shape strides = row_major_strides(grid);
   std::vector<Box> boxes;
   while (count > 0) {
-    // The outermost axis along which whole slices start here and still fit.
+    // Find the outermost axis along which a whole slice starts here and still fits.
     std::size_t axis = 0;
     while (first % strides[axis] != 0 || strides[axis] > count) ++axis;
     Box box{coordinates_of(first, grid), grid};

@@ -16,7 +16,7 @@ namespace {
 std::vector<Source> dumps_in(const std::string& folder, dump::DumpVersion version, Job& job) {
   std::vector<Source> sources = sources_in(folder);
   std::erase_if(sources, [&](const Source& source) {
-    const bool is_dump = is_meant_as_dump(source, version);
+    const bool is_dump = looks_like_dump(source, version);
     if (!is_dump) job.explain(source.path + " is no device dump");
     return !is_dump;
   });
@@ -55,7 +55,8 @@ std::vector<Source> find_sources(const ConvertRequest& request, Job& job) {
   return sources;
 }
 
-/// Results are named after their dump, so two dumps of one name would replace each other's.
+/// Results are named after their dump, so the results of two dumps with the same name would replace each
+/// other.
 std::vector<Source> with_distinct_names(std::vector<Source> sources) {
   std::map<std::string, std::string> paths_by_name;
   std::vector<Source> distinct;

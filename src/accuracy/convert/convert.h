@@ -29,7 +29,7 @@ struct ConvertRequest {
   std::string output_folder = ".";
   dump::DumpVersion version = dump::DumpVersion::kTwo;
   FileType type = FileType::kNpy;
-  /// With it, buffers and workspaces are not written.
+  /// If this is set, buffers and workspaces are not written.
   std::optional<LayoutChange> layout;
   std::optional<TensorChoice> only;
   bool keeps_earlier_failure_list = false;
@@ -41,7 +41,7 @@ struct ConvertedFile {
   std::string path;
   std::vector<std::string> written;
   std::vector<std::string> failed_tensors;  ///< such as "output:1"
-  std::vector<FileError> errors;            ///< one for each of those, or one for the whole file
+  std::vector<FileError> errors;            ///< one for each failed tensor, or one for the whole file
   std::vector<std::string> warnings;
 };
 
@@ -51,12 +51,12 @@ struct Conversion {
 
   std::vector<std::string> written() const;
   std::vector<FileError> errors() const;
-  /// The dumps that were converted without any error.
+  /// Returns the number of dumps that were converted without any error.
   std::size_t whole_count() const;
 };
 
-/// Writes the files itself, since tensors are streamed. Throws an Error if nothing could be converted, and
-/// nothing is written then; or if the output folder fails.
+/// Writes the files itself, because tensors are streamed. Throws an Error if the output folder cannot be
+/// written, or if nothing could be converted. In the second case, nothing is written.
 Conversion convert_dumps(const ConvertRequest& request, Job& job);
 
 }  // namespace ascendtool::convert

@@ -11,7 +11,7 @@ namespace {
 constexpr const char* kLongNames = "mapping.csv";
 constexpr const char* kFailureList = "convert_failed_file_list.txt";
 
-/// Empty if there is no such file.
+/// Returns an empty path if there is no such file.
 std::string resolved(const std::string& path) {
   std::error_code missing;
   return std::filesystem::canonical(path, missing).string();

@@ -13,18 +13,19 @@
 
 namespace ascendtool::convert {
 
-/// The folder of converted files, in which no input is ever replaced. It is created with its first file.
+/// Manages the folder of converted files, and never replaces an input there. The folder is created with its
+/// first file.
 class Destination {
  public:
   /// Throws a FileError if an input takes its name from this folder's `mapping.csv`, which we would rewrite.
   Destination(const std::string& folder, std::span<const Source> inputs);
 
-  /// Returns the file's path. Safe on any thread. Throws a FileError, which names `source` only if the fault
-  /// is not the folder's.
+  /// Returns the file's path. Any thread may call this. Throws a FileError, which names `source` unless the
+  /// folder is at fault.
   std::string write(const Source& source, const std::string& name,
                     const std::function<void(OutputFile&)>& fill);
 
-  /// So that it is not taken for this run's.
+  /// Removes the failure list of an earlier run, so that nobody takes it for this run's.
   void remove_earlier_failure_list();
   /// Writes `mapping.csv` if a name was too long, and the list of failures if there are any. Returns the
   /// paths written.
@@ -34,7 +35,7 @@ class Destination {
   bool holds_input(std::string_view name) const;
 
   OutputFolder folder_;
-  std::set<std::string> inputs_;  // with links resolved
+  std::set<std::string> inputs_;  // The paths have their links resolved.
   std::mutex mutex_;
   std::set<std::string> names_written_;
 };

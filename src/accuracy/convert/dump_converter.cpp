@@ -1,17 +1,59 @@
 #include "accuracy/convert/dump_converter.h"
 
+#include <fmt/core.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
 
-#include "accuracy/convert/op_debug_json.h"
 #include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/op_debug.h"
 #include "accuracy/dump/formats/torch_file.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
 
 namespace ascendtool::convert {
 namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kIndent = 4;
+constexpr auto kAddressFields =
+    std::to_array<std::string_view>({"pc_start", "para_base", "kernel_code", "src_addr", "dst_addr"});
+
+std::string hexadecimal(std::uint64_t value) { return fmt::format("{:#x}", value); }
+
+Json value_of(const dump::DebugField& field) {
+  if (field.words.size() > 1) return field.words;
+  if (std::ranges::count(kAddressFields, field.name) > 0) return hexadecimal(field.words.front());
+  return field.words.front();
+}
+
+Json fields_of(const dump::UnitReport& report) {
+  Json fields;
+  for (const dump::DebugField& field : report.fields) fields[std::string(field.name)] = value_of(field);
+  return fields;
+}
+
+Json in_new_layout(const dump::OpDebugHeader& header, const dump::UnitReport& report) {
+  return {{"magic", hexadecimal(header.magic)},
+          {"version", header.version},
+          {"acc_list",
+           {{"valid", header.valid},
+            {"acc_type", report.unit},
+            {"rsv", header.reserved},
+            {"data_len", header.data_length},
+            {"data", fields_of(report)}}}};
+}
+
+/// The keys, their order and the indentation are those of msaccucmp's file.
+std::string op_debug_json(const dump::OpDebugRecord& record) {
+  if (record.header) return in_new_layout(*record.header, record.units.front()).dump(kIndent);
+  Json units;
+  for (const dump::UnitReport& report : record.units) units[std::string(report.unit)] = fields_of(report);
+  return units.dump(kIndent);
+}
 
 constexpr std::uint64_t kPieceBytes = 1 << 20;
 
@@ -30,7 +72,8 @@ void write_values(TensorView view, FileType type, OutputFile& out) {
     if (view.count() > 0) dump::write_numpy_values(view, [&](std::string_view piece) { out.write(piece); });
     return;
   }
-  if (view.shape.empty()) view = reshaped(std::move(view), {1});  // msaccucmp's users index a scalar with [0]
+  // msaccucmp's users index a scalar with [0].
+  if (view.shape.empty()) view = reshaped(std::move(view), {1});
   dump::write_npy(view, out);
 }
 
@@ -38,7 +81,7 @@ bool is_empty(const dump::TensorRecord& record, const StoredTensor& tensor) {
   return record.bytes.size() == 0 || std::ranges::count(tensor.view.shape, 0) > 0;
 }
 
-/// A header may give a full shape, or one that is not valid, to a tensor without bytes.
+/// The header may give a tensor without bytes a non-empty or invalid shape.
 TensorView empty_view(const StoredTensor& tensor) {
   Shape extents = tensor.view.shape;
   const bool has_zero = std::erase(extents, 0) > 0;
@@ -46,7 +89,7 @@ TensorView empty_view(const StoredTensor& tensor) {
           .shape = has_zero && checked_element_count(extents) ? tensor.view.shape : Shape{0}};
 }
 
-/// `type.stem.task.stream.timestamp` with the last part of the operator's own name for the stem.
+/// Replaces the stem in `type.stem.task.stream.timestamp` by the last part of the operator's name.
 std::string with_short_stem(std::string_view file_name, std::string_view operator_name) {
   const std::vector<std::string_view> views = split(file_name, '.');
   if (views.size() != 5 || operator_name.empty()) return std::string(file_name);
@@ -114,7 +157,7 @@ class DumpConverter {
   void convert_tensors(ConvertedFile& result) const {
     const std::vector<TensorItem> items = chosen_tensors();
     for (const ConvertedFile& part :
-         context_.workers.map(items.size(), [&](std::size_t i) { return attempt(items[i]); })) {
+         context_.workers.map(items.size(), [&](std::size_t i) { return try_convert(items[i]); })) {
       std::ranges::copy(part.written, std::back_inserter(result.written));
       std::ranges::copy(part.failed_tensors, std::back_inserter(result.failed_tensors));
       std::ranges::copy(part.errors, std::back_inserter(result.errors));
@@ -122,7 +165,7 @@ class DumpConverter {
     }
   }
 
-  ConvertedFile attempt(const TensorItem& item) const {
+  ConvertedFile try_convert(const TensorItem& item) const {
     ConvertedFile result;
     try {
       convert_tensor(item, result);
@@ -148,7 +191,7 @@ class DumpConverter {
             source_.path, item.label()));
       }
     } catch (const FileError&) {
-      // These names tell the layout, so the tensor as stored cannot be mistaken for a converted one.
+      // These file names state the layout, so nobody can mistake the stored tensor for a converted one.
       if (request_.type == FileType::kNpyNamedByLayout) write_tensor(item, stored, result);
       throw;
     }
@@ -179,7 +222,7 @@ class DumpConverter {
   std::string tensor_name(const TensorItem& item, const LogicalTensor& tensor) const {
     const Shape shape = tensor.view.shape.empty() ? Shape{1} : tensor.view.shape;
     if (request_.type == FileType::kRaw) {
-      // msaccucmp puts the shape in this name only with -f, and else the count.
+      // With -f, msaccucmp puts the shape into this name. Otherwise it puts the element count there.
       return raw_name(item, request_.layout ? shape : Shape{element_count(shape)},
                       traits(dump::numpy_type(tensor.view.type)).name, tensor.layout);
     }

@@ -12,8 +12,8 @@ struct ConvertContext {
   Workers& workers;
 };
 
-/// Writes the files of one dump under msaccucmp's names. The dump's faults are in the result; only those of
-/// the destination are thrown.
+/// Writes the files of one dump under msaccucmp's names. Errors of the dump are returned in the result. Only
+/// errors of the destination are thrown.
 ConvertedFile convert_dump(const Source& source, const ConvertContext& context);
 
 }  // namespace ascendtool::convert

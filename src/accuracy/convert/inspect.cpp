@@ -78,16 +78,16 @@ bool is_named_as_model(const Source& source) {
   return source.real_name.ends_with(".om") || source.real_name.ends_with(".onnx");
 }
 
-bool is_worth_inspecting(const Source& source, dump::DumpVersion version) {
+bool is_inspectable(const Source& source, dump::DumpVersion version) {
   return dump::plain_kind(source.real_name) == dump::PlainKind::kDescribed || is_named_as_model(source) ||
-         is_meant_as_dump(source, version);
+         looks_like_dump(source, version);
 }
 
 std::vector<Source> find_sources(const std::string& path, dump::DumpVersion version,
                                  std::vector<FileError>& unreadable) {
   if (!is_folder(path)) return {named_source(path)};
   std::vector<Source> sources = sources_below(path, unreadable);
-  std::erase_if(sources, [&](const Source& source) { return !is_worth_inspecting(source, version); });
+  std::erase_if(sources, [&](const Source& source) { return !is_inspectable(source, version); });
   if (sources.empty()) {
     std::vector<std::string_view> extensions = dump::plain_extensions();
     std::erase_if(extensions,
@@ -100,7 +100,7 @@ std::vector<Source> find_sources(const std::string& path, dump::DumpVersion vers
 
 using Outcome = std::variant<FileDescription, FileError>;
 
-Outcome attempt(const Source& source, dump::DumpVersion version, Workers& workers) {
+Outcome try_describe(const Source& source, dump::DumpVersion version, Workers& workers) {
   try {
     return describe_file(source, version, workers);
   } catch (const FileError& error) {
@@ -118,7 +118,7 @@ FileDescription describe_file(const Source& source, dump::DumpVersion version, W
   if (const dump::FileFormat* format = dump::format_by_content(file))
     return describe_tensor_file(*format, source.path, workers);
   // A device dump has no signature, and its first byte may be the one that ONNX or JSON starts with.
-  if (is_meant_as_dump(source, version)) return describe_dump(source, version, workers);
+  if (looks_like_dump(source, version)) return describe_dump(source, version, workers);
   if (model::starts_like_model(file.head())) return describe_model(source.path, workers);
   throw FileError(
       source.path,
@@ -135,7 +135,7 @@ Inspection inspect_files(const std::vector<std::string>& paths, dump::DumpVersio
       inspection.unreadable.push_back(error);
     }
   }
-  const auto describe = [&](std::size_t i) { return attempt(sources[i], version, job.workers); };
+  const auto describe = [&](std::size_t i) { return try_describe(sources[i], version, job.workers); };
   for (Outcome& outcome : job.workers.map(sources.size(), describe, job.progress)) {
     if (auto* const file = std::get_if<FileDescription>(&outcome)) {
       std::ranges::copy(file->damage, std::back_inserter(inspection.unreadable));

@@ -20,7 +20,7 @@ struct TensorDescription {
   std::optional<Format> layout;
   Shape shape;
   Shape original_shape;
-  /// Without padding, unless `may_count_padding`. None if `obstacle` says why.
+  /// The summary excludes padding unless `may_count_padding` is set. If it is missing, `obstacle` says why.
   std::optional<metrics::ValueSummary> values;
   bool may_count_padding = false;
   std::string obstacle;
@@ -29,22 +29,22 @@ struct TensorDescription {
 struct FileDescription {
   std::string path;
   std::string_view kind;      ///< the name of its format, or "model"
-  std::string operator_name;  ///< from the header, else the file's name; empty if neither has one
+  std::string operator_name;  ///< from the header, or else from the file's name; may be empty
   std::string operator_type;
   std::vector<TensorDescription> tensors;
   std::vector<std::uint64_t> buffer_sizes;
   std::vector<std::uint64_t> workspace_sizes;
-  std::vector<dump::OpDebugRecord> overflow_records;  ///< in place of tensors
-  std::vector<FileError> damage;                      ///< of single tensors
-  std::optional<fusion::ModelFacts> model;            ///< in place of all else
+  std::vector<dump::OpDebugRecord> overflow_records;  ///< An OpDebug dump has these instead of tensors.
+  std::vector<FileError> damage;                      ///< the errors of individual tensors
+  std::optional<fusion::ModelFacts> model;            ///< A model has only this.
 };
 
 struct Inspection {
   std::vector<FileDescription> files;
-  std::vector<FileError> unreadable;  ///< whole files, and the damage of the others
+  std::vector<FileError> unreadable;  ///< the errors of whole files and of individual tensors
 };
 
-/// Tells the kind of file by its content. Throws a FileError if it is unreadable as a whole.
+/// Recognises the format by the file's content. Throws a FileError if the whole file is unreadable.
 FileDescription describe_file(const Source& source, dump::DumpVersion version, Workers& workers);
 
 /// `paths` are files, and folders to search at any depth. Throws an Error if no file can be read.

@@ -9,7 +9,7 @@ namespace ascendtool::convert {
 namespace {
 
 constexpr auto kVersion = dump::DumpVersion::kTwo;
-/// What a record has for context and thread outside FFTS+.
+/// Outside FFTS+, a record has this value for its context and thread.
 constexpr std::uint64_t kNoId = 65535;
 
 std::uint64_t timestamp_of(const Source& source) { return source.device_name()->timestamp; }
@@ -26,14 +26,14 @@ bool agrees(const std::vector<std::uint64_t>& reported, std::optional<std::uint6
   return reported.empty() || reported.front() == kNoId || !named || reported.front() == *named;
 }
 
-bool is_about(const dump::UnitReport& unit, const dump::DeviceName& name) {
+bool is_report_for(const dump::UnitReport& unit, const dump::DeviceName& name) {
   return name.task == unit.task() && name.stream.value_or(unit.stream()) == unit.stream() &&
          agrees(unit.words("context_id"), name.ffts_context) &&
          agrees(unit.words("thread_id"), name.ffts_thread);
 }
 
-/// Task numbers repeat from step to step and from device to device, so the dump must lie beside the record,
-/// and the nearest in time counts. Null if there is none.
+/// Task numbers repeat between steps and between devices. So the dump must be in the record's folder, and we
+/// take the nearest in time. Returns null if there is none.
 const Source* find_operator_dump(const Source& record, const dump::UnitReport& unit,
                                  const std::vector<Source>& dumps) {
   const std::string folder = record.folder();
@@ -42,7 +42,7 @@ const Source* find_operator_dump(const Source& record, const dump::UnitReport& u
   };
   const Source* nearest = nullptr;
   for (const Source& dump : dumps) {
-    if (dump.folder() != folder || !is_about(unit, *dump.device_name())) continue;
+    if (dump.folder() != folder || !is_report_for(unit, *dump.device_name())) continue;
     if (nearest == nullptr || distance(dump) < distance(*nearest)) nearest = &dump;
   }
   return nearest;
@@ -51,7 +51,7 @@ const Source* find_operator_dump(const Source& record, const dump::UnitReport& u
 void add_overflow(const Source& record, const std::vector<Source>& dumps, Job& job,
                   OverflowAnalysis& analysis) {
   Overflow& overflow = analysis.overflows.emplace_back(read_overflow(record));
-  // Of the old layout's three units the core comes last, and is the one that runs operators.
+  // The core is the last of the old layout's three units, and it is the one that runs operators.
   const Source* const dump = find_operator_dump(record, overflow.units.back(), dumps);
   if (dump == nullptr) return job.warn(record.path + ": no dump of its task and stream lies beside it");
   overflow.operator_dump = describe_file(*dump, kVersion, job.workers);
@@ -63,14 +63,14 @@ std::vector<std::string> dumps_of(const Overflow& overflow) {
   return {overflow.record_path, overflow.operator_dump->path};
 }
 
-/// Devices that run in step can give their files the same names, and results are named after them.
-void keep_namesakes_apart(std::vector<Overflow>& overflows) {
+/// Devices that run in lockstep can give their files the same names, and results are named after the files.
+void separate_equal_names(std::vector<Overflow>& overflows) {
   std::map<std::string, std::string> paths_by_name;
-  const auto is_namesake = [&](const std::string& path) {
+  const auto has_taken_name = [&](const std::string& path) {
     return paths_by_name.try_emplace(std::string(file_name_of(path)), path).first->second != path;
   };
   for (std::size_t i = 0; i < overflows.size(); ++i) {
-    if (std::ranges::count_if(dumps_of(overflows[i]), is_namesake) > 0)
+    if (std::ranges::count_if(dumps_of(overflows[i]), has_taken_name) > 0)
       overflows[i].subfolder = fmt::format("overflow_{}", i + 1);
   }
 }
@@ -84,7 +84,7 @@ std::map<std::string, std::vector<std::string>> OverflowAnalysis::evidence() con
   return paths;
 }
 
-OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, Job& job) {
+OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t max_count, Job& job) {
   if (path_exists(folder) && !is_folder(folder))
     fail_file(folder, "is a file; pass its folder: -d {}", parent_of(folder));
   OverflowAnalysis analysis;
@@ -97,7 +97,7 @@ OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, 
   analysis.record_count = records.size();
   sort_stably(records, {}, timestamp_of);
   for (const Source& record : records) {
-    if (analysis.overflows.size() == most) break;
+    if (analysis.overflows.size() == max_count) break;
     try {
       add_overflow(record, dumps, job, analysis);
     } catch (const FileError& error) {
@@ -106,7 +106,7 @@ OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, 
   }
   if (analysis.overflows.empty() && !analysis.unreadable.empty())
     fail_with_causes("no overflow record could be read:", analysis.unreadable);
-  keep_namesakes_apart(analysis.overflows);
+  separate_equal_names(analysis.overflows);
   return analysis;
 }
 

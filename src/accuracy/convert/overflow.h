@@ -10,28 +10,28 @@
 
 namespace ascendtool::convert {
 
-/// One OpDebug dump, and the operator that it is about.
+/// Holds one OpDebug dump and the operator that overflowed.
 struct Overflow {
   std::string record_path;
   std::uint64_t timestamp = 0;
-  std::vector<dump::UnitReport> units;           ///< those whose status is set; at least one
+  std::vector<dump::UnitReport> units;           ///< the units whose status is set; at least one
   std::optional<FileDescription> operator_dump;  ///< none if it is missing or unreadable
-  /// Where its files go in the result folder. Empty unless an earlier overflow has other dumps of their
-  /// names.
+  /// Its files go into this subfolder of the result folder. It is empty unless an earlier overflow has
+  /// different dumps with the same names.
   std::string subfolder;
 };
 
 struct OverflowAnalysis {
-  std::size_t record_count = 0;     ///< of all OpDebug dumps found
+  std::size_t record_count = 0;     ///< the number of all OpDebug dumps that were found
   std::vector<Overflow> overflows;  ///< the earliest first
   std::vector<FileError> unreadable;
 
-  /// The dumps behind `overflows`, by subfolder.
+  /// Returns the paths of the dumps that `overflows` were read from, by subfolder.
   std::map<std::string, std::vector<std::string>> evidence() const;
 };
 
-/// Reads the `most` earliest usable OpDebug dumps at any depth of `folder`. Writes nothing. Throws an Error
-/// if the folder is unreadable, or if it has such dumps and none is usable.
-OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t most, Job& job);
+/// Reads up to `max_count` usable OpDebug dumps at any depth of `folder`, the earliest first. It writes
+/// nothing. Throws an Error if the folder is unreadable, or if it has such dumps and none is usable.
+OverflowAnalysis analyse_overflows(const std::string& folder, std::size_t max_count, Job& job);
 
 }  // namespace ascendtool::convert

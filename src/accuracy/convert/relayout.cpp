@@ -12,19 +12,20 @@ namespace {
 
 constexpr std::int64_t kFilterBlock = 16;
 
-/// ATC also writes NCHW on tensors of other ranks, where it means no more than ND.
-Format true_format(const StoredTensor& tensor) {
+/// ATC also writes NCHW for tensors that do not have four dimensions. There it means no more than ND.
+Format effective_format(const StoredTensor& tensor) {
   const Format format = tensor.format.value_or(Format::kND);
   return is_plain(format) && family_rank(format) != tensor.view.shape.size() ? Format::kND : format;
 }
 
-[[noreturn]] void fail_unsupported(const StoredTensor& tensor, Format target) {
+[[noreturn]] void fail_unsupported(const StoredTensor& tensor, Format to) {
   fail_file(tensor.path,
             "{0} cannot be converted to {1}; -c takes a script format_convert/convert_{0}_to_{1}.py",
-            format_name(true_format(tensor)), format_name(target));
+            format_name(effective_format(tensor)), format_name(to));
 }
 
-/// NC(D)HW of a tensor whose channels are stored in blocks, with their padding; empty for any other.
+/// Returns the NC(D)HW shape, with padding, if the channels are stored in blocks. Otherwise the result is
+/// empty.
 Shape padded_channels_first(const StoredTensor& tensor) {
   const Shape& s = tensor.view.shape;
   if (tensor.format == Format::kNC1HWC0 && s.size() == 5) return {s[0], s[1] * s[4], s[2], s[3]};
@@ -38,19 +39,19 @@ LogicalTensor without_blocks(const StoredTensor& tensor, const LayoutChange& cha
   Shape channels_first = padded_channels_first(tensor);
   const bool lacks_axes = restored && restored->layout == Format::kND && change.target != Format::kND;
   if (!channels_first.empty() && (!restored || lacks_axes)) {
-    // An original shape of lower rank still tells how many channels are not padding.
+    // An original shape with fewer dimensions still says how many channels are not padding.
     if (restored) channels_first[1] = restored->view.count() / (tensor.view.count() / channels_first[1]);
     restored = restore(tensor, {&channels_first, 1}, layout_family(channels_first.size()).front());
   }
   if (restored) return *std::move(restored);
   const Shape& tried = change.shape ? *change.shape : tensor.original_shape;
   fail_file(
-      tensor.path, "{} {} {}; give its shape with -s", format_name(true_format(tensor)),
+      tensor.path, "{} {} {}; give its shape with -s", format_name(effective_format(tensor)),
       shape_text(tensor.view.shape),
       tried.empty() ? "has no original shape in its header" : "cannot hold the shape " + shape_text(tried));
 }
 
-/// Copies each element to where reading the blocks would look for it. Padding is zero.
+/// Copies each element to the place that a reader of the blocks expects. The padding is zero.
 TensorView in_filter_blocks(const StoredTensor& tensor, const LogicalTensor& filter) {
   const std::optional<Shape> stored = stored_filter_shape(filter, tensor.groups, kFilterBlock);
   if (!stored)
@@ -76,16 +77,16 @@ TensorView in_filter_blocks(const StoredTensor& tensor, const LogicalTensor& fil
 }
 
 LogicalTensor by_built_in_rules(const StoredTensor& tensor, const LayoutChange& change) {
-  const Format from = true_format(tensor);
-  const Format target = change.target;
-  if (from == target || (from == Format::kND && is_plain(target))) return {tensor.view, from};
-  if (family_rank(from) == 4 && target == Format::kFractalZ)
-    return {in_filter_blocks(tensor, {tensor.view, from}), target};
-  if (!is_restorable(from) || !is_plain(target)) fail_unsupported(tensor, target);
+  const Format from = effective_format(tensor);
+  const Format to = change.target;
+  if (from == to || (from == Format::kND && is_plain(to))) return {tensor.view, from};
+  if (family_rank(from) == 4 && to == Format::kFractalZ)
+    return {in_filter_blocks(tensor, {tensor.view, from}), to};
+  if (!is_restorable(from) || !is_plain(to)) fail_unsupported(tensor, to);
   LogicalTensor plain = is_plain(from) ? LogicalTensor{tensor.view, from} : without_blocks(tensor, change);
-  if (target == Format::kND || from == Format::kFractalNZ) return {std::move(plain.view), target};
-  if (!can_transpose(plain, target)) fail_unsupported(tensor, target);
-  return in_layout(std::move(plain), target);
+  if (to == Format::kND || from == Format::kFractalNZ) return {std::move(plain.view), to};
+  if (!can_transpose(plain, to)) fail_unsupported(tensor, to);
+  return in_layout(std::move(plain), to);
 }
 
 bool can_crop(const TensorView& view, const Shape& shape) {
@@ -93,10 +94,10 @@ bool can_crop(const TensorView& view, const Shape& shape) {
          std::ranges::min(shape) > 0;
 }
 
-/// A script may leave the padding in.
+/// A script may return the tensor with its padding, which we then crop.
 TensorView by_plugin(const StoredTensor& tensor, const LayoutChange& change, const plugin::Plugins& plugins) {
   StoredTensor named = tensor;
-  named.format = true_format(tensor);
+  named.format = effective_format(tensor);
   const Shape shape = change.shape.value_or(tensor.original_shape);
   try {
     TensorView view = plugins.convert(named, change.target, shape);
@@ -110,17 +111,17 @@ TensorView by_plugin(const StoredTensor& tensor, const LayoutChange& change, con
 
 bool keeps_padding(const StoredTensor& tensor, const LayoutChange& change, const plugin::Plugins* plugins) {
   if (change.shape || !is_plain(change.target) || padded_channels_first(tensor).empty()) return false;
-  if (plugins != nullptr && plugins->has_converter(true_format(tensor), change.target)) return false;
+  if (plugins != nullptr && plugins->has_converter(effective_format(tensor), change.target)) return false;
   return !restore(tensor, {&tensor.original_shape, 1}, change.target);
 }
 
 LogicalTensor change_layout(const StoredTensor& tensor, const LayoutChange& change,
                             const plugin::Plugins* plugins) {
-  if (plugins != nullptr && plugins->has_converter(true_format(tensor), change.target))
+  if (plugins != nullptr && plugins->has_converter(effective_format(tensor), change.target))
     return {by_plugin(tensor, change, *plugins), change.target};
   LogicalTensor result = by_built_in_rules(tensor, change);
   // -s only says where padding ends, and a tensor that had no blocks has none.
-  const bool had_blocks = !is_plain(true_format(tensor)) && is_plain(result.layout);
+  const bool had_blocks = !is_plain(effective_format(tensor)) && is_plain(result.layout);
   if (!change.shape || !had_blocks) return result;
   const bool restored_it = restore(tensor, {&*change.shape, 1}, change.target).has_value();
   if (restored_it && result.view.count() == element_count(*change.shape)) return result;

@@ -56,7 +56,7 @@ std::vector<Source> sources_below(const std::string& folder, std::vector<FileErr
   return sources;
 }
 
-bool is_meant_as_dump(const Source& source, dump::DumpVersion version) {
+bool looks_like_dump(const Source& source, dump::DumpVersion version) {
   if (source.device_name() || is_digits(source.real_name)) return true;
   try {
     const dump::DumpFile file = dump::read_dump_file(source.path, version);

@@ -24,18 +24,18 @@ struct RelativeErrors {
   }
 };
 
-/// msprobe computes these in the tensors' own precision, which decides the elements that lie on a threshold.
-/// Errors are not negative, so their bits order as they do; unlike their maximum, that of the bits becomes
-/// SIMD.
+/// msprobe computes these errors in the tensors' own precision, which decides how elements on a threshold
+/// count. Errors are not negative, so their bit patterns have the same order as their values. We take the
+/// maximum of the bits, because the compiler vectorises that but not a maximum of floats.
 template <class Real, class Bits>
 RelativeErrors relative_errors(std::span<const double> target, std::span<const double> golden) {
   Bits largest = 0;
   Bits within_one = 0;
   Bits within_five = 0;
   for (std::size_t i = 0; i < target.size(); ++i) {
-    const Real nudge = static_cast<Real>(golden[i]) == 0 ? std::numeric_limits<Real>::epsilon() : 0;
-    const Real g = static_cast<Real>(golden[i]) + nudge;
-    const Real error = std::fabs((static_cast<Real>(target[i]) + nudge - g) / g);
+    const Real offset = static_cast<Real>(golden[i]) == 0 ? std::numeric_limits<Real>::epsilon() : 0;
+    const Real g = static_cast<Real>(golden[i]) + offset;
+    const Real error = std::fabs((static_cast<Real>(target[i]) + offset - g) / g);
     largest = std::max(largest, std::bit_cast<Bits>(error));
     within_one += error < static_cast<Real>(0.001) ? 1 : 0;
     within_five += error < static_cast<Real>(0.005) ? 1 : 0;
@@ -47,14 +47,14 @@ bool is_narrow_float(ElementType type) {
   return type <= ElementType::kHiFloat8 && type != ElementType::kFloat64;
 }
 
-struct ClosenessTally {
+struct ClosenessSums {
   PairSums sums;
-  PairSums clamped;  ///< with the golden held to the range of the target's type
+  PairSums clamped;  ///< the sums with the golden clamped to the range of the target's type
   RelativeErrors relative;
   bool non_finite_differ = false;
-  bool signs_differ = false;  ///< of infinities
+  bool signs_differ = false;  ///< Two infinities have different signs.
 
-  void merge(const ClosenessTally& other) {
+  void merge(const ClosenessSums& other) {
     sums.merge(other.sums);
     clamped.merge(other.clamped);
     relative.merge(other.relative);
@@ -115,9 +115,8 @@ struct ClosenessTally {
 Closeness measure_closeness(const TensorView& target, const TensorView& golden, double saturation,
                             Workers& workers) {
   const PairWalk walk(target, golden, target.count(), resident_budget(workers.jobs()));
-  const auto whole = sum_tiles<ClosenessTally>(
-      walk, workers,
-      [&](ClosenessTally& tally, const Tile& a, const Tile& b) { tally.add(a, b, saturation); });
+  const auto whole = sum_tiles<ClosenessSums>(
+      walk, workers, [&](ClosenessSums& sums, const Tile& a, const Tile& b) { sums.add(a, b, saturation); });
   return {
       .non_finite_differ = whole.non_finite_differ,
       .cosine = whole.cosine(),

@@ -7,10 +7,10 @@
 
 namespace ascendtool::metrics {
 
-/// The metrics of framework dumps; docs/graph.md defines them. NaN and infinities that both sides have count
-/// as 0.
+/// These are the metrics of framework dumps, which docs/graph.md defines. A NaN or an infinity that both
+/// sides have counts as 0.
 struct Closeness {
-  /// One side has NaN, or an infinity, where the other has not. Only `error` means anything then.
+  /// One side has a NaN or an infinity where the other does not. Only `error` is meaningful then.
   bool non_finite_differ = false;
   double cosine = 0;  ///< NaN if exactly one side is zero
   double distance = 0;
@@ -18,12 +18,12 @@ struct Closeness {
   double max_relative_error = 0;
   double within_one_thousandth = 0;
   double within_five_thousandths = 0;
-  /// What the first divergence goes by: as `Measurement::error`.
+  /// The first divergence is found by this value. It has the meaning of `Measurement::error`.
   double error = 0;
 };
 
-/// For two tensors of one count, which is not 0. `saturation` is the largest finite value of the type that
-/// the target was computed in. Throws a FileError if a file is cut short.
+/// The two tensors must have the same element count, which must not be 0. `saturation` is the largest finite
+/// value of the type that the target was computed in. Throws a FileError if a file is cut short.
 Closeness measure_closeness(const TensorView& target, const TensorView& golden, double saturation,
                             Workers& workers);
 

@@ -10,16 +10,17 @@
 namespace ascendtool::metrics {
 namespace {
 
-// A read is long, so that it takes whole channel blocks of a blocked layout; a block is short, for the cache.
+// A read is long, so that it covers whole channel blocks of a blocked layout. A block is short, so that it
+// fits the cache.
 constexpr std::int64_t kReadValues = 1 << 18;
 constexpr std::size_t kBlockValues = 2048;
 
 class DecodedSide {
  public:
-  DecodedSide(const RangeReader& reader, std::int64_t most)
+  DecodedSide(const RangeReader& reader, std::int64_t max_count)
       : reader_(reader),
         bytes_(traits(reader.value_type()).bytes()),
-        raw_(std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(most) * bytes_)) {}
+        raw_(std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(max_count) * bytes_)) {}
 
   void read(std::int64_t first, std::int64_t count) { reader_.read_raw(first, count, raw_.get()); }
 
@@ -52,32 +53,32 @@ void ElementReader::visit(std::int64_t first, std::int64_t count, const Visitor&
 }
 
 // Pruning in batches keeps an offer cheap even when every element ties, as in two equal tensors.
-void TopElements::add(const Ranked& ranked) {
-  constexpr std::size_t kLeastSlack = 256;
-  kept_.push_back(ranked);
-  if (kept_.size() >= 2 * most_ + kLeastSlack) prune();
+void TopElements::add(const Scored& scored) {
+  constexpr std::size_t kMinSlack = 256;
+  kept_.push_back(scored);
+  if (kept_.size() >= 2 * max_count_ + kMinSlack) prune();
 }
 
 void TopElements::prune() {
-  if (kept_.size() <= most_) return;
-  const auto order = [](const Ranked& ranked) { return std::tuple(ranked.rank, ranked.element.index); };
-  const auto first_dropped = kept_.begin() + static_cast<long>(most_);
+  if (kept_.size() <= max_count_) return;
+  const auto order = [](const Scored& scored) { return std::tuple(scored.score, scored.element.index); };
+  const auto first_dropped = kept_.begin() + static_cast<long>(max_count_);
   std::ranges::nth_element(kept_, first_dropped, std::greater(), order);
-  threshold_ = first_dropped->rank;
+  threshold_ = first_dropped->score;
   kept_.erase(first_dropped, kept_.end());
 }
 
 void TopElements::merge(const TopElements& other) {
-  for (const Ranked& ranked : other.kept_) offer(ranked.rank, ranked.element);
+  for (const Scored& scored : other.kept_) offer(scored.score, scored.element);
 }
 
 std::vector<ElementPair> TopElements::elements() const {
-  std::vector<Ranked> sorted = kept_;
+  std::vector<Scored> sorted = kept_;
   std::ranges::sort(sorted, std::greater(),
-                    [](const Ranked& ranked) { return std::tuple(ranked.rank, ranked.element.index); });
+                    [](const Scored& scored) { return std::tuple(scored.score, scored.element.index); });
   std::vector<ElementPair> elements;
-  for (const Ranked& ranked : std::span(sorted).first(std::min(most_, sorted.size())))
-    elements.push_back(ranked.element);
+  for (const Scored& scored : std::span(sorted).first(std::min(max_count_, sorted.size())))
+    elements.push_back(scored.element);
   return elements;
 }
 

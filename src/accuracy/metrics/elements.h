@@ -8,7 +8,7 @@
 
 #include "tensor/range_reader.h"
 
-// A pair of tensors element by element, for what needs positions and not only sums.
+// These classes read a pair of tensors element by element, for results that need positions and not only sums.
 
 namespace ascendtool::metrics {
 
@@ -21,7 +21,7 @@ struct ElementPair {
   double relative_error() const { return absolute_error() / std::fabs(golden); }
 };
 
-/// Reads ranges of two tensors of one count side by side, from any thread.
+/// Reads the same range of two tensors of equal element count. Any thread may use it.
 class ElementReader {
  public:
   using Visitor =
@@ -29,10 +29,10 @@ class ElementReader {
 
   ElementReader(const TensorView& target, const TensorView& golden) : target_(target), golden_(golden) {}
 
-  /// Of real values: two for a complex element.
+  /// Returns the number of real values. A complex element has two.
   std::int64_t count() const { return target_.count(); }
 
-  /// Hands the range over in order, in blocks that fit the cache. Throws a FileError if a file is cut short.
+  /// Visits the range in order, in blocks that fit the cache. Throws a FileError if a file is cut short.
   void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) const;
 
  private:
@@ -40,33 +40,34 @@ class ElementReader {
   RangeReader golden_;
 };
 
-/// The elements of highest rank among those offered; of equal ranks, those of higher index.
+/// Keeps the offered elements with the highest scores. Among equal scores, it prefers the higher index.
 class TopElements {
  public:
   TopElements() = default;
-  explicit TopElements(std::size_t most, double least_rank = 0) : most_(most), threshold_(least_rank) {}
+  explicit TopElements(std::size_t max_count, double min_score = 0)
+      : max_count_(max_count), threshold_(min_score) {}
 
-  /// `rank` is not negative, and not NaN.
-  void offer(double rank, const ElementPair& element) {
-    if (rank >= threshold_) add({rank, element});
+  /// `score` must not be negative or NaN.
+  void offer(double score, const ElementPair& element) {
+    if (score >= threshold_) add({score, element});
   }
   void merge(const TopElements& other);
 
-  /// Highest first.
+  /// Returns the elements with the highest score first.
   std::vector<ElementPair> elements() const;
 
  private:
-  struct Ranked {
-    double rank;
+  struct Scored {
+    double score;
     ElementPair element;
   };
 
-  void add(const Ranked& ranked);
+  void add(const Scored& scored);
   void prune();
 
-  std::size_t most_ = 0;
+  std::size_t max_count_ = 0;
   double threshold_ = 0;
-  std::vector<Ranked> kept_;
+  std::vector<Scored> kept_;
 };
 
 }  // namespace ascendtool::metrics

@@ -12,18 +12,19 @@ namespace ascendtool::metrics {
 namespace {
 
 constexpr std::size_t kWorstElements = 20;
-constexpr std::int64_t kMostChannelRuns = 1024;
-constexpr std::int64_t kLeastPartValues = 1 << 20;
-constexpr std::int64_t kMostParts = 256;
+constexpr std::int64_t kMaxChannelRuns = 1024;
+constexpr std::int64_t kMinPartValues = 1 << 20;
+constexpr std::int64_t kMaxParts = 256;
 
-// Bins are the biased exponents of doubles: the first holds zero, the last what is not finite.
+// The bins are the biased exponents of doubles. The first counts zeros, and the last counts non-finite
+// values.
 constexpr std::size_t kExponents = 2048;
 constexpr int kExponentBias = 1023;
 constexpr int kMantissaBits = 52;
 
 struct ChannelGrid {
   std::int64_t count = 1;
-  std::int64_t inner = 1;  ///< values from one channel to the next
+  std::int64_t inner = 1;  ///< the number of values from one channel to the next
   std::int64_t width = 1;
 };
 
@@ -42,7 +43,7 @@ struct Squares {
   }
 };
 
-struct ErrorTally {
+struct ErrorSums {
   std::vector<std::int64_t> exponents = std::vector<std::int64_t>(kExponents);
   std::vector<Squares> runs;
   TopElements worst;
@@ -61,7 +62,7 @@ struct ErrorTally {
     }
   }
 
-  void merge(const ErrorTally& other) {
+  void merge(const ErrorSums& other) {
     for (std::size_t i = 0; i < kExponents; ++i) exponents[i] += other.exponents[i];
     for (std::size_t i = 0; i < runs.size(); ++i) runs[i].merge(other.runs[i]);
     worst.merge(other.worst);
@@ -88,7 +89,7 @@ struct ErrorTally {
 
 ChannelGrid grid_of(const Shape& shape, std::size_t axis) {
   if (axis >= shape.size()) return {.inner = element_count(shape)};
-  return {shape[axis], row_major_strides(shape)[axis], ceil_div(shape[axis], kMostChannelRuns)};
+  return {shape[axis], row_major_strides(shape)[axis], ceil_div(shape[axis], kMaxChannelRuns)};
 }
 
 ErrorHistogram histogram_of(const std::vector<std::int64_t>& exponents) {
@@ -100,23 +101,23 @@ ErrorHistogram histogram_of(const std::vector<std::int64_t>& exponents) {
   return {exponents.front(), exponents.back(), first_exponent, {first, end}};
 }
 
-ErrorTally tally_errors(const ElementReader& reader, std::int64_t count, const ChannelGrid& grid,
-                        Workers& workers) {
-  const ErrorTally empty{
+ErrorSums sum_errors(const ElementReader& reader, std::int64_t count, const ChannelGrid& grid,
+                     Workers& workers) {
+  const ErrorSums empty{
       .runs = std::vector<Squares>(static_cast<std::size_t>(ceil_div(grid.count, grid.width))),
-      // An exact element is none of the worst.
+      // An exact element must not be listed among the worst.
       .worst = TopElements(kWorstElements, std::numeric_limits<double>::min())};
-  const std::int64_t part_size = std::max(kLeastPartValues, ceil_div(count, kMostParts));
+  const std::int64_t part_size = std::max(kMinPartValues, ceil_div(count, kMaxParts));
   const auto parts = workers.map(static_cast<std::size_t>(ceil_div(count, part_size)), [&](std::size_t part) {
-    ErrorTally tally = empty;
+    ErrorSums sums = empty;
     const std::int64_t start = static_cast<std::int64_t>(part) * part_size;
     reader.visit(
         start, std::min(part_size, count - start),
-        [&](std::int64_t first, auto target, auto golden) { tally.add(grid, first, target, golden); });
-    return tally;
+        [&](std::int64_t first, auto target, auto golden) { sums.add(grid, first, target, golden); });
+    return sums;
   });
-  ErrorTally whole = empty;
-  for (const ErrorTally& part : parts) whole.merge(part);
+  ErrorSums whole = empty;
+  for (const ErrorSums& part : parts) whole.merge(part);
   return whole;
 }
 
@@ -128,13 +129,13 @@ ErrorDetail detail_errors(const TensorView& target, const TensorView& golden, st
   const std::int64_t count = std::min(golden.count(), most_elements) * (reader.count() / golden.count());
   const Shape shape = as_real(golden).shape;
   const ChannelGrid grid = grid_of(shape, channel_axis);
-  const ErrorTally tally = tally_errors(reader, count, grid, workers);
-  ErrorDetail detail{shape, histogram_of(tally.exponents), std::nullopt, tally.worst.elements()};
+  const ErrorSums sums = sum_errors(reader, count, grid, workers);
+  ErrorDetail detail{shape, histogram_of(sums.exponents), std::nullopt, sums.worst.elements()};
   if (channel_axis < shape.size()) {
     detail.channels = ChannelErrors{channel_axis, grid.width};
-    // Channels that -max has kept out have no error to show, not an error of zero.
+    // Channels that -max excludes are left out, so that they do not appear to have an error of zero.
     const std::int64_t runs_seen = ceil_div(std::min(ceil_div(count, grid.inner), grid.count), grid.width);
-    for (const Squares& run : std::span(tally.runs).first(static_cast<std::size_t>(runs_seen))) {
+    for (const Squares& run : std::span(sums.runs).first(static_cast<std::size_t>(runs_seen))) {
       detail.channels->errors.push_back(run.distance());
     }
   }

@@ -9,7 +9,8 @@
 
 namespace ascendtool::metrics {
 
-/// Of absolute errors. Bin i counts those from 2^(first_exponent + i) to below twice that.
+/// Counts absolute errors. Bin i counts those that are at least 2^(first_exponent + i) and less than twice
+/// that.
 struct ErrorHistogram {
   std::int64_t exact = 0;
   std::int64_t non_finite = 0;
@@ -17,22 +18,24 @@ struct ErrorHistogram {
   std::vector<std::int64_t> counts;
 };
 
-/// The relative Euclidean distance of each run of `width` positions along one axis.
+/// Holds the relative Euclidean distance for each run of `width` positions along one axis.
 struct ChannelErrors {
   std::size_t axis = 0;
   std::int64_t width = 1;
   std::vector<double> errors;
 };
 
-/// Where in a tensor its error is. Positions that hold the same non-finite value count as exact.
+/// Shows where the errors in a tensor are. Positions where both sides have the same non-finite value count as
+/// exact.
 struct ErrorDetail {
   Shape shape;
   ErrorHistogram histogram;
   std::optional<ChannelErrors> channels;  ///< none for a scalar
-  std::vector<ElementPair> worst;         ///< by absolute error, largest first; none that is exact
+  std::vector<ElementPair> worst;  ///< the inexact elements with the largest absolute errors, largest first
 };
 
-/// Looks at the first `most_elements` of two tensors of one shape. Throws a FileError if a file is cut short.
+/// Examines the first `most_elements` of two tensors of the same shape. Throws a FileError if a file is cut
+/// short.
 ErrorDetail detail_errors(const TensorView& target, const TensorView& golden, std::size_t channel_axis,
                           std::int64_t most_elements, Workers& workers);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-// Highway compiles this file once for each instruction set.
+// Highway compiles this file once for each SIMD target.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "accuracy/metrics/kernel.cpp"
 #include <hwy/foreach_target.h>
@@ -16,23 +16,23 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Beyond these, squares leave the range of float.
-constexpr double kLargestInFloat = 1e15;
-constexpr double kSmallestInFloat = 1e-15;
-/// With a larger standard deviation, float sums could be off in the third decimal of the mean, which is
-/// shown.
-constexpr double kWidestInFloat = 256;
+/// Outside this range, squares would overflow or underflow in float32.
+constexpr double kMaxMagnitudeInFloat = 1e15;
+constexpr double kMinMagnitudeInFloat = 1e-15;
+/// With a larger standard deviation, float32 sums could change the third decimal of the mean, which we print.
+constexpr double kMaxDeviationInFloat = 256;
 
-/// Adding like terms in float rounds the same way each time, so a lane's error grows with their number: this
-/// many keep it within a few millionths.
-constexpr std::size_t kMostTermsInLane = 128;
+/// Adding similar terms in float32 rounds the same way each time, so a lane's error grows with their number.
+/// This limit keeps the error within a few millionths.
+constexpr std::size_t kMaxTermsPerLane = 128;
 
-/// Asks for one cache line at a time, from inside a loop: all at once would stall it as reading them would.
+/// Prefetches one cache line at a time from inside a loop. Prefetching all at once would stall the loop like
+/// reading them.
 class Prefetcher {
  public:
   explicit Prefetcher(CacheLines lines) : next_(lines.data()), end_(lines.data() + lines.size()) {}
 
-  /// One line for as many floats as it holds, into the second-level cache, where a slab fits.
+  /// Prefetches one line for every 16 floats, into the second-level cache, where a slab fits.
   HWY_INLINE void step(std::size_t position) {
     constexpr std::size_t kFloatsInLine = 16;
     if (position % kFloatsInLine == 0 && next_ != end_) __builtin_prefetch(*next_++, 0, 2);
@@ -51,7 +51,7 @@ template <class T, class Add>
 HWY_INLINE void for_each_run(std::size_t count, const Add& add) {
   const hn::ScalableTag<T> d;
   const std::size_t whole = count - count % hn::Lanes(d);
-  const std::size_t run = kMostTermsInLane * hn::Lanes(d);
+  const std::size_t run = kMaxTermsPerLane * hn::Lanes(d);
   for (std::size_t first = 0; first < whole; first += run) add(d, first, std::min(run, whole - first));
   if (whole < count) add(hn::CappedTag<T, 1>(), whole, count - whole);
 }
@@ -72,8 +72,8 @@ HWY_INLINE void lower(double& minimum, D d, V lanes) {
 }
 
 template <class D>
-HWY_INLINE void add_outline(D d, const float* values, std::size_t count, Prefetcher& prefetcher,
-                            Outline& outline) {
+HWY_INLINE void add_side_summary(D d, const float* values, std::size_t count, Prefetcher& prefetcher,
+                                 SideSummary& summary) {
   auto sum = hn::Zero(d), min = hn::LoadU(d, values), max = min;
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
     prefetcher.step(i);
@@ -82,19 +82,20 @@ HWY_INLINE void add_outline(D d, const float* values, std::size_t count, Prefetc
     min = hn::Min(min, value);
     max = hn::Max(max, value);
   }
-  outline.sum += total(d, sum);
-  lower(outline.min, d, min);
-  raise(outline.max, d, max);
+  summary.sum += total(d, sum);
+  lower(summary.min, d, min);
+  raise(summary.max, d, max);
 }
 
-void outline_floats(const float* values, std::size_t count, CacheLines upcoming, Outline& outline) {
+void summarise_floats(const float* values, std::size_t count, CacheLines upcoming, SideSummary& summary) {
   Prefetcher prefetcher(upcoming);
-  outline.count = static_cast<double>(count);
-  for_each_run<float>(count, [&](auto d, std::size_t first, std::size_t length)
-                                 HWY_ATTR { add_outline(d, values + first, length, prefetcher, outline); });
+  summary.count = static_cast<double>(count);
+  for_each_run<float>(count, [&](auto d, std::size_t first, std::size_t length) HWY_ATTR {
+    add_side_summary(d, values + first, length, prefetcher, summary);
+  });
 }
 
-/// Sums, extremes, the dot product and the relative errors.
+/// Adds the sums, the extremes, the dot product and the relative errors.
 template <class D, class T>
 HWY_INLINE void add_totals(D d, const T* target, const T* golden, std::size_t count, Prefetcher& prefetcher,
                            PairSums& sums) {
@@ -129,7 +130,7 @@ HWY_INLINE void add_totals(D d, const T* target, const T* golden, std::size_t co
   raise(sums.golden.max, d, max_b);
 }
 
-/// Sums around a point near the mean, where a large common offset does not drown the spread.
+/// Sums the distances from a point near the mean, so that a large common offset does not hide the variance.
 template <class T>
 struct Centred {
   T centre;
@@ -143,7 +144,7 @@ struct Centred {
   }
 };
 
-/// The spread of each side, and the absolute errors.
+/// Adds the deviations of each side, and the absolute errors.
 template <class D, class T>
 HWY_INLINE void add_spreads(D d, const T* target, const T* golden, std::size_t count,
                             Centred<T>& target_spread, Centred<T>& golden_spread, Prefetcher& prefetcher,
@@ -178,10 +179,10 @@ HWY_INLINE void add_spreads(D d, const T* target, const T* golden, std::size_t c
 }
 
 /// A NaN or an infinity anywhere shows in the sum, even where Min and Max dropped it.
-bool suits_float(const Moments& side) {
+bool is_safe_in_float(const Moments& side) {
   const double largest = side.largest_magnitude();
-  return std::isfinite(side.sum) && largest <= kLargestInFloat &&
-         (largest == 0 || largest >= kSmallestInFloat);
+  return std::isfinite(side.sum) && largest <= kMaxMagnitudeInFloat &&
+         (largest == 0 || largest >= kMinMagnitudeInFloat);
 }
 
 template <class T>
@@ -189,7 +190,8 @@ Centred<T> centred_on_mean(const Moments& side, double count) {
   return {static_cast<T>(std::clamp(std::isnan(side.sum) ? 0 : side.sum / count, side.min, side.max))};
 }
 
-/// Returns whether float is accurate enough for these values; in float, the sums are incomplete if not.
+/// Returns whether float32 is accurate enough for these values. If it is not and T is float, the sums are
+/// incomplete.
 template <class T>
 HWY_INLINE bool sum_tiles(const T* target, const T* golden, std::size_t count, CacheLines upcoming,
                           PairSums& sums) {
@@ -198,7 +200,8 @@ HWY_INLINE bool sum_tiles(const T* target, const T* golden, std::size_t count, C
   for_each_run<T>(count, [&](auto d, std::size_t first, std::size_t length) HWY_ATTR {
     add_totals(d, target + first, golden + first, length, prefetcher, sums);
   });
-  if (sizeof(T) == sizeof(float) && !(suits_float(sums.target) && suits_float(sums.golden))) return false;
+  if (sizeof(T) == sizeof(float) && !(is_safe_in_float(sums.target) && is_safe_in_float(sums.golden)))
+    return false;
 
   Centred<T> target_spread = centred_on_mean<T>(sums.target, sums.count);
   Centred<T> golden_spread = centred_on_mean<T>(sums.golden, sums.count);
@@ -208,7 +211,7 @@ HWY_INLINE bool sum_tiles(const T* target, const T* golden, std::size_t count, C
   target_spread.finish(sums.target, sums.count);
   golden_spread.finish(sums.golden, sums.count);
   return std::max(sums.target.deviations, sums.golden.deviations) <=
-         kWidestInFloat * kWidestInFloat * sums.count;
+         kMaxDeviationInFloat * kMaxDeviationInFloat * sums.count;
 }
 
 bool sum_floats(const float* target, const float* golden, std::size_t count, CacheLines upcoming,
@@ -221,8 +224,9 @@ void sum_doubles(const double* target, const double* golden, std::size_t count, 
   sum_tiles(target, golden, count, upcoming, sums);
 }
 
-/// ln(p / q) for positive, normal p and q, with one division and no branch. A power of two, read off their
-/// bits, brings q within a factor of 1.5 of p; the rest is the series of 2 atanh((p - q) / (p + q)).
+/// Returns ln(p / q) for positive, normal p and q, with one division and no branch. A power of two, taken
+/// from their bits, scales q to within a factor of 1.5 of p. The series of 2 atanh((p - q) / (p + q)) gives
+/// the rest.
 template <class D, class V>
 HWY_INLINE V log_ratio(D d, V p, V q) {
   const hn::RebindToSigned<D> di;
@@ -240,22 +244,22 @@ HWY_INLINE V log_ratio(D d, V p, V q) {
 }
 
 template <class D>
-HWY_INLINE auto load_shares(D d, const float* values, ShareScale scale) {
+HWY_INLINE auto load_probabilities(D d, const float* values, ProbabilityScale scale) {
   const auto scaled = hn::Mul(hn::Sub(hn::LoadU(d, values), hn::Set(d, scale.min)), hn::Set(d, scale.scale));
-  return hn::Max(scaled, hn::Set(d, scale.least));
+  return hn::Max(scaled, hn::Set(d, scale.min_probability));
 }
 
 template <class D>
-HWY_INLINE void add_shares(D d, const float* target, ShareScale target_scale, const float* golden,
-                           ShareScale golden_scale, std::size_t count, Prefetcher& prefetcher,
-                           ShareSums& sums) {
+HWY_INLINE void add_kl_terms(D d, const float* target, ProbabilityScale target_scale, const float* golden,
+                             ProbabilityScale golden_scale, std::size_t count, Prefetcher& prefetcher,
+                             KlSums& sums) {
   const auto zero = hn::Zero(d);
   auto sum_p = zero, sum_q = zero, excess = zero;
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
     prefetcher.step(i);
-    prefetcher.step(i);  // a pair of float32 has two lines, and this pass only one loop
-    const auto p = load_shares(d, target + i, target_scale);
-    const auto q = load_shares(d, golden + i, golden_scale);
+    prefetcher.step(i);  // A float32 pair needs two lines per step, and this pass has only one loop.
+    const auto p = load_probabilities(d, target + i, target_scale);
+    const auto q = load_probabilities(d, golden + i, golden_scale);
     sum_p = hn::Add(sum_p, p);
     sum_q = hn::Add(sum_q, q);
     excess = hn::Add(excess, hn::MulAdd(p, log_ratio(d, p, q), hn::Sub(q, p)));
@@ -265,11 +269,11 @@ HWY_INLINE void add_shares(D d, const float* target, ShareScale target_scale, co
   sums.excess += total(d, excess);
 }
 
-void sum_all_shares(const float* target, ShareScale target_scale, const float* golden,
-                    ShareScale golden_scale, std::size_t count, CacheLines upcoming, ShareSums& sums) {
+void sum_all_kl_terms(const float* target, ProbabilityScale target_scale, const float* golden,
+                      ProbabilityScale golden_scale, std::size_t count, CacheLines upcoming, KlSums& sums) {
   Prefetcher prefetcher(upcoming);
   for_each_run<float>(count, [&](auto d, std::size_t first, std::size_t length) HWY_ATTR {
-    add_shares(d, target + first, target_scale, golden + first, golden_scale, length, prefetcher, sums);
+    add_kl_terms(d, target + first, target_scale, golden + first, golden_scale, length, prefetcher, sums);
   });
 }
 
@@ -280,15 +284,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ascendtool::metrics {
 
-HWY_EXPORT(outline_floats);
+HWY_EXPORT(summarise_floats);
 HWY_EXPORT(sum_floats);
 HWY_EXPORT(sum_doubles);
-HWY_EXPORT(sum_all_shares);
+HWY_EXPORT(sum_all_kl_terms);
 
-Outline outline_of(const float* values, std::size_t count, CacheLines upcoming) {
-  Outline outline;
-  HWY_DYNAMIC_DISPATCH(outline_floats)(values, count, upcoming, outline);
-  return outline;
+SideSummary summarise_side(const float* values, std::size_t count, CacheLines upcoming) {
+  SideSummary summary;
+  HWY_DYNAMIC_DISPATCH(summarise_floats)(values, count, upcoming, summary);
+  return summary;
 }
 
 std::optional<PairSums> sum_pair(const float* target, const float* golden, std::size_t count,
@@ -304,10 +308,10 @@ PairSums sum_pair(const double* target, const double* golden, std::size_t count,
   return sums;
 }
 
-ShareSums sum_shares(const float* target, ShareScale target_scale, const float* golden,
-                     ShareScale golden_scale, std::size_t count, CacheLines upcoming) {
-  ShareSums sums;
-  HWY_DYNAMIC_DISPATCH(sum_all_shares)(target, target_scale, golden, golden_scale, count, upcoming, sums);
+KlSums sum_kl_terms(const float* target, ProbabilityScale target_scale, const float* golden,
+                    ProbabilityScale golden_scale, std::size_t count, CacheLines upcoming) {
+  KlSums sums;
+  HWY_DYNAMIC_DISPATCH(sum_all_kl_terms)(target, target_scale, golden, golden_scale, count, upcoming, sums);
   return sums;
 }
 

@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "accuracy/metrics/shares.h"
+#include "accuracy/metrics/kl_pass.h"
 #include "accuracy/metrics/tiles.h"
 #include "base/non_finite.h"
 
 namespace ascendtool::metrics {
 namespace {
 
-/// Finite and other pairs are summed apart, since the table wants both together while the
-/// first divergence and the gates want the finite ones alone.
+/// Finite and non-finite pairs are summed separately. The result table needs both together, while the first
+/// divergence and the gates need only the finite ones.
 struct Totals {
   PairSums finite;
   PairSums non_finite;
   bool non_finite_differ = false;
-  // Over the finite pairs, with the golden clamped to the range of target's type.
+  // These sums cover the finite pairs, with the golden clamped to the range of the target's type.
   double clamped_difference_squares = 0;
   double clamped_golden_squares = 0;
-  ShareSums foreseen_shares;
+  KlSums predicted_kl;
 
   void merge(const Totals& other) {
     finite.merge(other.finite);
@@ -27,7 +27,7 @@ struct Totals {
     non_finite_differ = non_finite_differ || other.non_finite_differ;
     clamped_difference_squares += other.clamped_difference_squares;
     clamped_golden_squares += other.clamped_golden_squares;
-    foreseen_shares.merge(other.foreseen_shares);
+    predicted_kl.merge(other.predicted_kl);
   }
 
   void add(const Tile& target, const Tile& golden, double saturation) {
@@ -47,18 +47,18 @@ struct Totals {
     if (pair.count > 0) add_finite(pair, saturation);
   }
 
-  /// Decodes the tiles once for both kernels, which prefetch by the number of their loops.
-  void add_with_shares(const Tile& target_tile, const Tile& golden_tile, double saturation,
-                       const SharePass& pass) {
+  /// Decodes the tiles once for both kernels. They divide the prefetching in proportion to their number of
+  /// loops.
+  void add_with_kl(const Tile& target_tile, const Tile& golden_tile, double saturation, const KlPass& pass) {
     TileBuffer<float> a;
     TileBuffer<float> b;
     Tile target = as_floats(target_tile, a);
     const Tile golden = as_floats(golden_tile, b);
-    const std::size_t lines_for_shares = target_tile.upcoming.size() / 3;
-    target.upcoming = target_tile.upcoming.first(target_tile.upcoming.size() - lines_for_shares);
+    const std::size_t lines_for_kl = target_tile.upcoming.size() / 3;
+    target.upcoming = target_tile.upcoming.first(target_tile.upcoming.size() - lines_for_kl);
     add(target, golden, saturation);
-    target.upcoming = target_tile.upcoming.last(lines_for_shares);
-    foreseen_shares.merge(pass.sum(target, golden));
+    target.upcoming = target_tile.upcoming.last(lines_for_kl);
+    predicted_kl.merge(pass.sum(target, golden));
   }
 
   double error() const {
@@ -69,7 +69,7 @@ struct Totals {
     if (finite.golden.largest_magnitude() == 0 && target_norm > kEpsilon) return kInfinity;
     if (golden_norm <= kEpsilon) return 0;
     const double distance = std::sqrt(clamped_difference_squares) / golden_norm;
-    return std::isnan(distance) ? kInfinity : distance;  // both sums overflowed
+    return std::isnan(distance) ? kInfinity : distance;  // NaN means that both sums overflowed.
   }
 
  private:
@@ -102,20 +102,20 @@ struct Totals {
   }
 };
 
-Totals sum_totals(const PairWalk& walk, double saturation, const std::optional<SharePass>& foreseen,
+Totals sum_totals(const PairWalk& walk, double saturation, const std::optional<KlPass>& predicted,
                   Workers& workers) {
   return sum_tiles<Totals>(walk, workers, [&](Totals& totals, const Tile& target, const Tile& golden) {
-    if (foreseen) {
-      totals.add_with_shares(target, golden, saturation, *foreseen);
+    if (predicted) {
+      totals.add_with_kl(target, golden, saturation, *predicted);
     } else {
       totals.add(target, golden, saturation);
     }
   });
 }
 
-ShareSums sum_shares_again(const PairWalk& walk, const SharePass& pass, Workers& workers) {
-  return sum_tiles<ShareSums>(walk, workers, [&](ShareSums& shares, const Tile& target, const Tile& golden) {
-    shares.merge(pass.sum(target, golden));
+KlSums sum_kl_in_second_pass(const PairWalk& walk, const KlPass& pass, Workers& workers) {
+  return sum_tiles<KlSums>(walk, workers, [&](KlSums& sums, const Tile& target, const Tile& golden) {
+    sums.merge(pass.sum(target, golden));
   });
 }
 
@@ -125,16 +125,16 @@ Measurement measure(const TensorView& target, const TensorView& golden, const Me
                     Workers& workers) {
   const PairWalk walk(target, golden, std::min(target.count(), options.most_elements),
                       resident_budget(workers.jobs()));
-  const bool can_foresee = options.kullback_leibler && walk.is_scattered() &&
+  const bool can_predict = options.kullback_leibler && walk.is_scattered() &&
                            exact_in_float(traits(target.type).read_as, traits(golden.type).read_as);
-  const std::optional<SharePass> foreseen = can_foresee ? foresee_share_pass(walk, workers) : std::nullopt;
-  const Totals totals = sum_totals(walk, traits(target.type).saturation, foreseen, workers);
+  const std::optional<KlPass> predicted = can_predict ? predict_kl_pass(walk, workers) : std::nullopt;
+  const Totals totals = sum_totals(walk, traits(target.type).saturation, predicted, workers);
   const auto kullback_leibler = [&](const PairSums& sums, bool finite_only) {
-    const std::optional<SharePass> pass = share_pass_after(sums, finite_only);
+    const std::optional<KlPass> pass = kl_pass_from_sums(sums, finite_only);
     if (!pass) return kNaN;
     if (sums.difference_max == 0) return 0.0;
-    const bool was_foreseen = foreseen && foreseen->is_like(*pass);
-    return (was_foreseen ? totals.foreseen_shares : sum_shares_again(walk, *pass, workers))
+    const bool was_predicted = predicted && predicted->is_equivalent_to(*pass);
+    return (was_predicted ? totals.predicted_kl : sum_kl_in_second_pass(walk, *pass, workers))
         .kullback_leibler();
   };
   const auto metrics_of = [&](const PairSums& sums, bool finite_only) {
@@ -148,10 +148,10 @@ Measurement measure(const TensorView& target, const TensorView& golden, const Me
   Measurement measurement{
       .values = metrics_of(all, false), .cosine_case = all.cosine_case(), .error = totals.error()};
   if (totals.non_finite.count > 0 && !totals.non_finite_differ) {
-    // Two tensors that are equal and nowhere finite have no error.
-    const Metrics faultless{.cosine_similarity = 1,
-                            .kullback_leibler_divergence = options.kullback_leibler ? 0 : kNaN};
-    measurement.finite_values = totals.finite.count > 0 ? metrics_of(totals.finite, true) : faultless;
+    // Two equal tensors without any finite value have no error.
+    const Metrics no_error{.cosine_similarity = 1,
+                           .kullback_leibler_divergence = options.kullback_leibler ? 0 : kNaN};
+    measurement.finite_values = totals.finite.count > 0 ? metrics_of(totals.finite, true) : no_error;
   }
   return measurement;
 }

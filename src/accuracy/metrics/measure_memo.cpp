@@ -15,25 +15,25 @@ ASCENDTOOL_ALL_FIELDS(Segment, box, base, axes)
 
 namespace metrics {
 
-/// Where a storage was, for opening it again.
-struct StoragePlace {
+/// Records where a storage is, so that it can be opened again.
+struct StorageLocation {
   std::string path;
   std::uint64_t offset;
 
-  explicit StoragePlace(const Storage& storage)
+  explicit StorageLocation(const Storage& storage)
       : path(storage.file()->path()), offset(storage.file_offset()) {}
-  bool operator==(const StoragePlace&) const = default;
+  bool operator==(const StorageLocation&) const = default;
 };
 
 namespace {
 
-/// A smaller tensor is measured sooner than a file is opened again.
-constexpr std::int64_t kLeastElements = 1 << 16;
+/// Measuring a smaller tensor is faster than opening a file again.
+constexpr std::int64_t kMinElements = 1 << 16;
 constexpr std::uint64_t kSampleBytes = 4096;
-/// Two of these stay in the second-level cache.
+/// Two blocks of this size stay in the second-level cache.
 constexpr std::uint64_t kBlockBytes = 1 << 17;
 
-/// All that a measurement depends on but the bytes, and a sample of those.
+/// Writes everything that a measurement depends on. Of the bytes, it writes only the hash of a sample.
 void describe(const TensorView& view, RecordWriter& key) {
   const auto& [type, big_endian, storage, shape, grid, segments] = view;
   std::string sample(std::min(kSampleBytes, storage.size()), '\0');
@@ -58,27 +58,27 @@ bool blocks_are_equal(const Storage& a, const Storage& b, std::uint64_t offset) 
   return std::memcmp(buffer.data(), std::span(buffer).last(size).data(), size) == 0;
 }
 
-bool has_bytes_of(const StoragePlace& place, const Storage& storage, Workers& workers) {
-  if (place == StoragePlace(storage)) return true;
+bool has_bytes_of(const StorageLocation& location, const Storage& storage, Workers& workers) {
+  if (location == StorageLocation(storage)) return true;
   try {
-    const Storage earlier(File::open(place.path), place.offset, storage.size());
+    const Storage earlier(File::open(location.path), location.offset, storage.size());
     std::atomic<bool> equal = true;
     workers.for_each((storage.size() + kBlockBytes - 1) / kBlockBytes, [&](std::size_t block) {
       if (equal && !blocks_are_equal(earlier, storage, block * kBlockBytes)) equal = false;
     });
     return equal;
   } catch (const FileError&) {
-    return false;  // if the fault is this pair's, measuring it will tell
+    return false;  // If this pair's own file is unreadable, measuring it will report that.
   }
 }
 
 }  // namespace
 
 struct MeasureMemo::Entry {
-  StoragePlace target;
-  StoragePlace golden;
+  StorageLocation target;
+  StorageLocation golden;
   std::atomic<bool> has_ended = false;
-  std::optional<Measurement> measurement;  ///< set before it ends, unless that is by an error
+  std::optional<Measurement> measurement;  ///< This is set before `has_ended`, unless measuring failed.
 
   Entry(const Storage& target_storage, const Storage& golden_storage)
       : target(target_storage), golden(golden_storage) {}
@@ -97,7 +97,7 @@ std::shared_ptr<MeasureMemo::Entry> MeasureMemo::find_or_add(const std::string& 
 
 Measurement MeasureMemo::measure(const TensorView& target, const TensorView& golden,
                                  const MeasureOptions& options, Workers& workers) {
-  const bool is_whole_and_large = options.most_elements >= target.count() && target.count() >= kLeastElements;
+  const bool is_whole_and_large = options.most_elements >= target.count() && target.count() >= kMinElements;
   if (!is_whole_and_large || !target.storage.file() || !golden.storage.file())
     return metrics::measure(target, golden, options, workers);
 

@@ -9,18 +9,19 @@
 
 namespace ascendtool::metrics {
 
-/// A dump holds most tensors several times: as one operator's output, and as the input of each that takes it.
-/// Seeing that their bytes are equal costs a fifth of measuring them again. Holds no file open.
+/// Caches measurements. A dump holds most tensors several times: as one operator's output, and as the input
+/// of each consumer. Checking that their bytes are equal costs a fifth of measuring them again. The cache
+/// keeps no file open.
 class MeasureMemo {
  public:
-  /// What `metrics::measure` gives, bit for bit. Safe on any thread of `workers`.
+  /// Returns exactly what `metrics::measure` would. Any thread of `workers` may call this.
   Measurement measure(const TensorView& target, const TensorView& golden, const MeasureOptions& options,
                       Workers& workers);
 
  private:
   struct Entry;
 
-  /// Returns the entry that the key has, which is `entry` if it had none.
+  /// Returns the entry for the key. If there is none, stores and returns `entry`.
   std::shared_ptr<Entry> find_or_add(const std::string& key, const std::shared_ptr<Entry>& entry);
 
   std::mutex mutex_;

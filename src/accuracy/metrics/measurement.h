@@ -7,23 +7,24 @@
 
 namespace ascendtool::metrics {
 
-/// Golden values no larger than this have no relative error, and a norm no larger counts as zero.
+/// A golden value of at most this magnitude has no relative error, and a norm of at most this counts as zero.
 inline constexpr double kEpsilon = 0x1p-52;
-/// The least share that an element has in the distributions of the Kullback-Leibler divergence.
-inline constexpr double kLeastShare = 0x1p-23;
+/// No element has a lower unnormalised probability in the distributions of the Kullback-Leibler divergence.
+inline constexpr double kMinProbability = 0x1p-23;
 
-/// Where the cosine is set by convention rather than computed.
+/// Lists the cases in which the cosine is set by convention and not computed.
 enum class CosineCase : std::uint8_t { kComputed, kSingleElement, kBothZero, kOneZero };
 
-/// All that is known of one pair of tensors.
+/// Holds everything that was measured for one pair of tensors.
 struct Measurement {
   Metrics values;
   CosineCase cosine_case = CosineCase::kComputed;
-  /// What the first divergence goes by: the relative Euclidean distance, without the positions where both
-  /// sides hold the same non-finite value, and with the golden clamped to the range of target's type.
-  /// Infinite if a non-finite value has no match, or if only one side is all zero.
+  /// The first divergence is found by this value. It is the relative Euclidean distance, with the golden
+  /// clamped to the range of the target's type. Positions where both sides have the same non-finite value are
+  /// left out. It is infinite if the sides disagree on a non-finite value, or if only one side is all zero.
   double error = 0;
-  /// The metrics of the finite positions alone, where there are others and the two sides agree on them.
+  /// These metrics cover only the finite positions. They are set if there are non-finite values and both
+  /// sides agree on them.
   std::optional<Metrics> finite_values;
 };
 

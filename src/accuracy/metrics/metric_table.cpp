@@ -24,8 +24,8 @@ constexpr std::array<Metric, 10> kMetrics{{
     {"MeanRelativeError", &Metrics::mean_relative_error},
 }};
 
-/// Drops the sign of NaN, and whatever three decimals would show as noise.
-double tidy(double value) {
+/// Removes the sign of a NaN, and returns 0 for a value that is too small for three decimals.
+double for_display(double value) {
   if (std::isnan(value)) return std::fabs(value);
   return std::fabs(value) < 0.001 ? 0 : value;
 }
@@ -47,9 +47,9 @@ const Metric* find_metric(std::string_view name_or_number) {
 std::string metric_text(const Metric& metric, const Measurement& measurement) {
   const Metrics& values = measurement.values;
   if (metric.value == nullptr) {
-    return fmt::format("({:.3f};{:.3f}),({:.3f};{:.3f})", tidy(values.my_mean),
-                       tidy(values.my_standard_deviation), tidy(values.golden_mean),
-                       tidy(values.golden_standard_deviation));
+    return fmt::format("({:.3f};{:.3f}),({:.3f};{:.3f})", for_display(values.my_mean),
+                       for_display(values.my_standard_deviation), for_display(values.golden_mean),
+                       for_display(values.golden_standard_deviation));
   }
   if (metric.is_cosine() && measurement.cosine_case == CosineCase::kBothZero) return "1.0";
   if (metric.is_cosine() && measurement.cosine_case == CosineCase::kOneZero) return "NaN";

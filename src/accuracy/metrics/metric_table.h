@@ -8,10 +8,10 @@
 
 namespace ascendtool::metrics {
 
-/// One column of the result. Its position in the table is its number for `-alg`.
+/// Describes one column of the result. Its position in the table is its number for `-alg`.
 struct Metric {
   std::string_view name;
-  /// Null for StandardDeviation, which is four numbers.
+  /// This is null for StandardDeviation, which consists of four numbers.
   double Metrics::* value;
 
   bool is_cosine() const { return value == &Metrics::cosine_similarity; }
@@ -20,13 +20,13 @@ struct Metric {
 
 std::span<const Metric> metric_table();
 
-/// By name in any letter case, or by number. Null if there is none.
+/// Finds a metric by its number, or by its name in any letter case. Returns null if there is none.
 const Metric* find_metric(std::string_view name_or_number);
 
-/// The cell, as msaccucmp prints it.
+/// Returns the text of the cell as msaccucmp prints it.
 std::string metric_text(const Metric& metric, const Measurement& measurement);
 
-/// Why the cosine says nothing here; empty if it does.
+/// Returns why the cosine is meaningless in this case, or an empty text if it is meaningful.
 std::string_view cosine_note(CosineCase cosine_case);
 
 }  // namespace ascendtool::metrics

@@ -18,17 +18,17 @@ double largest(const Array& x) { return x.isNaN().any() ? std::nan("") : x.maxCo
 double norm(const Array& x) { return std::sqrt(x.square().sum()); }
 double deviation(const Array& x) { return std::sqrt((x - x.mean()).square().mean()); }
 
-Array shares(const Array& x) {
+Array probabilities(const Array& x) {
   const double min = -largest(-x);
   const double max = largest(x);
   const Array scaled = max == min ? x : Array((x - min) / (max - min));
-  const Array raised = (scaled < kLeastShare).select(kLeastShare, scaled);
+  const Array raised = (scaled < kMinProbability).select(kMinProbability, scaled);
   return raised / raised.sum();
 }
 
 double kullback_leibler(const Array& a, const Array& b) {
-  const Array p = shares(a);
-  const double divergence = (p * (p / shares(b)).log()).sum();
+  const Array p = probabilities(a);
+  const double divergence = (p * (p / probabilities(b)).log()).sum();
   return divergence < 0 ? 0 : divergence;
 }
 

@@ -6,8 +6,8 @@
 
 namespace ascendtool::metrics {
 
-/// The definitions of docs/metrics.md, written straight down in float64 over whole arrays. It is what the
-/// kernel is tested and benchmarked against. `saturation` is that of target's element type.
+/// Computes the definitions of docs/metrics.md directly, in float64 and over whole arrays. The kernel is
+/// tested and benchmarked against this. `saturation` is that of the target's element type.
 Measurement reference_measure(std::span<const double> target, std::span<const double> golden,
                               double saturation);
 

@@ -5,11 +5,11 @@
 #include "accuracy/metrics/value_counts.h"
 #include "base/record.h"
 
-// What is measured, as it is sent to another process.
+// These field lists let measurements be sent to another process.
 
 namespace ascendtool {
 
-ASCENDTOOL_ALL_FIELDS(Metrics, cosine, max_absolute, accumulated, distance, divergence, my_mean,
+ASCENDTOOL_ALL_FIELDS(Metrics, cosine, max_absolute, accumulated, distance, divergence, target_mean,
                       target_deviation, golden_mean, golden_deviation, mean_absolute, root_mean_square,
                       max_relative, mean_relative)
 

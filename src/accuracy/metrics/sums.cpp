@@ -10,7 +10,7 @@ namespace {
 double max_or_nan(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 double min_or_nan(double a, double b) { return std::isnan(a) || a < b ? a : b; }
 
-/// Chan's formula, for two parts that are not empty.
+/// Applies Chan's formula. Neither part may be empty.
 void merge_moments(Moments& into, double count, const Moments& other, double other_count) {
   const double shift = other.sum / other_count - into.sum / count;
   into.deviations += other.deviations + shift * shift * (count * other_count / (count + other_count));
@@ -38,8 +38,8 @@ double standard_deviation(const Moments& moments, double count) {
   return constant ? 0 : std::sqrt(moments.deviations / count);
 }
 
-/// Between close tensors the law of cosines gives the dot product with an error on the scale of their
-/// difference, so rounding in float lanes cannot pull the cosine of equal tensors below 1.
+/// For close tensors, we get the dot product from the law of cosines, whose error is on the scale of their
+/// difference. Rounding in float32 then cannot pull the cosine of equal tensors below 1.
 double accurate_dot(const PairSums& sums) {
   const double mean_squares = sums.target.squares / 2 + sums.golden.squares / 2;
   const bool close = std::isfinite(mean_squares) && sums.difference_squares < mean_squares / 2;
@@ -120,19 +120,19 @@ PairSums sum_non_finite(std::span<const double> target, std::span<const double> 
   return sums;
 }
 
-void Outline::merge(const Outline& other) {
+void SideSummary::merge(const SideSummary& other) {
   count += other.count;
   sum += other.sum;
   min = min_or_nan(min, other.min);
   max = max_or_nan(max, other.max);
 }
 
-void ShareSums::merge(const ShareSums& other) {
+void KlSums::merge(const KlSums& other) {
   p += other.p;
   q += other.q;
   excess += other.excess;
 }
 
-double ShareSums::kullback_leibler() const { return max_or_nan((excess + (p - q)) / p + std::log(q / p), 0); }
+double KlSums::kullback_leibler() const { return max_or_nan((excess + (p - q)) / p + std::log(q / p), 0); }
 
 }  // namespace ascendtool::metrics

@@ -7,7 +7,7 @@
 
 namespace ascendtool::metrics {
 
-/// Of the values of one side.
+/// Holds sums over the values of one side.
 struct Moments {
   double sum = 0;
   double squares = 0;
@@ -18,8 +18,8 @@ struct Moments {
   double largest_magnitude() const { return max > -min ? max : -min; }
 };
 
-/// What nine of the metrics follow from. Those of parts merge into those of the whole, so tiles can be taken
-/// in any order; every maximum and minimum propagates NaN.
+/// Nine of the metrics follow from these sums. The sums of parts can be merged, so tiles can be processed in
+/// any order. Every maximum and minimum propagates NaN.
 struct PairSums {
   double count = 0;
   Moments target;
@@ -33,31 +33,31 @@ struct PairSums {
 
   void merge(const PairSums& other);
   CosineCase cosine_case() const;
-  /// All but the Kullback-Leibler divergence, which is left NaN.
+  /// Returns all metrics except the Kullback-Leibler divergence, which is left NaN.
   Metrics metrics() const;
 };
 
-/// For pairs of which at least one value is NaN or infinite, which SIMD maxima would lose.
+/// Sums pairs in which at least one value is NaN or infinite. SIMD maxima would lose such values.
 PairSums sum_non_finite(std::span<const double> target, std::span<const double> golden);
 
-/// What must be known of a whole side before its values can be turned into shares.
-struct Outline {
+/// We need these facts about a whole side before we can map its values to probabilities.
+struct SideSummary {
   double count = 0;
   double sum = 0;
   double min = std::numeric_limits<double>::infinity();
   double max = -std::numeric_limits<double>::infinity();
 
-  void merge(const Outline& other);
+  void merge(const SideSummary& other);
 };
 
-/// Over the shares p of target and q of the golden before they are divided by their sums.
-struct ShareSums {
+/// Holds sums over the unnormalised probabilities p of the target and q of the golden.
+struct KlSums {
   double p = 0;
   double q = 0;
-  /// Of p ln(p / q) - (p - q). No such term is negative, so nothing cancels in the sum.
+  /// This is the sum of p ln(p / q) - (p - q). No such term is negative, so nothing cancels.
   double excess = 0;
 
-  void merge(const ShareSums& other);
+  void merge(const KlSums& other);
   double kullback_leibler() const;
 };
 

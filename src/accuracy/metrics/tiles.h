@@ -8,14 +8,14 @@
 #include "tensor/pair_walk.h"
 #include "tensor/tile_kernels.h"
 
-// What every pass over a PairWalk needs.
+// Every pass over a PairWalk uses these helpers.
 
 namespace ascendtool::metrics {
 
 template <class T>
 struct alignas(64) TileBuffer : std::array<T, kTileValues> {};
 
-/// The tile's type must be exact in float.
+/// The tile's type must be exact in float32.
 inline Tile as_floats(const Tile& tile, TileBuffer<float>& buffer) {
   if (tile.type == ElementType::kFloat32) return tile;
   decode(tile.type, tile.values, tile.count, buffer.data());
@@ -31,7 +31,7 @@ inline bool exact_in_float(ElementType target, ElementType golden) {
   return traits(target).exact_in_float && traits(golden).exact_in_float;
 }
 
-/// A pair of tiles in double, for whatever float lanes cannot do.
+/// Holds a pair of tiles in float64, for values that float32 cannot handle.
 struct WidePair {
   TileBuffer<double> target;
   TileBuffer<double> golden;
@@ -42,7 +42,7 @@ struct WidePair {
     decode(golden_tile.type, golden_tile.values, count, golden.data());
   }
 
-  /// Moves the pairs with a non-finite value out, in order, through `take`.
+  /// Removes the pairs that have a non-finite value, and passes them to `take` in order.
   template <class Take>
   void keep_finite(Take take) {
     std::size_t kept = 0;
@@ -71,7 +71,7 @@ Sums sum_chunks(std::size_t count, Workers& workers, const AddChunk& add) {
   return whole;
 }
 
-/// The same with `add(sums, target, golden)` for each pair of tiles.
+/// Works like `sum_chunks`, but calls `add(sums, target, golden)` for each pair of tiles.
 template <class Sums, class AddTiles>
 Sums sum_tiles(const PairWalk& walk, Workers& workers, const AddTiles& add) {
   return sum_chunks<Sums>(walk.chunk_count(), workers, [&](Sums& sums, std::size_t chunk) {

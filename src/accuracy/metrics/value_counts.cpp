@@ -16,7 +16,7 @@ constexpr std::size_t kCountingBlockValues = 4096;
 
 bool is_floating_point(ElementType type) { return type <= ElementType::kHiFloat8; }
 
-/// Written without branches, so that the compiler turns it into SIMD.
+/// This loop has no branches, so that the compiler vectorises it.
 template <class Real>
 void count_block(std::span<const Real> values, Real saturation, AbnormalCounts& counts) {
   int nan = 0;

@@ -7,11 +7,11 @@
 
 namespace ascendtool::metrics {
 
-/// The values of one tensor that a healthy run does not produce.
+/// Counts the values of one tensor that a healthy run does not produce.
 struct AbnormalCounts {
   std::int64_t nan = 0;
   std::int64_t infinite = 0;
-  std::int64_t saturated = 0;  ///< float16 at its largest finite magnitude
+  std::int64_t saturated = 0;  ///< float16 values that have the largest finite magnitude
 
   bool any() const { return nan > 0 || overflowed(); }
   bool overflowed() const { return infinite > 0 || saturated > 0; }

@@ -8,8 +8,8 @@
 
 namespace ascendtool::metrics {
 
-/// The values of one tensor, as float64; a complex element counts as two. Minimum, maximum and mean are of
-/// the finite values, and mean nothing if there is none.
+/// Summarises the values of one tensor in float64. A complex element counts as two values. The minimum,
+/// maximum and mean cover only the finite values, and are meaningless if there are none.
 struct ValueSummary {
   std::int64_t finite = 0;
   std::int64_t nan = 0;
@@ -24,7 +24,8 @@ struct ValueSummary {
   std::int64_t count() const { return finite + nan + infinite(); }
 };
 
-/// The same on any number of workers. Throws a FileError if the file is cut short meanwhile.
+/// The result does not depend on the number of workers. Throws a FileError if the file is cut short
+/// meanwhile.
 ValueSummary summarise_values(const TensorView& view, Workers& workers);
 
 }  // namespace ascendtool::metrics

@@ -1,7 +1,7 @@
 """Runs users' plug-ins for ascendtool, which embeds this file and starts it with `python3 -c`.
 
-Each message on the channel is a JSON head behind its 8-byte length, then the bytes of the arrays that the
-head lists. The first message goes to ascendtool and says whether plug-ins can run at all.
+Each message on the channel has an 8-byte length, a JSON head of that length, and the bytes of the arrays that
+the head lists. The first message goes to ascendtool and says whether plug-ins can run at all.
 """
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Channel:
     def read(self, size: int) -> bytearray:
         data = bytearray(size)
         if self.stream.readinto(data) != size:
-            sys.exit(0)  # ascendtool has finished
+            sys.exit(0)  # ascendtool has finished.
         return data
 
     def read_head(self) -> Head:
@@ -59,7 +59,7 @@ class Channel:
 def load(path: str) -> types.ModuleType:
     folder, file_name = os.path.split(path)
     if folder not in sys.path:
-        sys.path.append(folder)  # for the modules that a plug-in keeps beside it
+        sys.path.append(folder)  # A plug-in may import modules from its own folder.
     name = os.path.splitext(file_name)[0]
     spec = importlib.util.spec_from_file_location(name, path)
     if spec is None or spec.loader is None:
@@ -113,6 +113,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    # Ctrl-C ends ascendtool too, and a traceback would only bury the prompt.
+    # Ctrl-C ends ascendtool too, and a traceback would only clutter the terminal.
     with contextlib.suppress(KeyboardInterrupt, ConnectionError):
         main()

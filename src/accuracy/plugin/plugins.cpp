@@ -1,47 +1,107 @@
 #include "accuracy/plugin/plugins.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <span>
 
 #include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/path_hints.h"
-#include "accuracy/plugin/host.h"
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "tensor/range_reader.h"
 
+namespace ascendtool::embedded {
+std::string_view plugin_host();
+}
+
 namespace ascendtool::plugin {
+
+/// Exchanges messages with host.py, whose first lines describe them.
+class Host {
+ public:
+  struct Array {
+    std::string dtype;
+    std::string bytes;
+  };
+
+  struct Reply {
+    nlohmann::json head;
+    std::vector<TensorView> arrays;
+  };
+
+  /// Starts the child process, so that a missing python3 or numpy is reported at once. Throws a
+  /// PluginFailure.
+  explicit Host(double timeout_seconds);
+
+  /// Throws a PluginFailure.
+  Reply call(const std::string& script, nlohmann::json head, std::span<const Array> arrays);
+
+  /// Hold this lock while making the arrays and during `call`, so that only one set of arrays is in memory.
+  std::mutex& mutex() { return mutex_; }
+
+ private:
+  void start();
+  void send(nlohmann::json head, std::span<const Array> arrays);
+  Reply receive();
+
+  std::chrono::duration<double> timeout_;
+  std::mutex mutex_;
+  std::unique_ptr<PythonChild> child_;
+  std::map<std::string, int> consecutive_hangs_;  // by script
+};
+
 namespace {
 
-/// Scripts are `FOLDER/PREFIX<name>.py`.
+/// Importing numpy from a network file system can take far longer than any call.
+constexpr std::chrono::duration<double> kStartTimeout{120};
+/// A plug-in that always hangs would otherwise cost the timeout for every row.
+constexpr int kMaxConsecutiveHangs = 3;
+
+TensorView array_of(const nlohmann::json& description, std::string bytes) {
+  const auto dtype = description.at("dtype").get<std::string>();
+  const auto shape = description.at("shape").get<Shape>();
+  const std::optional<ElementType> type = element_type_by_name(dtype);
+  if (!type) throw PluginFailure("it returned values of type " + dtype + ", which cannot be compared");
+  const auto count = static_cast<std::size_t>(checked_element_count(shape).value_or(0));
+  if (count == 0 || count * traits(*type).bytes() != bytes.size())
+    throw PluginFailure("it returned an empty array");
+  return dense_view(*type, Storage(std::move(bytes)), shape);
+}
+
+/// The path of a script is `FOLDER/PREFIX<name>.py`.
 struct ScriptKind {
   std::string_view folder;
   std::string_view prefix;
 
-  bool names(std::string_view file) const {
+  bool matches(std::string_view file) const {
     return file.starts_with(prefix) && (file.ends_with(".py") || file.ends_with(".pyc"));
   }
 };
 constexpr ScriptKind kAlgorithms{"algorithm", "alg_"};
 constexpr ScriptKind kConverters{"format_convert", "convert_"};
 
-/// By name. Source is preferred to `.pyc`, which sorts behind it.
+/// Returns the scripts by name. A `.py` file wins over a `.pyc` file, because it sorts first.
 std::map<std::string, std::string> find_scripts(const std::string& top, const ScriptKind& kind) {
   const std::string folder = join_path(top, kind.folder);
   std::map<std::string, std::string> scripts;
   if (!is_folder(folder)) return scripts;
   for (const std::string& file : list_folder(folder).files) {
-    if (!kind.names(file)) continue;
+    if (!kind.matches(file)) continue;
     const std::string name = file.substr(kind.prefix.size(), file.rfind('.') - kind.prefix.size());
     if (!name.empty()) scripts.try_emplace(name, absolute_path(join_path(folder, file)));
   }
   return scripts;
 }
 
-/// For a `path` that gave no plug-in. A run that went on without those that lie near it would mislead.
+/// Throws if there are plug-ins near `path`, which has none itself. Running without them would mislead the
+/// user.
 void refuse_wrong_level(const std::string& path, const ScriptKind& kind) {
   const std::string start = is_folder(path) ? path : parent_of(path);
-  const auto is_script = [&](const std::string& name) { return kind.names(name); };
+  const auto is_script = [&](const std::string& name) { return kind.matches(name); };
   for (const std::string& script : dump::files_near(start, is_script)) {
     const std::string folder = parent_of(script);
     if (file_name_of(absolute_path(folder)) != kind.folder) continue;
@@ -77,6 +137,53 @@ Host::Array in_own_type(const TensorView& view) {
 
 }  // namespace
 
+Host::Host(double timeout_seconds) : timeout_(timeout_seconds) { start(); }
+
+void Host::start() {
+  child_ = std::make_unique<PythonChild>(embedded::plugin_host(), std::max(kStartTimeout, timeout_));
+  receive();
+  child_->set_timeout(timeout_);
+}
+
+Host::Reply Host::call(const std::string& script, nlohmann::json head, std::span<const Array> arrays) {
+  int& hangs = consecutive_hangs_[script];
+  if (hangs == kMaxConsecutiveHangs)
+    throw PluginFailure(fmt::format("not called again after it hung {} times in a row", hangs));
+  const int earlier_hangs = std::exchange(hangs, 0);
+  try {
+    if (!child_) start();
+    head["script"] = script;
+    send(std::move(head), arrays);
+    return receive();
+  } catch (const ChildLost& lost) {
+    child_.reset();
+    if (lost.hung()) hangs = earlier_hangs + 1;
+    throw;
+  } catch (const nlohmann::json::exception&) {
+    child_.reset();
+    throw PluginFailure("it wrote to the channel that its results travel on");
+  }
+}
+
+void Host::send(nlohmann::json head, std::span<const Array> arrays) {
+  for (const Array& array : arrays)
+    head["arrays"].push_back({{"dtype", array.dtype}, {"bytes", array.bytes.size()}});
+  const std::string text = head.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::uint64_t length = text.size();
+  child_->send(std::string(reinterpret_cast<const char*>(&length), sizeof length) + text);
+  for (const Array& array : arrays) child_->send(array.bytes);
+}
+
+Host::Reply Host::receive() {
+  const auto length = load_unaligned<std::uint64_t>(child_->receive(sizeof(std::uint64_t)).data());
+  Reply reply{nlohmann::json::parse(child_->receive(length))};
+  for (const nlohmann::json& array : reply.head.at("arrays")) {
+    reply.arrays.push_back(array_of(array, child_->receive(array.at("bytes").get<std::size_t>())));
+  }
+  if (reply.head.contains("error")) throw PluginFailure(reply.head["error"].get<std::string>());
+  return reply;
+}
+
 Plugins::Plugins(const std::string& folder, double timeout_seconds)
     : algorithms_(find_scripts(folder, kAlgorithms)), converters_(find_scripts(folder, kConverters)) {
   if (!path_exists(folder)) throw FileError(folder, "no such folder (-c)");
@@ -102,7 +209,7 @@ std::vector<std::string> Plugins::algorithm_names() const {
 }
 
 AlgorithmResult Plugins::run_algorithm(const std::string& name, const AlgorithmCall& call) const {
-  const std::scoped_lock turn(host_->turn());
+  const std::scoped_lock lock(host_->mutex());
   const std::array arrays{as_float32(call.target, call.elements), as_float32(call.golden, call.elements)};
   const nlohmann::json head{{"call", "compare"},
                             {"my_file", call.target_path},
@@ -118,7 +225,7 @@ bool Plugins::has_converter(Format from, Format to) const {
 }
 
 TensorView Plugins::convert(const StoredTensor& tensor, Format to, const Shape& logical_shape) const {
-  const std::scoped_lock turn(host_->turn());
+  const std::scoped_lock lock(host_->mutex());
   const std::array arrays{in_own_type(tensor.view)};
   const nlohmann::json head{{"call", "convert"},
                             {"shape_from", tensor.view.shape},

@@ -21,10 +21,10 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr int kChannelDescriptor = 3;
-/// Long enough for a plug-in's own files to be flushed when Python exits.
-constexpr auto kGrace = 2000ms;
+/// This is long enough for Python to flush a plug-in's own files when it exits.
+constexpr auto kExitGracePeriod = 2000ms;
 
-/// `-c` puts the working folder on Python's path, where a user's json.py would be taken for the library's.
+/// `-c` puts the working folder on Python's path, where a user's json.py would hide the standard library's.
 constexpr std::string_view kLauncher =
     "import sys; sys.path[:] = [p for p in sys.path if p]; exec(compile(sys.argv.pop(), 'ascendtool', "
     "'exec'))";
@@ -35,7 +35,7 @@ pid_t spawn_python(std::string_view program, int channel) {
   ::posix_spawn_file_actions_adddup2(&actions, channel, kChannelDescriptor);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  // -B: the plug-ins' folder is input, so no __pycache__ is written to it.
+  // -B stops Python from writing __pycache__ into the plug-ins' folder, which is an input.
   std::array<std::string, 6> words{"python3", "-B", "-u", "-c", std::string(kLauncher), std::string(program)};
   std::array<char*, words.size() + 1> arguments{};
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
@@ -48,18 +48,18 @@ pid_t spawn_python(std::string_view program, int channel) {
 
 }  // namespace
 
-PythonChild::PythonChild(std::string_view program, std::chrono::duration<double> patience)
-    : patience_(patience) {
+PythonChild::PythonChild(std::string_view program, std::chrono::duration<double> timeout)
+    : timeout_(timeout) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw PluginFailure("cannot start python3: " + system_message(errno));
   }
   socket_ = Descriptor(ends[0]);
-  const Descriptor childs_end(ends[1]);
-  id_ = spawn_python(program, childs_end.get());
+  const Descriptor child_end(ends[1]);
+  id_ = spawn_python(program, child_end.get());
 }
 
-PythonChild::~PythonChild() { stop(kGrace); }
+PythonChild::~PythonChild() { stop(kExitGracePeriod); }
 
 void PythonChild::send(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -70,7 +70,7 @@ void PythonChild::send(std::string_view bytes) {
   }
 }
 
-// Memory grows with what arrives, never with what the child merely announces.
+// We allocate memory for the bytes that arrive, and never for a size that the child only announces.
 std::string PythonChild::receive(std::size_t size) {
   constexpr std::size_t kPiece = 1 << 18;
   std::string bytes;
@@ -90,14 +90,14 @@ void PythonChild::wait_until_ready(short event) {
   const Clock::time_point start = Clock::now();
   pollfd request{socket_.get(), event, 0};
   while (::poll(&request, 1, kStepMs) <= 0) {
-    if (Clock::now() - start < patience_) continue;
+    if (Clock::now() - start < timeout_) continue;
     stop(0ms);
-    throw ChildLost(fmt::format("no answer within {:g} s (--plugin-timeout)", patience_.count()), true);
+    throw ChildLost(fmt::format("no answer within {:g} s (--plugin-timeout)", timeout_.count()), true);
   }
 }
 
 void PythonChild::fail_ended() {
-  const int status = stop(kGrace);
+  const int status = stop(kExitGracePeriod);
   throw ChildLost(WIFSIGNALED(status) ? fmt::format("python3 was ended by signal {}", WTERMSIG(status))
                                       : fmt::format("python3 exited with status {}", WEXITSTATUS(status)),
                   false);

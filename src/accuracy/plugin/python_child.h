@@ -11,13 +11,13 @@
 
 namespace ascendtool::plugin {
 
-/// One call of a plug-in went wrong. It costs that call's result, not the run.
+/// One call of a plug-in failed. Only that call's result is lost, and the run continues.
 class PluginFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// The child can take no more calls.
+/// The child process has ended or was killed, so it accepts no more calls.
 class ChildLost : public PluginFailure {
  public:
   ChildLost(const std::string& what, bool hung) : PluginFailure(what), hung_(hung) {}
@@ -27,17 +27,17 @@ class ChildLost : public PluginFailure {
   bool hung_;
 };
 
-/// The `python3` on PATH running a program, with a socket to it on its descriptor 3. What it prints goes to
-/// stderr. Sending and receiving throw ChildLost if it ends, or is silent for longer than its patience.
+/// Runs a program in the `python3` on PATH, which gets a socket to us as its descriptor 3. Its output goes to
+/// stderr. Sending and receiving throw ChildLost if it ends, or does not respond within the timeout.
 class PythonChild {
  public:
   /// Throws a PluginFailure if there is no python3.
-  PythonChild(std::string_view program, std::chrono::duration<double> patience);
+  PythonChild(std::string_view program, std::chrono::duration<double> timeout);
   PythonChild(const PythonChild&) = delete;
   PythonChild& operator=(const PythonChild&) = delete;
   ~PythonChild();
 
-  void set_patience(std::chrono::duration<double> patience) { patience_ = patience; }
+  void set_timeout(std::chrono::duration<double> timeout) { timeout_ = timeout; }
   void send(std::string_view bytes);
   std::string receive(std::size_t size);
 
@@ -49,7 +49,7 @@ class PythonChild {
 
   Descriptor socket_;
   pid_t id_ = -1;
-  std::chrono::duration<double> patience_;
+  std::chrono::duration<double> timeout_;
 };
 
 }  // namespace ascendtool::plugin

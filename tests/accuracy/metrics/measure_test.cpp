@@ -172,7 +172,7 @@ TEST_P(Definition, GivesSixDecimalsOfTheDivergenceFromAConstant) {
               std::log(4095.0 / 4096) + std::log(0x1p23) / 4096, 1e-8);
 }
 
-/// A view whose elements lie far apart, so that the divergence is foreseen.
+/// A view whose elements lie far apart, so that the divergence is predicted.
 TensorView scattered(const Values& period) {
   constexpr std::int64_t kCount = 1'200'000;
   constexpr std::int64_t kStride = 5;

@@ -7,7 +7,7 @@
 #include "accuracy/convert/convert.h"
 #include "accuracy/convert/overflow.h"
 
-// What programs read. docs/dump-tools.md describes each.
+// These functions produce output for programs. docs/dump-tools.md describes each format.
 
 namespace ascendtool::report {
 
@@ -19,7 +19,7 @@ std::string summary_json(const convert::OverflowAnalysis& analysis, std::span<co
 // These write msaccucmp's text files, and return the path.
 
 std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, const std::string& folder);
-/// For a run of two files.
+/// The run must be a comparison of two files.
 std::string write_file_result(const compare::Run& run, const std::string& folder);
 
 }  // namespace ascendtool::report

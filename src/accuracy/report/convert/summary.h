@@ -6,7 +6,7 @@
 #include "accuracy/convert/overflow.h"
 #include "base/report/screen.h"
 
-// What a person reads on the terminal, the answer first.
+// These functions show results on the terminal, with the answer first.
 
 namespace ascendtool::report {
 
@@ -14,7 +14,7 @@ void show_conversion(const convert::Conversion& conversion, Screen& screen);
 void show_inspection(const convert::Inspection& inspection, Screen& screen);
 void show_overflows(const convert::OverflowAnalysis& analysis, Screen& screen);
 
-/// "1", or "[1, 0, 0, 0]" for the status of newer cores.
+/// Returns a text such as "1", or "[1, 0, 0, 0]" for the status of newer cores.
 std::string status_text(const dump::UnitReport& unit);
 
 }  // namespace ascendtool::report

@@ -1,4 +1,4 @@
-// Scripts parse these files, so their lines are msaccucmp's.
+// Scripts parse these files, so their lines have the same form as msaccucmp's.
 
 #include <fmt/ranges.h>
 
@@ -15,7 +15,7 @@
 namespace ascendtool::report {
 namespace {
 
-/// Over all values, as NumPy has it: here a NaN or an infinity is the point.
+/// Like NumPy, this covers all values, because the reader is looking for a NaN or an infinity.
 std::string range_text(const metrics::ValueSummary& values) {
   const double upper = values.positive_infinite > 0 ? kInfinity : values.maximum;
   const double lower = values.negative_infinite > 0 ? -kInfinity : values.minimum;
