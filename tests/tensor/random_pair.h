@@ -24,7 +24,7 @@ struct RandomPair {
 
 /// Two tensors with about `size` elements, as `align` returns them. Each has a random element type, layout
 /// and byte order, holds garbage in its padding, and lies in memory, in a file of `scratch` or in shards.
-/// Mine may have been cropped, or have another shape of the same count.
+/// The target may have been cropped, or have another shape of the same count.
 RandomPair random_pair(Dice& dice, std::int64_t size, const Scratch& scratch);
 
 }  // namespace ascendtool::test

@@ -19,7 +19,7 @@ struct ReadOptions {
   bool keep_slices = false;
 };
 
-/// The latest dump of one operator.
+/// Describes the latest dump of one operator.
 struct DumpEntry {
   std::string stem;
   std::string type;

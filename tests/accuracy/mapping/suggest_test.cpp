@@ -144,19 +144,19 @@ class RandomModels {
 
   /// The same model as another author would write it, whose names mean other things than the first one's.
   Model rewrite(Model layers, const std::string& owner, bool reorders) {
-    std::mt19937 habits(habit_seeds_.try_emplace(owner, random_()).first->second);
+    std::mt19937 class_random(class_seeds_.try_emplace(owner, random_()).first->second);
     for (std::size_t i = 1; i < layers.size(); ++i) {
-      std::swap(layers[i].name, layers[habits() % (i + 1)].name);
+      std::swap(layers[i].name, layers[class_random() % (i + 1)].name);
       if (reorders && layers[i].is_branch && layers[i - 1].is_branch) std::swap(layers[i], layers[i - 1]);
     }
     for (Layer& layer : layers) {
       if (layer.role.empty()) {
         for (Layer& member : layer.inside) rewrite_inside(member, reorders);
-        layer.inside = numbered(std::move(layer.inside), static_cast<int>(habits() % 3));
+        layer.inside = numbered(std::move(layer.inside), static_cast<int>(class_random() % 3));
         continue;
       }
       rewrite_inside(layer, reorders);
-      if (habits() % 4 == 0) layer = wrapped(std::move(layer));
+      if (class_random() % 4 == 0) layer = wrapped(std::move(layer));
     }
     return layers;
   }
@@ -192,7 +192,7 @@ class RandomModels {
 
   std::mt19937 random_;
   int roles_ = 0;
-  std::map<std::string, std::mt19937::result_type> habit_seeds_;  // by class
+  std::map<std::string, std::mt19937::result_type> class_seeds_;  // by class
 };
 
 // NOLINTEND(misc-no-recursion)

@@ -51,7 +51,7 @@ TEST_F(Memo, SeesOneByteThatDiffersOnEitherSide) {
 }
 
 TEST_F(Memo, TellsViewsAndOptionsApart) {
-  const TensorView target = square("mine", 1, 9);
+  const TensorView target = square("target", 1, 9);
   const TensorView golden = square("golden", 1, 7);
   EXPECT_TRUE(std::isnan(
       memo.measure(target, golden, {.kullback_leibler = false}, workers).values.kullback_leibler_divergence));

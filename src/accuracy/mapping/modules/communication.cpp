@@ -21,7 +21,7 @@ std::vector<dump::Transfer> transfers_of(const Node& node) {
   return {};
 }
 
-/// As in "[0,1]"; empty for the default group.
+/// Returns a text such as "[0,1]", or an empty one for the default group.
 std::string_view group_of(const Node& node) {
   for (const dump::Item& item : node.items) {
     if (item.form->kind == dump::ItemKind::kOther && item.text.starts_with('[')) return item.text;

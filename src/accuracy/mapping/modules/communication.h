@@ -9,16 +9,16 @@
 
 namespace ascendtool::mapping {
 
-/// A node's part in an exchange between ranks.
+/// Describes the part that a node has in a communication between ranks.
 struct Communication {
   NodeId node = kNoNode;
-  /// The same for its counterparts on the other ranks: who takes part, and the how-manieth such exchange it
-  /// is.
+  /// The matching nodes on the other ranks have the same key. It names the participants, and counts their
+  /// communications of this kind.
   std::string key;
-  std::optional<std::vector<std::int64_t>> other_ranks;  ///< none if it is all of them
+  std::optional<std::vector<std::int64_t>> other_ranks;  ///< none if all ranks take part
 };
 
-/// For the tree of `rank`.
+/// `tree` must be the tree of `rank`.
 std::vector<Communication> find_communications(const ModuleTree& tree, std::int64_t rank);
 
 }  // namespace ascendtool::mapping

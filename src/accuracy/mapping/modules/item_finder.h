@@ -13,7 +13,7 @@ class ItemFinder {
  public:
   explicit ItemFinder(const Node& node) : items_(&node.items) {}
 
-  /// `hint` is the position where it most likely is. Null if there is none.
+  /// `hint` is the item's most likely position. Returns null if there is no such item.
   const dump::Item* find(std::string_view suffix, std::size_t hint = 0) {
     constexpr std::size_t kFewItems = 32;
     const auto has_suffix = [&](const dump::Item& item) { return item.form->suffix == suffix; };
@@ -31,7 +31,7 @@ class ItemFinder {
 
  private:
   const std::vector<dump::Item>* items_;
-  std::unordered_map<std::string_view, const dump::Item*> by_suffix_;  // made when it is first needed
+  std::unordered_map<std::string_view, const dump::Item*> by_suffix_;  // built on first use
 };
 
 }  // namespace ascendtool::mapping

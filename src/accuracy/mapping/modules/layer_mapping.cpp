@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kOldTopLayer = "Cell";
 
-/// Quoted unless no version of YAML would take it for a number, a boolean or syntax.
+/// Quotes the text if any version of YAML could read it as a number, a boolean or syntax.
 std::string yaml_scalar(const std::string& text) {
   constexpr auto kWords =
       std::to_array<std::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
@@ -32,8 +32,8 @@ std::string yaml_scalar(const std::string& text) {
   return quoted + '"';
 }
 
-/// msprobe's own mappings have a class in brackets behind it.
-std::string golden_path(const std::string& key, const YamlValue& value) {
+/// msprobe's own mappings put a class in brackets after the path.
+std::string read_golden_path(const std::string& key, const YamlValue& value) {
   if (value.is_null()) value.fail(fmt::format("{} needs the golden's name for it behind the colon", key));
   if (value.is_map())
     value.fail(fmt::format("{} has rules inside it; only a class has, and no class is indented", key));
@@ -55,7 +55,7 @@ void LayerMapping::add(Rule rule) {
 }
 
 const Rule* LayerMapping::find_rule(std::string_view class_name, std::string_view rest) const {
-  // Trying every prefix of the rest would make a model's time grow with the cube of its depth.
+  // Trying every prefix of `rest` would make the time grow with the cube of the model's depth.
   if (rest.size() > longest_key_) rest = dump::without_last_fields(rest.substr(0, longest_key_ + 1), 1);
   const auto rules = by_class_.find(class_name);
   for (; rules != by_class_.end() && !rest.empty(); rest = dump::without_last_fields(rest, 1)) {
@@ -65,14 +65,14 @@ const Rule* LayerMapping::find_rule(std::string_view class_name, std::string_vie
 }
 
 std::string LayerMapping::translate(std::string_view scope, const Scopes& target,
-                                    std::vector<Stop>* stops) const {
-  if (rules_.empty() && stops == nullptr) return std::string(scope);
+                                    std::vector<Step>* steps) const {
+  if (rules_.empty() && steps == nullptr) return std::string(scope);
   std::string written;
   for (std::size_t start = 0, consumed = 0; start < scope.size(); start = consumed + 1) {
     const std::string class_name = class_at(scope.substr(0, consumed), target);
     const std::string_view rest = scope.substr(start);
     const Rule* const rule = find_rule(class_name, rest);
-    if (stops != nullptr) stops->push_back({consumed, written.size(), class_name, rule});
+    if (steps != nullptr) steps->push_back({consumed, written.size(), class_name, rule});
     const std::string_view taken =
         rule != nullptr ? std::string_view(rule->key) : rest.substr(0, rest.find('.'));
     const std::string_view fields = rule != nullptr ? std::string_view(rule->value) : taken;
@@ -101,7 +101,7 @@ MappingFile read_layer_mapping(const std::string& path) {
     const std::string class_name = written_class == kOldTopLayer ? std::string(kTopLayer) : written_class;
     file.class_names.push_back(class_name);
     for (const auto& [key, value] : rules.entries())
-      file.mapping.add({class_name, key, golden_path(key, value)});
+      file.mapping.add({class_name, key, read_golden_path(key, value)});
   }
   file.is_blank = file.mapping.rules().empty() && (document.is_null() || !file.class_names.empty());
   return file;

@@ -9,10 +9,11 @@
 
 namespace ascendtool::mapping {
 
-/// The class key for what the model holds directly.
+/// Rules for the direct children of the model are listed under this class.
 inline constexpr std::string_view kTopLayer = "TopLayer";
 
-/// Starts a value that is meant to lead nowhere, to keep a layer from matching by the accident of its name.
+/// A value with this prefix deliberately matches nothing. It stops a layer from matching only because of its
+/// name.
 inline constexpr std::string_view kNoPartner = "no_partner_for_";
 
 /// Inside any target module of this class, the path `key` is the golden's `value`.
@@ -20,32 +21,32 @@ struct Rule {
   std::string class_name;
   std::string key;
   std::string value;
-  std::string doubt;  ///< why an inferred rule deserves a second look
+  std::string doubt;  ///< why the user should check this inferred rule
 };
 
-/// The content of a mapping.yaml.
+/// Holds the rules of a mapping.yaml.
 class LayerMapping {
  public:
-  /// A place between two steps of a translation.
-  struct Stop {
-    std::size_t consumed = 0;  ///< characters of the scope
-    std::size_t written = 0;   ///< characters of its translation
+  /// Records the state of a translation before one of its steps.
+  struct Step {
+    std::size_t consumed = 0;  ///< the characters of the scope that were read
+    std::size_t written = 0;   ///< the characters of the translation that were written
     std::string class_name;
-    const Rule* rule = nullptr;  ///< that the next step follows; valid until a rule is added
+    const Rule* rule = nullptr;  ///< the rule that this step applies; valid until a rule is added
   };
 
-  /// In the order in which they were added.
+  /// Returns the rules in the order in which they were added.
   const std::vector<Rule>& rules() const { return rules_; }
   bool has_rule(std::string_view class_name, std::string_view key) const;
   /// Does nothing if the class has a rule for that key already.
   void add(Rule rule);
 
-  /// A scope of `target` as the golden would have it. `stops`, if given, gets the place before each step.
+  /// Translates a scope of `target` into the golden's names. If `steps` is not null, it receives every step.
   std::string translate(std::string_view scope, const Scopes& target,
-                        std::vector<Stop>* stops = nullptr) const;
+                        std::vector<Step>* steps = nullptr) const;
 
  private:
-  /// The one with the longest key that starts `rest`; null if there is none.
+  /// Returns the rule with the longest key that `rest` starts with, or null.
   const Rule* find_rule(std::string_view class_name, std::string_view rest) const;
 
   std::vector<Rule> rules_;
@@ -53,20 +54,20 @@ class LayerMapping {
   std::map<std::string, std::map<std::string, std::size_t, std::less<>>, std::less<>> by_class_;
 };
 
-/// The class under which rules for what is inside `path` are written. A level without a node goes by its own
-/// name.
+/// Returns the class under which rules for the contents of `path` are listed. For a level without a node,
+/// that is its own name.
 std::string class_at(std::string_view path, const Scopes& target);
 
 struct MappingFile {
   LayerMapping mapping;
-  std::vector<std::string> class_names;  ///< also those that have no rule
-  bool is_blank = false;                 ///< it has no rules, and does not say so with `{}`
+  std::vector<std::string> class_names;  ///< including the classes that have no rule
+  bool is_blank = false;                 ///< The file has no rules, and does not say so with `{}`.
 };
 
 /// Throws a FileError.
 MappingFile read_layer_mapping(const std::string& path);
 
-/// As a mapping.yaml that msprobe reads too, with each doubt as a comment.
+/// Returns a mapping.yaml that msprobe can also read. Each doubt becomes a comment.
 std::string mapping_yaml(const LayerMapping& mapping);
 
 }  // namespace ascendtool::mapping

@@ -10,24 +10,24 @@
 namespace ascendtool::mapping {
 namespace {
 
-using Places = std::unordered_set<std::string_view>;
+using ScopePaths = std::unordered_set<std::string_view>;
 
-/// The scopes, and the levels around them that have no node.
-Places places_of(const Scopes& scopes) {
-  Places places{""};
+/// Returns the scopes, and the enclosing levels that have no node.
+ScopePaths paths_of(const Scopes& scopes) {
+  ScopePaths paths{""};
   for (std::string_view path : scopes.all()) {
-    while (places.insert(path).second) path = dump::without_last_fields(path, 1);
+    while (paths.insert(path).second) path = dump::without_last_fields(path, 1);
   }
-  return places;
+  return paths;
 }
 
-std::set<std::string> fields_of(const Places& places) {
+std::set<std::string> fields_of(const ScopePaths& paths) {
   std::set<std::string> fields;
-  for (const std::string_view place : places) fields.insert(std::string(dump::last_field(place)));
+  for (const std::string_view path : paths) fields.insert(std::string(dump::last_field(path)));
   return fields;
 }
 
-/// For the first field of the path that the model lacks.
+/// Suggests a replacement for the first field of the path that the model lacks.
 std::string suggest_field(std::string_view path, const std::set<std::string>& fields) {
   for (const std::string_view field : split(path, '.')) {
     if (!fields.contains(std::string(field)))
@@ -40,28 +40,28 @@ std::string suggest_field(std::string_view path, const std::set<std::string>& fi
 
 MappingUse::MappingUse(const LayerMapping& mapping, const Scopes& target, const Scopes& golden)
     : effects_(mapping.rules().size()), target_classes_{std::string(kTopLayer)} {
-  const Places target_places = places_of(target);
-  const Places golden_places = places_of(golden);
-  target_fields_ = fields_of(target_places);
-  golden_fields_ = fields_of(golden_places);
-  for (const std::string_view place : target_places) target_classes_.insert(class_at(place, target));
+  const ScopePaths target_paths = paths_of(target);
+  const ScopePaths golden_paths = paths_of(golden);
+  target_fields_ = fields_of(target_paths);
+  golden_fields_ = fields_of(golden_paths);
+  for (const std::string_view path : target_paths) target_classes_.insert(class_at(path, target));
 
-  const auto effect_of = [&](const Rule& rule, std::string_view around) {
-    if (golden_places.size() == 1 || !golden_places.contains(around)) return Effect::kBlocked;
-    return golden_places.contains(dump::join_fields(around, rule.value)) ? Effect::kHits : Effect::kMisses;
+  const auto effect_of = [&](const Rule& rule, std::string_view enclosing) {
+    if (golden_paths.size() == 1 || !golden_paths.contains(enclosing)) return Effect::kBlocked;
+    return golden_paths.contains(dump::join_fields(enclosing, rule.value)) ? Effect::kHits : Effect::kMisses;
   };
   std::size_t hits = 0;
-  std::vector<LayerMapping::Stop> stops;
+  std::vector<LayerMapping::Step> steps;
   for (const std::string& scope : target.all()) {
     if (hits == effects_.size()) break;
-    stops.clear();
-    const std::string image = mapping.translate(scope, target, &stops);
-    for (const LayerMapping::Stop& stop : stops) {
-      if (stop.rule == nullptr) continue;
-      const std::string_view around = std::string_view(image).substr(0, stop.written);
-      Effect& best = effects_[static_cast<std::size_t>(stop.rule - mapping.rules().data())];
+    steps.clear();
+    const std::string translated = mapping.translate(scope, target, &steps);
+    for (const LayerMapping::Step& step : steps) {
+      if (step.rule == nullptr) continue;
+      const std::string_view enclosing = std::string_view(translated).substr(0, step.written);
+      Effect& best = effects_[static_cast<std::size_t>(step.rule - mapping.rules().data())];
       if (best != Effect::kHits) {
-        best = std::max(best, effect_of(*stop.rule, around));
+        best = std::max(best, effect_of(*step.rule, enclosing));
         hits += static_cast<std::size_t>(best == Effect::kHits);
       }
     }
@@ -78,23 +78,23 @@ void MappingUse::add(const MappingUse& other) {
 }
 
 std::vector<std::string> MappingUse::faults_of(const MappingFile& file) const {
-  constexpr std::size_t kMostRulesShown = 5;
+  constexpr std::size_t kMaxRulesShown = 5;
   std::vector<std::string> faults;
   const std::vector<std::string> classes(target_classes_.begin(), target_classes_.end());
   for (const std::string& name : file.class_names) {
     if (!target_classes_.contains(name))
       faults.push_back(fmt::format("the target has no class {}{}", name, suggest_nearest(name, classes)));
   }
-  std::size_t idle = 0;
+  std::size_t unused = 0;
   for (std::size_t i = 0; i < effects_.size(); ++i) {
     const Rule& rule = file.mapping.rules()[i];
-    const bool is_idle = effects_[i] == Effect::kNone ||
-                         (effects_[i] == Effect::kMisses && !rule.value.starts_with(kNoPartner));
-    if (is_idle && target_classes_.contains(rule.class_name) && ++idle <= kMostRulesShown)
+    const bool is_unused = effects_[i] == Effect::kNone ||
+                           (effects_[i] == Effect::kMisses && !rule.value.starts_with(kNoPartner));
+    if (is_unused && target_classes_.contains(rule.class_name) && ++unused <= kMaxRulesShown)
       faults.push_back(fault_of(rule, effects_[i]));
   }
-  if (idle > kMostRulesShown)
-    faults.push_back(fmt::format("the same holds for {}", count_of(idle - kMostRulesShown, "more rule")));
+  if (unused > kMaxRulesShown)
+    faults.push_back(fmt::format("the same holds for {}", count_of(unused - kMaxRulesShown, "more rule")));
   return faults;
 }
 

@@ -9,24 +9,24 @@
 
 namespace ascendtool::mapping {
 
-/// What came of a mapping that a person wrote, to point out the rules that do nothing. A pipeline stage has
-/// only some of the layers, so that is known only after all dumps.
+/// Records the effect of each rule of a user's mapping, so that we can warn about rules that do nothing. A
+/// pipeline stage has only some of the layers, so this is known only after all dumps are added.
 class MappingUse {
  public:
   MappingUse() = default;
-  /// For one pair of dumps.
+  /// Records the effects on one pair of dumps.
   MappingUse(const LayerMapping& mapping, const Scopes& target, const Scopes& golden);
 
   void add(const MappingUse& other);
 
-  /// A sentence for each class and rule of the file that names nothing.
+  /// Returns a sentence for each class and each rule of the file that matches nothing.
   std::vector<std::string> faults_of(const MappingFile& file) const;
 
  private:
-  /// Of several, the last counts.
+  /// If a rule has several effects, the last in this list counts.
   enum class Effect : std::uint8_t {
     kNone,
-    kBlocked,  ///< the golden lacks the module around it, so nothing can be said
+    kBlocked,  ///< The golden lacks the enclosing module, so the rule cannot be checked.
     kMisses,
     kHits,
   };

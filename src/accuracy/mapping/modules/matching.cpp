@@ -15,7 +15,7 @@ std::string name_without_call(const Node& api) {
 
 void match_apis_among(const std::vector<NodeId>& target_nodes, const ModuleTree& target,
                       const std::vector<NodeId>& golden_nodes, const ModuleTree& golden, Partners& partners) {
-  std::unordered_map<std::string, std::vector<NodeId>> waiting;  // the last first
+  std::unordered_map<std::string, std::vector<NodeId>> waiting;  // in reverse order
   for (auto id = golden_nodes.rbegin(); id != golden_nodes.rend(); ++id) {
     if (golden[*id].kind == NodeKind::kApi) waiting[name_without_call(golden[*id])].push_back(*id);
   }
@@ -28,7 +28,7 @@ void match_apis_among(const std::vector<NodeId>& target_nodes, const ModuleTree&
   }
 }
 
-/// The nodes of each scope and pass, in counting order.
+/// Lists the nodes of each scope and pass, in counting order.
 using Calls = std::vector<std::array<std::vector<NodeId>, kPasses>>;
 
 Calls calls_by_scope(const ModuleTree& tree, const Scopes& scopes) {

@@ -5,24 +5,25 @@
 
 namespace ascendtool::mapping {
 
-/// For each target node its golden partner, or kNoNode. Several may share one.
+/// Maps each target node to its golden partner, or to kNoNode. Several nodes may have the same partner.
 using Partners = NodeValues<NodeId>;
 
-/// Equal names inside equal ancestors; equal names alone if a side's nesting is only implied.
+/// Matches equal names that have equal ancestors. If one side's nesting is only implied, the ancestors are
+/// ignored.
 Partners match_by_name(const ModuleTree& target, const ModuleTree& golden);
 
-/// Modules by name; APIs by their order among those of one function in a module, so that an extra call costs
-/// only its own match.
+/// Matches modules by name, and APIs by their order among the calls of one function in a module. An extra
+/// call therefore does not shift the other matches.
 Partners match_fuzzily(const ModuleTree& target, const ModuleTree& golden);
 
-/// The k-th call in a translated scope with the k-th in the golden's.
+/// Matches the k-th call in a translated scope with the k-th call in the golden's scope.
 Partners match_by_scope(const ModuleTree& target, const Scopes& target_scopes, const ModuleTree& golden,
                         const Scopes& golden_scopes, const LayerMapping& mapping);
 
-/// For each golden node, the last target node that has it as its partner.
+/// Maps each golden node to the last target node that has it as its partner.
 Partners reversed(const Partners& partners, const ModuleTree& target, const ModuleTree& golden);
 
-/// The nodes that have an entry in the order of the dump, then the others.
+/// Returns the nodes that have an entry, in the order of the dump, and then the other nodes.
 std::vector<NodeId> counting_order(const ModuleTree& tree);
 
 }  // namespace ascendtool::mapping

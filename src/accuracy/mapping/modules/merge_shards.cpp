@@ -83,8 +83,8 @@ std::optional<Fingerprint> fingerprint_of(const Item& item) {
                      item[Statistic::kNorm]};
 }
 
-/// What goes into a reduction is a term of a sum, not a slice. Its statistics identify it where it was
-/// computed.
+/// The input of a reduction is a term of a sum, not a slice. We recognise it by its statistics in the node
+/// that computed it.
 std::set<Fingerprint> terms_of_sums(const ModuleTree& tree) {
   std::set<Fingerprint> terms;
   for (const NodeId id : tree.dump_order) {
@@ -98,7 +98,7 @@ std::set<Fingerprint> terms_of_sums(const ModuleTree& tree) {
   return terms;
 }
 
-/// Nothing unless every shard has the item.
+/// Returns no parts unless every shard has the item.
 std::vector<const Item*> parts_of(std::string_view suffix, std::vector<ItemFinder>& shards) {
   std::vector<const Item*> parts;
   for (ItemFinder& shard : shards) {
@@ -120,7 +120,8 @@ class ShardMerger {
       : shards_(shards), tree_(shards.front().tree), terms_(terms_of_sums(tree_)) {
     for (const RankTree& shard : shards) {
       ranks_.push_back(shard.rank);
-      // Not by name: one call more, as for logging on one rank, shifts the numbers of all later ones.
+      // We do not match by name, because one extra call, such as logging on one rank, shifts the numbers of
+      // all later calls.
       partners_.push_back(match_fuzzily(tree_, shard.tree));
     }
   }
@@ -133,7 +134,7 @@ class ShardMerger {
   }
 
  private:
-  /// Nothing unless every shard has the node.
+  /// Returns no finders unless every shard has the node.
   std::vector<ItemFinder> items_of(NodeId id) const {
     std::vector<ItemFinder> shards;
     for (std::size_t i = 0; i < shards_.size() && id != kNoNode; ++i) {
@@ -165,15 +166,15 @@ class ShardMerger {
     }
   }
 
-  /// Under sequence parallelism each rank has all of a norm's weight, but the gradient of its own tokens
-  /// only.
+  /// With sequence parallelism, each rank has the whole weight of a norm, but only the gradient from its own
+  /// tokens.
   static bool is_gradient_of_copies(const Item& item, std::vector<ItemFinder>& forward_shards) {
     const std::vector<const Item*> weights = parts_of(".parameters" + item.form->suffix, forward_shards);
     return !weights.empty() && are_copies(weights);
   }
 
   const std::vector<RankTree>& shards_;
-  ModuleTree& tree_;  // the first shard's
+  ModuleTree& tree_;  // the tree of the first shard
   std::set<Fingerprint> terms_;
   std::vector<std::size_t> ranks_;
   std::vector<Partners> partners_;  // by shard

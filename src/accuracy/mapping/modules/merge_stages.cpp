@@ -17,7 +17,7 @@ using dump::Pass;
 
 constexpr std::string_view kRankMark = "_rank";
 
-/// A module's name, cut where the merge changes it.
+/// Splits a module's name into the fields that the merge may change.
 struct ModuleName {
   explicit ModuleName(const Node& node) : fields(split(node.name, '.')) {
     for (std::size_t i = 1; i + 1 < fields.size() && !layer; ++i) {
@@ -30,7 +30,7 @@ struct ModuleName {
   /// With a virtual pipeline, the model is a list of chunks.
   std::uint64_t chunk() const { return fields.size() > 1 ? dump::parse_digits(fields[1]).value_or(0) : 0; }
 
-  /// The list that the layer is in, whatever the chunk: "module.decoder.layers".
+  /// Returns the list that holds the layer, without the chunk, such as "module.decoder.layers".
   std::string list() const {
     const auto first = fields.begin() + (is_digits(fields[1]) ? 2 : 1);
     return join(std::vector<std::string>(first, fields.begin() + static_cast<std::ptrdiff_t>(layer_field)),
@@ -48,15 +48,15 @@ bool has_same_data(const Node& a, const Node& b) {
 
 /// The model's forward results come from its last stage, and so do the gradients that enter its backward
 /// pass.
-void take_far_end(Node& whole, const Node& later) {
-  if (whole.parts.pass == Pass::kGradients) return;
-  const ItemGroup far = whole.parts.pass == Pass::kBackward ? ItemGroup::kInput : ItemGroup::kOutput;
-  const auto is_far = [&](const dump::Item& item) { return item.form->group == far; };
-  std::erase_if(whole.items, is_far);
-  std::ranges::copy_if(later.items, std::back_inserter(whole.items), is_far);
-  sort_stably(whole.items, {}, [](const dump::Item& item) { return item.form->group; });
-  whole.has_entry = whole.has_entry || later.has_entry;
-  whole.merges.insert(whole.merges.end(), later.merges.begin(), later.merges.end());
+void take_last_stage_items(Node& merged, const Node& later) {
+  if (merged.parts.pass == Pass::kGradients) return;
+  const ItemGroup group = merged.parts.pass == Pass::kBackward ? ItemGroup::kInput : ItemGroup::kOutput;
+  const auto is_in_group = [&](const dump::Item& item) { return item.form->group == group; };
+  std::erase_if(merged.items, is_in_group);
+  std::ranges::copy_if(later.items, std::back_inserter(merged.items), is_in_group);
+  sort_stably(merged.items, {}, [](const dump::Item& item) { return item.form->group; });
+  merged.has_entry = merged.has_entry || later.has_entry;
+  merged.merges.insert(merged.merges.end(), later.merges.begin(), later.merges.end());
 }
 
 class StageMerger {
@@ -68,25 +68,25 @@ class StageMerger {
     describe_source();
     reserve_top_level();
     for (const std::uint64_t chunk : chunks_in_use()) {
-      for (const std::vector<RankTree>& stage : stages_) graft(stage.front(), chunk);
+      for (const std::vector<RankTree>& stage : stages_) add_stage(stage.front(), chunk);
     }
     for (const std::vector<RankTree>& stage : stages_) {
       for (const RankTree& shard : stage) add_collections(shard);
     }
     finish();
-    return std::move(whole_);
+    return std::move(merged_);
   }
 
  private:
   void describe_source() {
-    whole_.source = stages_.front().front().tree.source;
-    whole_.source.is_merged = true;
+    merged_.source = stages_.front().front().tree.source;
+    merged_.source.is_merged = true;
     for (const std::vector<RankTree>& stage : stages_) {
-      for (const RankTree& shard : stage) whole_.source.forms.push_back(shard.tree.source.forms.front());
+      for (const RankTree& shard : stage) merged_.source.forms.push_back(shard.tree.source.forms.front());
     }
   }
 
-  /// The top level keeps the first rank's order, into which everything else is fitted.
+  /// The top level keeps the first rank's order, and the nodes of other ranks are inserted into it.
   void reserve_top_level() {
     const RankTree& first = stages_.front().front();
     number_layers(first.tree, 0);
@@ -95,9 +95,9 @@ class StageMerger {
       if (node.kind == NodeKind::kCollection) {
         collection_of_all_ranks(node);
       } else if (chunk_of(node) == 0) {
-        const NodeId root = whole_.find_or_add(merged_name(node, first.rank));
-        whole_[root].micro_step = node.micro_step;
-        whole_.link(root, kNoNode);
+        const NodeId root = merged_.find_or_add(merged_name(node, first.rank));
+        merged_[root].micro_step = node.micro_step;
+        merged_.link(root, kNoNode);
       }
     }
     next_layers_.clear();
@@ -109,7 +109,7 @@ class StageMerger {
                : 0;
   }
 
-  /// Not all up to `chunks_`, which may have been mistyped.
+  /// We do not loop up to `chunks_`, because the user may have mistyped a huge number.
   std::set<std::uint64_t> chunks_in_use() const {
     std::set<std::uint64_t> chunks{0};
     for (const std::vector<RankTree>& stage : stages_) {
@@ -119,8 +119,8 @@ class StageMerger {
     return chunks;
   }
 
-  /// Each list of layers goes on where it ended in the stage before. Numbers that do so already are kept, as
-  /// are the gaps of a dump that has only some layers.
+  /// Each list of layers continues where it ended in the previous stage. Numbers that already do so are kept,
+  /// and so are the gaps of a dump that has only some layers.
   void number_layers(const ModuleTree& tree, std::size_t chunk) {
     std::map<std::string, std::set<std::uint64_t>> lists;
     for (NodeId id = 0; id < tree.size(); ++id) {
@@ -149,7 +149,7 @@ class StageMerger {
     return join(std::vector<std::string>(name.fields.begin(), name.fields.end()), ".");
   }
 
-  void graft(const RankTree& stage, std::size_t chunk) {
+  void add_stage(const RankTree& stage, std::size_t chunk) {
     const ModuleTree& tree = stage.tree;
     number_layers(tree, chunk);
     NodeValues<NodeId> placed(tree, kNoNode);
@@ -161,14 +161,15 @@ class StageMerger {
                                  ? placed[node.parent] != kNoNode
                                  : node.kind != NodeKind::kCollection && chunk_of(node) == chunk;
       if (!is_wanted || (node.kind == NodeKind::kApi && repeated.contains(node.parent))) continue;
-      const NodeId known = whole_.find(merged_name(node, stage.rank));
+      const NodeId known = merged_.find(merged_name(node, stage.rank));
       if (known != kNoNode && filled_.contains(known)) {
-        // Every stage runs some small modules alike, such as the rotary embedding: one copy is enough.
-        // The modules inside are still looked at, since a wrapper's data can be alike by being zero or None.
-        if (has_same_data(whole_[known], node)) {
+        // Every stage runs some small modules identically, such as the rotary embedding, and one copy is
+        // enough. We still visit the modules inside, because a wrapper's data can be equal only because it is
+        // zero or None.
+        if (has_same_data(merged_[known], node)) {
           repeated.insert(id);
         } else {
-          take_far_end(whole_[known], node);
+          take_last_stage_items(merged_[known], node);
         }
         placed[id] = known;
         continue;
@@ -177,12 +178,12 @@ class StageMerger {
       if (known == kNoNode)
         added[node.parent == kNoNode ? kNoNode : placed[node.parent]].push_back(placed[id]);
     }
-    for (const auto& [parent, children] : added) adopt(parent, children);
+    for (const auto& [parent, children] : added) attach_children(parent, children);
   }
 
   NodeId copy(const Node& node, const std::string& name) {
-    const NodeId id = whole_.find_or_add(name);
-    Node& made = whole_[id];
+    const NodeId id = merged_.find_or_add(name);
+    Node& made = merged_[id];
     made.kind = node.kind;
     made.micro_step = node.micro_step;
     made.has_entry = node.has_entry;
@@ -193,28 +194,29 @@ class StageMerger {
     return id;
   }
 
-  /// A later stage runs after the earlier ones going forward, and before them going backward.
-  void adopt(NodeId parent, const std::vector<NodeId>& children) {
-    for (const NodeId child : children) whole_[child].parent = parent;
-    if (parent == kNoNode) return adopt_roots(children);
-    std::vector<NodeId>& siblings = whole_[parent].children;
-    siblings.insert(whole_[parent].parts.pass == Pass::kBackward ? siblings.begin() : siblings.end(),
+  /// A later stage runs after the earlier ones in the forward pass, and before them in the backward pass.
+  void attach_children(NodeId parent, const std::vector<NodeId>& children) {
+    for (const NodeId child : children) merged_[child].parent = parent;
+    if (parent == kNoNode) return attach_roots(children);
+    std::vector<NodeId>& siblings = merged_[parent].children;
+    siblings.insert(merged_[parent].parts.pass == Pass::kBackward ? siblings.begin() : siblings.end(),
                     children.begin(), children.end());
   }
 
-  /// For a model without a wrapper, whose layers are at the top level. Their calls tell the micro batch.
-  void adopt_roots(const std::vector<NodeId>& added) {
+  /// Handles a model without a wrapper, whose layers are at the top level. Their call numbers identify the
+  /// micro batch.
+  void attach_roots(const std::vector<NodeId>& added) {
     std::map<std::pair<Pass, std::string_view>, std::vector<NodeId>> batches;
     for (const NodeId id : added) {
-      const bool is_module = whole_[id].kind == NodeKind::kModule;
-      batches[{is_module ? whole_[id].parts.pass : Pass::kNone, is_module ? whole_[id].parts.call : ""}]
+      const bool is_module = merged_[id].kind == NodeKind::kModule;
+      batches[{is_module ? merged_[id].parts.pass : Pass::kNone, is_module ? merged_[id].parts.call : ""}]
           .push_back(id);
     }
-    std::vector<NodeId>& roots = whole_.roots;
+    std::vector<NodeId>& roots = merged_.roots;
     for (const auto& batch : batches) {
       const auto is_of_batch = [&](NodeId id) {
-        return whole_[id].kind == NodeKind::kModule &&
-               std::pair(whole_[id].parts.pass, whole_[id].parts.call) == batch.first;
+        return merged_[id].kind == NodeKind::kModule &&
+               std::pair(merged_[id].parts.pass, merged_[id].parts.call) == batch.first;
       };
       auto place = std::ranges::find_if(roots, is_of_batch);
       if (batch.first.first == Pass::kForward && place != roots.end())
@@ -226,9 +228,9 @@ class StageMerger {
   NodeId collection_of_all_ranks(const Node& collection) {
     const std::string name =
         fmt::format("{}_All_Ranks.{}", kCollectionName, dump::last_field(collection.name));
-    if (const NodeId known = whole_.find(name); known != kNoNode) return known;
+    if (const NodeId known = merged_.find(name); known != kNoNode) return known;
     const NodeId id = copy(collection, name);
-    whole_.link(id, kNoNode);
+    merged_.link(id, kNoNode);
     return id;
   }
 
@@ -238,42 +240,43 @@ class StageMerger {
       if (collection.kind != NodeKind::kCollection) continue;
       const NodeId id = copy(collection, fmt::format("{}_Rank{}.{}", kCollectionName, shard.rank,
                                                      dump::last_field(collection.name)));
-      whole_.link(id, collection_of_all_ranks(collection));
+      merged_.link(id, collection_of_all_ranks(collection));
       for (const NodeId api : collection.children) {
         const std::string name = merged_name(shard.tree[api], shard.rank);
-        if (whole_.find(name) == kNoNode) whole_.link(copy(shard.tree[api], name), id);
+        if (merged_.find(name) == kNoNode) merged_.link(copy(shard.tree[api], name), id);
       }
     }
   }
 
-  /// No dump has the order of the whole, so it is taken from the tree: a node completes after its children.
+  /// No dump has the order of the whole model, so we take it from the tree: a node completes after its
+  /// children.
   void finish() {
     std::vector<NodeId> open;
     const auto close_until = [&](NodeId parent) {
       for (; !open.empty() && open.back() != parent; open.pop_back()) {
-        if (whole_[open.back()].has_entry) whole_.dump_order.push_back(open.back());
+        if (merged_[open.back()].has_entry) merged_.dump_order.push_back(open.back());
       }
     };
-    for (const NodeId id : whole_.depth_first()) {
-      Node& node = whole_[id];
+    for (const NodeId id : merged_.depth_first()) {
+      Node& node = merged_[id];
       close_until(node.parent);
       open.push_back(id);
       if (node.parent == kNoNode) continue;
-      node.micro_step = whole_[node.parent].micro_step;
-      if (whole_[node.parent].kind != NodeKind::kCollection) node.written_parent = node.parent;
+      node.micro_step = merged_[node.parent].micro_step;
+      if (merged_[node.parent].kind != NodeKind::kCollection) node.written_parent = node.parent;
     }
     close_until(kNoNode);
-    whole_.completion_order = whole_.dump_order;
-    whole_.find_twins();
+    merged_.completion_order = merged_.dump_order;
+    merged_.find_twins();
   }
 
   const std::vector<std::vector<RankTree>>& stages_;
   std::size_t chunks_;
   std::size_t first_rank_;
-  ModuleTree whole_;
+  ModuleTree merged_;
   std::set<NodeId> filled_;
-  // By list of layers.
-  std::map<std::string, std::uint64_t> layer_offsets_;  // for the stage at hand
+  // The keys of these maps are lists of layers.
+  std::map<std::string, std::uint64_t> layer_offsets_;  // for the current stage
   std::map<std::string, std::uint64_t> next_layers_;
 };
 

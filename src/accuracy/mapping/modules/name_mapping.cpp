@@ -13,7 +13,7 @@ using dump::ItemGroup;
 using Fields = std::map<std::string, YamlValue>;
 using Rename = std::pair<std::string_view, std::string_view>;
 
-/// What MindSpore calls otherwise than PyTorch, beyond the family.
+/// MindSpore and PyTorch name these APIs differently in more than the family.
 constexpr auto kRenamedApis = std::to_array<Rename>({
     {"Functional.bidense", "Functional.bilinear"},
     {"Functional.dense", "Functional.linear"},
@@ -34,7 +34,7 @@ std::string golden_api(std::string_view stem, const std::unordered_set<std::stri
   if (family == "MintFunctional") return "Functional" + function;
   const auto* const renamed = std::ranges::find(kRenamedApis, stem, &Rename::first);
   if (renamed != kRenamedApis.end()) return std::string(renamed->second);
-  // mindspore.ops has what PyTorch spreads over torch and torch.nn.functional.
+  // mindspore.ops holds the functions that PyTorch divides between torch and torch.nn.functional.
   return family == "Functional" && !golden_stems.contains(stem) ? "Torch" + function : std::string(stem);
 }
 
@@ -82,7 +82,7 @@ std::map<std::string, ApiRule, std::less<>> read_api_rules(const std::string& pa
 std::optional<std::string> ApiRule::golden_suffix(const dump::ItemForm& form) const {
   const auto group = items.find(form.group);
   if (group == items.end()) return form.suffix;
-  // A gradient's suffix is ".weight"; any other has its group first: ".input.0.1".
+  // A gradient's suffix is like ".weight". Any other suffix starts with its group, as in ".input.0.1".
   const std::size_t start = form.group == ItemGroup::kGradient ? 1 : form.suffix.find('.', 1) + 1;
   const std::string_view name = std::string_view(form.suffix).substr(start);
   for (std::string_view key = name; !key.empty(); key = dump::without_last_fields(key, 1)) {

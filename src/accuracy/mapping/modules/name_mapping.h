@@ -10,42 +10,43 @@
 
 #include "accuracy/mapping/modules/tree.h"
 
-// The mappings of the table, which rewrite a target's name before it is looked up in the golden.
+// These mappings apply to the comparison table. They rewrite a target's name before it is looked up in the
+// golden.
 
 namespace ascendtool::mapping {
 
-/// An API of MindSpore that is another in PyTorch, with its items in another order.
+/// Maps a MindSpore API to a PyTorch API, whose items may be in another order.
 struct ApiRule {
   std::string golden_stem;
-  /// For a group that the rule speaks of, the golden's name for each item that has a partner: "0", "dim".
+  /// For each group that the rule lists, this maps an item to the golden's name for it, such as "0" or "dim".
   std::map<dump::ItemGroup, std::map<std::string, std::string>> items;
 
-  /// Nothing if the item has no partner.
+  /// Returns nothing if the item has no partner.
   std::optional<std::string> golden_suffix(const dump::ItemForm& form) const;
 };
 
-/// The keys of each of the user's files.
+/// Holds the keys of each of the user's mapping files.
 struct MappingKeys {
   std::set<std::string> items;
   std::set<std::string> cells;
   std::set<std::string> apis;
 
-  /// Drops those that name something in the tree.
+  /// Removes the keys that name something in the tree.
   void drop_found(const ModuleTree& target);
 };
 
 class NameMapping {
  public:
-  /// Each is absent, or a path, which is empty for the built-in rules alone. Throws a FileError.
+  /// Each argument is absent or a path. An empty path selects only the built-in rules. Throws a FileError.
   NameMapping(const std::optional<std::string>& data, const std::optional<std::string>& cells,
               const std::optional<std::string>& apis);
 
-  /// All that is before the pass and the call in the golden's name for the node. `golden_stems` are those
-  /// that the golden has.
+  /// Returns the golden's name for the node, without the pass and the call. `golden_stems` lists such names
+  /// of the golden.
   std::string golden_stem(const Node& node, const std::unordered_set<std::string_view>& golden_stems) const;
-  /// Null if the user has none for it.
+  /// Returns null if the user has no rule for the node.
   const ApiRule* api_rule(const Node& node) const;
-  /// The full name of the golden's item for this one; null if the user names none.
+  /// Returns the full name of the matching golden item, or null if the user names none.
   const std::string* golden_item(const Node& node, const dump::Item& item) const;
 
   MappingKeys keys() const;

@@ -7,7 +7,8 @@
 
 #include "accuracy/mapping/modules/tree.h"
 
-// The dumps of a Megatron model that was split over ranks, as the tree of the whole model.
+// These functions merge the dumps of a Megatron model that was split over ranks into one tree of the whole
+// model.
 
 namespace ascendtool::mapping {
 
@@ -19,10 +20,11 @@ struct Parallelism {
   std::string order = "tp-cp-ep-dp-pp";
 };
 
-/// The ranks that hold one copy of the model: for each pipeline stage, those of its tensor-parallel shards.
+/// A replica is the ranks that hold one copy of the model. It lists the tensor-parallel ranks of each
+/// pipeline stage.
 using Replica = std::vector<std::vector<std::size_t>>;
 
-/// One for each data-parallel group. Throws an Error if the sizes do not fit each other.
+/// Returns one replica for each data-parallel group. Throws an Error if the sizes do not fit each other.
 std::vector<Replica> replicas_of(const Parallelism& parallelism);
 
 struct RankTree {
@@ -30,13 +32,15 @@ struct RankTree {
   ModuleTree tree;
 };
 
-/// Combines the statistics that differ between the shards of one stage, in the tree of the first.
+/// Combines the statistics that differ between the shards of one stage, and stores them in the first shard's
+/// tree.
 void merge_shards(std::vector<RankTree>& shards);
 
-/// Grafts the stages, whose shards have been merged, into one tree with the layers numbered through.
+/// Joins the stages into one tree, and numbers the layers consecutively. The shards of each stage must
+/// already be merged.
 ModuleTree merge_stages(const std::vector<std::vector<RankTree>>& stages, std::size_t virtual_pipeline);
 
-/// The merge tells the API calls of different ranks apart: "Torch.matmul_rank2". This takes the mark off.
+/// The merge adds the rank to the name of an API call, as in "Torch.matmul_rank2". This function removes it.
 std::string without_rank_mark(std::string_view api_stem);
 
 }  // namespace ascendtool::mapping

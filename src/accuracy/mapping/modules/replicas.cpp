@@ -8,8 +8,8 @@
 namespace ascendtool::mapping {
 namespace {
 
-/// For each kind of parallelism, how far apart the ranks of one group are. The first in the order are
-/// neighbours.
+/// Returns, for each kind of parallelism, the distance between the ranks of one group. For the first kind in
+/// `order` it is 1.
 std::map<std::string_view, std::size_t> strides_of(const std::string& order,
                                                    std::map<std::string_view, std::size_t> sizes) {
   std::map<std::string_view, std::size_t> strides;

@@ -8,7 +8,8 @@
 namespace ascendtool::mapping {
 namespace {
 
-/// A pipeline stage of the old Megatron numbers its layers as the whole model does.
+/// In the old Megatron, a pipeline stage numbers its layers as the whole model does. This class renumbers
+/// them from 0.
 class LayerNumbers {
  public:
   explicit LayerNumbers(const ModuleTree& tree) {
@@ -40,7 +41,7 @@ class LayerNumbers {
     return dump::parse_digits(path.substr(0, path.find('.')));
   }
 
-  std::map<std::string, std::uint64_t> first_;  // by "PATH.layers."
+  std::map<std::string, std::uint64_t> first_;  // the first layer number for each "PATH.layers."
 };
 
 std::string api_scope(const ModuleTree& tree, const Node& api, const LayerNumbers& layers) {

@@ -8,20 +8,20 @@
 
 namespace ascendtool::mapping {
 
-/// Where in the model each node of a tree is, whatever its class, family and call: a module's path, or for an
-/// API its module's path and its function.
+/// A scope says where a node is in the model, and ignores its class, family and call. For a module it is the
+/// path. For an API it is the path of its module, followed by its function.
 class Scopes {
  public:
   explicit Scopes(const ModuleTree& tree);
 
-  /// Each once. Empty for a collection.
+  /// Returns each scope once. The scope of a collection is empty.
   const std::vector<std::string>& all() const { return scopes_; }
-  // Positions in `all()`.
+  // `find` and `position_of` return positions in `all()`.
   std::optional<std::size_t> find(const std::string& scope) const;
   std::size_t position_of(NodeId id) const { return by_node_[id]; }
   const std::string& of(NodeId id) const { return scopes_[by_node_[id]]; }
 
-  /// The class of each module, by path.
+  /// Maps the path of each module to its class.
   const std::unordered_map<std::string, std::string>& classes() const { return classes_; }
 
  private:

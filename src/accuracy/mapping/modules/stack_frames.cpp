@@ -40,13 +40,13 @@ bool is_recomputation(const dump::Stack& stack) {
 }
 
 std::string_view calling_function(const dump::Stack& stack, bool is_mindspore) {
-  const auto is_the_dumpers = [](const std::string& frame) { return contains(frame, "Template"); };
-  const auto is_the_models = [&](const std::string& frame) {
+  const auto is_dumper_frame = [](const std::string& frame) { return contains(frame, "Template"); };
+  const auto is_model_frame = [&](const std::string& frame) {
     return is_mindspore ? contains(frame, "construct")
                         : contains(frame, "in forward,") || contains(frame, "in backward,");
   };
-  const auto first = std::find_if(stack.rbegin(), stack.rend(), is_the_dumpers).base();
-  const auto end = std::find_if_not(first, std::find_if(first, stack.end(), is_the_models), is_in_framework);
+  const auto first = std::find_if(stack.rbegin(), stack.rend(), is_dumper_frame).base();
+  const auto end = std::find_if_not(first, std::find_if(first, stack.end(), is_model_frame), is_in_framework);
   if (end == first) return {};
   const std::string_view path = path_of(end[-1]);
   const std::string_view function = function_of(end[-1]);

@@ -4,15 +4,17 @@
 
 #include "accuracy/dump/framework/framework_dump.h"
 
-// What call stacks tell. A frame is "File PATH, line N, in FUNCTION, \n CODE".
+// These functions interpret call stacks. A frame is "File PATH, line N, in FUNCTION", a line break and the
+// code.
 
 namespace ascendtool::mapping {
 
-/// Whether a PyTorch module's forward ran again during backward, because its activations were not kept.
+/// Returns whether a PyTorch module's forward ran again in the backward pass, because its activations were
+/// not kept.
 bool is_recomputation(const dump::Stack& stack);
 
-/// The function of the framework itself through which the model called an API, as `F.select` calls
-/// `Tensor.add`. Empty if the model called it directly. Only stacks of the old form can tell.
+/// Returns the framework's function through which the model called an API, as `F.select` calls `Tensor.add`.
+/// The result is empty for a direct call. Only stacks of the old form have this information.
 std::string_view calling_function(const dump::Stack& stack, bool is_mindspore);
 
 }  // namespace ascendtool::mapping

@@ -14,13 +14,14 @@
 
 namespace ascendtool::mapping {
 
-/// A position in a tree's nodes.
+/// Identifies a node by its position in the tree's list of nodes.
 using NodeId = std::int32_t;
 inline constexpr NodeId kNoNode = -1;
 
 enum class NodeKind : std::uint8_t { kModule, kApi, kCollection };
 
-/// One call of a module or an API, a module's parameter gradients, or a run of APIs outside any module.
+/// A node is one call of a module or an API, a module's parameter gradients, or consecutive APIs outside any
+/// module.
 struct Node {
   explicit Node(std::string full_name);
   Node(const Node&) = delete;
@@ -32,23 +33,24 @@ struct Node {
 
   NodeId parent = kNoNode;
   std::vector<NodeId> children;
-  NodeId written_parent = kNoNode;  ///< as construct.json has it, before any repair
-  NodeId twin = kNoNode;            ///< the same call in the other direction
+  NodeId written_parent = kNoNode;  ///< the parent in construct.json, before any repair
+  NodeId twin = kNoNode;            ///< the backward node of a forward call, or the reverse
   int micro_step = 0;
 
   bool has_entry = false;
   std::vector<dump::Item> items;
   std::vector<dump::Transfer> transfers;
   std::shared_ptr<const dump::Stack> stack;
-  std::vector<std::string> merges;  ///< how a parallel merge came to its statistics
+  std::vector<std::string> merges;  ///< lines that explain how a parallel merge computed the statistics
 };
 
-/// The calls of one step of one rank, nested. Its depth has no limit, so nothing may recurse over it.
+/// Holds the nested calls of one step of one rank. The depth has no limit, so no code may recurse over the
+/// tree.
 class ModuleTree {
  public:
-  /// What does not depend on the nodes.
+  /// Holds the facts about the dump that do not belong to a node.
   struct Source {
-    std::string path;  ///< of dump.json
+    std::string path;  ///< the path of dump.json
     std::string tensor_folder;
     dump::DumpMode mode = dump::DumpMode::kStatistics;
     std::string framework;
@@ -56,45 +58,45 @@ class ModuleTree {
     bool has_construct = false;
     bool has_stacks = false;
     bool has_old_stacks = false;
-    bool is_merged = false;  ///< from the dumps of several ranks
+    bool is_merged = false;  ///< The tree was merged from the dumps of several ranks.
     std::vector<std::shared_ptr<const dump::ItemForms>> forms;
   };
 
   ModuleTree() = default;
-  /// Has no nodes yet, but can add them by their positions in `names`.
+  /// Creates a tree without nodes. They can then be added by their positions in `names`.
   explicit ModuleTree(StringPool names) : names_(std::move(names)), by_name_(names_.size(), kNoNode) {}
 
   Source source;
   std::vector<NodeId> roots;
-  // Of the nodes that have an entry.
+  // These two lists hold only the nodes that have an entry.
   std::vector<NodeId> dump_order;
   std::vector<NodeId> completion_order;
 
-  /// In the order in which they were added.
+  /// Nodes are numbered from 0 in the order in which they were added.
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
   Node& operator[](NodeId id) { return nodes_[static_cast<std::size_t>(id)]; }
   const Node& operator[](NodeId id) const { return nodes_[static_cast<std::size_t>(id)]; }
 
-  /// kNoNode if there is none.
+  /// Returns kNoNode if there is no such node.
   NodeId find(std::string_view name) const;
   NodeId find(dump::NameId name) const { return by_name_[name]; }
   std::string_view text_of(dump::NameId name) const { return names_[name]; }
   NodeId twin_of(NodeId id) const { return id == kNoNode ? kNoNode : (*this)[id].twin; }
-  /// To be called once all calls have their nodes.
+  /// Call this after all calls have their nodes.
   void find_twins();
-  /// A new node is linked to nothing.
+  /// A new node has no parent, and is not yet a root.
   NodeId find_or_add(std::string_view name);
   NodeId find_or_add(dump::NameId name);
 
-  /// The roots for kNoNode.
+  /// For kNoNode, returns the roots.
   std::vector<NodeId>& children_of(NodeId id) { return id == kNoNode ? roots : (*this)[id].children; }
   const std::vector<NodeId>& children_of(NodeId id) const {
     return id == kNoNode ? roots : (*this)[id].children;
   }
-  /// Appends a node that has no place yet to the children of `parent`.
+  /// Appends a node that is not yet linked to the children of `parent`.
   void link(NodeId id, NodeId parent);
 
-  /// Each parent before its children.
+  /// Lists each parent before its children.
   std::vector<NodeId> depth_first() const;
 
  private:
@@ -103,7 +105,7 @@ class ModuleTree {
   std::vector<NodeId> by_name_;  // by position in `names_`
 };
 
-/// A value for each node of one tree.
+/// Holds a value for each node of one tree.
 template <class T>
 class NodeValues {
  public:
@@ -122,7 +124,7 @@ class NodeValues {
 
 inline constexpr std::string_view kCollectionName = "Apis_Between_Modules";
 
-/// Nests the dump's calls, repairing what the dumper is known to get wrong. Every name in it gets a node.
+/// Nests the dump's calls, and repairs the known mistakes of the dumper. Every name in the dump gets a node.
 ModuleTree build_tree(dump::FrameworkDump dump, std::vector<std::string>& warnings);
 
 }  // namespace ascendtool::mapping

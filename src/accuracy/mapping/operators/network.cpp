@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "accuracy/dump/file_names.h"
 #include "accuracy/mapping/operators/quantisation.h"
@@ -64,11 +65,18 @@ Operator read_operator(const model::Operator& source, bool keep_slices) {
   return op;
 }
 
-/// The first letter keeps the three kinds of key apart.
+/// The first letter distinguishes the three kinds of key.
 std::string group_key(const Operator& op) {
   if (!op.l1_group.empty()) return "L" + op.l1_group;
   if (op.origins.empty()) return "N" + op.name;
   return "O" + join(op.origins, std::string_view("\0", 1));
+}
+
+/// A transfer changes only the type or layout of its input, and has no golden tensor of its own. A cast that
+/// the model itself contains does have one.
+bool is_transfer(const Operator& op, const std::function<bool(std::string_view)>& has_golden_file) {
+  if (op.type != "Cast" && op.type != "TransData") return false;
+  return op.inserted || (!op.states_origins && !has_golden_file(op.name));
 }
 
 }  // namespace
@@ -164,6 +172,27 @@ Network read_network(const std::string& path, bool keep_slices, Workers& workers
 Network read_network(const std::string& path, bool keep_slices) {
   Workers alone(1);
   return read_network(path, keep_slices, alone);
+}
+
+std::optional<Output> find_golden(const Network& network, std::size_t op, std::int64_t output,
+                                  const std::function<bool(std::string_view)>& has_golden_file) {
+  const std::vector<Operator>& operators = network.operators();
+  std::vector<Output> passed;
+  while (is_transfer(operators[op], has_golden_file) && !operators[op].inputs.empty()) {
+    const Input& input = operators[op].inputs.front();
+    const bool in_cycle = passed.size() == operators.size();
+    if (!input.producer || in_cycle) return std::nullopt;
+    passed.push_back(network.output(op, output));
+    op = *input.producer;
+    output = input.output;
+  }
+  Output reached = network.output(op, output);
+  if (!reached.golden.name.empty()) return reached;
+  // The compiler sometimes moves the name from a fused operator to the transfer after it.
+  for (const Output& transferred : std::views::reverse(passed)) {
+    if (std::ranges::count(operators[op].origins, transferred.golden.name) > 0) return transferred;
+  }
+  return std::nullopt;
 }
 
 }  // namespace ascendtool::mapping

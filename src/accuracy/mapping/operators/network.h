@@ -12,11 +12,11 @@
 #include "model/model.h"
 #include "tensor/align.h"
 
-// How the operators of a compiled network relate to the model that it was compiled from.
+// A Network relates the operators of a compiled network to the model that it was compiled from.
 
 namespace ascendtool::mapping {
 
-/// An output of an operator on the golden side.
+/// Names an output of an operator on the golden side.
 struct GoldenName {
   std::string name;  ///< empty if there is none
   std::int64_t output = 0;
@@ -43,20 +43,20 @@ struct Operator {
   std::vector<Input> inputs;  ///< in the order of a dump's inputs
   std::vector<Output> outputs;
 
-  /// The operators of the golden side that it stands for. Empty if the compiler inserted it.
+  /// These are the golden operators that it replaces. There are none if the compiler inserted it.
   std::vector<std::string> origins;
-  bool states_origins = false;  ///< otherwise it is its own origin
+  bool states_origins = false;  ///< If this is false, the operator is its own origin.
   bool inserted = false;
-  /// A part of one original operator whose outputs that model does not have.
+  /// It is one part of an original operator, and the original model does not have its outputs.
   bool inner = false;
   /// It works on quantised values, which the golden side does not have.
   bool filtered = false;
   std::string l1_group;
-  std::string default_golden;  ///< the name for an output that gives none
+  std::string default_golden;  ///< the golden name for an output that states none
   std::size_t group = 0;
 };
 
-/// Operators that together stand for the same origins, or that were fused in the L1 buffer.
+/// The operators of a group together replace the same origins, or were fused in the L1 buffer.
 struct Group {
   std::vector<std::size_t> members;  ///< in file order
   bool is_l1 = false;
@@ -64,23 +64,24 @@ struct Group {
 
 class Network {
  public:
-  /// Unless `keep_slices`, the shards of an operator that was cut by hand become that operator.
+  /// Unless `keep_slices` is set, the shards of a manually sharded operator become one operator.
   Network(const model::Model& model, bool keep_slices);
 
-  /// In file order.
+  /// Returns the operators in the order of the file.
   const std::vector<Operator>& operators() const { return operators_; }
   const std::vector<Group>& groups() const { return groups_; }
-  /// Positions in `operators()`, by sequence.
+  /// Returns positions in `operators()`, ordered by their sequence numbers.
   const std::vector<std::size_t>& execution_order() const { return execution_order_; }
   std::optional<std::size_t> find(std::string_view name) const;
 
-  /// Any output, also one that the file does not describe.
+  /// Returns any output, even one that the file does not describe.
   Output output(std::size_t op, std::int64_t index) const;
 
-  /// Points the network at another golden side than the model that it was compiled from.
+  /// Renames the origins, for golden data that does not come from the model that the network was compiled
+  /// from.
   void rename_origins(const std::function<std::vector<std::string>(const std::vector<std::string>&)>& origins,
                       std::function<GoldenName(const GoldenName&)> outputs);
-  /// Forms the groups anew, from the origins alone.
+  /// Forms the groups again, using only the origins.
   void regroup_without_l1();
 
  private:
@@ -97,11 +98,11 @@ class Network {
 
 /// Throws a FileError.
 Network read_network(const std::string& path, bool keep_slices, Workers& workers);
-/// On the calling thread alone.
+/// This overload uses only the calling thread.
 Network read_network(const std::string& path, bool keep_slices);
 
-/// The golden tensor for an output, looking through the casts and layout changes that have none of their own.
-/// Nothing if the golden side has no such tensor.
+/// Finds the golden tensor for an output. It skips the casts and layout changes that have no golden of their
+/// own. Returns nothing if the golden side has no such tensor.
 std::optional<Output> find_golden(const Network& network, std::size_t op, std::int64_t output,
                                   const std::function<bool(std::string_view name)>& has_golden_file);
 

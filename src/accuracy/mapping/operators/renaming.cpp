@@ -24,7 +24,7 @@ OriginNames float_origins(const Network& layers, const OriginNames& origins) {
   return renamed.empty() ? origins : renamed;
 }
 
-/// Where one original operator became several, the last of them has its result.
+/// If one original operator became several, the last of them has its result.
 OperatorByOrigin last_operator_by_origin(const Network& network) {
   OperatorByOrigin last;
   for (const std::size_t op : network.execution_order()) {
@@ -34,11 +34,11 @@ OperatorByOrigin last_operator_by_origin(const Network& network) {
 }
 
 GoldenName unfused_output(const Network& unfused, std::size_t op, const GoldenName& original) {
-  const Operator& stand_in = unfused.operators()[op];
-  for (std::int64_t i = 0; i < std::ssize(stand_in.outputs); ++i) {
-    if (unfused.output(op, i).golden == original) return {stand_in.name, i};
+  const Operator& replacement = unfused.operators()[op];
+  for (std::int64_t i = 0; i < std::ssize(replacement.outputs); ++i) {
+    if (unfused.output(op, i).golden == original) return {replacement.name, i};
   }
-  return {stand_in.name, original.output};
+  return {replacement.name, original.output};
 }
 
 }  // namespace

@@ -1,15 +1,15 @@
-// From the top down: inside two modules that are the same, everything at any depth competes for a partner,
-// which is how a level that one side lacks gets skipped. The outermost winners are kept, and become frames in
-// their turn.
+// The alignment works from the top down. Inside a pair of parents, the modules at any depth are candidates
+// for each other, so a level that one side lacks is skipped. The outermost matches are kept, and become
+// parents in turn.
 
 #include "accuracy/mapping/modules/suggest/alignment.h"
 
 #include <algorithm>
 #include <set>
 
-#include "accuracy/mapping/modules/suggest/contest.h"
+#include "accuracy/mapping/modules/suggest/assignment.h"
 #include "accuracy/mapping/modules/suggest/evidence.h"
-#include "accuracy/mapping/modules/suggest/habits.h"
+#include "accuracy/mapping/modules/suggest/majority_vote.h"
 #include "accuracy/mapping/modules/suggest/revision.h"
 #include "base/stable_sort.h"
 
@@ -18,22 +18,25 @@ namespace {
 
 using Positions = std::vector<std::size_t>;
 
-/// A contest takes time by the product of its sides, so a large frame starts with its larger modules.
-constexpr std::size_t kUsualContestants = 400;
-constexpr std::size_t kMostContestants = 1500;
-/// A module takes part in a contest for each frame around it, so a frame starts with this many levels.
+/// The time of an assignment is the product of its two sizes, so inside large parents we start with the
+/// larger modules.
+constexpr std::size_t kUsualCandidates = 400;
+constexpr std::size_t kMaxCandidates = 1500;
+/// A module is a candidate once for each pair of parents around it, so we first look only this many levels
+/// deep.
 constexpr std::size_t kNearLevels = 16;
 
-/// The points that a pair needs, in order and out of it.
-struct Bar {
+/// A pair needs these scores if it keeps the order of execution, and if it does not.
+struct MinScores {
   double in_order;
   double out_of_order;
 };
-constexpr Bar kInsideFrame{0, 6};
-/// For a module whose partner is nested elsewhere, such as a final norm inside the decoder on one side only.
-constexpr Bar kAcrossFrames{7, 11};
-/// A rival within this many points makes a pair doubtful.
-constexpr double kClearLead = 1.5;
+constexpr MinScores kInsideParents{0, 6};
+/// These apply to a module whose partner is nested elsewhere, such as a final norm that is inside the decoder
+/// on only one side.
+constexpr MinScores kAcrossParents{7, 11};
+/// A pair is doubtful if the score of an alternative is within this margin.
+constexpr double kClearMargin = 1.5;
 
 class Side {
  public:
@@ -43,21 +46,21 @@ class Side {
   std::size_t model() const { return outline_.size() - 1; }
   std::size_t first_inside(std::size_t position) const { return position + 1 - outline_[position].size; }
 
-  /// The unpaired modules inside `frame`, down to `levels` below it; unless `deep`, only those that no paired
-  /// one encloses or is inside of.
-  Positions unpaired_inside(std::size_t frame, std::size_t levels, bool deep) const {
+  /// Returns the unpaired modules inside `parent`, down to `levels` below it. Unless `deep` is set, it leaves
+  /// out those that contain a paired module or are inside one.
+  Positions unpaired_inside(std::size_t parent, std::size_t levels, bool deep) const {
     Positions found;
-    for (std::size_t i = frame; i-- > first_inside(frame);) {
+    for (std::size_t i = parent; i-- > first_inside(parent);) {
       if (!paired_[i] && (deep || !encloses_pair(i))) found.push_back(i);
-      if ((paired_[i] && !deep) || outline_[i].depth - outline_[frame].depth >= levels) i = first_inside(i);
+      if ((paired_[i] && !deep) || outline_[i].depth - outline_[parent].depth >= levels) i = first_inside(i);
     }
     std::ranges::reverse(found);
     return found;
   }
 
-  bool has_unpaired_below(std::size_t frame, std::size_t levels) const {
-    return std::ranges::any_of(unpaired_inside(frame, SIZE_MAX, false), [&](std::size_t i) {
-      return outline_[i].depth - outline_[frame].depth > levels;
+  bool has_unpaired_below(std::size_t parent, std::size_t levels) const {
+    return std::ranges::any_of(unpaired_inside(parent, SIZE_MAX, false), [&](std::size_t i) {
+      return outline_[i].depth - outline_[parent].depth > levels;
     });
   }
 
@@ -82,98 +85,103 @@ class Side {
   std::set<std::size_t> paired_set_;
 };
 
-/// The least size of a module that takes part, so that a usual number of them do.
-std::size_t least_size(const Side& side, const Positions& positions) {
-  if (positions.size() <= kUsualContestants) return 1;
+/// Returns the minimum size of a candidate, chosen to keep the number of candidates near the usual limit.
+std::size_t min_candidate_size(const Side& side, const Positions& positions) {
+  if (positions.size() <= kUsualCandidates) return 1;
   Positions sizes;
   for (const std::size_t position : positions) sizes.push_back(side[position].size);
   std::ranges::sort(sizes, std::greater());
-  // Modules of one size come as a whole kind: all the layers, or none of them.
-  const std::size_t first_left_out = sizes[kUsualContestants];
+  // Modules of one size are taken together, so either all layers are candidates or none is.
+  const std::size_t first_left_out = sizes[kUsualCandidates];
   return sizes.front() > first_left_out ? first_left_out + 1 : first_left_out;
 }
 
 class Aligner {
  public:
-  Aligner(const Outline& target, const Outline& golden, const Comparable& comparable)
-      : target_(target), golden_(golden), comparable_(comparable) {}
+  Aligner(const Outline& target, const Outline& golden, const UsableEvidence& usable)
+      : target_(target), golden_(golden), usable_(usable) {}
 
   std::vector<ModulePair> align() && {
     const ModulePair models{target_.model(), golden_.model()};
     pair_inside(models);
     for (std::size_t i = 0; i < pairs_.size(); ++i) pair_inside(ModulePair(pairs_[i]));
-    // Inner frames first, so that a stray module looks nearby before it looks further.
-    const std::size_t framed = pairs_.size();
-    for (std::size_t i = framed; i-- > 0;) pair_strays(ModulePair(pairs_[i]), kNearLevels);
-    pair_strays(models, SIZE_MAX);
+    // Inner parents go first, so that a remaining module is matched nearby if possible.
+    const std::size_t nested_count = pairs_.size();
+    for (std::size_t i = nested_count; i-- > 0;) pair_remaining(ModulePair(pairs_[i]), kNearLevels);
+    pair_remaining(models, SIZE_MAX);
     return std::move(pairs_);
   }
 
  private:
-  void pair_inside(const ModulePair& frame) {
-    pair_inside(frame, kNearLevels);
-    if (target_.has_unpaired_below(frame.target, kNearLevels) ||
-        golden_.has_unpaired_below(frame.golden, kNearLevels))
-      pair_inside(frame, SIZE_MAX);
+  void pair_inside(const ModulePair& parents) {
+    pair_inside(parents, kNearLevels);
+    if (target_.has_unpaired_below(parents.target, kNearLevels) ||
+        golden_.has_unpaired_below(parents.golden, kNearLevels))
+      pair_inside(parents, SIZE_MAX);
   }
 
-  void pair_inside(const ModulePair& frame, std::size_t levels) {
-    for (std::size_t most_size = SIZE_MAX; most_size > 0;) {
-      Positions targets = target_.unpaired_inside(frame.target, levels, false);
-      Positions goldens = golden_.unpaired_inside(frame.golden, levels, false);
-      std::erase_if(targets, [&](std::size_t i) { return target_[i].size > most_size; });
-      std::erase_if(goldens, [&](std::size_t i) { return golden_[i].size > most_size; });
-      const std::size_t least = std::min(least_size(target_, targets), least_size(golden_, goldens));
-      std::erase_if(targets, [&](std::size_t i) { return target_[i].size < least; });
-      std::erase_if(goldens, [&](std::size_t i) { return golden_[i].size < least; });
-      if (!keep_outermost(hold_contests(frame, targets, goldens, kInsideFrame))) most_size = least - 1;
+  void pair_inside(const ModulePair& parents, std::size_t levels) {
+    for (std::size_t max_size = SIZE_MAX; max_size > 0;) {
+      Positions targets = target_.unpaired_inside(parents.target, levels, false);
+      Positions goldens = golden_.unpaired_inside(parents.golden, levels, false);
+      std::erase_if(targets, [&](std::size_t i) { return target_[i].size > max_size; });
+      std::erase_if(goldens, [&](std::size_t i) { return golden_[i].size > max_size; });
+      const std::size_t min_size =
+          std::min(min_candidate_size(target_, targets), min_candidate_size(golden_, goldens));
+      std::erase_if(targets, [&](std::size_t i) { return target_[i].size < min_size; });
+      std::erase_if(goldens, [&](std::size_t i) { return golden_[i].size < min_size; });
+      if (!keep_outermost(assign_in_parts(parents, targets, goldens, kInsideParents)))
+        max_size = min_size - 1;
     }
   }
 
-  void pair_strays(const ModulePair& frame, std::size_t levels) {
-    const Positions targets = target_.unpaired_inside(frame.target, levels, true);
-    const Positions goldens = golden_.unpaired_inside(frame.golden, levels, true);
-    for (ModulePair& pair : hold_contests(frame, targets, goldens, kAcrossFrames)) keep(std::move(pair));
+  void pair_remaining(const ModulePair& parents, std::size_t levels) {
+    const Positions targets = target_.unpaired_inside(parents.target, levels, true);
+    const Positions goldens = golden_.unpaired_inside(parents.golden, levels, true);
+    for (ModulePair& pair : assign_in_parts(parents, targets, goldens, kAcrossParents)) keep(std::move(pair));
   }
 
-  /// Very long lists, which are flat ones, are cut into parts that lie side by side.
-  std::vector<ModulePair> hold_contests(const ModulePair& frame, const Positions& targets,
-                                        const Positions& goldens, Bar bar) const {
+  /// Very long lists come from flat models. They are split into parts, and corresponding parts are matched.
+  std::vector<ModulePair> assign_in_parts(const ModulePair& parents, const Positions& targets,
+                                          const Positions& goldens, MinScores min_scores) const {
     if (targets.empty() || goldens.empty()) return {};
     const std::size_t parts =
-        (std::min(targets.size(), goldens.size()) + kMostContestants - 1) / kMostContestants;
+        (std::min(targets.size(), goldens.size()) + kMaxCandidates - 1) / kMaxCandidates;
     const auto part_of = [&](const Positions& all, std::size_t part) {
       return std::span(all).first((part + 1) * all.size() / parts).subspan(part * all.size() / parts);
     };
-    std::vector<ModulePair> won;
+    std::vector<ModulePair> chosen_pairs;
     for (std::size_t part = 0; part < parts; ++part)
-      hold_contest(frame, part_of(targets, part), part_of(goldens, part), bar, won);
-    return won;
+      assign(parents, part_of(targets, part), part_of(goldens, part), min_scores, chosen_pairs);
+    return chosen_pairs;
   }
 
-  void hold_contest(const ModulePair& frame, std::span<const std::size_t> targets,
-                    std::span<const std::size_t> goldens, Bar bar, std::vector<ModulePair>& won) const {
-    const Frame around{target_[frame.target], golden_[frame.golden]};
-    Contest contest(targets.size(), goldens.size());
-    contest.fill([&](std::size_t row, std::size_t column) {
-      return weigh(target_[targets[row]], golden_[goldens[column]], around, comparable_).total();
+  void assign(const ModulePair& parents, std::span<const std::size_t> targets,
+              std::span<const std::size_t> goldens, MinScores min_scores,
+              std::vector<ModulePair>& chosen_pairs) const {
+    const Parents around{target_[parents.target], golden_[parents.golden]};
+    Assignment assignment(targets.size(), goldens.size());
+    assignment.fill([&](std::size_t row, std::size_t column) {
+      return score_pair(target_[targets[row]], golden_[goldens[column]], around, usable_).total();
     });
-    for (const Contest::Winner& winner : contest.winners(bar.in_order, bar.out_of_order)) {
-      const Module& golden = golden_[goldens[winner.column]];
-      const Module* rival = nullptr;
-      for (std::size_t column = 0; column < goldens.size() && rival == nullptr; ++column) {
+    for (const Assignment::Match& match : assignment.matches(min_scores.in_order, min_scores.out_of_order)) {
+      const Module& golden = golden_[goldens[match.column]];
+      const Module* alternative = nullptr;
+      for (std::size_t column = 0; column < goldens.size() && alternative == nullptr; ++column) {
         const bool is_close =
-            contest.at(winner.row, column) > contest.at(winner.row, winner.column) - kClearLead;
-        if (is_close && are_rivals(golden, golden_[goldens[column]])) rival = &golden_[goldens[column]];
+            assignment.at(match.row, column) > assignment.at(match.row, match.column) - kClearMargin;
+        if (is_close && are_alternatives(golden, golden_[goldens[column]]))
+          alternative = &golden_[goldens[column]];
       }
-      won.push_back({targets[winner.row], goldens[winner.column],
-                     doubt_of(target_[targets[winner.row]], golden, rival, around)});
+      chosen_pairs.push_back({targets[match.row], goldens[match.column],
+                              doubt_of(target_[targets[match.row]], golden, alternative, around)});
     }
   }
 
-  /// A wrapper is no rival of what it wraps. Order rightly tells numbered layers apart, and any two modules
-  /// with different inputs, as one of them usually needs what the other gives.
-  static bool are_rivals(const Module& chosen, const Module& other) {
+  /// A wrapper is not an alternative to the module that it wraps. Order reliably distinguishes numbered
+  /// layers. It also distinguishes two modules with different inputs, because one usually needs the other's
+  /// output.
+  static bool are_alternatives(const Module& chosen, const Module& other) {
     if (!shares_tensor(chosen.inputs, other.inputs).value_or(true)) return false;
     if (dump::starts_with_fields(chosen.path, other.path) ||
         dump::starts_with_fields(other.path, chosen.path))
@@ -182,27 +190,27 @@ class Aligner {
            !(chosen.class_name == other.class_name && !chosen.is_leaf());
   }
 
-  std::string doubt_of(const Module& target, const Module& golden, const Module* rival,
-                       const Frame& around) const {
-    if (rival != nullptr)
-      return "doubtful: by order alone; " + std::string(dump::last_field(rival->path)) +
+  std::string doubt_of(const Module& target, const Module& golden, const Module* alternative,
+                       const Parents& around) const {
+    if (alternative != nullptr)
+      return "doubtful: by order alone; " + std::string(dump::last_field(alternative->path)) +
              " fits about as well";
-    const bool weights_differ = comparable_.parameter_values && target.is_leaf() &&
+    const bool weights_differ = usable_.parameter_values && target.is_leaf() &&
                                 parameter_distance(target, golden).value_or(0) > 3 * kRoundingDistance;
     if (weights_differ) return "doubtful: place and shapes fit, but the weights differ";
-    return weigh(target, golden, around, comparable_).total() < kFirmPoints
+    return score_pair(target, golden, around, usable_).total() < kConfidentScore
                ? "doubtful: little but its place speaks for it"
                : "";
   }
 
-  /// What is inside a kept pair is paired later, within it. Returns whether any was kept.
-  bool keep_outermost(std::vector<ModulePair> won) {
-    sort_stably(won, std::greater(), [&](const ModulePair& pair) {
+  /// The contents of a kept pair are paired later. Returns whether any pair was kept.
+  bool keep_outermost(std::vector<ModulePair> chosen_pairs) {
+    sort_stably(chosen_pairs, std::greater(), [&](const ModulePair& pair) {
       return target_[pair.target].size + golden_[pair.golden].size;
     });
     std::set<std::size_t> kept_targets;
     std::set<std::size_t> kept_goldens;
-    for (ModulePair& pair : won) {
+    for (ModulePair& pair : chosen_pairs) {
       if (target_.is_inside_any(pair.target, kept_targets) || target_.encloses_pair(pair.target)) continue;
       if (golden_.is_inside_any(pair.golden, kept_goldens) || golden_.encloses_pair(pair.golden)) continue;
       kept_targets.insert(pair.target);
@@ -220,12 +228,13 @@ class Aligner {
 
   Side target_;
   Side golden_;
-  Comparable comparable_;
+  UsableEvidence usable_;
   std::vector<ModulePair> pairs_;
 };
 
-/// The share of the smaller model's leaves for which the other has one with a result of the same size.
-double share_of_common_sizes(const Outline& target, const Outline& golden) {
+/// Returns the fraction of the smaller model's leaves for which the other model has a leaf with an output of
+/// the same size.
+double fraction_of_common_sizes(const Outline& target, const Outline& golden) {
   const auto sizes_of = [](const Outline& outline) {
     std::vector<double> sizes;
     for (const Module& module : outline) {
@@ -243,72 +252,73 @@ double share_of_common_sizes(const Outline& target, const Outline& golden) {
   return fewer == 0 ? 1 : static_cast<double>(common.size()) / static_cast<double>(fewer);
 }
 
-/// Sizes are products of a few small factors, so many recur in a run with another batch. If the first inputs
-/// differ, it takes nearly all to show that the batch is the same.
+/// Sizes are products of a few small factors, so many also occur in a run with another batch. If the first
+/// inputs differ, nearly all sizes must agree to show that the batch is the same.
 bool have_same_sizes(const Outline& target, const Outline& golden) {
   const std::vector<TensorFacts>& a = target.front().inputs;
   const std::vector<TensorFacts>& b = golden.front().inputs;
   const bool start_alike = !a.empty() && !b.empty() && a.front().count == b.front().count;
-  return share_of_common_sizes(target, golden) > (start_alike ? 0.4 : 0.8);
+  return fraction_of_common_sizes(target, golden) > (start_alike ? 0.4 : 0.8);
 }
 
 using Distance = std::optional<double> (*)(const Module&, const Module&);
 
-/// Whether many of the leaves that shapes and order alone have paired agree in value too.
+/// Returns whether many of the leaves that were paired only by shapes and order also agree in their values.
 bool agree_when_paired(const Outline& target, const Outline& golden, const std::vector<ModulePair>& pairs,
                        Distance distance) {
   std::size_t known = 0;
   std::size_t agreeing = 0;
   for (const ModulePair& pair : pairs) {
-    const std::optional<double> apart =
+    const std::optional<double> difference =
         target[pair.target].is_leaf() ? distance(target[pair.target], golden[pair.golden]) : std::nullopt;
-    known += apart ? 1 : 0;
-    agreeing += apart && *apart <= kRoundingDistance ? 1 : 0;
+    known += difference ? 1 : 0;
+    agreeing += difference && *difference <= kRoundingDistance ? 1 : 0;
   }
   return 4 * agreeing > known;
 }
 
-/// Whether most leaves of the smaller model have one partner that is far nearer than any other, as chance
-/// would not give them. This holds where order misleads, as when one side has only some of the layers.
-bool stand_out(const Outline& smaller, const Outline& larger, Distance distance) {
+/// Returns whether most leaves of the smaller model have one partner that is much nearer than any other,
+/// which is unlikely by chance. This works even where order misleads, as when one side has only some of the
+/// layers.
+bool have_clear_partners(const Outline& smaller, const Outline& larger, Distance distance) {
   constexpr std::size_t kSample = 100;
-  std::ptrdiff_t clear_less_unclear = 0;
+  std::ptrdiff_t clear_minus_unclear = 0;
   for (std::size_t i = 0; i < smaller.size(); i += 1 + smaller.size() / kSample) {
     std::vector<double> distances;
     for (const Module& other : larger) {
-      const std::optional<double> apart =
+      const std::optional<double> difference =
           smaller[i].is_leaf() && other.is_leaf() ? distance(smaller[i], other) : std::nullopt;
-      if (apart) distances.push_back(*apart);
+      if (difference) distances.push_back(*difference);
     }
     if (distances.size() < 2) continue;
     std::ranges::partial_sort(distances, distances.begin() + 2);
-    clear_less_unclear += distances[0] <= kRoundingDistance && 5 * distances[0] < distances[1] ? 1 : -1;
+    clear_minus_unclear += distances[0] <= kRoundingDistance && 5 * distances[0] < distances[1] ? 1 : -1;
   }
-  return clear_less_unclear > 0;
+  return clear_minus_unclear > 0;
 }
 
 }  // namespace
 
 std::vector<ModulePair> align_outlines(const Outline& target, const Outline& golden) {
-  Comparable comparable{
+  UsableEvidence usable{
       .parameter_shapes = target.back().parameter_count > 0 && golden.back().parameter_count > 0,
       .tensor_sizes = have_same_sizes(target, golden)};
-  // Statistics of unrelated weights agree now and then by chance, so they count only once they are seen to be
-  // related.
-  const std::vector<ModulePair> by_structure = Aligner(target, golden, comparable).align();
+  // The statistics of unrelated weights sometimes agree by chance, so values count only after we have seen
+  // that the two runs are related.
+  const std::vector<ModulePair> by_structure = Aligner(target, golden, usable).align();
   const auto are_related = [&](Distance distance) {
     return agree_when_paired(target, golden, by_structure, distance) ||
-           (target.size() <= golden.size() ? stand_out(target, golden, distance)
-                                           : stand_out(golden, target, distance));
+           (target.size() <= golden.size() ? have_clear_partners(target, golden, distance)
+                                           : have_clear_partners(golden, target, distance));
   };
-  comparable.parameter_values = are_related(parameter_distance);
-  comparable.activation_values =
-      (comparable.parameter_values || !comparable.parameter_shapes) && are_related(output_distance);
-  if (!comparable.parameter_values && !comparable.activation_values)
-    return revise(target, golden, by_structure, comparable);
-  std::vector<ModulePair> by_values = Aligner(target, golden, comparable).align();
-  follow_habits(target, golden, comparable, by_values);
-  return revise(target, golden, by_values, comparable);
+  usable.parameter_values = are_related(parameter_distance);
+  usable.activation_values =
+      (usable.parameter_values || !usable.parameter_shapes) && are_related(output_distance);
+  if (!usable.parameter_values && !usable.activation_values)
+    return revise(target, golden, by_structure, usable);
+  std::vector<ModulePair> by_values = Aligner(target, golden, usable).align();
+  apply_majority_vote(target, golden, usable, by_values);
+  return revise(target, golden, by_values, usable);
 }
 
 }  // namespace ascendtool::mapping

@@ -4,22 +4,21 @@
 
 namespace ascendtool::mapping {
 
-/// Which kinds of evidence two dumps have in common.
-struct Comparable {
+/// Says which kinds of evidence can be compared between two dumps.
+struct UsableEvidence {
   bool parameter_shapes = false;
-  bool tensor_sizes = false;  ///< otherwise the batches differ, and only the last extent can be compared
+  bool tensor_sizes = false;  ///< If this is false, the batches differ and only the last extent is compared.
   bool parameter_values = false;
   bool activation_values = false;
 };
 
-/// Two modules that are known to be the same, whose contents are to be paired.
-struct Frame {
+/// These two modules are already paired, and their contents are to be paired next.
+struct Parents {
   const Module& target;
   const Module& golden;
 };
 
-/// How much speaks for two modules being the same, in points that add up like the logarithm of odds. 0 is
-/// even.
+/// Scores how likely two modules are to be the same. Scores add up like log odds, and 0 is neutral.
 struct Evidence {
   double structure = 0;  ///< shapes, nesting, data flow, and names
   double values = 0;
@@ -27,16 +26,18 @@ struct Evidence {
   double total() const { return structure + values; }
 };
 
-Evidence weigh(const Module& target, const Module& golden, const Frame& frame, const Comparable& comparable);
+Evidence score_pair(const Module& target, const Module& golden, const Parents& parents,
+                    const UsableEvidence& usable);
 
-// How far apart the values are, relatively. Rounding to bfloat16 alone gives up to 0.01. Nothing if unknown.
+// These return the relative distance between the values, or nothing if it is unknown. Rounding to bfloat16
+// alone gives up to 0.01.
 std::optional<double> parameter_distance(const Module& target, const Module& golden);
 std::optional<double> output_distance(const Module& target, const Module& golden);
 
-/// A pair with fewer points rests on little but its place.
-inline constexpr double kFirmPoints = 3;
+/// A pair with a lower score has little evidence except its position.
+inline constexpr double kConfidentScore = 3;
 
-/// At this distance or below, two tensors are one.
+/// Two tensors count as equal up to this distance.
 inline constexpr double kRoundingDistance = 0.02;
 
 }  // namespace ascendtool::mapping

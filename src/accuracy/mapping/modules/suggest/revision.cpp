@@ -6,40 +6,40 @@
 #include <random>
 #include <utility>
 
-#include "accuracy/mapping/modules/suggest/contest.h"
+#include "accuracy/mapping/modules/suggest/assignment.h"
 
 namespace ascendtool::mapping {
 namespace {
 
 using Positions = std::vector<std::size_t>;
 
-/// Modules of both sides that may be paired only with each other.
+/// The target and golden modules of a group may be paired only with each other.
 struct ModuleGroup {
   Positions targets;
   Positions goldens;
 };
 
-constexpr std::size_t kAlone = SIZE_MAX;
+constexpr std::size_t kUnpaired = SIZE_MAX;
 
-/// One model, and the position of each module's partner.
+/// Holds one model, and the position of each module's partner.
 struct PairedModel {
-  explicit PairedModel(const Outline& modules) : outline(modules), partners(modules.size(), kAlone) {}
+  explicit PairedModel(const Outline& modules) : outline(modules), partners(modules.size(), kUnpaired) {}
 
   std::size_t first_inside(std::size_t position) const { return position + 1 - outline[position].size; }
-  bool is_alone(std::size_t position) const { return partners[position] == kAlone; }
+  bool is_unpaired(std::size_t position) const { return partners[position] == kUnpaired; }
   std::span<const std::size_t> partners_inside(std::size_t position) const {
     return std::span(partners).first(position).subspan(first_inside(position));
   }
   std::ptrdiff_t pairs_inside(std::size_t position) const {
     return std::ranges::count_if(partners_inside(position),
-                                 [](std::size_t other) { return other != kAlone; });
+                                 [](std::size_t other) { return other != kUnpaired; });
   }
 
   const Outline& outline;
   Positions partners;
 };
 
-/// How well two classes go together in the whole model, from 0 to 1.
+/// Measures how well two classes match across the whole model, from 0 to 1.
 class ClassAffinity {
  public:
   void vote(const Module& target, const Module& golden, double weight) {
@@ -61,16 +61,19 @@ class ClassAffinity {
 
 class Reviser {
  public:
-  Reviser(const Outline& target, const Outline& golden, const Comparable& comparable)
-      : target_(target), golden_(golden), comparable_(comparable) {}
+  Reviser(const Outline& target, const Outline& golden, const UsableEvidence& usable)
+      : target_(target), golden_(golden), usable_(usable) {}
 
   std::vector<ModulePair> revise(const std::vector<ModulePair>& draft) && {
     keep_innermost(draft);
     for (const auto& [neighbours, gap] : gaps()) fill(gap);
     pair_wrappers(containers_by_content());
-    // These fall short of a container that holds exactly the same, so they only get what is left.
+    // Containers with exactly the same contents are better matches, so these pairs may use only the remaining
+    // modules.
     for (const ModulePair& pair : draft) {
-      if (target_.is_alone(pair.target) && golden_.is_alone(pair.golden) && are_nearly_one(pair)) keep(pair);
+      if (target_.is_unpaired(pair.target) && golden_.is_unpaired(pair.golden) &&
+          have_nearly_same_contents(pair))
+        keep(pair);
     }
     return std::move(pairs_);
   }
@@ -98,26 +101,26 @@ class Reviser {
     }
   }
 
-  Contest weigh_all(const ModuleGroup& group) const {
-    const Frame models{target_.outline.back(), golden_.outline.back()};
-    Contest contest(group.targets.size(), group.goldens.size());
-    contest.fill([&](std::size_t row, std::size_t column) {
-      return weigh(target_.outline[group.targets[row]], golden_.outline[group.goldens[column]], models,
-                   comparable_)
+  Assignment score_all(const ModuleGroup& group) const {
+    const Parents models{target_.outline.back(), golden_.outline.back()};
+    Assignment assignment(group.targets.size(), group.goldens.size());
+    assignment.fill([&](std::size_t row, std::size_t column) {
+      return score_pair(target_.outline[group.targets[row]], golden_.outline[group.goldens[column]], models,
+                        usable_)
           .total();
     });
-    return contest;
+    return assignment;
   }
 
-  /// The unpaired leaves, by the pairs that run just before and after them.
+  /// Groups the unpaired leaves by the pairs that run just before and after them.
   std::map<std::pair<std::size_t, std::size_t>, ModuleGroup> gaps() const {
     std::map<std::pair<std::size_t, std::size_t>, ModuleGroup> found;
     for (const auto& [side, members] :
          {std::pair(&target_, &ModuleGroup::targets), {&golden_, &ModuleGroup::goldens}}) {
-      std::size_t before = kAlone;
+      std::size_t before = kUnpaired;
       Positions leaves;
       for (std::size_t i = 0; i + 1 < side->outline.size(); ++i) {
-        if (side->is_alone(i)) {
+        if (side->is_unpaired(i)) {
           if (side->outline[i].is_leaf()) leaves.push_back(i);
           continue;
         }
@@ -126,22 +129,22 @@ class Reviser {
         if (!leaves.empty()) found[{before, after}].*members = std::exchange(leaves, {});
         before = after;
       }
-      found[{before, kAlone}].*members = std::move(leaves);
+      found[{before, kUnpaired}].*members = std::move(leaves);
     }
     return found;
   }
 
   void fill(const ModuleGroup& gap) {
-    // In a longer gap, having the same neighbours says little.
-    constexpr std::size_t kLongestGap = 8;
-    if (std::max(gap.targets.size(), gap.goldens.size()) > kLongestGap) return;
-    for (const Contest::Winner& winner : weigh_all(gap).winners_in_order(kFirmPoints))
-      keep({gap.targets[winner.row], gap.goldens[winner.column]});
+    // In a longer gap, having the same neighbours is weak evidence.
+    constexpr std::size_t kMaxGap = 8;
+    if (std::max(gap.targets.size(), gap.goldens.size()) > kMaxGap) return;
+    for (const Assignment::Match& match : score_all(gap).matches_in_order(kConfidentScore))
+      keep({gap.targets[match.row], gap.goldens[match.column]});
   }
 
-  /// Each group holds the same pairs, so on each side its members wrap one another.
+  /// All members of a group contain the same pairs, so on each side they wrap one another.
   std::vector<ModuleGroup> containers_by_content() const {
-    // A set of pairs is known by the sum of a random number for each.
+    // Each pair gets a random number, and their sum identifies a set of pairs.
     std::mt19937_64 random(target_.outline.size());
     std::vector<std::uint64_t> marks(target_.outline.size());
     std::ranges::generate(marks, std::ref(random));
@@ -151,9 +154,9 @@ class Reviser {
       std::vector<std::uint64_t> sum_before{0};
       for (std::size_t i = 0; i + 1 < side->outline.size(); ++i) {
         const std::uint64_t inside = sum_before[i] - sum_before[side->first_inside(i)];
-        if (inside != 0 && side->is_alone(i)) (by_sum[inside].*members).push_back(i);
+        if (inside != 0 && side->is_unpaired(i)) (by_sum[inside].*members).push_back(i);
         sum_before.push_back(sum_before[i] +
-                             (side->is_alone(i) ? 0 : marks[side == &target_ ? i : side->partners[i]]));
+                             (side->is_unpaired(i) ? 0 : marks[side == &target_ ? i : side->partners[i]]));
       }
     }
     std::vector<ModuleGroup> groups;
@@ -163,68 +166,69 @@ class Reviser {
     return groups;
   }
 
-  /// Where the evidence cannot tell wrappers apart, the classes that go together elsewhere decide. One rule
-  /// then serves all their instances.
+  /// If the evidence cannot distinguish wrappers, we prefer the classes that match elsewhere. One rule then
+  /// covers all their instances.
   void pair_wrappers(const std::vector<ModuleGroup>& groups) {
-    std::vector<Contest> contests;
+    std::vector<Assignment> assignments;
     ClassAffinity affinity;
     for (const ModuleGroup& group : groups) {
-      const Contest& contest = contests.emplace_back(weigh_all(group));
-      const double best = contest.best();
+      const Assignment& assignment = assignments.emplace_back(score_all(group));
+      const double best = assignment.best();
       for (std::size_t row = 0; row < group.targets.size(); ++row) {
         for (std::size_t column = 0; column < group.goldens.size(); ++column) {
           affinity.vote(target_.outline[group.targets[row]], golden_.outline[group.goldens[column]],
-                        std::exp(std::max(contest.at(row, column) - best, -kMostShortfall)));
+                        std::exp(std::max(assignment.at(row, column) - best, -kMaxPenalty)));
         }
       }
     }
-    for (std::size_t i = 0; i < groups.size(); ++i) pair_wrappers(groups[i], contests[i], affinity);
+    for (std::size_t i = 0; i < groups.size(); ++i) pair_wrappers(groups[i], assignments[i], affinity);
   }
 
-  void pair_wrappers(const ModuleGroup& group, Contest& contest, const ClassAffinity& affinity) {
+  void pair_wrappers(const ModuleGroup& group, Assignment& assignment, const ClassAffinity& affinity) {
     constexpr double kAffinityWeight = 6;
     // Several pairs in common outweigh a difference in the rest, such as experts that were not called.
-    constexpr std::ptrdiff_t kMostCredit = 6;
+    constexpr std::ptrdiff_t kMaxCredit = 6;
     const auto credit =
-        static_cast<double>(std::min(2 * (target_.pairs_inside(group.targets.front()) - 1), kMostCredit));
-    const double best = contest.best();
-    contest.fill([&](std::size_t row, std::size_t column) {
-      const double points = contest.at(row, column);
+        static_cast<double>(std::min(2 * (target_.pairs_inside(group.targets.front()) - 1), kMaxCredit));
+    const double best = assignment.best();
+    assignment.fill([&](std::size_t row, std::size_t column) {
+      const double score = assignment.at(row, column);
       const double usual =
           affinity.of(target_.outline[group.targets[row]], golden_.outline[group.goldens[column]]);
-      return points + credit > 0 ? kAffinityWeight * usual + std::max(points - best, -kMostShortfall) : 0;
+      return score + credit > 0 ? kAffinityWeight * usual + std::max(score - best, -kMaxPenalty) : 0;
     });
-    for (const Contest::Winner& winner : contest.winners_in_order(0)) {
-      const std::pair positions(group.targets[winner.row], group.goldens[winner.column]);
+    for (const Assignment::Match& match : assignment.matches_in_order(0)) {
+      const std::pair positions(group.targets[match.row], group.goldens[match.column]);
       keep({positions.first, positions.second, doubts_[positions]});
     }
   }
 
-  /// Such as two decoders of which only one has the final norm.
-  bool are_nearly_one(const ModulePair& pair) const {
-    constexpr double kLeastShare = 0.8;
+  /// An example is two decoders of which only one contains the final norm.
+  bool have_nearly_same_contents(const ModulePair& pair) const {
+    constexpr double kMinOverlap = 0.8;
     const auto common = std::ranges::count_if(target_.partners_inside(pair.target), [&](std::size_t partner) {
       return partner >= golden_.first_inside(pair.golden) && partner < pair.golden;
     });
     const auto all = target_.pairs_inside(pair.target) + golden_.pairs_inside(pair.golden) - common;
-    return static_cast<double>(common) >= kLeastShare * static_cast<double>(all);
+    return static_cast<double>(common) >= kMinOverlap * static_cast<double>(all);
   }
 
-  /// Of a pair of wrappers against the best pair of their group.
-  static constexpr double kMostShortfall = 4;
+  /// A pair of wrappers loses at most this much for scoring less than the best pair of its group.
+  static constexpr double kMaxPenalty = 4;
 
   PairedModel target_;
   PairedModel golden_;
-  Comparable comparable_;
+  UsableEvidence usable_;
   std::vector<ModulePair> pairs_;
-  std::map<std::pair<std::size_t, std::size_t>, std::string> doubts_;  // of the draft's containers
+  // These are the doubts about the draft's containers.
+  std::map<std::pair<std::size_t, std::size_t>, std::string> doubts_;
 };
 
 }  // namespace
 
 std::vector<ModulePair> revise(const Outline& target, const Outline& golden,
-                               const std::vector<ModulePair>& pairs, const Comparable& comparable) {
-  return Reviser(target, golden, comparable).revise(pairs);
+                               const std::vector<ModulePair>& pairs, const UsableEvidence& usable) {
+  return Reviser(target, golden, usable).revise(pairs);
 }
 
 }  // namespace ascendtool::mapping

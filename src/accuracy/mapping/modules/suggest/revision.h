@@ -7,10 +7,10 @@
 
 namespace ascendtool::mapping {
 
-/// Goes over an alignment from the bottom up. From the top, a container is paired before its contents are
-/// known; and where two models group their layers differently, the likeliest container is still a wrong one.
-/// The innermost pairs hold all the same, and tell which leaves were overlooked and which containers are one.
+/// Revises an alignment from the bottom up. The top-down pass pairs a container before its contents are
+/// known, and if two models group their layers differently, even the likeliest container is wrong. The
+/// innermost pairs are still right, and they show which leaves were missed and which containers correspond.
 std::vector<ModulePair> revise(const Outline& target, const Outline& golden,
-                               const std::vector<ModulePair>& pairs, const Comparable& comparable);
+                               const std::vector<ModulePair>& pairs, const UsableEvidence& usable);
 
 }  // namespace ascendtool::mapping

@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/suggest/habits.h"
+#include "accuracy/mapping/modules/suggest/majority_vote.h"
 
 #include <algorithm>
 #include <map>
@@ -6,19 +6,19 @@
 namespace ascendtool::mapping {
 namespace {
 
-/// What a habit is worth: less than values that agree closely.
-constexpr double kHabitPoints = 3;
+/// Following the majority scores less than values that agree closely.
+constexpr double kMajorityScore = 3;
 
-/// The pairs among the leaves of one module and its partner, by the target's name.
+/// Holds the pairs among the leaves of one module and its partner, by the target's name.
 using Siblings = std::map<std::string_view, ModulePair*>;
 using Names = std::vector<std::string_view>;
 
-class Habits {
+class MajorityVote {
  public:
-  Habits(const Outline& target, const Outline& golden, const Comparable& comparable)
-      : target_(target), golden_(golden), comparable_(comparable) {}
+  MajorityVote(const Outline& target, const Outline& golden, const UsableEvidence& usable)
+      : target_(target), golden_(golden), usable_(usable) {}
 
-  void follow(std::vector<ModulePair>& pairs) const {
+  void apply(std::vector<ModulePair>& pairs) const {
     std::map<std::pair<Names, Names>, std::vector<Siblings>> kinds;  // by the names on each side
     for (auto& [parents, siblings] : by_parents(pairs)) {
       Names targets;
@@ -27,7 +27,7 @@ class Habits {
       std::ranges::sort(goldens);
       kinds[{targets, goldens}].push_back(std::move(siblings));
     }
-    for (const auto& [names, instances] : kinds) follow_majority(instances);
+    for (const auto& [names, instances] : kinds) apply_to(instances);
   }
 
  private:
@@ -50,46 +50,46 @@ class Habits {
     return names;
   }
 
-  void follow_majority(const std::vector<Siblings>& instances) const {
+  void apply_to(const std::vector<Siblings>& instances) const {
     std::map<Names, std::size_t> votes;
     for (const Siblings& siblings : instances) ++votes[partner_names(siblings)];
-    const auto& [habit, count] =
+    const auto& [majority, count] =
         *std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
     if (3 * count < 2 * instances.size()) return;
-    for (const Siblings& siblings : instances) adopt(habit, siblings);
+    for (const Siblings& siblings : instances) change_pairs(majority, siblings);
   }
 
-  void adopt(const Names& habit, const Siblings& siblings) const {
+  void change_pairs(const Names& majority, const Siblings& siblings) const {
     std::map<std::string_view, std::size_t> goldens;  // positions by name
     for (const auto& [name, pair] : siblings)
       goldens[dump::last_field(golden_[pair->golden].path)] = pair->golden;
     std::vector<std::pair<ModulePair*, std::size_t>> changes;
     double gain = 0;
-    auto usual_name = habit.begin();
+    auto usual_name = majority.begin();
     for (const auto& [name, pair] : siblings) {
       const std::size_t usual = goldens.at(*usual_name++);
       if (usual == pair->golden) continue;
       changes.emplace_back(pair, usual);
-      gain += kHabitPoints + points(pair->target, usual) - points(pair->target, pair->golden);
+      gain += kMajorityScore + score(pair->target, usual) - score(pair->target, pair->golden);
     }
     if (gain <= 0) return;
     for (const auto& [pair, usual] : changes) *pair = {pair->target, usual};
   }
 
-  double points(std::size_t target, std::size_t golden) const {
-    return weigh(target_[target], golden_[golden], {target_.back(), golden_.back()}, comparable_).total();
+  double score(std::size_t target, std::size_t golden) const {
+    return score_pair(target_[target], golden_[golden], {target_.back(), golden_.back()}, usable_).total();
   }
 
   const Outline& target_;
   const Outline& golden_;
-  Comparable comparable_;
+  UsableEvidence usable_;
 };
 
 }  // namespace
 
-void follow_habits(const Outline& target, const Outline& golden, const Comparable& comparable,
-                   std::vector<ModulePair>& pairs) {
-  Habits(target, golden, comparable).follow(pairs);
+void apply_majority_vote(const Outline& target, const Outline& golden, const UsableEvidence& usable,
+                         std::vector<ModulePair>& pairs) {
+  MajorityVote(target, golden, usable).apply(pairs);
 }
 
 }  // namespace ascendtool::mapping
