@@ -19,47 +19,17 @@ std::string_view plugin_host();
 }
 
 namespace ascendtool::plugin {
-
-/// Exchanges messages with host.py, whose first lines describe them.
-class Host {
- public:
-  struct Array {
-    std::string dtype;
-    std::string bytes;
-  };
-
-  struct Reply {
-    nlohmann::json head;
-    std::vector<TensorView> arrays;
-  };
-
-  /// Starts the child process, so that a missing python3 or numpy is reported at once. Throws a
-  /// PluginFailure.
-  explicit Host(double timeout_seconds);
-
-  /// Throws a PluginFailure.
-  Reply call(const std::string& script, nlohmann::json head, std::span<const Array> arrays);
-
-  /// Hold this lock while making the arrays and during `call`, so that only one set of arrays is in memory.
-  std::mutex& mutex() { return mutex_; }
-
- private:
-  void start();
-  void send(nlohmann::json head, std::span<const Array> arrays);
-  Reply receive();
-
-  std::chrono::duration<double> timeout_;
-  std::mutex mutex_;
-  std::unique_ptr<PythonChild> child_;
-  std::map<std::string, int> consecutive_hangs_;  // by script
-};
-
 namespace {
 
 /// Importing numpy from a network file system can take far longer than any call.
 constexpr std::chrono::duration<double> kStartTimeout{120};
 /// A plug-in that always hangs would otherwise cost the timeout for every row.
 constexpr int kMaxConsecutiveHangs = 3;
+
+struct HostArray {
+  std::string dtype;
+  std::string bytes;
+};
 
 TensorView array_of(const nlohmann::json& description, std::string bytes) {
   const auto dtype = description.at("dtype").get<std::string>();
@@ -112,11 +82,11 @@ void refuse_wrong_level(const std::string& path, const ScriptKind& kind) {
 
 std::string converter_name(Format from, Format to) { return format_name(from) + "_to_" + format_name(to); }
 
-Host::Array as_float32(const TensorView& view, std::int64_t elements) {
+HostArray as_float32(const TensorView& view, std::int64_t elements) {
   constexpr std::int64_t kPieceValues = 1 << 18;
   const RangeReader reader(view);
   const std::int64_t count = elements * (reader.count() / view.count());
-  Host::Array array{"float32"};
+  HostArray array{"float32"};
   array.bytes.reserve(static_cast<std::size_t>(count) * sizeof(float));
   std::vector<double> wide;
   std::vector<float> narrow;
@@ -129,60 +99,81 @@ Host::Array as_float32(const TensorView& view, std::int64_t elements) {
   return array;
 }
 
-Host::Array in_own_type(const TensorView& view) {
-  Host::Array array{std::string(traits(dump::numpy_type(view.type)).name)};
+HostArray in_own_type(const TensorView& view) {
+  HostArray array{std::string(traits(dump::numpy_type(view.type)).name)};
   dump::write_numpy_values(view, [&](std::string_view piece) { array.bytes += piece; });
   return array;
 }
 
 }  // namespace
 
-Host::Host(double timeout_seconds) : timeout_(timeout_seconds) { start(); }
+/// Exchanges messages with host.py, whose first lines describe them.
+class Host {
+ public:
+  struct Reply {
+    nlohmann::json head;
+    std::vector<TensorView> arrays;
+  };
 
-void Host::start() {
-  child_ = std::make_unique<PythonChild>(embedded::plugin_host(), std::max(kStartTimeout, timeout_));
-  receive();
-  child_->set_timeout(timeout_);
-}
+  /// Starts the child process, so that a missing python3 or numpy is reported at once. Throws a
+  /// PluginFailure.
+  explicit Host(double timeout_seconds) : timeout_(timeout_seconds) { start(); }
 
-Host::Reply Host::call(const std::string& script, nlohmann::json head, std::span<const Array> arrays) {
-  int& hangs = consecutive_hangs_[script];
-  if (hangs == kMaxConsecutiveHangs)
-    throw PluginFailure(fmt::format("not called again after it hung {} times in a row", hangs));
-  const int earlier_hangs = std::exchange(hangs, 0);
-  try {
-    if (!child_) start();
-    head["script"] = script;
-    send(std::move(head), arrays);
-    return receive();
-  } catch (const ChildLost& lost) {
-    child_.reset();
-    if (lost.hung()) hangs = earlier_hangs + 1;
-    throw;
-  } catch (const nlohmann::json::exception&) {
-    child_.reset();
-    throw PluginFailure("it wrote to the channel that its results travel on");
+  /// Throws a PluginFailure.
+  Reply call(const std::string& script, nlohmann::json head, std::span<const HostArray> arrays) {
+    int& hangs = consecutive_hangs_[script];
+    if (hangs == kMaxConsecutiveHangs)
+      throw PluginFailure(fmt::format("not called again after it hung {} times in a row", hangs));
+    const int earlier_hangs = std::exchange(hangs, 0);
+    try {
+      if (!child_) start();
+      head["script"] = script;
+      send(std::move(head), arrays);
+      return receive();
+    } catch (const ChildLost& lost) {
+      child_.reset();
+      if (lost.hung()) hangs = earlier_hangs + 1;
+      throw;
+    } catch (const nlohmann::json::exception&) {
+      child_.reset();
+      throw PluginFailure("it wrote to the channel that its results travel on");
+    }
   }
-}
 
-void Host::send(nlohmann::json head, std::span<const Array> arrays) {
-  for (const Array& array : arrays)
-    head["arrays"].push_back({{"dtype", array.dtype}, {"bytes", array.bytes.size()}});
-  const std::string text = head.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  const std::uint64_t length = text.size();
-  child_->send(std::string(reinterpret_cast<const char*>(&length), sizeof length) + text);
-  for (const Array& array : arrays) child_->send(array.bytes);
-}
+  /// Hold this lock while making the arrays and during `call`, so that only one set of arrays is in memory.
+  std::mutex& mutex() { return mutex_; }
 
-Host::Reply Host::receive() {
-  const auto length = load_unaligned<std::uint64_t>(child_->receive(sizeof(std::uint64_t)).data());
-  Reply reply{nlohmann::json::parse(child_->receive(length))};
-  for (const nlohmann::json& array : reply.head.at("arrays")) {
-    reply.arrays.push_back(array_of(array, child_->receive(array.at("bytes").get<std::size_t>())));
+ private:
+  void start() {
+    child_ = std::make_unique<PythonChild>(embedded::plugin_host(), std::max(kStartTimeout, timeout_));
+    receive();
+    child_->set_timeout(timeout_);
   }
-  if (reply.head.contains("error")) throw PluginFailure(reply.head["error"].get<std::string>());
-  return reply;
-}
+
+  void send(nlohmann::json head, std::span<const HostArray> arrays) {
+    for (const HostArray& array : arrays)
+      head["arrays"].push_back({{"dtype", array.dtype}, {"bytes", array.bytes.size()}});
+    const std::string text = head.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    const std::uint64_t length = text.size();
+    child_->send(std::string(reinterpret_cast<const char*>(&length), sizeof length) + text);
+    for (const HostArray& array : arrays) child_->send(array.bytes);
+  }
+
+  Reply receive() {
+    const auto length = load_unaligned<std::uint64_t>(child_->receive(sizeof(std::uint64_t)).data());
+    Reply reply{nlohmann::json::parse(child_->receive(length))};
+    for (const nlohmann::json& array : reply.head.at("arrays")) {
+      reply.arrays.push_back(array_of(array, child_->receive(array.at("bytes").get<std::size_t>())));
+    }
+    if (reply.head.contains("error")) throw PluginFailure(reply.head["error"].get<std::string>());
+    return reply;
+  }
+
+  std::chrono::duration<double> timeout_;
+  std::mutex mutex_;
+  std::unique_ptr<PythonChild> child_;
+  std::map<std::string, int> consecutive_hangs_;  // by script
+};
 
 Plugins::Plugins(const std::string& folder, double timeout_seconds)
     : algorithms_(find_scripts(folder, kAlgorithms)), converters_(find_scripts(folder, kConverters)) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accuracy/dump/formats/named_tensor.h"
+#include "accuracy/dump/formats/format_table.h"
 
 namespace ascendtool::dump {
 

@@ -1,17 +1,31 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "accuracy/dump/formats/named_tensor.h"
+#include "base/error.h"
 #include "base/io/file.h"
+#include "tensor/layouts.h"
 
 // To add a format of tensor files, put its reader into this folder and add a row in format_table.cpp.
 
 namespace ascendtool::dump {
+
+/// Every reader in the table returns the tensors of a file in this form.
+struct NamedTensor {
+  /// A device dump has "input:0", "output:0" and so on. The name is empty for the only tensor of a file.
+  std::string name;
+  /// The name of the element type. It is also set for a type that we cannot decode.
+  std::string type_name;
+  StoredTensor tensor;
+  /// This is set if the tensor is damaged while the rest of the file is readable. `tensor` then has an
+  /// obstacle.
+  std::optional<FileError> damage;
+};
 
 struct FileFormat {
   /// `inspect --json` prints this name as the kind of the file.

@@ -9,7 +9,6 @@
 
 #include "accuracy/mapping/modules/suggest/assignment.h"
 #include "accuracy/mapping/modules/suggest/evidence.h"
-#include "accuracy/mapping/modules/suggest/majority_vote.h"
 #include "accuracy/mapping/modules/suggest/revision.h"
 #include "base/stable_sort.h"
 

@@ -13,4 +13,10 @@ namespace ascendtool::mapping {
 std::vector<ModulePair> revise(const Outline& target, const Outline& golden,
                                const std::vector<ModulePair>& pairs, const UsableEvidence& usable);
 
+/// Deep in a model, rounding errors can grow until siblings of one shape resemble each other more than their
+/// partners. If a few instances pair their leaves differently from most instances with the same names, they
+/// are changed to follow the majority, unless their own values clearly disagree.
+void apply_majority_vote(const Outline& target, const Outline& golden, const UsableEvidence& usable,
+                         std::vector<ModulePair>& pairs);
+
 }  // namespace ascendtool::mapping
