@@ -1,4 +1,4 @@
-// `ascendtool profile-import` on text profiles: what it finds, reads, warns of and prints.
+// These tests check what `ascendtool profile-import` finds, reads, warns of and prints for text profiles.
 
 #include <fmt/core.h>
 

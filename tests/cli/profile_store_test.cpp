@@ -1,4 +1,4 @@
-// The life of a store, and the commands that read it: `profile-query` and `profile-diff`.
+// These tests cover the life of a store, and the commands that read it: `profile-query` and `profile-diff`.
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-// Clusters: their groups and stages, what is slow in them, and the files of msprof-analyze.
+// These tests cover the groups and stages of clusters, what is slow in them, and the files of msprof-analyze.
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
-/// The profiler's name for a group in its keys.
+/// Returns the name that the profiler uses for a group in its keys.
 std::string hash_of(std::string_view group_id) {
   const auto folded = [&](std::uint32_t factor) {
     std::uint32_t hash = 0;
@@ -40,7 +40,7 @@ struct StepUs {
 
 class ProfileCluster : public ProfileTest {
  protected:
-  /// They are named from 9 on.
+  /// The steps are numbered from 9 on.
   void write_steps(int rank, const std::vector<StepUs>& steps) {
     std::string text = "Step,Computing,Communication,Free\n";
     int name = 9;
@@ -54,7 +54,7 @@ class ProfileCluster : public ProfileTest {
     write_output(std::to_string(rank), file, content);
   }
 
-  /// Two stages of four ranks, of which rank 1, the second stage and the link from 6 to 7 are slow.
+  /// Writes two stages of four ranks, in which rank 1, the second stage and the link from 6 to 7 are slow.
   void write_pipeline(bool has_metadata = true) {
     for (int rank = 0; rank < 8; ++rank) {
       const int first = rank / 4 * 4;

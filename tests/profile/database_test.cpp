@@ -1,4 +1,4 @@
-// Profiles in the form of SQLite databases.
+// These tests import profiles that are SQLite databases.
 
 #include <fmt/core.h>
 
@@ -18,8 +18,8 @@ constexpr std::string_view kOutput = "in/a_ascend_pt/ASCEND_PROFILER_OUTPUT";
 constexpr std::string_view kMain = "in/a_ascend_pt/ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_2.db";
 constexpr std::string_view kAnalysis = "in/a_ascend_pt/ASCEND_PROFILER_OUTPUT/analysis.db";
 
-// Connections: 501 launches the MatMul, 502 a copy and 503 the allReduce; 504 joins forward and backward, and
-// 505 is a mark's. The threads are 1 and 2 of process 1.
+// Connection 501 launches the MatMul, 502 a copy and 503 the allReduce. 504 joins forward and backward, and
+// 505 belongs to a mark. The threads are 1 and 2 of process 1.
 constexpr const char* kMainTables = R"(
   CREATE TABLE STRING_IDS (id INTEGER PRIMARY KEY, value TEXT);
   INSERT INTO STRING_IDS VALUES (1, 'aten::mm'), (2, 'Enqueue'), (3, 'Dequeue'), (4, 'MmBackward'),

@@ -1,4 +1,4 @@
-// The parts that a store is filled, written and read with.
+// These tests cover the parts that fill, write and read a store.
 
 #include <fmt/core.h>
 
@@ -26,7 +26,7 @@ struct NoBlocks final : BlockSink {
   void add_block(const BlockHeader& /*header*/, std::string_view /*data*/) override {}
 };
 
-/// The first free row below all slices that hold it. `ends` are those of the rows.
+/// Returns the first free row below all slices that contain the slice. `ends` has the end of each row.
 std::int64_t plain_depth_for(const SliceItem& item, std::vector<std::int64_t>& ends) {
   const std::int64_t end_ns = item.start_ns + std::max<std::int64_t>(item.dur_ns, 1);
   std::size_t depth = ends.size();
@@ -76,7 +76,7 @@ TEST(ProfileBlocks, OneThatNoImportCouldHaveWrittenIsRefused) {
 }
 
 TEST(ProfileBlocks, ASizeThatAFrameCannotHoldIsNotBelieved) {
-  // zstd's mark, a header that claims 2 GiB less a byte, and an empty last block.
+  // The bytes are zstd's magic number, a header that claims 2 GiB less one byte, and an empty last block.
   const std::string frame("\x28\xB5\x2F\xFD\xA0\xFF\xFF\xFF\x7F\x01\x00\x00", 12);
   EXPECT_THAT(error_of([&] { decompress(frame); }), HasSubstr("damaged"));
   const std::string zeros(8 << 20, '\0');
@@ -113,13 +113,13 @@ TEST_F(ProfileRows, KeepTheirOrderAndCellsWhateverTheirNumber) {
 
 using ProfileDeferred = test::ProfileTest;
 
-TEST_F(ProfileDeferred, AnEntryIsParsedOnRequestOrByAFullImport) {
+TEST_F(ProfileDeferred, ACaptureIsParsedOnRequestOrByAFullImport) {
   for (const int rank : {0, 1, 2}) write_rank(rank);
   const std::string store = scratch.path("store");
   const std::string slices = "SELECT rank, count(*) FROM slice GROUP BY 1";
   Job job(2);
   import_profiles({.paths = {scratch.path("in")}, .store_path = store, .most_timelines = 2}, job);
-  EXPECT_EQ(Store(store).deferred_entries(), 3U);
+  EXPECT_EQ(Store(store).deferred_captures(), 3U);
   EXPECT_THAT(rows("SELECT count(*) FROM step"), ElementsAre("6"));
 
   std::string failure = "has not ended";

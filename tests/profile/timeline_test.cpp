@@ -1,4 +1,5 @@
-// Random traces against a naive reading of the format, and the parts that a timeline is built with.
+// These tests compare the import of random traces with a naive reading, and cover the parts that build a
+// timeline.
 
 #include <fmt/ranges.h>
 
@@ -67,7 +68,8 @@ std::string text_of(const Event& event, Dice& dice) {
 /// Times are close together, so that slices nest, overlap, touch and coincide.
 Events random_events(int count, Dice& dice) {
   Events events;
-  std::set<std::int64_t> flow_starts;  // of two at one moment, either could be the latest
+  // Starts get distinct times, because of two at the same time either could count as the latest.
+  std::set<std::int64_t> flow_starts;
   while (std::ssize(events) < count) {
     Event event{dice.pick_from(std::string_view("XXXXXXiIBECCssfftP")),
                 (std::int64_t{1} << 33) + dice.between(0, 1),
@@ -102,7 +104,8 @@ Events slices_among(const Events& events) {
   return slices;
 }
 
-/// The lane, the moment and the start of the slice that a flow's event binds to; empty if there is none.
+/// Returns the lane, the time and the start of the slice that a flow's event binds to, or nothing if there is
+/// none.
 std::string place_of(const Event& point, const Events& slices) {
   std::set<std::int64_t> around;
   std::set<std::int64_t> later;
@@ -157,7 +160,7 @@ Rows stored_rows(const std::string& store) {
   return rows;
 }
 
-/// The same for every way of importing, down to the depths.
+/// The result must be the same for every way of importing, including the depths.
 Rows layout_of(const std::string& store) {
   Rows rows = test::rows_of(store, "SELECT * FROM slice");
   std::ranges::move(test::rows_of(store, "SELECT * FROM flow"), std::back_inserter(rows));
@@ -203,7 +206,7 @@ TEST(ProfileTimeline, RandomTracesAreStoredAsANaiveReaderSeesThem) {
   }
 }
 
-/// How many events were read, and the codes of the warnings.
+/// Returns how many events were read, and the codes of the warnings.
 std::string outcome_of(const std::string& path, const TraceReading& reading) {
   std::size_t events = 0;
   std::string codes;
@@ -246,7 +249,7 @@ TEST(ProfileTimeline, ACutTraceIsStoredAsIfItEndedThere) {
   EXPECT_THAT(stored_rows(scratch.path("store")), testing::ContainerEq(expected_rows(events)));
 }
 
-/// One row of slices and one counter, each of three levels of blocks.
+/// The store has one row of slices and one counter, each with three levels of blocks.
 class ProfileLongRow : public testing::Test {
  protected:
   static constexpr std::int64_t kCount = 20 * kItemsPerBlock;
@@ -270,7 +273,7 @@ class ProfileLongRow : public testing::Test {
     reader.emplace(Store(scratch.path("store")).rank_files().at(0).path);
   }
 
-  /// All, and ever less of it.
+  /// Returns the whole time range, and smaller and smaller parts of it.
   std::vector<Range> windows() {
     const std::int64_t end_ns = slices.back().last_ns();
     std::vector<Range> ranges;
@@ -394,7 +397,7 @@ Intervals stretches_where(const Holds& holds) {
   return found;
 }
 
-/// Returns a bit for each nanosecond that they cover.
+/// Returns a bit for each nanosecond that the intervals cover.
 std::uint64_t draw_intervals(Dice& dice, Intervals& intervals) {
   std::uint64_t covered = 0;
   intervals.resize(dice.between(0, 6));

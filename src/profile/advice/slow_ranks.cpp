@@ -8,66 +8,67 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::int64_t kLeastComputePercent = 5;
-constexpr std::int64_t kLeastHostPercent = 15;
+constexpr std::int64_t kMinComputePercent = 5;
+constexpr std::int64_t kMinHostPercent = 15;
 
-/// Of a rank, or a set of them, in one step. Doubles hold these nanoseconds exactly, and cannot overflow.
+/// Holds the times of one rank, or of a set of ranks, in one step. Doubles hold these nanoseconds exactly,
+/// and cannot overflow.
 struct Load {
   double computing_ns = 0;
   double idle_ns = 0;
   double communication_ns = 0;
 };
 
-/// By who bears it: a rank, or a set's place.
+/// The key is a rank, or the index of a set of ranks.
 using Loads = std::map<std::int64_t, Load>;
 
-/// What a healthy peer has: little work, and much waiting for the others.
+/// Returns the load of a healthy peer, which works little and waits long for the others.
 Load reference_of(const Loads& loads) {
-  const auto quarter = [&](double Load::* member, auto order) {
+  const auto quartile = [&](double Load::* member, auto order) {
     std::vector<double> values;
-    for (const auto& [bearer, load] : loads) values.push_back(load.*member);
+    for (const auto& [owner, load] : loads) values.push_back(load.*member);
     std::ranges::sort(values, order);
     return values[quartile_index(values.size())];
   };
-  return {quarter(&Load::computing_ns, std::less()), quarter(&Load::idle_ns, std::less()),
-          quarter(&Load::communication_ns, std::greater())};
+  return {quartile(&Load::computing_ns, std::less()), quartile(&Load::idle_ns, std::less()),
+          quartile(&Load::communication_ns, std::greater())};
 }
 
-class Judge {
+class DelayFinder {
  public:
-  void judge(const std::optional<std::string>& step, const Loads& peers) {
+  void add_step(const std::optional<std::string>& step, const Loads& peers) {
     const Load healthy = reference_of(peers);
     const double work_ns = healthy.computing_ns + healthy.idle_ns;
     if (work_ns <= 0) return;
     const auto if_at_least = [&](double excess_ns, double percent) {
       return 100 * excess_ns >= percent * work_ns ? excess_ns : 0;
     };
-    for (const auto& [bearer, load] : peers) {
-      // A profiler that started late makes a rank look idle, but nobody waits for it.
-      const double starved_ns =
+    for (const auto& [owner, load] : peers) {
+      // A profiler that started late makes a rank look idle, but no other rank waits for that one.
+      const double host_bound_ns =
           std::min(load.idle_ns - healthy.idle_ns, healthy.communication_ns - load.communication_ns);
-      const double compute_ns = if_at_least(load.computing_ns - healthy.computing_ns, kLeastComputePercent);
-      const double host_ns = if_at_least(starved_ns, kLeastHostPercent);
-      Record& record = records_[bearer];
-      ++record.judged_steps;
+      const double compute_ns = if_at_least(load.computing_ns - healthy.computing_ns, kMinComputePercent);
+      const double host_ns = if_at_least(host_bound_ns, kMinHostPercent);
+      Excess& excess = excesses_[owner];
+      ++excess.judged_steps;
       if (compute_ns + host_ns == 0) continue;
-      record.compute_ns += compute_ns;
-      record.host_ns += host_ns;
-      record.work_ns += work_ns;
-      record.steps.push_back(step);
+      excess.compute_ns += compute_ns;
+      excess.host_ns += host_ns;
+      excess.work_ns += work_ns;
+      excess.steps.push_back(step);
     }
   }
 
   template <class RanksOf>
   std::vector<Delay> delays(const RanksOf& ranks_of) const {
     std::vector<Delay> found;
-    for (const auto& [bearer, record] : records_) {
-      if (record.steps.empty()) continue;
-      const double delay_ns = record.compute_ns + record.host_ns;
-      found.push_back({ranks_of(bearer), static_cast<std::int64_t>(std::min<double>(delay_ns, kLargestNs)),
-                       rounded_ratio(record.work_ns + delay_ns, record.work_ns),
-                       record.compute_ns >= record.host_ns, in_step_order(record.steps),
-                       record.judged_steps});
+    for (const auto& [owner, excess] : excesses_) {
+      if (excess.steps.empty()) continue;
+      const double delay_ns = excess.compute_ns + excess.host_ns;
+      found.push_back({ranks_of(owner), static_cast<std::int64_t>(std::min<double>(delay_ns, kLargestNs)),
+                       rounded_ratio(excess.work_ns + delay_ns, excess.work_ns),
+                       excess.compute_ns >= excess.host_ns, in_step_order(excess.steps),
+                       excess.judged_steps});
     }
     std::ranges::sort(found, [](const Delay& a, const Delay& b) {
       return std::tie(b.delay_ns, a.ranks) < std::tie(a.delay_ns, b.ranks);
@@ -76,7 +77,7 @@ class Judge {
   }
 
  private:
-  struct Record {
+  struct Excess {
     double compute_ns = 0;
     double host_ns = 0;
     double work_ns = 0;
@@ -84,7 +85,7 @@ class Judge {
     std::size_t judged_steps = 0;
   };
 
-  std::map<std::int64_t, Record> records_;
+  std::map<std::int64_t, Excess> excesses_;
 };
 
 std::map<std::optional<std::string>, Loads> loads_by_step(const Cluster& cluster) {
@@ -102,8 +103,8 @@ std::map<std::optional<std::string>, Loads> loads_by_step(const Cluster& cluster
 
 void find_slow_ranks(Cluster& cluster) {
   const std::vector<Ranks> sets = peer_sets_of(cluster);
-  Judge of_ranks;
-  Judge of_sets;
+  DelayFinder rank_delays;
+  DelayFinder set_delays;
   for (const auto& [step, loads] : loads_by_step(cluster)) {
     Loads set_loads;
     for (std::int64_t set = 0; set < std::ssize(sets); ++set) {
@@ -112,13 +113,14 @@ void find_slow_ranks(Cluster& cluster) {
         if (const auto load = loads.find(rank); load != loads.end()) peers.insert(*load);
       }
       if (peers.empty()) continue;
-      of_ranks.judge(step, peers);
-      set_loads[set] = reference_of(peers);  // so that one slow rank does not make its stage slow
+      rank_delays.add_step(step, peers);
+      // A set counts with its healthy ranks, so that one slow rank does not make its stage slow.
+      set_loads[set] = reference_of(peers);
     }
-    if (!set_loads.empty()) of_sets.judge(step, set_loads);
+    if (!set_loads.empty()) set_delays.add_step(step, set_loads);
   }
-  cluster.slow_ranks = of_ranks.delays([](Rank rank) { return Ranks{rank}; });
-  cluster.slow_stages = of_sets.delays([&](std::int64_t set) { return sets[set]; });
+  cluster.slow_ranks = rank_delays.delays([](Rank rank) { return Ranks{rank}; });
+  cluster.slow_stages = set_delays.delays([&](std::int64_t set) { return sets[set]; });
 }
 
 }  // namespace ascendtool::profile

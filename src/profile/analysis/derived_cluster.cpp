@@ -13,15 +13,15 @@
 namespace ascendtool::profile {
 namespace {
 
-class Deriver {
+class ClusterBuilder {
  public:
-  Deriver(std::span<const RankCapture> entries, std::vector<std::size_t> members) {
-    for (const std::size_t member : members) entries_.push_back(&entries[member]);
+  ClusterBuilder(std::span<const RankCapture> captures, std::vector<std::size_t> members) {
+    for (const std::size_t member : members) captures_.push_back(&captures[member]);
     cluster_.members = std::move(members);
   }
 
-  Cluster derive(std::vector<Warning>& warnings) && {
-    for (const RankCapture* const entry : entries_) add_rank(*entry);
+  Cluster build(std::vector<Warning>& warnings) && {
+    for (const RankCapture* const capture : captures_) add_rank(*capture);
     add_groups();
     add_links();
     cluster_.stages = stages_of(cluster_.groups);
@@ -31,21 +31,21 @@ class Deriver {
   }
 
  private:
-  void add_rank(const RankCapture& entry) {
-    const Rank rank = *entry.rank;
+  void add_rank(const RankCapture& capture) {
+    const Rank rank = *capture.rank;
     cluster_.ranks.push_back(rank);
-    if (cluster_.distributed_args.empty()) cluster_.distributed_args = entry.metadata.distributed_args;
-    for (const ProcessGroup& group : entry.metadata.groups)
+    if (cluster_.distributed_args.empty()) cluster_.distributed_args = capture.metadata.distributed_args;
+    for (const ProcessGroup& group : capture.metadata.groups)
       declared_.try_emplace(group_hash(group.id), &group);
-    for (const Step& step : entry.steps) cluster_.rank_steps.push_back({rank, step});
+    for (const Step& step : capture.steps) cluster_.rank_steps.push_back({rank, step});
     const auto observe = [&](const CallKey& key) {
       Ranks& ranks = observed_[{key.is_p2p, key.group}];
       if (ranks.empty() || ranks.back() != rank) ranks.push_back(rank);
     };
-    for (const Call& total : entry.call_totals) observe(total.key);
-    for (Call& total : totals_of(entry.call_totals, false))
+    for (const Call& total : capture.call_totals) observe(total.key);
+    for (Call& total : totals_of(capture.call_totals, false))
       cluster_.call_totals.push_back({rank, std::move(total)});
-    for (const Link& link : entry.links) {
+    for (const Link& link : capture.links) {
       observe(link.key);
       if (link.source == link.target) own_positions_.try_emplace({link.key.group, link.source}, rank);
     }
@@ -63,7 +63,7 @@ class Deriver {
     }
   }
 
-  /// Without metadata, a rank shows its position by its link to itself.
+  /// Without metadata, a rank's link to itself shows its position in the group.
   std::optional<Rank> rank_at(const std::string& group, std::int64_t position) const {
     const auto declared = declared_.find(group);
     if (declared != declared_.end() && position >= 0 && position < std::ssize(declared->second->ranks))
@@ -74,22 +74,22 @@ class Deriver {
 
   void add_links() {
     using Text = std::string_view;
-    std::map<std::tuple<Rank, Rank, Text, Text, Text>, std::size_t> places;
+    std::map<std::tuple<Rank, Rank, Text, Text, Text>, std::size_t> indices;
     const auto add = [&](const Link& link, Text name, Rank source, Rank target) {
       const auto& key = link.key;
-      const auto [place, is_new] =
-          places.try_emplace({source, target, name, key.step, key.group}, cluster_.links.size());
+      const auto [index, is_new] =
+          indices.try_emplace({source, target, name, key.step, key.group}, cluster_.links.size());
       if (is_new)
         cluster_.links.push_back(
             {{key.step, std::string(name), key.group, key.is_p2p}, source, target, link.transport});
-      Link& sum = cluster_.links[place->second];
+      Link& sum = cluster_.links[index->second];
       if (name != kTotalName && sum.call_name.empty()) sum.call_name = link.call_name;
       sum.size_mb += link.size_mb;
       sum.time_ms += link.time_ms;
       sum.gb_per_s = rounded_ratio(sum.size_mb, sum.time_ms);
     };
-    for (const RankCapture* const entry : entries_) {
-      for (const Link& link : entry->links) {
+    for (const RankCapture* const capture : captures_) {
+      for (const Link& link : capture->links) {
         const std::optional<Rank> source = rank_at(link.key.group, link.source);
         const std::optional<Rank> target = rank_at(link.key.group, link.target);
         has_dropped_links_ = has_dropped_links_ || !source || !target;
@@ -104,9 +104,9 @@ class Deriver {
     std::map<std::optional<std::string>, Step> by_name;
     for (const Rank rank : stage) {
       for (const RankStep& row : std::ranges::equal_range(cluster_.rank_steps, rank, {}, &RankStep::rank)) {
-        Step& most = by_name.try_emplace(row.step.name, Step{row.step.name}).first->second;
-        for (std::size_t i = 0; i < most.times_us.size(); ++i)
-          most.times_us[i] = std::max(most.times_us[i], row.step.times_us[i]);
+        Step& maximum = by_name.try_emplace(row.step.name, Step{row.step.name}).first->second;
+        for (std::size_t i = 0; i < maximum.times_us.size(); ++i)
+          maximum.times_us[i] = std::max(maximum.times_us[i], row.step.times_us[i]);
       }
     }
     for (auto& [name, step] : by_name) cluster_.stage_steps.push_back({stage, std::move(step)});
@@ -127,9 +127,9 @@ class Deriver {
                                  count_of(missing.size(), "other rank"), ranks_text(missing))});
   }
 
-  std::vector<const RankCapture*> entries_;
+  std::vector<const RankCapture*> captures_;
   Cluster cluster_;
-  std::unordered_map<std::string, const ProcessGroup*> declared_;  // by hash
+  std::unordered_map<std::string, const ProcessGroup*> declared_;  // by the group's hash
   std::map<std::pair<bool, std::string_view>, Ranks> observed_;
   std::map<std::pair<std::string_view, std::int64_t>, Rank> own_positions_;
   bool has_dropped_links_ = false;
@@ -137,9 +137,9 @@ class Deriver {
 
 }  // namespace
 
-Cluster derive_cluster(std::span<const RankCapture> entries, std::vector<std::size_t> members,
+Cluster derive_cluster(std::span<const RankCapture> captures, std::vector<std::size_t> members,
                        std::vector<Warning>& warnings) {
-  return Deriver(entries, std::move(members)).derive(warnings);
+  return ClusterBuilder(captures, std::move(members)).build(warnings);
 }
 
 void add_parallel_indices(const ParallelSizes& sizes, Cluster& cluster) {

@@ -7,9 +7,9 @@
 
 namespace ascendtool::profile {
 
-/// What msprof-analyze would make of these entries, which have distinct ranks and are in their order. Warns
-/// if ranks are missing. Judges nothing.
-Cluster derive_cluster(std::span<const RankCapture> entries, std::vector<std::size_t> members,
+/// Builds the cluster that msprof-analyze would build from the captures at the indices `members`. These must
+/// have distinct ranks, in ascending order. Warns if ranks are missing. Applies no rule of profile/advice.
+Cluster derive_cluster(std::span<const RankCapture> captures, std::vector<std::size_t> members,
                        std::vector<Warning>& warnings);
 
 /// Gives each rank its parallel indices, unless the sizes contradict each other or the ranks.

@@ -12,8 +12,8 @@ constexpr std::string_view kCommunication = "Communication";
 constexpr std::string_view kExposed = "Communication(Not Overlapped)";
 constexpr std::string_view kFree = "Free";
 
-/// Those that touch merge, and empty ones vanish.
-Intervals united(Intervals intervals) {
+/// Merges the intervals that touch or overlap, and drops the empty ones.
+Intervals union_of(Intervals intervals) {
   std::ranges::sort(intervals);
   Intervals out;
   for (const Interval& interval : intervals) {
@@ -24,28 +24,28 @@ Intervals united(Intervals intervals) {
   return out;
 }
 
-/// Both are united.
-Intervals without(const Intervals& kept, const Intervals& removed) {
+/// Both lists must be results of `union_of`.
+Intervals difference_of(const Intervals& kept, const Intervals& removed) {
   Intervals out;
   auto hole = removed.begin();
   for (Interval rest : kept) {
     for (; hole != removed.end() && hole->start_ns < rest.end_ns; ++hole) {
       if (hole->start_ns > rest.start_ns) out.push_back({rest.start_ns, hole->start_ns});
       rest.start_ns = std::max(rest.start_ns, hole->end_ns);
-      if (hole->end_ns > rest.end_ns) break;  // it may reach the next too
+      if (hole->end_ns > rest.end_ns) break;  // It may overlap the next interval too.
     }
     if (rest.start_ns < rest.end_ns) out.push_back(rest);
   }
   return out;
 }
 
-/// A trace has the device in the low five bits of a pid.
+/// A trace stores the device id in the low five bits of a pid.
 std::optional<std::int64_t> device_of(const Process& process) {
   const std::optional<std::int64_t> pid = parse_integer(process.pid);
   return process.device || !pid ? process.device : *pid & 31;
 }
 
-/// The time of the slices whose process and name pass the tests.
+/// Sums the time of the slices whose process and name pass the two tests.
 template <class IsProcess, class IsName>
 double sum_ns(TimelineWriter& timeline, const IsProcess& is_process, const IsName& is_name) {
   double sum = 0;
@@ -67,7 +67,7 @@ Step step_of(TimelineWriter& timeline, const Process& overlap, bool is_only_devi
         timeline, [&](const Process& process) { return &process == &overlap; },
         [&](std::string_view name) { return name == wanted; });
   };
-  // The tasks of a receive bear its name too, and would count it twice.
+  // The tasks of a receive call have the call's name too, so summing all processes would count it twice.
   const bool has_own_process = overlap.device || std::ranges::any_of(timeline.processes(), is_communication);
   const auto communicates = [&](const Process& process) {
     return (!has_own_process || is_communication(process)) &&
@@ -89,16 +89,16 @@ Step step_of(TimelineWriter& timeline, const Process& overlap, bool is_only_devi
 }  // namespace
 
 std::vector<std::pair<std::string_view, Intervals>> overlap_of(BusyTimes busy) {
-  const Intervals computing = united(std::move(busy.computing));
-  const Intervals communication = united(std::move(busy.communication));
+  const Intervals computing = union_of(std::move(busy.computing));
+  const Intervals communication = union_of(std::move(busy.communication));
   Intervals either = computing;
   either.insert(either.end(), communication.begin(), communication.end());
-  either = united(std::move(either));
+  either = union_of(std::move(either));
   const Intervals free =
-      either.empty() ? Intervals() : without({{either.front().start_ns, either.back().end_ns}}, either);
+      either.empty() ? Intervals() : difference_of({{either.front().start_ns, either.back().end_ns}}, either);
   return {{kComputing, computing},
           {kCommunication, communication},
-          {kExposed, without(communication, computing)},
+          {kExposed, difference_of(communication, computing)},
           {kFree, free}};
 }
 

@@ -20,17 +20,18 @@ struct Interval {
 };
 using Intervals = std::vector<Interval>;
 
-/// Of one device, in any order.
+/// Holds the times at which one device was busy, in any order.
 struct BusyTimes {
   Intervals computing;
   Intervals communication;
 };
 
-/// The four lanes of the Overlap Analysis by their names, each as maximal intervals in order.
+/// Returns the four lanes of the Overlap Analysis with their names. Each has sorted intervals that do not
+/// touch.
 std::vector<std::pair<std::string_view, Intervals>> overlap_of(BusyTimes busy);
 
-/// For an entry without a step table: the whole capture as one step for each Overlap Analysis of a finished
-/// timeline.
+/// Returns one step for each Overlap Analysis of a finished timeline. The step spans the whole capture. This
+/// serves captures that have no step table.
 std::vector<Step> derive_steps(TimelineWriter& timeline);
 
 }  // namespace ascendtool::profile

@@ -10,7 +10,7 @@
 namespace ascendtool::profile {
 namespace {
 
-std::vector<StepOverview> steps_of(const std::vector<const RankCapture*>& entries,
+std::vector<StepOverview> steps_of(const std::vector<const RankCapture*>& captures,
                                    std::span<const RankStep> imported_steps) {
   std::map<std::optional<std::string>, StepOverview> by_name;
   const auto add = [&](const Step& step) {
@@ -26,9 +26,9 @@ std::vector<StepOverview> steps_of(const std::vector<const RankCapture*>& entrie
     all.preparing_ns += ns(Step::kPreparing);
   };
   std::set<std::optional<Rank>> ranks_with_steps;
-  for (const RankCapture* const entry : entries) {
-    std::ranges::for_each(entry->steps, add);
-    if (!entry->steps.empty()) ranks_with_steps.insert(entry->rank);
+  for (const RankCapture* const capture : captures) {
+    std::ranges::for_each(capture->steps, add);
+    if (!capture->steps.empty()) ranks_with_steps.insert(capture->rank);
   }
   for (const RankStep& row : imported_steps) {
     if (!ranks_with_steps.contains(row.rank)) add(row.step);
@@ -45,13 +45,13 @@ std::vector<StepOverview> steps_of(const std::vector<const RankCapture*>& entrie
   return steps;
 }
 
-void add_kernels(const std::vector<const RankCapture*>& entries, Overview& overview) {
+void add_kernels(const std::vector<const RankCapture*>& captures, Overview& overview) {
   std::map<std::string, KernelTotal> by_type;
-  for (const RankCapture* const entry : entries) {
-    if (entry->kernels.empty()) continue;
-    ++overview.kernel_entries;
-    overview.kernel_steps += std::max<std::size_t>(entry->steps.size(), 1);
-    for (const KernelTotal& own : entry->kernels) {
+  for (const RankCapture* const capture : captures) {
+    if (capture->kernels.empty()) continue;
+    ++overview.kernel_captures;
+    overview.kernel_steps += std::max<std::size_t>(capture->steps.size(), 1);
+    for (const KernelTotal& own : capture->kernels) {
       KernelTotal& all = by_type[own.type];
       all = {own.type, all.count + own.count, add_clamped(all.total_ns, own.total_ns)};
     }
@@ -62,24 +62,25 @@ void add_kernels(const std::vector<const RankCapture*>& entries, Overview& overv
 
 }  // namespace
 
-Overview overview_of(const std::vector<const RankCapture*>& entries,
+Overview overview_of(const std::vector<const RankCapture*>& captures,
                      std::span<const RankStep> imported_steps) {
-  Overview overview{steps_of(entries, imported_steps)};
-  add_kernels(entries, overview);
-  for (const RankCapture* const entry : entries) {
-    if (!entry->memory) continue;
-    if (entry->memory->peak_reserved_bytes > overview.peak_reserved_bytes)
-      overview.fullest_rank = entry->rank;
+  Overview overview{steps_of(captures, imported_steps)};
+  add_kernels(captures, overview);
+  for (const RankCapture* const capture : captures) {
+    if (!capture->memory) continue;
+    if (capture->memory->peak_reserved_bytes > overview.peak_reserved_bytes)
+      overview.peak_memory_rank = capture->rank;
     overview.peak_allocated_bytes =
-        std::max(overview.peak_allocated_bytes, entry->memory->peak_allocated_bytes);
-    overview.peak_reserved_bytes = std::max(overview.peak_reserved_bytes, entry->memory->peak_reserved_bytes);
+        std::max(overview.peak_allocated_bytes, capture->memory->peak_allocated_bytes);
+    overview.peak_reserved_bytes =
+        std::max(overview.peak_reserved_bytes, capture->memory->peak_reserved_bytes);
   }
   return overview;
 }
 
-Overview overview_of(std::span<const RankCapture> entries, std::span<const RankStep> imported_steps) {
-  std::vector<const RankCapture*> all(entries.size());
-  std::ranges::transform(entries, all.begin(), [](const RankCapture& entry) { return &entry; });
+Overview overview_of(std::span<const RankCapture> captures, std::span<const RankStep> imported_steps) {
+  std::vector<const RankCapture*> all(captures.size());
+  std::ranges::transform(captures, all.begin(), [](const RankCapture& capture) { return &capture; });
   return overview_of(all, imported_steps);
 }
 
@@ -89,7 +90,7 @@ Overview overview_of(const Profile& profile) {
     if (cluster.is_imported())
       imported_steps.insert(imported_steps.end(), cluster.rank_steps.begin(), cluster.rank_steps.end());
   }
-  return overview_of(profile.entries, imported_steps);
+  return overview_of(profile.captures, imported_steps);
 }
 
 }  // namespace ascendtool::profile

@@ -9,7 +9,7 @@
 namespace ascendtool::profile {
 namespace {
 
-/// Joins the sets that intersect. The result is sorted.
+/// Merges the sets that intersect. The result is sorted.
 std::vector<Ranks> merged(const std::vector<const Ranks*>& sets) {
   std::unordered_map<Rank, Rank> parents;
   const auto root_of = [&](Rank rank) {
@@ -31,17 +31,17 @@ std::vector<Ranks> merged(const std::vector<const Ranks*>& sets) {
   return sorted_distinct(std::move(out));
 }
 
-/// Each is one copy of the pipeline.
-std::vector<Ranks> chains_of(const std::vector<CommunicationGroup>& groups, bool takes_unnamed) {
+/// Returns the chains of ranks that send to each other. Each chain is one copy of the pipeline.
+std::vector<Ranks> chains_of(const std::vector<CommunicationGroup>& groups, bool includes_unnamed) {
   std::vector<const Ranks*> links;
   for (const CommunicationGroup& group : groups) {
-    if (group.is_p2p && (group.name.starts_with("pp") || (takes_unnamed && group.name.empty())))
+    if (group.is_p2p && (group.name.starts_with("pp") || (includes_unnamed && group.name.empty())))
       links.push_back(&group.members);
   }
   return merged(links);
 }
 
-/// A collective that has at most one rank of every chain stays within a stage.
+/// A collective group that has at most one rank of each chain lies within one stage.
 std::vector<Ranks> stages_across(const std::vector<Ranks>& chains,
                                  const std::vector<CommunicationGroup>& groups) {
   std::unordered_map<Rank, const Ranks*> chain_of;
@@ -89,7 +89,7 @@ std::vector<Ranks> stages_of(const std::vector<CommunicationGroup>& groups) {
 std::vector<Ranks> peer_sets_of(const Cluster& cluster) {
   if (!cluster.stages.empty()) return cluster.stages;
   if (std::vector<Ranks> sets = by_pipeline_index(cluster); sets.size() > 1) return sets;
-  // Where every rank sends to another, that is a pipeline, whatever the metadata fails to say.
+  // If every rank sends to another, the ranks form a pipeline, even if the metadata does not say so.
   const std::vector<Ranks> chains = chains_of(cluster.groups, true);
   if (!ranks_outside(chains, cluster.ranks).empty()) return {cluster.ranks};
   std::vector<Ranks> sets = stages_across(chains, cluster.groups);

@@ -6,10 +6,10 @@
 
 namespace ascendtool::profile {
 
-/// The stages of the pipeline that the metadata names, sorted; none without one.
+/// Returns the sorted stages of the pipeline that the metadata names, or nothing if it names no pipeline.
 std::vector<Ranks> stages_of(const std::vector<CommunicationGroup>& groups);
 
-/// The sets of ranks that should do equal work.
+/// Returns the sets of ranks that should do equal work.
 std::vector<Ranks> peer_sets_of(const Cluster& cluster);
 
 }  // namespace ascendtool::profile

@@ -17,15 +17,15 @@ namespace {
 Overview overview_of_store(const std::string& path, std::vector<Warning>& warnings) {
   Store store(path);
   if (!store.is_complete()) throw FileError(path, "is from an import that did not end; run that again");
-  add_warnings_of(path, store.warnings(), store.deferred_entries(), warnings);
-  return overview_of(store.entries(), select_rank_steps(store.catalogue()));
+  add_warnings_of(path, store.warnings(), store.deferred_captures(), warnings);
+  return overview_of(store.captures(), select_rank_steps(store.catalogue()));
 }
 
 bool has_named_steps(const Overview& overview) {
   return std::ranges::any_of(overview.steps, [](const StepOverview& step) { return step.name.has_value(); });
 }
 
-/// As a profile without a step table has it.
+/// Sums all steps into one, to match a profile that has no step table.
 Overview as_one_step(Overview overview) {
   StepOverview all;
   for (const StepOverview& step : overview.steps) {
@@ -34,7 +34,7 @@ Overview as_one_step(Overview overview) {
       all.*time += step.*time;
   }
   if (!overview.steps.empty()) overview.steps = {all};
-  overview.kernel_steps = overview.kernel_entries;
+  overview.kernel_steps = overview.kernel_captures;
   return overview;
 }
 
@@ -58,7 +58,7 @@ double mean_step_ns(const Overview& overview) {
   return sum_ns / static_cast<double>(overview.steps.size());
 }
 
-/// The profiler records none at level 0.
+/// The profiler records no kernel types at level 0.
 bool has_types(const Overview& overview) {
   return overview.kernels.size() > 1 || overview.kernels.front().type != "N/A";
 }
@@ -105,9 +105,10 @@ Diff diff_of(const Overview& before, const Overview& after) {
   return diff;
 }
 
-void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_entries,
+void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_captures,
                      std::vector<Warning>& warnings) {
-  if (deferred_entries > 0) stored.push_back({WarningCode::kUnparsed, "", unparsed_caveat(deferred_entries)});
+  if (deferred_captures > 0)
+    stored.push_back({WarningCode::kUnparsed, "", unparsed_caveat(deferred_captures)});
   for (Warning& warning : stored) {
     if (warning.path.empty()) warning.path = path;
     warn_once(warnings, std::move(warning));
@@ -122,7 +123,8 @@ Overview overview_at(const std::string& path, Source preferred, std::vector<Warn
 }
 
 Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job) {
-  if (!path_exists(after)) throw FileError(after, "no such file or folder");  // before the long part
+  // Reading `before` takes long, so a mistake in `after` is reported first.
+  if (!path_exists(after)) throw FileError(after, "no such file or folder");
   std::vector<Warning> warnings;
   const Overview earlier = overview_at(before, preferred, warnings, job);
   Diff diff = diff_of(earlier, overview_at(after, preferred, warnings, job));

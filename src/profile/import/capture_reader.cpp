@@ -14,99 +14,101 @@
 namespace ascendtool::profile {
 namespace {
 
-std::optional<CommunicationDigest> digest_of(const std::vector<Call>& calls) {
+std::optional<CommunicationSummary> summary_of(const std::vector<Call>& calls) {
   if (calls.empty()) return std::nullopt;
-  CommunicationDigest digest{std::ssize(calls)};
+  CommunicationSummary summary{std::ssize(calls)};
   for (const Call& call : calls) {
-    digest.elapsed_ns = add_clamped(digest.elapsed_ns, ns_of_ms(call.time(Call::kElapsedMs)));
-    digest.transit_ns = add_clamped(digest.transit_ns, ns_of_ms(call.time(Call::kTransitMs)));
-    digest.wait_ns = add_clamped(digest.wait_ns, ns_of_ms(call.time(Call::kWaitMs)));
-    digest.bytes = add_clamped(digest.bytes, call.bytes());
+    summary.elapsed_ns = add_clamped(summary.elapsed_ns, ns_of_ms(call.time(Call::kElapsedMs)));
+    summary.transit_ns = add_clamped(summary.transit_ns, ns_of_ms(call.time(Call::kTransitMs)));
+    summary.wait_ns = add_clamped(summary.wait_ns, ns_of_ms(call.time(Call::kWaitMs)));
+    summary.bytes = add_clamped(summary.bytes, call.bytes());
   }
-  return digest;
+  return summary;
 }
 
-/// One try at an entry, from one source.
-class EntryReader {
+/// Reads a capture from one source, either text or databases.
+class CaptureReader {
  public:
-  /// `start` has what is known whatever the source.
-  EntryReader(const EntryFiles& files, const EntryReading& reading, RankCapture start, Source source)
+  /// `start` holds what is known of the capture whichever source is read.
+  CaptureReader(const EntryFiles& files, const CaptureReadOptions& options, RankCapture start, Source source)
       : files_(files),
-        reading_(reading),
-        read_{std::move(start),
-              {},
-              std::make_unique<RankWriter>(reading.writes_file ? reading.room.folder : "")},
-        timeline_(*read_.file, reading.room),
-        tables_(*read_.file, source) {
-    entry_.source = source;
+        options_(options),
+        result_{std::move(start),
+                {},
+                std::make_unique<RankWriter>(options.writes_file ? options.room.folder : "")},
+        timeline_(*result_.file, options.room),
+        tables_(*result_.file, source) {
+    capture_.source = source;
   }
 
-  /// Throws a FileError.
+  /// Throws a FileError if the database is unreadable.
   void read_main_database(const std::string& path) {
-    InputDatabase database(path, reading_.traces.advance);
+    InputDatabase database(path, options_.traces.advance);
     note_unread_changes(path);
-    if (reading_.defers_bulk) {
-      load_identity(database, entry_);
+    if (options_.defers_parsing) {
+      load_identity(database, capture_);
     } else {
-      load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, entry_);
+      load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, capture_);
     }
   }
 
   void read_analysis() {
     if (files_.is_timeline_only) return;
-    each(files_.analysis_database, [&](const std::string& path) {
+    try_each(files_.analysis_database, [&](const std::string& path) {
       Analysis analysis = read_analysis_database(path);
       note_unread_changes(path);
-      entry_.steps = std::move(analysis.steps);
-      read_.calls = std::move(analysis.calls);
-      entry_.links = std::move(analysis.links);
+      capture_.steps = std::move(analysis.steps);
+      result_.calls = std::move(analysis.calls);
+      capture_.links = std::move(analysis.links);
     });
   }
 
   void read_text() {
-    if (!reading_.defers_bulk) read_bulk_of_text();
+    if (!options_.defers_parsing) read_text_timeline_and_tables();
     if (files_.is_timeline_only) return;
-    each(files_.steps, [&](const std::string& path) { entry_.steps = read_steps(path, entry_.warnings); });
-    each(files_.calls, [&](const std::string& path) { read_.calls = read_calls(path); });
-    each(files_.matrix, [&](const std::string& path) { entry_.links = read_matrix(path); });
+    try_each(files_.steps,
+             [&](const std::string& path) { capture_.steps = read_steps(path, capture_.warnings); });
+    try_each(files_.calls, [&](const std::string& path) { result_.calls = read_calls(path); });
+    try_each(files_.matrix, [&](const std::string& path) { capture_.links = read_matrix(path); });
   }
 
-  ReadEntry finish() && {
-    entry_.timeline = timeline_.finish(reading_.traces.workers);
-    tables_.describe(entry_);
-    if (entry_.steps.empty() && !files_.is_timeline_only) entry_.steps = derive_steps(timeline_);
-    entry_.communication = digest_of(read_.calls);
-    entry_.call_totals = totals_of(read_.calls, true);
-    if (!entry_.rank && !entry_.rank_devices.empty()) entry_.rank = entry_.rank_devices.front().front();
-    if (entry_.rank < 0) entry_.rank.reset();
-    if (read_.file->is_empty()) read_.file.reset();
-    return std::move(read_);
+  CaptureReadResult finish() && {
+    capture_.timeline = timeline_.finish(options_.traces.workers);
+    tables_.describe(capture_);
+    if (capture_.steps.empty() && !files_.is_timeline_only) capture_.steps = derive_steps(timeline_);
+    capture_.communication = summary_of(result_.calls);
+    capture_.call_totals = totals_of(result_.calls, true);
+    if (!capture_.rank && !capture_.rank_devices.empty())
+      capture_.rank = capture_.rank_devices.front().front();
+    if (capture_.rank < 0) capture_.rank.reset();
+    if (result_.file->is_empty()) result_.file.reset();
+    return std::move(result_);
   }
 
  private:
-  void each(const Paths& paths, const std::function<void(const std::string&)>& read) {
-    for (const std::string& path : paths) attempt(path, entry_.warnings, [&] { read(path); });
+  void try_each(const Paths& paths, const std::function<void(const std::string&)>& read) {
+    for (const std::string& path : paths) attempt(path, capture_.warnings, [&] { read(path); });
   }
 
-  /// Taking them in would mean writing to the input.
+  /// Warns of changes that are still in the database's log. Applying them would write to the input.
   void note_unread_changes(const std::string& database) {
     for (const std::string& log : {database + "-wal", database + "-journal"}) {
       if (size_of_file(log) == 0) continue;
       warn_once(
-          entry_.warnings,
+          capture_.warnings,
           {WarningCode::kUnterminated, database,
            fmt::format("was read without {}; if a program is still writing to it, import again afterwards",
                        file_name_of(log))});
     }
   }
 
-  void read_bulk_of_text() {
-    load_text_timeline(files_, reading_.traces, timeline_, entry_.warnings);
+  void read_text_timeline_and_tables() {
+    load_text_timeline(files_, options_.traces, timeline_, capture_.warnings);
     if (files_.is_timeline_only) return;
     for (const auto& [table, paths] : files_.tables) read_table(table, paths);
-    std::vector<Warning> of_iterations;
-    load_iterations(files_.iterations, reading_.traces, tables_, of_iterations);
-    add_warnings(Table::kStepTrace, std::move(of_iterations));
+    std::vector<Warning> iteration_warnings;
+    load_iterations(files_.iterations, options_.traces, tables_, iteration_warnings);
+    add_warnings(Table::kStepTrace, std::move(iteration_warnings));
     note_incomplete_memory();
   }
 
@@ -124,14 +126,14 @@ class EntryReader {
   void add_warnings(Table table, std::vector<Warning> warnings) {
     for (Warning& warning : warnings) {
       if (!schema_of(table).has(kFeedsSummary)) warning.code = WarningCode::kDamagedExtra;
-      warn_once(entry_.warnings, std::move(warning));
+      warn_once(capture_.warnings, std::move(warning));
     }
   }
 
   void note_incomplete_memory() {
     const bool has_records = files_.tables.contains(Table::kMemoryRecord);
     if (has_records == files_.tables.contains(Table::kAllocation)) return;
-    entry_.warnings.push_back(
+    capture_.warnings.push_back(
         {WarningCode::kMemoryIncomplete,
          files_.tables.at(has_records ? Table::kMemoryRecord : Table::kAllocation).front(),
          has_records ? "has no operator_memory.csv with it, so the allocations are missing"
@@ -139,38 +141,38 @@ class EntryReader {
   }
 
   const EntryFiles& files_;
-  const EntryReading& reading_;
-  ReadEntry read_;
-  RankCapture& entry_ = read_.entry;
+  const CaptureReadOptions& options_;
+  CaptureReadResult result_;
+  RankCapture& capture_ = result_.capture;
   TimelineWriter timeline_;
   TableWriter tables_;
 };
 
 RankCapture identify(const EntryFiles& files) {
-  RankCapture entry{.path = files.path, .kind = files.kind, .rank = files.named_rank};
+  RankCapture capture{.path = files.path, .kind = files.kind, .rank = files.named_rank};
   for (const std::string& path : files.metadata)
-    attempt(path, entry.warnings, [&] { entry.metadata = read_metadata(path); });
+    attempt(path, capture.warnings, [&] { capture.metadata = read_metadata(path); });
   for (const std::string& path : files.device_info) {
-    if (!attempt(path, entry.warnings, [&] { entry.rank = read_device_rank(path); }))
-      entry.warnings.back().code = WarningCode::kDamagedExtra;
+    if (!attempt(path, capture.warnings, [&] { capture.rank = read_device_rank(path); }))
+      capture.warnings.back().code = WarningCode::kDamagedExtra;
   }
-  return entry;
+  return capture;
 }
 
 }  // namespace
 
-bool ReadEntry::has_data() const {
-  if (entry.timeline || !entry.kernels.empty() || entry.memory || !entry.steps.empty() || !calls.empty() ||
-      !entry.links.empty())
+bool CaptureReadResult::has_data() const {
+  if (capture.timeline || !capture.kernels.empty() || capture.memory || !capture.steps.empty() ||
+      !calls.empty() || !capture.links.empty())
     return true;
-  // The lesser tables alone are no stand-in for files that were lost.
-  return file && std::ranges::none_of(entry.warnings, &Warning::is_loss);
+  // If files were lost, the tables that do not feed the summary are not enough to count as data.
+  return file && std::ranges::none_of(capture.warnings, &Warning::is_loss);
 }
 
-ReadEntry read_entry(const EntryFiles& files, const EntryReading& reading) {
+CaptureReadResult read_entry(const EntryFiles& files, const CaptureReadOptions& options) {
   RankCapture start = identify(files);
-  if (!files.main_database.empty() && (reading.preferred == Source::kDatabase || !files.has_text())) {
-    EntryReader reader(files, reading, start, Source::kDatabase);
+  if (!files.main_database.empty() && (options.preferred == Source::kDatabase || !files.has_text())) {
+    CaptureReader reader(files, options, start, Source::kDatabase);
     const std::string& path = files.main_database.front();
     if (attempt(path, start.warnings, [&] { reader.read_main_database(path); })) {
       reader.read_analysis();
@@ -178,19 +180,19 @@ ReadEntry read_entry(const EntryFiles& files, const EntryReading& reading) {
     }
   }
   const bool reads_text = files.has_text() || files.analysis_database.empty();
-  EntryReader reader(files, reading, std::move(start), reads_text ? Source::kText : Source::kDatabase);
+  CaptureReader reader(files, options, std::move(start), reads_text ? Source::kText : Source::kDatabase);
   reads_text ? reader.read_text() : reader.read_analysis();
   return std::move(reader).finish();
 }
 
-std::vector<Call> read_calls_again(const RankCapture& entry) {
-  if (!entry.communication) return {};
+std::vector<Call> read_calls_again(const RankCapture& capture) {
+  if (!capture.communication) return {};
   const EntryFiles files =
-      entry.kind == EntryKind::kMsprof ? msprof_files(entry.path) : framework_files(entry.path);
-  const Paths& paths = entry.source == Source::kText ? files.calls : files.analysis_database;
-  if (paths.empty()) throw FileError(entry.path, "has lost its communication file during the import");
-  return entry.source == Source::kText ? read_calls(paths.front())
-                                       : read_analysis_database(paths.front()).calls;
+      capture.kind == EntryKind::kMsprof ? msprof_files(capture.path) : framework_files(capture.path);
+  const Paths& paths = capture.source == Source::kText ? files.calls : files.analysis_database;
+  if (paths.empty()) throw FileError(capture.path, "has lost its communication file during the import");
+  return capture.source == Source::kText ? read_calls(paths.front())
+                                         : read_analysis_database(paths.front()).calls;
 }
 
 }  // namespace ascendtool::profile

@@ -11,31 +11,32 @@
 
 namespace ascendtool::profile {
 
-struct EntryReading {
+struct CaptureReadOptions {
   Source preferred = Source::kDatabase;
-  SortingRoom room;  ///< its folder is that of the store's rank files
+  SortOptions room;  ///< Its folder also receives the rank file.
   TraceReading traces;
-  /// Leaves out the timeline and the tables, which are nearly all the work, and all that a cluster can do
-  /// without.
-  bool defers_bulk = false;
-  bool writes_file = true;  ///< else the bulk is only summed up, and the room may be anywhere
+  /// If this is set, only what a cluster needs is read. The timeline and the tables, which are nearly all the
+  /// work, are left out.
+  bool defers_parsing = false;
+  /// If this is false, the timeline and the tables are only summarised, and any folder will do for sorting.
+  bool writes_file = true;
 };
 
-struct ReadEntry {
-  RankCapture entry;
+struct CaptureReadResult {
+  RankCapture capture;
   std::vector<Call> calls;
   std::unique_ptr<RankWriter> file;  ///< not yet published; null if it would be empty
 
-  /// If not, the entry's warnings say why.
+  /// If this returns false, the capture's warnings say why.
   bool has_data() const;
 };
 
-/// Reads text or databases, and never both. A damaged file costs only itself. Throws a FileError if the store
-/// cannot be written.
-ReadEntry read_entry(const EntryFiles& files, const EntryReading& reading);
+/// Reads either the text files or the databases, never both. A damaged file is skipped with a warning. Throws
+/// a FileError if the store cannot be written.
+CaptureReadResult read_entry(const EntryFiles& files, const CaptureReadOptions& options);
 
-/// The calls of an entry of a cluster, which are too many to keep in memory unless they are asked for.
-/// Throws a FileError.
-std::vector<Call> read_calls_again(const RankCapture& entry);
+/// Reads the calls of a capture in a cluster again. They are too many to keep in memory in case they are
+/// needed. Throws a FileError.
+std::vector<Call> read_calls_again(const RankCapture& capture);
 
 }  // namespace ascendtool::profile

@@ -61,14 +61,14 @@ std::optional<Cluster> read_cluster_output(const std::string& path, Source prefe
   return cluster;
 }
 
-/// The folder whose ranks an output stands for.
+/// Returns the folder whose ranks an output of msprof-analyze describes.
 std::string scope_of(const std::string& output) {
   std::string folder = is_folder(output) ? output : parent_of(output);
   if (file_name_of(absolute_path(folder)) == kClusterOutput) folder = parent_of(folder);
   return folder;
 }
 
-/// By their paths or by where those lead: ranks are often linked into one folder.
+/// Compares both the given and the resolved paths, because ranks are often linked into one folder.
 bool is_under(const std::string& path, const std::string& folder) {
   const auto inside = [](const std::string& inner, const std::string& outer) {
     return join_path(inner, "").starts_with(join_path(outer, ""));
@@ -76,26 +76,27 @@ bool is_under(const std::string& path, const std::string& folder) {
   return inside(absolute_path(path), absolute_path(folder)) || inside(location_of(path), location_of(folder));
 }
 
-bool is_analysed(const RankCapture& entry) { return !entry.steps.empty() || entry.communication; }
+bool is_analysed(const RankCapture& capture) { return !capture.steps.empty() || capture.communication; }
 
-/// As for msprof-analyze, a rank's newest capture counts. What filter_db left of it counts only alone.
-void cover(std::size_t place, const std::vector<RankCapture>& entries, Cluster& cluster) {
-  std::size_t& known = cluster.covered.try_emplace(*entries[place].rank, place).first->second;
-  if (is_analysed(entries[place]) || !is_analysed(entries[known])) known = place;
+/// As in msprof-analyze, the newest capture of a rank counts. A capture that filter_db has reduced counts
+/// only if there is no other.
+void choose_capture(std::size_t index, const std::vector<RankCapture>& captures, Cluster& cluster) {
+  std::size_t& known = cluster.capture_of_rank.try_emplace(*captures[index].rank, index).first->second;
+  if (is_analysed(captures[index]) || !is_analysed(captures[known])) known = index;
 }
 
 void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_covered) {
   const std::string scope = scope_of(cluster.imported_from);
   Ranks missing;
-  for (std::size_t i = 0; i < profile.entries.size(); ++i) {
-    const RankCapture& entry = profile.entries[i];
-    if (!is_under(entry.path, scope)) continue;
+  for (std::size_t i = 0; i < profile.captures.size(); ++i) {
+    const RankCapture& capture = profile.captures[i];
+    if (!is_under(capture.path, scope)) continue;
     is_covered[i] = true;
-    if (!entry.rank) continue;
-    if (std::ranges::binary_search(cluster.ranks, *entry.rank)) {
-      cover(i, profile.entries, cluster);
-    } else if (!entry.steps.empty()) {
-      missing.push_back(*entry.rank);
+    if (!capture.rank) continue;
+    if (std::ranges::binary_search(cluster.ranks, *capture.rank)) {
+      choose_capture(i, profile.captures, cluster);
+    } else if (!capture.steps.empty()) {
+      missing.push_back(*capture.rank);
     }
   }
   if (missing.empty()) return;
@@ -109,21 +110,21 @@ void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_cove
 }  // namespace
 
 void add_clusters(const std::vector<std::string>& outputs, Source preferred, Profile& profile) {
-  std::vector<bool> is_covered(profile.entries.size());
+  std::vector<bool> is_covered(profile.captures.size());
   for (const std::string& output : outputs) {
     if (std::optional<Cluster> cluster = read_cluster_output(output, preferred, profile.warnings))
       mark_covered(profile.clusters.emplace_back(std::move(*cluster)), profile, is_covered);
   }
   std::map<std::pair<std::string_view, std::int64_t>, std::vector<std::size_t>> runs;
-  for (std::size_t i = 0; i < profile.entries.size(); ++i) {
-    const RankCapture& entry = profile.entries[i];
-    if (!is_covered[i] && entry.rank && is_analysed(entry))
-      runs[{word_for(entry.kind), entry.capture}].push_back(i);
+  for (std::size_t i = 0; i < profile.captures.size(); ++i) {
+    const RankCapture& capture = profile.captures[i];
+    if (!is_covered[i] && capture.rank && is_analysed(capture))
+      runs[{word_for(capture.kind), capture.capture}].push_back(i);
   }
   for (auto& [run, members] : runs) {
     if (members.size() < 2) continue;
     Cluster& cluster =
-        profile.clusters.emplace_back(derive_cluster(profile.entries, std::move(members), profile.warnings));
+        profile.clusters.emplace_back(derive_cluster(profile.captures, std::move(members), profile.warnings));
     add_parallel_indices(parallel_sizes_of(cluster.distributed_args), cluster);
   }
   for (Cluster& cluster : profile.clusters) {

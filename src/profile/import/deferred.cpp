@@ -16,34 +16,35 @@ namespace {
 
 struct Deferred {
   StoredEntry stored;
-  RankCapture entry;
+  RankCapture capture;
 };
 
-/// By the path that it was listed under, since its names tell what it is, and those behind a link may not.
-/// Throws a FileError.
+/// Finds the files under the path that was listed, not under the resolved one: the names in the path tell
+/// what kind of capture it is. Throws a FileError.
 EntryFiles files_of(const StoredEntry& stored) {
   Discovery found = discover({stored.path});
-  if (found.entries.size() != 1 || location_of(found.entries.front().path) != stored.location)
+  if (found.captures.size() != 1 || location_of(found.captures.front().path) != stored.location)
     throw FileError(stored.path, "no longer holds the profile that was listed; open the folder again");
-  return std::move(found.entries.front());
+  return std::move(found.captures.front());
 }
 
-/// What the import was asked for, which is not the entry's source if its database was unreadable.
+/// Returns the source that the import was asked to prefer. It differs from the capture's source if the
+/// database was unreadable.
 Source preference_of(const Deferred& deferred, const EntryFiles& files) {
   const bool was_database =
       fingerprint_of(files, Source::kDatabase).text == fingerprint_of_files(deferred.stored.fingerprint);
-  return was_database ? Source::kDatabase : deferred.entry.source;
+  return was_database ? Source::kDatabase : deferred.capture.source;
 }
 
-std::string cause_of_emptiness(const RankCapture& entry) {
-  const auto loss = std::ranges::find_if(entry.warnings, &Warning::is_loss);
-  return loss == entry.warnings.end() ? entry.path + ": has no profile data" : loss->text();
+std::string reason_for_no_data(const RankCapture& capture) {
+  const auto loss = std::ranges::find_if(capture.warnings, &Warning::is_loss);
+  return loss == capture.warnings.end() ? capture.path + ": has no profile data" : loss->text();
 }
 
 struct ParseOutcome {
   std::string failure;
-  /// Its files have changed since they were listed, or it has steps now, which an entry without a step table
-  /// derives from its timeline.
+  /// This is true if the files have changed since they were listed, or if the capture has steps now. A
+  /// capture without a step table derives its steps from the timeline.
   bool changes_clusters = false;
 };
 
@@ -59,27 +60,27 @@ ParseOutcome parse(const Deferred& deferred, StoreWriter& store, Workers& worker
   const Source preferred = preference_of(deferred, files);
   const Fingerprint fingerprint = fingerprint_of(files, preferred);
   double done_bytes = 0;
-  // Sorting takes time too, so the share is held back a little.
+  // Sorting follows the reading, so the reported share stays a little behind.
   const auto advance = [&, id = stored.id](std::size_t bytes) {
     done_bytes += static_cast<double>(bytes);
     listener.advanced(id, 0.875 * std::min(done_bytes / static_cast<double>(fingerprint.bytes + 1), 1.0));
   };
-  const EntryKey key{stored.id, stored.location, fingerprint.text};
-  auto [entry, prepared] =
+  const CaptureKey key{stored.id, stored.location, fingerprint.text};
+  auto [capture, prepared] =
       import_item({.files = std::move(files), .key = key},
                   {.store_path = store.folder().path(), .preferred = preferred}, workers, advance);
-  if (!prepared) return {cause_of_emptiness(entry)};
-  entry.capture = before.capture;
-  store.put_parsed(key, entry, *prepared, before.warnings);
+  if (!prepared) return {reason_for_no_data(capture)};
+  capture.capture = before.capture;
+  store.put_parsed(key, capture, *prepared, before.warnings);
   return {.changes_clusters = fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
-                              entry.source != before.source || entry.steps.size() != before.steps.size()};
+                              capture.source != before.source || capture.steps.size() != before.steps.size()};
 }
 
-/// An imported cluster stays as it is, and covers the entries beside it.
+/// Does nothing if there is an imported cluster, which already describes the captures beside it.
 void derive_clusters_again(StoreWriter& writer) {
   Store& store = writer.store();
   if (store.catalogue().number("SELECT count(*) FROM cluster WHERE origin = 'imported'") > 0) return;
-  Profile profile{.entries = store.entries(), .warnings = store.warnings()};
+  Profile profile{.captures = store.captures(), .warnings = store.warnings()};
   std::erase_if(profile.warnings,
                 [](const Warning& warning) { return warning.code == WarningCode::kPartialCluster; });
   add_clusters({}, Source::kDatabase, profile);
@@ -90,10 +91,10 @@ void derive_clusters_again(StoreWriter& writer) {
 
 }  // namespace
 
-void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& entries, Workers& workers,
-                    const ParsingListener& listener) {
+void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& capture_ids,
+                    Workers& workers, const ParsingListener& listener) {
   StoreWriter writer(store_path);
-  std::set<std::int64_t> others(entries.begin(), entries.end());
+  std::set<std::int64_t> others(capture_ids.begin(), capture_ids.end());
   std::vector<Deferred> wanted;
   for (const StoredEntry& stored : writer.store().stored_entries()) {
     if (is_deferred(stored.fingerprint) && others.erase(stored.id) > 0)
@@ -103,11 +104,11 @@ void parse_deferred(const std::string& store_path, const std::vector<std::int64_
   std::atomic<bool> are_clusters_stale = false;
   std::atomic<std::size_t> unfinished = wanted.size();
   workers.for_each(wanted.size(), [&](std::size_t i) {
-    constexpr double kBegun = 0.01;
-    listener.advanced(wanted[i].stored.id, kBegun);
+    constexpr double kStartedShare = 0.01;
+    listener.advanced(wanted[i].stored.id, kStartedShare);
     const ParseOutcome outcome = parse(wanted[i], writer, workers, listener);
     if (outcome.changes_clusters) are_clusters_stale = true;
-    // Before the last has ended, so that whoever waits for that finds all there.
+    // This comes before the last call of `ended`, so that whoever waits for that call finds the clusters too.
     if (--unfinished == 0 && are_clusters_stale) derive_clusters_again(writer);
     listener.ended(wanted[i].stored.id, outcome.failure);
   });

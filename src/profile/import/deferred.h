@@ -9,17 +9,18 @@
 
 namespace ascendtool::profile {
 
-/// Each is called on any worker.
+/// Both functions may be called on any worker thread.
 struct ParsingListener {
-  /// May throw, to stop all parsing.
-  std::function<void(std::int64_t entry, double share_done)> advanced;
-  /// `failure` is empty if the store has the entry now.
-  std::function<void(std::int64_t entry, const std::string& failure)> ended;
+  /// It may throw to stop all parsing.
+  std::function<void(std::int64_t capture_id, double share_done)> advanced;
+  /// `failure` is empty if the store now has the whole capture.
+  std::function<void(std::int64_t capture_id, const std::string& failure)> ended;
 };
 
-/// Reads the whole of those entries that an import deferred, from where the catalogue says that they are.
-/// Throws a FileError if the store cannot be written, and a StoreIsBusy before it has done anything.
-void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& entries, Workers& workers,
-                    const ParsingListener& listener);
+/// Reads the captures that an import deferred, from the paths in the catalogue. Throws a FileError if the
+/// store cannot be written. Throws a StoreIsBusy, before changing anything, if another import holds the
+/// store.
+void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& capture_ids,
+                    Workers& workers, const ParsingListener& listener);
 
 }  // namespace ascendtool::profile

@@ -17,31 +17,31 @@ namespace ascendtool::profile {
 namespace {
 
 struct ImportOutcome {
-  RankCapture entry;
+  RankCapture capture;
   std::int64_t id = 0;
   bool has_data = false;
   bool is_unchanged = false;
 };
 
-/// The same folder may be reached by another path this time.
-void move_to(const std::string& path, RankCapture& entry) {
-  for (Warning& warning : entry.warnings) {
+/// The same folder may be reached by another path than in the last import.
+void set_path(const std::string& path, RankCapture& capture) {
+  for (Warning& warning : capture.warnings) {
     const std::string_view rest =
-        std::string_view(warning.path).substr(std::min(entry.path.size(), warning.path.size()));
+        std::string_view(warning.path).substr(std::min(capture.path.size(), warning.path.size()));
     warning.path = rest.empty() ? path : join_path(path, rest.substr(rest.starts_with('/') ? 1 : 0));
   }
-  entry.path = path;
+  capture.path = path;
 }
 
-std::vector<ImportItem> items_of(std::vector<EntryFiles> entries, Source preferred, Workers& workers) {
-  return workers.map(entries.size(), [&](std::size_t i) {
-    auto [fingerprint, bytes] = fingerprint_of(entries[i], preferred);
-    EntryKey key{.location = location_of(entries[i].path), .fingerprint = std::move(fingerprint)};
-    return ImportItem{i, std::move(entries[i]), std::move(key), bytes};
+std::vector<ImportItem> items_of(std::vector<EntryFiles> captures, Source preferred, Workers& workers) {
+  return workers.map(captures.size(), [&](std::size_t i) {
+    auto [fingerprint, bytes] = fingerprint_of(captures[i], preferred);
+    CaptureKey key{.location = location_of(captures[i].path), .fingerprint = std::move(fingerprint)};
+    return ImportItem{i, std::move(captures[i]), std::move(key), bytes};
   });
 }
 
-/// So that no large one is left to the end.
+/// The largest items go first, so that no worker starts a large one at the end.
 void sort_largest_first(std::vector<ImportItem>& items) {
   sort_stably(items, std::greater(), &ImportItem::bytes);
 }
@@ -51,25 +51,25 @@ class Importer {
   Importer(const ImportRequest& request, StoreWriter& store, Job& job)
       : request_(request), store_(store), job_(job) {}
 
-  /// In the order of `entries`.
-  std::vector<ImportOutcome> import_all(std::vector<EntryFiles> entries) {
-    std::vector<ImportItem> items = plan(std::move(entries));
+  /// Returns the outcomes in the order of `captures`.
+  std::vector<ImportOutcome> import_all(std::vector<EntryFiles> captures) {
+    std::vector<ImportItem> items = plan(std::move(captures));
     std::vector<ImportOutcome> outcomes =
-        job_.workers.map(items.size(), [&](std::size_t i) { return kept(items[i]); });
+        job_.workers.map(items.size(), [&](std::size_t i) { return reuse_if_unchanged(items[i]); });
     std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
     sort_largest_first(items);
-    import_items(items, request_, job_, [&](const ImportItem& item, ImportedEntry imported) {
-      if (imported.prepared) store_.put(item.key, imported.entry, *imported.prepared);
-      outcomes[item.position] = {std::move(imported.entry), item.key.id, imported.prepared.has_value()};
+    import_items(items, request_, job_, [&](const ImportItem& item, ImportedCapture imported) {
+      if (imported.prepared) store_.put(item.key, imported.capture, *imported.prepared);
+      outcomes[item.position] = {std::move(imported.capture), item.key.id, imported.prepared.has_value()};
     });
     return outcomes;
   }
 
  private:
-  std::vector<ImportItem> plan(std::vector<EntryFiles> entries) {
+  std::vector<ImportItem> plan(std::vector<EntryFiles> captures) {
     const auto timelines =
-        static_cast<std::size_t>(std::ranges::count_if(entries, &EntryFiles::has_timeline));
-    std::vector<ImportItem> items = items_of(std::move(entries), request_.preferred, job_.workers);
+        static_cast<std::size_t>(std::ranges::count_if(captures, &EntryFiles::has_timeline));
+    std::vector<ImportItem> items = items_of(std::move(captures), request_.preferred, job_.workers);
     for (ImportItem& item : items) {
       item.key = store_.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
       if (timelines > request_.most_timelines && item.files.has_timeline() && !store_.has(item.key))
@@ -78,13 +78,14 @@ class Importer {
     return items;
   }
 
-  /// What was unreadable may have been so for a reason that no fingerprint shows, such as a permission.
-  ImportOutcome kept(const ImportItem& item) {
-    std::optional<RankCapture> entry = store_.unchanged(item.key);
-    if (!entry || std::ranges::count(entry->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
+  /// A capture with an unreadable file is read again. The cause may be one that no fingerprint shows, such as
+  /// a permission.
+  ImportOutcome reuse_if_unchanged(const ImportItem& item) {
+    std::optional<RankCapture> capture = store_.unchanged(item.key);
+    if (!capture || std::ranges::count(capture->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
       return {};
-    move_to(item.files.path, *entry);
-    return {.entry = std::move(*entry), .id = item.key.id, .has_data = true, .is_unchanged = true};
+    set_path(item.files.path, *capture);
+    return {.capture = std::move(*capture), .id = item.key.id, .has_data = true, .is_unchanged = true};
   }
 
   const ImportRequest& request_;
@@ -92,49 +93,49 @@ class Importer {
   Job& job_;
 };
 
-/// Returns the entries' numbers in the store.
-std::vector<std::int64_t> list_entries(std::vector<ImportOutcome> outcomes, Import& import) {
+/// Adds the captures to the profile in their listed order, and returns their ids in the store.
+std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Import& import) {
   Profile& profile = import.profile;
   for (const ImportOutcome& outcome : outcomes) {
-    profile.warnings.insert(profile.warnings.end(), outcome.entry.warnings.begin(),
-                            outcome.entry.warnings.end());
-    if (!outcome.has_data && outcome.entry.warnings.empty())
-      profile.warnings.push_back(
-          {WarningCode::kNoData, outcome.entry.path, "has no profile data; did the profiler's export end?"});
+    profile.warnings.insert(profile.warnings.end(), outcome.capture.warnings.begin(),
+                            outcome.capture.warnings.end());
+    if (!outcome.has_data && outcome.capture.warnings.empty())
+      profile.warnings.push_back({WarningCode::kNoData, outcome.capture.path,
+                                  "has no profile data; did the profiler's export end?"});
     import.unchanged_entries += outcome.is_unchanged ? 1 : 0;
   }
   std::erase_if(outcomes, [](const ImportOutcome& outcome) { return !outcome.has_data; });
-  std::vector<RankCapture*> entries;
-  entries.reserve(outcomes.size());
-  for (ImportOutcome& outcome : outcomes) entries.push_back(&outcome.entry);
-  number_captures(entries);
-  std::ranges::sort(outcomes, is_listed_before, &ImportOutcome::entry);
+  std::vector<RankCapture*> captures;
+  captures.reserve(outcomes.size());
+  for (ImportOutcome& outcome : outcomes) captures.push_back(&outcome.capture);
+  number_captures(captures);
+  std::ranges::sort(outcomes, is_listed_before, &ImportOutcome::capture);
   std::vector<std::int64_t> ids;
   for (ImportOutcome& outcome : outcomes) {
     ids.push_back(outcome.id);
-    profile.entries.push_back(std::move(outcome.entry));
+    profile.captures.push_back(std::move(outcome.capture));
   }
   return ids;
 }
 
-Discovery discover_some(const Paths& paths, Job& job) {
+Discovery discover_or_fail(const Paths& paths, Job& job) {
   Discovery found = discover(paths);
-  if (found.entries.empty() && found.cluster_outputs.empty()) fail_without_profiles(paths, found.warnings);
-  job.explain(fmt::format("found {} entries and {} cluster outputs", found.entries.size(),
+  if (found.captures.empty() && found.cluster_outputs.empty()) fail_without_profiles(paths, found.warnings);
+  job.explain(fmt::format("found {} entries and {} cluster outputs", found.captures.size(),
                           found.cluster_outputs.size()));
   return found;
 }
 
-bool is_empty(const Profile& profile) { return profile.entries.empty() && profile.clusters.empty(); }
+bool is_empty(const Profile& profile) { return profile.captures.empty() && profile.clusters.empty(); }
 
 }  // namespace
 
 Import import_profiles(const ImportRequest& request, Job& job) {
-  Discovery found = discover_some(request.paths, job);
+  Discovery found = discover_or_fail(request.paths, job);
   StoreWriter store(request.store_path);
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
   const std::vector<std::int64_t> ids =
-      list_entries(Importer(request, store, job).import_all(std::move(found.entries)), import);
+      list_captures(Importer(request, store, job).import_all(std::move(found.captures)), import);
   dismiss_helpers(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (is_empty(import.profile)) {
@@ -142,23 +143,24 @@ Import import_profiles(const ImportRequest& request, Job& job) {
     fail_without_profiles(request.paths, import.profile.warnings);
   }
   import.dropped_entries = store.finish(import.profile, ids);
-  std::ranges::for_each(remarks_on(request.paths, import.profile.entries), job.inform);
+  std::ranges::for_each(remarks_on(request.paths, import.profile.captures), job.inform);
   return import;
 }
 
 Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
-  Discovery found = discover_some(paths, job);
-  std::vector<ImportItem> items = items_of(std::move(found.entries), preferred, job.workers);
+  Discovery found = discover_or_fail(paths, job);
+  std::vector<ImportItem> items = items_of(std::move(found.captures), preferred, job.workers);
   sort_largest_first(items);
   std::vector<ImportOutcome> outcomes(items.size());
-  import_items(items, {.preferred = preferred}, job, [&](const ImportItem& item, ImportedEntry imported) {
-    outcomes[item.position] = {.entry = std::move(imported.entry), .has_data = imported.prepared.has_value()};
+  import_items(items, {.preferred = preferred}, job, [&](const ImportItem& item, ImportedCapture imported) {
+    outcomes[item.position] = {.capture = std::move(imported.capture),
+                               .has_data = imported.prepared.has_value()};
   });
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
-  list_entries(std::move(outcomes), import);
+  list_captures(std::move(outcomes), import);
   add_clusters(found.cluster_outputs, preferred, import.profile);
   if (is_empty(import.profile)) fail_without_profiles(paths, import.profile.warnings);
-  std::ranges::for_each(remarks_on(paths, import.profile.entries), job.inform);
+  std::ranges::for_each(remarks_on(paths, import.profile.captures), job.inform);
   return std::move(import.profile);
 }
 

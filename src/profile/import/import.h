@@ -14,27 +14,27 @@ struct ImportRequest {
   std::vector<std::string> paths;
   std::string store_path;
   Source preferred = Source::kDatabase;
-  /// With more timelines than this, those that the store does not have yet are left for `parse_deferred`.
+  /// If there are more timelines than this, those that the store lacks are left for `parse_deferred`.
   std::size_t most_timelines = std::numeric_limits<std::size_t>::max();
-  /// Tests make these small, to reach with small files what large ones do.
+  /// Tests lower these two, so that small files take the same code paths as large ones.
   std::size_t chunk_bytes = 512 << 10;
-  std::size_t most_sorted_records = 1 << 20;
+  std::size_t max_sorted_records = 1 << 20;
 };
 
 struct Import {
   Profile profile;
   std::size_t unchanged_entries = 0;
-  std::size_t dropped_entries = 0;  ///< of earlier imports
+  std::size_t dropped_entries = 0;  ///< captures of earlier imports that were removed
 };
 
-/// Makes the store that of these paths. Progress is in bytes. Throws an Error, and leaves the store as it
-/// was, if they hold nothing usable.
+/// Updates the store so that it holds exactly the profiles at these paths. Progress is in bytes. If the paths
+/// hold nothing usable, throws an Error and leaves the store as it was.
 Import import_profiles(const ImportRequest& request, Job& job);
 
-/// What an import would find, without a store: nothing is written but nameless files for sorting, in $TMPDIR.
+/// Returns what an import would find, without a store. It writes only nameless files for sorting, in $TMPDIR.
 Profile read_profiles(const std::vector<std::string>& paths, Source preferred, Job& job);
 
-/// The part of the other processes of a job that has peers: they write rank files, and never the catalogue.
+/// The other processes of an MPI job call this. They write rank files, and never the catalogue.
 void help_import(const ImportRequest& request, Job& job);
 
 }  // namespace ascendtool::profile

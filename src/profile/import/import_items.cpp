@@ -14,32 +14,32 @@ namespace ascendtool::profile {
 ASCENDTOOL_ALL_FIELDS(EntryFiles, path, kind, named_rank, is_timeline_only, main_database, analysis_database,
                       trace, marks, frequency_trace, tables, iterations, steps, calls, matrix, metadata,
                       device_info)
-ASCENDTOOL_ALL_FIELDS(EntryKey, id, location, fingerprint)
+ASCENDTOOL_ALL_FIELDS(CaptureKey, id, location, fingerprint)
 ASCENDTOOL_ALL_FIELDS(ImportItem, position, files, key, bytes)
 ASCENDTOOL_ALL_FIELDS(CallRow, key, start, elapsed, transit, wait, sync, idle, bytes, transports)
-ASCENDTOOL_ALL_FIELDS(PreparedEntry, file_name, file_bytes, record, calls)
-ASCENDTOOL_ALL_FIELDS(ImportedEntry, entry, prepared)
+ASCENDTOOL_ALL_FIELDS(PreparedCapture, file_name, file_bytes, record, calls)
+ASCENDTOOL_ALL_FIELDS(ImportedCapture, capture, prepared)
 Paths input_files(const ImportItem& item) { return item.files.all(); }
 
 namespace {
 
-SortingRoom room_for(const ImportRequest& request) {
-  if (!request.store_path.empty()) return {rank_folder_of(request.store_path), request.most_sorted_records};
+SortOptions sort_options_for(const ImportRequest& request) {
+  if (!request.store_path.empty()) return {rank_folder_of(request.store_path), request.max_sorted_records};
   const char* const chosen = std::getenv("TMPDIR");
-  return {chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen, request.most_sorted_records};
+  return {chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen, request.max_sorted_records};
 }
 
-/// How many bytes of all items are done.
-class Tally {
+/// Counts the bytes of all items that are done.
+class ProgressCounter {
  public:
-  Tally(const std::vector<ImportItem>& items, const Progress& progress) : progress_(progress) {
+  ProgressCounter(const std::vector<ImportItem>& items, const Progress& progress) : progress_(progress) {
     for (const ImportItem& item : items) {
       left_.resize(std::max(left_.size(), item.position + 1));
       total_ += left_[item.position] = item.bytes;
     }
   }
 
-  /// For one item, from one thread at a time.
+  /// Only one thread at a time may call this for the same item.
   void advance(const ImportItem& item, std::uint64_t bytes) {
     bytes = std::min(bytes, left_[item.position]);
     left_[item.position] -= bytes;
@@ -55,32 +55,33 @@ class Tally {
 
 }  // namespace
 
-ImportedEntry import_item(const ImportItem& item, const ImportRequest& request, Workers& workers,
-                          const std::function<void(std::size_t bytes)>& advance) {
-  const bool defers_bulk = is_deferred(item.key.fingerprint);
+ImportedCapture import_item(const ImportItem& item, const ImportRequest& request, Workers& workers,
+                            const std::function<void(std::size_t bytes)>& advance) {
+  const bool defers_parsing = is_deferred(item.key.fingerprint);
   const bool has_store = !request.store_path.empty();
-  ReadEntry read = read_entry(item.files, {.preferred = request.preferred,
-                                           .room = room_for(request),
-                                           .traces = {workers, advance, request.chunk_bytes},
-                                           .defers_bulk = defers_bulk,
-                                           .writes_file = has_store});
-  std::optional<PreparedEntry> prepared;
-  if (read.has_data() || defers_bulk)
-    prepared = has_store ? prepare_entry(item.key, read.entry, read.calls, read.file.get()) : PreparedEntry();
-  return {std::move(read.entry), std::move(prepared)};
+  CaptureReadResult read = read_entry(item.files, {.preferred = request.preferred,
+                                                   .room = sort_options_for(request),
+                                                   .traces = {workers, advance, request.chunk_bytes},
+                                                   .defers_parsing = defers_parsing,
+                                                   .writes_file = has_store});
+  std::optional<PreparedCapture> prepared;
+  if (read.has_data() || defers_parsing)
+    prepared =
+        has_store ? prepare_capture(item.key, read.capture, read.calls, read.file.get()) : PreparedCapture();
+  return {std::move(read.capture), std::move(prepared)};
 }
 
 void import_items(const std::vector<ImportItem>& items, const ImportRequest& request, Job& job,
-                  const std::function<void(const ImportItem&, ImportedEntry)>& take) {
-  Tally tally(items, job.progress);
+                  const std::function<void(const ImportItem&, ImportedCapture)>& take) {
+  ProgressCounter counter(items, job.progress);
   const auto work = [&](const ImportItem& item) {
-    // Sorting takes time too, so the bar is held back a little.
+    // Sorting follows the reading, so the progress bar stays a little behind.
     return import_item(item, request, job.workers,
-                       [&](std::size_t bytes) { tally.advance(item, bytes - bytes / 8); });
+                       [&](std::size_t bytes) { counter.advance(item, bytes - bytes / 8); });
   };
-  for_each_shared(job, items, work, [&](std::size_t i, ImportedEntry imported) {
+  for_each_shared(job, items, work, [&](std::size_t i, ImportedCapture imported) {
     take(items[i], std::move(imported));
-    tally.advance(items[i], items[i].bytes);
+    counter.advance(items[i], items[i].bytes);
   });
 }
 

@@ -15,7 +15,8 @@ constexpr auto kWarningWords =
                                      "precision_lost", "memory_incomplete", "partial_cluster",
                                      "stale_cluster_output", "damaged_extra", "no_data", "bad_cells"});
 
-/// The last yyyymmddHHMMSS in the name, with milliseconds. Empty, and so the oldest, if there is none.
+/// Returns the last yyyymmddHHMMSS in the name, with milliseconds. A name without one gives the empty string,
+/// which sorts as the oldest.
 std::string capture_time(std::string_view name) {
   constexpr std::string_view kDigits = "0123456789";
   constexpr std::size_t kToSeconds = 14;
@@ -43,7 +44,7 @@ WarningCode warning_code_of(std::string_view word) {
 }
 
 std::int64_t Step::ns(Time which) const {
-  // Four months. It leaves room to add and multiply steps without a check.
+  // This limit of four months leaves room to add and multiply step times without checking for overflow.
   constexpr std::int64_t kLongestNs = 10'000'000'000'000'000;
   return std::clamp(ns_of_us(times_us[which].value_or(0)), -kLongestNs, kLongestNs);
 }
@@ -69,20 +70,21 @@ void warn_once(std::vector<Warning>& warnings, Warning warning) {
   if (std::ranges::none_of(warnings, is_same)) warnings.push_back(std::move(warning));
 }
 
-void number_captures(const std::vector<RankCapture*>& entries) {
+void number_captures(const std::vector<RankCapture*>& captures) {
   std::multimap<std::pair<std::string, std::string>, RankCapture*> by_time;
-  for (RankCapture* const entry : entries)
-    by_time.emplace(std::pair(capture_time(file_name_of(absolute_path(entry->path))), entry->path), entry);
+  for (RankCapture* const capture : captures)
+    by_time.emplace(std::pair(capture_time(file_name_of(absolute_path(capture->path))), capture->path),
+                    capture);
   std::map<std::pair<EntryKind, Rank>, std::int64_t> counts;
-  for (const auto& [time, entry] : by_time)
-    entry->capture = entry->rank ? counts[{entry->kind, *entry->rank}]++ : 0;
+  for (const auto& [time, capture] : by_time)
+    capture->capture = capture->rank ? counts[{capture->kind, *capture->rank}]++ : 0;
 }
 
 bool is_listed_before(const RankCapture& a, const RankCapture& b) {
-  const auto place = [](const RankCapture& entry) {
-    return std::tuple(!entry.rank, entry.rank, entry.capture, std::string_view(entry.path));
+  const auto sort_key = [](const RankCapture& capture) {
+    return std::tuple(!capture.rank, capture.rank, capture.capture, std::string_view(capture.path));
   };
-  return place(a) < place(b);
+  return sort_key(a) < sort_key(b);
 }
 
 }  // namespace ascendtool::profile

@@ -10,8 +10,9 @@
 
 #include "profile/model/communication.h"
 
-// An entry is one capture of one rank. This is what stays in memory of it; its bulk is in the store.
-// store/entry_fields.h stores these types field by field.
+// A RankCapture is one capture of one rank; SQL and the user's docs call it an entry. It holds only the
+// summary, since the timeline and the tables are in the store. store/capture_record.h stores these types
+// field by field.
 
 namespace ascendtool::profile {
 
@@ -28,7 +29,7 @@ enum class WarningCode : std::uint8_t {
   kMemoryIncomplete,
   kPartialCluster,
   kStaleClusterOutput,
-  kDamagedExtra,  ///< a file on which no figure of the summary depends
+  kDamagedExtra,  ///< damage to a file on which no figure of the summary depends
   kNoData,
   kBadCells,
 };
@@ -36,7 +37,7 @@ enum class WarningCode : std::uint8_t {
 std::string_view word_for(EntryKind kind);
 std::string_view word_for(Source source);
 std::string_view word_for(WarningCode code);
-/// One that is unknown is harmless.
+/// An unknown word gives a code that does not count as a loss.
 WarningCode warning_code_of(std::string_view word);
 
 struct Warning {
@@ -44,8 +45,11 @@ struct Warning {
   std::string path;  ///< may be empty
   std::string message;
 
-  /// Whether data was lost, which the exit status tells.
-  bool is_loss() const { return code <= WarningCode::kUnparsed; }
+  /// Returns whether data was lost. The exit status reports that.
+  bool is_loss() const {
+    return code == WarningCode::kUnreadable || code == WarningCode::kTruncated ||
+           code == WarningCode::kUnparsed;
+  }
   std::string text() const { return path.empty() ? message : path + ": " + message; }
 };
 
@@ -67,7 +71,7 @@ struct Step {
     kExposedLessReceive,
     kPreparing
   };
-  /// By Time.
+  /// Time indexes this table.
   static constexpr auto kTimeNames = std::to_array<StepTimeName>({
       {"Computing", "computing", "computing_ns"},
       {"Communication(Not Overlapped)", "communication_not_overlapped", "exposed_ns"},
@@ -83,11 +87,11 @@ struct Step {
 
   std::optional<std::string> name;
   std::optional<std::int64_t> device;
-  std::array<std::optional<double>, kTimeNames.size()> times_us;  ///< none for a column that is absent
+  std::array<std::optional<double>, kTimeNames.size()> times_us;  ///< std::nullopt for an absent column
 
-  /// 0 if absent.
+  /// Returns 0 if the column is absent.
   std::int64_t ns(Time which) const;
-  /// Also without that column.
+  /// Computes the time from two other columns if its own is absent.
   std::int64_t exposed_ns() const {
     return times_us[kExposed] ? ns(kExposed) : ns(kCommunication) - ns(kOverlapped);
   }
@@ -101,7 +105,7 @@ std::optional<std::string> bare_step(const std::optional<std::string>& name);
 /// Removes duplicates, and sorts by length and then by text, so that numbers are in order.
 StepNames in_step_order(StepNames names);
 
-struct TimelineDigest {
+struct TimelineSummary {
   std::int64_t first_ns = 0;
   std::int64_t last_ns = 0;
   std::int64_t lanes = 0;
@@ -109,7 +113,7 @@ struct TimelineDigest {
   std::int64_t slice_ns = 0;
   std::map<std::string, std::int64_t> slices_by_process;
   std::map<std::string, std::int64_t> flows_by_category;
-  std::int64_t loose_flow_ends = 0;  ///< that have no start, or no slice at one of the two
+  std::int64_t loose_flow_ends = 0;  ///< flow ends without a start, or without a slice at either point
   std::int64_t counters = 0;
   std::int64_t counter_samples = 0;
 };
@@ -120,15 +124,15 @@ struct KernelTotal {
   std::int64_t total_ns = 0;
 };
 
-/// Each is none if its file or table is absent.
-struct MemoryDigest {
+/// A field is std::nullopt if its file or table is absent.
+struct MemorySummary {
   std::optional<std::int64_t> peak_allocated_bytes;
   std::optional<std::int64_t> peak_reserved_bytes;
   std::optional<std::int64_t> allocations;
   std::optional<std::int64_t> static_operators;
 };
 
-struct CommunicationDigest {
+struct CommunicationSummary {
   std::int64_t calls = 0;
   std::int64_t elapsed_ns = 0;
   std::int64_t transit_ns = 0;
@@ -142,7 +146,7 @@ struct ProcessGroup {
   Ranks ranks;
 };
 
-/// What the training script said of itself.
+/// Holds what the training script recorded about itself.
 struct Metadata {
   std::vector<ProcessGroup> groups;
   std::string distributed_args;  ///< a JSON object, or empty
@@ -158,7 +162,7 @@ struct ParallelSizes {
 
 struct Host {
   std::string uid;
-  std::string name;  ///< not unique
+  std::string name;  ///< not always unique
 };
 
 struct RankCapture {
@@ -166,29 +170,29 @@ struct RankCapture {
   EntryKind kind = EntryKind::kFile;
   Source source = Source::kText;
   std::optional<Rank> rank;
-  std::int64_t capture = 0;
+  std::int64_t capture = 0;  ///< the number among the captures of this kind and rank, from 0
   std::optional<Host> host;
   std::vector<std::int64_t> devices;
   std::vector<std::array<std::int64_t, 2>> rank_devices;  ///< the database's map from ranks to devices
 
-  std::optional<TimelineDigest> timeline;
-  std::vector<KernelTotal> kernels;  ///< by falling time, then by type
-  std::optional<MemoryDigest> memory;
+  std::optional<TimelineSummary> timeline;
+  std::vector<KernelTotal> kernels;  ///< longest first, then by type
+  std::optional<MemorySummary> memory;
   std::vector<Step> steps;
-  std::optional<CommunicationDigest> communication;
+  std::optional<CommunicationSummary> communication;
   std::vector<Call> call_totals;
   std::vector<Link> links;
   Metadata metadata;
   std::vector<Warning> warnings;
 };
 
-/// Adds it unless there is one of that code and path.
+/// Adds the warning unless the list has one with the same code and path.
 void warn_once(std::vector<Warning>& warnings, Warning warning);
 
-/// Numbers the captures of each kind and rank by the times in their names.
-void number_captures(const std::vector<RankCapture*>& entries);
+/// Numbers the captures of each kind and rank in the order of the times in their names.
+void number_captures(const std::vector<RankCapture*>& captures);
 
-/// By rank, with none last; then by capture and path.
+/// Orders by rank, then by capture number and path. Captures without a rank come last.
 bool is_listed_before(const RankCapture& a, const RankCapture& b);
 
 }  // namespace ascendtool::profile

@@ -21,7 +21,7 @@ struct RankStep {
   std::optional<ParallelIndex> index;
 };
 
-/// Has each time's maximum over the stage's ranks.
+/// Each time is the maximum over the stage's ranks.
 struct StageStep {
   Ranks ranks;
   Step step;
@@ -31,17 +31,17 @@ struct CommunicationGroup {
   bool is_p2p = false;
   std::string hash;
   std::string id;    ///< empty without metadata
-  std::string name;  ///< likewise
-  Ranks observed;    ///< those that have data of it
-  Ranks members;     ///< from the metadata, or else those observed
+  std::string name;  ///< empty without metadata
+  Ranks observed;    ///< the ranks that have data for this group
+  Ranks members;     ///< the ranks in the metadata, or else the observed ranks
 };
 
-/// A rank, or a stage, that its peers wait for.
+/// Describes a rank or a stage that its peers wait for.
 struct Delay {
   Ranks ranks;
   std::int64_t delay_ns = 0;
-  double ratio = 1;        ///< of its work to its peers'
-  bool is_compute = true;  ///< else the host starves the device
+  double ratio = 1;        ///< its work divided by the work of its peers
+  bool is_compute = true;  ///< false if the host leaves the device idle
   StepNames steps;
   std::size_t judged_steps = 0;
 
@@ -61,10 +61,10 @@ struct SlowLink {
 };
 
 struct Cluster {
-  std::string imported_from;         ///< empty if it was derived from entries
-  std::vector<std::size_t> members;  ///< those, by their places in the profile
-  /// For an imported one, the places of the entries that lie beside it.
-  std::map<Rank, std::size_t> covered;
+  std::string imported_from;         ///< empty if it was derived from captures
+  std::vector<std::size_t> members;  ///< the indices of those captures in the profile
+  /// For an imported cluster, this gives the index of each rank's capture that lies beside it.
+  std::map<Rank, std::size_t> capture_of_rank;
   Ranks ranks;
   std::vector<RankStep> rank_steps;
   std::vector<StageStep> stage_steps;
@@ -72,10 +72,10 @@ struct Cluster {
   std::vector<CommunicationGroup> groups;
   std::vector<RankCall> call_totals;
   std::vector<RankCall> imported_calls;
-  std::vector<Link> links;  ///< with totals named kTotalName
+  std::vector<Link> links;  ///< includes the totals, which are named kTotalName
   std::string distributed_args;
 
-  std::vector<Delay> slow_ranks;  ///< by falling delay
+  std::vector<Delay> slow_ranks;  ///< longest delay first
   std::vector<Delay> slow_stages;
   std::vector<SlowLink> slow_links;
 
@@ -85,12 +85,12 @@ struct Cluster {
   bool has_communication() const { return !call_totals.empty() || !imported_calls.empty() || !links.empty(); }
 };
 
-/// All that one import found.
+/// Holds everything that one import found.
 struct Profile {
-  std::vector<RankCapture> entries;          ///< by `is_listed_before`
+  std::vector<RankCapture> captures;         ///< sorted by `is_listed_before`
   std::vector<Cluster> clusters;             ///< the imported ones first
-  std::vector<std::string> cluster_outputs;  ///< those among the input, readable or not
-  std::vector<Warning> warnings;             ///< with those of the entries
+  std::vector<std::string> cluster_outputs;  ///< msprof-analyze's outputs in the input, readable or not
+  std::vector<Warning> warnings;             ///< includes the warnings of the captures
 };
 
 }  // namespace ascendtool::profile

@@ -11,7 +11,7 @@
 namespace ascendtool::profile {
 namespace {
 
-/// The leftmost match counts, so reduceScatter is a `reduce`, as for the profiler.
+/// The leftmost match counts, so reduceScatter is a `reduce`, as it is for the profiler.
 constexpr auto kKinds =
     std::to_array<std::string_view>({"send", "reduce", "invalid", "broadcast", "allreduce", "receive",
                                      "allgather", "scatter", "alltoall", "batchsendrecv"});
@@ -31,7 +31,8 @@ void add_transport(const Transport& transport, Transport& total) {
   total.packets.insert(total.packets.end(), transport.packets.begin(), transport.packets.end());
 }
 
-/// Experts' messages have a new size nearly every time, so a search for each would be quadratic.
+/// The messages of experts have a new size nearly every time, so searching for each size would take quadratic
+/// time.
 void merge_equal_sizes(std::vector<PacketSize>& packets) {
   std::ranges::stable_sort(packets, {}, &PacketSize::size_mb);
   for (PacketSize& packet : std::exchange(packets, {})) {
@@ -53,7 +54,7 @@ void add_to_total(const Call& call, Call& total) {
   }
 }
 
-/// `links` are those of one kind and one pair of ranks.
+/// All of `links` must have the same kind and the same pair of ranks.
 void add_samples(const std::string& kind, std::vector<Link>& links, std::vector<Link>& out) {
   std::ranges::stable_sort(links, std::greater(), &Link::gb_per_s);
   const auto add = [&](const std::string& role, Link link) {
@@ -112,12 +113,12 @@ void Call::derive_ratios() {
 
 std::vector<Call> totals_of(std::span<const Call> calls, bool by_class) {
   std::vector<Call> totals;
-  std::map<std::tuple<std::string_view, std::string_view, bool>, std::size_t> places;
+  std::map<std::tuple<std::string_view, std::string_view, bool>, std::size_t> indices;
   for (const Call& call : calls) {
     const auto& [step, name, group, is_p2p] = call.key;
-    const auto [place, is_new] = places.try_emplace({step, group, by_class && is_p2p}, totals.size());
+    const auto [position, is_new] = indices.try_emplace({step, group, by_class && is_p2p}, totals.size());
     if (is_new) totals.push_back({.key = {step, std::string(kTotalName), group, is_p2p}});
-    add_to_total(call, totals[place->second]);
+    add_to_total(call, totals[position->second]);
   }
   for (Call& total : totals) {
     total.derive_ratios();
@@ -132,7 +133,7 @@ bool Link::is_sample() const {
   return role.starts_with("top") || role == "middle" || role.starts_with("bottom");
 }
 
-std::vector<Link> sampled(std::vector<Link> links) {
+std::vector<Link> to_totals_and_samples(std::vector<Link> links) {
   std::map<std::tuple<CallKey, std::int64_t, std::int64_t>, std::vector<Link>> by_kind;
   for (Link& link : links) {
     CallKey key = link.key;
@@ -140,7 +141,7 @@ std::vector<Link> sampled(std::vector<Link> links) {
     by_kind[{key, link.source, link.target}].push_back(std::move(link));
   }
   std::vector<Link> out;
-  for (auto& [place, alike] : by_kind) add_samples(std::get<CallKey>(place).name, alike, out);
+  for (auto& [position, similar] : by_kind) add_samples(std::get<CallKey>(position).name, similar, out);
   return out;
 }
 

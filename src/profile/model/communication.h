@@ -8,18 +8,18 @@
 #include <string_view>
 #include <vector>
 
-// What the profiler's communication analysis says of one rank. Its figures stay the doubles that it wrote, so
-// that they can be written back unchanged.
+// These types hold the profiler's communication analysis of one rank. The figures stay the doubles that the
+// profiler wrote, so that they can be written back unchanged.
 
 namespace ascendtool::profile {
 
 using Rank = std::int64_t;
-/// Ascending and distinct.
+/// The ranks are distinct and in ascending order.
 using Ranks = std::vector<Rank>;
 
 inline constexpr std::string_view kTotalName = "Total Op Info";
 
-/// Equal on all ranks of one call.
+/// All ranks that take part in a call have the same key for it.
 struct CallKey {
   std::string step;  ///< "step50", or "step" without a schedule
   std::string name;
@@ -27,23 +27,24 @@ struct CallKey {
   bool is_p2p = false;
 
   auto operator<=>(const CallKey&) const = default;
-  /// "NAME@GROUP"
+  bool is_total() const { return name.starts_with("Total"); }
+  /// Returns "NAME@GROUP".
   std::string text() const { return group.empty() ? name : name + "@" + group; }
 };
 
-/// Splits "NAME@GROUP", and tells point-to-point calls by their names.
+/// Splits "NAME@GROUP", and recognises point-to-point calls by their names.
 CallKey parse_call_key(std::string_view step, std::string_view text);
 bool has_p2p_name(std::string_view name);
 std::string group_hash(std::string_view group_id);
 
 struct PacketSize {
-  std::string size_mb;  ///< as written
+  std::string size_mb;  ///< as the profiler wrote it
   std::int64_t count = 0;
   double time_ms = 0;
 };
 
 struct Transport {
-  std::string name;  ///< SDMA repeats the sum of HCCS, PCIE and SIO
+  std::string name;  ///< SDMA repeats the sum of HCCS, PCIE and SIO.
   double size_mb = 0;
   double time_ms = 0;
   double gb_per_s = 0;
@@ -53,7 +54,7 @@ struct Transport {
 
 struct CallTimeName {
   std::string_view in_json;
-  std::string_view in_database;  ///< alternatives between bars
+  std::string_view in_database;  ///< alternatives, separated by `|`
 };
 
 struct Call {
@@ -67,7 +68,7 @@ struct Call {
     kWaitRatio,
     kSyncRatio
   };
-  /// By Time.
+  /// Time indexes this table.
   static constexpr auto kTimeNames = std::to_array<CallTimeName>({
       {"Start Timestamp(us)", "start_timestamp"},
       {"Elapse Time(ms)", "elapse_time|elapsed_time"},
@@ -93,26 +94,28 @@ struct RankCall {
   Call call;
 };
 
-/// One call named kTotalName for each step and group, and if `by_class` for each class of call.
+/// Returns one call named kTotalName for each step and group. With `by_class`, point-to-point and collective
+/// calls have separate totals.
 std::vector<Call> totals_of(std::span<const Call> calls, bool by_class);
 
-/// A cell of the communication matrix.
+/// A Link is one cell of the communication matrix.
 struct Link {
-  CallKey key;  ///< named as a call, or KIND-total, or as a sample of that: KIND-top1, KIND-middle, ...
-  /// In a rank's own file these are positions in the group, and in a cluster ranks.
+  /// The name is that of a call, or KIND-total, or that of a sample, such as KIND-top1 or KIND-middle.
+  CallKey key;
+  /// In a rank's own file, these two are positions in the group. In a cluster they are ranks.
   std::int64_t source = 0;
   std::int64_t target = 0;
   std::string transport;
-  std::string call_name;  ///< of a sample
+  std::string call_name;  ///< set only for a sample
   double size_mb = 0;
   double time_ms = 0;
   double gb_per_s = 0;
 
-  /// Then it repeats traffic that another link has.
+  /// A sample repeats traffic that another link already counts.
   bool is_sample() const;
 };
 
-/// From a link for each call to a total and samples for each kind of call.
-std::vector<Link> sampled(std::vector<Link> links);
+/// Turns one link for each call into a total and a few samples for each kind of call.
+std::vector<Link> to_totals_and_samples(std::vector<Link> links);
 
 }  // namespace ascendtool::profile

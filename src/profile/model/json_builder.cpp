@@ -67,7 +67,7 @@ void JsonBuilder::add_number_or_text(std::string_view key, std::string_view text
   add_text(key, text);
 }
 
-// A copy, so that the next object finds room.
+// This returns a copy, so that the buffer keeps its capacity for the next object.
 std::string JsonBuilder::finish() {
   std::string object = text_.empty() ? "{}" : text_ += '}';
   text_.clear();

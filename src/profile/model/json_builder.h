@@ -7,18 +7,18 @@
 
 namespace ascendtool::profile {
 
-/// Puts together a flat JSON object, of which there is one for each of millions of rows.
+/// Builds a flat JSON object. It is fast enough to make one for each of millions of rows.
 class JsonBuilder {
  public:
-  // Each leaves out what is none or empty.
+  // These leave out a value that is absent or empty.
   void add(std::string_view key, std::optional<std::int64_t> number);
   void add_text(std::string_view key, std::string_view text);
-  /// For a cell of a CSV.
+  /// Adds a CSV cell as a number if it is one, and otherwise as text.
   void add_number_or_text(std::string_view key, std::string_view text);
   void add_json(std::string_view key, std::string_view json);
 
   bool empty() const { return text_.empty(); }
-  /// Leaves the builder empty.
+  /// Returns the object, and leaves the builder empty.
   std::string finish();
 
  private:

@@ -29,7 +29,8 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-/// The first `count` digits of `whole` and `fraction` run together, with zeros behind them, and rounded.
+/// Joins `whole` and `fraction`, pads them with zeros, and returns their first `count` digits as a rounded
+/// number.
 std::optional<std::int64_t> leading_digits(std::string_view whole, std::string_view fraction,
                                            std::int64_t count) {
   const auto digit = [&](std::size_t at) {
@@ -45,8 +46,8 @@ std::optional<std::int64_t> leading_digits(std::string_view whole, std::string_v
   return value + (digit(count) >= 5 ? 1 : 0);
 }
 
-/// Returns false if there is anything but digits. A moment has sixteen, so they are taken eight at a time:
-/// the bytes of a word become pairs, then fours, then one number.
+/// Returns false if the text has anything but digits. A timestamp has sixteen digits, so they are converted
+/// eight at a time: the bytes of a word are combined into pairs, then into fours, then into one number.
 bool append_digits(std::string_view digits, std::uint64_t& value) {
   constexpr std::uint64_t kOnes = 0x0101010101010101;
   for (; digits.size() >= sizeof kOnes; digits.remove_prefix(sizeof kOnes)) {
@@ -63,13 +64,14 @@ bool append_digits(std::string_view digits, std::uint64_t& value) {
   return true;
 }
 
-/// What the profiler writes for nearly every time, in one pass: digits, and exactly `power` decimals or none.
-inline std::optional<std::int64_t> usual_decimal(std::string_view text, int power) {
-  constexpr std::size_t kMostDigits = std::numeric_limits<std::uint64_t>::digits10;
+/// This is the fast path for nearly every time that the profiler writes: digits, and exactly `power` decimals
+/// or none.
+inline std::optional<std::int64_t> parse_usual_decimal(std::string_view text, int power) {
+  constexpr std::size_t kMaxDigits = std::numeric_limits<std::uint64_t>::digits10;
   const auto decimals = static_cast<std::size_t>(power);
   const bool has_point = text.size() > decimals && text[text.size() - decimals - 1] == '.';
   const std::size_t whole = has_point ? text.size() - decimals - 1 : text.size();
-  if (power < 0 || whole == 0 || whole + decimals > kMostDigits) return std::nullopt;
+  if (power < 0 || whole == 0 || whole + decimals > kMaxDigits) return std::nullopt;
   std::uint64_t value = 0;
   if (!append_digits(text.substr(0, whole), value)) return std::nullopt;
   if (has_point && !append_digits(text.substr(whole + 1), value)) return std::nullopt;
@@ -77,13 +79,14 @@ inline std::optional<std::int64_t> usual_decimal(std::string_view text, int powe
   return value > kLargestNs ? std::nullopt : std::optional<std::int64_t>(value);
 }
 
-/// None unless the product is so small, and so far from a half, that its error cannot change the rounding.
+/// Returns the product only if it is so small, and so far from a half, that its error cannot change the
+/// rounding.
 std::optional<std::int64_t> safely_multiplied(double value, int power) {
   constexpr double kLargest = 1e11;
-  constexpr double kFarthest = 0.499;
+  constexpr double kMaxDistance = 0.499;
   for (int i = 0; i < power; ++i) value *= 10;
   const double rounded = std::rint(value);
-  if (power >= 0 && std::fabs(value) < kLargest && std::fabs(value - rounded) < kFarthest)
+  if (power >= 0 && std::fabs(value) < kLargest && std::fabs(value - rounded) < kMaxDistance)
     return static_cast<std::int64_t>(rounded);
   return std::nullopt;
 }
@@ -91,7 +94,7 @@ std::optional<std::int64_t> safely_multiplied(double value, int power) {
 }  // namespace
 
 std::optional<std::int64_t> scaled_decimal(std::string_view text, int power) {
-  if (const std::optional<std::int64_t> usual = usual_decimal(text, power)) return usual;
+  if (const std::optional<std::int64_t> usual = parse_usual_decimal(text, power)) return usual;
   const bool is_negative = take(text, '-');
   if (!is_negative) take(text, '+');
   const std::string_view whole = take_digits(text);

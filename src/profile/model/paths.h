@@ -5,9 +5,10 @@
 
 namespace ascendtool::profile {
 
-/// The same for a file or folder, however it is reached.
+/// Returns a path that is the same however the file or folder is reached.
 std::string location_of(const std::string& path);
-/// Their paths, with the linked ones. None if `path` is no readable folder.
+/// Returns the paths of the sub-folders, including linked ones, or nothing if `path` is not a readable
+/// folder.
 std::vector<std::string> folders_in(const std::string& path);
 
 }  // namespace ascendtool::profile

@@ -16,7 +16,7 @@ Ranks parse_ranks(std::string_view text) {
     Rank rank = 0;
     const auto [behind, error] = std::from_chars(at, end, rank);
     if (error == std::errc()) ranks.push_back(rank);
-    // The decimals of "8.0" are no rank.
+    // The decimals of "8.0" are not a rank.
     const bool has_point = behind != end && *behind == '.';
     at = std::find_if(has_point ? std::find_if_not(behind + 1, end, is_digit) : behind, end, is_digit);
   }

@@ -16,10 +16,10 @@ std::vector<Item> sorted_distinct(std::vector<Item> items) {
   return items;
 }
 
-/// The numbers in a text such as "(8, 1)".
+/// Returns the numbers in a text such as "(8, 1)".
 Ranks parse_ranks(std::string_view text);
 
-/// For people: "0-3, 8, 9".
+/// Formats the ranks for people to read, such as "0-3, 8-9".
 std::string ranks_text(const Ranks& ranks);
 
 }  // namespace ascendtool::profile

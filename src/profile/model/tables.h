@@ -5,34 +5,34 @@
 #include <string_view>
 #include <vector>
 
-// The tables that each rank has. One description serves the CSV reader, the database reader, the store and
-// SQL.
+// This file describes the tables that each rank has. The CSV reader, the database reader, the store and SQL
+// all use this one description.
 
 namespace ascendtool::profile {
 
 enum class ColumnKind : std::uint8_t {
   kText,
-  kName,  ///< text that is `N/A` rather than null
+  kName,  ///< text that is `N/A` when it is missing, not null
   kInteger,
   kReal,
-  kMoment,    ///< ns; us in a CSV
-  kDuration,  ///< likewise
-  kBytes,     ///< in a CSV, in the unit that ends the header
-  kDevice,    ///< in a CSV, `3` or `NPU:3`
+  kMoment,    ///< a timestamp in ns; in a CSV file, in us
+  kDuration,  ///< a duration in ns; in a CSV file, in us
+  kBytes,     ///< in a CSV file, in the unit at the end of the header
+  kDevice,    ///< in a CSV file, `3` or `NPU:3`
 };
 
 struct ColumnSchema {
   std::string_view name;
   ColumnKind kind = ColumnKind::kText;
-  /// Alternatives between bars.
+  /// These two list alternative column names, separated by `|`.
   std::string_view in_csv;
   std::string_view in_database;
-  bool is_required = false;  ///< in a CSV
+  bool is_required = false;  ///< true if a CSV file must have the column
 
   bool is_text() const { return kind == ColumnKind::kText || kind == ColumnKind::kName; }
 };
 
-/// The numbers index `table_schemas()`. What kind of table each one is, its flags say.
+/// The values index `table_schemas()`. The properties of a table are the flags of its schema.
 enum class Table : std::uint8_t {
   kKernel,
   kCommunicationKernel,
@@ -79,13 +79,13 @@ struct TableSchema {
   bool is_from_csv() const { return has(kFromCsv); }
 };
 
-/// A cell that a table has no column for.
+/// Holds a cell for which the schema has no column.
 struct ExtraCell {
   std::string_view name;
   std::string_view value;
 };
 
-/// By Table.
+/// Table indexes the result.
 std::span<const TableSchema> table_schemas();
 inline const TableSchema& schema_of(Table table) { return table_schemas()[static_cast<std::size_t>(table)]; }
 

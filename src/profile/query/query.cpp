@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kOnlyReads = "a query may only read the store";
 
-/// These count as reading, though they could reach other files or turn writing on.
+/// SQLite counts these actions as reading, although they could reach other files or turn writing on.
 int authorise(void*, int action, const char* name, const char*, const char*, const char*) {
   if (action == SQLITE_PRAGMA) return equal_ignoring_case(name, "table_info") ? SQLITE_OK : SQLITE_DENY;
   return action == SQLITE_ATTACH || action == SQLITE_DETACH || action == SQLITE_TRANSACTION ||
@@ -23,13 +23,13 @@ int authorise(void*, int action, const char* name, const char*, const char*, con
 std::string caveat_for(Store& store) {
   if (!store.is_complete())
     return "its import is running or was cut off, so ranks and the cluster may be missing";
-  const std::size_t deferred = store.deferred_entries();
+  const std::size_t deferred = store.deferred_captures();
   return deferred == 0 ? "" : unparsed_caveat(deferred);
 }
 
 }  // namespace
 
-// The catalogue is opened for writing all the same, since only so can SQLite undo an import that was cut off.
+// The catalogue is still opened for writing, because only then can SQLite roll back an interrupted import.
 Queries::Queries(const std::string& store_path, std::string where_to_look)
     : store_(store_path),
       where_to_look_(std::move(where_to_look)),
@@ -55,15 +55,15 @@ sql::Statement Queries::prepare(const std::string& text) {
   return statement;
 }
 
-void Queries::stop_when(std::function<bool()> is_time) {
-  constexpr int kStepsBetweenLooks = 1000;
-  is_time_to_stop_ = std::move(is_time);
-  const auto look = [](void* self) { return static_cast<Queries*>(self)->is_time_to_stop_() ? 1 : 0; };
-  sqlite3_progress_handler(store_.catalogue().handle(), kStepsBetweenLooks, look, this);
+void Queries::stop_when(std::function<bool()> should_stop) {
+  constexpr int kStepsBetweenChecks = 1000;
+  should_stop_ = std::move(should_stop);
+  const auto check = [](void* self) { return static_cast<Queries*>(self)->should_stop_() ? 1 : 0; };
+  sqlite3_progress_handler(store_.catalogue().handle(), kStepsBetweenChecks, check, this);
 }
 
-void Queries::limit_cells(int most_bytes) {
-  sqlite3_limit(store_.catalogue().handle(), SQLITE_LIMIT_LENGTH, most_bytes);
+void Queries::limit_cells(int max_bytes) {
+  sqlite3_limit(store_.catalogue().handle(), SQLITE_LIMIT_LENGTH, max_bytes);
 }
 
 void Queries::fail_preparing() {

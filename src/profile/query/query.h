@@ -13,23 +13,25 @@ struct TableListing {
   std::vector<std::string> columns;
 };
 
-/// Read-only SQL over all entries of a store.
+/// Runs read-only SQL over all captures of a store.
 class Queries {
  public:
-  /// `where_to_look` ends the error for a name that is unlike all that there are. Throws a FileError.
+  /// `where_to_look` is added to the error for an unknown name that resembles no known one. Throws a
+  /// FileError.
   explicit Queries(const std::string& store_path, std::string where_to_look = "");
 
-  /// Why tables may lack rows; empty if they do not.
+  /// Says why tables may lack rows. It is empty if the store is complete.
   const std::string& caveat() const { return caveat_; }
 
-  /// It must not outlive this. Throws an Error unless the text is one statement that only reads.
+  /// The statement must not outlive this object. Throws an Error unless the text is one statement that only
+  /// reads.
   sql::Statement prepare(const std::string& text);
 
-  /// A running statement asks it often, and fails once it says so.
-  void stop_when(std::function<bool()> is_time);
-  /// Statements fail that would make a longer text or blob.
-  void limit_cells(int most_bytes);
-  /// Whether anyone has begun to change the catalogue, which cannot end while a statement runs.
+  /// A running statement calls `should_stop` often, and fails once that returns true.
+  void stop_when(std::function<bool()> should_stop);
+  /// A statement fails if it would make a text or blob that is longer than this.
+  void limit_cells(int max_bytes);
+  /// Returns whether a writer has begun to change the catalogue. It cannot finish while a statement runs.
   bool is_writer_waiting() { return store_.catalogue().is_being_written(); }
 
   std::vector<TableListing> tables();
@@ -40,7 +42,7 @@ class Queries {
   Store store_;
   std::string where_to_look_;
   std::string caveat_;
-  std::function<bool()> is_time_to_stop_;
+  std::function<bool()> should_stop_;
   VirtualTables virtual_tables_;
 };
 

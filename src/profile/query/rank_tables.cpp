@@ -31,7 +31,7 @@ class BlockRows : public Rows {
 
   sql::Value text(std::int64_t id) { return sql::text_or_null(file_.text(id)); }
 
-  /// A text of the series' row in the table that lists them.
+  /// Returns a text column of the current series, from the table that lists the series.
   sql::Value listed(Table table, std::string_view column) {
     const auto& cells = file_.listed(table, row_.series);
     const std::optional<std::int64_t> id =
@@ -46,7 +46,7 @@ class BlockRows : public Rows {
       items_ = file_.template items<Item>(blocks_.integer(2).value_or(0));
     } while (items_->empty());
     row_ = {blocks_.integer(0).value_or(0), blocks_.integer(1).value_or(0)};
-    // Flows cross each other; the other items end in the order in which they start.
+    // Flows can cross each other. All other items end in the order in which they start.
     const auto is_over = [&](const Item& one) {
       return Item::kKind != BlockKind::kFlows && one.last_ns() < time_ns_.first;
     };
@@ -160,7 +160,7 @@ RankTable table_of(std::string_view name) {
           }};
 }
 
-/// Of a table that the file has as it is, but for its texts.
+/// Reads a table that the file stores as ordinary rows, with ids in place of texts.
 class PlainRows final : public Rows {
  public:
   PlainRows(RankReader& file, const TableSchema& schema, sql::Statement rows)
@@ -183,7 +183,7 @@ class PlainRows final : public Rows {
   std::string extras_;
 };
 
-/// What tables are joined by.
+/// Returns whether queries join tables by this column.
 bool is_key(const ColumnSchema& column) {
   return column.kind == ColumnKind::kMoment || column.name == "task" || column.name == "lane" ||
          column.name == "series";

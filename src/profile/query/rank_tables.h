@@ -8,11 +8,11 @@
 
 #include "profile/store/rank_reader.h"
 
-// What SQL sees of each rank's file.
+// These are the tables that SQL sees in each rank's file.
 
 namespace ascendtool::profile {
 
-/// Rows of one entry. They may include some outside the bounds that they were opened with.
+/// Iterates over the rows of one capture. Some rows may lie outside the bounds that it was opened with.
 class Rows {
  public:
   Rows() = default;
@@ -20,25 +20,26 @@ class Rows {
   Rows& operator=(const Rows&) = delete;
   virtual ~Rows() = default;
 
-  /// Moves to the next row; false if there is none.
+  /// Moves to the next row. Returns false if there is none.
   virtual bool next() = 0;
-  /// The same for a row whatever the bounds: SQLite joins the scans of an OR by it.
+  /// A row has the same number whatever the bounds are, because SQLite merges the scans of an OR by it.
   virtual std::int64_t number() const = 0;
-  /// Valid until the next call.
+  /// The value is valid until the next call.
   virtual sql::Value cell(std::size_t column) = 0;
 };
 
 struct RankColumn {
   std::string_view name;
   std::string_view type;
-  /// How many times less there is to read if the query fixes it; 1 if that does not help.
+  /// A query that fixes this column reads this many times fewer rows. It is 1 if fixing the column does not
+  /// help.
   double selectivity = 1;
 };
 
 struct RankTable {
   std::string_view name;
   std::vector<RankColumn> columns;
-  /// `bounds` are by column. Null if there are no rows.
+  /// `bounds` has one range for each column. Returns null if there are no rows.
   std::function<std::unique_ptr<Rows>(RankReader& file, std::span<const Range> bounds)> open;
 };
 

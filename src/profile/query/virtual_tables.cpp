@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kFilesKeptOpen = 8;
 constexpr int kRankColumn = 0;
-constexpr int kEntryColumn = 1;
+constexpr int kCaptureIdColumn = 1;
 constexpr int kOwnColumns = 2;
 
 struct VirtualTable : sqlite3_vtab {
@@ -24,7 +24,7 @@ struct Cursor : sqlite3_vtab_cursor {
   std::size_t next_file = 0;
   const RankFile* file = nullptr;
   std::shared_ptr<RankReader> reader;
-  std::unique_ptr<Rows> rows;  ///< null at the end
+  std::unique_ptr<Rows> rows;  ///< null after the last row
 
   const VirtualTables::Source& source() const { return static_cast<const VirtualTable*>(pVtab)->source; }
 
@@ -34,7 +34,8 @@ struct Cursor : sqlite3_vtab_cursor {
       rows.reset();
       if (next_file == files.size()) return;
       file = &files[next_file++];
-      if (!bounds[kEntryColumn].holds(file->entry) || (file->rank && !bounds[kRankColumn].holds(*file->rank)))
+      if (!bounds[kCaptureIdColumn].holds(file->capture_id) ||
+          (file->rank && !bounds[kRankColumn].holds(*file->rank)))
         continue;
       reader = source().owner->open(*file);
       rows = source().table->open(*reader, std::span(bounds).subspan(kOwnColumns));
@@ -76,7 +77,8 @@ bool is_upper_bound(int operation) {
          operation == SQLITE_INDEX_CONSTRAINT_LT;
 }
 
-/// The plan is "COLUMN OPERATION " for each argument that `filter` will get. SQLite still checks every row.
+/// The plan holds "COLUMN OPERATION " for each argument that `filter` will get. SQLite still checks every
+/// row.
 int choose_plan(sqlite3_vtab* base, sqlite3_index_info* info) {
   constexpr double kAllRows = 1e9;
   const VirtualTables::Source& source = static_cast<VirtualTable*>(base)->source;
@@ -129,12 +131,12 @@ void set_result(sqlite3_context* context, const sql::Value& value) {
                           SQLITE_UTF8);
 }
 
-int give_cell(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
+int read_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
   return guarded(base->pVtab, [&] {
     const Cursor& cursor = *static_cast<Cursor*>(base);
-    set_result(context, column == kRankColumn    ? sql::value_of(cursor.file->rank)
-                        : column == kEntryColumn ? cursor.file->entry
-                                                 : cursor.rows->cell(column - kOwnColumns));
+    set_result(context, column == kRankColumn        ? sql::value_of(cursor.file->rank)
+                        : column == kCaptureIdColumn ? cursor.file->capture_id
+                                                     : cursor.rows->cell(column - kOwnColumns));
   });
 }
 
@@ -144,7 +146,7 @@ sqlite3_module make_module() {
   module.xConnect = connect;
   module.xBestIndex = choose_plan;
   module.xFilter = filter;
-  module.xColumn = give_cell;
+  module.xColumn = read_column;
   module.xDisconnect = [](sqlite3_vtab* table) {
     delete static_cast<VirtualTable*>(table);
     return SQLITE_OK;
@@ -183,9 +185,9 @@ VirtualTables::VirtualTables(Store& store) : files_(store.rank_files()) {
 }
 
 std::shared_ptr<RankReader> VirtualTables::open(const RankFile& file) {
-  const auto known = std::ranges::find(open_, file.entry, &decltype(open_)::value_type::first);
+  const auto known = std::ranges::find(open_, file.capture_id, &decltype(open_)::value_type::first);
   if (known == open_.end()) {
-    open_.emplace_front(file.entry, std::make_shared<RankReader>(file.path));
+    open_.emplace_front(file.capture_id, std::make_shared<RankReader>(file.path));
     if (open_.size() > kFilesKeptOpen) open_.pop_back();
   } else {
     open_.splice(open_.begin(), open_, known);

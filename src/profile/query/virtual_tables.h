@@ -9,9 +9,9 @@
 
 namespace ascendtool::profile {
 
-/// Shows each RankTable of all entries as one table of the catalogue, with `rank` and `entry` before its
-/// columns. SQLite can attach only ten files, and a store may have thousands. It must outlive the statements
-/// that use them.
+/// Presents each RankTable, over all captures, as one table of the catalogue, with `rank` and `entry` as its
+/// first columns. ATTACH would not do: SQLite can attach only ten files, and a store may have thousands. This
+/// object must outlive the statements that use the tables.
 class VirtualTables {
  public:
   explicit VirtualTables(Store& store);
@@ -19,7 +19,7 @@ class VirtualTables {
   VirtualTables& operator=(const VirtualTables&) = delete;
 
   const std::vector<RankFile>& files() const { return files_; }
-  /// The last few stay open, since a join comes back to one for each of its rows.
+  /// The last few files stay open, because a join returns to a file for each of its rows.
   std::shared_ptr<RankReader> open(const RankFile& file);
 
   struct Source {
@@ -30,7 +30,7 @@ class VirtualTables {
  private:
   std::vector<RankFile> files_;
   std::vector<Source> sources_;
-  std::list<std::pair<std::int64_t, std::shared_ptr<RankReader>>> open_;  // by entry, the latest first
+  std::list<std::pair<std::int64_t, std::shared_ptr<RankReader>>> open_;  // by capture id, latest first
 };
 
 }  // namespace ascendtool::profile

@@ -9,8 +9,8 @@
 
 namespace ascendtool::profile {
 
-/// Runs `read`, and returns whether it got through. A FileError about `path` costs that file, and becomes a
-/// warning. Any other, as of a full disk, ends the import.
+/// Runs `read`, and returns whether it succeeded. A FileError about `path` becomes a warning. Any other
+/// error, such as a full disk, ends the import.
 inline bool attempt(const std::string& path, std::vector<Warning>& warnings,
                     const std::function<void()>& read) {
   try {

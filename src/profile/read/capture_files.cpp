@@ -15,7 +15,7 @@ struct TableFile {
   std::string_view stem;
 };
 
-/// A framework's are STEM.csv, and msprof's STEM_TIME.csv.
+/// A framework names these files STEM.csv, and msprof names them STEM_TIME.csv.
 constexpr auto kTableFiles = std::to_array<TableFile>({
     {Table::kKernel, "kernel_details"},
     {Table::kKernel, "op_summary"},
@@ -31,7 +31,7 @@ constexpr auto kTableFiles = std::to_array<TableFile>({
     {Table::kStepTrace, "step_trace"},
 });
 
-/// What the name has between the two, if it has them.
+/// Returns the part of the name between the prefix and the suffix, if the name has both.
 std::optional<std::string_view> between(std::string_view name, std::string_view prefix,
                                         std::string_view suffix) {
   if (name.size() < prefix.size() + suffix.size() || !name.starts_with(prefix) || !name.ends_with(suffix))
@@ -39,7 +39,7 @@ std::optional<std::string_view> between(std::string_view name, std::string_view 
   return name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
 }
 
-/// The numbers of "_1_20"; none if there is anything else.
+/// Returns the numbers in a text such as "_1_20", or std::nullopt if the text has another form.
 std::optional<std::vector<std::int64_t>> numbers_in(std::optional<std::string_view> text) {
   if (!text || (!text->empty() && !text->starts_with('_'))) return std::nullopt;
   std::vector<std::int64_t> numbers;
@@ -52,7 +52,7 @@ std::optional<std::vector<std::int64_t>> numbers_in(std::optional<std::string_vi
   return numbers;
 }
 
-/// A folder that may be missing.
+/// Lists a folder. A missing folder counts as empty.
 class Folder {
  public:
   explicit Folder(std::string path) : path_(std::move(path)) {
@@ -70,8 +70,8 @@ class Folder {
     return std::ranges::binary_search(files(), name) ? Paths{path_of(name)} : Paths();
   }
 
-  /// Each export of msprof adds STEM_TIME, or STEM_slice_K_TIME for each K. If the newest is a slice, the
-  /// newest of each K are the export.
+  /// Each export of msprof adds a file STEM_TIME, or a file STEM_slice_K_TIME for each K. If the newest file
+  /// is a slice, this returns the newest file for each K.
   Paths newest_export(std::string_view stem, std::string_view extension) const {
     constexpr std::int64_t kWhole = -1;
     std::map<std::int64_t, std::pair<std::int64_t, std::string>> newest;  // by K
@@ -96,7 +96,7 @@ class Folder {
   FolderListing listing_;
 };
 
-/// Fills in the kind and rank that a database's name gives. Returns false for any other name.
+/// Sets the kind and the rank that a database's name gives. Returns false for any other name.
 bool read_database_name(std::string_view name, EntryFiles& files) {
   for (const auto& [prefix, kind] : {std::pair("ascend_pytorch_profiler", EntryKind::kPytorch),
                                      std::pair("ascend_mindspore_profiler", EntryKind::kMindspore),
@@ -118,8 +118,8 @@ bool is_trace_name(std::string_view name) {
   return name == "trace_view.json";
 }
 
-/// msprof-analyze's filter_db leaves too little for anything but the timeline.
-EntryFiles empty_entry(const std::string& path, EntryKind kind) {
+/// msprof-analyze's filter_db leaves enough data only for the timeline.
+EntryFiles empty_capture(const std::string& path, EntryKind kind) {
   return {.path = path, .kind = kind, .is_timeline_only = contains(absolute_path(path) + "/", "/filter_db/")};
 }
 
@@ -156,7 +156,7 @@ bool is_msprof_database(std::string_view name) {
 EntryFiles framework_files(const std::string& folder) {
   const Folder top(folder);
   const Folder output = top.inner(kFrameworkOutput);
-  EntryFiles files = empty_entry(folder, EntryKind::kPytorch);
+  EntryFiles files = empty_capture(folder, EntryKind::kPytorch);
   for (const std::string& name : output.files()) {
     if (name.starts_with("ascend_") && files.main_database.empty() && read_database_name(name, files))
       files.main_database = {output.path_of(name)};
@@ -184,7 +184,7 @@ EntryFiles framework_files(const std::string& folder) {
 EntryFiles msprof_files(const std::string& folder) {
   const Folder top(folder);
   const Folder output = top.inner(kMsprofOutput);
-  EntryFiles files = empty_entry(folder, EntryKind::kMsprof);
+  EntryFiles files = empty_capture(folder, EntryKind::kMsprof);
   files.main_database = first_of(top.newest_export("msprof", ".db"), output.newest_export("msprof", ".db"));
   files.trace = output.newest_export("msprof", ".json");
   files.marks = output.newest_export("msprof_tx", ".json");
@@ -208,7 +208,7 @@ std::optional<EntryFiles> single_file(const std::string& path, bool is_named_by_
   const std::string name =
       is_named_by_user ? lower_case(file_name_of(path)) : std::string(file_name_of(path));
   if (!name.ends_with(".db") && !name.ends_with(".json") && !name.ends_with(".csv")) return std::nullopt;
-  EntryFiles files = empty_entry(path, is_msprof_database(name) ? EntryKind::kMsprof : EntryKind::kFile);
+  EntryFiles files = empty_capture(path, is_msprof_database(name) ? EntryKind::kMsprof : EntryKind::kFile);
   if (is_msprof_database(name) || read_database_name(name, files)) {
     files.main_database = {path};
     files.is_timeline_only = files.is_timeline_only || files.kind == EntryKind::kMsmonitor;

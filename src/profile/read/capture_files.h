@@ -13,20 +13,21 @@ namespace ascendtool::profile {
 
 using Paths = std::vector<std::string>;
 
-/// The files of one entry by their roles. Any may be missing. Several in one role are slices of one export.
+/// Lists the files of one capture by their roles. Any role may be empty. Several files in one role are slices
+/// of one export.
 struct EntryFiles {
   std::string path;
   EntryKind kind = EntryKind::kFile;
-  std::optional<Rank> named_rank;  ///< as a file's name says; may be negative
+  std::optional<Rank> named_rank;  ///< the rank in a file's name; may be negative
   bool is_timeline_only = false;
 
   Paths main_database;
   Paths analysis_database;
   Paths trace;
-  Paths marks;            ///< the user's, which the main trace may have too
-  Paths frequency_trace;  ///< for the one process that a framework's trace may lack
+  Paths marks;            ///< the user's marks, which the main trace may have too
+  Paths frequency_trace;  ///< a trace with the frequency counters, which a framework's trace may lack
   std::map<Table, Paths> tables;
-  Paths iterations;  ///< the step trace as JSON, if its CSV is missing
+  Paths iterations;  ///< the step trace as JSON, if its CSV file is missing
   Paths steps;
   Paths calls;
   Paths matrix;
@@ -34,16 +35,17 @@ struct EntryFiles {
   Paths device_info;
 
   Paths all() const;
-  /// Whether there is text that could stand in for the databases.
+  /// Returns whether there are text files that could be read in place of the databases.
   bool has_text() const;
   bool has_timeline() const { return !trace.empty() || !main_database.empty(); }
 };
 
-/// For a folder that holds `ASCEND_PROFILER_OUTPUT`. Throws a FileError.
+/// `folder` holds `ASCEND_PROFILER_OUTPUT`. Throws a FileError.
 EntryFiles framework_files(const std::string& folder);
-/// For a `PROF_*` folder. Throws a FileError.
+/// `folder` is a `PROF_*` folder. Throws a FileError.
 EntryFiles msprof_files(const std::string& folder);
-/// None unless its name makes it an entry by itself. Of one that the user named, less is asked.
+/// Returns std::nullopt unless the file's name shows that it is a capture by itself. More names are accepted
+/// for a file that the user named.
 std::optional<EntryFiles> single_file(const std::string& path, bool is_named_by_user);
 
 bool is_msprof_database(std::string_view name);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kNoStep = "step";
 
-/// Takes the value under a key.
+/// The visitor must read the value that belongs to the key.
 using KeyVisitor = std::function<void(const CallKey& key)>;
 
 CallKey call_key_of(std::string_view step, std::string_view text) {
@@ -20,7 +20,7 @@ CallKey call_key_of(std::string_view step, std::string_view text) {
   return parse_call_key(step, unescaped(text, buffer));
 }
 
-/// Returns whether the file was flat: msprof has no steps and no classes above the keys.
+/// Returns whether the file was flat, as msprof writes it: there are no steps and no classes above the keys.
 bool for_each_key(JsonCursor& json, const KeyVisitor& visit) {
   bool is_flat = false;
   const auto take = [&](std::string_view step, std::string_view text, std::optional<bool> is_p2p) {
@@ -143,14 +143,13 @@ std::vector<Link> read_matrix(const std::string& path) {
   std::vector<Link> links;
   read_json_file(path, [&](JsonCursor& json) {
     if (for_each_key(json, [&](const CallKey& key) { read_links(json, key, links); }))
-      links = sampled(std::move(links));
+      links = to_totals_and_samples(std::move(links));
   });
   return links;
 }
 
 void add_imported_call(RankCall call, Cluster& cluster) {
-  (call.call.key.name.starts_with("Total") ? cluster.call_totals : cluster.imported_calls)
-      .push_back(std::move(call));
+  (call.call.key.is_total() ? cluster.call_totals : cluster.imported_calls).push_back(std::move(call));
 }
 
 void read_cluster_calls(const std::string& path, Cluster& cluster) {
@@ -178,7 +177,7 @@ std::vector<Link> read_cluster_matrix(const std::string& path) {
 
 std::vector<CommunicationGroup> read_cluster_groups(const std::string& path) {
   std::vector<CommunicationGroup> described;
-  std::vector<CommunicationGroup> listed;  // all that older versions have
+  std::vector<CommunicationGroup> listed;  // Older versions have only this list.
   read_json_file(path, [&](JsonCursor& json) {
     json.for_each_member([&](std::string_view key) {
       json.for_each_element([&] {

@@ -8,14 +8,14 @@
 namespace ascendtool::profile {
 namespace {
 
-bool is_litter(std::string_view name) { return name.starts_with('.') || name == "__MACOSX"; }
+bool is_ignored_folder(std::string_view name) { return name.starts_with('.') || name == "__MACOSX"; }
 
 template <class Test>
 bool has_folder(const FolderListing& listing, const Test& test) {
   return std::ranges::any_of(listing.folders, test) || std::ranges::any_of(listing.linked_folders, test);
 }
 
-/// What to do about a folder of raw data; none for any other.
+/// Returns advice for a folder that holds only raw data, and std::nullopt for any other folder.
 std::optional<std::string> unparsed_advice(const std::string& path, std::string_view name,
                                            const FolderListing& listing) {
   const auto is_raw_of_msprof = [](std::string_view inner) {
@@ -33,7 +33,7 @@ std::optional<std::string> unparsed_advice(const std::string& path, std::string_
   return std::nullopt;
 }
 
-class Finder {
+class CaptureFinder {
  public:
   void add_path(const std::string& path) {
     if (!path_exists(path)) throw FileError(path, "no such file or folder");
@@ -45,7 +45,7 @@ class Finder {
     const std::string top = name == kFrameworkOutput || name == kMsprofOutput ? parent_of(path) : path;
     walk_.walk(top, [&](const std::string& folder, const FolderListing& listing) {
       if (folder == top) return visit(folder, file_name_of(absolute_path(folder)), listing);
-      return !is_litter(file_name_of(folder)) && visit(folder, file_name_of(folder), listing);
+      return !is_ignored_folder(file_name_of(folder)) && visit(folder, file_name_of(folder), listing);
     });
   }
 
@@ -60,23 +60,23 @@ class Finder {
     if (name == kClusterDatabase) {
       add_cluster(path, path);
     } else if (std::optional<EntryFiles> files = single_file(path, true)) {
-      add_entry(std::move(*files));
+      add_capture(std::move(*files));
     } else {
       unreadable_.emplace_back(
           path, "is no file of a profile that is read alone; pass the folder that holds the profile");
     }
   }
 
-  /// Returns whether to look further down.
+  /// Returns whether to search the sub-folders too.
   bool visit(const std::string& path, std::string_view name, const FolderListing& listing) {
     const auto holds = [&](std::string_view wanted) {
       return has_folder(listing, [&](std::string_view inner) { return inner == wanted; });
     };
     if (holds(kFrameworkOutput)) {
-      add_entry(framework_files(path));
+      add_capture(framework_files(path));
     } else if (holds(kMsprofOutput) ||
                (name.starts_with("PROF_") && std::ranges::any_of(listing.files, is_msprof_database))) {
-      add_entry(msprof_files(path));
+      add_capture(msprof_files(path));
     } else if (const std::optional<std::string> advice = unparsed_advice(path, name, listing)) {
       found_.warnings.push_back({WarningCode::kUnparsed, path, *advice});
     } else {
@@ -92,12 +92,12 @@ class Finder {
       add_cluster(path, join_path(path, kClusterDatabase));
     for (const std::string& file : listing.files) {
       if (std::optional<EntryFiles> files = single_file(join_path(path, file), false))
-        add_entry(std::move(*files));
+        add_capture(std::move(*files));
     }
   }
 
-  void add_entry(EntryFiles files) {
-    if (locations_.insert(location_of(files.path)).second) found_.entries.push_back(std::move(files));
+  void add_capture(EntryFiles files) {
+    if (locations_.insert(location_of(files.path)).second) found_.captures.push_back(std::move(files));
   }
 
   void add_cluster(const std::string& path, const std::string& database) {
@@ -110,24 +110,24 @@ class Finder {
   std::set<std::string> locations_;
 };
 
-/// A file that the user named beside its folder is read as a part of that.
-void drop_files_of_other_entries(std::vector<EntryFiles>& entries) {
+/// If the user names both a file and its folder, the file is read only as a part of the folder.
+void drop_files_of_other_captures(std::vector<EntryFiles>& captures) {
   const auto is_file = [](const EntryFiles& files) { return files.all() == Paths{files.path}; };
-  if (std::ranges::none_of(entries, is_file)) return;
+  if (std::ranges::none_of(captures, is_file)) return;
   std::set<std::string> parts;
-  for (const EntryFiles& files : entries) {
+  for (const EntryFiles& files : captures) {
     for (const std::string& path : is_file(files) ? Paths() : files.all()) parts.insert(location_of(path));
   }
-  std::erase_if(entries, [&](const EntryFiles& files) { return parts.contains(location_of(files.path)); });
+  std::erase_if(captures, [&](const EntryFiles& files) { return parts.contains(location_of(files.path)); });
 }
 
 }  // namespace
 
 Discovery discover(const Paths& paths) {
-  Finder finder;
+  CaptureFinder finder;
   for (const std::string& path : paths) finder.add_path(path);
   Discovery found = std::move(finder).finish();
-  drop_files_of_other_entries(found.entries);
+  drop_files_of_other_captures(found.captures);
   return found;
 }
 

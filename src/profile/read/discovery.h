@@ -10,21 +10,21 @@ namespace ascendtool::profile {
 
 inline constexpr std::string_view kClusterOutput = "cluster_analysis_output";
 inline constexpr std::string_view kClusterDatabase = "cluster_analysis.db";
-// The text form of that database.
+// These four files are the text form of that database.
 inline constexpr std::string_view kClusterSteps = "cluster_step_trace_time.csv";
 inline constexpr std::string_view kClusterCalls = "cluster_communication.json";
 inline constexpr std::string_view kClusterMatrix = "cluster_communication_matrix.json";
 inline constexpr std::string_view kClusterGroups = "communication_group.json";
 
 struct Discovery {
-  std::vector<EntryFiles> entries;
-  /// What msprof-analyze wrote: each a `cluster_analysis_output` folder, or a database that the user named.
+  std::vector<EntryFiles> captures;
+  /// Each output of msprof-analyze is a `cluster_analysis_output` folder, or a database that the user named.
   Paths cluster_outputs;
   std::vector<Warning> warnings;
 };
 
-/// Walks each path to any depth. What several paths or links reach is found once. Throws a FileError for a
-/// path that does not exist.
+/// Searches each path to any depth. A capture that several paths or links reach is found once. Throws a
+/// FileError for a path that does not exist.
 Discovery discover(const Paths& paths);
 
 }  // namespace ascendtool::profile

@@ -9,13 +9,13 @@
 namespace ascendtool::profile {
 
 struct Fingerprint {
-  std::string text;  ///< differs once reading the files could give something else
+  std::string text;  ///< It changes whenever reading the files could give another result.
   std::uint64_t bytes = 0;
 };
 
 Fingerprint fingerprint_of(const EntryFiles& files, Source preferred);
 
-/// Sixteen hexadecimal digits, which are the same on every machine.
+/// Returns sixteen hexadecimal digits, which are the same on every machine.
 std::string stable_hash_of(std::string_view text);
 
 }  // namespace ascendtool::profile

@@ -26,7 +26,7 @@ std::vector<ProcessGroup> read_groups(JsonCursor& json) {
   return groups;
 }
 
-/// Without `rank`, they are the same on all ranks.
+/// Leaves out `rank`, so that the arguments are the same on all ranks.
 std::string read_arguments(JsonCursor& json) {
   JsonBuilder arguments;
   std::string buffer;

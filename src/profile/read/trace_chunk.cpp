@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kTimedPhases = "XiIBECsft";
 
-/// Its members as written; empty if absent.
+/// Holds the members of an event as they are written. An absent member is empty.
 struct Event {
   std::string_view phase, name, category, pid, tid, id, ts, dur, arguments;
 
@@ -41,7 +41,7 @@ std::optional<std::int64_t> time_ns(std::string_view raw) {
   return ns || !raw.starts_with('"') ? ns : scaled_decimal(trim(plain(raw)), 3);
 }
 
-/// Ids are compared as text. Nearly all are numbers, which serve as they are.
+/// Ids are compared as text. Nearly all are numbers, which are used directly; the others are hashed.
 std::uint64_t flow_id(std::string_view text) {
   std::uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -81,7 +81,7 @@ class ChunkParser {
     return kUnterminated;
   }
 
-  /// Returns false for a bad one.
+  /// Returns false for an invalid event.
   bool add(const Event& event) {
     if (!event.phase.starts_with('"')) return false;
     const char phase = event.phase.size() == 3 ? event.phase[1] : '?';
@@ -145,7 +145,7 @@ class ChunkParser {
     });
   }
 
-  /// Arguments were only skipped so far, and a fault in them is no break in the trace.
+  /// The arguments have only been skipped so far. An error in them must not count as a break in the trace.
   template <class Visit>
   static void for_each_argument(const Event& event, const Visit& visit) {
     try {
@@ -202,10 +202,10 @@ TraceChunk parse_trace_chunk(std::string_view text, std::size_t start, std::size
 }
 
 std::optional<std::size_t> guess_event_start(std::string_view text, std::size_t from, std::size_t limit) {
-  constexpr int kMostTries = 64;
+  constexpr int kMaxTries = 64;
   const std::string_view searched = text.substr(0, limit);
   std::size_t start = searched.find('{', from);
-  for (int tries = 0; tries < kMostTries && start != std::string_view::npos; ++tries) {
+  for (int tries = 0; tries < kMaxTries && start != std::string_view::npos; ++tries) {
     if (looks_like_event(text, start)) return start;
     start = searched.find('{', start + 1);
   }

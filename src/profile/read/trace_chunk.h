@@ -12,60 +12,60 @@
 
 namespace ascendtool::profile {
 
-/// The events of one stretch of a trace. Chunks are parsed side by side, so each has its own numbers for
-/// texts, lanes, counters and arguments.
+/// Holds the events of one part of a trace. Chunks are parsed in parallel, so each has its own ids for texts,
+/// lanes, counters and arguments.
 struct TraceChunk {
   enum class End : std::uint8_t {
-    kAtLimit,       ///< more events follow
-    kClosed,        ///< at the `]`
-    kUnterminated,  ///< the text ends between events
-    kBroken,        ///< inside an event
-    kOversized,     ///< at an event above kLargestEventMib
+    kAtLimit,       ///< More events follow.
+    kClosed,        ///< The closing `]` was reached.
+    kUnterminated,  ///< The text ends between two events.
+    kBroken,        ///< The text ends or is damaged inside an event.
+    kOversized,     ///< An event is larger than kLargestEventMib.
   };
 
-  /// A `B` or an `E`. Its duration is not known yet.
-  struct Bracket {
+  /// Holds a `B` or an `E` event. Its duration is not known yet.
+  struct BeginOrEnd {
     Slice slice;
     bool opens = false;
   };
 
-  /// An `M`.
+  /// Holds an `M` event.
   struct Label {
     std::uint32_t lane = 0;
     std::string kind;
     std::string value;
   };
 
-  /// Between the parts of a key.
+  /// This character separates the parts of a key.
   static constexpr char kSeparator = '\0';
-  /// The longest call stacks have some kilobytes.
+  /// The limit is far above real use: the longest call stacks have a few kilobytes.
   static constexpr std::size_t kLargestEventMib = 16;
 
   std::size_t start = 0;
-  std::size_t stop = 0;  ///< where the next event starts, or the broken one
+  std::size_t stop = 0;  ///< the start of the next event, or of the broken one
   End end = End::kAtLimit;
   std::size_t events = 0;
   std::size_t bad_events = 0;
 
-  // These keep the escapes of JSON, so no separator is among them.
+  // These strings keep their JSON escapes, so they cannot contain the separator.
   StringPool texts;
-  StringPool lanes;     ///< pid, tid
-  StringPool counters;  ///< pid, name, id, acc_id, member
+  StringPool lanes;     ///< keys of pid and tid
+  StringPool counters;  ///< keys of pid, name, id, acc_id and member
 
   std::vector<Slice> slices;
-  std::vector<Bracket> brackets;
+  std::vector<BeginOrEnd> brackets;
   std::vector<FlowPoint> flow_points;
   std::vector<Sample> samples;
   std::vector<Label> labels;
-  std::string arguments;  ///< for RankWriter::add_argument_block; numbered from 1
+  std::string arguments;  ///< a block for RankWriter::add_argument_block, numbered from 1
   std::uint32_t argument_count = 0;
 };
 
-/// The events that start from `start` on and before `limit`. `start` must be between events.
+/// Parses the events that start at or after `start` and before `limit`. `start` must lie between two events.
 TraceChunk parse_trace_chunk(std::string_view text, std::size_t start, std::size_t limit);
 
-/// The first place from `from` on and before `limit` that looks like the start of an event. It may lie inside
-/// one.
+/// Returns the first offset at or after `from` and before `limit` that looks like the start of an event. The
+/// guess may be wrong and lie inside an event.
 std::optional<std::size_t> guess_event_start(std::string_view text, std::size_t from, std::size_t limit);
 
 }  // namespace ascendtool::profile

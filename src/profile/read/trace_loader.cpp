@@ -41,7 +41,7 @@ void TraceLoader::add(const TraceChunk& chunk, const std::optional<std::string>&
                  texts[slice.category], slice.arguments == 0 ? 0 : first_arguments + slice.arguments - 1};
   };
   for (const Slice& slice : chunk.slices) timeline_.add(renumbered(slice));
-  for (const auto& [slice, opens] : chunk.brackets) add_bracket(renumbered(slice), opens);
+  for (const auto& [slice, opens] : chunk.brackets) add_begin_or_end(renumbered(slice), opens);
   for (FlowPoint point : chunk.flow_points) {
     point.lane = *lanes[point.lane];
     point.category = texts[point.category];
@@ -75,7 +75,7 @@ void TraceLoader::add_label(const TraceChunk::Label& label, std::uint32_t lane_i
   if (label.kind == "thread_sort_index") lane.order = parse_integer(label.value);
 }
 
-void TraceLoader::add_bracket(const Slice& slice, bool opens) {
+void TraceLoader::add_begin_or_end(const Slice& slice, bool opens) {
   std::vector<Slice>& open = open_slices_[slice.lane];
   if (opens) {
     open.push_back(slice);

@@ -10,19 +10,19 @@
 
 namespace ascendtool::profile {
 
-/// Gives the chunks of one or more traces to a timeline, under the timeline's numbers.
+/// Adds the chunks of one or more traces to a timeline, and converts each chunk's ids to the timeline's.
 class TraceLoader {
  public:
   explicit TraceLoader(TimelineWriter& timeline) : timeline_(timeline) {}
 
-  /// In the order of the files. With `only_pid`, only the labels and counters of that process.
+  /// Chunks must come in file order. With `only_pid`, only the labels and counters of that process are added.
   void add(const TraceChunk& chunk, const std::optional<std::string>& only_pid = std::nullopt);
 
   bool has_samples_of(const std::string& pid) const { return sampled_pids_.contains(pid); }
 
  private:
   void add_label(const TraceChunk::Label& label, std::uint32_t lane);
-  void add_bracket(const Slice& slice, bool opens);
+  void add_begin_or_end(const Slice& slice, bool opens);
   void add_samples(const TraceChunk& chunk, const std::optional<std::string>& only_pid);
 
   TimelineWriter& timeline_;
@@ -30,7 +30,7 @@ class TraceLoader {
   std::unordered_map<std::uint32_t, std::vector<Slice>> open_slices_;  // by lane
 };
 
-/// The pid of the process of that name, if the chunk names it.
+/// Returns the pid of the process with this name, if the chunk names that process.
 std::optional<std::string> pid_named(const TraceChunk& chunk, std::string_view name);
 
 }  // namespace ascendtool::profile

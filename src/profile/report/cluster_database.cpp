@@ -86,11 +86,11 @@ void insert_groups_and_links(const Cluster& cluster, sql::Database& database) {
 void insert_hosts(const ClusterOutput& output, sql::Database& database) {
   std::map<std::string, std::string> hosts;
   sql::Statement insert = database.prepare_insert("RankDeviceMap");
-  for (const RankCapture* const entry : output.entries) {
-    if (!entry->host) continue;
-    hosts.emplace(entry->host->uid, entry->host->name);
-    for (const auto& [rank, device] : entry->rank_devices)
-      insert.run(rank, device, entry->host->uid, absolute_path(entry->path));
+  for (const RankCapture* const capture : output.captures) {
+    if (!capture->host) continue;
+    hosts.emplace(capture->host->uid, capture->host->name);
+    for (const auto& [rank, device] : capture->rank_devices)
+      insert.run(rank, device, capture->host->uid, absolute_path(capture->path));
   }
   insert = database.prepare_insert("HostInfo");
   for (const auto& [uid, name] : hosts) insert.run(uid, name);

@@ -17,9 +17,9 @@ constexpr auto kFileNames = std::to_array<std::string_view>(
 
 ClusterOutput output_of(const Cluster& cluster, const Profile& profile, Workers& workers) {
   ClusterOutput output{cluster};
-  for (const std::size_t member : cluster.members) output.entries.push_back(&profile.entries[member]);
-  auto calls =
-      workers.map(output.entries.size(), [&](std::size_t i) { return read_calls_again(*output.entries[i]); });
+  for (const std::size_t member : cluster.members) output.captures.push_back(&profile.captures[member]);
+  auto calls = workers.map(output.captures.size(),
+                           [&](std::size_t i) { return read_calls_again(*output.captures[i]); });
   for (std::size_t i = 0; i < calls.size(); ++i) {
     for (Call& call : std::exchange(calls[i], {}))
       output.calls.push_back({cluster.ranks[i], std::move(call)});
@@ -28,7 +28,7 @@ ClusterOutput output_of(const Cluster& cluster, const Profile& profile, Workers&
   return output;
 }
 
-/// A file of the other form would be taken for a part of this output, or be preferred to it.
+/// An old file of the other format would be read as a part of this output, or in place of it.
 void note_earlier_files(const std::string& folder, const std::vector<std::string>& written, Job& job) {
   for (const std::string_view name : kFileNames) {
     if (const std::string path = join_path(folder, name);
@@ -55,14 +55,15 @@ void write_cluster_outputs(const Profile& profile, const std::string& top, Job& 
   const bool has_several = std::ranges::count(profile.clusters, false, &Cluster::is_imported) > 1;
   for (const Cluster& cluster : profile.clusters) {
     if (cluster.is_imported()) continue;
-    const RankCapture& first = profile.entries[cluster.members.front()];
+    const RankCapture& first = profile.captures[cluster.members.front()];
     const std::string folder = join_path(
         has_several ? join_path(top, fmt::format("{}_{}", word_for(first.kind), first.capture)) : top,
         kClusterOutput);
     refuse_input(folder, profile);
     const ClusterOutput output = output_of(cluster, profile, job.workers);
-    if (std::ranges::all_of(output.entries,
-                            [](const RankCapture* entry) { return entry->source == Source::kDatabase; })) {
+    if (std::ranges::all_of(output.captures, [](const RankCapture* capture) {
+          return capture->source == Source::kDatabase;
+        })) {
       written.push_back(write_cluster_database(output, folder));
     } else {
       write_cluster_text(output, folder, written);

@@ -115,7 +115,7 @@ std::string link_json(const Link& link) {
   return json.finish();
 }
 
-/// `{RANKS: {STEP: {KEY: {LEAF: value}}}}`, written as it goes, since it can have gigabytes.
+/// Writes `{RANKS: {STEP: {KEY: {LEAF: value}}}}` piece by piece, because it can have gigabytes.
 template <class Item>
 class NestedJson {
  public:

@@ -11,7 +11,7 @@
 namespace ascendtool::profile::report {
 namespace {
 
-constexpr std::size_t kMostDiffRows = 12;
+constexpr std::size_t kMaxDiffRows = 12;
 
 std::string percent_text(const Change& change) {
   if (const std::optional<double> percent = change.percent()) return fmt::format("{:+.1f}%", *percent);
@@ -48,7 +48,7 @@ void show_answer(const Diff& diff, Screen& screen) {
 void show_steps(const Diff& diff, Screen& screen) {
   if (diff.steps.empty()) return;
   std::vector<TableRow> rows;
-  for (const StepChange& step : std::span(diff.steps).first(std::min(diff.steps.size(), kMostDiffRows))) {
+  for (const StepChange& step : std::span(diff.steps).first(std::min(diff.steps.size(), kMaxDiffRows))) {
     const auto& [before, after] = step;
     rows.push_back({name_of(step), duration_text(before.longest_ns), duration_text(after.longest_ns),
                     percent_text({before.longest_ns, after.longest_ns}),
@@ -62,10 +62,10 @@ void show_steps(const Diff& diff, Screen& screen) {
   screen.table(
       {"step", "before", "after", "change", "computing", "exposed communication", "free", "preparing"}, rows,
       "lrrrrrrr");
-  if (diff.steps.size() > kMostDiffRows)
-    screen.line(fmt::format("  and {}; --json has them all",
-                            count_of(diff.steps.size() - kMostDiffRows, "more step")),
-                Tone::kFaint);
+  if (diff.steps.size() > kMaxDiffRows)
+    screen.line(
+        fmt::format("  and {}; --json has them all", count_of(diff.steps.size() - kMaxDiffRows, "more step")),
+        Tone::kFaint);
   if (diff.unpaired_steps > 0)
     screen.line(fmt::format("  Not shown, but counted in the mean: {} without a partner.",
                             count_of(diff.unpaired_steps, "step")),
@@ -76,7 +76,7 @@ void show_kernels(const Diff& diff, Screen& screen) {
   if (diff.kernels.empty()) return;
   std::vector<TableRow> rows;
   for (const auto& [type, count, time] : diff.kernels) {
-    if (rows.size() == kMostDiffRows || (time.before == time.after && count.before == count.after)) continue;
+    if (rows.size() == kMaxDiffRows || (time.before == time.after && count.before == count.after)) continue;
     rows.push_back({type, duration_text(*time.before), duration_text(*time.after),
                     difference_text(*time.before, *time.after), percent_text(time),
                     count.before == count.after ? brief(*count.after)

@@ -14,16 +14,18 @@ Json tabs_json(const Profile& profile) {
   const auto add_if_any = [&](std::string_view tab, const auto& items, const auto& has_it) {
     if (std::ranges::any_of(items, has_it)) tabs.push_back(tab);
   };
-  add_if_any("timeline", profile.entries,
-             [](const RankCapture& entry) { return entry.timeline.has_value(); });
-  add_if_any("memory", profile.entries, [](const RankCapture& entry) { return entry.memory.has_value(); });
-  add_if_any("operator", profile.entries, [](const RankCapture& entry) { return !entry.kernels.empty(); });
+  add_if_any("timeline", profile.captures,
+             [](const RankCapture& capture) { return capture.timeline.has_value(); });
+  add_if_any("memory", profile.captures,
+             [](const RankCapture& capture) { return capture.memory.has_value(); });
+  add_if_any("operator", profile.captures,
+             [](const RankCapture& capture) { return !capture.kernels.empty(); });
   add_if_any("summary", profile.clusters, &Cluster::has_steps);
   add_if_any("communication", profile.clusters, &Cluster::has_communication);
   return tabs;
 }
 
-Json timeline_json(const TimelineDigest& timeline) {
+Json timeline_json(const TimelineSummary& timeline) {
   return {{"first_ns", timeline.first_ns},
           {"last_ns", timeline.last_ns},
           {"lanes", timeline.lanes},
@@ -48,7 +50,7 @@ Json kernels_json(std::span<const KernelTotal> totals) {
           {"top", list_of(totals.first(std::min(totals.size(), kTopKernels)), total_json)}};
 }
 
-Json memory_json(const MemoryDigest& memory) {
+Json memory_json(const MemorySummary& memory) {
   return {{"peak_allocated_bytes", value_or_null(memory.peak_allocated_bytes)},
           {"peak_reserved_bytes", value_or_null(memory.peak_reserved_bytes)},
           {"allocations", value_or_null(memory.allocations)},
@@ -64,33 +66,33 @@ Json step_json(const Step& step) {
           {"free_ns", step.ns(Step::kFree)}};
 }
 
-Json communication_json(const CommunicationDigest& digest) {
-  return {{"ops", digest.calls},
-          {"elapsed_ns", digest.elapsed_ns},
-          {"transit_ns", digest.transit_ns},
-          {"wait_ns", digest.wait_ns},
-          {"bytes", digest.bytes}};
+Json communication_json(const CommunicationSummary& summary) {
+  return {{"ops", summary.calls},
+          {"elapsed_ns", summary.elapsed_ns},
+          {"transit_ns", summary.transit_ns},
+          {"wait_ns", summary.wait_ns},
+          {"bytes", summary.bytes}};
 }
 
-Json entry_json(const RankCapture& entry) {
-  return {{"path", entry.path},
-          {"kind", word_for(entry.kind)},
-          {"source", word_for(entry.source)},
-          {"rank", value_or_null(entry.rank)},
-          {"capture", entry.capture},
-          {"host", entry.host ? Json(entry.host->name) : Json()},
-          {"devices", entry.devices},
-          {"timeline", entry.timeline ? timeline_json(*entry.timeline) : Json()},
-          {"kernels", entry.kernels.empty() ? Json() : kernels_json(entry.kernels)},
-          {"memory", entry.memory ? memory_json(*entry.memory) : Json()},
-          {"steps", list_of(entry.steps, step_json)},
-          {"communication", entry.communication ? communication_json(*entry.communication) : Json()}};
+Json capture_json(const RankCapture& capture) {
+  return {{"path", capture.path},
+          {"kind", word_for(capture.kind)},
+          {"source", word_for(capture.source)},
+          {"rank", value_or_null(capture.rank)},
+          {"capture", capture.capture},
+          {"host", capture.host ? Json(capture.host->name) : Json()},
+          {"devices", capture.devices},
+          {"timeline", capture.timeline ? timeline_json(*capture.timeline) : Json()},
+          {"kernels", capture.kernels.empty() ? Json() : kernels_json(capture.kernels)},
+          {"memory", capture.memory ? memory_json(*capture.memory) : Json()},
+          {"steps", list_of(capture.steps, step_json)},
+          {"communication", capture.communication ? communication_json(*capture.communication) : Json()}};
 }
 
 Json steps_json(const StepNames& steps) { return list_of(steps, value_or_null<std::string>); }
 
-Json delay_json(const Delay& delay, const char* key, const Json& who) {
-  return {{key, who},
+Json delay_json(const Delay& delay, const char* key, const Json& ranks) {
+  return {{key, ranks},
           {"delay_ns", delay.delay_ns},
           {"ratio", delay.ratio},
           {"cause", delay.cause()},
@@ -135,7 +137,7 @@ Json warnings_json(std::span<const Warning> warnings) {
 
 std::string profile_json(const Profile& profile, std::span<const std::string> files) {
   return json_document({{"tabs", tabs_json(profile)},
-                        {"ranks", list_of(profile.entries, entry_json)},
+                        {"ranks", list_of(profile.captures, capture_json)},
                         {"clusters", list_of(profile.clusters, cluster_json)},
                         {"warnings", warnings_json(profile.warnings)},
                         {"files", std::vector(files.begin(), files.end())}});

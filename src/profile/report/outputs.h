@@ -10,14 +10,14 @@
 #include "profile/diff/diff.h"
 #include "profile/import/import.h"
 
-// The writers of `profile-import` and `profile-diff`.
+// These functions write the results of `profile-import` and `profile-diff`.
 
 namespace ascendtool::profile::report {
 
 void show_profile(const profile::Profile& profile, Screen& screen);
 std::string profile_json(const profile::Profile& profile, std::span<const std::string> files);
 
-/// What `--fail-if-slower` found.
+/// Holds the result of `--fail-if-slower`.
 struct PaceGate {
   double most_percent = 0;
   bool passed = true;
@@ -28,7 +28,7 @@ std::string diff_json(const profile::Diff& diff, const std::optional<PaceGate>& 
 
 Json warnings_json(std::span<const profile::Warning> warnings);
 
-/// "812 ns", "4.31 us", "129.9 ms", "2.50 s"
+/// Returns a text such as "812 ns", "4.31 us", "129.9 ms" or "2.50 s".
 std::string duration_text(double ns);
 
 }  // namespace ascendtool::profile::report

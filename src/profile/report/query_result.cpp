@@ -17,7 +17,7 @@ namespace sql = profile::sql;
 using Write = std::function<void(std::string_view)>;
 
 constexpr std::size_t kPieceBytes = 1 << 16;
-/// A table is aligned, and so held, this many rows at a time.
+/// Aligning columns needs the rows in memory, so a table is aligned this many rows at a time.
 constexpr std::size_t kRowsPerTable = 10'000;
 
 bool is_number(const sql::Value& value) {
@@ -59,7 +59,7 @@ void write_csv(sql::Statement& query, const Write& write) {
   write(csv.text());
 }
 
-/// A join can give one name twice, and an object would keep only one of them.
+/// A join can give two columns the same name, and a JSON object would keep only one of them.
 TableRow keys_of(const sql::Statement& query) {
   std::set<std::string> taken;
   TableRow keys;

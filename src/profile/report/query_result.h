@@ -13,7 +13,7 @@ enum class ResultForm : std::uint8_t { kTable, kCsv, kJson };
 
 void add_csv_cell(const profile::sql::Value& value, CsvWriter& csv);
 
-/// Runs the query, and gives `write` its result piece by piece, so that it may be of any size.
+/// Runs the query and passes its result to `write` in pieces, so the result may have any size.
 void write_result(profile::sql::Statement& query, ResultForm form, bool in_colour,
                   const std::function<void(std::string_view)>& write);
 

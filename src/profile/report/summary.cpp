@@ -13,8 +13,8 @@
 namespace ascendtool::profile::report {
 namespace {
 
-constexpr std::size_t kMostRows = 8;
-constexpr std::size_t kMostSteps = 12;
+constexpr std::size_t kMaxRows = 8;
+constexpr std::size_t kMaxSteps = 12;
 
 std::string share_text(double part, double whole) {
   return whole > 0 ? fmt::format("{:.0f}%", 100 * part / whole) : "-";
@@ -24,7 +24,7 @@ std::string steps_text(const StepNames& steps, std::size_t judged) {
   const std::string count = fmt::format("{} of {}", steps.size(), count_of(judged, "step"));
   std::vector<std::string> names;
   for (const std::optional<std::string>& step : steps) names.push_back(step.value_or("unnamed"));
-  return steps.size() == judged ? count : fmt::format("{}: {}", count, list_first(names, kMostRows));
+  return steps.size() == judged ? count : fmt::format("{}: {}", count, list_first(names, kMaxRows));
 }
 
 void show_rest(std::size_t count, std::size_t shown, std::string_view noun, std::string_view table,
@@ -37,9 +37,9 @@ void show_rest(std::size_t count, std::size_t shown, std::string_view noun, std:
 template <class Item, class Describe>
 void show_findings(const std::vector<Item>& items, std::string_view table, Tone tone,
                    const Describe& describe, Screen& screen) {
-  for (const Item& item : std::span(items).first(std::min(items.size(), kMostRows)))
+  for (const Item& item : std::span(items).first(std::min(items.size(), kMaxRows)))
     screen.line("  " + describe(item), tone);
-  show_rest(items.size(), kMostRows, "other", table, screen);
+  show_rest(items.size(), kMaxRows, "other", table, screen);
 }
 
 std::string slow_rank_text(const Delay& delay) {
@@ -49,7 +49,7 @@ std::string slow_rank_text(const Delay& delay) {
                      steps_text(delay.steps, delay.judged_steps));
 }
 
-/// First and last stages do more work by design, so this is no fault.
+/// The first and last stages do more work by design, so this is not reported as a fault.
 std::string slow_stage_text(const Delay& delay) {
   return fmt::format(
       "imbalance: the stage of rank{} {} works {:.2f} times as long as the lighter stages, which wait for it "
@@ -64,24 +64,25 @@ std::string slow_link_text(const SlowLink& link) {
                      steps_text(link.steps, link.judged_steps));
 }
 
-/// Null if none of the entries is that rank of the cluster.
-const RankCapture* entry_of(Rank rank, const Cluster& cluster, const Profile& profile) {
-  if (cluster.covered.contains(rank)) return &profile.entries[cluster.covered.at(rank)];
+/// Returns null if no capture belongs to this rank of the cluster.
+const RankCapture* capture_of(Rank rank, const Cluster& cluster, const Profile& profile) {
+  if (cluster.capture_of_rank.contains(rank)) return &profile.captures[cluster.capture_of_rank.at(rank)];
   const auto member =
-      std::ranges::find(cluster.members, rank, [&](std::size_t i) { return profile.entries[i].rank; });
-  return member == cluster.members.end() ? nullptr : &profile.entries[*member];
+      std::ranges::find(cluster.members, rank, [&](std::size_t i) { return profile.captures[i].rank; });
+  return member == cluster.members.end() ? nullptr : &profile.captures[*member];
 }
 
-/// The next step is to look at the card, and a rank's number does not say where that is.
-void show_places_of_slow_ranks(const Cluster& cluster, const Profile& profile, Screen& screen) {
+/// The user will inspect the slow rank next, and its number does not say which host and device it ran on.
+void show_locations_of_slow_ranks(const Cluster& cluster, const Profile& profile, Screen& screen) {
   for (const Delay& delay :
-       std::span(cluster.slow_ranks).first(std::min(cluster.slow_ranks.size(), kMostRows))) {
-    const RankCapture* const entry = entry_of(delay.ranks.front(), cluster, profile);
-    if (entry == nullptr) continue;
+       std::span(cluster.slow_ranks).first(std::min(cluster.slow_ranks.size(), kMaxRows))) {
+    const RankCapture* const capture = capture_of(delay.ranks.front(), cluster, profile);
+    if (capture == nullptr) continue;
     screen.line(
-        fmt::format("  rank {}: {}{}{}", *entry->rank, entry->host ? "host " + entry->host->name + ", " : "",
-                    entry->devices.size() == 1 ? fmt::format("device {}, ", entry->devices.front()) : "",
-                    entry->path),
+        fmt::format("  rank {}: {}{}{}", *capture->rank,
+                    capture->host ? "host " + capture->host->name + ", " : "",
+                    capture->devices.size() == 1 ? fmt::format("device {}, ", capture->devices.front()) : "",
+                    capture->path),
         Tone::kFaint);
   }
 }
@@ -91,7 +92,7 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
   if (cluster.stages.size() > 1) title += fmt::format(" in {} stages", cluster.stages.size());
   if (cluster.is_imported()) {
     title += ", from " + cluster.imported_from;
-  } else if (const RankCapture& first = profile.entries[cluster.members.front()];
+  } else if (const RankCapture& first = profile.captures[cluster.members.front()];
              profile.clusters.size() > 1) {
     title += fmt::format(", {} capture {}", word_for(first.kind), first.capture);
   }
@@ -106,13 +107,13 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
     screen.line(cluster.rank_steps.empty() ? "  It has no step times to judge its ranks by."
                                            : "  No rank is slower than its peers.");
   if (links.empty() && !cluster.links.empty()) screen.line("  No link is slower than its peers.");
-  show_places_of_slow_ranks(cluster, profile, screen);
+  show_locations_of_slow_ranks(cluster, profile, screen);
 }
 
 void show_steps(const std::vector<StepOverview>& steps, const std::string& title, Screen& screen) {
   if (steps.empty()) return;
   std::vector<TableRow> rows;
-  for (const StepOverview& step : std::span(steps).first(std::min(steps.size(), kMostSteps))) {
+  for (const StepOverview& step : std::span(steps).first(std::min(steps.size(), kMaxSteps))) {
     const double sum_ns = step.computing_ns + step.exposed_ns + step.free_ns + step.preparing_ns;
     TableRow& row = rows.emplace_back(TableRow{step.name.value_or("all"), duration_text(sum_ns)});
     for (const double ns : {step.computing_ns, step.exposed_ns, step.free_ns, step.preparing_ns})
@@ -124,18 +125,18 @@ void show_steps(const std::vector<StepOverview>& steps, const std::string& title
                   : title,
               Tone::kStrong);
   screen.table({"step", "time", "computing", "exposed communication", "free", "preparing"}, rows, "lrrrrr");
-  show_rest(steps.size(), kMostSteps, "more step", "step", screen);
+  show_rest(steps.size(), kMaxSteps, "more step", "step", screen);
 }
 
-/// Steps of different captures have the same names, and nothing to do with each other.
+/// Steps of different runs have the same names but are unrelated, so each run gets its own table.
 void show_steps_of_runs(const Profile& profile, const Overview& all, Screen& screen) {
   std::map<std::pair<std::string_view, std::int64_t>, std::vector<const RankCapture*>> runs;
-  for (const RankCapture& entry : profile.entries) {
-    if (!entry.steps.empty()) runs[{word_for(entry.kind), entry.capture}].push_back(&entry);
+  for (const RankCapture& capture : profile.captures) {
+    if (!capture.steps.empty()) runs[{word_for(capture.kind), capture.capture}].push_back(&capture);
   }
   if (runs.size() <= 1) return show_steps(all.steps, "Steps", screen);
-  for (const auto& [run, entries] : runs)
-    show_steps(overview_of(entries, {}).steps, fmt::format("Steps of {} capture {}", run.first, run.second),
+  for (const auto& [run, captures] : runs)
+    show_steps(overview_of(captures, {}).steps, fmt::format("Steps of {} capture {}", run.first, run.second),
                screen);
 }
 
@@ -145,14 +146,15 @@ void show_kernels(const Overview& overview, Screen& screen) {
   for (const KernelTotal& total : overview.kernels) all_ns += static_cast<double>(total.total_ns);
   std::vector<TableRow> rows;
   for (const KernelTotal& total :
-       std::span(overview.kernels).first(std::min(overview.kernels.size(), kMostRows))) {
+       std::span(overview.kernels).first(std::min(overview.kernels.size(), kMaxRows))) {
     const auto ns = static_cast<double>(total.total_ns);
     rows.push_back({total.type, std::to_string(total.count), duration_text(ns), share_text(ns, all_ns)});
   }
-  const std::size_t entries = overview.kernel_entries;
+  const std::size_t captures = overview.kernel_captures;
   screen.gap();
-  screen.line(entries > 1 ? fmt::format("Top operators, summed over {} profiles", entries) : "Top operators",
-              Tone::kStrong);
+  screen.line(
+      captures > 1 ? fmt::format("Top operators, summed over {} profiles", captures) : "Top operators",
+      Tone::kStrong);
   screen.table({"type", "calls", "time", "share"}, rows, "lrrr");
   if (overview.kernels.size() == 1 && overview.kernels.front().type == "N/A")
     screen.line("  The profiler records types from Level1 on; the store's table kernel has the names.",
@@ -166,29 +168,29 @@ void show_memory(const Overview& overview, const Profile& profile, Screen& scree
   if (overview.peak_reserved_bytes >= 0)
     peaks.push_back(byte_size(*overview.peak_reserved_bytes) + " reserved");
   if (peaks.empty()) return;
-  const bool names_rank = overview.fullest_rank && profile.entries.size() > 1;
+  const bool names_rank = overview.peak_memory_rank && profile.captures.size() > 1;
   screen.gap();
   screen.line(fmt::format("Peak memory: {}{}", join(peaks, ", "),
-                          names_rank ? fmt::format(" (most on rank {})", *overview.fullest_rank) : ""),
+                          names_rank ? fmt::format(" (most on rank {})", *overview.peak_memory_rank) : ""),
               Tone::kStrong);
 }
 
 void show_contents(const Profile& profile, Screen& screen) {
-  std::map<std::string, std::pair<std::size_t, Ranks>> by_sort;
-  TimelineDigest timeline;
+  std::map<std::string, std::pair<std::size_t, Ranks>> by_kind;
+  TimelineSummary timeline;
   std::int64_t flows = 0;
-  for (const RankCapture& entry : profile.entries) {
-    auto& [count, ranks] = by_sort[fmt::format("{}, {}", word_for(entry.kind), word_for(entry.source))];
+  for (const RankCapture& capture : profile.captures) {
+    auto& [count, ranks] = by_kind[fmt::format("{}, {}", word_for(capture.kind), word_for(capture.source))];
     ++count;
-    if (entry.rank) ranks.push_back(*entry.rank);
-    if (!entry.timeline) continue;
-    timeline.slices += entry.timeline->slices;
-    timeline.counter_samples += entry.timeline->counter_samples;
-    for (const auto& [category, some] : entry.timeline->flows_by_category) flows += some;
+    if (capture.rank) ranks.push_back(*capture.rank);
+    if (!capture.timeline) continue;
+    timeline.slices += capture.timeline->slices;
+    timeline.counter_samples += capture.timeline->counter_samples;
+    for (const auto& [category, some] : capture.timeline->flows_by_category) flows += some;
   }
-  for (const auto& [sort, found] : by_sort) {
+  for (const auto& [kind, found] : by_kind) {
     const Ranks ranks = sorted_distinct(found.second);
-    screen.paragraph(fmt::format("{} ({}){}", count_of(found.first, "profile"), sort,
+    screen.paragraph(fmt::format("{} ({}){}", count_of(found.first, "profile"), kind,
                                  ranks.empty() ? ""
                                                : fmt::format(" of rank{} {}", ranks.size() == 1 ? "" : "s",
                                                              ranks_text(ranks))),

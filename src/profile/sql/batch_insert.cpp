@@ -15,7 +15,7 @@ std::string repeated(const std::string& text, std::size_t count) {
 
 BatchInsert::BatchInsert(Database& database, std::string_view table) : database_(database), table_(table) {}
 
-// Without `OR FAIL`, SQLite would copy every page that a batch changes, to be able to undo half of it.
+// Without `OR FAIL`, SQLite would copy every page that a batch changes, to be able to undo a partial batch.
 Statement BatchInsert::prepare(std::size_t rows) const {
   return database_.prepare("INSERT OR FAIL INTO " + quoted_name(table_) + " VALUES " +
                            repeated("(" + repeated("?", columns_) + ")", rows));

@@ -10,13 +10,13 @@
 
 namespace ascendtool::profile::sql {
 
-/// Inserts rows in order, and many with one statement: starting one costs SQLite more than a row does. After
-/// a failure the table may have some rows of a batch.
+/// Inserts rows in order, many with each statement, because starting a statement costs SQLite more than a row
+/// does. After a failure, the table may hold part of a batch.
 class BatchInsert {
  public:
   BatchInsert(Database& database, std::string_view table);
 
-  /// Takes a copy of a value for each of the table's columns.
+  /// `row` has one value for each column of the table. The values are copied.
   void add(std::span<const Value> row);
   template <class... Items>
   void add_cells(const Items&... items) {
@@ -30,15 +30,15 @@ class BatchInsert {
 
   Database& database_;
   std::string table_;
-  // Each is prepared when it is first needed.
+  // Each statement is prepared when it is first needed.
   std::optional<Statement> one_;
   std::optional<Statement> many_;
   std::size_t columns_ = 0;
   std::vector<Value> values_;
-  std::vector<std::string> bytes_;  // of the texts and blobs, by their places among the values
+  std::vector<std::string> bytes_;  // copies of the texts and blobs, indexed like `values_`
 };
 
-/// One for each table of a database.
+/// Keeps one BatchInsert for each table of a database.
 class Inserts {
  public:
   explicit Inserts(Database& database) : database_(database) {}

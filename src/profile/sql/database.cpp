@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kBusyTimeoutMs = 10'000;
 
-/// Paths hold `#`, `%` and `?`.
+/// A path may contain `#`, `%` and `?`, which have a meaning in a URI.
 std::string uri_of(const std::string& path) {
   std::string uri = "file://";
   for (const char c : absolute_path(path)) {
@@ -27,7 +27,7 @@ struct Binder {
   sqlite3_stmt* statement;
   int place;
 
-  /// To SQLite, a null pointer is a null value.
+  /// SQLite would bind a null pointer as NULL, not as an empty value.
   static const char* start_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
 
   int operator()(std::monostate) const { return sqlite3_bind_null(statement, place); }

@@ -11,16 +11,16 @@
 struct sqlite3;
 struct sqlite3_stmt;
 
-// SQLite, for one thread at a time. Every failure is a FileError.
+// These classes wrap SQLite, for one thread at a time. Every failure is a FileError.
 
 namespace ascendtool::profile::sql {
 
 class Statement;
 
 enum class Access : std::uint8_t {
-  kImmutable,  ///< makes no file beside it, even if it was left in WAL mode
-  kShared,     ///< with locks and a journal; read-only if the file is
-  kScratch,    ///< a new file that nobody sees until it is whole, and so needs neither
+  kImmutable,  ///< No file is made beside the database, even if it was left in WAL mode.
+  kShared,     ///< Locks and a journal are used. A read-only file is opened read-only.
+  kScratch,    ///< Nobody sees the new file until it is complete, so it needs no journal or sync.
 };
 
 class Database {
@@ -33,13 +33,13 @@ class Database {
 
   void execute(const std::string& statements);
   Statement prepare(std::string_view statement);
-  /// `INSERT INTO table VALUES (?, ...)`
+  /// Prepares `INSERT INTO table VALUES (?, ...)`.
   Statement prepare_insert(std::string_view table);
-  /// The first cell of the first row, or 0.
+  /// Returns the first cell of the first row, or 0 if there is none.
   std::int64_t number(std::string_view query);
-  /// By any connection of any process.
+  /// Returns whether any connection of any process is writing to the database.
   bool is_being_written();
-  /// From its file, since the last call.
+  /// Returns how many pages were read from the file since the last call.
   std::size_t take_pages_read();
 
   sqlite3* handle() const { return handle_; }
@@ -56,7 +56,7 @@ class Statement {
  public:
   Statement(const Database& database, sqlite3_stmt* handle) : database_(&database), handle_(handle) {}
 
-  /// Starts again with these parameters. Texts must live until the last `next`.
+  /// Restarts the statement with these parameters. Texts must live until the last call of `next`.
   Statement& bind_all(std::span<const Value> values);
   template <class... Items>
   Statement& bind(const Items&... items) {
@@ -67,7 +67,7 @@ class Statement {
     bind(items...).next();
   }
 
-  /// Moves to the next row; false if there is none.
+  /// Moves to the next row. Returns false if there is none.
   bool next();
 
   int column_count() const;
@@ -77,7 +77,7 @@ class Statement {
   Value value(int column) const;
   std::optional<std::int64_t> integer(int column) const;
   std::optional<double> real(int column) const;
-  /// Empty for null. Also gives a blob.
+  /// Returns the bytes of a text or a blob, and the empty string for null.
   std::string_view text(int column) const;
   bool is_null(int column) const;
 
@@ -90,7 +90,7 @@ class Statement {
   std::unique_ptr<sqlite3_stmt, Finalizer> handle_;
 };
 
-/// While it lives, all that is read is of one state of the database.
+/// While a Snapshot lives, all reads see the same state of the database.
 class Snapshot {
  public:
   explicit Snapshot(Database& database) : database_(database) { database.execute("BEGIN"); }
@@ -102,7 +102,7 @@ class Snapshot {
   Database& database_;
 };
 
-/// In double quotes, whatever it holds.
+/// Quotes any name for use in SQL.
 std::string quoted_name(std::string_view name);
 
 }  // namespace ascendtool::profile::sql

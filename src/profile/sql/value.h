@@ -13,7 +13,7 @@ struct Blob {
   std::string_view bytes;
 };
 
-/// Owns nothing.
+/// A Value does not own its text or blob.
 using Value = std::variant<std::monostate, std::int64_t, double, std::string_view, Blob>;
 
 template <class Item>
@@ -50,7 +50,7 @@ inline std::string_view text_in(const Value& value) {
   return text == nullptr ? std::string_view() : *text;
 }
 
-/// Empty for null; a blob in hexadecimal.
+/// Returns the empty string for null, and hexadecimal digits for a blob.
 std::string printed(const Value& value);
 
 }  // namespace ascendtool::profile::sql

@@ -5,9 +5,9 @@
 namespace ascendtool::profile {
 namespace {
 
-/// Keeps the latest decoded blocks alive. It is of the process, since it bounds that one's memory however
-/// many files are open: to about 200 MB.
-class RecentBlocks {
+/// Keeps the most recently decoded blocks alive. The process has only one, so they take at most about 200 MB
+/// however many files are open.
+class BlockCache {
  public:
   std::shared_ptr<const void> find(const std::weak_ptr<const void>& slot) {
     const std::scoped_lock lock(mutex_);
@@ -18,11 +18,11 @@ class RecentBlocks {
     const std::scoped_lock lock(mutex_);
     slot = block;
     blocks_.push_back(block);
-    if (blocks_.size() > kMostBlocks) blocks_.pop_front();
+    if (blocks_.size() > kMaxBlocks) blocks_.pop_front();
   }
 
  private:
-  static constexpr std::size_t kMostBlocks = 2048;
+  static constexpr std::size_t kMaxBlocks = 2048;
 
   std::mutex mutex_;
   std::deque<std::shared_ptr<const void>> blocks_;
@@ -31,7 +31,7 @@ class RecentBlocks {
 }  // namespace
 
 BlockReader::BlockReader(const std::string& path) : file_(std::make_shared<SharedFile>(path)) {
-  file_->reader.texts();  // from now on they are only read
+  file_->reader.texts();  // Once loaded, the texts can be read without the lock.
   add_trees(file_->reader.all_blocks());
 }
 
@@ -46,7 +46,8 @@ BlockReader BlockReader::with_lanes(const std::vector<std::int64_t>& lanes,
   return other;
 }
 
-/// Within a row, the blocks of a level come by their numbers, and after the first of the level below.
+/// Within a row, each level's blocks must come in the order of their numbers, and after the first block of
+/// the level below.
 void BlockReader::add_trees(std::vector<StoredBlock> blocks) {
   std::map<TreeKey, Tree> trees;
   for (StoredBlock& block : blocks) {
@@ -97,15 +98,15 @@ std::vector<const BlockReader::Block*> BlockReader::blocks(BlockKind kind, RowKe
 }
 
 BlockReader::Decoded BlockReader::decoded(const Block& block, Decoded (*decode)(std::string_view)) const {
-  static RecentBlocks recent;
-  if (Decoded known = recent.find(block.decoded)) return known;
+  static BlockCache cache;
+  if (Decoded known = cache.find(block.decoded)) return known;
   std::string data = block.stored.data;
   if (data.empty()) {
     const std::scoped_lock lock(file_->mutex);
     data = file_->reader.block_data(block.stored.id);
   }
   Decoded fresh = decode(data);
-  recent.keep(fresh, block.decoded);
+  cache.keep(fresh, block.decoded);
   return fresh;
 }
 

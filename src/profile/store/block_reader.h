@@ -14,21 +14,21 @@
 
 namespace ascendtool::profile {
 
-/// Reads the blocks of one entry's file, on any number of threads. Throws an Error if it is damaged.
+/// Reads the blocks of one capture's file, on any number of threads. Throws an Error if the file is damaged.
 class BlockReader {
  public:
   explicit BlockReader(const std::string& path);
 
-  /// With `blocks` in place of all slices of those lanes.
+  /// Returns a reader in which `blocks` replace all slices of these lanes.
   BlockReader with_lanes(const std::vector<std::int64_t>& lanes, std::vector<StoredBlock> blocks) const;
 
   const std::vector<std::string>& texts() const { return file_->reader.texts(); }
   std::string_view text(std::int64_t id) const { return file_->reader.text(id); }
-  /// JSON, or empty.
+  /// Returns JSON, or the empty string if there are no arguments.
   std::string arguments(std::int64_t number) const;
 
-  /// Visits the items of a row that touch `time_ns` in order, coarsened as far as `resolution_ns` allows. How
-  /// many there are depends on the ratio of the two, and not on the length of the row.
+  /// Visits, in order, the items of a row that touch `time_ns`, at the coarsest level that `resolution_ns`
+  /// allows. The number of items depends on the ratio of those two, and not on the length of the row.
   template <class Item, class Visit>
   void for_each(RowKey row, Range time_ns, std::int64_t resolution_ns, const Visit& visit) const {
     for (const Block* const block : blocks(Item::kKind, row, time_ns, resolution_ns)) {
@@ -39,7 +39,7 @@ class BlockReader {
     }
   }
 
-  /// The last item that starts by that moment.
+  /// Returns the last item that starts at or before `ns`.
   template <class Item>
   std::optional<Item> last_by(RowKey row, std::int64_t ns) const {
     const std::span<const Block> finest = finest_blocks(Item::kKind, row);
@@ -50,7 +50,7 @@ class BlockReader {
     return item == decoded->begin() ? std::nullopt : std::optional(*std::prev(item));
   }
 
-  /// The first item that starts after that moment.
+  /// Returns the first item that starts after `ns`.
   template <class Item>
   std::optional<Item> first_after(RowKey row, std::int64_t ns) const {
     const std::span<const Block> finest = finest_blocks(Item::kKind, row);
@@ -72,14 +72,14 @@ class BlockReader {
 
     std::int64_t first_ns() const { return stored.header.first_ns; }
   };
-  /// By level and number.
+  /// The first index is the level, and the second is the block's number.
   using Tree = std::vector<std::vector<Block>>;
   using TreeKey = std::tuple<BlockKind, std::int64_t, std::int64_t>;
 
   struct SharedFile {
     explicit SharedFile(const std::string& path) : reader(path) {}
 
-    std::mutex mutex;  ///< for all but the texts
+    std::mutex mutex;  ///< It guards everything except the texts.
     RankReader reader;
   };
 

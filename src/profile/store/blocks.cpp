@@ -6,7 +6,8 @@
 namespace ascendtool::profile {
 namespace {
 
-// A block is its count, and then one column after another. `columns` lists them for both directions.
+// A block holds its number of items, followed by one column after another. This function lists the columns
+// for both encoding and decoding.
 
 template <class Codec, class Item>
 void columns(Codec& codec, std::span<Item> items) {
@@ -60,26 +61,27 @@ struct Decoder {
   }
 };
 
-/// Readers add and subtract times without a check. Rounding takes a moment a little beyond kLargestNs.
-bool is_moment(std::int64_t ns) {
+/// Readers add and subtract times without checking for overflow. Rounding can take a timestamp a little
+/// beyond kLargestNs.
+bool is_valid_time(std::int64_t ns) {
   constexpr std::int64_t kLimitNs = kLargestNs + 100;
   return -kLimitNs <= ns && ns <= kLimitNs;
 }
 
-bool is_sound(const SliceItem& item) {
-  constexpr std::int64_t kMostMerged = std::int64_t{1} << 40;
-  return is_moment(item.start_ns) && item.dur_ns >= 0 && is_moment(add_clamped(item.start_ns, item.dur_ns)) &&
-         item.count > 0 && item.count <= kMostMerged;
+bool is_valid(const SliceItem& item) {
+  constexpr std::int64_t kMaxMerged = std::int64_t{1} << 40;
+  return is_valid_time(item.start_ns) && item.dur_ns >= 0 &&
+         is_valid_time(add_clamped(item.start_ns, item.dur_ns)) && item.count > 0 && item.count <= kMaxMerged;
 }
 
-bool is_sound(const SampleItem& item) { return is_moment(item.ts_ns); }
+bool is_valid(const SampleItem& item) { return is_valid_time(item.ts_ns); }
 
-bool is_sound(const FlowItem& item) {
-  return is_moment(item.from.ts_ns) && is_moment(item.to.ts_ns) && is_moment(item.from.slice_start_ns) &&
-         is_moment(item.to.slice_start_ns);
+bool is_valid(const FlowItem& item) {
+  return is_valid_time(item.from.ts_ns) && is_valid_time(item.to.ts_ns) &&
+         is_valid_time(item.from.slice_start_ns) && is_valid_time(item.to.slice_start_ns);
 }
 
-/// Calls `visit` for each run of items that start within one resolution of the run's first.
+/// Calls `visit` for each run of items that start less than `resolution_ns` after the run's first item.
 template <class Item, class Visit>
 void for_each_bucket(std::span<const Item> items, std::int64_t resolution_ns, const Visit& visit) {
   while (!items.empty()) {
@@ -118,7 +120,7 @@ std::vector<Item> decode_block(std::string_view data) {
   if (count > kItemsPerBlock * kChildrenPerBlock) fail_damaged_store();
   std::vector<Item> items(count);
   columns(decoder, std::span(items));
-  if (!std::ranges::all_of(items, [](const Item& item) { return is_sound(item); })) fail_damaged_store();
+  if (!std::ranges::all_of(items, [](const Item& item) { return is_valid(item); })) fail_damaged_store();
   return items;
 }
 
@@ -129,7 +131,7 @@ template std::vector<SliceItem> decode_block(std::string_view);
 template std::vector<SampleItem> decode_block(std::string_view);
 template std::vector<FlowItem> decode_block(std::string_view);
 
-// Slices of one row do not overlap, so only the last of a bucket can be long.
+// The slices of one row do not overlap, so only the last slice of a bucket can be long.
 void append_coarsened(std::span<const SliceItem> items, std::int64_t resolution_ns,
                       std::vector<SliceItem>& out) {
   for_each_bucket(items, resolution_ns, [&](std::span<const SliceItem> bucket) {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-// A timeline is stored as rows of items in time order, cut into blocks. Above each row stands a tree of
-// coarser blocks, so that a picture of any stretch of it needs only a few.
+// A timeline is stored as rows of items in time order, which are cut into blocks. Each row also has a tree of
+// coarser blocks, so that drawing any part of the row needs only a few blocks.
 
 namespace ascendtool::profile {
 
@@ -18,28 +18,28 @@ inline constexpr std::size_t kItemsPerBlock = 2048;
 inline constexpr std::int64_t kChildrenPerBlock = 8;
 
 struct RowKey {
-  std::int64_t series = 0;  ///< a lane, a counter, or the text of a flow's category
+  std::int64_t series = 0;  ///< the id of a lane, of a counter, or of a flow category's text
   std::int64_t depth = 0;
 };
 
 struct BlockHeader {
   BlockKind kind = BlockKind::kSlices;
   RowKey row;
-  std::int64_t level = 0;   ///< 0 has the items themselves
-  std::int64_t number = 0;  ///< its children have the numbers from this times kChildrenPerBlock on
+  std::int64_t level = 0;   ///< Level 0 has the original items.
+  std::int64_t number = 0;  ///< Its children are numbered from `number * kChildrenPerBlock` on.
   std::int64_t first_ns = 0;
   std::int64_t last_ns = 0;
-  std::int64_t resolution_ns = 0;  ///< nothing shorter is told apart
+  std::int64_t resolution_ns = 0;  ///< Items that are closer than this may have been merged.
 };
 
-/// Where blocks go.
+/// Receives encoded blocks.
 class BlockSink {
  public:
   virtual ~BlockSink() = default;
   virtual void add_block(const BlockHeader& header, std::string_view data) = 0;
 };
 
-/// No two of a lane have the same depth and start. Texts are by their numbers in the rank's file.
+/// No two slices of a lane have the same depth and start. Texts are given by their ids in the rank's file.
 struct SliceItem {
   static constexpr BlockKind kKind = BlockKind::kSlices;
 
@@ -47,8 +47,9 @@ struct SliceItem {
   std::int64_t dur_ns = 0;
   std::int64_t name = 0;
   std::int64_t category = 0;
-  std::int64_t arguments = 0;  ///< 0 for none
-  std::int64_t count = 1;      ///< of the slices that it stands for; then the rest is of the longest
+  std::int64_t arguments = 0;  ///< 0 if there are no arguments
+  /// This counts the slices that were merged. The name, category and arguments are those of the longest.
+  std::int64_t count = 1;
 
   std::int64_t first_ns() const { return start_ns; }
   std::int64_t last_ns() const { return start_ns + dur_ns; }
@@ -64,7 +65,7 @@ struct SampleItem {
   std::int64_t last_ns() const { return ts_ns; }
 };
 
-/// A moment on a slice.
+/// A flow end is a point in time on a slice.
 struct FlowEnd {
   std::int64_t ts_ns = 0;
   std::int64_t lane = 0;
@@ -84,16 +85,16 @@ struct FlowItem {
   std::int64_t last_ns() const { return std::max(from.ts_ns, to.ts_ns); }
 };
 
-// For each of the three items:
+// The next two templates are instantiated for each of the three item types.
 
 template <class Item>
 std::string encode_block(std::span<const Item> items);
-/// Throws an Error if it is damaged.
+/// Throws an Error if the block is damaged.
 template <class Item>
 std::vector<Item> decode_block(std::string_view data);
 
-/// Appends what stands for items that lie within one `resolution_ns`: short slices merge, a counter keeps its
-/// extremes and its last value, and of flows the first stays.
+/// Appends a coarser form of the items. Within each `resolution_ns`, short slices are merged, a counter keeps
+/// its extremes and its last value, and only the first flow is kept.
 void append_coarsened(std::span<const SliceItem> items, std::int64_t resolution_ns,
                       std::vector<SliceItem>& out);
 void append_coarsened(std::span<const SampleItem> items, std::int64_t resolution_ns,

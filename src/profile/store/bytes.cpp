@@ -12,12 +12,12 @@ namespace ascendtool::profile {
 namespace {
 
 constexpr int kFastestLevel = 1;
-/// Far above the largest event that is taken, and the record of any entry.
+/// This limit is far above the largest event that is accepted, and above the record of any capture.
 constexpr std::uint64_t kLargestBlob = 256 << 20;
-/// zstd needs four bytes for each 128 KiB, even of zeros.
+/// zstd needs at least four bytes for each 128 KiB, even for zeros.
 constexpr std::uint64_t kLargestRatio = 32 << 10;
 
-/// Making one takes longer than compressing a block.
+/// Each thread keeps its context, because making one takes longer than compressing a block.
 ZSTD_CCtx* compressor() {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> kContext(ZSTD_createCCtx(),
                                                                                    ZSTD_freeCCtx);

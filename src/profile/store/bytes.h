@@ -5,7 +5,7 @@
 
 #include "base/byte_coding.h"
 
-// The encoding of every blob in a store: variable-length integers, compressed with zstd.
+// Every blob in a store is made of variable-length integers, and compressed with zstd.
 
 namespace ascendtool::profile {
 
@@ -15,10 +15,10 @@ struct StoredBytes {
   [[noreturn]] static void fail() { fail_damaged_store(); }
 };
 
-/// Throws an Error for what no ByteWriter wrote.
+/// The reader throws an Error for bytes that a ByteWriter cannot have written.
 using ByteReader = BasicByteReader<StoredBytes>;
 
-/// Safe on any thread.
+/// These two are safe to call on any thread.
 std::string compress(std::string_view bytes);
 std::string decompress(std::string_view bytes);
 

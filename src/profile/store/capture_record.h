@@ -5,6 +5,7 @@
 
 #include "base/record.h"
 #include "profile/model/capture.h"
+#include "profile/store/bytes.h"
 
 // The order of the fields here is part of the store's format.
 
@@ -21,15 +22,15 @@ auto fields(MaybeConst<Link> auto& x) {
 }
 auto fields(MaybeConst<Warning> auto& x) { return std::tie(x.code, x.path, x.message); }
 auto fields(MaybeConst<Step> auto& x) { return std::tie(x.name, x.device, x.times_us); }
-auto fields(MaybeConst<TimelineDigest> auto& x) {
+auto fields(MaybeConst<TimelineSummary> auto& x) {
   return std::tie(x.first_ns, x.last_ns, x.lanes, x.slices, x.slice_ns, x.slices_by_process,
                   x.flows_by_category, x.loose_flow_ends, x.counters, x.counter_samples);
 }
 auto fields(MaybeConst<KernelTotal> auto& x) { return std::tie(x.type, x.count, x.total_ns); }
-auto fields(MaybeConst<MemoryDigest> auto& x) {
+auto fields(MaybeConst<MemorySummary> auto& x) {
   return std::tie(x.peak_allocated_bytes, x.peak_reserved_bytes, x.allocations, x.static_operators);
 }
-auto fields(MaybeConst<CommunicationDigest> auto& x) {
+auto fields(MaybeConst<CommunicationSummary> auto& x) {
   return std::tie(x.calls, x.elapsed_ns, x.transit_ns, x.wait_ns, x.bytes);
 }
 auto fields(MaybeConst<ProcessGroup> auto& x) { return std::tie(x.id, x.name, x.ranks); }
@@ -41,8 +42,10 @@ auto fields(MaybeConst<RankCapture> auto& x) {
 }
 
 /// Encodes a whole capture as one blob, so that the next import need not read its files.
-std::string encode_entry(const RankCapture& entry);
+inline std::string encode_capture(const RankCapture& capture) { return compress(encode_record(capture)); }
 /// Throws an Error if the blob is damaged.
-RankCapture decode_entry(std::string_view data);
+inline RankCapture decode_capture(std::string_view data) {
+  return decode_record<RankCapture, StoredBytes>(decompress(data));
+}
 
 }  // namespace ascendtool::profile

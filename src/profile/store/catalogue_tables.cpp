@@ -15,7 +15,7 @@ using sql::text_or_null;
 using sql::value_of;
 using Values = std::vector<sql::Value>;
 
-// Rows are keyed by their owner and number, so their order does not depend on which worker ended first.
+// Rows are keyed by their owner and number, so their order does not depend on which worker finished first.
 constexpr std::string_view kTables = R"(
   CREATE TABLE property (key TEXT PRIMARY KEY, value);
   CREATE TABLE marker (marker INTEGER PRIMARY KEY, name TEXT, colour TEXT, start_ns INTEGER NOT NULL, end_ns INTEGER);
@@ -64,7 +64,7 @@ std::string step_columns(std::string_view type) {
 std::string_view class_word(bool is_p2p) { return is_p2p ? "p2p" : "collective"; }
 std::string ranks_json(const Ranks& ranks) { return fmt::format("[{}]", fmt::join(ranks, ",")); }
 
-/// As the table `step` has it, so that the two can be joined.
+/// Returns the step's name as the table `step` has it, so that the two can be joined.
 sql::Value step_of(const CallKey& key) {
   return text_or_null(std::string_view(key.step).substr(key.step.starts_with("step") ? 4 : 0));
 }
@@ -88,7 +88,7 @@ void insert_step(sql::BatchInsert& insert, Values values, const Step& step) {
   insert.add(values);
 }
 
-/// Of those that carried anything.
+/// Lists only the transports that carried data.
 std::string transports_json(const Call& call) {
   JsonBuilder all;
   JsonBuilder packets;
@@ -112,7 +112,7 @@ void insert_call(sql::BatchInsert& insert, std::int64_t owner, std::size_t numbe
 }
 
 void insert_ranks(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
-                  std::span<const std::int64_t> entry_ids) {
+                  std::span<const std::int64_t> capture_ids) {
   std::map<Rank, std::size_t> stages;
   for (std::size_t stage = 0; stage < cluster.stages.size(); ++stage) {
     for (const Rank rank : cluster.stages[stage]) stages[rank] = stage;
@@ -120,10 +120,10 @@ void insert_ranks(sql::Inserts& catalogue, std::int64_t id, const Cluster& clust
   sql::BatchInsert& insert = catalogue.into("cluster_rank");
   for (std::size_t i = 0; i < cluster.ranks.size(); ++i) {
     const Rank rank = cluster.ranks[i];
-    sql::Value entry;
-    if (!cluster.is_imported()) entry = entry_ids[cluster.members[i]];
-    if (cluster.covered.contains(rank)) entry = entry_ids[cluster.covered.at(rank)];
-    insert.add_cells(id, rank, entry, stages.contains(rank) ? value_of(stages[rank]) : sql::Value());
+    sql::Value capture;
+    if (!cluster.is_imported()) capture = capture_ids[cluster.members[i]];
+    if (cluster.capture_of_rank.contains(rank)) capture = capture_ids[cluster.capture_of_rank.at(rank)];
+    insert.add_cells(id, rank, capture, stages.contains(rank) ? value_of(stages[rank]) : sql::Value());
   }
 }
 
@@ -159,9 +159,9 @@ void insert_communication(sql::Inserts& catalogue, std::int64_t id, const Cluste
   }
 }
 
-void insert_slowness(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster) {
-  const auto insert_delay = [&](std::string_view table, const sql::Value& who, const Delay& delay) {
-    catalogue.into(table).add_cells(id, who, delay.delay_ns, delay.ratio, delay.cause(),
+void insert_findings(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster) {
+  const auto insert_delay = [&](std::string_view table, const sql::Value& ranks, const Delay& delay) {
+    catalogue.into(table).add_cells(id, ranks, delay.delay_ns, delay.ratio, delay.cause(),
                                     steps_text(delay.steps), delay.judged_steps);
   };
   for (const Delay& delay : cluster.slow_ranks) insert_delay("slow_rank", delay.ranks.front(), delay);
@@ -188,25 +188,26 @@ CallRow row_of(const Call& call) {
 }
 
 void create_catalogue_tables(sql::Database& catalogue) {
-  catalogue.execute(fmt::format(
-      "PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN; {}; COMMIT", kStoreMark, kStoreVersion,
-      fmt::format(kTables, fmt::arg("step", step_columns(" INTEGER")), fmt::arg("call", kCallColumns),
-                  fmt::arg("delay", kDelayColumns))));
+  catalogue.execute(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN; {}; COMMIT", kApplicationId,
+                  kStoreVersion,
+                  fmt::format(kTables, fmt::arg("step", step_columns(" INTEGER")),
+                              fmt::arg("call", kCallColumns), fmt::arg("delay", kDelayColumns))));
 }
 
-void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const RankCapture& entry,
-                       std::span<const CallRow> calls) {
+void insert_capture_rows(sql::Inserts& catalogue, std::int64_t id, const RankCapture& capture,
+                         std::span<const CallRow> calls) {
   sql::BatchInsert& steps = catalogue.into("step");
-  for (std::size_t i = 0; i < entry.steps.size(); ++i) {
-    const Step& step = entry.steps[i];
-    insert_step(steps, {id, value_of(i), value_of(entry.rank), value_of(step.name), value_of(step.device)},
+  for (std::size_t i = 0; i < capture.steps.size(); ++i) {
+    const Step& step = capture.steps[i];
+    insert_step(steps, {id, value_of(i), value_of(capture.rank), value_of(step.name), value_of(step.device)},
                 step);
   }
   sql::BatchInsert& insert = catalogue.into("communication");
-  for (std::size_t i = 0; i < calls.size(); ++i) insert_call(insert, id, i, entry.rank, calls[i]);
+  for (std::size_t i = 0; i < calls.size(); ++i) insert_call(insert, id, i, capture.rank, calls[i]);
 }
 
-void delete_entry_rows(sql::Database& catalogue, std::int64_t id) {
+void delete_capture_rows(sql::Database& catalogue, std::int64_t id) {
   for (const std::string_view table : {"entry", "entry_storage", "step", "communication"})
     catalogue.prepare(fmt::format("DELETE FROM {} WHERE entry = ?", table)).run(id);
 }
@@ -216,13 +217,13 @@ void delete_clusters(sql::Database& catalogue) {
 }
 
 void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
-                    std::span<const std::int64_t> entry_ids) {
+                    std::span<const std::int64_t> capture_ids) {
   catalogue.into("cluster").add_cells(id, cluster.origin(), text_or_null(cluster.imported_from),
                                       text_or_null(cluster.distributed_args));
-  insert_ranks(catalogue, id, cluster, entry_ids);
+  insert_ranks(catalogue, id, cluster, capture_ids);
   insert_steps(catalogue, id, cluster);
   insert_communication(catalogue, id, cluster);
-  insert_slowness(catalogue, id, cluster);
+  insert_findings(catalogue, id, cluster);
 }
 
 std::vector<RankStep> select_rank_steps(sql::Database& catalogue, std::optional<std::int64_t> cluster) {

@@ -8,13 +8,14 @@
 #include "profile/model/cluster.h"
 #include "profile/sql/batch_insert.h"
 
-// The tables of the catalogue, which docs/profile-store.md describes. Every failure is a FileError.
+// These functions write and read the tables of the catalogue, which docs/profile-store.md describes. Every
+// failure is a FileError.
 
 namespace ascendtool::profile {
 
 void create_catalogue_tables(sql::Database& catalogue);
 
-/// A call in the store's units. Making it takes as long as inserting it, and needs no lock.
+/// Holds a call in the store's units. Converting a call takes as long as inserting it, and needs no lock.
 struct CallRow {
   CallKey key;
   std::optional<std::int64_t> start_ns;
@@ -24,21 +25,21 @@ struct CallRow {
 
 CallRow row_of(const Call& call);
 
-/// An entry's steps and calls.
-void insert_entry_rows(sql::Inserts& catalogue, std::int64_t id, const RankCapture& entry,
-                       std::span<const CallRow> calls);
-/// With the entry itself.
-void delete_entry_rows(sql::Database& catalogue, std::int64_t id);
+/// Inserts a capture's steps and calls.
+void insert_capture_rows(sql::Inserts& catalogue, std::int64_t id, const RankCapture& capture,
+                         std::span<const CallRow> calls);
+/// Deletes the capture with its steps and calls.
+void delete_capture_rows(sql::Database& catalogue, std::int64_t id);
 
 void delete_clusters(sql::Database& catalogue);
-/// `entry_ids` are by the places in the profile.
+/// `capture_ids` has the id of each capture of the profile, in the same order.
 void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
-                    std::span<const std::int64_t> entry_ids);
+                    std::span<const std::int64_t> capture_ids);
 
-/// The steps of the ranks of one cluster, or else of all imported ones.
+/// Returns the steps of the ranks of one cluster, or of all imported clusters if none is given.
 std::vector<RankStep> select_rank_steps(sql::Database& catalogue,
                                         std::optional<std::int64_t> cluster = std::nullopt);
-/// Sets the slow ranks, stages and links.
+/// Sets the cluster's slow ranks, stages and links.
 void select_slowness(sql::Database& catalogue, std::int64_t id, Cluster& cluster);
 
 }  // namespace ascendtool::profile

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <tuple>
 
-// What the readers of traces and databases give to a TimelineWriter, in any order. Each sorts as it is
-// needed.
+// The readers of traces and databases give these events to a TimelineWriter, in any order. Each type's `<` is
+// the order in which the writer needs them.
 
 namespace ascendtool::profile {
 
@@ -17,7 +17,7 @@ struct Slice {
   std::uint32_t arguments = 0;
 
   std::uint32_t series() const { return lane; }
-  /// A slice comes before those that it holds.
+  /// A slice comes before the slices that it contains.
   bool operator<(const Slice& other) const {
     if (lane != other.lane) return lane < other.lane;
     if (start_ns != other.start_ns) return start_ns < other.start_ns;
@@ -30,7 +30,7 @@ struct Sample {
   std::int64_t ts_ns = 0;
   double value = 0;
   std::uint32_t counter = 0;
-  std::uint32_t order = 0;  ///< in the file, which decides between those of one moment
+  std::uint32_t order = 0;  ///< the position in the file, which orders samples with equal timestamps
 
   std::uint32_t series() const { return counter; }
   bool operator<(const Sample& other) const {
@@ -38,13 +38,13 @@ struct Sample {
   }
 };
 
-/// The start or an end of a flow, before its slice is known.
+/// Holds the start or an end of a flow, before its slice is known.
 struct FlowPoint {
   static constexpr std::int64_t kAnyDuration = -1;
 
   std::int64_t ts_ns = 0;
   std::uint64_t id = 0;
-  std::int64_t slice_dur_ns = kAnyDuration;  ///< chooses among slices that start at that moment
+  std::int64_t slice_dur_ns = kAnyDuration;  ///< It selects among the slices that start at `ts_ns`.
   std::uint32_t lane = 0;
   std::uint32_t category = 0;
   bool is_end = false;

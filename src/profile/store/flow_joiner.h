@@ -11,19 +11,19 @@
 
 namespace ascendtool::profile {
 
-/// Makes flows of starts and ends. Each end takes the latest start of its category and id that is not after
-/// it, or else the earliest. A flow exists only if both lie on slices.
+/// Joins starts and ends into flows. Each end takes the latest start with its category and id that is not
+/// after it, or else the earliest such start. A flow exists only if both points lie on slices.
 class FlowJoiner {
  public:
-  explicit FlowJoiner(const SortingRoom& room) : points_(room), flows_(room) {}
+  explicit FlowJoiner(const SortOptions& sorting) : points_(sorting), flows_(sorting) {}
 
-  /// `place` is none for a point that lies on no slice.
+  /// `place` is std::nullopt for a point that lies on no slice.
   void add(const FlowPoint& point, const std::optional<FlowEnd>& place);
 
-  /// Returns how many there are of each category.
+  /// Returns the number of flows in each category.
   std::map<std::uint32_t, std::int64_t> write(RankWriter& file);
 
-  /// How many ends made no flow.
+  /// Returns how many ends did not become part of a flow.
   std::int64_t loose_ends() const { return loose_ends_; }
 
  private:

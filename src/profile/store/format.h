@@ -6,14 +6,14 @@
 
 #include "base/io/folder.h"
 
-// docs/profile-store.md describes the format. Users keep stores, so a change to it needs a new version here,
-// and a migration.
+// docs/profile-store.md describes the format. Users keep their stores, so a change to the format needs a new
+// version here, and a migration.
 
 namespace ascendtool::profile {
 
-/// "AscP", as SQLite's `application_id` of every file of a store.
-inline constexpr std::int64_t kStoreMark = 0x41736350;
-/// Its `user_version`.
+/// Every file of a store has "AscP" as its SQLite `application_id`.
+inline constexpr std::int64_t kApplicationId = 0x41736350;
+/// Every file of a store has this as its `user_version`.
 inline constexpr std::int64_t kStoreVersion = 1;
 
 inline constexpr std::string_view kCatalogueName = "catalogue.db";

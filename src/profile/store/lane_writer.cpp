@@ -5,7 +5,7 @@
 namespace ascendtool::profile {
 namespace {
 
-/// An instant takes up a nanosecond, so that two cannot share a place.
+/// An instant occupies one nanosecond, so that two instants cannot have the same depth and start.
 std::int64_t end_of_place(const SliceItem& item) {
   return item.start_ns + std::max<std::int64_t>(item.dur_ns, 1);
 }
@@ -20,7 +20,7 @@ void SliceTotal::add(std::int64_t dur_ns) {
 }
 
 FlowEnd LaneWriter::add(const SliceItem& item) {
-  // A slice that lasts as long as this one holds it.
+  // An earlier slice that ends no sooner than this one contains it.
   const std::size_t row = ends_.first_free(ends_.below_all_reaching(end_of_place(item)), item.start_ns);
   const auto depth = static_cast<std::int64_t>(row);
   if (row == rows_.size()) rows_.emplace_back(file_, RowKey{lane_, depth});
@@ -38,7 +38,8 @@ FlowEnd LaneWriter::add(const SliceItem& item) {
 void LaneWriter::forget_slices_over_by(std::int64_t ns) {
   const auto is_over = [ns](const Placed& slice) { return slice.last_ns() < ns; };
   while (!running_.empty() && is_over(running_.back())) running_.pop_back();
-  // Only slices that overlap without nesting get buried. A row has at most two that touch one moment.
+  // Ended slices stay in the list only if slices overlap without nesting. At most two slices of a row touch
+  // one point in time, so this bounds the list.
   if (running_.size() > 4 * rows_.size()) std::erase_if(running_, is_over);
 }
 

@@ -29,17 +29,18 @@ struct LaneFacts {
   std::int64_t last_ns = 0;
 };
 
-/// Gives the slices of one lane their depths. A slice lies below every slice that holds it, and hides none,
-/// though real ones overlap without nesting.
+/// Assigns depths to the slices of one lane. A slice lies below every slice that contains it. No slice hides
+/// another, although real slices can overlap without nesting.
 class LaneWriter {
  public:
   LaneWriter(BlockSink& file, std::uint32_t lane) : file_(file), lane_(lane) {}
 
-  /// By their starts, and each before those that it holds. Returns where it went.
+  /// Slices must come in the order of their starts, each before those that it contains. Returns the slice's
+  /// place.
   FlowEnd add(const SliceItem& item);
 
-  /// The slice that starts at the point, or else the innermost that holds it. All slices that start by then
-  /// must have been added, and no others, and points must come in time order.
+  /// Returns the slice that starts at the point, or else the innermost slice that contains it. Exactly the
+  /// slices that start at or before the point must have been added, and points must come in time order.
   std::optional<FlowEnd> slice_at(const FlowPoint& point);
 
   LaneFacts finish();
@@ -59,7 +60,7 @@ class LaneWriter {
   std::uint32_t lane_;
   std::vector<RowWriter<SliceItem>> rows_;
   RowEnds ends_;
-  std::vector<Placed> running_;  // in the order of `add`; some may be over
+  std::vector<Placed> running_;  // in the order of `add`; some may have ended
   LaneFacts facts_;
 };
 

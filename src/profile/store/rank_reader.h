@@ -15,7 +15,7 @@
 
 namespace ascendtool::profile {
 
-/// With both ends.
+/// A range includes both of its ends.
 struct Range {
   std::int64_t first = std::numeric_limits<std::int64_t>::min();
   std::int64_t last = std::numeric_limits<std::int64_t>::max();
@@ -28,39 +28,40 @@ struct Range {
 struct StoredBlock {
   BlockHeader header;
   std::int64_t id = 0;
-  std::string data;  ///< only of one that is in no file
+  std::string data;  ///< set only for a block that is not in a file
 };
 
-/// Reads the file of one entry. Throws an Error if it is damaged.
+/// Reads the file of one capture. Throws an Error if the file is damaged.
 class RankReader {
  public:
   explicit RankReader(const std::string& path);
 
-  /// By their numbers. Valid as long as the reader.
+  /// Returns the texts in the order of their ids. They are valid as long as the reader is.
   const std::vector<std::string>& texts();
   std::string_view text(std::int64_t id);
-  /// JSON. Valid until the next call.
+  /// Returns JSON, which is valid until the next call.
   std::optional<std::string_view> arguments(std::int64_t number);
 
-  /// Has the columns of the schema, perhaps `extra`, and the row's id, with texts as numbers. None if the
-  /// entry lacks the table.
+  /// Selects the schema's columns, `extra` if the table has it, and the row's id. Texts come as ids. Returns
+  /// std::nullopt if the capture lacks the table.
   std::optional<sql::Statement> rows(Table table);
-  /// The same for those rows whose integer `column` is within `values`. The first call for a column indexes
-  /// it, for a join to come back to.
+  /// Selects only the rows whose integer `column` is within `values`. The first call for a column builds an
+  /// index, because a join calls this many times.
   std::optional<sql::Statement> rows(Table table, std::size_t column, Range values);
-  /// The same for the row with that id, of a table that the entry has.
+  /// Selects only the row with this id. The capture must have the table.
   sql::Statement row(Table table, std::int64_t id);
-  /// The row of `lane` or `counter_series` with that number, with texts as numbers. Empty if there is none.
+  /// Returns the row of `lane` or `counter_series` with this number, with texts as ids. It is empty if there
+  /// is none.
   const std::vector<std::optional<std::int64_t>>& listed(Table table, std::int64_t number);
-  /// Of a cell of `extra`, which the values point into.
+  /// Decodes a cell of `extra`. The values point into `cell`.
   std::vector<ExtraCell> extras(std::string_view cell);
-  /// The same as a JSON object.
+  /// Decodes a cell of `extra` into a JSON object.
   std::string extras_json(std::string_view cell);
 
-  /// Has `series`, `depth` and the id of the blocks of level 0 that may have items within `time_ns`.
+  /// Selects `series`, `depth` and the id of each block of level 0 that may have items within `time_ns`.
   sql::Statement blocks(BlockKind kind, Range series, Range depths, Range time_ns);
 
-  /// The last few stay decoded.
+  /// The last few decoded blocks are cached.
   template <class Item>
   std::shared_ptr<const std::vector<Item>> items(std::int64_t block_id) {
     if (decoded_.size() >= kBlocksKept && !decoded_.contains(block_id)) decoded_.clear();
@@ -69,7 +70,7 @@ class RankReader {
     return std::static_pointer_cast<const std::vector<Item>>(known);
   }
 
-  /// Without their data; by kind, row, level and number.
+  /// Returns the blocks without their data, sorted by kind, row, level and number.
   std::vector<StoredBlock> all_blocks();
   std::string block_data(std::int64_t block_id);
 
@@ -86,7 +87,7 @@ class RankReader {
 
   sql::Database database_;
   std::vector<std::string> texts_;
-  std::map<std::int64_t, ArgumentBlock, std::greater<>> argument_blocks_;  // by their first numbers
+  std::map<std::int64_t, ArgumentBlock, std::greater<>> argument_blocks_;  // by first number
   std::uint64_t uses_ = 0;
   std::map<std::int64_t, std::shared_ptr<const void>> decoded_;
   std::map<Table, std::map<std::int64_t, std::vector<std::optional<std::int64_t>>>> listings_;

@@ -32,7 +32,7 @@ struct RankWriter::OpenFile {
   explicit OpenFile(const std::string& folder)
       : output(folder), database(output.temporary_path(), sql::Access::kScratch, folder) {
     database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN; {}",
-                                 kStoreMark, kStoreVersion, kFixedTables));
+                                 kApplicationId, kStoreVersion, kFixedTables));
   }
 
   sql::BatchInsert& rows_of(const TableSchema& schema) {

@@ -16,51 +16,51 @@
 
 namespace ascendtool::profile {
 
-/// Writes the file of one entry, which appears whole or not at all. Every failure is a FileError.
+/// Writes the file of one capture, which appears complete or not at all. Every failure is a FileError.
 class RankWriter final : public BlockSink {
  public:
   using TextId = StringPool::Id;
 
-  /// No file is made until there is something to put in it. Without a folder none ever is: all but the texts
-  /// is dropped, and it cannot be published.
+  /// No file is made until there is data for it. If `folder` is empty, no file is ever made: everything
+  /// except the texts is dropped, and `publish` must not be called.
   explicit RankWriter(std::string folder);
   ~RankWriter() override;
 
   const std::string& folder() const { return folder_; }
   bool is_empty() const { return is_empty_; }
 
-  /// Each text is stored once. The empty one has the number 0.
+  /// Each text is stored once. The empty text has the id 0.
   TextId add_text(std::string_view text) { return texts_.add(text); }
   std::string_view text(TextId id) const { return texts_[id]; }
 
-  /// `cells` are those of the table's schema.
+  /// `cells` has one value for each column of the table's schema.
   void add_row(Table table, std::span<const sql::Value> cells, std::span<const ExtraCell> extras = {});
   template <class... Cells>
   void add_cells(Table table, const Cells&... cells) {
     add_row(table, std::array<sql::Value, sizeof...(cells)>{sql::value_of(cells)...});
   }
 
-  /// The only call that is safe on any thread, beside the others.
+  /// Only this function may be called on any thread, at the same time as the others.
   void add_block(const BlockHeader& header, std::string_view data) override;
 
-  /// Slices' arguments are numbered from 1. This returns the number that these get.
+  /// Returns the number that these arguments get. The arguments of slices are numbered from 1.
   std::uint32_t add_arguments(std::string_view json);
-  /// Many at once, as compressed texts of a ByteWriter. Returns the number of the first.
+  /// Adds many arguments at once, as the compressed texts of a ByteWriter. Returns the number of the first.
   std::uint32_t add_argument_block(std::string_view data, std::uint32_t count);
 
-  /// Gives the file its name in the folder.
+  /// Gives the file its final name in the folder.
   void publish(const std::string& name);
 
  private:
   struct OpenFile;
 
-  /// Null without a folder.
+  /// Returns null if there is no folder.
   OpenFile* open();
   void flush_arguments();
   void write_arguments(std::uint32_t first, std::string_view data);
 
   std::string folder_;
-  std::mutex mutex_;  // for the file
+  std::mutex mutex_;  // It guards the file.
   std::unique_ptr<OpenFile> open_;
   bool is_empty_ = true;
   StringPool texts_;

@@ -7,7 +7,7 @@ namespace ascendtool::profile {
 void RowEnds::set(std::size_t row, std::int64_t end_ns) {
   if (row + 1 == leaves()) grow();
   nodes_[leaves() + row] = {end_ns, end_ns};
-  for (std::size_t node = (leaves() + row) / 2; node > 0; node /= 2) sum_up(node);
+  for (std::size_t node = (leaves() + row) / 2; node > 0; node /= 2) update_from_children(node);
 }
 
 std::size_t RowEnds::below_all_reaching(std::int64_t ns) const {
@@ -24,7 +24,7 @@ std::size_t RowEnds::first_free(std::size_t row, std::int64_t ns) const {
   return node - leaves();
 }
 
-void RowEnds::sum_up(std::size_t node) {
+void RowEnds::update_from_children(std::size_t node) {
   const Node& left = nodes_[2 * node];
   const Node& right = nodes_[2 * node + 1];
   nodes_[node] = {std::min(left.earliest_ns, right.earliest_ns), std::max(left.latest_ns, right.latest_ns)};
@@ -34,7 +34,7 @@ void RowEnds::grow() {
   const std::size_t rows = leaves();
   nodes_.resize(4 * rows);
   std::copy_n(&nodes_[rows], rows, &nodes_[2 * rows]);
-  for (std::size_t node = leaves() - 1; node > 0; --node) sum_up(node);
+  for (std::size_t node = leaves() - 1; node > 0; --node) update_from_children(node);
 }
 
 }  // namespace ascendtool::profile

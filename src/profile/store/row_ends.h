@@ -7,16 +7,16 @@
 
 namespace ascendtool::profile {
 
-/// When the last slice of each row of a lane ends. Every call takes logarithmic time, since slices that all
-/// overlap each other need a row each.
+/// Tracks when the last slice in each row of a lane ends. Every call takes logarithmic time, because there
+/// can be many rows: slices that all overlap each other need one row each.
 class RowEnds {
  public:
-  /// `row` is at most one beyond those that were set.
+  /// `row` must be a row that was set before, or the first row after those.
   void set(std::size_t row, std::int64_t end_ns);
 
-  /// The row below the deepest that lasts until that moment; 0 if none does.
+  /// Returns the row below the deepest row that lasts until `ns`, or 0 if no row does.
   std::size_t below_all_reaching(std::int64_t ns) const;
-  /// The first from `row` on that has ended by that moment, or was never set.
+  /// Returns the first row, from `row` on, that has ended by `ns` or was never set.
   std::size_t first_free(std::size_t row, std::int64_t ns) const;
 
  private:
@@ -26,10 +26,11 @@ class RowEnds {
   };
 
   std::size_t leaves() const { return nodes_.size() / 2; }
-  void sum_up(std::size_t node);
+  void update_from_children(std::size_t node);
   void grow();
 
-  // Node N has the children 2N and 2N + 1. The second half are the rows, of which the last is never set.
+  // Node N has the children 2N and 2N + 1. The second half of the nodes are the rows, and the last is never
+  // set.
   std::vector<Node> nodes_ = std::vector<Node>(2);
 };
 

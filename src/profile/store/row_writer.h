@@ -14,7 +14,7 @@ class RowWriter {
  public:
   RowWriter(BlockSink& file, RowKey row) : file_(&file), row_(row), levels_(1) {}
 
-  /// In the order of `first_ns`.
+  /// Items must come in the order of `first_ns`.
   void add(const Item& item) {
     if (levels_.front().items.size() == kItemsPerBlock) flush(0, true);
     Level& level = levels_.front();
@@ -22,16 +22,16 @@ class RowWriter {
     level.items.push_back(item);
   }
 
-  /// Leaves one block at the top.
+  /// Writes the remaining blocks, so that the top level has exactly one.
   void finish() {
     for (std::size_t level = 0; level < levels_.size(); ++level) flush(level, level + 1 < levels_.size());
   }
 
  private:
-  /// A block passes on about this many buckets, so its parent has about as many items as it has.
+  /// A block gives its parent about this many buckets, so that both have about the same number of items.
   static constexpr std::int64_t kBuckets = 128;
 
-  /// The block that is being filled.
+  /// Holds the block that is being filled at one level.
   struct Level {
     std::vector<Item> items;
     std::int64_t number = 0;

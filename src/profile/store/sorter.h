@@ -11,43 +11,43 @@
 
 namespace ascendtool::profile {
 
-struct SortingRoom {
+struct SortOptions {
   std::string folder;
-  std::size_t most_records = std::size_t{1} << 20;  ///< that one sorter holds in memory
+  std::size_t max_records = std::size_t{1} << 20;  ///< the most that one sorter holds in memory
 };
 
-/// For records whose `<` first compares a small number, their `series()`. A profiler writes most series in
-/// order, so parting them is nearly all the sorting that they need.
+/// Sorts records whose `<` first compares a small number, their `series()`. A profiler writes most series in
+/// order, so grouping the records by series is nearly all the sorting that they need.
 template <class Record>
 void sort_by_series(std::vector<Record>& records) {
-  std::vector<std::size_t> places;
+  std::vector<std::size_t> offsets;
   for (const Record& record : records) {
-    if (record.series() >= places.size()) places.resize(record.series() + std::size_t{1});
-    ++places[record.series()];
+    if (record.series() >= offsets.size()) offsets.resize(record.series() + std::size_t{1});
+    ++offsets[record.series()];
   }
-  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
-  std::vector<Record> parted(records.size());
-  for (const Record& record : records) parted[places[record.series()]++] = record;
-  auto first = parted.begin();
-  for (const std::size_t end : places) {
-    const auto last = parted.begin() + end;
+  std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), std::size_t{0});
+  std::vector<Record> grouped(records.size());
+  for (const Record& record : records) grouped[offsets[record.series()]++] = record;
+  auto first = grouped.begin();
+  for (const std::size_t end : offsets) {
+    const auto last = grouped.begin() + end;
     if (!std::is_sorted(first, last)) std::sort(first, last);
     first = last;
   }
-  records = std::move(parted);
+  records = std::move(grouped);
 }
 
-/// Sorts any number of records by their `<`, in bounded memory: sorted runs go to disk, and are merged as
-/// they are taken. First `add` them all, then `finish`, then take them.
+/// Sorts any number of records by their `<` in bounded memory. Sorted runs are written to disk, and merged as
+/// the records are taken. Call `add` for all records, then `finish`, and then `pop_front`.
 template <class Record>
 class Sorter {
   static_assert(std::is_trivially_copyable_v<Record>);
 
  public:
-  explicit Sorter(SortingRoom room) : room_(std::move(room)) {}
+  explicit Sorter(SortOptions options) : options_(std::move(options)) {}
 
   void add(const Record& record) {
-    if (buffer_.size() == room_.most_records) spill();
+    if (buffer_.size() == options_.max_records) spill();
     buffer_.push_back(record);
   }
 
@@ -66,13 +66,13 @@ class Sorter {
   Record pop_front() {
     Run& run = *heap_.front();
     const Record record = run.loaded[run.at++];
-    const bool goes_on = run.at < run.loaded.size() || load(run);
-    // Runs are stretches of time, so the same one mostly stays in front.
+    const bool has_more = run.at < run.loaded.size() || load(run);
+    // Each run covers a period of time, so the same run usually stays in front.
     const auto is_behind = [&](std::size_t child) {
       return child < heap_.size() && is_later(&run, heap_[child]);
     };
-    if (!goes_on) heap_.erase(heap_.begin());
-    if (!goes_on || is_behind(1) || is_behind(2)) std::ranges::make_heap(heap_, is_later);
+    if (!has_more) heap_.erase(heap_.begin());
+    if (!has_more || is_behind(1) || is_behind(2)) std::ranges::make_heap(heap_, is_later);
     return record;
   }
 
@@ -80,7 +80,7 @@ class Sorter {
   static constexpr std::size_t kRecordsPerLoad = 8192;
 
   struct Run {
-    std::uint64_t offset = 0;  ///< of the rest, in the file
+    std::uint64_t offset = 0;  ///< where the unread records start in the file
     std::uint64_t rest = 0;
     std::vector<Record> loaded;
     std::size_t at = 0;
@@ -100,13 +100,13 @@ class Sorter {
 
   void spill() {
     sort_buffer();
-    if (!file_) file_.emplace(room_.folder);
+    if (!file_) file_.emplace(options_.folder);
     runs_.push_back({file_->size(), buffer_.size()});
     file_->append(std::as_bytes(std::span(buffer_)));
     buffer_.clear();
   }
 
-  /// Returns false, and frees its memory, if the run is at its end.
+  /// Returns false, and frees the run's memory, if the run has no more records.
   bool load(Run& run) {
     if (run.rest == 0) {
       run = {};
@@ -120,7 +120,7 @@ class Sorter {
     return true;
   }
 
-  SortingRoom room_;
+  SortOptions options_;
   std::vector<Record> buffer_;
   std::optional<SpillFile> file_;
   std::vector<Run> runs_;

@@ -9,7 +9,7 @@
 
 namespace ascendtool::profile {
 
-/// Room on disk that has no name, and so is freed however the process ends. Every failure is a FileError.
+/// A spill file has no name, so its space is freed however the process ends. Every failure is a FileError.
 class SpillFile {
  public:
   explicit SpillFile(std::string folder);

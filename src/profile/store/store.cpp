@@ -15,7 +15,7 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::string_view kEntriesInOrder =
+constexpr std::string_view kCapturesInOrder =
     "FROM entry JOIN entry_storage USING (entry) ORDER BY rank IS NULL, rank, capture, path";
 
 std::string checked_catalogue(const std::string& folder) {
@@ -31,19 +31,21 @@ std::string checked_catalogue(const std::string& folder) {
 
 }  // namespace
 
-std::string unparsed_caveat(std::size_t entries) {
+std::string unparsed_caveat(std::size_t captures) {
   return fmt::format(
       "the timeline, kernels and memory of {} are not parsed yet; profile-view does that on request",
-      count_of(entries, "rank"));
+      count_of(captures, "rank"));
 }
 
 bool is_store(const std::string& folder) {
-  constexpr std::size_t kMarkAt = 68;  // in SQLite's header, high byte first
+  constexpr std::size_t kApplicationIdAt = 68;  // a big-endian field of SQLite's header
   const std::string path = join_path(folder, kCatalogueName);
   if (!path_exists(path) || is_folder(path)) return false;
   const File file(path);
-  return file.head().starts_with("SQLite format 3") && file.size() >= kMarkAt + sizeof(std::uint32_t) &&
-         __builtin_bswap32(load_unaligned<std::uint32_t>(file.head().data() + kMarkAt)) == kStoreMark;
+  return file.head().starts_with("SQLite format 3") &&
+         file.size() >= kApplicationIdAt + sizeof(std::uint32_t) &&
+         __builtin_bswap32(load_unaligned<std::uint32_t>(file.head().data() + kApplicationIdAt)) ==
+             kApplicationId;
 }
 
 Store::Store(std::string folder)
@@ -62,11 +64,11 @@ std::int64_t Store::ended_imports() {
   return catalogue_.number("SELECT value FROM property WHERE key = 'imports'");
 }
 
-std::size_t Store::deferred_entries() {
+std::size_t Store::deferred_captures() {
   return std::ranges::count_if(stored_entries(), is_deferred, &StoredEntry::fingerprint);
 }
 
-// SQLite keeps its journal beside the catalogue.
+// SQLite keeps its journal beside the catalogue, so the folder must be writable too.
 bool Store::is_writable() const {
   return ::access(folder_.c_str(), W_OK) == 0 &&
          ::access(join_path(folder_, kCatalogueName).c_str(), W_OK) == 0;
@@ -78,7 +80,7 @@ std::string Store::path_of_rank_file(std::string_view name) const {
 
 std::vector<RankFile> Store::rank_files() {
   std::vector<RankFile> files;
-  for (sql::Statement row = catalogue_.prepare(fmt::format("SELECT entry, rank, file {}", kEntriesInOrder));
+  for (sql::Statement row = catalogue_.prepare(fmt::format("SELECT entry, rank, file {}", kCapturesInOrder));
        row.next();) {
     if (row.is_null(2)) continue;
     files.push_back({row.integer(0).value_or(0), row.integer(1), path_of_rank_file(row.text(2))});
@@ -87,28 +89,28 @@ std::vector<RankFile> Store::rank_files() {
 }
 
 std::vector<StoredEntry> Store::stored_entries() {
-  std::vector<StoredEntry> entries;
+  std::vector<StoredEntry> captures;
   for (sql::Statement row = catalogue_.prepare(
-           fmt::format("SELECT entry, capture, path, location, fingerprint, file {}", kEntriesInOrder));
+           fmt::format("SELECT entry, capture, path, location, fingerprint, file {}", kCapturesInOrder));
        row.next();) {
-    entries.push_back({row.integer(0).value_or(0), row.integer(1).value_or(0), std::string(row.text(2)),
-                       std::string(row.text(3)), std::string(row.text(4)), path_of_rank_file(row.text(5))});
+    captures.push_back({row.integer(0).value_or(0), row.integer(1).value_or(0), std::string(row.text(2)),
+                        std::string(row.text(3)), std::string(row.text(4)), path_of_rank_file(row.text(5))});
   }
-  return entries;
+  return captures;
 }
 
-std::vector<RankCapture> Store::entries() {
-  std::vector<RankCapture> entries;
-  for (const StoredEntry& stored : stored_entries()) entries.push_back(entry(stored));
-  return entries;
+std::vector<RankCapture> Store::captures() {
+  std::vector<RankCapture> captures;
+  for (const StoredEntry& stored : stored_entries()) captures.push_back(entry(stored));
+  return captures;
 }
 
 RankCapture Store::entry(const StoredEntry& stored) {
   sql::Statement row = catalogue_.prepare("SELECT record FROM entry_storage WHERE entry = ?");
-  RankCapture entry = decode_entry(row.bind(stored.id).next() ? row.text(0) : "");
-  entry.capture = stored.capture;
-  entry.path = stored.path;
-  return entry;
+  RankCapture capture = decode_capture(row.bind(stored.id).next() ? row.text(0) : "");
+  capture.capture = stored.capture;
+  capture.path = stored.path;
+  return capture;
 }
 
 std::vector<Warning> Store::warnings() {

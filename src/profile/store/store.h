@@ -10,57 +10,58 @@
 
 namespace ascendtool::profile {
 
-/// Where the bulk of an entry is.
+/// Names the file that holds a capture's timeline and tables.
 struct RankFile {
-  std::int64_t entry = 0;
+  std::int64_t capture_id = 0;
   std::optional<Rank> rank;
   std::string path;
 };
 
-/// What the catalogue knows of an entry without decoding its record.
+/// Holds what the catalogue says about a capture without decoding its record.
 struct StoredEntry {
   std::int64_t id = 0;
   std::int64_t capture = 0;
   std::string path;
   std::string location;
   std::string fingerprint;
-  std::string file;  ///< its path; empty if there is none
+  std::string file;  ///< the path of the rank file; empty if there is none
 };
 
-/// Starts the fingerprint of an entry of which only steps, communication and metadata were read.
+/// A fingerprint starts with this if only the capture's steps, communication and metadata were read.
 inline constexpr std::string_view kDeferred = "deferred-";
 inline bool is_deferred(std::string_view fingerprint) { return fingerprint.starts_with(kDeferred); }
 inline std::string_view fingerprint_of_files(std::string_view fingerprint) {
   return fingerprint.substr(is_deferred(fingerprint) ? kDeferred.size() : 0);
 }
 
-/// What a store lacks that has so many deferred entries.
-std::string unparsed_caveat(std::size_t entries);
+/// Returns the message that says what a store with this many deferred captures lacks.
+std::string unparsed_caveat(std::size_t captures);
 
-/// Whether the folder has a catalogue of ours, of any version.
+/// Returns whether the folder has a store's catalogue, of any version.
 bool is_store(const std::string& folder);
 
-/// A store that exists. It needs nothing outside its folder.
+/// Reads an existing store. A store needs nothing outside its folder.
 class Store {
  public:
-  /// Throws a FileError for what is no store, or one of a later release.
+  /// Throws a FileError if the folder is not a store, or is a store of a later release.
   explicit Store(std::string folder);
 
   const std::string& folder() const { return folder_; }
   sql::Database& catalogue() { return catalogue_; }
 
-  /// False if an import is running or was cut off. The entries that it has are whole even then.
+  /// Returns false if an import is running or was interrupted. Even then, each capture in the store is
+  /// complete.
   bool is_complete();
   bool is_writable() const;
-  /// How often its clusters have been written.
+  /// Returns how many times the clusters have been written, which is the last step of an import.
   std::int64_t ended_imports();
-  std::size_t deferred_entries();
-  /// By rank and capture.
+  std::size_t deferred_captures();
+  /// These three lists are sorted by rank and capture number.
   std::vector<RankFile> rank_files();
   std::vector<StoredEntry> stored_entries();
-  std::vector<RankCapture> entries();
+  std::vector<RankCapture> captures();
   RankCapture entry(const StoredEntry& stored);
-  /// Of the last import that ended.
+  /// Returns the warnings of the last import that finished.
   std::vector<Warning> warnings();
 
  private:

@@ -21,12 +21,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As an OutputFile names them.
+/// Recognises the temporary names that an OutputFile uses.
 bool is_temporary(std::string_view name) {
   return name.starts_with(".ascendtool-") && name.ends_with(".tmp");
 }
 
-/// ENTRY-FINGERPRINT.db
+/// A rank file is named ID-FINGERPRINT.db.
 bool is_rank_file(std::string_view name) {
   return name.ends_with(".db") && is_digits(name.substr(0, name.find('-')));
 }
@@ -66,7 +66,7 @@ StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
   }
 }
 
-// Some network file systems have no locks. There, nothing but SQLite's own keeps two imports apart.
+// Some network file systems do not support this lock. There, only SQLite's own locks keep two imports apart.
 void StoreFolder::lock() {
   lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (lock_ && ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)

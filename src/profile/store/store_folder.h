@@ -9,17 +9,17 @@
 
 namespace ascendtool::profile {
 
-/// Another import holds the store, or a viewer that parses cards.
+/// This is thrown if another import holds the store, or a viewer that is parsing ranks does.
 class StoreIsBusy : public FileError {
  public:
   using FileError::FileError;
 };
 
-/// The folder of a store, held for one import. Every failure is a FileError.
+/// Holds the folder of a store for one import. Every failure is a FileError.
 class StoreFolder {
  public:
-  /// Makes an empty store if there is nothing or an empty folder. Refuses anything else that is no store, and
-  /// a store that another import holds.
+  /// Makes an empty store if the path does not exist or is an empty folder. Refuses anything else that is not
+  /// a store, and a store that another import holds.
   explicit StoreFolder(std::string path);
   StoreFolder(const StoreFolder&) = delete;
   StoreFolder& operator=(const StoreFolder&) = delete;
@@ -27,9 +27,9 @@ class StoreFolder {
   const std::string& path() const { return path_; }
   std::string rank_folder() const;
 
-  /// Removes the rank files but these, and what an import that was cut off left behind.
+  /// Removes all rank files except these, and the temporary files of interrupted imports.
   void remove_all_but(const std::set<std::string>& rank_files) const;
-  /// Takes back what the constructor made.
+  /// Removes the store and its folders if the constructor made them.
   void remove_if_new() const;
 
  private:

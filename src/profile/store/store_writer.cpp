@@ -9,7 +9,7 @@
 namespace ascendtool::profile {
 namespace {
 
-// A commit waits for the disk, so small entries share one. An interruption costs at most this much work.
+// A commit waits for the disk, so small captures share one. An interruption loses at most this much work.
 constexpr auto kLongestTransaction = std::chrono::milliseconds(500);
 constexpr std::int64_t kLargeFileBytes = 1 << 20;
 
@@ -25,9 +25,9 @@ bool has_file(const std::string& folder, const std::string& name) {
 
 }  // namespace
 
-PreparedEntry prepare_entry(const EntryKey& key, const RankCapture& entry, std::span<const Call> calls,
-                            RankWriter* file) {
-  PreparedEntry prepared{.record = encode_entry(entry)};
+PreparedCapture prepare_capture(const CaptureKey& key, const RankCapture& capture,
+                                std::span<const Call> calls, RankWriter* file) {
+  PreparedCapture prepared{.record = encode_capture(capture)};
   prepared.calls.reserve(calls.size());
   for (const Call& call : calls) prepared.calls.push_back(row_of(call));
   if (file == nullptr) return prepared;
@@ -43,16 +43,16 @@ StoreWriter::StoreWriter(const std::string& path) : folder_(path), store_(path) 
        row.next();) {
     last_id_ = row.integer(0).value_or(0);
     taken_ids_.insert(last_id_);
-    // A power cut can leave a file short.
+    // A power cut can leave a file incomplete.
     const bool is_whole = row.is_null(3) || size_of(folder_.rank_folder(), row.text(3)) == row.integer(4);
     stored_[std::string(row.text(1))] = {last_id_, std::string(is_whole ? row.text(2) : "")};
   }
-  // A first import that was cut off left gaps. Filling them gives the numbers that it would have given.
+  // An interrupted first import leaves gaps in the ids. Filling them gives the ids that it would have given.
   if (!store_.is_complete() && store_.ended_imports() == 0) last_id_ = 0;
   remove_unlisted_files();
 }
 
-EntryKey StoreWriter::key_for(std::string location, std::string fingerprint) {
+CaptureKey StoreWriter::key_for(std::string location, std::string fingerprint) {
   const auto stored = stored_.find(location);
   return {stored == stored_.end() ? next_id() : stored->second.id, std::move(location),
           std::move(fingerprint)};
@@ -64,12 +64,12 @@ std::int64_t StoreWriter::next_id() {
   return last_id_;
 }
 
-bool StoreWriter::has(const EntryKey& key) const {
+bool StoreWriter::has(const CaptureKey& key) const {
   const auto stored = stored_.find(key.location);
   return stored != stored_.end() && stored->second.fingerprint == key.fingerprint;
 }
 
-std::optional<RankCapture> StoreWriter::unchanged(const EntryKey& key) {
+std::optional<RankCapture> StoreWriter::unchanged(const CaptureKey& key) {
   if (!has(key)) return std::nullopt;
   std::string record;
   {
@@ -77,14 +77,14 @@ std::optional<RankCapture> StoreWriter::unchanged(const EntryKey& key) {
     sql::Statement row = catalogue_.prepare("SELECT record FROM entry_storage WHERE entry = ?");
     if (row.bind(key.id).next()) record = row.text(0);
   }
-  return decode_entry(record);
+  return decode_capture(record);
 }
 
 void StoreWriter::begin() {
   if (begun_) return;
   catalogue_.execute("BEGIN IMMEDIATE; INSERT OR REPLACE INTO property VALUES ('is_complete', 0)");
   begun_ = Clock::now();
-  delete_clusters(catalogue_);  // they are of the entries as they were
+  delete_clusters(catalogue_);  // They were built from the earlier captures.
 }
 
 void StoreWriter::commit() {
@@ -94,45 +94,48 @@ void StoreWriter::commit() {
   committed_ = Clock::now();
 }
 
-void StoreWriter::replace(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared) {
-  if (stored_.contains(key.location)) delete_entry_rows(catalogue_, key.id);
+void StoreWriter::replace(const CaptureKey& key, const RankCapture& capture,
+                          const PreparedCapture& prepared) {
+  if (stored_.contains(key.location)) delete_capture_rows(catalogue_, key.id);
   const sql::Value null;
   inserts_.into("entry").add_cells(
-      key.id, entry.rank, entry.capture, word_for(entry.kind), word_for(entry.source), entry.path,
-      entry.host ? entry.host->name : null, entry.host ? entry.host->uid : null,
-      entry.timeline ? entry.timeline->first_ns : null, entry.timeline ? entry.timeline->last_ns : null);
+      key.id, capture.rank, capture.capture, word_for(capture.kind), word_for(capture.source), capture.path,
+      capture.host ? capture.host->name : null, capture.host ? capture.host->uid : null,
+      capture.timeline ? capture.timeline->first_ns : null,
+      capture.timeline ? capture.timeline->last_ns : null);
   inserts_.into("entry_storage")
       .add_cells(key.id, key.location, key.fingerprint, sql::text_or_null(prepared.file_name),
                  prepared.file_bytes, sql::Blob{prepared.record});
-  insert_entry_rows(inserts_, key.id, entry, prepared.calls);
+  insert_capture_rows(inserts_, key.id, capture, prepared.calls);
 }
 
-void StoreWriter::put(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared) {
+void StoreWriter::put(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared) {
   if (!prepared.file_name.empty() && !has_file(folder_.rank_folder(), prepared.file_name))
     throw FileError(folder_.path(),
                     "lacks a file that another node wrote to it; it must be on a shared file system");
   const std::scoped_lock lock(mutex_);
-  // After a failure the transaction may hold half an entry, or be gone. The first error is on its way up.
+  // After a failure the transaction may hold part of a capture, or be gone. Another thread reports that
+  // error.
   if (std::exchange(has_failed_, true)) return;
   begin();
-  replace(key, entry, prepared);
-  // The next may be long in coming after a large one, unless many threads or nodes are at work.
+  replace(key, capture, prepared);
+  // After a large capture the next may take long to come, unless many threads or nodes are working.
   const Clock::time_point since = prepared.file_bytes >= kLargeFileBytes ? committed_ : *begun_;
   if (Clock::now() - since >= kLongestTransaction) commit();
   has_failed_ = false;
 }
 
-void StoreWriter::put_parsed(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared,
-                             std::span<const Warning> earlier) {
+void StoreWriter::put_parsed(const CaptureKey& key, const RankCapture& capture,
+                             const PreparedCapture& prepared, std::span<const Warning> earlier) {
   const std::scoped_lock lock(mutex_);
   if (std::exchange(has_failed_, true))
     throw FileError(folder_.path(), "could not take the rank before this one");
   catalogue_.execute("BEGIN IMMEDIATE");
-  replace(key, entry, prepared);
+  replace(key, capture, prepared);
   for (const Warning& warning : earlier)
     catalogue_.prepare("DELETE FROM warning WHERE code = ? AND path = ?")
         .run(word_for(warning.code), warning.path);
-  insert_warnings(entry.warnings);
+  insert_warnings(capture.warnings);
   commit();
   has_failed_ = false;
 }
@@ -143,21 +146,21 @@ void StoreWriter::insert_warnings(std::span<const Warning> warnings) {
                                        warning.message);
 }
 
-std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int64_t> entry_ids) {
+std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int64_t> capture_ids) {
   begin();
   inserts_.flush();
-  const std::set<std::int64_t> kept(entry_ids.begin(), entry_ids.end());
+  const std::set<std::int64_t> kept(capture_ids.begin(), capture_ids.end());
   std::size_t dropped = 0;
   for (const auto& [location, stored] : stored_) {
     if (kept.contains(stored.id)) continue;
-    delete_entry_rows(catalogue_, stored.id);
+    delete_capture_rows(catalogue_, stored.id);
     ++dropped;
   }
   sql::Statement statement = catalogue_.prepare("UPDATE entry SET capture = ?, path = ? WHERE entry = ?");
-  for (std::size_t i = 0; i < entry_ids.size(); ++i)
-    statement.run(profile.entries[i].capture, profile.entries[i].path, entry_ids[i]);
+  for (std::size_t i = 0; i < capture_ids.size(); ++i)
+    statement.run(profile.captures[i].capture, profile.captures[i].path, capture_ids[i]);
   for (std::int64_t i = 0; i < std::ssize(profile.clusters); ++i)
-    insert_cluster(inserts_, i + 1, profile.clusters[i], entry_ids);
+    insert_cluster(inserts_, i + 1, profile.clusters[i], capture_ids);
   catalogue_.execute("DELETE FROM warning; UPDATE property SET value = 1 WHERE key = 'is_complete'");
   catalogue_.prepare("INSERT OR REPLACE INTO property VALUES ('imports', ?)").run(store_.ended_imports() + 1);
   insert_warnings(profile.warnings);

@@ -16,54 +16,56 @@
 
 namespace ascendtool::profile {
 
-/// What tells an entry from the others, and from itself with other files.
-struct EntryKey {
+/// The location distinguishes a capture from the others, and the fingerprint shows whether its files changed.
+struct CaptureKey {
   std::int64_t id = 0;
   std::string location;
   std::string fingerprint;
 };
 
-/// An entry with all done that needs no catalogue, and so could be done by any thread or process.
-struct PreparedEntry {
-  std::string file_name;  ///< empty if it has none
+/// Holds the result of all the work on a capture that needs no catalogue. Any thread or process can do that
+/// work.
+struct PreparedCapture {
+  std::string file_name;  ///< empty if the capture has no file
   std::int64_t file_bytes = 0;
   std::string record;
   std::vector<CallRow> calls;
 };
 
 /// Publishes `file`, which may be null.
-PreparedEntry prepare_entry(const EntryKey& key, const RankCapture& entry, std::span<const Call> calls,
-                            RankWriter* file);
+PreparedCapture prepare_capture(const CaptureKey& key, const RankCapture& capture,
+                                std::span<const Call> calls, RankWriter* file);
 
-/// One import into a store. However it ends, the store has whole entries only: an entry's file is complete
-/// before the catalogue names it, and its rows go in with one transaction. Every failure is a FileError.
+/// Runs one import into a store. However the import ends, the store has only complete captures: a capture's
+/// file is complete before the catalogue names it, and its rows are added in one transaction. Every failure
+/// is a FileError.
 class StoreWriter {
  public:
   explicit StoreWriter(const std::string& path);
 
   const StoreFolder& folder() const { return folder_; }
-  /// Not while another thread writes.
+  /// The store must not be used while another thread writes.
   Store& store() { return store_; }
 
-  /// An entry keeps its number from one import to the next.
-  EntryKey key_for(std::string location, std::string fingerprint);
+  /// A capture keeps its id from one import to the next.
+  CaptureKey key_for(std::string location, std::string fingerprint);
 
-  // Safe on any thread.
-  /// Whether it had an entry of the same files at the start.
-  bool has(const EntryKey& key) const;
-  /// That entry.
-  std::optional<RankCapture> unchanged(const EntryKey& key);
-  /// Replaces any entry of that location.
-  void put(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared);
+  // The next four functions are safe to call on any thread.
+  /// Returns whether the store had a capture with the same files when this import started.
+  bool has(const CaptureKey& key) const;
+  /// Returns the stored capture if `has` is true for the key.
+  std::optional<RankCapture> unchanged(const CaptureKey& key);
+  /// Replaces any capture that has the same location.
+  void put(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared);
 
-  /// The same for an entry that was deferred. It is committed at once, with its warnings in place of the
-  /// `earlier` ones, and the clusters stay as they are.
-  void put_parsed(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared,
+  /// Replaces a deferred capture and commits at once. Its warnings replace the `earlier` ones, and the
+  /// clusters stay as they are.
+  void put_parsed(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared,
                   std::span<const Warning> earlier);
 
-  /// Makes the store that of this profile, whose entries have these numbers. Markers stay. Returns how many
-  /// entries of earlier imports it dropped.
-  std::size_t finish(const Profile& profile, std::span<const std::int64_t> entry_ids);
+  /// Makes the store hold exactly this profile, whose captures have these ids. Markers are kept. Returns how
+  /// many captures of earlier imports were dropped.
+  std::size_t finish(const Profile& profile, std::span<const std::int64_t> capture_ids);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -74,7 +76,7 @@ class StoreWriter {
   };
 
   std::int64_t next_id();
-  void replace(const EntryKey& key, const RankCapture& entry, const PreparedEntry& prepared);
+  void replace(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared);
   void insert_warnings(std::span<const Warning> warnings);
   void begin();
   void commit();
@@ -84,11 +86,11 @@ class StoreWriter {
   Store store_;
   sql::Database& catalogue_ = store_.catalogue();
   sql::Inserts inserts_{catalogue_};
-  std::map<std::string, Stored> stored_;  // at the start, by location
-  std::set<std::int64_t> taken_ids_;      // likewise
+  std::map<std::string, Stored> stored_;  // the captures at the start, by location
+  std::set<std::int64_t> taken_ids_;      // the ids of those captures
   std::int64_t last_id_ = 0;
   std::mutex mutex_;
-  std::optional<Clock::time_point> begun_;  // of the open transaction
+  std::optional<Clock::time_point> begun_;  // when the open transaction began
   Clock::time_point committed_;
   bool has_failed_ = false;
 };

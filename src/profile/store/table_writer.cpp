@@ -48,28 +48,28 @@ void TableWriter::note_memory_record(std::span<const sql::Value> cells) {
   static const std::size_t kReserved = kSchema.index("reserved_bytes");
   static const std::size_t kDevice = kSchema.index("device");
   if (const auto device = integer_in(cells[kDevice])) memory_devices_.insert(*device);
-  // That is the whole process, and not the framework's pool.
+  // "APP" is the whole process, not the framework's pool.
   if (text_in(cells[kComponent]) == "APP") return;
   peaks_.peak_allocated_bytes = std::max(peaks_.peak_allocated_bytes, integer_in(cells[kAllocated]));
   peaks_.peak_reserved_bytes = std::max(peaks_.peak_reserved_bytes, integer_in(cells[kReserved]));
 }
 
-std::optional<MemoryDigest> TableWriter::memory() const {
+std::optional<MemorySummary> TableWriter::memory() const {
   if (count(Table::kMemoryRecord) + count(Table::kAllocation) + count(Table::kStaticAllocation) == 0)
     return std::nullopt;
-  MemoryDigest digest = peaks_;
-  if (counts_.contains(Table::kAllocation)) digest.allocations = count(Table::kAllocation);
-  if (counts_.contains(Table::kStaticAllocation)) digest.static_operators = count(Table::kStaticAllocation);
-  return digest;
+  MemorySummary summary = peaks_;
+  if (counts_.contains(Table::kAllocation)) summary.allocations = count(Table::kAllocation);
+  if (counts_.contains(Table::kStaticAllocation)) summary.static_operators = count(Table::kStaticAllocation);
+  return summary;
 }
 
-void TableWriter::describe(RankCapture& entry) const {
-  for (const auto& [type, total] : kernels_) entry.kernels.push_back(total);
-  sort_stably(entry.kernels, std::greater(), &KernelTotal::total_ns);
-  entry.memory = memory();
+void TableWriter::describe(RankCapture& capture) const {
+  for (const auto& [type, total] : kernels_) capture.kernels.push_back(total);
+  sort_stably(capture.kernels, std::greater(), &KernelTotal::total_ns);
+  capture.memory = memory();
   if (source_ == Source::kDatabase) return;
   const std::set<std::int64_t>& devices = kernel_devices_.empty() ? memory_devices_ : kernel_devices_;
-  entry.devices.assign(devices.begin(), devices.end());
+  capture.devices.assign(devices.begin(), devices.end());
 }
 
 }  // namespace ascendtool::profile

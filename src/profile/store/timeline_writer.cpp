@@ -43,7 +43,7 @@ void TimelineWriter::write_slices() {
 /// Goes through the lane's slices and flow points together, in time order.
 void TimelineWriter::write_lane(std::uint32_t lane) {
   LaneWriter writer(file_, lane);
-  std::vector<FlowPoint> early_ends;  // an end that lies on no slice belongs to the next
+  std::vector<FlowPoint> early_ends;  // An end that lies on no slice belongs to the next slice.
   const auto place_points_before = [&](std::int64_t limit_ns) {
     while (!flow_points_.empty() && flow_points_.front().lane == lane &&
            flow_points_.front().ts_ns < limit_ns) {
@@ -90,7 +90,7 @@ TimelineWriter::Extent TimelineWriter::write_samples() {
   return extent;
 }
 
-void TimelineWriter::list_lanes(TimelineDigest& digest, Extent& extent) {
+void TimelineWriter::list_lanes(TimelineSummary& summary, Extent& extent) {
   for (std::size_t id = 0; id < lanes_.size(); ++id) {
     const auto& [process_id, tid, name, order, facts] = lanes_[id];
     if (facts.all.count == 0) continue;
@@ -102,14 +102,14 @@ void TimelineWriter::list_lanes(TimelineDigest& digest, Extent& extent) {
       file_.add_cells(Table::kSliceTotal, id, text, total.count, total.total_ns, total.min_ns, total.max_ns);
     }
     extent.cover(facts.first_ns, facts.last_ns);
-    ++digest.lanes;
-    digest.slices += facts.all.count;
-    digest.slice_ns = add_clamped(digest.slice_ns, facts.all.total_ns);
-    digest.slices_by_process[process.name] += facts.all.count;
+    ++summary.lanes;
+    summary.slices += facts.all.count;
+    summary.slice_ns = add_clamped(summary.slice_ns, facts.all.total_ns);
+    summary.slices_by_process[process.name] += facts.all.count;
   }
 }
 
-void TimelineWriter::list_counters(TimelineDigest& digest) {
+void TimelineWriter::list_counters(TimelineSummary& summary) {
   for (std::size_t id = 0; id < counters_.size(); ++id) {
     const Counter& counter = counters_[id];
     if (counter.samples == 0) continue;
@@ -117,12 +117,12 @@ void TimelineWriter::list_counters(TimelineDigest& digest) {
     file_.add_cells(Table::kCounterSeries, id, process.name, process.pid, sql::text_or_null(process.label),
                     process.order, process.device, counter.name, sql::text_or_null(counter.unit_id),
                     counter.member, counter.samples, counter.min, counter.max);
-    ++digest.counters;
-    digest.counter_samples += counter.samples;
+    ++summary.counters;
+    summary.counter_samples += counter.samples;
   }
 }
 
-std::optional<TimelineDigest> TimelineWriter::finish(Workers& workers) {
+std::optional<TimelineSummary> TimelineWriter::finish(Workers& workers) {
   const std::array<std::function<void()>, 3> sorts{[&] { slices_.finish(); }, [&] { flow_points_.finish(); },
                                                    [&] { samples_.finish(); }};
   workers.for_each(sorts.size(), [&](std::size_t task) { sorts[task](); });
@@ -136,15 +136,15 @@ std::optional<TimelineDigest> TimelineWriter::finish(Workers& workers) {
       extent = write_samples();
     }
   });
-  TimelineDigest digest{.loose_flow_ends = flows_.loose_ends()};
-  list_lanes(digest, extent);
-  list_counters(digest);
+  TimelineSummary summary{.loose_flow_ends = flows_.loose_ends()};
+  list_lanes(summary, extent);
+  list_counters(summary);
   if (!extent.first_ns) return std::nullopt;
   for (const auto& [category, count] : flow_counts)
-    digest.flows_by_category[std::string(file_.text(category))] = count;
-  digest.first_ns = *extent.first_ns;
-  digest.last_ns = extent.last_ns;
-  return digest;
+    summary.flows_by_category[std::string(file_.text(category))] = count;
+  summary.first_ns = *extent.first_ns;
+  summary.last_ns = extent.last_ns;
+  return summary;
 }
 
 }  // namespace ascendtool::profile

@@ -17,7 +17,7 @@ namespace ascendtool::profile {
 
 struct Process {
   std::string pid;
-  std::string name;   ///< its pid until it is named
+  std::string name;   ///< the pid, until an event gives a name
   std::string label;  ///< "CPU" or "NPU"
   std::optional<std::int64_t> order;
   std::optional<std::int64_t> device;
@@ -28,28 +28,29 @@ struct Lane {
   std::string tid;
   std::string name;
   std::optional<std::int64_t> order;
-  LaneFacts facts;  ///< once the timeline is finished
+  LaneFacts facts;  ///< set when the timeline is finished
 };
 
 struct Counter {
   std::uint32_t process = 0;
   std::string name;
-  std::string unit_id;  ///< tells apart counters of one name, as of several accelerators
+  /// It distinguishes counters with the same name, such as those of several accelerators.
+  std::string unit_id;
   std::string member;
   std::int64_t samples = 0;
   double min = 0;
   double max = 0;
 };
 
-/// Takes the events of one entry in any order and any number, and writes them to its file as blocks.
+/// Takes any number of events of one capture in any order, and writes them to the capture's file as blocks.
 class TimelineWriter {
  public:
-  TimelineWriter(RankWriter& file, const SortingRoom& room)
-      : file_(file), slices_(room), samples_(room), flow_points_(room), flows_(room) {}
+  TimelineWriter(RankWriter& file, const SortOptions& sorting)
+      : file_(file), slices_(sorting), samples_(sorting), flow_points_(sorting), flows_(sorting) {}
 
   RankWriter& file() { return file_; }
 
-  // These number what they have not seen before.
+  // Each of these returns an id, and assigns a new one to a key that it has not seen before.
   std::uint32_t process_id(std::string_view pid);
   std::uint32_t lane_id(std::uint32_t process, std::string_view tid);
   std::uint32_t counter_id(std::uint32_t process, std::string_view name, std::string_view unit_id,
@@ -64,8 +65,8 @@ class TimelineWriter {
     samples_.add({ts_ns, value, counter, sample_count_++});
   }
 
-  /// None if there is no slice and no sample.
-  std::optional<TimelineDigest> finish(Workers& workers);
+  /// Returns std::nullopt if there are no slices and no samples.
+  std::optional<TimelineSummary> finish(Workers& workers);
 
  private:
   struct Extent {
@@ -78,8 +79,8 @@ class TimelineWriter {
   void write_slices();
   void write_lane(std::uint32_t lane);
   Extent write_samples();
-  void list_lanes(TimelineDigest& digest, Extent& extent);
-  void list_counters(TimelineDigest& digest);
+  void list_lanes(TimelineSummary& summary, Extent& extent);
+  void list_counters(TimelineSummary& summary);
 
   RankWriter& file_;
   StringPool process_keys_;

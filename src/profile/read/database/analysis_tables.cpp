@@ -18,7 +18,7 @@ using Columns = std::vector<std::string_view>;
 
 constexpr int kKeyColumns = 5;
 
-/// The columns of `key_at`, the rank, and then the others.
+/// Returns the columns that `key_at` and `rank_at` read, followed by `others`.
 Columns after_key(const Columns& others) {
   Columns columns{"step", "hccl_op_name", "group_name", "type", "rank_id"};
   columns.insert(columns.end(), others.begin(), others.end());
@@ -55,22 +55,22 @@ void add_bandwidth(const Row& row, Call& call) {
 std::vector<RankCall> read_call_tables(InputDatabase& database, std::string_view times,
                                        std::string_view bandwidths) {
   std::vector<RankCall> calls;
-  std::map<std::pair<Rank, CallKey>, std::size_t> places;
+  std::map<std::pair<Rank, CallKey>, std::size_t> indices;
   Columns time_columns;
   for (const CallTimeName& name : Call::kTimeNames) time_columns.push_back(name.in_database);
   database.for_each_row(times, after_key(time_columns), [&](const Row& row) {
     Call call{key_at(row)};
     for (int i = 0; i < std::ssize(call.times); ++i) call.times[i] = real_at(row, kKeyColumns + i);
     call.derive_ratios();
-    places.try_emplace({rank_at(row), call.key}, calls.size());
+    indices.try_emplace({rank_at(row), call.key}, calls.size());
     calls.push_back({rank_at(row), std::move(call)});
   });
   const Columns bandwidth_columns{
       "transport_type|band_type", "transit_size", "transit_time", "bandwidth",
       "large_packet_ratio",       "package_size", "count",        "total_duration"};
   database.for_each_row(bandwidths, after_key(bandwidth_columns), [&](const Row& row) {
-    if (const auto place = places.find({rank_at(row), key_at(row)}); place != places.end())
-      add_bandwidth(row, calls[place->second].call);
+    if (const auto index = indices.find({rank_at(row), key_at(row)}); index != indices.end())
+      add_bandwidth(row, calls[index->second].call);
   });
   return calls;
 }
@@ -90,7 +90,7 @@ std::vector<Link> read_link_table(InputDatabase& database, std::string_view tabl
   return links;
 }
 
-/// `visit` gets the step, and the row with `others` first.
+/// `visit` gets the step, and a row that starts with the columns `others`.
 void for_each_step(InputDatabase& database, std::string_view table, Columns others,
                    const std::function<void(Step, const Row&)>& visit) {
   const int first = static_cast<int>(others.size());
@@ -106,8 +106,6 @@ void for_each_step(InputDatabase& database, std::string_view table, Columns othe
   });
 }
 
-bool is_total(const CallKey& key) { return key.name.starts_with("Total"); }
-
 }  // namespace
 
 Analysis read_analysis_database(const std::string& path) {
@@ -116,11 +114,12 @@ Analysis read_analysis_database(const std::string& path) {
   for_each_step(database, "StepTraceTime", {},
                 [&](Step step, const Row&) { analysis.steps.push_back(std::move(step)); });
   for (RankCall& one : read_call_tables(database, "CommAnalyzerTime", "CommAnalyzerBandwidth")) {
-    if (!is_total(one.call.key)) analysis.calls.push_back(std::move(one.call));
+    if (!one.call.key.is_total()) analysis.calls.push_back(std::move(one.call));
   }
   analysis.links = read_link_table(database, "CommAnalyzerMatrix");
-  std::erase_if(analysis.links, [](const Link& link) { return is_total(link.key); });
-  if (!database.has_column("CommAnalyzerMatrix", "step")) analysis.links = sampled(std::move(analysis.links));
+  std::erase_if(analysis.links, [](const Link& link) { return link.key.is_total(); });
+  if (!database.has_column("CommAnalyzerMatrix", "step"))
+    analysis.links = to_totals_and_samples(std::move(analysis.links));
   return analysis;
 }
 
@@ -132,10 +131,10 @@ Cluster read_cluster_database(const std::string& path) {
   Cluster cluster;
   for_each_step(database, "ClusterStepTraceTime", {"type", "index", "dp_index", "pp_index", "tp_index"},
                 [&](Step step, const Row& row) {
-                  std::optional<ParallelIndex> place;
+                  std::optional<ParallelIndex> index;
                   if (const auto pipeline = parse_integer(row.text(3)))
-                    place = {row.integer(2).value_or(0), *pipeline, row.integer(4).value_or(0)};
-                  add_cluster_step(row.text(0), row.text(1), std::move(step), place, cluster);
+                    index = {row.integer(2).value_or(0), *pipeline, row.integer(4).value_or(0)};
+                  add_cluster_step(row.text(0), row.text(1), std::move(step), index, cluster);
                 });
   for (RankCall& call :
        read_call_tables(database, table("ClusterCommunicationTime", "ClusterCommAnalyzerTime"),

@@ -5,7 +5,8 @@
 #include "profile/model/cluster.h"
 #include "profile/read/database/input_database.h"
 
-// Steps and communication, as a rank's analysis database and `cluster_analysis.db` have them.
+// These functions read steps and communication from a rank's analysis database and from
+// `cluster_analysis.db`. Each throws a FileError if its database is unreadable.
 
 namespace ascendtool::profile {
 
@@ -15,10 +16,9 @@ struct Analysis {
   std::vector<Link> links;
 };
 
-/// Throws a FileError.
 Analysis read_analysis_database(const std::string& path);
 
-/// Fills in the rows of a cluster, and nothing that follows from them. Throws a FileError.
+/// Fills in only the cluster's rows. The caller derives the ranks and the stages from them.
 Cluster read_cluster_database(const std::string& path);
 
 }  // namespace ascendtool::profile

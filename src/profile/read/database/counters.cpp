@@ -9,12 +9,12 @@ namespace {
 
 using Row = InputDatabase::Row;
 
-/// Every column but the time, the device and the keys is a counter.
+/// Every column is a counter, except for the time, the device and the two keys.
 struct CounterTable {
   std::string_view table;
   std::string_view process;
-  std::string_view name_key;  ///< an id of STRING_IDS
-  std::string_view unit_key;  ///< a number
+  std::string_view name_key;  ///< a column with ids of STRING_IDS
+  std::string_view unit_key;  ///< a column with numbers
 };
 
 constexpr auto kCounterTables = std::to_array<CounterTable>({
@@ -44,7 +44,7 @@ class CounterLoader {
       : database_(database), table_(table), slices_(slices), members_(database.columns_of(table.table)) {}
 
   void load() {
-    // The time stands twice, as the span of an instant.
+    // The time is selected twice, so that `span_at` reads it as a span without length.
     std::vector<std::string_view> columns{"timestampNs", "timestampNs", "deviceId", table_.name_key,
                                           table_.unit_key};
     std::erase_if(members_, [&](const std::string& member) {
@@ -53,7 +53,7 @@ class CounterLoader {
     });
     columns.insert(columns.end(), members_.begin(), members_.end());
     database_.for_each_row(table_.table, columns, [&](const Row& row) {
-      if (const std::optional<Span> moment = span_at(row)) add_samples(row, moment->start_ns);
+      if (const std::optional<Span> instant = span_at(row)) add_samples(row, instant->start_ns);
     });
   }
 
@@ -87,7 +87,7 @@ class CounterLoader {
   const CounterTable& table_;
   SliceWriter& slices_;
   std::vector<std::string> members_;
-  std::map<Key, std::vector<std::uint32_t>> counters_;  // by member
+  std::map<Key, std::vector<std::uint32_t>> counters_;  // one counter for each member
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Tasks, kernels and communication operators, and the Overlap Analysis that follows from them.
+// This file loads tasks, kernels and communication operators, and derives the Overlap Analysis from them.
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@ using Id = std::optional<std::int64_t>;
 
 constexpr std::string_view kCommunication = "Communication";
 
-/// A column of COMMUNICATION_TASK_INFO or COMMUNICATION_OP that becomes an argument of the slice.
+/// Names a column of COMMUNICATION_TASK_INFO or COMMUNICATION_OP that becomes an argument of the slice.
 struct Argument {
   std::string_view key;
   std::string_view column;
@@ -41,7 +41,7 @@ constexpr auto kOperatorArguments = std::to_array<Argument>({
     {"data_type", "dataType", "ENUM_HCCL_DATA_TYPE"},
 });
 
-/// The arguments' keys in a trace, by the columns of the kernel table.
+/// This table maps columns of the kernel table to the keys that the same arguments have in a trace.
 constexpr auto kKernelArguments = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"input_shapes", "Input Shapes"},
     {"input_types", "Input Data Types"},
@@ -136,18 +136,18 @@ class DeviceLoader {
       add_kernel(task, kernel->second);
     }
     const std::int64_t stream = task.stream.value_or(0);
-    const Anchor anchor = slices_.add(
+    const SliceRef slice = slices_.add(
         slices_.device_lane("Ascend Hardware", task.device, fmt::format("Stream {}", stream), stream),
         task.span, database_.text(name));
     if (on_plane != plane_tasks_.end()) add_plane_task(task, on_plane->second);
     if (!task.connection) return;
     device_by_connection_.try_emplace(*task.connection, task.device);
-    work_.tasks.push_back({*task.connection, anchor});
+    work_.tasks.push_back({*task.connection, slice});
     if (is_kernel || database_.text(task.type) == "MEMCPY_ASYNC")
-      work_.targets.push_back({*task.connection, anchor});
+      work_.targets.push_back({*task.connection, slice});
   }
 
-  /// Also gives the next slice the kernel's shapes.
+  /// Also adds the kernel's shapes to the arguments of the next slice.
   void add_kernel(const Task& task, const std::vector<Id>& info) {
     busy_[task.device].computing.push_back({task.span.start_ns, task.span.end_ns});
     std::vector<sql::Value> cells(info.size());
@@ -177,7 +177,7 @@ class DeviceLoader {
                                                                            : text;
   }
 
-  /// The device is behind the host, so a kernel belongs to the last step that has begun.
+  /// The device runs behind the host, so a kernel belongs to the last step that has begun.
   void set_times(Span span, std::int64_t device, std::vector<sql::Value>& cells) const {
     cells[schema_.index("start_ns")] = span.start_ns;
     cells[schema_.index("dur_ns")] = span.dur_ns();
@@ -197,7 +197,7 @@ class DeviceLoader {
                 task.span, database_.text(info.type));
   }
 
-  /// Groups of an unknown name still differ.
+  /// A group without a known name is identified by its id.
   std::string group_key(Id group) {
     const std::string_view name = database_.text(group);
     return name == "N/A" ? std::to_string(group.value_or(-1)) : std::string(name);
@@ -232,10 +232,10 @@ class DeviceLoader {
     slices_.arguments().add("connection_id", connection);
     for (int i = 0; i < std::ssize(kOperatorArguments); ++i)
       add_argument(kOperatorArguments[i], row.integer(kOperatorColumns + i));
-    const Anchor anchor = slices_.add(
+    const SliceRef slice = slices_.add(
         slices_.device_lane(kCommunication, device, fmt::format("Group {} Communication", group), -1, group),
         span, name);
-    if (connection) work_.targets.push_back({*connection, anchor});
+    if (connection) work_.targets.push_back({*connection, slice});
     busy_[device].communication.push_back({span.start_ns, span.end_ns});
     if (tables_ == nullptr) return;
     std::vector<sql::Value> cells{name, database_.text(row.integer(4)), "COMMUNICATION"};
@@ -264,12 +264,12 @@ class DeviceLoader {
   TableWriter* tables_;
   const TableSchema& schema_ = schema_of(Table::kKernel);
   DeviceWork work_;
-  // By globalTaskId:
-  std::unordered_map<std::int64_t, std::vector<Id>> kernel_infos_;  // the columns of the schema
+  // The key of these three maps is the globalTaskId.
+  std::unordered_map<std::int64_t, std::vector<Id>> kernel_infos_;  // one id for each column of the schema
   std::unordered_map<std::int64_t, PlaneTask> plane_tasks_;
   std::unordered_map<std::int64_t, std::vector<std::pair<std::int64_t, double>>> metrics_;
 
-  std::map<std::int64_t, Id, std::greater<>> steps_;  // by their starts
+  std::map<std::int64_t, Id, std::greater<>> steps_;  // by start time
   std::unordered_map<std::int64_t, std::int64_t> device_by_connection_;
   std::map<std::string_view, InputDatabase::Names> enumerations_;
   std::map<std::int64_t, BusyTimes> busy_;  // by device

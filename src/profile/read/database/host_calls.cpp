@@ -1,4 +1,4 @@
-// The slices of the host, and the flows that their connections give.
+// This file loads the slices of the host, and the flows that their connection ids give.
 
 #include <algorithm>
 #include <unordered_map>
@@ -10,9 +10,9 @@ namespace ascendtool::profile {
 namespace {
 
 using Row = InputDatabase::Row;
-using ByConnection = std::unordered_map<std::int64_t, Anchor>;
+using ByConnection = std::unordered_map<std::int64_t, SliceRef>;
 
-// Of PYTORCH_API.type.
+// These are values of PYTORCH_API.type.
 constexpr std::int64_t kQueue = 50002;
 constexpr std::int64_t kPythonCall = 50003;
 constexpr std::int64_t kMark = 50004;
@@ -40,7 +40,7 @@ class HostLoader {
   }
 
  private:
-  /// Where `columns` start in the row.
+  /// The `columns` of `for_each_call` start at this index of the row.
   static constexpr int kFirst = 3;
 
   template <class Visit>
@@ -52,20 +52,20 @@ class HostLoader {
   }
 
   void add_flows_to(std::string_view category, const ByConnection& calls,
-                    const std::vector<Dispatched>& targets) {
+                    const std::vector<ConnectedSlice>& targets) {
     for (const auto& [connection, target] : targets) {
       if (const auto call = calls.find(connection); call != calls.end())
         slices_.add_flow(category, call->second, target);
     }
   }
 
-  /// From each call to the next in time that shares its connection.
-  void add_chains(std::string_view category, std::vector<Dispatched> calls) {
+  /// Adds a flow from each call to the next call in time that has the same connection.
+  void add_chains(std::string_view category, std::vector<ConnectedSlice> calls) {
     std::ranges::sort(calls, {},
-                      [](const Dispatched& call) { return std::tie(call.connection, call.anchor); });
+                      [](const ConnectedSlice& call) { return std::tie(call.connection, call.slice); });
     for (std::size_t i = 1; i < calls.size(); ++i) {
       if (calls[i - 1].connection == calls[i].connection)
-        slices_.add_flow(category, calls[i - 1].anchor, calls[i].anchor);
+        slices_.add_flow(category, calls[i - 1].slice, calls[i].slice);
     }
   }
 
@@ -78,9 +78,9 @@ class HostLoader {
           if (const auto level = levels.find(row.integer(kFirst + 2).value_or(-1)); level != levels.end())
             slices_.arguments().add_text("level", level->second);
           slices_.arguments().add("connection_id", connection);
-          const Anchor anchor =
+          const SliceRef slice =
               slices_.add(slices_.thread_lane("CANN", thread), span, database_.text(row.integer(kFirst)));
-          if (connection) calls.try_emplace(*connection, anchor);
+          if (connection) calls.try_emplace(*connection, slice);
         });
     add_flows_to("HostToDevice", calls, work_.targets);
   }
@@ -94,16 +94,16 @@ class HostLoader {
                     const std::string domain_name = !domain          ? ""
                                                     : known == "N/A" ? std::to_string(*domain)
                                                                      : std::string(known);
-                    const Anchor anchor = slices_.add(slices_.thread_lane("MSTX", thread, domain_name), span,
-                                                      database_.text(row.integer(kFirst)));
-                    if (const auto connection = id_at(row, kFirst + 1))
-                      marks.try_emplace(*connection, anchor);
+                    const SliceRef slice = slices_.add(slices_.thread_lane("MSTX", thread, domain_name), span,
+                                                       database_.text(row.integer(kFirst)));
+                    if (const auto connection = id_at(row, kFirst + 1)) marks.try_emplace(*connection, slice);
                   });
     add_flows_to("MsTx", marks, work_.tasks);
   }
 
   void load_framework() {
-    // A call's `connectionId` is no connection, but stands for any number of them.
+    // A call's `connectionId` is not a connection itself. CONNECTION_IDS maps it to any number of
+    // connections.
     std::unordered_multimap<std::int64_t, std::int64_t> connections;
     database_.for_each_row("CONNECTION_IDS", {"id", "connectionId"}, [&](const Row& row) {
       if (const auto connection = id_at(row, 1); connection && !row.is_null(0))
@@ -113,23 +113,22 @@ class HostLoader {
       stacks_[row.integer(0).value_or(-1)].emplace_back(row.integer(1).value_or(0),
                                                         row.integer(2).value_or(-1));
     });
-    std::vector<Dispatched> queued;
-    std::vector<Dispatched> operators;
-    for_each_call(
-        "PYTORCH_API",
-        {"name", "connectionId", "type", "sequenceNumber", "fwdThreadId", "inputShapes", "inputDtypes",
-         "callchainId"},
-        [&](Span span, std::int64_t thread, const Row& row) {
-          const Anchor anchor = add_framework_call(span, thread, row);
-          if (row.is_null(kFirst + 1)) return;
-          for (auto [at, end] = connections.equal_range(*row.integer(kFirst + 1)); at != end; ++at)
-            (row.integer(kFirst + 2) == kQueue ? queued : operators).push_back({at->second, anchor});
-        });
+    std::vector<ConnectedSlice> queued;
+    std::vector<ConnectedSlice> operators;
+    for_each_call("PYTORCH_API",
+                  {"name", "connectionId", "type", "sequenceNumber", "fwdThreadId", "inputShapes",
+                   "inputDtypes", "callchainId"},
+                  [&](Span span, std::int64_t thread, const Row& row) {
+                    const SliceRef slice = add_framework_call(span, thread, row);
+                    if (row.is_null(kFirst + 1)) return;
+                    for (auto [at, end] = connections.equal_range(*row.integer(kFirst + 1)); at != end; ++at)
+                      (row.integer(kFirst + 2) == kQueue ? queued : operators).push_back({at->second, slice});
+                  });
     add_chains("async_task_queue", std::move(queued));
     link_operators(std::move(operators));
   }
 
-  Anchor add_framework_call(Span span, std::int64_t thread, const Row& row) {
+  SliceRef add_framework_call(Span span, std::int64_t thread, const Row& row) {
     JsonBuilder& arguments = slices_.arguments();
     arguments.add("Sequence number", row.integer(kFirst + 3));
     arguments.add("Fwd thread id", row.integer(kFirst + 4));
@@ -150,22 +149,22 @@ class HostLoader {
     return text;
   }
 
-  /// A connection leads to the device, or else from a forward operator to its backward one.
-  void link_operators(std::vector<Dispatched> operators) {
+  /// A connection leads either to the device, or from a forward operator to its backward operator.
+  void link_operators(std::vector<ConnectedSlice> operators) {
     ByConnection first_calls;
-    for (const auto& [connection, anchor] : operators) first_calls.try_emplace(connection, anchor);
+    for (const auto& [connection, slice] : operators) first_calls.try_emplace(connection, slice);
     add_flows_to("async_npu", first_calls, work_.targets);
     std::unordered_set<std::int64_t> on_device;
-    for (const Dispatched& target : work_.targets) on_device.insert(target.connection);
-    std::erase_if(operators, [&](const Dispatched& call) { return on_device.contains(call.connection); });
+    for (const ConnectedSlice& target : work_.targets) on_device.insert(target.connection);
+    std::erase_if(operators, [&](const ConnectedSlice& call) { return on_device.contains(call.connection); });
     add_chains("fwdbwd", std::move(operators));
   }
 
   InputDatabase& database_;
   const DeviceWork& work_;
   SliceWriter& slices_;
-  std::unordered_map<std::int64_t, std::vector<std::pair<std::int64_t, std::int64_t>>>
-      stacks_;  // depths and frames
+  // Each call chain is a list of depths and frames.
+  std::unordered_map<std::int64_t, std::vector<std::pair<std::int64_t, std::int64_t>>> stacks_;
 };
 
 }  // namespace

@@ -16,14 +16,15 @@ bool has_name(const std::vector<std::string>& names, std::string_view wanted) {
                              [&](const std::string& name) { return equal_ignoring_case(name, wanted); });
 }
 
-/// Gives the system's reason for a file that cannot be read, and does not wait on a pipe.
+/// Checks the file before SQLite opens it. This reports the system's reason for an unreadable file, and does
+/// not block on a pipe.
 std::string checked(const std::string& path) {
   constexpr std::uint64_t kSmallestPage = 512;
-  constexpr std::size_t kPageSizeAt = 16;  // high byte first; 1 stands for 65,536
+  constexpr std::size_t kPageSizeAt = 16;  // big-endian; the size 1 means 65,536
   const File file(path);
   if (file.size() == 0) throw FileError(path, "is empty");
   if (!file.head().starts_with("SQLite format 3")) throw FileError(path, "is not an SQLite database");
-  // SQLite would fill up a last page with zeros.
+  // SQLite would silently pad an incomplete last page with zeros.
   const std::uint64_t page =
       file.size() < kSmallestPage
           ? 0

@@ -12,31 +12,33 @@
 
 namespace ascendtool::profile {
 
-/// A database of the profiler or of msprof-analyze. Any table may be absent, and columns vary with the
-/// version. Every failure is a FileError.
+/// Reads a database of the profiler or of msprof-analyze. Any table may be absent, and the columns vary with
+/// the version. Every failure is a FileError.
 class InputDatabase {
  public:
   using Row = sql::Statement;
 
   using Advance = std::function<void(std::size_t bytes)>;
 
-  /// `advance` is told of more bytes that were read, and may throw.
+  /// `advance` is called with each further number of bytes that were read. It may throw.
   explicit InputDatabase(const std::string& path, Advance advance = [](std::size_t) {});
 
   bool has_table(std::string_view table) const;
-  /// Empty if the table is absent.
+  /// Returns nothing if the table is absent.
   std::vector<std::string> columns_of(std::string_view table);
   bool has_column(std::string_view table, std::string_view column);
 
-  /// Each of `columns` has alternatives between bars, and is null if the table has none of them.
+  /// Each of `columns` lists alternative names, separated by `|`. Its cells are null if the table has none of
+  /// them.
   void for_each_row(std::string_view table, const std::vector<std::string_view>& columns,
                     const std::function<void(const Row&)>& visit);
 
-  /// For an id of STRING_IDS; "N/A" if it is unknown. Valid as long as the database.
+  /// Returns the text for an id of STRING_IDS, or "N/A" if the id is unknown. It is valid as long as the
+  /// database is.
   std::string_view text(std::optional<std::int64_t> id);
 
   using Names = std::unordered_map<std::int64_t, std::string>;
-  /// Of an ENUM table.
+  /// Returns the names in an ENUM table by their ids.
   Names names_in(std::string_view table);
 
  private:
@@ -46,7 +48,7 @@ class InputDatabase {
   std::optional<Names> texts_;
 };
 
-/// None also for the profiler's own "none".
+/// Returns std::nullopt for null, and for the number with which the profiler marks a missing id.
 std::optional<std::int64_t> id_at(const InputDatabase::Row& row, int column);
 
 }  // namespace ascendtool::profile

@@ -8,35 +8,34 @@
 #include "profile/read/database/slice_writer.h"
 #include "profile/store/table_writer.h"
 
-// The parts of reading the profiler's main database. Each throws a FileError.
+// These functions read the parts of the profiler's main database. Each throws a FileError if that fails.
 
 namespace ascendtool::profile {
 
-/// A slice on a device, and the connection by which the host's calls name it.
-struct Dispatched {
+/// Holds a slice and the connection id that links it to other slices.
+struct ConnectedSlice {
   std::int64_t connection = 0;
-  Anchor anchor;
+  SliceRef slice;
 };
 
 struct DeviceWork {
-  std::set<std::int64_t> devices;  ///< of the tasks
-  std::vector<Dispatched> tasks;
-  /// Kernels, copies and communication operators: what the host's calls have flows to.
-  std::vector<Dispatched> targets;
+  std::set<std::int64_t> devices;  ///< the devices that ran the tasks
+  std::vector<ConnectedSlice> tasks;
+  /// The flows from the host's calls end at these slices: kernels, copies and communication operators.
+  std::vector<ConnectedSlice> targets;
 };
 
 /// `tables` is null if only the timeline is wanted.
 DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, TableWriter* tables);
-/// With the flows.
+/// Also adds the flows from the host to the device.
 void load_host_calls(InputDatabase& database, const DeviceWork& work, SliceWriter& slices);
 void load_counters(InputDatabase& database, SliceWriter& slices);
-void load_memory(InputDatabase& database, TableWriter& tables);
 
-/// What the database says of the entry itself: its host, rank, device and groups.
-void load_identity(InputDatabase& database, RankCapture& entry);
+/// Reads what the database says about the capture itself: its host, rank, device and groups.
+void load_identity(InputDatabase& database, RankCapture& capture);
 
-/// All of the above.
+/// Runs all the functions above, and loads the memory tables.
 void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
-                        RankCapture& entry);
+                        RankCapture& capture);
 
 }  // namespace ascendtool::profile

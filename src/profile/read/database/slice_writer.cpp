@@ -10,7 +10,7 @@
 namespace ascendtool::profile {
 namespace {
 
-/// As a trace orders them; the counters follow.
+/// This is the order of the processes in a trace. The counters come after them.
 constexpr auto kProcessOrder =
     std::to_array<std::string_view>({"Python", "Python GC", "MSTX", "OS Runtime API", "CANN",
                                      "Ascend Hardware", "AI Core Freq", "Communication", "Overlap Analysis"});
@@ -64,14 +64,14 @@ std::uint32_t SliceWriter::device_lane(std::string_view process_name, std::int64
   return lanes_[LaneKey(key)] = add_lane(process(process_name, device), tid, name, order);
 }
 
-Anchor SliceWriter::add(std::uint32_t lane, Span span, std::string_view name, std::string_view category) {
+SliceRef SliceWriter::add(std::uint32_t lane, Span span, std::string_view name, std::string_view category) {
   RankWriter& file = timeline_.file();
   timeline_.add(Slice{span.start_ns, span.dur_ns(), lane, file.add_text(name), file.add_text(category),
                       arguments_.empty() ? 0 : file.add_arguments(arguments_.finish())});
   return {span, lane};
 }
 
-void SliceWriter::add_flow(std::string_view category, const Anchor& from, const Anchor& to) {
+void SliceWriter::add_flow(std::string_view category, const SliceRef& from, const SliceRef& to) {
   const std::uint32_t text = timeline_.file().add_text(category);
   timeline_.add(FlowPoint{from.span.start_ns, ++flows_, from.span.dur_ns(), from.lane, text, false});
   timeline_.add(FlowPoint{to.span.start_ns, flows_, to.span.dur_ns(), to.lane, text, true});

@@ -13,7 +13,6 @@
 
 namespace ascendtool::profile {
 
-/// A time span as the database has it.
 struct Span {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
@@ -22,40 +21,42 @@ struct Span {
   std::int64_t dur_ns() const { return end_ns - start_ns; }
 };
 
-/// From a row's first two columns. None without a usable start; an end before it means no length.
+/// Reads a span from a row's first two columns. Returns std::nullopt if the start is unusable. An end before
+/// the start gives a span without length.
 std::optional<Span> span_at(const InputDatabase::Row& row);
 
-/// Where a slice is, for a flow to find it.
-struct Anchor {
+/// Identifies a slice, so that a flow can be attached to it.
+struct SliceRef {
   Span span;
   std::uint32_t lane = 0;
 
-  auto operator<=>(const Anchor&) const = default;
+  auto operator<=>(const SliceRef&) const = default;
 };
 
-/// Gives a database's rows the processes and lanes that a trace would have.
+/// Writes a database's rows to the processes and lanes that they would have in a trace.
 class SliceWriter {
  public:
   explicit SliceWriter(TimelineWriter& timeline) : timeline_(timeline) {}
 
   TimelineWriter& timeline() { return timeline_; }
 
-  /// `device` is none for the host.
+  /// `device` is std::nullopt for the host.
   std::uint32_t process(std::string_view name, std::optional<std::int64_t> device, std::int64_t pid = 0);
   /// A `global_tid` has the pid in its upper half.
   std::uint32_t thread_lane(std::string_view process_name, std::int64_t global_tid,
                             std::string_view domain = "");
-  /// Lanes of one name differ by their `group`.
+  /// `group` distinguishes lanes that have the same name.
   std::uint32_t device_lane(std::string_view process_name, std::int64_t device, std::string_view name,
                             std::int64_t order, std::string_view group = "");
 
-  /// Those of the next slice.
+  /// Returns the builder for the arguments of the next slice.
   JsonBuilder& arguments() { return arguments_; }
-  Anchor add(std::uint32_t lane, Span span, std::string_view name, std::string_view category = "");
-  void add_flow(std::string_view category, const Anchor& from, const Anchor& to);
+  SliceRef add(std::uint32_t lane, Span span, std::string_view name, std::string_view category = "");
+  void add_flow(std::string_view category, const SliceRef& from, const SliceRef& to);
 
  private:
-  /// The arguments of `thread_lane` or `device_lane`, which every row would else have to turn into text.
+  /// Lanes are cached by the arguments of `thread_lane` or `device_lane`, so that these are not formatted for
+  /// every row.
   using LaneKey = std::tuple<std::int64_t, std::int64_t, std::string, std::string>;
 
   std::uint32_t add_lane(std::uint32_t process, std::string_view tid, std::string_view name,
