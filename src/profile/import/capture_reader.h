@@ -35,8 +35,8 @@ struct CaptureReadResult {
 /// a FileError if the store cannot be written.
 CaptureReadResult read_entry(const EntryFiles& files, const CaptureReadOptions& options);
 
-/// Reads the calls of a capture in a cluster again. They are too many to keep in memory in case they are
-/// needed. Throws a FileError.
+/// Reads the calls of a capture in a cluster again. The import does not keep them, because they take much
+/// memory and are seldom needed. Throws a FileError.
 std::vector<Call> read_calls_again(const RankCapture& capture);
 
 }  // namespace ascendtool::profile

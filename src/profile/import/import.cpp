@@ -46,52 +46,42 @@ void sort_largest_first(std::vector<ImportItem>& items) {
   sort_stably(items, std::greater(), &ImportItem::bytes);
 }
 
-class Importer {
- public:
-  Importer(const ImportRequest& request, StoreWriter& store, Job& job)
-      : request_(request), store_(store), job_(job) {}
-
-  /// Returns the outcomes in the order of `captures`.
-  std::vector<ImportOutcome> import_all(std::vector<EntryFiles> captures) {
-    std::vector<ImportItem> items = plan(std::move(captures));
-    std::vector<ImportOutcome> outcomes =
-        job_.workers.map(items.size(), [&](std::size_t i) { return reuse_if_unchanged(items[i]); });
-    std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
-    sort_largest_first(items);
-    import_items(items, request_, job_, [&](const ImportItem& item, ImportedCapture imported) {
-      if (imported.prepared) store_.put(item.key, imported.capture, *imported.prepared);
-      outcomes[item.position] = {std::move(imported.capture), item.key.id, imported.prepared.has_value()};
-    });
-    return outcomes;
+std::vector<ImportItem> plan_import(std::vector<EntryFiles> captures, const ImportRequest& request,
+                                    StoreWriter& store, Workers& workers) {
+  const auto timelines = static_cast<std::size_t>(std::ranges::count_if(captures, &EntryFiles::has_timeline));
+  std::vector<ImportItem> items = items_of(std::move(captures), request.preferred, workers);
+  for (ImportItem& item : items) {
+    item.key = store.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
+    if (timelines > request.most_timelines && item.files.has_timeline() && !store.has(item.key))
+      item.key.fingerprint.insert(0, kDeferred);
   }
+  return items;
+}
 
- private:
-  std::vector<ImportItem> plan(std::vector<EntryFiles> captures) {
-    const auto timelines =
-        static_cast<std::size_t>(std::ranges::count_if(captures, &EntryFiles::has_timeline));
-    std::vector<ImportItem> items = items_of(std::move(captures), request_.preferred, job_.workers);
-    for (ImportItem& item : items) {
-      item.key = store_.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
-      if (timelines > request_.most_timelines && item.files.has_timeline() && !store_.has(item.key))
-        item.key.fingerprint.insert(0, kDeferred);
-    }
-    return items;
-  }
+/// A capture with an unreadable file is read again. The cause may be one that no fingerprint shows, such as a
+/// permission.
+ImportOutcome reuse_if_unchanged(const ImportItem& item, StoreWriter& store) {
+  std::optional<RankCapture> capture = store.unchanged(item.key);
+  if (!capture || std::ranges::count(capture->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
+    return {};
+  set_path(item.files.path, *capture);
+  return {.capture = std::move(*capture), .id = item.key.id, .has_data = true, .is_unchanged = true};
+}
 
-  /// A capture with an unreadable file is read again. The cause may be one that no fingerprint shows, such as
-  /// a permission.
-  ImportOutcome reuse_if_unchanged(const ImportItem& item) {
-    std::optional<RankCapture> capture = store_.unchanged(item.key);
-    if (!capture || std::ranges::count(capture->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
-      return {};
-    set_path(item.files.path, *capture);
-    return {.capture = std::move(*capture), .id = item.key.id, .has_data = true, .is_unchanged = true};
-  }
-
-  const ImportRequest& request_;
-  StoreWriter& store_;
-  Job& job_;
-};
+/// Returns the outcomes in the order of `captures`.
+std::vector<ImportOutcome> import_all(std::vector<EntryFiles> captures, const ImportRequest& request,
+                                      StoreWriter& store, Job& job) {
+  std::vector<ImportItem> items = plan_import(std::move(captures), request, store, job.workers);
+  std::vector<ImportOutcome> outcomes =
+      job.workers.map(items.size(), [&](std::size_t i) { return reuse_if_unchanged(items[i], store); });
+  std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
+  sort_largest_first(items);
+  import_items(items, request, job, [&](const ImportItem& item, ImportedCapture imported) {
+    if (imported.prepared) store.put(item.key, imported.capture, *imported.prepared);
+    outcomes[item.position] = {std::move(imported.capture), item.key.id, imported.prepared.has_value()};
+  });
+  return outcomes;
+}
 
 /// Adds the captures to the profile in their listed order, and returns their ids in the store.
 std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Import& import) {
@@ -135,7 +125,7 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   StoreWriter store(request.store_path);
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
   const std::vector<std::int64_t> ids =
-      list_captures(Importer(request, store, job).import_all(std::move(found.captures)), import);
+      list_captures(import_all(std::move(found.captures), request, store, job), import);
   dismiss_helpers(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (is_empty(import.profile)) {

@@ -12,14 +12,14 @@ namespace ascendtool::profile::report {
 
 /// Writes each derived cluster to a `cluster_analysis_output` below the folder. Adds each file to `written`
 /// as soon as it exists.
-void write_cluster_outputs(const profile::Profile& profile, const std::string& folder, Job& job,
+void write_cluster_outputs(const Profile& profile, const std::string& folder, Job& job,
                            std::vector<std::string>& written);
 
 /// Holds the data for one `cluster_analysis_output`.
 struct ClusterOutput {
-  const profile::Cluster& cluster;
-  std::vector<const profile::RankCapture*> captures;
-  std::vector<profile::RankCall> calls;  ///< includes the totals
+  const Cluster& cluster;
+  std::vector<const RankCapture*> captures;
+  std::vector<RankCall> calls;  ///< includes the totals
 };
 
 void write_cluster_text(const ClusterOutput& output, const std::string& folder,
@@ -27,6 +27,6 @@ void write_cluster_text(const ClusterOutput& output, const std::string& folder,
 std::string write_cluster_database(const ClusterOutput& output, const std::string& folder);
 
 /// Formats the ranks as Python prints a tuple, such as "(0, 1)" or "(2,)".
-std::string tuple_text(const profile::Ranks& ranks);
+std::string tuple_text(const Ranks& ranks);
 
 }  // namespace ascendtool::profile::report

@@ -14,8 +14,8 @@
 
 namespace ascendtool::profile::report {
 
-void show_profile(const profile::Profile& profile, Screen& screen);
-std::string profile_json(const profile::Profile& profile, std::span<const std::string> files);
+void show_profile(const Profile& profile, Screen& screen);
+std::string profile_json(const Profile& profile, std::span<const std::string> files);
 
 /// Holds the result of `--fail-if-slower`.
 struct PaceGate {
@@ -23,10 +23,10 @@ struct PaceGate {
   bool passed = true;
 };
 
-void show_diff(const profile::Diff& diff, const std::optional<PaceGate>& gate, Screen& screen);
-std::string diff_json(const profile::Diff& diff, const std::optional<PaceGate>& gate);
+void show_diff(const Diff& diff, const std::optional<PaceGate>& gate, Screen& screen);
+std::string diff_json(const Diff& diff, const std::optional<PaceGate>& gate);
 
-Json warnings_json(std::span<const profile::Warning> warnings);
+Json warnings_json(std::span<const Warning> warnings);
 
 /// Returns a text such as "812 ns", "4.31 us", "129.9 ms" or "2.50 s".
 std::string duration_text(double ns);

@@ -13,7 +13,6 @@
 namespace ascendtool::profile::report {
 namespace {
 
-namespace sql = profile::sql;
 using Write = std::function<void(std::string_view)>;
 
 constexpr std::size_t kPieceBytes = 1 << 16;
