@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "profile/model/paths.h"
 #include "profile/read/capture_files.h"
 
 namespace ascendtool::profile {
@@ -26,5 +25,8 @@ struct Discovery {
 /// Searches each path to any depth. A capture that several paths or links reach is found once. Throws a
 /// FileError for a path that does not exist.
 Discovery discover(const Paths& paths);
+
+/// Returns a path that is the same however the file or folder is reached.
+std::string location_of(const std::string& path);
 
 }  // namespace ascendtool::profile
