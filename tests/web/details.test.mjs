@@ -43,7 +43,7 @@ test("values that are not finite stand out in all three views", async () => {
     axes: "",
     histogram: { exact: 19, nonFinite: 1, firstExponent: 0, counts: [] },
     channels: { axis: 1, width: 4, errors: [0, 0, "inf"] },
-    worst: [{ coordinates: [1, 9], mine: "-inf", golden: 3, absolute: "inf", relative: "nan" }],
+    worst: [{ coordinates: [1, 9], target: "-inf", golden: 3, absolute: "inf", relative: "nan" }],
   });
   const channels = region(page, "Error per channel");
   await shows(await hoverItem(region(page, "Absolute errors"), 3, 4), "Not finite 1 element, 5.0%");

@@ -22,9 +22,9 @@ import {
 const { scratch, openFile } = useBrowser();
 
 const example = (...path) => join(ROOT, "examples/faulty-network", ...path);
-const network = (mine = example("npu")) => [
+const network = (target = example("npu")) => [
   "-m",
-  mine,
+  target,
   "-g",
   example("golden"),
   "-f",

@@ -1,14 +1,21 @@
-// The status of a pair made by hand. A new case is a row.
+// The program and the page each have the rules for statuses, so every case here is judged by both.
+// A new case is a row.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { match, nodeOf, sessionOf } from "./support/graph-state.mjs";
+import { pageDataOf } from "./support/dumps.mjs";
+import { match, nodeOf, sessionOf, sessionOfPage } from "./support/graph-state.mjs";
 import { COLLECTION, call, network, scalar, tensor } from "./support/models.mjs";
 
 const input = (...inputs) => ({ inputs });
 const output = (...outputs) => ({ outputs });
 const norms = (before, after) => ({ inputs: [tensor(before)], outputs: [tensor(after)] });
-const md5 = { mode: "md5" };
+const half = (norm, fields) => tensor(norm, { dtype: "torch.bfloat16", ...fields });
+const halves = (before, after) => ({ inputs: [half(before)], outputs: [half(after)] });
+/** Three earlier calls put the run in bfloat16, with outputs of this norm where the golden has 20. */
+const inBfloat16 = (norm) => ({ earlier: halves(10, norm) });
+const mask = (dtype, least) => output(tensor(-least, { dtype, Max: 0, Min: least }));
+const checked = (norm, sum) => ({ inputs: [], outputs: [tensor(norm, { md5: sum })] });
 
 // The golden's norms are 10 in and 20 out, unless a row says otherwise.
 const CASES = [
@@ -27,11 +34,12 @@ const CASES = [
   ["another dtype", "e", output(tensor(20, { dtype: "torch.int32" }))],
   ["MindSpore's spelling of the dtype", "p", output(tensor(20, { dtype: "Float32" }))],
   ["another shape", "e", output(tensor(20, { shape: [16] }))],
-  ["another shape after a merge", "p", { ...output(tensor(20, { shape: [16] })), merges: ["x"] }],
+
   ["another requires_grad", "e", output(tensor(20, { requires_grad: false }))],
   ["requires_grad on one side only", "p", output(tensor(20, { requires_grad: null }))],
   ["another input scalar", "e", input(scalar("int", 1)), input(scalar("int", 2))],
-  ["another output scalar", "p", output(scalar("int", 1)), output(scalar("int", 2))],
+  ["another output scalar", "p", output(scalar("int", 20)), output(scalar("int", 21))],
+  ["an output scalar over 10% off", "w", output(scalar("int", 1)), output(scalar("int", 2))],
   ["another slice", "p", input(scalar("slice", "1:")), input(scalar("slice", "2:"))],
   [
     "another device",
@@ -49,66 +57,85 @@ const CASES = [
   ["an API that always passes", "p", output(tensor(99)), {}, { api: "empty_like" }],
   ["another input buffer", "p", input(tensor(1, { shape: [1] })), {}, { api: "all_to_all_single" }],
   ["growth after an input buffer", "p", norms(10, 99), {}, { api: "all_to_all_single" }],
-  ["statistics in a tensor dump", "e", norms(10, 31), {}, { mode: "tensor" }],
+  ["a float against an integer", "e", input(scalar("float", 1.5)), input(scalar("int", 1))],
+  ["a scalar against a tensor", "e", input(scalar("int", 1))],
   [
-    "another checksum",
+    "another dtype as an argument",
     "e",
-    output(tensor(20, { md5: "01" })),
-    output(tensor(20, { md5: "02" })),
-    md5,
+    input(scalar("torch.dtype", "torch.int8")),
+    input(scalar("torch.dtype", "torch.int32")),
   ],
   [
-    "an equal checksum",
-    "p",
-    output(tensor(99, { md5: "01" })),
-    output(tensor(20, { md5: "01" })),
-    md5,
+    "float16's mask against float32's",
+    "e",
+    mask("torch.float16", -65504),
+    mask("torch.float32", -3.4e38),
   ],
+  ["another precision in one call", "e", halves(10, 20), {}, { earlier: {} }],
+  ["another precision in the whole run", "p", halves(10, 20), {}, inBfloat16(20)],
+  ["an error like the rounding before it", "p", halves(10, 23), {}, inBfloat16(22)],
+  ["an error far above the rounding before it", "w", halves(10, 23), {}, inBfloat16(20.2)],
+  [
+    "the run's precision as an argument",
+    "p",
+    input(scalar("torch.dtype", "torch.bfloat16")),
+    input(scalar("torch.dtype", "torch.float32")),
+    { earlier: halves(10, 20) },
+  ],
+  ["another checksum", "e", checked(20, "01"), checked(20, "02")],
+  ["an equal checksum", "p", checked(99, "01"), checked(20, "01")],
 ];
 
-for (const [what, status, mine, theirs = {}, { api = "add", ...page } = {}] of CASES) {
-  test(`${what} gives status ${status}`, async () => {
-    const [target, golden] = [`Torch.${api}.0.forward`, "Torch.other.0.forward"];
-    const session = await sessionOf([call(target, [], mine)], [call(golden, [], theirs)], page);
-    await match(session, target, golden);
-    assert.equal(session.matching.status("target", 0), status);
-    assert.equal(session.matching.status("golden", 0), status);
+/** Compares the last calls of two dumps. The program matches them only if their names are equal. */
+async function compareLast(names, targetFields, goldenFields, earlier) {
+  const model = (name, fields, earlierFields) => [
+    ...(earlier ? [0, 1, 2] : []).map((at) => call(`Torch.sub.${at}.forward`, [], earlierFields)),
+    call(name, [], fields),
+  ];
+  const session = await sessionOfPage(
+    pageDataOf(model(names[0], targetFields, earlier), model(names[1], goldenFields, {})),
+  );
+  const pair = [nodeOf(session, "target", names[0]), nodeOf(session, "golden", names[1])];
+  assert.equal(session.result.isByProgram(pair), names[0] === names[1]);
+  return session.result.compare(pair);
+}
+
+const verdictsOf = ({ rows }) => rows.map(({ status, reasons }) => [status, reasons]);
+
+for (const [what, status, target, golden = {}, { api = "add", earlier } = {}] of CASES) {
+  test(`${what} gives status ${status} in the program and on the page`, async () => {
+    const name = `Torch.${api}.0.forward`;
+    const byProgram = await compareLast([name, name], target, golden, earlier);
+    const byHand = await compareLast([name, "Torch.other.0.forward"], target, golden, earlier);
+    assert.equal(byProgram.status, status);
+    assert.equal(byHand.status, status);
+    assert.deepEqual(verdictsOf(byHand), verdictsOf(byProgram));
+    if (byHand.error !== null) {
+      assert.equal(byHand.error.toPrecision(6), byProgram.error.toPrecision(6));
+    }
   });
 }
 
-/** Three calls that the program has matched, then one of norm `norm` to be matched by hand. */
-async function afterThreeCalls(dtype, error, norm) {
-  const half = (value, type) => tensor(value, { dtype: type });
-  const earlier = (fields) => [0, 1, 2].map((at) => call(`Torch.add.${at}.forward`, [], fields));
-  const last = { inputs: [half(10, "torch.bfloat16")], outputs: [half(norm, "torch.bfloat16")] };
-  const mine = earlier({ inputs: [half(10, dtype)], outputs: [half(20, dtype)], error });
-  const session = await sessionOf(
-    [...mine, call("Torch.mul.0.forward", [], last)],
-    [...earlier({}), call("Tensor.mul.0.forward")],
-  );
-  await match(session, "Torch.mul.0.forward", "Tensor.mul.0.forward");
-  return session.matching.status("target", 3);
+async function statusByHand(fields, page) {
+  const [target, golden] = ["Torch.add.0.forward", "Torch.other.0.forward"];
+  const session = await sessionOf([call(target, [], fields)], [call(golden)], page);
+  await match(session, target, golden);
+  assert.equal(session.matching.status("golden", 0), session.matching.status("target", 0));
+  return session.matching.status("target", 0);
 }
 
-test("a difference of precision is an error unless the whole run has it", async () => {
-  assert.equal(await afterThreeCalls("torch.float32", 0, 20), "e");
-  assert.equal(await afterThreeCalls("torch.bfloat16", 0, 20), "p");
+test("shapes are not judged after a parallel merge", async () => {
+  assert.equal(await statusByHand({ ...output(tensor(20, { shape: [16] })), merges: ["x"] }), "p");
 });
 
-test("with an intended difference of precision, only a jump marks an output", async () => {
-  assert.equal(await afterThreeCalls("torch.bfloat16", 0.1, 23), "p");
-  assert.equal(await afterThreeCalls("torch.bfloat16", 0.01, 23), "w");
+test("a tensor dump is judged by its statistics", async () => {
+  assert.equal(await statusByHand(norms(10, 31), { mode: "tensor" }), "e");
 });
 
 test("a mask of float16's least number against float32's has no error", async () => {
-  const mask = (api, dtype, least) => [
-    call(api, [], output(tensor(-least, { dtype, Max: 0, Min: least }))),
-  ];
-  const session = await sessionOf(
-    mask("Torch.full.0.forward", "torch.float16", -65504),
-    mask("Tensor.fill.0.forward", "torch.float32", -3.4e38),
-  );
-  assert.equal((await session.result.compare([0, 0])).error, 0);
+  const masks = [mask("torch.float16", -65504), mask("torch.float32", -3.4e38)];
+  const names = ["Torch.full.0.forward", "Tensor.fill.0.forward"];
+  assert.equal((await compareLast(names, ...masks)).error, 0);
 });
 
 test("a collection takes its worst child's status", async () => {

@@ -38,8 +38,8 @@ const open = (result, fields, options) => ready(openGraph(graphOf([result], fiel
 const filterBy = (page, word) => button(region(page, "Nodes"), new RegExp(`^${word} `)).click();
 
 /** One call on each side, selected. */
-function oneCall(mine, theirs, fields) {
-  const [target, golden] = [mine, theirs].map((given) => [call(gelu(0), [], given)]);
+function oneCall(targetFields, goldenFields, fields) {
+  const [target, golden] = [targetFields, goldenFields].map((given) => [call(gelu(0), [], given)]);
   return open(resultOf(target, golden, { suspects: [gelu(0)] }), fields);
 }
 
@@ -167,7 +167,7 @@ test("each item has its target row above its golden row, with metrics, result an
     "output.0 error 60.0% 60.0% 60.0% 60.0% target float32 [2, 8] 8 -6.40000 0.320000 32 yes",
   );
   await shows(below, "golden float32 [2, 8] 5 -4 0.200000 20 yes");
-  await shows(reason, "the error grows");
+  await shows(reason, /^the norm is over 50% off/);
   assert.ok((await above.boundingBox()).y < (await below.boundingBox()).y);
 });
 
@@ -190,8 +190,13 @@ test("tensor dumps show their six metrics, and md5 dumps their checksums", async
     item(tensors, "output.0"),
     /pass 0.999123 0.2500 0.1250 inf 0.5000 unsupported target/,
   );
-  const [mine, theirs] = ["0badf00d", "c0ffee00"].map((md5) => ({ outputs: [tensor(1, { md5 })] }));
-  await shows(item(await oneCall(mine, theirs, { mode: "md5" }), "output.0"), /0badf00d.*c0ffee00/);
+  const [targetFields, goldenFields] = ["0badf00d", "c0ffee00"].map((md5) => ({
+    outputs: [tensor(1, { md5 })],
+  }));
+  await shows(
+    item(await oneCall(targetFields, goldenFields, { mode: "md5" }), "output.0"),
+    /0badf00d.*c0ffee00/,
+  );
 });
 
 test("a node with very many items shows the rest on request", async () => {

@@ -29,7 +29,7 @@ function looks(page, theme) {
 /** A batch in which every text that comes from the user is `text`. */
 function reportSaying(text) {
   const failures = [{ condition: text, summary: text, rows: [0] }];
-  const texts = { name: text, mine: text, golden: text, network: text, headline: text };
+  const texts = { name: text, target: text, golden: text, network: text, headline: text };
   const fields = { ...texts, notes: [text], gate: { passed: false, failures } };
   const result = withGaps(twoFaults(40, { ...fields, nameOf: (index) => text + index }), 1, text);
   result.coverage.unreadable = [{ path: text, cause: text }];

@@ -1,4 +1,4 @@
-#include "accuracy/compare/advisor.h"
+#include "accuracy/compare/operators/advisor.h"
 #include "accuracy/report/gate_output.h"
 #include "accuracy/report/operators/documents.h"
 #include "accuracy/report/operators/summary.h"
@@ -26,45 +26,49 @@ void require_writable_outputs(const CompareArguments& arguments) {
   }
 }
 
-void write_tables(const compare::Run& run, const CompareArguments& arguments, Job& job, Paths& files) {
+void write_tables(const compare::operators::Run& run, const CompareArguments& arguments, Job& job,
+                  Paths& files) {
   const std::string& folder = arguments.output_folder;
   if (run.elements) {
-    files = report::write_element_files(run.leading_result().rows.front(), *run.elements,
-                                        arguments.element_files, folder, job);
+    files = report::operators::write_element_files(run.leading_result().rows.front(), *run.elements,
+                                                   arguments.element_files, folder, job);
   }
-  for (const compare::Result& result : run.results) {
-    if (arguments.request.map_only) files.push_back(report::write_mapping_csv(result, folder));
-    if (result.judgement) files.push_back(report::write_result_csv(run, result, folder, job.workers));
+  for (const compare::operators::Result& result : run.results) {
+    if (arguments.request.map_only) files.push_back(report::operators::write_mapping_csv(result, folder));
+    if (result.diagnosis)
+      files.push_back(report::operators::write_result_csv(run, result, folder, job.workers));
   }
-  if (arguments.advises) files.push_back(report::write_advice(compare::advise(run), folder));
+  if (arguments.advises)
+    files.push_back(report::operators::write_advice(compare::operators::advise(run), folder));
 }
 
-Paths write_results(const compare::Run& run, const CompareArguments& arguments, Job& job) {
+Paths write_results(const compare::operators::Run& run, const CompareArguments& arguments, Job& job) {
   return write_all_or_none([&](Paths& files) {
     write_tables(run, arguments, job, files);
     if (!arguments.report_path.empty())
-      files.push_back(write_file(arguments.report_path, report::report_page(run)));
+      files.push_back(write_file(arguments.report_path, report::operators::report_page(run)));
     if (!arguments.junit_path.empty())
-      files.push_back(write_file(arguments.junit_path, report::junit_of(run)));
+      files.push_back(write_file(arguments.junit_path, report::operators::junit_of(run)));
   });
 }
 
-Paths write_results(const compare::Scan& scan, const CompareArguments& arguments) {
+Paths write_results(const compare::operators::Scan& scan, const CompareArguments& arguments) {
   return write_all_or_none([&](Paths& files) {
-    files.push_back(report::write_scan_csv(scan, arguments.output_folder));
+    files.push_back(report::operators::write_scan_csv(scan, arguments.output_folder));
     if (!arguments.junit_path.empty())
-      files.push_back(write_file(arguments.junit_path, report::junit_of(scan)));
+      files.push_back(write_file(arguments.junit_path, report::operators::junit_of(scan)));
   });
 }
 
-std::string summary_text(const compare::Run& run, const CompareArguments& arguments, const Paths& files) {
+std::string summary_text(const compare::operators::Run& run, const CompareArguments& arguments,
+                         const Paths& files) {
   Screen screen = make_screen();
   if (arguments.request.map_only) {
-    report::show_mapping(run, screen);
-  } else if (run.leading_result().judgement) {
-    report::show_run(run, screen);
+    report::operators::show_mapping(run, screen);
+  } else if (run.leading_result().diagnosis) {
+    report::operators::show_run(run, screen);
   } else {
-    report::show_single_tensor(run, screen);
+    report::operators::show_single_tensor(run, screen);
   }
   if (run.gate) {
     const std::string coverage =
@@ -76,20 +80,20 @@ std::string summary_text(const compare::Run& run, const CompareArguments& argume
 }
 
 ExitStatus compare_sides(const CompareArguments& arguments, Job& job) {
-  const compare::Run run = compare::run_comparison(arguments.request, job);
+  const compare::operators::Run run = compare::operators::run_comparison(arguments.request, job);
   const Paths files = write_results(run, arguments, job);
   if (run.elements && run.leading_result().rows.front().overflow.value_or(false)) {
     job.warn(run.leading_result().rows.front().tensor_name() + " overflows float16");
   }
   const ExitStatus status = report_unreadable(run.unreadable);
-  print_result(arguments.common.json ? report::summary_json(run, files)
+  print_result(arguments.common.json ? report::operators::summary_json(run, files)
                                      : summary_text(run, arguments, files));
   return exit_status(run.gate, status);
 }
 
-std::string summary_text(const compare::Scan& scan, const Paths& files) {
+std::string summary_text(const compare::operators::Scan& scan, const Paths& files) {
   Screen screen = make_screen();
-  report::show_scan(scan, screen);
+  report::operators::show_scan(scan, screen);
   if (scan.gate)
     report::show_gate(*scan.gate, {count_of(scan.scanned, "tensor") + " scanned", "tensor"}, screen);
   list_written_files(files, screen);
@@ -97,10 +101,11 @@ std::string summary_text(const compare::Scan& scan, const Paths& files) {
 }
 
 ExitStatus scan_target(const CompareArguments& arguments, Job& job) {
-  const compare::Scan scan = compare::scan_dumps(arguments.request, job);
+  const compare::operators::Scan scan = compare::operators::scan_dumps(arguments.request, job);
   const Paths files = write_results(scan, arguments);
   const ExitStatus status = report_unreadable(scan.unreadable);
-  print_result(arguments.common.json ? report::summary_json(scan, files) : summary_text(scan, files));
+  print_result(arguments.common.json ? report::operators::summary_json(scan, files)
+                                     : summary_text(scan, files));
   return exit_status(scan.gate, status);
 }
 
@@ -109,7 +114,8 @@ ExitStatus scan_target(const CompareArguments& arguments, Job& job) {
 ExitStatus run_operator_comparison(const CompareArguments& arguments, const Processes& processes) {
   ConsoleJob job(arguments.common, ProgressUnit::kItems, processes);
   if (processes.is_helper()) {
-    (arguments.is_scan() ? compare::help_scan : compare::help_comparison)(arguments.request, job);
+    (arguments.is_scan() ? compare::operators::serve_scan : compare::operators::serve_comparison)(
+        arguments.request, job);
     return ExitStatus::kDone;
   }
   require_writable_outputs(arguments);

@@ -200,24 +200,25 @@ class CompareCommand final : public Command {
     line.section("One tensor, element by element");
     line.option("-op,--op_name", "NAME", "the operator", single_.operator_name);
     line.option(spelling_.output_tensor, "N", "its output (default: 0)", [this](const Value& value) {
-      single_.port = {compare::Direction::kOutput, value.integer(0)};
+      single_.port = {mapping::Direction::kOutput, value.integer(0)};
     });
     line.option("-i,--input_tensor", "N", "or its input", [this](const Value& value) {
-      single_.port = {compare::Direction::kInput, value.integer(0)};
+      single_.port = {mapping::Direction::kInput, value.integer(0)};
     });
     line.option("-n,--topn", "N", "how many of the largest errors to list, up to 10000 (default: 20)",
                 [this](const Value& value) {
                   single_.top_count = static_cast<std::size_t>(value.integer(1, kMaxTopCount));
                 });
-    line.option(
-        "-ml,--max_line", "N", "lines in each CSV, 10000 to 1000000 (default)", [this](const Value& value) {
-          parsed_.element_files.lines_per_file = value.integer(kMinLinesPerFile, report::kMostLinesPerFile);
-        });
+    line.option("-ml,--max_line", "N", "lines in each CSV, 10000 to 1000000 (default)",
+                [this](const Value& value) {
+                  parsed_.element_files.lines_per_file =
+                      value.integer(kMinLinesPerFile, report::operators::kMostLinesPerFile);
+                });
     line.flag("--ignore_single_op_result", "do not list every element", omits_listing_);
   }
 
   void declare_gates() {
-    compare::GateRequest& gates = request_.gates;
+    diagnosis::GateRequest& gates = request_.gates;
     line.section("Gates, which fail with exit status 1");
     line.repeated(
         "--fail-on", "LIST",
@@ -306,8 +307,8 @@ class CompareCommand final : public Command {
   const Spelling& spelling_;
   bool as_msprobe_;
   CompareArguments parsed_;
-  compare::Request& request_ = parsed_.request;
-  compare::SingleTensorRequest single_;
+  compare::operators::Request& request_ = parsed_.request;
+  mapping::SingleTensorRequest single_;
   bool omits_listing_ = false;
 };
 

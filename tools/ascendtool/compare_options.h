@@ -2,20 +2,20 @@
 
 #include <string>
 
-#include "accuracy/compare/request.h"
+#include "accuracy/compare/operators/request.h"
 #include "accuracy/report/operators/element_files.h"
 #include "console.h"
 
 namespace ascendtool::cli {
 
 struct CompareArguments {
-  compare::Request request;
+  compare::operators::Request request;
   CommonOptions common;
   std::string output_folder = ".";
   std::string report_path;
   std::string junit_path;
   bool advises = false;
-  report::ElementFileOptions element_files;
+  report::operators::ElementFileOptions element_files;
 
   bool is_scan() const { return request.golden_path.empty(); }
 };

@@ -22,19 +22,20 @@ constexpr const char* kFileCompareExamples =
 /// These are all the metrics except KullbackLeiblerDivergence and StandardDeviation.
 constexpr const char* kMetricNumbers = "0,1,2,3,6,7,8,9";
 
-std::string summary_text(const compare::Run& run, const std::vector<std::string>& files) {
+std::string summary_text(const compare::operators::Run& run, const std::vector<std::string>& files) {
   Screen screen = make_screen();
-  report::show_single_tensor(run, screen);
+  report::operators::show_single_tensor(run, screen);
   list_written_files(files, screen);
   return screen.text();
 }
 
 struct FileCompareCommand final : Command {
-  compare::Request request{.algorithms = {kMetricNumbers}};
+  compare::operators::Request request;
   std::string output_folder = ".";
   CommonOptions common;
 
   FileCompareCommand() : Command("file_compare", kFileCompareIntroduction, kFileCompareExamples) {
+    request.algorithms = {kMetricNumbers};
     line.option("-m,--my_dump_path", "FILE", "the target tensor", request.target_path);
     line.option("-g,--golden_dump_path", "FILE", "the golden tensor", request.golden_path);
     line.option("-out,--output", "FOLDER", "where the result goes (default: .)", output_folder);
@@ -49,9 +50,9 @@ struct FileCompareCommand final : Command {
     }
 
     ConsoleJob job(common);
-    const compare::Run run = compare::run_comparison(request, job);
+    const compare::operators::Run run = compare::operators::run_comparison(request, job);
     const std::vector files{report::write_file_result(run, output_folder)};
-    print_result(common.json ? report::summary_json(run, files) : summary_text(run, files));
+    print_result(common.json ? report::operators::summary_json(run, files) : summary_text(run, files));
     return ExitStatus::kDone;
   }
 };

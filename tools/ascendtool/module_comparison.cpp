@@ -89,8 +89,8 @@ report::GateSubject gate_subject(const modules::Run& run, View view) {
   std::size_t matched = 0;
   std::size_t nodes = 0;
   for (const modules::Summary& summary : run.results) {
-    matched += summary.compared;
-    nodes += summary.compared + summary.not_compared;
+    matched += summary.compared();
+    nodes += summary.compared() + summary.not_compared();
     subject.result_names.push_back(summary.label());
   }
   subject.coverage = fmt::format("{} of {} matched", matched, count_of(nodes, "node"));
@@ -110,7 +110,7 @@ std::string summary_text(const modules::Run& run, View view, const Paths& files)
 ExitStatus run_module_comparison(const ModuleOptions& options, const Processes& processes) {
   ConsoleJob job(options.common, ProgressUnit::kItems, processes);
   if (processes.is_helper()) {
-    compare::modules::help_comparison(job);
+    compare::modules::serve_comparison(job);
     return ExitStatus::kDone;
   }
   modules::Written written;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/io/folder.h"
+#include "base/io/path_search.h"
 #include "base/text/text.h"
 #include "outcome.h"
 
@@ -24,10 +25,8 @@ void refuse_folder(std::string_view option, const std::string& path, std::string
                    std::string_view otherwise = "") {
   constexpr std::size_t kFilesShown = 3;
   if (!is_folder(path)) return;
-  std::vector<std::string> files;
-  for (const std::string& name : list_folder(path).files) {
-    if (name.ends_with(extension)) files.push_back(join_path(path, name));
-  }
+  const std::vector<std::string> files =
+      files_below(path, 1, [&](const std::string& name) { return name.ends_with(extension); });
   fail_file(path, "is a folder, but {} takes a file{}{}", option,
             files.empty() ? "" : ", such as " + list_first(files, kFilesShown), otherwise);
 }
@@ -58,7 +57,7 @@ void ModuleOptions::declare_matching(CommandLine& line) {
 }
 
 void ModuleOptions::declare_gates_and_general(CommandLine& line) {
-  compare::GateRequest& gates = request.gates;
+  diagnosis::GateRequest& gates = request.gates;
   line.section(
       "Gates, which fail with exit status 1, as they do if fewer than half of the nodes are matched");
   line.repeated("--fail-on", "LIST",

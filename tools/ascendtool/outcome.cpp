@@ -27,7 +27,7 @@ Paths write_all_or_none(const std::function<void(Paths&)>& write) {
   return files;
 }
 
-ExitStatus exit_status(const std::optional<compare::GateOutcome>& gate, ExitStatus otherwise) {
+ExitStatus exit_status(const std::optional<diagnosis::GateOutcome>& gate, ExitStatus otherwise) {
   return gate && !gate->passed() ? ExitStatus::kGateFailed : otherwise;
 }
 

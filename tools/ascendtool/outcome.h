@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/compare/gate/outcome.h"
+#include "accuracy/diagnosis/gate/outcome.h"
 #include "console.h"
 
 // These functions write the results of a command safely and choose its exit status.
@@ -20,6 +20,6 @@ void refuse_to_overwrite(const Paths& outputs, const Paths& inputs);
 /// Runs `write`, which adds each file that it writes to the list. If it throws, those files are removed.
 Paths write_all_or_none(const std::function<void(Paths&)>& write);
 
-ExitStatus exit_status(const std::optional<compare::GateOutcome>& gate, ExitStatus otherwise);
+ExitStatus exit_status(const std::optional<diagnosis::GateOutcome>& gate, ExitStatus otherwise);
 
 }  // namespace ascendtool::cli

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kWorstListed = 5;
 
-void show_condition(const compare::GateOutcome& gate, const compare::FailedCondition& failed,
+void show_condition(const diagnosis::GateOutcome& gate, const diagnosis::FailedCondition& failed,
                     const GateSubject& subject, Screen& screen) {
   screen.line(fmt::format("{}: {}{}{}", failed.condition, count_of(failed.failures.size(), subject.noun),
                           failed.remedy.empty() ? "" : "; ", failed.remedy),
@@ -19,7 +19,7 @@ void show_condition(const compare::GateOutcome& gate, const compare::FailedCondi
   std::vector<TableRow> rows;
   for (const std::size_t position :
        std::span(failed.failures).first(std::min(failed.failures.size(), kWorstListed))) {
-    const compare::GateFailure& failure = gate.failures[position];
+    const diagnosis::GateFailure& failure = gate.failures[position];
     const bool is_batch = subject.result_names.size() > 1 && failure.row;
     rows.push_back({is_batch ? subject.result_names[failure.result] + " " + failure.tensor : failure.tensor,
                     failure.detail});
@@ -29,24 +29,39 @@ void show_condition(const compare::GateOutcome& gate, const compare::FailedCondi
 
 }  // namespace
 
-void show_gate(const compare::GateOutcome& gate, const GateSubject& subject, Screen& screen) {
+void show_gate(const diagnosis::GateOutcome& gate, const GateSubject& subject, Screen& screen) {
   screen.gap();
   screen.line(fmt::format("The gate {}, with {}.", gate.passed() ? "passed" : "FAILED", subject.coverage),
               gate.passed() ? Tone::kGood : Tone::kBad);
-  for (const std::string& reason : gate.idle) screen.line("A gate never passes on nothing: " + reason + ".");
-  for (const compare::FailedCondition& failed : gate.conditions)
+  for (const std::string& reason : gate.unjudged)
+    screen.line("A gate never passes on nothing: " + reason + ".");
+  for (const diagnosis::FailedCondition& failed : gate.conditions)
     show_condition(gate, failed, subject, screen);
 }
 
-void add_failures(const compare::GateOutcome& gate, std::vector<TestSuite>& suites) {
-  for (const compare::GateFailure& failure : gate.failures) {
+void add_failures(const diagnosis::GateOutcome& gate, std::vector<TestSuite>& suites) {
+  for (const diagnosis::GateFailure& failure : gate.failures) {
     TestSuite& suite = suites[failure.result];
     TestCase& test = failure.row ? suite.cases[*failure.row]
                                  : suite.cases.emplace_back(TestCase{failure.tensor, suite.name});
     test.failures.push_back(fmt::format("{} ({})", failure.condition, failure.detail));
   }
-  for (const std::string& reason : gate.idle)
+  for (const std::string& reason : gate.unjudged)
     suites.back().cases.push_back({"gate", suites.back().name, {reason}});
+}
+
+Json gate_json(const diagnosis::GateOutcome& gate, std::span<const std::string> result_names) {
+  Json failures = Json::array();
+  for (const diagnosis::GateFailure& failure : gate.failures) {
+    // A number that is not finite is written as null.
+    Json entry{{"tensor", failure.tensor}, {"condition", failure.condition}, {"value", failure.value}};
+    if (!result_names.empty() && !result_names[failure.result].empty())
+      entry["result"] = result_names[failure.result];
+    failures.push_back(std::move(entry));
+  }
+  Json json{{"passed", gate.passed()}, {"failures", std::move(failures)}};
+  if (!gate.unjudged.empty()) json["nothing_to_judge"] = gate.unjudged;
+  return json;
 }
 
 }  // namespace ascendtool::report

@@ -5,12 +5,13 @@
 #include <string_view>
 #include <vector>
 
-#include "accuracy/compare/gate/outcome.h"
+#include "accuracy/diagnosis/gate/outcome.h"
+#include "base/report/json_text.h"
 #include "base/report/junit.h"
 #include "base/report/screen.h"
 
-// The outcome of the gates, for any kind of dump. `result_names` tell apart the results of a run that has
-// several.
+// These functions write the outcome of a gate, for any kind of dump. If a run has several results,
+// `result_names` tells them apart.
 
 namespace ascendtool::report {
 
@@ -20,10 +21,13 @@ struct GateSubject {
   std::vector<std::string> result_names;
 };
 
-void show_gate(const compare::GateOutcome& gate, const GateSubject& subject, Screen& screen);
+void show_gate(const diagnosis::GateOutcome& gate, const GateSubject& subject, Screen& screen);
 
 /// Each result has a suite, with a case for each of its rows. What fails without a row gets a case of its
 /// own.
-void add_failures(const compare::GateOutcome& gate, std::vector<TestSuite>& suites);
+void add_failures(const diagnosis::GateOutcome& gate, std::vector<TestSuite>& suites);
+
+/// A failure names its result, unless that has no name in `result_names`.
+Json gate_json(const diagnosis::GateOutcome& gate, std::span<const std::string> result_names);
 
 }  // namespace ascendtool::report

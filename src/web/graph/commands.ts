@@ -1,4 +1,4 @@
-// What can be done with a key. Buttons, the menu and the list of keys all read these tables.
+// These tables say what each key does. The buttons, the menu and the list of keys all read them.
 
 import type { Command } from "../shared/commands";
 import type { Stage } from "./drawing/stage";

@@ -1,4 +1,5 @@
-// What `graph-visualize` puts into its pages. src/report/modules/page.cpp and payload.cpp write it.
+// These types describe what `graph-visualize` puts into its pages. src/accuracy/report/modules/
+// writes it.
 
 import type { Real } from "../shared/real";
 import type { Packed } from "../shared/unpack";
@@ -6,41 +7,72 @@ import type { Packed } from "../shared/unpack";
 export type Mode = "statistics" | "md5" | "tensor" | "structure";
 
 export interface Page {
-  /** Of the results that this file holds, by their position in `results`. It may hold none. */
+  /** This file's results are keyed by their position in `results`. A file may hold none. */
   payloads: Record<string, Payload>;
-  /** Every result of the run, by step and rank; the same in all of its pages. */
+  /** Every page of a run lists all of its results, in the order of steps and ranks. */
   results: Summary[];
-  /** Of ascendtool. */
+  /** This is the version of ascendtool. */
   version: string;
   mode: Mode;
   target: string;
-  /** Empty if one graph was built and nothing compared. */
+  /** It is empty if one graph was built and nothing was compared. */
   golden: string;
-  /** Whether overflow levels were asked for. */
+  /** It is true if the user asked for overflow levels. */
   overflowCheck: boolean;
-  /** The layer mapping in effect: `class: {key: value}`. Null if nodes were not matched by scope. */
+  /**
+   * The layer mapping has the form `class: {key: value}`. It is null if nodes were not matched by
+   * scope.
+   */
   mapping: { class: string; key: string; value: string }[] | null;
-  /** The words for each bit of a pair's `reasons`, lowest first. */
-  reasons: string[];
+  rules: Rules;
   warnings: string[];
+}
+
+export type ReasonName =
+  | "noPartner"
+  | "oneIsNull"
+  | "checksum"
+  | "notFinite"
+  | "dtype"
+  | "shape"
+  | "requiresGrad"
+  | "value"
+  | "normJumps"
+  | "normGrows"
+  | "ratioFalls"
+  | "cosineFalls"
+  | "unreadable";
+
+/** These are the program's constants for statuses. docs/graph-rules.md explains them. */
+export interface Rules {
+  alwaysPassing: string[];
+  bufferApis: string[];
+  normLimits: Record<"goodInput" | "badOutput" | "growth" | "noise" | "afterExact", number>;
+  /** There is one for each bit of a pair's `reasons`, the lowest first. */
+  reasons: { name: ReasonName; status: "w" | "e"; text: string }[];
+}
+
+export interface Dtypes {
+  target: string;
+  golden: string;
 }
 
 export interface Summary {
   step: number | null;
-  /** After a parallel merge, the first rank of the group. */
+  /** After a parallel merge, this is the first rank of the group. */
   rank: number | null;
-  /** The name of the file that holds its payload, beside this one. */
+  /** This file holds the result's payload, and lies beside the present one. */
   file: string;
-  /** Of target nodes. */
+  /** These count the target's nodes. */
   counts: { pass: number; warning: number; error: number; unmatched: number };
   compared: number;
   notCompared: number;
   /** Fewer than half of the nodes are matched, so `none` does not mean healthy. */
   tooFewMatches: boolean;
-  /** How many of its tensor files could not be read. */
+  /** This counts the tensor files that could not be read. */
   unreadable: number;
   verdict: "divergence" | "accumulates" | "none";
-  /** The answer in a sentence, as on the terminal. */
+  /** The terminal shows the same sentence. */
   headline: string;
   /** No error below this is a divergence. */
   floor: number;
@@ -49,17 +81,19 @@ export interface Summary {
 }
 
 export interface Jump {
-  /** A position among the target's nodes. */
+  /** This is a position among the target's nodes. */
   node: number;
   name: string;
   error: Real;
-  /** The largest error before it. */
+  /** This is the largest error before the node. */
   earlier: number;
 }
 
 export interface Payload {
+  /** If most floats of the two runs differ in their dtype, that is taken to be on purpose. */
+  intendedDtypes: Dtypes | null;
   target: Side;
-  /** Null if nothing was compared. */
+  /** It is null if nothing was compared. */
   golden: Side | null;
 }
 
@@ -74,87 +108,103 @@ export interface Side {
 }
 
 /**
- * Columns with an element for each node. Nodes are in depth-first order: a parent comes before its
- * children, and siblings are in call order.
+ * Each column has an element for each node. Nodes are in depth-first order: a parent comes before
+ * its children, and siblings are in call order.
  */
 export interface Tree {
   names: string[];
-  /** -1 at the top level. */
+  /** A node at the top level has -1. */
   parents: number[];
-  /** A letter each: `m` module, `g` a module's parameter gradients, `a` API, `c` collection. */
+  /**
+   * Each node has a letter: `m` module, `g` a module's parameter gradients, `a` API, `c`
+   * collection.
+   */
   kinds: string;
-  /** A position on the other side, or -1. Several target nodes may share one partner. */
+  /** Each is a position on the other side, or -1. Several target nodes may share one partner. */
   partners: number[];
   /**
-   * A letter each: `p` pass, `w` warning, `e` error, `u` unmatched, `-` nothing was compared. A golden
-   * node has its partner's.
+   * Each node has a letter: `p` pass, `w` warning, `e` error, `u` unmatched, `-` nothing was
+   * compared. A golden node has the letter of its partner.
    */
   statuses: string;
-  /** A letter each: `c` critical, `h` high, `m` medium, `-` none. */
+  /** Each node has a letter: `c` critical, `h` high, `m` medium, `-` none. */
   overflows: string;
   microSteps: number[];
-  /** The positions of the nodes that have data, in order of completion. */
+  /** This lists the nodes that have data, in the order in which their calls ended. */
   completion: number[];
   communications: Communication[];
 }
 
-/** A node that exchanges data with other ranks. Its counterparts there, in the same step, have the same key. */
+/**
+ * Such a node exchanges data with other ranks. Its counterparts there, in the same step, have the
+ * same key.
+ */
 export type Communication = [
   node: number,
   key: string,
-  /** The other ranks; null for all of them. */
+  /** Null stands for all other ranks. */
   ranks: number[] | null,
 ];
 
 export interface NodeDetail {
-  /** Inputs, parameters, outputs; or gradients. Absent if there are none. */
+  /** The items are inputs, parameters and outputs, or else gradients. A node may have none. */
   items?: Item[];
-  /** For a matched target node: one for each of its items. */
+  /** A matched target node has one pair for each of its items. */
   pairs?: Pair[];
-  /** The largest error of its outputs, as the first divergence sees it; absent if it has no part in that. */
+  /** This is the error that the locator saw. It is absent if the node has no tensor to judge. */
   error?: Real;
-  /** A position in `stacks`. */
+  /** With `intendedDtypes`, every target node has the largest error that would be no jump there. */
+  jumpLimit?: Real;
+  /** This is a position in `stacks`. */
   stack?: number;
-  /** How a parallel merge came to its statistics, a line each. */
+  /** Each line says how a parallel merge computed one of the statistics. */
   merges?: string[];
 }
 
-/** What many items have in common. */
+/** A form holds what many items have in common. */
 export interface Form {
   kind: "null" | "tensor" | "scalar" | "other";
   group: "input" | "parameter" | "output" | "gradient";
-  /** What follows the node's name: ".input.0". */
+  /** The suffix follows the node's name, as ".input.0" does. */
   suffix: string;
-  /** "torch.Tensor", "int", "torch.device", "slice". */
+  /** Examples are "torch.Tensor", "int", "torch.device" and "slice". */
   type: string;
-  /** As the dump has it; for a scalar, the kind of its value. */
+  /** It is spelled as in the dump. For a scalar, it is the kind of its value. */
   dtype: string;
-  /** "[2, 6, 16]"; empty unless it is a tensor. */
+  /** This spelling is the same for every framework: "bfloat16". */
+  plainDtype: string;
+  isFloat: boolean;
+  /** This is the largest finite value of a narrow float type, and infinite for other types. */
+  saturation: Real;
+  /** It reads like "[2, 6, 16]", and is empty unless the item is a tensor. */
   shape: string;
   requiresGrad: boolean | null;
 }
 
 export type Item = [
-  /** A position in `forms`. */
+  /** This is a position in `forms`. */
   form: number,
   max: Real | null,
   min: Real | null,
   mean: Real | null,
   norm: Real | null,
-  /** A tensor's checksum or a scalar's value; absent if there is neither. */
+  /** This is a tensor's checksum or a scalar's value, if there is one. */
   text?: string,
 ];
 
 export type Pair = [
-  /** Positions of the golden node, and of the item among its items; both -1 if it has no partner. */
+  /**
+   * These are the positions of the golden node and of its item. Both are -1 if there is no partner.
+   */
   node: number,
   item: number,
   status: "p" | "w" | "e" | "u",
-  /** Bits, see `Page.reasons`. */
+  /** There is a bit for each of `Rules.reasons`. */
   reasons: number,
   /**
-   * In tensor mode: Cosine, EucDist, MaxAbsErr, MaxRelativeErr, and the one-thousandth and five-thousandths
-   * ratios. Each is a number or a word such as "unsupported", "shape unmatched", "N/A", "Nan" or "inf".
+   * A tensor dump has Cosine, EucDist, MaxAbsErr, MaxRelativeErr, and the one-thousandth and
+   * five-thousandths ratios. Each is a number or a word such as "unsupported", "shape unmatched",
+   * "N/A", "Nan" or "inf".
    */
   metrics?: (number | string)[],
 ];

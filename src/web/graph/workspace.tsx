@@ -1,4 +1,5 @@
-// One result: the answer on top, the lists at the left, the drawing, and the selection's data below.
+// The workspace shows one result: the answer on top, the lists at the left, the drawing, and the
+// selection's data below.
 
 import { useState } from "preact/hooks";
 import { useAddress } from "../shared/address-bar";
@@ -15,7 +16,7 @@ import { Sidebar } from "./panels/sidebar";
 import { Toolbar } from "./panels/toolbar";
 import { hashOf, placeOf } from "./state/address";
 
-/** `lacking` is what the URL asked for in vain. */
+/** `lacking` is what the URL asked for but this result does not have. */
 export function Workspace({ stage, lacking }: { stage: Stage; lacking: string }) {
   const { session } = stage;
   const [inspectorShare, setInspectorShare] = useState(30);

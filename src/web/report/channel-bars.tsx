@@ -1,4 +1,5 @@
-// A tensor's error per channel as bars. The scale is linear, so that a bad channel stands alone.
+// These bars show a tensor's error per channel. The scale is linear, so that a bad channel stands
+// out.
 
 import { type Axis, countingTicks, roundValues } from "../shared/chart/axis";
 import type { Bars } from "../shared/chart/bar-chart";
@@ -23,7 +24,7 @@ export function channelSummary({ channels, shape, axes }: Detail): string {
   return `${axis}, worst at ${names.join(", ")}${worst.length > MOST_NAMED ? ", …" : ""}`;
 }
 
-/** Worst first. */
+/** Returns them with the worst first. */
 function outliers(errors: number[]): number[] {
   const errorOf = (run: number) => errors[run] ?? 0;
   const ranked = positions(errors.length).sort((a, b) => errorOf(b) - errorOf(a) || a - b);

@@ -1,4 +1,5 @@
-// Beside the verdict: which gate conditions failed, and how much was compared.
+// These panels stand beside the verdict. They say which gate conditions failed, and how much was
+// compared.
 
 import { Name } from "../shared/controls";
 import { counted, formatCount, formatShare } from "../shared/format";
@@ -8,7 +9,7 @@ import { failureSubset, NOT_COMPARED } from "./row-filter";
 
 interface Props {
   model: Model;
-  /** Narrows the table to a subset. Absent if there is no table. */
+  /** Narrows the table to a subset. It is absent if there is no table. */
   onShowRows: ((subset: string) => void) | undefined;
 }
 

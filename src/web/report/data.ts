@@ -1,60 +1,61 @@
-// What `compare --report` puts into the page. src/report/compare/page.cpp writes it.
+// These types describe what `compare --report` puts into the page.
+// src/accuracy/report/operators/page.cpp writes it.
 
 import type { Real } from "../shared/real";
 
 export interface Report {
-  /** Of ascendtool. */
+  /** This is the version of ascendtool. */
   version: string;
-  /** One, or one for each model and device in batch mode. */
+  /** There is one result, or in batch mode one for each model and device. */
   results: Result[];
-  /** The position of the result that the run's verdict comes from. */
+  /** The run's verdict comes from the result at this position. */
   leading: number;
 }
 
 export type Verdict = "inputs_differ" | "divergence" | "accumulates" | "none";
 
 export interface Result {
-  /** Tells the results of a batch apart; empty otherwise. */
+  /** The name tells the results of a batch apart. It is empty outside a batch. */
   name: string;
-  mine: string;
+  target: string;
   golden: string;
-  /** The network file; empty without one. */
+  /** This is the path of the network file, if there is one. */
   network: string;
-  /** Null for two files and for `-op`, which have one row and no operators. */
+  /** It is null for two files and for `-op`, which have one row and no operators. */
   verdict: Verdict | null;
   /** Too little was compared for `none` to mean that the run is healthy. */
   inconclusive: boolean;
-  /** The answer in a sentence, as on the terminal. */
+  /** The terminal shows the same sentence. */
   headline: string;
-  /** Sentences that limit or explain the answer. */
+  /** These sentences limit or explain the headline. */
   notes: string[];
   /** No error below this is a divergence. */
   floor: number;
-  /** Positions in `operators`. */
+  /** These two hold positions in `operators`. */
   firstDivergence: number | null;
   suspects: number[];
   coverage: Coverage;
   gate: Gate | null;
-  /** Those that have an error, in execution order. */
+  /** Only operators that have an error are listed, in execution order. */
   operators: Operator[];
-  /** The names of each row's `cells`: the metrics, and OverFlow if it was asked for. */
+  /** These name each row's `cells`: the metrics, and OverFlow if it was asked for. */
   columns: string[];
   rows: Row[];
-  /** The first divergence's tensor first, then the worst ones. */
+  /** The first divergence's tensor comes first, and then the worst ones. */
   details: Detail[];
 }
 
 export interface Coverage {
   compared: number;
   total: number;
-  /** Why the other rows have no metrics, most frequent first. */
+  /** These say why the other rows have no metrics. The most frequent comes first. */
   causes: { cause: string; count: number }[];
   unreadable: { path: string; cause: string }[];
 }
 
 export interface Gate {
   passed: boolean;
-  /** The failed conditions alone; `rows` are positions in the result's rows. */
+  /** Only failed conditions are listed. `rows` are positions in the result's rows. */
   failures: { condition: string; summary: string; rows: number[] }[];
 }
 
@@ -63,43 +64,43 @@ export type Operator = [
   name: string,
   type: string,
   origins: string,
-  /** The largest error of its tensors. */
+  /** This is the largest error of its tensors. */
   error: Real,
-  /** The largest error of what it was given; null where no input could be compared. */
+  /** This is the largest error of its inputs. It is null if none of them could be compared. */
   inherited: Real | null,
-  /** How far its outputs' error exceeds the inherited one. */
+  /** This says how far the error of its outputs exceeds the inherited one. */
   introduced: Real,
-  /** The row that gave it its error. */
+  /** This row gave the operator its error. */
   row: number,
 ];
 
 export type Row = [
-  /** `conv1:output:0`, or the operator's name alone if it has no tensors. */
+  /** It reads like `conv1:output:0`, or is the operator's name if that has no tensors. */
   tensor: string,
   opType: string,
   golden: string,
-  myType: string,
+  targetType: string,
   goldenType: string,
   shape: string,
-  /** Null if the row has no metrics. */
+  /** It is null if the row has no metrics. */
   error: Real | null,
-  /** A position in `operators`: the one that this row's error counts for. */
+  /** The row's error counts for the operator at this position in `operators`. */
   operator: number | null,
-  /** Why there are no metrics, or notes on them. */
+  /** The note says why there are no metrics, or what limits them. */
   note: string,
-  /** As in the CSV; empty if the row has no metrics. */
+  /** The cells are those of the CSV. A row without metrics has none. */
   cells: string[],
 ];
 
 export interface Detail {
   row: number;
   shape: number[];
-  /** A letter for each dimension, such as "NCHW"; empty if the axes have no names. */
+  /** Each dimension has a letter, as in "NCHW". It is empty if the axes have no names. */
   axes: string;
-  /** Of absolute errors. Bin i counts those from 2^(firstExponent + i) to below twice that. */
+  /** Bin i counts the absolute errors from 2^(firstExponent + i) to below twice that. */
   histogram: { exact: number; nonFinite: number; firstExponent: number; counts: number[] };
-  /** The error of each run of `width` channels along dimension `axis`. Null for a scalar. */
+  /** Each run of `width` channels along dimension `axis` has one error. It is null for a scalar. */
   channels: { axis: number; width: number; errors: Real[] } | null;
-  /** By absolute error, largest first. */
-  worst: { coordinates: number[]; mine: Real; golden: Real; absolute: Real; relative: Real }[];
+  /** These elements have the largest absolute errors, and the largest comes first. */
+  worst: { coordinates: number[]; target: Real; golden: Real; absolute: Real; relative: Real }[];
 }

@@ -1,4 +1,5 @@
-// Inside one tensor: how large its errors are, in which channels, and at which elements.
+// These views look inside one tensor: how large its errors are, in which channels, and at which
+// elements.
 
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
@@ -65,7 +66,7 @@ function elementColumns({ worst }: Detail): Column<Element>[] {
   });
   return [
     { title: "At", width: 20 + longest * 6.5, grows: true, key: place },
-    number("Mine", "mine", 5, 80),
+    number("Target", "target", 5, 80),
     number("Golden", "golden", 5, 80),
     number("Absolute", "absolute", 3, 78),
     number("Relative", "relative", 3, 78),

@@ -1,4 +1,4 @@
-// What the error chart draws around its line.
+// This file paints what the error chart shows around its line.
 
 import type { Painter } from "../shared/chart/painter";
 import { contains, itemsIn } from "../shared/chart/view";
@@ -14,12 +14,12 @@ interface Scene {
   selected: number | null;
 }
 
-/** Room for the flags, in pixels. */
+/** This many pixels are kept free for the flags. */
 export const HEADROOM = 30;
 const LONGEST_FLAG = 32;
 const LEAST_ITEM_WIDTH_FOR_DOTS = 7;
 
-/** The first divergence, then the other suspects. */
+/** Returns the first divergence, and then the other suspects. */
 export function markedOperators({ firstDivergence, suspects }: Model): number[] {
   return [...new Set(firstDivergence === null ? suspects : [firstDivergence, ...suspects])];
 }
@@ -69,7 +69,10 @@ function paintPoints(painter: Painter, scene: Scene): void {
   if (selected !== null) painter.dots(points([selected]), 4.5, "accent");
 }
 
-/** Every marked operator gets its dot; it gets its name too, unless a weightier one is in the way. */
+/**
+ * Every marked operator gets its dot. It also gets its name, unless a more important name is in the
+ * way.
+ */
 function paintFlags(painter: Painter, scene: Scene): void {
   const marked = markedOperators(scene.model).filter((item) => contains(painter.view, item));
   const flagY = painter.top - HEADROOM / 2 + 2;

@@ -1,4 +1,4 @@
-// Error along execution order, with zoom and selection.
+// This chart shows the error along the execution order, with zoom and selection.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { countingTicks, type Span } from "../shared/chart/axis";

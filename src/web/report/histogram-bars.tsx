@@ -1,4 +1,5 @@
-// A tensor's absolute errors as bars. Counts are logarithmic, so one stray element in millions shows.
+// These bars show a tensor's absolute errors. Counts are logarithmic, so one stray element in
+// millions is visible.
 
 import type { Axis, Span, Tick } from "../shared/chart/axis";
 import type { Bars } from "../shared/chart/bar-chart";
@@ -81,7 +82,7 @@ function countAxis(largest: number): Axis {
   };
 }
 
-/** Zero and infinity, then as many powers of ten as find room between them. */
+/** Returns ticks for zero and infinity, and as many powers of ten as fit between them. */
 function errorTicks({ firstExponent, counts, nonFinite }: Histogram, view: Span, width: number) {
   const ticks: Tick[] = [{ at: 0, label: "0" }];
   const room = ((view.max - view.min) * 44) / width;

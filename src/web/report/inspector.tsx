@@ -1,4 +1,5 @@
-// The selected tensor. Its height is fixed, so that the table below does not move under the pointer.
+// The inspector shows the selected tensor. Its height is fixed, so that the table below does not
+// move under the pointer.
 
 import { Badge, Chip, Clipped, Fact, Name, Panel } from "../shared/controls";
 import { formatNumber } from "../shared/format";

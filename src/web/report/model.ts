@@ -1,4 +1,5 @@
-// A result with names for the fields that the JSON packs into arrays, and numbers for its words.
+// A model is a result in which the packed arrays have field names, and words such as "inf" are
+// numbers.
 
 import { type LogAxis, logAxis } from "../shared/chart/axis";
 import { toNumber, toNumberOrNull } from "../shared/real";
@@ -18,7 +19,7 @@ export interface Row {
   tensor: string;
   opType: string;
   golden: string;
-  /** Mine, then the golden's if it differs. */
+  /** This is the target's type, followed by the golden's if that differs. */
   types: string;
   shape: string;
   error: number | null;
@@ -41,12 +42,14 @@ export function toModel(result: Result): Model {
   return { ...result, operators, rows, errorAxis: logAxis(errors, result.floor) };
 }
 
-/** For ordering errors: NaN is as bad as it gets. */
+/** Gives a value to sort errors by, in which NaN is the worst. */
 export function severity(error: number): number {
   return Number.isNaN(error) ? Infinity : error;
 }
 
-/** The number in a cell of the CSV. There `nan` is a value, and `NaN` means "not computed". */
+/**
+ * Reads the number in a cell of the CSV. There `nan` is a value, and `NaN` means "not computed".
+ */
 export function cellNumber(cell: string | undefined): number | null {
   if (cell === "nan" || cell === "inf" || cell === "-inf") return toNumber(cell);
   return cell && !Number.isNaN(Number(cell)) ? Number(cell) : null;
@@ -66,8 +69,10 @@ function toOperator(packed: PackedOperator): Operator {
 }
 
 function toRow(packed: PackedRow): Row {
-  const [tensor, opType, golden, myType, goldenType, shape, error, operator, note, cells] = packed;
-  const types = goldenType && goldenType !== myType ? `${myType || "–"} / ${goldenType}` : myType;
+  const [tensor, opType, golden, targetType, goldenType, shape, error, operator, note, cells] =
+    packed;
+  const types =
+    goldenType && goldenType !== targetType ? `${targetType || "–"} / ${goldenType}` : targetType;
   return {
     tensor,
     opType,

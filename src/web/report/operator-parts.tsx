@@ -1,4 +1,4 @@
-// How an operator and its errors read, wherever they appear.
+// These parts make an operator and its errors look the same wherever they appear.
 
 import { Fact, Name } from "../shared/controls";
 import { formatNumber } from "../shared/format";
@@ -7,7 +7,7 @@ import type { Model, Operator } from "./model";
 import { operatorStatus } from "./status";
 
 export const HINTS = {
-  error: "Relative Euclidean distance: ‖mine − golden‖ / ‖golden‖",
+  error: "Relative Euclidean distance: ‖target − golden‖ / ‖golden‖",
   inherited: "The largest error among the operator's inputs",
   introduced: "How far the error of its outputs exceeds that of its inputs",
 };
@@ -25,7 +25,7 @@ export function ErrorSplit({ operator: { inherited, introduced } }: { operator: 
   );
 }
 
-/** A name in a table, after a dot if its operator is the first divergence or a suspect. */
+/** Shows a name in a table. A dot marks the first divergence and the suspects. */
 export function MarkedName(props: { model: Model; operator: number | null; name: string }) {
   const status = operatorStatus(props.model, props.operator);
   return (

@@ -1,4 +1,5 @@
-// Operators by the error that they introduced, which finds a second fault behind the first.
+// This panel ranks operators by the error that they introduced, which finds a second fault behind
+// the first.
 
 import { useMemo } from "preact/hooks";
 import { Panel } from "../shared/controls";

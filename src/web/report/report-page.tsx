@@ -31,7 +31,7 @@ export function ReportPage({ report }: { report: Report }) {
       <TopBar command="compare">
         <Sources
           sources={
-            result ? { Mine: result.mine, Golden: result.golden, Network: result.network } : {}
+            result ? { Target: result.target, Golden: result.golden, Network: result.network } : {}
           }
         />
         <Keys keys={KEYS} version={report.version} />

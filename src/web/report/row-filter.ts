@@ -1,10 +1,10 @@
-// Which rows the table shows: a subset, narrowed by words and by conditions such as `cos<0.99`.
+// The table shows a subset of the rows, narrowed by words and by conditions such as `cos<0.99`.
 
 import { positions } from "../shared/numbers";
 import { cellNumber, type Model, type Row, severity } from "./model";
 
 export interface RowFilter {
-  /** The id of a subset. */
+  /** This is the id of a subset. */
   subset: string;
   query: string;
 }
@@ -19,7 +19,7 @@ export const NO_FILTER: RowFilter = { subset: "all", query: "" };
 export const NOT_COMPARED = "not-compared";
 export const failureSubset = (failure: number): string => `failure-${failure}`;
 
-/** Those that hold any rows. */
+/** Returns only the subsets that hold rows. */
 export function subsetsOf({ rows, floor, details, gate }: Model): Subset[] {
   const all = positions(rows.length);
   const where = (test: (error: number | null) => boolean) =>
@@ -43,7 +43,10 @@ export function subsetsOf({ rows, floor, details, gate }: Model): Subset[] {
   ].filter((candidate) => candidate.rows.length > 0);
 }
 
-/** What words are looked for in. Each text is made when first asked for, to open the page sooner. */
+/**
+ * Gives the text in which a row is searched. Each is made when first asked for, so the page opens
+ * sooner.
+ */
 export function searchTexts(rows: Row[]): (position: number) => string {
   const texts = rows.map(() => "");
   return (position) => {

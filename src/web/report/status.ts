@@ -1,4 +1,4 @@
-// The word and the colour that a result, or one of its operators, is shown with.
+// This file chooses the word and the colour for a result, or for one of its operators.
 
 import type { Tone } from "../shared/controls";
 import type { Result } from "./data";
@@ -10,7 +10,7 @@ export interface Status {
 
 type Outcome = Pick<Result, "verdict" | "inconclusive" | "gate" | "coverage">;
 
-/** Green is kept for a run with nothing against it. */
+/** Only a run without any problem is green. */
 export function verdictStatus({ verdict, inconclusive, gate, coverage }: Outcome): Status {
   if (verdict === "divergence") return { word: "Divergence", tone: "bad" };
   if (verdict === "inputs_differ") return { word: "Inputs differ", tone: "bad" };
@@ -27,7 +27,7 @@ export function gateStatus({ gate, inconclusive }: Outcome): Status | null {
   return { word: "Gate passed", tone: inconclusive ? "neutral" : "good" };
 }
 
-/** The verdict, unless a failed gate is the worse news. */
+/** Returns the verdict's status, unless a failed gate is the worse news. */
 export function overallStatus(outcome: Outcome): Status {
   const verdict = verdictStatus(outcome);
   const gate = gateStatus(outcome);

@@ -77,7 +77,10 @@ function metricColumn({ rows }: Model, name: string, index: number): Column<Row>
 
 const textKey = (cell: string) => (cell === "NaN" ? null : cell);
 
-/** Estimated from the count of characters, since measuring 100,000 cells would take seconds. */
+/**
+ * The width is estimated from the number of characters, since measuring 100,000 cells would take
+ * seconds.
+ */
 function fittingWidth(title: string, rows: Row[], read: (row: Row) => string, most: number) {
   const longest = rows.reduce(
     (length, row) => Math.max(length, read(row).length),

@@ -1,4 +1,4 @@
-// Every row of the result, with its filters.
+// This table has every row of the result, with its filters.
 
 import { useMemo, useRef } from "preact/hooks";
 import { Chip, Clipped, Panel } from "../shared/controls";

@@ -1,4 +1,4 @@
-// The answer: what was found, where, and how far it can be trusted.
+// This panel says what was found and where, and how far it can be trusted.
 
 import { Badge, Chip, Clipped, Fact, Name } from "../shared/controls";
 import { formatCount, formatNumber } from "../shared/format";

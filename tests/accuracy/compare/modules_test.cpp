@@ -177,8 +177,8 @@ TEST(Pages, TheIndexKeepsWhatDiverges) {
           {{"Torch.add.0.forward", "", forward_entry("", scaled(side == "target" && rank == 2 ? 2 : 1))}});
     }
   }
-  const compare::modules::Request request{.target_path = scratch.path("target"),
-                                          .golden_path = scratch.path("golden")};
+  const compare::modules::Request request{
+      {.target_path = scratch.path("target"), .golden_path = scratch.path("golden")}};
   Job job(2);
   std::size_t payload_bytes = 0;
   compare::modules::run_comparison(request, job, [&](const auto& result) {

@@ -1,7 +1,8 @@
 // Writes the models of models.mjs as msprobe dumps, and runs the program on them.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BINARY } from "./browser.mjs";
 import { completionOrder, flatten } from "./models.mjs";
@@ -48,4 +49,15 @@ export function dumpsOf(scratch, target, golden) {
     const { results } = JSON.parse(readFileSync(join(out, "graph.json"), "utf8"));
     return { page: join(out, "index.html"), results };
   };
+}
+
+/** Runs the program on two models, and returns the data of the page that it writes. */
+export function pageDataOf(target, golden) {
+  const scratch = mkdtempSync(join(tmpdir(), "ascendtool-dumps-"));
+  try {
+    const html = readFileSync(dumpsOf(scratch, target, golden)().page, "utf8");
+    return JSON.parse(html.match(/>(\{"payloads":[^<]*)</)[1]);
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
 }

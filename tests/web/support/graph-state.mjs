@@ -6,11 +6,13 @@ import { graphOf, resultOf } from "./graphs.mjs";
 const MODULES = ["names", "result", "session", "rule-writer"];
 export const { labelOf, Result, Session, draftMapping } = await compile("graph/state", MODULES);
 
-/** `fields` are the page's. */
-export async function sessionOf(target, golden, fields) {
-  const page = graphOf([resultOf(target, golden)], fields);
+export async function sessionOfPage(page) {
   return new Session(await Result.open(page, page.results[0], page.payloads[0]));
 }
+
+/** `fields` are the page's. */
+export const sessionOf = (target, golden, fields) =>
+  sessionOfPage(graphOf([resultOf(target, golden)], fields));
 
 export const nodeOf = (session, side, name) =>
   session.result.trees[side].positionsByName().get(name);

@@ -1,9 +1,15 @@
 // The data of a graph page (src/web/graph/data.ts), from the models of models.mjs.
 
 import { gzipSync } from "node:zlib";
+import { pageDataOf } from "./dumps.mjs";
 import { completionOrder, flatten, gelu, network, tensor } from "./models.mjs";
 
 const DETAILS_PER_PART = 16;
+
+const { rules } = pageDataOf(network());
+
+/** Returns the bit of a reason, for the field `reasons` of a node. */
+export const reasonBit = (name) => 1 << rules.reasons.findIndex((reason) => reason.name === name);
 
 const pack = (value) => gzipSync(JSON.stringify(value), { level: 1 }).toString("base64");
 
@@ -30,6 +36,9 @@ function itemOf(item, group, index, forms) {
     suffix: `.${group}.${index}`,
     type,
     dtype,
+    plainDtype: dtype.replace("torch.", ""),
+    isFloat: kind === "tensor" && dtype.includes("float"),
+    saturation: "inf",
     shape: shapeText,
     requiresGrad,
   };
@@ -130,6 +139,7 @@ export function resultOf(targetRoots, goldenRoots, { suspects = [], diverges, ..
   };
   const goldenStatuses = back.map((at) => statuses[at] ?? "u");
   const payload = {
+    intendedDtypes: null,
     target: sideOf(target, partners, statuses, true),
     golden: goldenRoots ? sideOf(golden, back, goldenStatuses, false) : null,
   };
@@ -148,7 +158,7 @@ export function graphOf(results, { file = "index.html", ...fields } = {}) {
     golden: results[0].payload.golden ? "dumps/gpu" : "",
     overflowCheck: false,
     mapping: null,
-    reasons: ["the shapes differ", "the error grows"],
+    rules,
     warnings: [],
     ...fields,
   };
@@ -159,8 +169,8 @@ export const healthy = (fields) => resultOf(network(), network(), fields);
 /** The second block's GELU is wrong, and the third's is suspect. */
 export function faulty(fields, { blocks = 3, changes = {} } = {}) {
   const faults = {
-    [gelu(1)]: { status: "e", reasons: 2, error: 0.6, outputs: [tensor(32)] },
-    [gelu(2)]: { status: "w", reasons: 2, error: 0.9, outputs: [tensor(38)] },
+    [gelu(1)]: { status: "e", reasons: reasonBit("normJumps"), error: 0.6, outputs: [tensor(32)] },
+    [gelu(2)]: { status: "w", reasons: reasonBit("normGrows"), error: 0.9, outputs: [tensor(38)] },
   };
   const target = network({ blocks, changes: { ...faults, ...changes } });
   const suspects = [gelu(1), gelu(2)];

@@ -30,7 +30,7 @@ export function chain(errors, { nameOf = (index) => `op${index}`, ...fields } = 
   ]);
   return {
     name: "",
-    mine: "dumps/npu",
+    target: "dumps/npu",
     golden: "dumps/golden",
     network: "model.json",
     verdict: "none",
@@ -64,8 +64,8 @@ export function detailOf(row, fields) {
       errors: Array.from({ length: 16 }, (_, channel) => (channel === 11 ? 0.2 : 0.004)),
     },
     worst: [
-      { coordinates: [0, 11, 3, 7], mine: 1.25, golden: 1, absolute: 0.25, relative: 0.25 },
-      { coordinates: [0, 11, 2, 5], mine: -2.2, golden: -2, absolute: 0.2, relative: 0.1 },
+      { coordinates: [0, 11, 3, 7], target: 1.25, golden: 1, absolute: 0.25, relative: 0.25 },
+      { coordinates: [0, 11, 2, 5], target: -2.2, golden: -2, absolute: 0.2, relative: 0.1 },
     ],
     ...fields,
   };

@@ -35,7 +35,8 @@ class InputFile {
   }
 
  private:
-  /// By their names in `known`. Another key is only a warning, as msprobe's other modes have more.
+  /// Returns the members under their names in `known`. Any other key is only a warning, because msprobe's
+  /// other modes have more keys.
   Fields fields_of(const JsonValue& object, const std::vector<std::string>& known) {
     Fields fields;
     object.for_each_member([&](std::string_view key, const JsonValue& value) {

@@ -1,9 +1,8 @@
 #include "accuracy/compare/modules/measures.h"
 
 #include <algorithm>
-#include <limits>
-
-#include "accuracy/compare/modules/statistics.h"
+#include <cmath>
+#include "base/non_finite.h"
 
 namespace ascendtool::compare::modules {
 namespace {
@@ -12,11 +11,18 @@ using dump::Item;
 using dump::Statistic;
 using metrics::Closeness;
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+/// A gradient this far below the largest of its node, such as that of a key's bias, is nothing but noise.
+constexpr double kNegligibleGradient = 0x1p-10;
+
 constexpr Figure kNotAvailable{.word = "N/A"};
 constexpr Figure kUnsupported{.word = "unsupported"};
 
 Figure plain(double number) { return {.number = number, .judged = number}; }
+
+/// It is 0 if the two are equal, and infinite if only the golden is 0.
+double relative_error(double target, double golden) {
+  return target == golden ? 0 : std::fabs((target - golden) / golden);
+}
 
 double difference(double target, double golden) { return target == golden ? 0 : target - golden; }
 
@@ -30,7 +36,7 @@ Figure compared(const ItemPair& pair) {
   return is_judged ? plain(Formula(*target, *golden)) : Figure{Formula(*target, *golden)};
 }
 
-template <const Item* ItemPair::* Side, Statistic Which>
+template <const Item* mapping::ItemMatch::* Side, Statistic Which>
 Figure statistic(const ItemPair& pair) {
   const Item* const item = pair.*Side;
   if (item == nullptr) return kNotAvailable;
@@ -42,9 +48,9 @@ template <double Closeness::* Metric, bool NeedsSeveralElements = true>
 Figure measured(const ItemPair& pair) {
   if (!pair.tensors) return kUnsupported;
   const TensorComparison& tensors = *pair.tensors;
-  if (tensors.shapes_differ) return {.word = "shape unmatched", .judged = kNan};
+  if (tensors.shapes_differ) return {.word = "shape unmatched", .judged = kNaN};
   if (!tensors.closeness) return kUnsupported;
-  if (tensors.closeness->non_finite_differ) return {.word = "N/A", .judged = kNan};
+  if (tensors.closeness->non_finite_differ) return {.word = "N/A", .judged = kNaN};
   return NeedsSeveralElements && tensors.is_single ? kUnsupported : plain((*tensors.closeness).*Metric);
 }
 
@@ -86,12 +92,66 @@ constexpr auto kOfTensors = with_side_statistics(std::array<Measure, kTensorMeas
     {"Five Thousandths Err Ratio", measured<&Closeness::within_five_thousandths>},
 }});
 
+double ratio(double numerator, double denominator) { return numerator == 0 ? 0 : numerator / denominator; }
+
+double error_from_statistics(const ItemPair& pair) {
+  const Item& target = *pair.target;
+  const Item& golden = *pair.golden;
+  if (target.has_non_finite_extreme() != golden.has_non_finite_extreme()) return kInfinity;
+  const std::optional<double> max = finite_statistic(target, Statistic::kMax);
+  const std::optional<double> min = finite_statistic(target, Statistic::kMin);
+  const double limit = saturation_of(*target.form);
+  const auto clamped = [&](Statistic statistic) {
+    const std::optional<double> value = finite_statistic(golden, statistic);
+    return value ? std::optional(std::clamp(*value, -limit, limit)) : std::nullopt;
+  };
+  const std::optional<double> golden_max = clamped(Statistic::kMax);
+  const std::optional<double> golden_min = clamped(Statistic::kMin);
+  const bool was_clamped = golden_max != finite_statistic(golden, Statistic::kMax) ||
+                           golden_min != finite_statistic(golden, Statistic::kMin);
+  const bool has_norms =
+      finite_statistic(target, Statistic::kNorm) && finite_statistic(golden, Statistic::kNorm);
+  const double norms = has_norms && !was_clamped ? norm_error(pair) : 0;
+  if (!max || !min || !golden_max || !golden_min) return norms;
+  if ((*max == 0 && *min == 0) != (*golden_max == 0 && *golden_min == 0)) return kInfinity;
+  return std::max(norms, ratio(std::max(std::fabs(*max - *golden_max), std::fabs(*min - *golden_min)),
+                               std::max(std::fabs(*golden_max), std::fabs(*golden_min))));
+}
+
 }  // namespace
 
 std::span<const Measure> measures_of(dump::DumpMode mode) {
   if (mode == dump::DumpMode::kChecksum) return {};
   if (mode == dump::DumpMode::kTensor) return kOfTensors;
   return kOfStatistics;
+}
+
+std::optional<double> finite_statistic(const Item& item, Statistic statistic) {
+  return item.is_non_finite(statistic) ? std::nullopt : item[statistic];
+}
+
+double norm_error(const ItemPair& pair) {
+  const std::optional<double> target = (*pair.target)[dump::Statistic::kNorm];
+  const std::optional<double> golden = (*pair.golden)[dump::Statistic::kNorm];
+  if (!target || !golden || pair.target->is_partial_sum || pair.golden->is_partial_sum) return 0;
+  const double error = relative_error(*target, *golden);
+  return std::isnan(error) ? 0 : error;
+}
+
+double saturation_of(const dump::ItemForm& form) {
+  const std::optional<ElementType> type = form.element_type;
+  return type ? traits(*type).saturation : kInfinity;
+}
+
+double error_of(const ItemPair& pair, dump::DumpMode mode, double largest_norm) {
+  if (mode == dump::DumpMode::kChecksum) return pair.target->text == pair.golden->text ? 0 : kInfinity;
+  const std::optional<double> norm = finite_statistic(*pair.target, Statistic::kNorm);
+  const std::optional<double> golden_norm = finite_statistic(*pair.golden, Statistic::kNorm);
+  if (norm && golden_norm && *golden_norm < kNegligibleGradient * largest_norm)
+    return ratio(std::fabs(*norm - *golden_norm), largest_norm);
+  if (pair.tensors && !pair.tensors->shapes_differ)
+    return pair.tensors->closeness.value_or(Closeness{}).error;
+  return error_from_statistics(pair);
 }
 
 }  // namespace ascendtool::compare::modules

@@ -12,7 +12,7 @@ namespace ascendtool::compare::modules {
 struct Figure {
   std::optional<double> number;
   std::string_view word;  ///< in place of a number: "unsupported", "shape unmatched", "N/A"
-  /// What a gate judges: NaN where the word means a fault, and nothing where there is nothing to judge.
+  /// A gate judges this. It is NaN if the word means a fault, and empty if there is nothing to judge.
   std::optional<double> judged;
 };
 
@@ -23,10 +23,23 @@ struct Measure {
   bool is_percentage = false;
 };
 
-/// The differences, and then the statistics of each side, in the order of the table. None for checksums.
+/// Returns the differences and then the statistics of each side, in the order of the table. Checksums have
+/// none.
 std::span<const Measure> measures_of(dump::DumpMode mode);
 
 /// The first of a tensor dump's measures are computed from its files.
 inline constexpr std::size_t kTensorMeasures = 6;
+
+/// Returns the error that the locator goes by. Without tensor files it is estimated from the statistics.
+/// `largest_norm` is the largest among a gradient node's goldens, and 0 for other nodes.
+double error_of(const ItemPair& pair, dump::DumpMode mode, double largest_norm);
+
+/// Returns the relative error of the norms, or 0 if that is no number.
+double norm_error(const ItemPair& pair);
+
+std::optional<double> finite_statistic(const dump::Item& item, dump::Statistic statistic);
+
+/// Returns the largest finite value of the item's type if that is a narrow float, and infinity otherwise.
+double saturation_of(const dump::ItemForm& form);
 
 }  // namespace ascendtool::compare::modules

@@ -1,4 +1,4 @@
-#include "accuracy/compare/modules/overflow.h"
+#include "accuracy/compare/modules/status.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,10 +12,11 @@ using dump::Statistic;
 
 constexpr double kSuspiciousGrowth = 100;
 
+/// These APIs return memory that was never written.
 constexpr auto kUninitialised =
     std::to_array<std::string_view>({"Torch.empty", "Torch.empty_like", "Torch.empty_strided"});
 
-/// An API whose first argument is about to be overwritten, and so may hold anything.
+/// The first argument of such an API is about to be overwritten, so it may hold anything.
 struct BufferArgument {
   std::string_view api;
   std::string_view keyword;  ///< its suffix when it is passed by name
@@ -31,39 +32,62 @@ constexpr auto kBufferArguments = std::to_array<BufferArgument>({
     {"Distributed._reduce_scatter_base", ""},
 });
 
-struct Side {
-  bool is_abnormal = false;
-  std::optional<double> largest_norm;
-
-  void add(const Item& item) {
-    is_abnormal = is_abnormal || item.has_non_finite_extreme() || item.is_non_finite(Statistic::kMean);
-    const std::optional<double> norm = item[Statistic::kNorm];
-    if (!item.form->nested && norm && !std::isnan(*norm)) largest_norm = std::max(largest_norm, norm);
-  }
-};
-
-}  // namespace
-
-OverflowLevel overflow_level(const Node& node) {
+/// Calls `visit(item, position)` for each tensor of a node that can show an overflow.
+template <class Visit>
+void for_each_telling_tensor(const Node& node, const Visit& visit) {
   const std::string api = node.parts.is_api ? mapping::without_rank_mark(node.parts.stem) : "";
-  if (std::ranges::count(kUninitialised, api) > 0) return OverflowLevel::kNone;
+  if (std::ranges::count(kUninitialised, api) > 0) return;
   const auto* const buffer = std::ranges::find(kBufferArguments, api, &BufferArgument::api);
   const auto is_buffer = [&](const std::string& suffix) {
     return buffer != kBufferArguments.end() &&
            (dump::starts_with_fields(suffix, ".input.0") || suffix == buffer->keyword);
   };
-  Side inputs;
-  Side outputs;
-  for (const Item& item : node.items) {
-    if (!item.form->is_tensor() || is_buffer(item.form->suffix)) continue;
-    if (item.form->group == ItemGroup::kInput) inputs.add(item);
-    if (item.form->group == ItemGroup::kOutput) outputs.add(item);
+  for (std::size_t i = 0; i < node.items.size(); ++i) {
+    if (node.items[i].form->is_tensor() && !is_buffer(node.items[i].form->suffix)) visit(node.items[i], i);
   }
-  if (outputs.is_abnormal) return inputs.is_abnormal ? OverflowLevel::kHigh : OverflowLevel::kCritical;
-  if (inputs.is_abnormal) return OverflowLevel::kMedium;
-  if (!inputs.largest_norm || !outputs.largest_norm) return OverflowLevel::kNone;
-  const double limit = kSuspiciousGrowth * (*inputs.largest_norm == 0 ? 1 : *inputs.largest_norm);
-  return *outputs.largest_norm > limit ? OverflowLevel::kHigh : OverflowLevel::kNone;
+}
+
+bool has_suspicious_growth(const Node& node) {
+  std::optional<double> inputs;
+  std::optional<double> outputs;
+  for_each_telling_tensor(node, [&](const Item& item, std::size_t) {
+    const std::optional<double> norm = item[Statistic::kNorm];
+    if (item.form->nested || !norm || std::isnan(*norm)) return;
+    if (item.form->group == ItemGroup::kInput) inputs = std::max(inputs, norm);
+    if (item.form->group == ItemGroup::kOutput) outputs = std::max(outputs, norm);
+  });
+  return inputs && outputs && *outputs > kSuspiciousGrowth * (*inputs == 0 ? 1 : *inputs);
+}
+
+OverflowLevel level_of(diagnosis::NanRole role, const Node& node) {
+  switch (role) {
+    case diagnosis::NanRole::kCreates: return OverflowLevel::kCritical;
+    case diagnosis::NanRole::kPassesOn: return OverflowLevel::kHigh;
+    case diagnosis::NanRole::kAbsorbs: return OverflowLevel::kMedium;
+    case diagnosis::NanRole::kNone: break;
+  }
+  return has_suspicious_growth(node) ? OverflowLevel::kHigh : OverflowLevel::kNone;
+}
+
+}  // namespace
+
+void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution) {
+  for (const diagnosis::Step& step : execution.steps) {
+    for_each_telling_tensor(tree[static_cast<NodeId>(step.id)], [&](const Item& item, std::size_t position) {
+      execution.pairs[step.first_pair + position].is_abnormal =
+          item.has_non_finite_extreme() || item.is_non_finite(Statistic::kMean);
+    });
+  }
+}
+
+NodeValues<OverflowLevel> overflow_levels(const ModuleTree& tree, const diagnosis::Execution& execution,
+                                          const diagnosis::NanTrace& trace) {
+  NodeValues<OverflowLevel> levels(tree);
+  for (std::size_t step = 0; step < execution.steps.size(); ++step) {
+    const auto id = static_cast<NodeId>(execution.steps[step].id);
+    levels[id] = level_of(trace.roles[step], tree[id]);
+  }
+  return levels;
 }
 
 }  // namespace ascendtool::compare::modules

@@ -8,24 +8,21 @@ namespace ascendtool::compare::modules {
 namespace {
 
 constexpr auto kReasons = std::to_array<ReasonTraits>({
-    {Status::kWarning, "the golden has no such item"},
-    {Status::kWarning, "only one side is None"},
-    {Status::kError, "the checksums differ"},
-    {Status::kError, "the target has NaN or Inf, and the golden has not"},
-    {Status::kError, "the dtypes differ"},
-    {Status::kError, "the shapes differ"},
-    {Status::kError, "requires_grad differs"},
-    {Status::kError, "the values differ"},
-    {Status::kError, "the norm is over 50% off, while those of the inputs are within 10%"},
-    {Status::kWarning, "the norm is over ten times further off than those of the inputs"},
-    {Status::kError, "under 60% of the elements are within a thousandth, against over 90% in the inputs"},
-    {Status::kWarning, "the cosine is over 0.1 below those of the inputs"},
-    {Status::kWarning, "a tensor file is unreadable"},
+    {"noPartner", Status::kWarning, "the golden has no such item"},
+    {"oneIsNull", Status::kWarning, "only one side is None"},
+    {"checksum", Status::kError, "the checksums differ"},
+    {"notFinite", Status::kError, "the target has NaN or Inf, and the golden has not"},
+    {"dtype", Status::kError, "the dtypes differ"},
+    {"shape", Status::kError, "the shapes differ"},
+    {"requiresGrad", Status::kError, "requires_grad differs"},
+    {"value", Status::kError, "the values differ"},
+    {"normJumps", Status::kError, "the norm is over 50% off, while those of the inputs are within 10%"},
+    {"normGrows", Status::kWarning, "the norm is over ten times further off than those of the inputs"},
+    {"ratioFalls", Status::kError,
+     "under 60% of the elements are within a thousandth, against over 90% in the inputs"},
+    {"cosineFalls", Status::kWarning, "the cosine is over 0.1 below those of the inputs"},
+    {"unreadable", Status::kWarning, "a tensor file is unreadable"},
 });
-
-constexpr auto kAlwaysPassing =
-    std::to_array<std::string_view>({"empty", "empty_like", "empty_with_format", "empty_strided", "new_empty",
-                                     "new_empty_strided", "numpy", "to", "__setitem__"});
 
 }  // namespace
 
@@ -59,6 +56,13 @@ std::string Summary::label() const {
 bool always_passes(const Node& node) {
   return node.parts.is_api &&
          std::ranges::count(kAlwaysPassing, mapping::without_rank_mark(node.parts.class_name)) > 0;
+}
+
+const Node* module_around(const ModuleTree& tree, NodeId id) {
+  const Node& node = tree[id];
+  const bool is_inside = node.kind == mapping::NodeKind::kApi && node.parent != kNoNode &&
+                         tree[node.parent].kind == mapping::NodeKind::kModule;
+  return is_inside ? &tree[node.parent] : nullptr;
 }
 
 }  // namespace ascendtool::compare::modules

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "accuracy/compare/modules/request.h"
-#include "accuracy/mapping/modules/mapping_use.h"
-#include "accuracy/mapping/modules/matching.h"
+#include "accuracy/diagnosis/locator.h"
+#include "accuracy/mapping/modules/matcher.h"
 #include "accuracy/metrics/closeness.h"
-#include "ascendtool/compare.h"
 #include "base/error.h"
 
 namespace ascendtool::compare::modules {
@@ -23,11 +22,11 @@ using mapping::Node;
 using mapping::NodeId;
 using mapping::NodeValues;
 
-/// The first three in order of gravity.
+/// The first three are in order of severity.
 enum class Status : std::uint8_t { kPass, kWarning, kError, kUnmatched };
 std::string_view status_name(Status status);
 
-/// Why an item does not pass.
+/// Says why an item does not pass.
 enum class Reason : std::uint8_t {
   kNoPartner,
   kOneIsNull,
@@ -45,24 +44,22 @@ enum class Reason : std::uint8_t {
 };
 
 struct ReasonTraits {
+  std::string_view name;  ///< by which the graph page refers to it
   Status status;
   std::string_view text;
 };
-/// By Reason.
+/// Returns a row for each Reason, in the same order.
 std::span<const ReasonTraits> reason_table();
 
-/// What came of reading a pair's two files.
+/// Holds what was measured in a pair's two files.
 struct TensorComparison {
   bool shapes_differ = false;
-  bool is_single = false;                       ///< one element, which has no direction and no ratios
-  std::optional<metrics::Closeness> closeness;  ///< none if the shapes differ or the target is empty
+  bool is_single = false;                       ///< one element has no cosine and no ratios
+  std::optional<metrics::Closeness> closeness;  ///< empty if the shapes differ or the target is empty
 };
 
-/// A target item with its partner.
-struct ItemPair {
-  const dump::Item* target = nullptr;
-  const dump::Item* golden = nullptr;  ///< null if it has none
-  NodeId golden_node = kNoNode;
+/// A matched item, with what was found about it.
+struct ItemPair : mapping::ItemMatch {
   Status status = Status::kPass;
   std::uint16_t reasons = 0;                  ///< a bit for each Reason
   std::unique_ptr<TensorComparison> tensors;  ///< null unless both files were read
@@ -77,29 +74,21 @@ struct ItemPair {
 };
 
 struct NodeResult {
-  /// One for each of the node's items. In the graph, none if the node is unmatched.
+  /// There is one for each of the node's items, except that an unmatched node of the graph has none.
   std::vector<ItemPair> pairs;
   Status status = Status::kUnmatched;
-  /// As the first divergence sees it; none if the node has no part in that.
-  std::optional<double> error;
-  bool jumps = false;
+  std::optional<double> error;  ///< as the locator sees it; empty if the node has no tensor to judge
+  double jump_limit = 0;        ///< the largest error that would be no jump here
+
+  bool jumps() const { return error > jump_limit; }
 };
 
 enum class OverflowLevel : std::uint8_t { kNone, kMedium, kHigh, kCritical };
 
-/// A node at which the error rises.
-struct Jump {
-  NodeId node = kNoNode;
-  std::string name;
-  double error = 0;
-  double earlier = 0;  ///< the largest before it
-  std::string module;  ///< the name of the call that an API is inside, if any
-  // The same two names for its partner.
-  std::string golden_name;
-  std::string golden_module;
-};
+/// The target's dtype and the golden's, in their plain spelling.
+using Dtypes = std::pair<std::string_view, std::string_view>;
 
-/// What is kept of a result once its trees are gone.
+/// The summary is what is kept of a result once its trees are gone.
 struct Summary {
   std::optional<std::uint64_t> step;
   std::optional<std::uint64_t> rank;
@@ -107,50 +96,52 @@ struct Summary {
   std::string target_path;
   bool has_golden = false;
 
-  std::array<std::size_t, 4> counts{};  ///< by Status: of nodes, or in the table of rows
-  std::size_t compared = 0;
-  std::size_t not_compared = 0;
+  std::array<std::size_t, 4> counts{};  ///< by Status; of nodes, or in the table of rows
   std::size_t unreadable_files = 0;
-  // The first few layers without a partner, if there are any: "dense in ParallelAttention".
+  // These name the first few layers without a partner, such as "dense in ParallelAttention".
   std::string target_only;
   std::string golden_only;
 
-  Verdict verdict = Verdict::kNone;
-  double floor = 0;
-  bool has_values = false;  ///< some node has an error, be it 0
-  double largest_error = 0;
-  std::optional<Jump> first_divergence;
-  std::vector<Jump> suspects;
-  std::optional<Jump> last_forward;
+  /// Its lists by step are empty, since the nodes hold those values. A Finding's `id` is a target node.
+  diagnosis::Diagnosis diagnosis;
+  std::string diverging_module;            ///< "path (Class)" of the module that called the diverging API
+  diagnosis::StepLabel diverging_partner;  ///< the golden of the first divergence
   /// The first target node to turn normal inputs into NaN or Inf, if that was looked for.
   std::optional<std::string> first_overflow;
 
   std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
-  bool has_too_few_matches() const { return compared == 0 || compared < not_compared; }
-  /// "step 2, rank 1"; empty if no folder names either.
+  std::size_t compared() const { return diagnosis.coverage.checked; }
+  std::size_t not_compared() const { return diagnosis.coverage.total - compared(); }
+  bool has_too_few_matches() const { return diagnosis.coverage.is_thin(); }
+
+  /// Returns a text such as "step 2, rank 1". It is empty if no folder names a step or a rank.
   std::string label() const;
 };
 
 /// One dump against its golden.
-struct Result {
+struct Result : mapping::TreePair {
   View view = View::kGraph;
   Summary summary;
-  ModuleTree target;
-  ModuleTree golden;  ///< empty if there is none
-  mapping::Partners partners;
+
   std::vector<NodeResult> nodes;  ///< by target node
   NodeValues<OverflowLevel> target_overflow;
   NodeValues<OverflowLevel> golden_overflow;
-  mapping::MappingUse mapping_use;  ///< if the user wrote a layer mapping
-  std::vector<std::string> warnings;
+  /// It is set if most floats differ in their dtype, which is then taken to be on purpose.
+  std::optional<Dtypes> intended_dtypes;
   std::vector<FileError> unreadable;
 
-  dump::DumpMode mode() const { return target.source.mode; }
   NodeResult& operator[](NodeId id) { return nodes[static_cast<std::size_t>(id)]; }
   const NodeResult& operator[](NodeId id) const { return nodes[static_cast<std::size_t>(id)]; }
 };
 
-/// The APIs whose results are arbitrary, or mere copies: they pass whatever they hold.
+/// The results of these APIs are arbitrary or mere copies, so they pass whatever they hold.
+inline constexpr auto kAlwaysPassing =
+    std::to_array<std::string_view>({"empty", "empty_like", "empty_with_format", "empty_strided", "new_empty",
+                                     "new_empty_strided", "numpy", "to", "__setitem__"});
+
 bool always_passes(const Node& node);
+
+/// Returns the module that called an API. It is null for any other node, and for an API outside all modules.
+const Node* module_around(const ModuleTree& tree, NodeId id);
 
 }  // namespace ascendtool::compare::modules

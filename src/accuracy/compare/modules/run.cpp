@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "accuracy/compare/modules/coverage.h"
-#include "accuracy/compare/modules/divergence.h"
-#include "accuracy/compare/modules/gates.h"
-#include "accuracy/compare/modules/loading.h"
-#include "accuracy/compare/modules/matcher.h"
-#include "accuracy/compare/modules/overflow.h"
+#include "accuracy/compare/modules/comparison.h"
+#include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/result.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
+#include "accuracy/diagnosis/gate/gate.h"
+#include "accuracy/mapping/modules/matcher.h"
 #include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
 #include "base/text/text.h"
@@ -18,12 +17,71 @@
 namespace ascendtool::compare::modules {
 namespace {
 
+using mapping::NodeKind;
+using mapping::Partners;
+
+constexpr std::size_t kUnmatchedNamesShown = 3;
+
+/// Outer modules come first, because a mapping starts with those.
+std::string unmatched_names(const ModuleTree& tree, const Partners& partners) {
+  std::vector<std::string> modules;
+  std::vector<std::string> others;
+  for (const NodeId id : tree.depth_first()) {
+    std::vector<std::string>& names = tree[id].kind == NodeKind::kModule ? modules : others;
+    if (partners[id] == kNoNode && names.size() < kUnmatchedNamesShown) names.push_back(tree[id].name);
+  }
+  return list_first(modules.empty() ? others : modules, kUnmatchedNamesShown);
+}
+
+std::string too_few_matches(const Result& result, const Partners& golden_partners, const Request& request) {
+  const Summary& summary = result.summary;
+  return fmt::format("{}: {}. Unmatched in the target: {}; in the golden: {}. {}", summary.target_path,
+                     summary.diagnosis.coverage.shortfall(), unmatched_names(result.target, result.partners),
+                     unmatched_names(result.golden, golden_partners),
+                     request.suggests_mapping ? "Edit what --suggest-mapping wrote, and pass it with -lm"
+                                              : "--suggest-mapping FILE infers which layers are the same");
+}
+
+/// Names a module by the key and the class that a mapping rule for it would have. Its caller need not be the
+/// module that holds it.
+std::string as_in_mapping(const Node& module, const ModuleTree& tree) {
+  const std::string_view path = module.parts.path;
+  const dump::NodeName outer = module.parent == kNoNode ? dump::NodeName() : tree[module.parent].parts;
+  if (outer.path.empty() || outer.path == path || !dump::starts_with_fields(path, outer.path))
+    return fmt::format("{} in {}", path, mapping::kTopLayer);
+  return fmt::format("{} in {}", path.substr(outer.path.size() + 1), outer.class_name);
+}
+
+/// Names only the outermost layers, because their contents often match once they do.
+std::string unmatched_layers(const ModuleTree& tree, const Partners& partners) {
+  std::vector<std::string> layers;
+  std::set<std::string> seen;
+  for (const NodeId id : tree.depth_first()) {
+    const Node& node = tree[id];
+    if (partners[id] != kNoNode || node.kind != NodeKind::kModule || node.parts.pass != dump::Pass::kForward)
+      continue;
+    if (node.parent != kNoNode && partners[node.parent] == kNoNode) continue;
+    if (const auto [layer, is_new] = seen.insert(as_in_mapping(node, tree)); is_new) layers.push_back(*layer);
+  }
+  return layers.empty() ? "" : list_first(layers, kUnmatchedNamesShown);
+}
+
+/// Tells the summary which layers are unmatched, and warns if too few nodes are matched.
+void describe_coverage(Result& result, const Request& request) {
+  Summary& summary = result.summary;
+  const Partners golden_partners = mapping::reversed(result.partners, result.target, result.golden);
+  summary.target_only = unmatched_layers(result.target, result.partners);
+  summary.golden_only = unmatched_layers(result.golden, golden_partners);
+  if (summary.has_too_few_matches())
+    result.warnings.push_back(too_few_matches(result, golden_partners, request));
+}
+
 /// Dumps are worked on side by side while their JSON adds up to no more than this, which bounds the memory.
 constexpr std::uint64_t kWaveBytes = std::uint64_t{128} << 20;
 
-std::uint64_t json_bytes(const PlannedResult& planned) {
+std::uint64_t json_bytes(const mapping::DumpPair& planned) {
   std::uint64_t bytes = 0;
-  for (const PlannedSide* side : {&planned.target, &planned.golden}) {
+  for (const mapping::PlannedSide* side : {&planned.target, &planned.golden}) {
     for (const std::vector<dump::DumpLocation>& stage : side->stages) {
       for (const dump::DumpLocation& dump : stage) bytes += size_of_file(dump.path);
     }
@@ -31,7 +89,7 @@ std::uint64_t json_bytes(const PlannedResult& planned) {
   return bytes;
 }
 
-std::size_t wave_size(std::span<const PlannedResult> planned, unsigned jobs) {
+std::size_t wave_size(std::span<const mapping::DumpPair> planned, unsigned jobs) {
   std::size_t size = 1;
   for (std::uint64_t bytes = json_bytes(planned.front()); size < std::min<std::size_t>(planned.size(), jobs);
        ++size) {
@@ -41,27 +99,90 @@ std::size_t wave_size(std::span<const PlannedResult> planned, unsigned jobs) {
   return size;
 }
 
-void check_overflow(Result& result, bool is_wanted) {
-  result.target_overflow = NodeValues<OverflowLevel>(result.target);
-  result.golden_overflow = NodeValues<OverflowLevel>(result.golden);
-  if (!is_wanted) return;
-  for (const NodeId id : result.golden.dump_order)
-    result.golden_overflow[id] = overflow_level(result.golden[id]);
-  for (const NodeId id : result.target.completion_order) {
-    result.target_overflow[id] = overflow_level(result.target[id]);
-    if (result.target_overflow[id] == OverflowLevel::kCritical && !result.summary.first_overflow)
-      result.summary.first_overflow = result.target[id].name;
-  }
+Result load_result(const mapping::DumpPair& planned, const Request& request, Workers& workers) {
+  const dump::DumpLocation& location = planned.target.first();
+  return {load_trees(planned, request, workers),
+          request.view,
+          {location.step, location.rank, location.rank_folder, location.path, request.has_golden()}};
 }
 
-void judge_result(Result& result, const Request& request) {
-  if (!request.has_golden()) {
-    result.summary.not_compared = result.nodes.size();
-    return;
+void match(const mapping::Matcher& matcher, Result& result, Workers& workers) {
+  result.nodes.resize(static_cast<std::size_t>(result.target.size()));
+  matcher.match(result, workers, [&](NodeId id, std::span<const mapping::ItemMatch> items) {
+    result[id].pairs.reserve(items.size());
+    for (const mapping::ItemMatch& item : items) {
+      const bool is_unmatched_row = result.view == View::kTable && item.golden == nullptr;
+      result[id].pairs.push_back({item, is_unmatched_row ? Status::kUnmatched : Status::kPass});
+    }
+  });
+}
+
+void check_overflow(Result& result, diagnosis::Execution& target) {
+  mark_abnormal(result.target, target);
+  const diagnosis::NanTrace trace = trace_nans(target);
+  result.target_overflow = overflow_levels(result.target, target, trace);
+  if (trace.first_source) result.summary.first_overflow = target.steps[*trace.first_source].name;
+
+  diagnosis::Execution golden = execution_of(result.golden);
+  mark_abnormal(result.golden, golden);
+  result.golden_overflow = overflow_levels(result.golden, golden, trace_nans(golden));
+}
+
+/// Moves the values of each step to its node, so that the summary stays small.
+void keep_diagnosis(diagnosis::Diagnosis found, const diagnosis::Comparison& comparison, Result& result) {
+  const auto node_at = [&](std::size_t step) -> NodeResult& {
+    return result.nodes[comparison.steps[step].id];
+  };
+  for (const diagnosis::StepError& error : std::exchange(found.errors, {}))
+    node_at(error.step).error = error.error;
+  const std::vector<double> limits = std::exchange(found.jump_limits, {});
+  for (std::size_t step = 0; step < limits.size(); ++step) node_at(step).jump_limit = limits[step];
+
+  Summary& summary = result.summary;
+  if (found.first_divergence) {
+    const auto id = static_cast<NodeId>(found.first_divergence->id);
+    summary.diverging_partner = label_of_node(result.golden, result.partners[id]);
+    if (const Node* module = module_around(result.target, id))
+      summary.diverging_module = fmt::format("{} ({})", module->parts.path, module->parts.class_name);
   }
-  find_divergence(result, request.tolerance);
-  judge_statuses(result);
-  describe_coverage(result, request);
+  summary.diagnosis = std::move(found);
+}
+
+std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& request) {
+  auto comparison = std::make_unique<ModuleComparison>(result);
+  result.target_overflow = NodeValues<OverflowLevel>(result.target);
+  result.golden_overflow = NodeValues<OverflowLevel>(result.golden);
+  if (request.checks_overflow) check_overflow(result, *comparison);
+  keep_diagnosis(locate(*comparison, request.tolerance), *comparison, result);
+  if (request.has_golden()) {
+    judge_statuses(result);
+    describe_coverage(result, request);
+  }
+  // Only a gate needs the comparison again, and writing the result needs the memory.
+  return request.gates.empty() ? nullptr : std::move(comparison);
+}
+
+diagnosis::Vocabulary vocabulary_of(dump::DumpMode mode) {
+  const auto metric = [mode](std::string_view name, std::string_view place) {
+    std::vector<std::string> names;
+    for (const Measure& measure : measures_of(mode)) {
+      if (equal_ignoring_case(names.emplace_back(measure.name), name)) return names.back();
+    }
+    fail("{}: {} dumps have no metric '{}'; theirs are: {}", place, dump::mode_name(mode), name,
+         list_first(names, names.size()));
+  };
+  using enum diagnosis::Event;
+  return {{kError, kWarning, kUnmatched, kDivergence}, metric};
+}
+
+void apply_gate(diagnosis::Gate& gate, const ModuleComparison& comparison, const Summary& summary, Job& job) {
+  if (summary.has_too_few_matches()) {
+    const std::string reason = fmt::format("only {} of {} in {} are matched", summary.compared(),
+                                           count_of(comparison.coverage.total, "node"), summary.target_path);
+    job.warn("--fail-on and the other gates fail: " + reason);
+    gate.fail_unjudged(reason);
+  }
+  gate.judge(comparison, &summary.diagnosis);
 }
 
 void log_tensors(const Result& result, Job& job) {
@@ -75,14 +196,14 @@ void log_tensors(const Result& result, Job& job) {
   }
 }
 
-class Runner {
+class ModuleRunner {
  public:
-  Runner(const Request& request, Job& job, const ResultSink& sink)
+  ModuleRunner(const Request& request, Job& job, const ResultSink& sink)
       : request_(request), job_(job), sink_(sink), matcher_(request) {}
 
   Run run() && {
-    const std::vector<PlannedResult> planned = plan_results(request_, job_);
-    for (std::span<const PlannedResult> left = planned; !left.empty();) {
+    const std::vector<mapping::DumpPair> planned = plan_dump_pairs(request_, job_);
+    for (std::span<const mapping::DumpPair> left = planned; !left.empty();) {
       const std::size_t size = wave_size(left, job_.workers.jobs());
       work_on(left.first(size), planned.size() == 1 ? job_.progress : Progress());
       left = left.subspan(size);
@@ -90,29 +211,27 @@ class Runner {
       if (job_.progress) job_.progress(run_.results.size(), planned.size());
     }
     dismiss_helpers(job_);
-    matcher_.warn_of_idle_rules(job_);
+    matcher_.warn_of_unused_rules(job_);
     run_.layer_mapping = matcher_.layer_mapping();
-    if (gates_) run_.gate = std::move(*gates_).finish(job_);
+    if (gate_) run_.gate = std::move(*gate_).finish(job_);
     return std::move(run_);
   }
 
  private:
-  void work_on(std::span<const PlannedResult> wave, const Progress& progress) {
+  void work_on(std::span<const mapping::DumpPair> wave, const Progress& progress) {
     Workers& workers = job_.workers;
     job_.explain("reading " + wave.front().target.first().path);
     std::vector<Result> results =
         workers.map(wave.size(), [&](std::size_t i) { return load_result(wave[i], request_, workers); });
     if (run_.results.empty()) prepare(results.front());
     job_.explain("comparing");
-    workers.for_each(results.size(), [&](std::size_t i) {
-      check_overflow(results[i], request_.checks_overflow);
-      matcher_.match(results[i], workers);
-    });
+    workers.for_each(results.size(), [&](std::size_t i) { match(matcher_, results[i], workers); });
     if (request_.has_golden()) compare_tensor_files(results, job_, progress);
-    workers.for_each(results.size(), [&](std::size_t i) { judge_result(results[i], request_); });
+    const std::vector<std::unique_ptr<ModuleComparison>> comparisons =
+        workers.map(results.size(), [&](std::size_t i) { return judge_result(results[i], request_); });
     job_.explain("writing");
-    for (const Result& result : results) hand_over(result);
-    // Freeing a million small blocks is a tenth of the work, so that is shared out too.
+    for (std::size_t i = 0; i < results.size(); ++i) hand_over(results[i], comparisons[i].get());
+    // Freeing a million small blocks is a tenth of the work, so the workers share that too.
     workers.for_each(2 * results.size(), [&](std::size_t i) {
       (i % 2 == 0 ? results[i / 2].target : results[i / 2].golden) = {};
     });
@@ -120,11 +239,11 @@ class Runner {
 
   void prepare(const Result& first) {
     run_.mode = first.mode();
-    if (!request_.gates.empty()) gates_.emplace(request_.gates, run_.mode);
+    if (!request_.gates.empty()) gate_.emplace(request_.gates, vocabulary_of(run_.mode));
     matcher_.prepare(first, job_);
   }
 
-  void hand_over(const Result& result) {
+  void hand_over(const Result& result, const ModuleComparison* comparison) {
     for (const std::string& warning : result.warnings) {
       if (said_.insert(warning).second) job_.warn(warning);
     }
@@ -132,8 +251,8 @@ class Runner {
       if (said_.insert(error.path()).second) run_.unreadable.push_back(error);
     }
     if (request_.logs_tensors) log_tensors(result, job_);
-    matcher_.see_use(result);
-    if (gates_) gates_->judge(result, run_.results.size(), job_);
+    matcher_.record_use(result);
+    if (gate_) apply_gate(*gate_, *comparison, result.summary, job_);
     run_.results.push_back(result.summary);
     sink_(result);
   }
@@ -141,8 +260,8 @@ class Runner {
   const Request& request_;
   Job& job_;
   const ResultSink& sink_;
-  Matcher matcher_;
-  std::optional<GateJudge> gates_;
+  mapping::Matcher matcher_;
+  std::optional<diagnosis::Gate> gate_;
   std::set<std::string> said_;
   Run run_;
 };
@@ -151,15 +270,15 @@ class Runner {
 
 const Summary& Run::leading() const {
   return *std::ranges::max_element(results, {}, [](const Summary& summary) {
-    return std::tuple(summary.verdict, summary.first_overflow.has_value(), summary.has_too_few_matches(),
-                      summary.count(Status::kError) > 0);
+    return std::tuple(summary.diagnosis.verdict, summary.first_overflow.has_value(),
+                      summary.has_too_few_matches(), summary.count(Status::kError) > 0);
   });
 }
 
 Run run_comparison(const Request& request, Job& job, const ResultSink& sink) {
-  return Runner(request, job, sink).run();
+  return ModuleRunner(request, job, sink).run();
 }
 
-void help_comparison(Job& job) { serve_tensor_files(job); }
+void serve_comparison(Job& job) { serve_tensor_files(job); }
 
 }  // namespace ascendtool::compare::modules

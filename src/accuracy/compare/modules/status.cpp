@@ -1,11 +1,10 @@
-// The rules are msprobe's; docs/graph-rules.md lists them.
+
 
 #include "accuracy/compare/modules/status.h"
 
 #include <algorithm>
 #include <map>
-
-#include "accuracy/compare/modules/statistics.h"
+#include "accuracy/compare/modules/measures.h"
 
 namespace ascendtool::compare::modules {
 namespace {
@@ -15,14 +14,7 @@ using dump::Item;
 using dump::ItemGroup;
 using dump::ItemKind;
 
-/// The target's dtype and the golden's, in their plain spelling.
-using Dtypes = std::pair<std::string_view, std::string_view>;
-
-/// Their inputs are buffers for the result.
-constexpr auto kBufferApis = std::to_array<std::string_view>(
-    {"_reduce_scatter_base", "_all_gather_base", "all_to_all_single", "batch_isend_irecv"});
-
-/// The two dtypes of most pairs of floats, if they differ: the run is in another precision on purpose.
+/// If most pairs of floats have the same two different dtypes, the run is in another precision on purpose.
 std::optional<Dtypes> intended_difference(const Result& result) {
   std::map<Dtypes, std::size_t> differing;
   std::size_t floats = 0;
@@ -40,7 +32,7 @@ std::optional<Dtypes> intended_difference(const Result& result) {
   return most == differing.end() ? std::nullopt : std::optional(most->first);
 }
 
-/// A value for a node's inputs, parameters included, and one for its outputs.
+/// Holds one value for a node's inputs and parameters, and one for its outputs.
 struct InAndOut {
   double in;
   double out;
@@ -52,10 +44,12 @@ void judge_norms(std::span<ItemPair* const> paired, ItemPair& first_output) {
   InAndOut largest{0, 0};
   for (const ItemPair* pair : paired) largest.of(*pair) = std::max(largest.of(*pair), norm_error(*pair));
   for (ItemPair* pair : paired) {
-    if (pair->target->form->group == ItemGroup::kOutput && largest.in < 0.1 && norm_error(*pair) > 0.5)
+    if (pair->target->form->group == ItemGroup::kOutput && largest.in < kNormLimits.good_input &&
+        norm_error(*pair) > kNormLimits.bad_output)
       pair->mark(Reason::kNormJumps);
   }
-  if (largest.in == 0 ? largest.out > 0.1 : largest.out > 10 * largest.in && largest.out > 0.001)
+  if (largest.in == 0 ? largest.out > kNormLimits.after_exact
+                      : largest.out > kNormLimits.growth * largest.in && largest.out > kNormLimits.noise)
     first_output.mark(Reason::kNormGrows);
 }
 
@@ -79,9 +73,7 @@ class StatusJudge {
       : mode_(result.mode()),
         view_(result.view),
         judges_shapes_(!result.target.source.is_merged),
-        intended_(mode_ == DumpMode::kChecksum ? std::nullopt : intended_difference(result)) {}
-
-  const std::optional<Dtypes>& intended() const { return intended_; }
+        intended_(result.intended_dtypes) {}
 
   void judge(const Node& node, NodeResult& outcome) const {
     const bool fills_buffers =
@@ -97,8 +89,8 @@ class StatusJudge {
         judge_item(pair);
       }
     }
-    // In another precision, rounding alone meets the rules for outputs.
-    if (!passes && !fills_buffers && (!intended_ || outcome.jumps)) judge_outputs(outcome.pairs);
+    // In another precision, rounding alone would break the rules for outputs, so they apply only at a jump.
+    if (!passes && !fills_buffers && (!intended_ || outcome.jumps())) judge_outputs(outcome.pairs);
     outcome.status = Status::kPass;
     for (const ItemPair& pair : outcome.pairs) {
       if (pair.status != Status::kUnmatched) outcome.status = std::max(outcome.status, pair.status);
@@ -152,7 +144,7 @@ class StatusJudge {
     const Item& target = *pair.target;
     const Item& golden = *pair.golden;
     if (target.text == golden.text) return true;
-    // Text tells large integers apart that a double cannot; but 1 is 1.0.
+    // Two integers are compared as text, since a double cannot hold large ones. But 1 equals 1.0.
     if (target[dump::Statistic::kMax] && (target.form->dtype != "int" || golden.form->dtype != "int"))
       return target.has_same_statistics(golden);
     return target.form->type.ends_with(".dtype") &&
@@ -196,17 +188,16 @@ void count_statuses(Result& result) {
       ++summary.counts[static_cast<std::size_t>(node.status)];
     } else {
       for (const ItemPair& pair : node.pairs) ++summary.counts[static_cast<std::size_t>(pair.status)];
-      if (node.pairs.empty()) continue;
     }
-    ++(node.status == Status::kUnmatched ? summary.not_compared : summary.compared);
   }
 }
 
 }  // namespace
 
 void judge_statuses(Result& result) {
+  if (result.mode() != DumpMode::kChecksum) result.intended_dtypes = intended_difference(result);
   const StatusJudge judge(result);
-  if (const std::optional<Dtypes>& dtypes = judge.intended()) {
+  if (const std::optional<Dtypes>& dtypes = result.intended_dtypes) {
     result.warnings.push_back(
         fmt::format("the target runs in {} and the golden in {}; that is taken to be intended, and only the "
                     "values are judged",

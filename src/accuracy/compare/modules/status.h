@@ -1,10 +1,37 @@
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "accuracy/compare/modules/result.h"
+#include "accuracy/diagnosis/nan_search.h"
+
+// The statuses and overflow levels are msprobe's, and docs/graph-rules.md lists their rules. The graph page
+// judges hand-made pairs with the constants of this file.
 
 namespace ascendtool::compare::modules {
 
-/// Gives each item and node its status, and the summary its counts. The nodes must know whether they jump.
+/// The inputs of these APIs are buffers for their results, so they may hold anything.
+inline constexpr auto kBufferApis = std::to_array<std::string_view>(
+    {"_reduce_scatter_base", "_all_gather_base", "all_to_all_single", "batch_isend_irecv"});
+
+/// The limits for the relative errors of a node's norms.
+struct NormLimits {
+  double good_input = 0.1;   ///< With inputs better than this,
+  double bad_output = 0.5;   ///< an output worse than this is an error.
+  double growth = 10;        ///< An output that is this many times worse than the inputs is a warning,
+  double noise = 0.001;      ///< unless it is better than this.
+  double after_exact = 0.1;  ///< After exact inputs, an output worse than this is a warning.
+};
+inline constexpr NormLimits kNormLimits;
+
+/// Gives each item and node its status, and the summary its counts. The nodes must have their errors.
 void judge_statuses(Result& result);
+
+/// Marks the abnormal pairs of `execution`, which must be that of `tree`.
+void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution);
+
+NodeValues<OverflowLevel> overflow_levels(const ModuleTree& tree, const diagnosis::Execution& execution,
+                                          const diagnosis::NanTrace& trace);
 
 }  // namespace ascendtool::compare::modules

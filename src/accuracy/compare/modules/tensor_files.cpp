@@ -1,8 +1,8 @@
 #include "accuracy/compare/modules/tensor_files.h"
 
 #include <algorithm>
-#include <limits>
 
+#include "accuracy/compare/modules/measures.h"
 #include "accuracy/dump/plain_files.h"
 #include "accuracy/metrics/result_fields.h"
 #include "base/io/folder.h"
@@ -41,12 +41,15 @@ std::optional<StoredTensor> open_tensor(const std::string& path, std::vector<Fil
   }
 }
 
+bool have_one_shape(const TensorView& target, const TensorView& golden) {
+  return traits(target.type).is_complex() == traits(golden.type).is_complex() &&
+         without_ones(target.shape) == without_ones(golden.shape);
+}
+
 TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor& golden, double saturation,
                                  Workers& workers) {
   if (!target.obstacle.empty()) return {};
-  const bool same_kind = traits(target.view.type).is_complex() == traits(golden.view.type).is_complex();
-  if (!same_kind || without_ones(target.view.shape) != without_ones(golden.view.shape))
-    return {.shapes_differ = true};
+  if (!have_one_shape(target.view, golden.view)) return {.shapes_differ = true};
   return {false, target.view.count() == 1,
           metrics::measure_closeness(target.view, golden.view, saturation, workers)};
 }
@@ -63,52 +66,64 @@ Outcome compare_files(const FilePair& files, Workers& workers) {
   return outcome;
 }
 
-/// Where an outcome belongs.
-struct Place {
+std::optional<FilePair> files_of(const Result& result, const ItemPair& pair) {
+  if (result.mode() != dump::DumpMode::kTensor || !pair.is_of_tensors() || !has_file(*pair.target) ||
+      !has_file(*pair.golden))
+    return std::nullopt;
+  return FilePair{join_path(result.target.source.tensor_folder, pair.target->text),
+                  join_path(result.golden.source.tensor_folder, pair.golden->text),
+                  saturation_of(*pair.target->form)};
+}
+
+/// Says where an Outcome belongs.
+struct Destination {
   Result* result;
   ItemPair* pair;
 };
 
-void list_pairs(Result& result, std::vector<Place>& places, std::vector<FilePair>& files) {
+void list_pairs(Result& result, std::vector<Destination>& destinations, std::vector<FilePair>& files) {
   for (const NodeId id : result.target.dump_order) {
     for (ItemPair& pair : result[id].pairs) {
-      if (!pair.is_of_tensors() || !has_file(*pair.target) || !has_file(*pair.golden)) continue;
-      places.push_back({&result, &pair});
-      files.push_back({join_path(result.target.source.tensor_folder, pair.target->text),
-                       join_path(result.golden.source.tensor_folder, pair.golden->text),
-                       saturation_of(*pair.target)});
+      std::optional<FilePair> found = files_of(result, pair);
+      if (!found) continue;
+      destinations.push_back({&result, &pair});
+      files.push_back(std::move(*found));
     }
   }
 }
 
-void put(const Outcome& outcome, const Place& place) {
-  if (outcome.tensors) place.pair->tensors = std::make_unique<TensorComparison>(*outcome.tensors);
-  if (!outcome.unreadable.empty()) place.pair->mark(Reason::kUnreadable);
-  std::ranges::copy(outcome.unreadable, std::back_inserter(place.result->unreadable));
-  place.result->summary.unreadable_files += outcome.unreadable.size();
+void store(const Outcome& outcome, const Destination& destination) {
+  if (outcome.tensors) destination.pair->tensors = std::make_unique<TensorComparison>(*outcome.tensors);
+  if (!outcome.unreadable.empty()) destination.pair->mark(Reason::kUnreadable);
+  std::ranges::copy(outcome.unreadable, std::back_inserter(destination.result->unreadable));
+  destination.result->summary.unreadable_files += outcome.unreadable.size();
 }
 
 }  // namespace
 
 void compare_tensor_files(std::span<Result> results, Job& job, const Progress& progress) {
-  std::vector<Place> places;
+  std::vector<Destination> destinations;
   std::vector<FilePair> files;
   for (Result& result : results) {
-    if (result.mode() == dump::DumpMode::kTensor) list_pairs(result, places, files);
+    if (result.mode() == dump::DumpMode::kTensor) list_pairs(result, destinations, files);
   }
   if (files.empty()) return;
   const std::vector<Outcome> outcomes = map_shared(
       job, files, [&](const FilePair& pair) { return compare_files(pair, job.workers); }, progress);
-  for (std::size_t i = 0; i < places.size(); ++i) put(outcomes[i], places[i]);
+  for (std::size_t i = 0; i < destinations.size(); ++i) store(outcomes[i], destinations[i]);
+}
+
+std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, const ItemPair& pair) {
+  const std::optional<FilePair> files = files_of(result, pair);
+  if (!files) return std::nullopt;
+  const StoredTensor target = dump::read_described_tensor(files->target_path);
+  const StoredTensor golden = dump::read_described_tensor(files->golden_path);
+  if (!target.obstacle.empty() || !have_one_shape(target.view, golden.view)) return std::nullopt;
+  return diagnosis::OpenPair{{{target.view}, {golden.view}}, target.view.count()};
 }
 
 void serve_tensor_files(Job& job) {
   serve_shared<FilePair>(job, [&](const FilePair& pair) { return compare_files(pair, job.workers); });
-}
-
-double saturation_of(const dump::Item& item) {
-  const std::optional<ElementType> type = item.form->element_type;
-  return type ? traits(*type).saturation : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace ascendtool::compare::modules

@@ -7,15 +7,15 @@
 
 namespace ascendtool::compare::modules {
 
-/// Measures each pair of tensors that has two files. One that is unreadable goes to its result's
+/// Measures each pair of tensors that has two files. An unreadable file is added to its result's
 /// `unreadable`, and marks its pair.
 void compare_tensor_files(std::span<Result> results, Job& job, const Progress& progress);
 
-/// For a helper.
-void serve_tensor_files(Job& job);
+/// Opens a pair's files again. Returns nothing if it has none, or if they cannot be measured. Throws a
+/// FileError.
+std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, const ItemPair& pair);
 
-/// The largest finite value of the type that the item was computed in; infinite unless that is a narrow
-/// float.
-double saturation_of(const dump::Item& item);
+/// Does the part of a worker process under --mpi.
+void serve_tensor_files(Job& job);
 
 }  // namespace ascendtool::compare::modules

@@ -59,10 +59,10 @@ std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, co
   return file.publish_timestamped("overflow_summary_", ".txt");
 }
 
-std::string write_file_result(const compare::Run& run, const std::string& folder) {
+std::string write_file_result(const compare::operators::Run& run, const std::string& folder) {
   OutputFile file(folder);
-  const compare::Row& row = run.leading_result().rows.front();
-  for (const compare::Column& column : run.columns.shown())
+  const compare::operators::Row& row = run.leading_result().rows.front();
+  for (const compare::operators::Column& column : run.columns.shown())
     file.write(column.name + ": " + column.text(row) + '\n');
   return file.publish_timestamped("file_result_", ".txt");
 }

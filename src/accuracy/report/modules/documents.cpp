@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "accuracy/report/operators/answer.h"
-#include "accuracy/report/summary_parts.h"
+#include "accuracy/report/answer.h"
+#include "accuracy/report/gate_output.h"
 
 namespace ascendtool::report::modules {
 namespace {
@@ -17,15 +17,10 @@ constexpr std::size_t kNodesPerPart = 4096;
 
 Json result_json(const Summary& summary) {
   Json json{{"step", value_or_null(summary.step)}, {"rank", value_or_null(summary.rank)}};
-  json["verdict"] = verdict_word(summary.verdict);
-  json["first_divergence"] = summary.first_divergence ? Json(summary.first_divergence->name) : Json();
-  json["suspects"] = Json::array();
-  for (const compare::modules::Jump& suspect : summary.suspects) json["suspects"].push_back(suspect.name);
-  json["compared"] = summary.compared;
-  json["not_compared"] = summary.not_compared;
-  for (const Status status : {Status::kPass, Status::kWarning, Status::kError, Status::kUnmatched}) {
-    json["counts"][std::string(status_name(status))] = summary.count(status);
-  }
+  json.update(verdict_json(summary.diagnosis));
+  json["compared"] = summary.compared();
+  json["not_compared"] = summary.not_compared();
+  json["counts"] = counts_json(summary);
   if (summary.first_overflow) json["first_overflow"] = *summary.first_overflow;
   return json;
 }
@@ -39,7 +34,7 @@ void add_run_members(const Run& run, const Written& written, Json& json) {
   json["unreadable"] = paths_of(run.unreadable);
 }
 
-/// The members of an object, to be continued.
+/// Returns the members of an object without its braces, so that more can be added as text.
 std::string members_of(const Json& object) {
   const std::string text = object.dump(-1, ' ', false, Json::error_handler_t::replace);
   return text.substr(1, text.size() - 2);
@@ -82,7 +77,8 @@ void append_node(const Side& side, NodeId id, std::string& out) {
 
 void write_nodes(const Side& side, OutputFile& file, Workers& workers) {
   const std::vector<NodeId> order = side.tree.depth_first();
-  // A few parts for each worker at a time: the text of all nodes would take more memory than the trees.
+  // Each worker gets only a few parts at a time, because the text of all nodes would take more memory than
+  // the trees.
   const std::size_t batch = kNodesPerPart * 2 * workers.jobs();
   for (std::size_t start = 0; start < order.size(); start += batch) {
     const std::size_t end = std::min(order.size(), start + batch);
@@ -101,6 +97,13 @@ void write_nodes(const Side& side, OutputFile& file, Workers& workers) {
 }
 
 }  // namespace
+
+Json counts_json(const Summary& summary) {
+  Json counts;
+  for (const Status status : {Status::kPass, Status::kWarning, Status::kError, Status::kUnmatched})
+    counts[std::string(status_name(status))] = summary.count(status);
+  return counts;
+}
 
 std::string summary_json(const Run& run, const Written& written) {
   Json json{{"mode", dump::mode_name(run.mode)}, {"results", Json::array()}};

@@ -8,12 +8,12 @@
 #include "base/io/output_file.h"
 #include "base/report/junit.h"
 
-// The documents for programs. docs/graph.md describes them.
+// These documents are for programs to read. docs/graph.md describes them.
 
 namespace ascendtool::report::modules {
 
 struct WrittenTable {
-  std::string csv;   ///< the first, if it has been split
+  std::string csv;   ///< the first part, if the table was split
   std::string xlsx;  ///< empty if none was asked for
 };
 
@@ -23,9 +23,12 @@ struct Written {
   std::vector<std::string> warnings;
 };
 
+/// Returns how many nodes or rows have each status.
+Json counts_json(const Summary& summary);
+
 std::string summary_json(const Run& run, const Written& written);
 
-/// graph.json: the summary with every node, written a result at a time.
+/// Writes graph.json, which is the summary with every node, one result at a time.
 class GraphFile {
  public:
   explicit GraphFile(const std::string& folder) : file_(folder) {}
@@ -39,7 +42,7 @@ class GraphFile {
   bool is_empty_ = true;
 };
 
-/// A case for each node, or in the table for each row, before any gate has failed it.
+/// Returns a case for each node, or for each row of the table. A gate adds its failures later.
 TestSuite test_suite_of(const Result& result);
 
 }  // namespace ascendtool::report::modules

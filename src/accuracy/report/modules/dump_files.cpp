@@ -32,7 +32,7 @@ Json item_json(const Item& item) {
   json["shape"] = parsed_or_text(form.shape);
   for (const dump::Statistic statistic : dump::kAllStatistics) {
     const std::optional<double> value = item[statistic];
-    // A dump cannot mark a partial sum, whose combined values would then be judged.
+    // A dump has no way to mark a partial sum, so its values are left out to keep them from being judged.
     json[std::string(dump::statistic_name(statistic))] =
         value && !item.is_partial_sum ? json_real(*value) : Json();
   }
@@ -40,8 +40,8 @@ Json item_json(const Item& item) {
   return json;
 }
 
-/// Undoes the flattening: each field of `path` is an index or a key. An index that no list could have, since
-/// the ones before it are missing, is a key too.
+/// Finds the place of a flattened item. Each field of `path` is an index or a key. A number is taken as a key
+/// if far too many indices before it are missing.
 Json& place_at(Json& container, std::string_view path) {
   constexpr std::int64_t kMostEmptyLists = 64;
   Json* place = &container;
@@ -86,7 +86,7 @@ Json entry_json(const Node& node) {
   return entry;
 }
 
-/// Writes an object a member at a time, as an ordered one of this size would be slow to build.
+/// Writes an object one member at a time, because an ordered Json of this size would be slow to build.
 class ObjectWriter {
  public:
   explicit ObjectWriter(OutputFile& file) : file_(file) {}
@@ -145,7 +145,7 @@ void write_stacks(const ModuleTree& tree, OutputFile& file) {
   numbered.finish();
 }
 
-/// Whether writing `folder`, in `root`, could replace a dump of the run that the tree was read from.
+/// Returns whether writing `folder`, in `root`, could replace a dump of the run that the tree was read from.
 bool is_among_inputs(const std::string& root, const std::string& folder, const ModuleTree& tree) {
   if (tree.source.path.empty() || !path_exists(join_path(folder, "dump.json"))) return false;
   const std::string rank = parent_of(absolute_path(tree.source.path));

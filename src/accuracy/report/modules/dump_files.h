@@ -9,14 +9,14 @@
 namespace ascendtool::report::modules {
 
 /// Writes each target tree back as a dump, in FOLDER/stepN/rankN/, so that a merged model can be passed on as
-/// if it had run on one device.
+/// if it had run on one rank.
 class DumpFiles {
  public:
   explicit DumpFiles(std::string folder) : folder_(std::move(folder)) {}
 
   /// Throws a FileError rather than replace a dump of either side.
   void add(const Result& result);
-  /// Adds to `files` as it goes.
+  /// Adds each path to `files` once it is written.
   void publish(std::vector<std::string>& files);
 
  private:

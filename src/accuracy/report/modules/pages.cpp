@@ -1,8 +1,10 @@
-// The data of the graph's page, whose types are in src/web/graph/data.ts.
+// This file writes the data of the graph page. Its types are in src/web/graph/data.ts.
 
 #include "accuracy/report/modules/pages.h"
 
-#include "accuracy/report/operators/answer.h"
+#include "accuracy/compare/modules/status.h"
+#include "accuracy/report/answer.h"
+#include "accuracy/report/modules/documents.h"
 #include "base/io/folder.h"
 #include "base/report/json_text.h"
 
@@ -13,36 +15,52 @@ std::string_view graph_html();
 namespace ascendtool::report::modules {
 namespace {
 
-using compare::modules::Jump;
-using compare::modules::Status;
-
-/// What each result adds to the list that every page has.
+/// Every page lists all results, and each adds about this much to that list.
 constexpr std::size_t kSummaryBytes = 1000;
 constexpr std::size_t kMostWarnings = 100;
 
-Json jump_json(const Jump& jump) {
-  return {
-      {"node", jump.node}, {"name", jump.name}, {"error", json_real(jump.error)}, {"earlier", jump.earlier}};
+Json finding_json(const diagnosis::Finding& finding) {
+  return {{"node", finding.id},
+          {"name", finding.name},
+          {"error", json_real(finding.error)},
+          {"earlier", finding.earlier}};
 }
 
 Json summary_json(const Summary& summary, const std::string& file) {
-  Json json{{"step", value_or_null(summary.step)},
-            {"rank", value_or_null(summary.rank)},
-            {"file", file},
-            {"compared", summary.compared},
-            {"notCompared", summary.not_compared},
-            {"tooFewMatches", summary.has_golden && summary.has_too_few_matches()},
-            {"unreadable", summary.unreadable_files},
-            {"verdict", verdict_word(summary.verdict)},
-            {"headline", headline_of(summary)},
-            {"floor", summary.floor},
-            {"firstDivergence", summary.first_divergence ? jump_json(*summary.first_divergence) : Json()},
-            {"suspects", Json::array()}};
-  for (const Jump& suspect : summary.suspects) json["suspects"].push_back(jump_json(suspect));
-  for (const Status status : {Status::kPass, Status::kWarning, Status::kError, Status::kUnmatched}) {
-    json["counts"][std::string(status_name(status))] = summary.count(status);
-  }
-  return json;
+  const diagnosis::Diagnosis& diagnosis = summary.diagnosis;
+  return {
+      {"step", value_or_null(summary.step)},
+      {"rank", value_or_null(summary.rank)},
+      {"file", file},
+      {"compared", summary.compared()},
+      {"notCompared", summary.not_compared()},
+      {"tooFewMatches", summary.has_golden && summary.has_too_few_matches()},
+      {"unreadable", summary.unreadable_files},
+      {"verdict", verdict_word(diagnosis.verdict)},
+      {"headline", summary_answer(summary).headline},
+      {"floor", diagnosis.floor},
+      {"firstDivergence", diagnosis.first_divergence ? finding_json(*diagnosis.first_divergence) : Json()},
+      {"suspects", list_of(diagnosis.suspects, finding_json)},
+      {"counts", counts_json(summary)}};
+}
+
+/// The page judges a hand-made pair with these constants.
+Json status_rules_json() {
+  const auto reason_json = [](const compare::modules::ReasonTraits& reason) {
+    return Json{{"name", reason.name},
+                {"status", std::string(1, status_letter(reason.status))},
+                {"text", reason.text}};
+  };
+  const compare::modules::NormLimits& limits = compare::modules::kNormLimits;
+  return {{"alwaysPassing", compare::modules::kAlwaysPassing},
+          {"bufferApis", compare::modules::kBufferApis},
+          {"normLimits",
+           {{"goodInput", limits.good_input},
+            {"badOutput", limits.bad_output},
+            {"growth", limits.growth},
+            {"noise", limits.noise},
+            {"afterExact", limits.after_exact}}},
+          {"reasons", list_of(compare::modules::reason_table(), reason_json)}};
 }
 
 Json run_json(const Run& run, const compare::modules::Request& request,
@@ -52,11 +70,11 @@ Json run_json(const Run& run, const compare::modules::Request& request,
             {"mode", dump::mode_name(run.mode)},
             {"target", request.target_path},
             {"golden", request.golden_path},
+            {"rules", status_rules_json()},
             {"overflowCheck", request.checks_overflow},
             {"mapping", run.layer_mapping ? Json::array() : Json()},
             {"warnings", std::vector(warnings.begin(), warnings.end())}};
-  for (const compare::modules::ReasonTraits& reason : compare::modules::reason_table())
-    json["reasons"].push_back(reason.text);
+
   for (const mapping::Rule& rule :
        run.layer_mapping ? std::span(run.layer_mapping->rules()) : std::span<const mapping::Rule>()) {
     json["mapping"].push_back({{"class", rule.class_name}, {"key", rule.key}, {"value", rule.value}});
@@ -74,15 +92,18 @@ Pages::Pages(const std::string& index_path, std::size_t most_bytes)
 void Pages::add(const Result& result, Workers& workers) {
   const auto positions = page_positions(result.target);
   Summary& summary = summaries_.emplace_back(result.summary);
-  if (summary.first_divergence) summary.first_divergence->node = positions[summary.first_divergence->node];
-  for (Jump& suspect : summary.suspects) suspect.node = positions[suspect.node];
+  const auto renumber = [&](diagnosis::Finding& finding) {
+    finding.id = static_cast<std::size_t>(positions[static_cast<mapping::NodeId>(finding.id)]);
+  };
+  if (summary.diagnosis.first_divergence) renumber(*summary.diagnosis.first_divergence);
+  std::ranges::for_each(summary.diagnosis.suspects, renumber);
 
-  const Rank rank{summary.verdict != Verdict::kDivergence, summaries_.size() - 1};
+  const Priority priority{summary.diagnosis.verdict != Verdict::kDivergence, summaries_.size() - 1};
   Payload payload = payload_of(result, workers);
-  // It must not push out all that would have fitted.
-  if (payload.size() > most_bytes_) return give_own_page(rank, std::move(payload));
+  // A result that is too large for the index must not push the others out of it.
+  if (payload.size() > most_bytes_) return give_own_page(priority, std::move(payload));
   held_bytes_ += payload.size();
-  held_.emplace(rank, std::move(payload));
+  held_.emplace(priority, std::move(payload));
   while (!held_.empty() && held_bytes_ + summaries_.size() * kSummaryBytes > most_bytes_) {
     Payloads::node_type last = held_.extract(std::prev(held_.end()));
     held_bytes_ -= last.mapped().size();
@@ -90,18 +111,18 @@ void Pages::add(const Result& result, Workers& workers) {
   }
 }
 
-void Pages::give_own_page(Rank rank, Payload payload) {
+void Pages::give_own_page(Priority priority, Payload payload) {
   Payloads only;
-  only.emplace(rank, std::move(payload));
-  own_pages_[rank.position] = start_page(only);
+  only.emplace(priority, std::move(payload));
+  own_pages_[priority.position] = start_page(only);
 }
 
 std::unique_ptr<OutputFile> Pages::start_page(const Payloads& payloads) const {
   auto file = std::make_unique<OutputFile>(folder_);
   file->write(around_data(embedded::graph_html()).first);
   file->write(R"({"payloads":{)");
-  for (const auto& [rank, payload] : payloads) {
-    file->write(fmt::format(R"({}"{}":)", rank == payloads.begin()->first ? "" : ",", rank.position));
+  for (const auto& [priority, payload] : payloads) {
+    file->write(fmt::format(R"({}"{}":)", priority == payloads.begin()->first ? "" : ",", priority.position));
     for (const std::string& piece : payload.pieces) file->write(piece);
   }
   file->write("},");

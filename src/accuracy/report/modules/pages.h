@@ -10,8 +10,8 @@
 
 namespace ascendtool::report::modules {
 
-/// The page of a run. It holds as many results as a browser opens with ease, the diverging ones first; each
-/// of the others gets a page of its own beside it.
+/// Writes the page of a run. That index holds as many results as a browser opens with ease, and prefers those
+/// that diverge. Each of the others gets a page of its own beside it.
 class Pages {
  public:
   static constexpr std::size_t kUsualBytes = 29'000'000;
@@ -19,22 +19,22 @@ class Pages {
   explicit Pages(const std::string& index_path, std::size_t most_bytes = kUsualBytes);
 
   void add(const Result& result, Workers& workers);
-  /// Adds to `files` as it goes, the index first.
+  /// Adds each path to `files` once it is written, starting with the index.
   void publish(const Run& run, const compare::modules::Request& request,
                const std::vector<std::string>& warnings, std::vector<std::string>& files);
 
  private:
-  /// Sorts as the results deserve a place in the index.
-  struct Rank {
+  /// A smaller priority has a better claim to a place in the index.
+  struct Priority {
     bool is_healthy;
     std::size_t position;
 
-    auto operator<=>(const Rank&) const = default;
+    auto operator<=>(const Priority&) const = default;
   };
 
-  using Payloads = std::map<Rank, Payload>;
+  using Payloads = std::map<Priority, Payload>;
 
-  void give_own_page(Rank rank, Payload payload);
+  void give_own_page(Priority priority, Payload payload);
   std::unique_ptr<OutputFile> start_page(const Payloads& payloads) const;
   std::string name_of(const Summary& summary, std::size_t position) const;
 
@@ -43,8 +43,8 @@ class Pages {
   std::size_t most_bytes_;
   Payloads held_;  // for the index
   std::size_t held_bytes_ = 0;
-  std::map<std::size_t, std::unique_ptr<OutputFile>> own_pages_;  // by position; they lack their ends
-  std::vector<Summary> summaries_;                                // with nodes as the page counts them
+  std::map<std::size_t, std::unique_ptr<OutputFile>> own_pages_;  // by position; not finished yet
+  std::vector<Summary> summaries_;                                // with the page's node numbers
 };
 
 }  // namespace ascendtool::report::modules

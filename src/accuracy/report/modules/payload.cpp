@@ -23,8 +23,6 @@ using Positions = mapping::NodeValues<NodeId>;
 
 constexpr std::size_t kDetailsPerPart = 2048;
 
-char status_letter(Status status) { return "pweu"[static_cast<std::size_t>(status)]; }
-
 /// Appends `[a,b,c]`, with `append_item(item)` for each.
 template <class Items, class AppendItem>
 void append_list(const Items& items, std::string& out, const AppendItem& append_item) {
@@ -141,6 +139,9 @@ class SideWriter {
                       {"suffix", form->suffix},
                       {"type", form->type},
                       {"dtype", form->dtype},
+                      {"plainDtype", form->plain_dtype},
+                      {"isFloat", form->is_float},
+                      {"saturation", json_real(compare::modules::saturation_of(*form))},
                       {"shape", form->shape},
                       {"requiresGrad", form->requires_grad ? Json(*form->requires_grad) : Json()}});
     }
@@ -171,6 +172,8 @@ class SideWriter {
       append_list(node.items, member("items"), [&](const dump::Item& item) { append_item(item, out); });
     if (node.stack) member("stack") += std::to_string(stacks_.numbers.at(node.stack.get()));
     if (!node.merges.empty()) member("merges") += page_json(node.merges);
+    // A page needs the limit only to judge a hand-made pair of a run in another precision.
+    if (is_target_ && result_.intended_dtypes) append_json_real(result_[id].jump_limit, member("jumpLimit"));
     if (is_target_ && partners_[id] != kNoNode) {
       const compare::modules::NodeResult& judged = result_[id];
       append_list(judged.pairs, member("pairs"), [&](const ItemPair& pair) { append_pair(pair, out); });
@@ -221,6 +224,8 @@ class SideWriter {
 
 }  // namespace
 
+char status_letter(Status status) { return "pweu"[static_cast<std::size_t>(status)]; }
+
 std::size_t Payload::size() const {
   std::size_t bytes = 0;
   for (const std::string& piece : pieces) bytes += piece.size();
@@ -235,7 +240,9 @@ Payload payload_of(const Result& result, Workers& workers) {
     if (!result.summary.has_golden) return {"null"};
     return SideWriter(result, false, goldens, targets).pieces(workers);
   });
-  Payload payload{{R"({"target":)"}};
+  const auto& dtypes = result.intended_dtypes;
+  const Json intended = dtypes ? Json{{"target", dtypes->first}, {"golden", dtypes->second}} : Json();
+  Payload payload{{fmt::format(R"({{"intendedDtypes":{},"target":)", page_json(intended))}};
   std::ranges::move(sides[0], std::back_inserter(payload.pieces));
   payload.pieces.emplace_back(R"(,"golden":)");
   std::ranges::move(sides[1], std::back_inserter(payload.pieces));

@@ -8,7 +8,7 @@
 
 namespace ascendtool::report::modules {
 
-/// The JSON of a result's `Payload` in src/web/graph/data.ts. It can have hundreds of megabytes, so its
+/// Holds the JSON of a result's `Payload` in src/web/graph/data.ts. It can have hundreds of megabytes, so its
 /// pieces are never joined.
 struct Payload {
   std::vector<std::string> pieces;
@@ -18,7 +18,10 @@ struct Payload {
 
 Payload payload_of(const compare::modules::Result& result, Workers& workers);
 
-/// Where each node is in the page's columns.
+/// Returns the letter that the page has for a status.
+char status_letter(compare::modules::Status status);
+
+/// Returns each node's position in the page's columns.
 mapping::NodeValues<mapping::NodeId> page_positions(const mapping::ModuleTree& tree);
 
 }  // namespace ascendtool::report::modules

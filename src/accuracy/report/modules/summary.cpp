@@ -1,6 +1,6 @@
 #include "accuracy/report/modules/summary.h"
 
-#include "accuracy/report/operators/answer.h"
+#include "accuracy/report/answer.h"
 #include "base/stable_sort.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
@@ -8,67 +8,36 @@
 namespace ascendtool::report::modules {
 namespace {
 
-using compare::modules::Jump;
 using compare::modules::Status;
 using compare::modules::View;
 
 constexpr std::size_t kResultsListed = 20;
 
-std::size_t node_count(const Summary& summary) { return summary.compared + summary.not_compared; }
+std::size_t node_count(const Summary& summary) { return summary.diagnosis.coverage.total; }
 
-Tone tone_of(const Summary& summary) {
-  if (!summary.has_golden) return Tone::kStrong;
-  if (summary.first_divergence) return Tone::kBad;
-  const bool is_clean = summary.verdict == Verdict::kNone && !summary.has_too_few_matches() &&
-                        summary.has_values && summary.unreadable_files == 0 &&
-                        summary.count(Status::kError) == 0;
-  return is_clean ? Tone::kGood : Tone::kCaution;
-}
-
-/// An API's own name does not say where in the model it is.
-std::string located(const std::string& name, const std::string& module) {
-  return module.empty() ? name : fmt::format("{} in {}", name, dump::parse_node_name(module).path);
-}
-
-void show_divergence(const Jump& first, double floor, Screen& screen) {
+void show_divergence(const Summary& summary, const diagnosis::Finding& first, Screen& screen) {
   std::vector<TableRow> rows;
-  if (!first.module.empty()) {
-    const dump::NodeName module = dump::parse_node_name(first.module);
-    rows.push_back({"In the model", fmt::format("{} ({})", module.path, module.class_name)});
-  }
-  const std::string golden = located(first.golden_name, first.golden_module);
-  if (golden != located(first.name, first.module)) rows.push_back({"Golden", golden});
+  if (!summary.diverging_module.empty()) rows.push_back({"In the model", summary.diverging_module});
+  const std::string golden = summary.diverging_partner.located();
+  if (golden != first.label.located()) rows.push_back({"Golden", golden});
   rows.push_back({"Error", fmt::format("{}; before it at most {}; floor {}", brief(first.error),
-                                       brief(first.earlier), brief(floor))});
+                                       brief(first.earlier), brief(summary.diagnosis.floor))});
   screen.table({}, rows, "ll");
 }
 
-void show_suspects(const Summary& summary, Screen& screen) {
-  if (summary.suspects.empty()) return;
-  std::vector<TableRow> rows;
-  rows.reserve(summary.suspects.size());
-  for (const Jump& suspect : summary.suspects)
-    rows.push_back({brief(suspect.error), brief(suspect.earlier), located(suspect.name, suspect.module)});
-  screen.gap();
-  screen.line(
-      summary.verdict == Verdict::kNone
-          ? "Suspects, should the result still be wrong (the error rises most here, but within bounds):"
-          : "Suspects, where the error rises most:",
-      Tone::kStrong);
-  screen.table({"error", "before", "node"}, rows, "rrl");
-}
-
 void show_result(const Summary& summary, View view, Screen& screen) {
-  screen.line(summary.label().empty() ? headline_of(summary)
-                                      : fmt::format("In {}: {}", summary.label(), headline_of(summary)),
-              tone_of(summary));
-  if (summary.first_divergence) show_divergence(*summary.first_divergence, summary.floor, screen);
+  const Answer answer = summary_answer(summary);
+  screen.line(
+      summary.label().empty() ? answer.headline : fmt::format("In {}: {}", summary.label(), answer.headline),
+      answer.tone);
+  if (const auto& first = summary.diagnosis.first_divergence) show_divergence(summary, *first, screen);
+  for (const std::string& note : answer.notes) screen.paragraph(note);
   if (summary.first_overflow)
     screen.line(fmt::format("NaN or Inf starts at {}.", *summary.first_overflow), Tone::kBad);
   if (!summary.has_golden) return;
-  show_suspects(summary, screen);
+  show_suspects(summary.diagnosis, screen);
   screen.gap();
-  screen.line(fmt::format("Matched {} of {}.", summary.compared, count_of(node_count(summary), "node")),
+  screen.line(fmt::format("Matched {} of {}.", summary.compared(), count_of(node_count(summary), "node")),
               Tone::kStrong);
   screen.line(fmt::format("  {}: {} pass, {} warning, {} error, {} unmatched",
                           view == View::kTable ? "Rows" : "Nodes", summary.count(Status::kPass),
@@ -86,13 +55,13 @@ TableRow overview_row(const Summary& summary) {
             "",
             "",
             summary.first_overflow.value_or("")};
-  const bool is_inconclusive = summary.verdict == Verdict::kNone && summary.has_too_few_matches();
+  const std::optional<diagnosis::Finding>& first = summary.diagnosis.first_divergence;
   return {summary.label(),
-          fmt::format("{} of {}", summary.compared, node_count(summary)),
+          fmt::format("{} of {}", summary.compared(), node_count(summary)),
           std::to_string(summary.count(Status::kWarning)),
           std::to_string(summary.count(Status::kError)),
-          is_inconclusive ? "inconclusive" : verdict_word(summary.verdict),
-          summary.first_divergence ? summary.first_divergence->name : ""};
+          overview_word(summary.diagnosis),
+          first ? first->name : ""};
 }
 
 void show_overview(const Run& run, Screen& screen) {
@@ -100,7 +69,7 @@ void show_overview(const Run& run, Screen& screen) {
   listed.reserve(run.results.size());
   for (const Summary& summary : run.results) listed.push_back(&summary);
   if (listed.size() > kResultsListed) {
-    sort_stably(listed, std::greater(), [](const Summary* summary) { return tone_of(*summary); });
+    sort_stably(listed, std::greater(), [](const Summary* summary) { return summary_answer(*summary).tone; });
     listed.resize(kResultsListed);
   }
   std::vector<TableRow> rows;
@@ -119,25 +88,15 @@ void show_overview(const Run& run, Screen& screen) {
 
 }  // namespace
 
-std::string headline_of(const Summary& summary) {
-  const std::string nodes = count_of(node_count(summary), "node");
-  if (!summary.has_golden)
-    return fmt::format("The graph has {}. Nothing was compared, as there is no golden (-gp).", nodes);
-  if (summary.first_divergence && summary.has_too_few_matches()) {
-    return fmt::format("The error shows at {}, but may start earlier: only {} of {} are matched.",
-                       summary.first_divergence->name, summary.compared, nodes);
+Answer summary_answer(const Summary& summary) {
+  if (!summary.has_golden) {
+    return {fmt::format("The graph has {}. Nothing was compared, as there is no golden (-gp).",
+                        count_of(node_count(summary), "node")),
+            Tone::kStrong};
   }
-  if (summary.first_divergence) return fmt::format("The error starts at {}.", summary.first_divergence->name);
-  if (summary.verdict == Verdict::kAccumulates && summary.last_forward) {
-    return fmt::format("The error accumulates, and no single operator causes it: it reaches {} at {}.",
-                       brief(summary.last_forward->error), summary.last_forward->name);
-  }
-  if (summary.has_too_few_matches())
-    return fmt::format("Inconclusive: only {} of {} are matched.", summary.compared, nodes);
-  if (!summary.has_values) return "No values were compared: no matched node has a tensor for a result.";
-  return fmt::format("No divergence{}: the largest error is {}, and the floor {}.",
-                     summary.unreadable_files > 0 ? " in what could be read" : "",
-                     brief(summary.largest_error), brief(summary.floor));
+  Answer answer = answer_of(summary.diagnosis);
+  if (answer.tone == Tone::kGood && summary.count(Status::kError) > 0) answer.tone = Tone::kCaution;
+  return answer;
 }
 
 void show_run(const Run& run, View view, Screen& screen) {

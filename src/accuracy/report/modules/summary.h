@@ -3,6 +3,7 @@
 #include <string>
 
 #include "accuracy/compare/modules/run.h"
+#include "accuracy/report/answer.h"
 #include "base/report/screen.h"
 
 namespace ascendtool::report::modules {
@@ -11,8 +12,9 @@ using compare::modules::Result;
 using compare::modules::Run;
 using compare::modules::Summary;
 
-/// The answer in a sentence, the same on the terminal and on the page.
-std::string headline_of(const Summary& summary);
+/// Unlike `answer_of`, this also has words for a graph without a golden, and is never green if a node is in
+/// error.
+Answer summary_answer(const Summary& summary);
 
 void show_run(const Run& run, compare::modules::View view, Screen& screen);
 

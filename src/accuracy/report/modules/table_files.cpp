@@ -9,7 +9,7 @@ namespace {
 
 using compare::modules::Result;
 
-/// A spreadsheet opens few more.
+/// A spreadsheet cannot open many more rows than this.
 constexpr std::size_t kRowsPerFile = 1'000'000;
 constexpr std::size_t kRowsPerPiece = 1024;
 

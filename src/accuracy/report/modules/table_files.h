@@ -10,14 +10,15 @@
 
 namespace ascendtool::report::modules {
 
-/// The tables of a run. They get their names only when all are written, so that a run that fails leaves none.
+/// Writes the tables of a run. They get their names only when all are written, so that a run that fails
+/// leaves none.
 class TableFiles {
  public:
   TableFiles(std::string folder, bool with_workbooks)
       : folder_(std::move(folder)), with_workbooks_(with_workbooks) {}
 
   void add(const Result& result, Workers& workers);
-  /// Adds to `files` as it goes.
+  /// Adds each path to `files` once it is written.
   std::vector<WrittenTable> publish(const Run& run, std::vector<std::string>& files);
 
  private:
@@ -39,7 +40,7 @@ class TableFiles {
 
 /// Throws a FileError.
 void write_workbook(const Result& result, std::span<const RowPlace> rows, const std::string& path);
-/// Throws an Error if this build cannot write them.
+/// Throws an Error if this build cannot write workbooks.
 void require_workbooks();
 
 }  // namespace ascendtool::report::modules

@@ -34,7 +34,7 @@ TableCell requires_grad_cell(const Item& item) {
   return {item.form->requires_grad ? flag_text(*item.form->requires_grad) : "None"};
 }
 
-/// A scalar has its value there, and a negative one is no formula.
+/// A scalar has its value in this column. A negative number must not be guarded as if it were a formula.
 TableCell checksum_cell(const Item& item) {
   return {.text = item.text, .is_from_input = item.form->is_tensor() || !item[dump::Statistic::kMax]};
 }

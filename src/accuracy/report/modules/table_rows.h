@@ -6,18 +6,18 @@
 
 #include "accuracy/compare/modules/result.h"
 
-// The table of msprobe's `compare`, whatever file it goes to.
+// These functions make the table of msprobe's `compare`, for CSV and for workbooks.
 
 namespace ascendtool::report::modules {
 
 struct TableCell {
   std::string text;
-  std::optional<double> number;  ///< set if the text is a finite number, which for a percentage is the ratio
+  std::optional<double> number;  ///< set if the text is a finite number; a ratio, for a percentage
   bool is_percentage = false;
   bool is_from_input = false;
 };
 
-/// A row: an item of a target node.
+/// Each row shows one item of a target node.
 struct RowPlace {
   mapping::NodeId node = 0;
   std::uint32_t item = 0;

@@ -15,7 +15,7 @@ using compare::modules::Status;
 constexpr std::size_t kLongestText = 32'767;  // in a cell
 constexpr double kNameWidth = 60;
 constexpr double kUsualWidth = 16;
-/// By Status: msprobe's colours.
+/// These are msprobe's colours, in the order of Status.
 constexpr std::array<lxw_color_t, 4> kStatusColours{0xFFFFFF, 0xFFDC7F, 0xFF704D, 0xC7C7C7};
 
 class Sheet {
@@ -89,7 +89,7 @@ bool has_whole_sheet(const std::string& path, std::size_t rows) {
       unzOpenCurrentFile(archive.get()) != UNZ_OK)
     return false;
   std::array<char, 1 << 14> block;
-  std::string text;  // from behind the last row that has ended
+  std::string text;  // what follows the last complete row
   std::size_t ended = 0;
   for (int size = 0; (size = unzReadCurrentFile(archive.get(), block.data(), block.size())) > 0;) {
     text.append(block.data(), static_cast<std::size_t>(size));

@@ -3,21 +3,22 @@
 #include <span>
 #include <string>
 
-#include "accuracy/compare/run.h"
-#include "accuracy/compare/scan.h"
+#include "accuracy/compare/operators/run.h"
+#include "accuracy/compare/operators/scan.h"
 
-// A run as one document, for a program or a browser. docs/compare.md and docs/gates.md describe them.
+// These functions write a run as one document, for a program or a browser. docs/compare.md and docs/gates.md
+// describe them.
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 
 /// `files` are the paths that were written.
-std::string summary_json(const compare::Run& run, std::span<const std::string> files);
-std::string summary_json(const compare::Scan& scan, std::span<const std::string> files);
+std::string summary_json(const compare::operators::Run& run, std::span<const std::string> files);
+std::string summary_json(const compare::operators::Scan& scan, std::span<const std::string> files);
 
-std::string junit_of(const compare::Run& run);
-std::string junit_of(const compare::Scan& scan);
+std::string junit_of(const compare::operators::Run& run);
+std::string junit_of(const compare::operators::Scan& scan);
 
-/// The page of --report, which needs nothing but itself.
-std::string report_page(const compare::Run& run);
+/// Returns the page of --report, which is one self-contained file.
+std::string report_page(const compare::operators::Run& run);
 
-}  // namespace ascendtool::report
+}  // namespace ascendtool::report::operators

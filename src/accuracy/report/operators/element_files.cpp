@@ -13,10 +13,10 @@
 #include "base/text/number_text.h"
 #include "base/text/text.h"
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 namespace {
 
-using compare::ElementListing;
+using compare::operators::ElementListing;
 
 constexpr std::size_t kMaxIntegerLength = 20;
 constexpr std::size_t kFlushBytes = 1 << 18;
@@ -32,8 +32,8 @@ char* write_error(char* out, double error) {
   return out + 1;
 }
 
-/// Writes numbers of which most are one more than the last, by counting on in their digits.
-class Odometer {
+/// Writes numbers quickly if most are one more than the last, by increasing the last digit of their text.
+class CountingWriter {
  public:
   /// `out` has room for kMaxIntegerLength characters. Returns the end.
   char* write(char* out, std::int64_t number) {
@@ -68,7 +68,7 @@ char* append(char* out, std::string_view text) {
 
 /// The tab keeps a spreadsheet from cutting the six decimals short.
 char* write_values(char* out, const metrics::ElementPair& element) {
-  // Behind a ReLU, every other line is this one.
+  // After a ReLU, about half of all lines are this one.
   if ((std::bit_cast<std::uint64_t>(element.target) | std::bit_cast<std::uint64_t>(element.golden)) == 0)
     return append(out, ",0.000000\t,0.000000\t,0.000000\t,-\t\n");
   out = write_fixed6(append(out, ","), element.target);
@@ -117,9 +117,9 @@ class ElementCsv {
   std::vector<char> buffer_;
   char* end_;
   std::int64_t line_start_ = -grid_.back();  // the index at which the last coordinate was 0
-  Odometer index_;
+  CountingWriter index_;
   std::string leading_coordinates_;
-  Odometer last_coordinate_;
+  CountingWriter last_coordinate_;
 };
 
 void write_range(const ElementListing& listing, const metrics::ElementReader& reader, std::int64_t start,
@@ -140,7 +140,7 @@ void write_top(const ElementListing& listing, const std::vector<metrics::Element
   csv.flush();
 }
 
-std::string summary_text(const compare::Row& row, const ElementListing& listing) {
+std::string summary_text(const mapping::Row& row, const ElementListing& listing) {
   const auto names = [](const std::string& label) {
     return printable(replace_all(label_or_star(label), ",", " "));
   };
@@ -162,7 +162,7 @@ bool is_file_of(std::string_view name, std::string_view prefix) {
 }
 
 /// `conv_output_0.npy` is the name of our array, and also one of the names of that tensor's golden.
-void protect_inputs(const compare::Row& row, const std::string& array_path) {
+void protect_inputs(const mapping::Row& row, const std::string& array_path) {
   for (const std::string* input : {&row.target_path, &row.golden_path}) {
     if (is_same_file(array_path, *input)) {
       fail("-op {}: its result would replace the input {}; choose another folder with -out",
@@ -176,8 +176,8 @@ struct PlannedFile {
   std::function<void(OutputFile&)> write;
 };
 
-/// The summary is the first.
-std::vector<PlannedFile> plan_files(const compare::Row& row, const ElementListing& listing,
+/// The first of the files is the summary.
+std::vector<PlannedFile> plan_files(const mapping::Row& row, const ElementListing& listing,
                                     const metrics::ElementReader& reader, const ElementFileOptions& options) {
   std::vector<PlannedFile> files{
       {std::string(kSummaryEnding), [&](OutputFile& file) { file.write(summary_text(row, listing)); }},
@@ -198,10 +198,10 @@ std::vector<PlannedFile> plan_files(const compare::Row& row, const ElementListin
 
 }  // namespace
 
-std::vector<std::string> write_element_files(const compare::Row& row, const ElementListing& listing,
+std::vector<std::string> write_element_files(const mapping::Row& row, const ElementListing& listing,
                                              const ElementFileOptions& options, const std::string& folder,
                                              Job& job) {
-  const compare::Port port = row.port.value_or(compare::Port{});
+  const mapping::Port port = row.port.value_or(mapping::Port{});
   const std::string prefix =
       fmt::format("{}_{}_{}", replace_all(row.operator_name, "/", "_"), port.word(), port.index);
   protect_inputs(row, join_path(folder, prefix + std::string(kArrayEnding)));
@@ -217,11 +217,11 @@ std::vector<std::string> write_element_files(const compare::Row& row, const Elem
   };
   std::vector<std::string> paths;
   try {
-    // The summary comes last, so that a listing that Ctrl-C has cut short shows by its absence.
+    // The summary is written last, so a listing without one is known to have been interrupted.
     paths = job.workers.map(planned.size() - 1, [&](std::size_t i) { return write(i + 1); }, job.progress);
     paths.insert(paths.begin(), write(0));
   } catch (const FileError&) {
-    // Some of the files would pass for the whole listing.
+    // The files that were written would be mistaken for the whole listing.
     output.remove_files([&](std::string_view name) { return is_file_of(name, prefix); });
     throw;
   }
@@ -231,4 +231,4 @@ std::vector<std::string> write_element_files(const compare::Row& row, const Elem
 
 std::string error_text(double error) { return std::isfinite(error) ? fixed6(error) : "-"; }
 
-}  // namespace ascendtool::report
+}  // namespace ascendtool::report::operators

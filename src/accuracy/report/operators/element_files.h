@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/compare/element_listing.h"
+#include "accuracy/compare/operators/element_listing.h"
 #include "base/parallel/job.h"
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 
 inline constexpr std::int64_t kMostLinesPerFile = 1'000'000;
 
@@ -17,11 +17,12 @@ struct ElementFileOptions {
 };
 
 /// Writes the files of -op, in place of any that an earlier run wrote for this tensor. Returns their paths.
-std::vector<std::string> write_element_files(const compare::Row& row, const compare::ElementListing& listing,
+std::vector<std::string> write_element_files(const mapping::Row& row,
+                                             const compare::operators::ElementListing& listing,
                                              const ElementFileOptions& options, const std::string& folder,
                                              Job& job);
 
-/// With six decimals; `-` if it is not finite.
+/// Returns the error with six decimals, or `-` if it is not finite.
 std::string error_text(double error);
 
-}  // namespace ascendtool::report
+}  // namespace ascendtool::report::operators

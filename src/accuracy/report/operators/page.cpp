@@ -1,7 +1,8 @@
-// The data of the report page, whose types are in src/web/report/data.ts.
+// This file writes the data of the report page. Its types are in src/web/report/data.ts.
 
-#include "accuracy/report/operators/answer.h"
+#include "accuracy/report/answer.h"
 #include "accuracy/report/operators/documents.h"
+#include "accuracy/report/operators/summary.h"
 #include "accuracy/report/operators/tables.h"
 #include "base/report/json_text.h"
 #include "base/text/text.h"
@@ -10,11 +11,11 @@ namespace ascendtool::embedded {
 std::string_view report_html();
 }
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 namespace {
 
-using compare::Result;
-using compare::Row;
+using compare::operators::Result;
+using mapping::Row;
 
 /// Builds an array without the copies that an initializer list would make.
 template <class... Items>
@@ -26,11 +27,11 @@ Json tuple(Items&&... items) {
 }
 
 Json coverage_json(const Result& result) {
-  Json json{{"compared", result.coverage.compared},
-            {"total", result.coverage.total},
+  Json json{{"compared", result.compared},
+            {"total", result.rows.size()},
             {"causes", Json::array()},
             {"unreadable", Json::array()}};
-  for (const compare::CauseCount& cause : result.coverage.causes)
+  for (const compare::operators::CauseCount& cause : result.causes)
     json["causes"].push_back({{"cause", cause.cause}, {"count", cause.count}});
   std::map<std::string, std::string> unreadable;
   for (const Row& row : result.rows) {
@@ -41,13 +42,13 @@ Json coverage_json(const Result& result) {
   return json;
 }
 
-Json page_gate_json(const compare::GateOutcome& gate, std::size_t result) {
+Json page_gate_json(const diagnosis::GateOutcome& gate, std::size_t result) {
   Json failures = Json::array();
-  for (const compare::FailedCondition& failed : gate.conditions) {
+  for (const diagnosis::FailedCondition& failed : gate.conditions) {
     std::size_t count = 0;
     Json rows = Json::array();
     for (const std::size_t position : failed.failures) {
-      const compare::GateFailure& failure = gate.failures[position];
+      const diagnosis::GateFailure& failure = gate.failures[position];
       if (failure.result != result) continue;
       ++count;
       if (failure.row) rows.push_back(*failure.row);
@@ -57,35 +58,35 @@ Json page_gate_json(const compare::GateOutcome& gate, std::size_t result) {
         count_of(count, "tensor") + (failed.remedy.empty() ? "" : "; " + failed.remedy);
     failures.push_back({{"condition", failed.condition}, {"summary", summary}, {"rows", std::move(rows)}});
   }
-  for (const std::string& reason : gate.idle) {
+  for (const std::string& reason : gate.unjudged) {
     failures.push_back({{"condition", "nothing to judge"}, {"summary", reason}, {"rows", Json::array()}});
   }
   return {{"passed", failures.empty()}, {"failures", std::move(failures)}};
 }
 
-Json operators_json(const Result& result, const compare::Judgement& judgement) {
+Json operators_json(const Result& result, const diagnosis::Diagnosis& diagnosis) {
   Json operators = Json::array();
-  for (const compare::OperatorError& error : judgement.errors) {
-    const compare::OperatorInfo& op = result.operator_of(error);
+  for (const diagnosis::StepError& error : diagnosis.errors) {
+    const mapping::OperatorInfo& op = result.subject.operators[error.step];
     operators.push_back(tuple(op.name, op.type, replace_all(op.origins, ",", ", "), json_real(error.error),
                               error.inherited ? json_real(*error.inherited) : Json(),
-                              json_real(error.introduced), error.row));
+                              json_real(error.introduced), error.pair));
   }
   return operators;
 }
 
-Json column_names(const compare::Run& run) {
+Json column_names(const compare::operators::Run& run) {
   Json names = Json::array();
-  for (const compare::Column& column : run.columns.shown()) names.push_back(column.name);
+  for (const compare::operators::Column& column : run.columns.shown()) names.push_back(column.name);
   if (run.detects_overflow) names.push_back("OverFlow");
   return names;
 }
 
-Json cells_json(const compare::Run& run, const Row& row) {
+Json cells_json(const compare::operators::Run& run, const Row& row) {
   Json::array_t cells;
   if (!row.measurement) return cells;
   cells.reserve(run.columns.shown().size() + 1);
-  for (const compare::Column& column : run.columns.shown()) cells.emplace_back(column.text(row));
+  for (const compare::operators::Column& column : run.columns.shown()) cells.emplace_back(column.text(row));
   if (run.detects_overflow) cells.emplace_back(overflow_text(row));
   return cells;
 }
@@ -95,10 +96,10 @@ std::string note_of(const Row& row) {
   return "not judged: weights that the compiler folded" + (row.note.empty() ? "" : "; " + row.note);
 }
 
-Json rows_json(const compare::Run& run, const Result& result) {
+Json rows_json(const compare::operators::Run& run, const Result& result) {
   std::vector<std::optional<std::size_t>> charted(result.subject.operators.size());
-  for (std::size_t i = 0; result.judgement && i < result.judgement->errors.size(); ++i)
-    charted[result.judgement->errors[i].op] = i;
+  for (std::size_t i = 0; result.diagnosis && i < result.diagnosis->errors.size(); ++i)
+    charted[result.diagnosis->errors[i].step] = i;
   Json rows = Json::array();
   for (const Row& row : result.rows) {
     const bool measured = row.measurement.has_value();
@@ -112,10 +113,10 @@ Json rows_json(const compare::Run& run, const Result& result) {
   return rows;
 }
 
-Json detail_json(const compare::TensorDetail& detail) {
+Json detail_json(const diagnosis::PairDetail& detail) {
   const metrics::ErrorDetail& errors = detail.errors;
   const metrics::ErrorHistogram& histogram = errors.histogram;
-  Json json{{"row", detail.row},
+  Json json{{"row", detail.pair},
             {"shape", errors.shape},
             {"axes", detail.axes},
             {"histogram",
@@ -132,7 +133,7 @@ Json detail_json(const compare::TensorDetail& detail) {
   }
   for (const metrics::ElementPair& element : errors.worst) {
     json["worst"].push_back({{"coordinates", coordinates_of(element.index, errors.shape)},
-                             {"mine", json_real(element.target)},
+                             {"target", json_real(element.target)},
                              {"golden", json_real(element.golden)},
                              {"absolute", json_real(element.absolute_error())},
                              {"relative", json_real(element.relative_error())}});
@@ -140,40 +141,42 @@ Json detail_json(const compare::TensorDetail& detail) {
   return json;
 }
 
-Json result_json(const compare::Run& run, std::size_t position) {
+Json result_json(const compare::operators::Run& run, std::size_t position) {
   const Result& result = run.results[position];
-  const Answer answer = answer_of(result);
-  const compare::Judgement unjudged;
-  const compare::Judgement& judgement = result.judgement ? *result.judgement : unjudged;
+  const Answer answer = result_answer(result);
+  const diagnosis::Diagnosis none;
+  const diagnosis::Diagnosis& diagnosis = result.diagnosis ? *result.diagnosis : none;
+  const auto position_of = [](const diagnosis::Finding& finding) { return finding.position; };
   Json json{{"name", result.subject.name},
-            {"mine", result.subject.target_path},
+            {"target", result.subject.target_path},
             {"golden", result.subject.golden_path},
             {"network", result.subject.network_path},
-            {"verdict", result.judgement ? Json(verdict_word(judgement.verdict)) : Json()},
+            {"verdict", result.diagnosis ? Json(verdict_word(diagnosis.verdict)) : Json()},
             {"inconclusive", answer.inconclusive},
             {"headline", answer.headline},
             {"notes", answer.notes},
-            {"floor", json_real(judgement.floor)},
-            {"firstDivergence", value_or_null(judgement.first_divergence)},
-            {"suspects", judgement.suspects},
+            {"floor", json_real(diagnosis.floor)},
+            {"firstDivergence",
+             diagnosis.first_divergence ? Json(position_of(*diagnosis.first_divergence)) : Json()},
+            {"suspects", list_of(diagnosis.suspects, position_of)},
             {"coverage", coverage_json(result)},
             {"gate", run.gate ? page_gate_json(*run.gate, position) : Json()},
             {"columns", column_names(run)},
             {"details", Json::array()},
             {"operators", nullptr},
             {"rows", nullptr}};
-  for (const compare::TensorDetail& detail : result.details) json["details"].push_back(detail_json(detail));
-  json["operators"] = operators_json(result, judgement);
+  for (const diagnosis::PairDetail& detail : result.details) json["details"].push_back(detail_json(detail));
+  json["operators"] = operators_json(result, diagnosis);
   json["rows"] = rows_json(run, result);
   return json;
 }
 
 }  // namespace
 
-std::string report_page(const compare::Run& run) {
+std::string report_page(const compare::operators::Run& run) {
   Json report{{"version", ASCENDTOOL_VERSION}, {"leading", run.leading}, {"results", Json::array()}};
   for (std::size_t i = 0; i < run.results.size(); ++i) report["results"].push_back(result_json(run, i));
   return page_with_data(embedded::report_html(), report);
 }
 
-}  // namespace ascendtool::report
+}  // namespace ascendtool::report::operators

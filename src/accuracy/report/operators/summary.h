@@ -1,17 +1,21 @@
 #pragma once
 
-#include "accuracy/compare/run.h"
-#include "accuracy/compare/scan.h"
+#include "accuracy/compare/operators/run.h"
+#include "accuracy/compare/operators/scan.h"
+#include "accuracy/report/answer.h"
 #include "base/report/screen.h"
 
-// What a person reads on the terminal, the answer first.
+// These functions write what a person reads on the terminal. The answer comes first.
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 
-void show_run(const compare::Run& run, Screen& screen);
-/// For two files, and for -op.
-void show_single_tensor(const compare::Run& run, Screen& screen);
-void show_mapping(const compare::Run& run, Screen& screen);
-void show_scan(const compare::Scan& scan, Screen& screen);
+/// Unlike `answer_of`, this also has words for a single tensor, which has no diagnosis.
+Answer result_answer(const compare::operators::Result& result);
 
-}  // namespace ascendtool::report
+void show_run(const compare::operators::Run& run, Screen& screen);
+/// Shows the result of -op, or of two files.
+void show_single_tensor(const compare::operators::Run& run, Screen& screen);
+void show_mapping(const compare::operators::Run& run, Screen& screen);
+void show_scan(const compare::operators::Scan& scan, Screen& screen);
+
+}  // namespace ascendtool::report::operators

@@ -7,12 +7,12 @@
 #include "base/io/output_file.h"
 #include "base/text/text.h"
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 namespace {
 
-using compare::Result;
-using compare::Row;
-using compare::Subject;
+using compare::operators::Result;
+using mapping::Row;
+using mapping::Subject;
 
 constexpr const char* kNotComputed = "NaN";
 constexpr std::size_t kRowsPerPart = 1024;
@@ -44,7 +44,7 @@ void write_operator_cells(const Subject& subject, const Row& row, CsvWriter& csv
   csv.text_cell(label_or_star(row.target_label));
 }
 
-std::string result_header(const compare::Run& run, const Result& result) {
+std::string result_header(const compare::operators::Run& run, const Result& result) {
   CsvWriter csv;
   write_operator_header(result.subject, csv);
   csv.cell("DataType");
@@ -53,13 +53,13 @@ std::string result_header(const compare::Run& run, const Result& result) {
   if (result.subject.golden_is_device) csv.cell("Address");
   write_cells({"TensorIndex", "Shape"}, csv);
   if (run.detects_overflow) csv.cell("OverFlow");
-  for (const compare::Column& column : run.columns.shown()) csv.text_cell(column.name);
+  for (const compare::operators::Column& column : run.columns.shown()) csv.text_cell(column.name);
   csv.cell("CompareFailReason");
   csv.end_row();
   return csv.text();
 }
 
-void write_metric_cell(const compare::Column& column, const Row& row, CsvWriter& csv) {
+void write_metric_cell(const compare::operators::Column& column, const Row& row, CsvWriter& csv) {
   const std::string text = column.text(row);
   const bool is_plugin_text = column.metric == nullptr && text != "-" && !parse_real(text);
   if (is_plugin_text) {
@@ -69,7 +69,8 @@ void write_metric_cell(const compare::Column& column, const Row& row, CsvWriter&
   }
 }
 
-void write_result_row(const compare::Run& run, const Result& result, const Row& row, CsvWriter& csv) {
+void write_result_row(const compare::operators::Run& run, const Result& result, const Row& row,
+                      CsvWriter& csv) {
   const bool measured = row.measurement.has_value();
   write_operator_cells(result.subject, row, csv);
   csv.cell(measured ? traits(row.target_type).name : kNotComputed);
@@ -80,7 +81,7 @@ void write_result_row(const compare::Run& run, const Result& result, const Row& 
   csv.text_cell(tensor_cell(row));
   csv.cell(row.port ? shape_text(row.shape) : kNotComputed);
   if (run.detects_overflow) csv.cell(overflow_text(row));
-  for (const compare::Column& column : run.columns.shown()) write_metric_cell(column, row, csv);
+  for (const compare::operators::Column& column : run.columns.shown()) write_metric_cell(column, row, csv);
   csv.text_cell(row.note);
   csv.end_row();
 }
@@ -99,8 +100,8 @@ const char* overflow_text(const Row& row) {
 
 std::string label_or_star(const std::string& label) { return label.empty() ? "*" : label; }
 
-std::string write_result_csv(const compare::Run& run, const Result& result, const std::string& folder,
-                             Workers& workers) {
+std::string write_result_csv(const compare::operators::Run& run, const Result& result,
+                             const std::string& folder, Workers& workers) {
   const std::span<const Row> rows = result.rows;
   const auto parts = workers.map((rows.size() + kRowsPerPart - 1) / kRowsPerPart, [&](std::size_t part) {
     const std::span<const Row> rest = rows.subspan(part * kRowsPerPart);
@@ -130,14 +131,14 @@ std::string write_mapping_csv(const Result& result, const std::string& folder) {
   return publish(csv, folder, file_prefix(result.subject, "mapping"));
 }
 
-std::string write_scan_csv(const compare::Scan& scan, const std::string& folder) {
+std::string write_scan_csv(const compare::operators::Scan& scan, const std::string& folder) {
   CsvWriter csv;
   write_cells({"OpType", "NPUDump", "TensorIndex", "DataType", "Shape", "NaNCount", "InfCount",
                "SaturatedCount", "Source"},
               csv);
   csv.end_row();
-  for (const compare::ScannedOperator& op : scan.operators) {
-    for (const compare::ScannedTensor& tensor : op.tensors) {
+  for (const compare::operators::ScannedOperator& op : scan.operators) {
+    for (const compare::operators::ScannedTensor& tensor : op.tensors) {
       if (!tensor.counts.any()) continue;
       for (const std::string& text : {op.type, op.name, op.tensor_name(tensor)}) csv.text_cell(text);
       write_cells({traits(tensor.type).name, shape_text(tensor.stored_shape),
@@ -150,11 +151,11 @@ std::string write_scan_csv(const compare::Scan& scan, const std::string& folder)
   return publish(csv, folder, "scan_");
 }
 
-std::string write_advice(const compare::Advice& advice, const std::string& folder) {
+std::string write_advice(const compare::operators::Advice& advice, const std::string& folder) {
   return write_file(
       join_path(folder, "advisor_summary.txt"),
       fmt::format("Detection Type: {}\nOperator Index: {}\nExpert Advice: {}\n", advice.detection,
                   advice.index ? std::to_string(*advice.index) : "NA", printable(advice.text)));
 }
 
-}  // namespace ascendtool::report
+}  // namespace ascendtool::report::operators

@@ -2,23 +2,24 @@
 
 #include <string>
 
-#include "accuracy/compare/advisor.h"
-#include "accuracy/compare/run.h"
-#include "accuracy/compare/scan.h"
+#include "accuracy/compare/operators/advisor.h"
+#include "accuracy/compare/operators/run.h"
+#include "accuracy/compare/operators/scan.h"
 
-// The result files that scripts written for msaccucmp read. Each function returns the path that it wrote.
+// These result files keep the form that scripts written for msaccucmp expect. Each function returns the path
+// that it wrote.
 
-namespace ascendtool::report {
+namespace ascendtool::report::operators {
 
-std::string write_result_csv(const compare::Run& run, const compare::Result& result,
+std::string write_result_csv(const compare::operators::Run& run, const compare::operators::Result& result,
                              const std::string& folder, Workers& workers);
-std::string write_mapping_csv(const compare::Result& result, const std::string& folder);
-std::string write_scan_csv(const compare::Scan& scan, const std::string& folder);
-std::string write_advice(const compare::Advice& advice, const std::string& folder);
+std::string write_mapping_csv(const compare::operators::Result& result, const std::string& folder);
+std::string write_scan_csv(const compare::operators::Scan& scan, const std::string& folder);
+std::string write_advice(const compare::operators::Advice& advice, const std::string& folder);
 
-/// The cell of the column OverFlow.
-const char* overflow_text(const compare::Row& row);
-/// `*` for a side that lacks the operator.
+/// Returns the cell of the column OverFlow.
+const char* overflow_text(const mapping::Row& row);
+/// Returns `*` for a side that lacks the operator.
 std::string label_or_star(const std::string& label);
 
-}  // namespace ascendtool::report
+}  // namespace ascendtool::report::operators

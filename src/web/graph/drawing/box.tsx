@@ -1,4 +1,5 @@
-// One node: its shape, colour, label and marks, and when it is open the frame around its children.
+// A box shows one node with its colour, label and marks. An open box is a frame around its
+// children.
 
 import { formatCount } from "../../shared/format";
 import { NONE, type SideName } from "../state/module-tree";

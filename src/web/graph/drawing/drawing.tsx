@@ -1,4 +1,4 @@
-// The two panes, each with its minimap at the outer edge, and the lines between partners.
+// The drawing has two panes, a minimap at the outer edge of each, and the lines between partners.
 
 import { useState } from "preact/hooks";
 import type { Point } from "../../shared/geometry";

@@ -1,5 +1,5 @@
-// Where the boxes of one side are. They form one column in call order, an open box around its
-// children, so that finding those in view is a binary search. Units are pixels at 100%.
+// A layout places the boxes of one side. They form one column in call order, with an open box
+// around its children, so a binary search finds those in view. Units are pixels at 100%.
 
 import { countPassing } from "../../shared/numbers";
 import { NONE } from "../state/module-tree";
@@ -7,17 +7,17 @@ import type { Outline } from "../state/outline";
 
 export const BOX_HEIGHT = 24;
 export const GAP = 9;
-/** Between an open box and its children, at the sides and below. */
+/** This much lies between an open box and its children, at the sides and below. */
 const PADDING = 7;
 const MARGIN = 12;
 const NARROWEST_BOX = 250;
 const API_WIDTH = 320;
 
 export class Layout {
-  /** Those that have a box, from top to bottom. */
+  /** These nodes have a box. They are listed from top to bottom. */
   readonly nodes: number[] = [];
   readonly height: number;
-  /** The depth of the innermost box. */
+  /** This is the depth of the innermost box. */
   readonly depth: number = 0;
   readonly version: number;
   private readonly tops: Int32Array;
@@ -70,7 +70,9 @@ export class Layout {
     return tree.kind(node) === "a" && tree.isLeaf(node) ? Math.min(inner, API_WIDTH) : inner;
   }
 
-  /** The position in `nodes` of the last box that starts at or above `y`, or else the first. */
+  /**
+   * Returns the position in `nodes` of the last box that starts at or above `y`, or else the first.
+   */
   lineAt(y: number): number {
     const { nodes } = this;
     return countPassing(nodes.length - 1, (line) => this.top(nodes[line + 1] ?? NONE) <= y);
@@ -78,7 +80,7 @@ export class Layout {
 
   nodeAt = (y: number): number => this.nodes[this.lineAt(y)] ?? NONE;
 
-  /** The boxes that reach into the band from `from` to `to`, outermost first. */
+  /** Returns the boxes that reach into the band from `from` to `to`, the outermost first. */
   between(from: number, to: number): number[] {
     const starting = this.nodes.slice(this.lineAt(from), this.lineAt(to) + 1);
     const around = this.outline.tree.ancestors(starting[0] ?? NONE).reverse();

@@ -1,4 +1,4 @@
-// The lines from the target's boxes in view to their partners.
+// This file draws the lines from the target's visible boxes to their partners.
 
 import type { SideName } from "../state/module-tree";
 import { LEAST_ZOOM_FOR_BOXES, type Stage } from "./stage";
@@ -30,7 +30,7 @@ export function Links({ stage }: { stage: Stage }) {
   );
 }
 
-/** Across the gutter; and if `toBoxes`, on to the two boxes. */
+/** The curve crosses the gutter. With `toBoxes`, it goes on to the two boxes. */
 function curve(stage: Stage, target: number, golden: number, toBoxes = false): string {
   const level = (side: SideName, node: number) =>
     Math.round(stage.middleOnScreen(side, node)) + 0.5;
@@ -40,7 +40,7 @@ function curve(stage: Stage, target: number, golden: number, toBoxes = false): s
   return `M${left} ${from}H0C${GUTTER / 2} ${from} ${GUTTER / 2} ${to} ${GUTTER} ${to}H${right}`;
 }
 
-/** The pixels between a box and the gutter. */
+/** Returns the number of pixels between a box and the gutter. */
 function clearance(stage: Stage, side: SideName, node: number): number {
   const shift = stage.cameras[side].x * (side === "target" ? -1 : 1);
   const reach = stage.layouts[side].boxWidth(node, stage.room) / 2 + shift;

@@ -1,4 +1,5 @@
-// A layout too small for labels. Boxes thinner than a pixel merge, and the worst of them shows.
+// This canvas shows a layout that is too small for labels. Boxes thinner than a pixel merge, and
+// take the colour of the worst.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { usePixelRatio } from "../../shared/hooks";
@@ -9,15 +10,15 @@ import type { SideName } from "../state/module-tree";
 import { BOX_HEIGHT, type Layout } from "./layout";
 import type { SideOfStage } from "./stage";
 
-/** By severity; 0 is no box. */
+/** The colours are indexed by severity, where 0 means no box. */
 const COLOURS: Colour[] = ["surface", "hairline", "muted", "warn-mark", "bad"];
 const STATUS_SEVERITY = { "-": 1, p: 1, u: 2, w: 3, e: 4 };
 const OVERFLOW_SEVERITY = { "-": 1, m: 2, h: 3, c: 4 };
 
 interface Band {
-  /** The layout's `y` at the top edge. */
+  /** This is the layout's `y` at the top edge. */
   from: number;
-  /** Pixels for each unit of the layout. */
+  /** This is the number of pixels for each unit of the layout. */
   scale: number;
 }
 

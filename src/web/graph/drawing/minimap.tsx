@@ -1,4 +1,5 @@
-// A whole side at a glance, with the part in view framed. It is the pane's scroll bar too.
+// The minimap shows a whole side, with a frame around the visible part. It is also the pane's
+// scroll bar.
 
 import { followPointer } from "../../shared/hooks";
 import { BOX_HEIGHT } from "./layout";

@@ -1,10 +1,10 @@
-// The keys of a tree widget.
+// A pane has the usual keys of a tree widget.
 
 import { clamp } from "../../shared/numbers";
 import { NONE } from "../state/module-tree";
 import type { SideOfStage } from "./stage";
 
-/** Does what `key` means in a pane. False if it means nothing there. */
+/** Does what `key` means in a pane. Returns false if it means nothing there. */
 export function walk({ stage, side }: SideOfStage, key: string): boolean {
   const { session } = stage;
   const layout = stage.layouts[side];

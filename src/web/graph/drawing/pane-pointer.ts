@@ -1,4 +1,4 @@
-// What the pointer and the wheel do in a pane.
+// This file handles the pointer and the wheel in a pane.
 
 import { followDrag, followWheel } from "../../shared/gestures";
 import { NONE } from "../state/module-tree";

@@ -1,4 +1,4 @@
-// One side's drawing: the boxes in view, or a map of them.
+// A pane draws one side: the visible boxes, or a map of them.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { counted } from "../../shared/format";

@@ -1,4 +1,5 @@
-// What part of each side's layout is in view, and how the view follows the session.
+// The stage knows which part of each side's layout is visible, and moves the view as the session
+// changes.
 
 import type { Size } from "../../shared/geometry";
 import { clamp } from "../../shared/numbers";
@@ -7,7 +8,10 @@ import { bySide, NONE, otherSide, SIDES, type SideName, type Sides } from "../st
 import type { Focus, Session } from "../state/session";
 import { BOX_HEIGHT, Layout } from "./layout";
 
-/** In the layout's units: `y` is at the pane's top edge, and `x` is the column's shift to the left. */
+/**
+ * A camera uses the layout's units. `y` is at the pane's top edge, and `x` shifts the column to the
+ * left.
+ */
 export interface Camera {
   x: number;
   y: number;
@@ -27,7 +31,7 @@ export class Stage extends Observable {
   layouts: Sides<Layout>;
   readonly cameras: Sides<Camera> = bySide(() => ({ x: 0, y: 0 }));
   zoom = 1;
-  /** Of either pane, in pixels on the screen. */
+  /** Both panes have this size, in screen pixels. */
   size = { width: 0, height: 0 };
   private followed: Focus | null = null;
 
@@ -37,12 +41,12 @@ export class Stage extends Observable {
     session.subscribe(() => this.catchUp());
   }
 
-  /** The height in view, in the layout's units. */
+  /** Returns the visible height, in the layout's units. */
   get span(): number {
     return this.size.height / this.zoom;
   }
 
-  /** The width that boxes may take. Zooming out gives their labels more of it. */
+  /** Returns the width that boxes may take. Zooming out gives their labels more of it. */
   get room(): number {
     return Math.min(this.size.width / Math.min(this.zoom, 1), WIDEST_COLUMN);
   }
@@ -52,13 +56,13 @@ export class Stage extends Observable {
     this.catchUp();
   }
 
-  /** By pixels on the screen. */
+  /** The distances are in screen pixels. */
   pan(side: SideName, right: number, down: number): void {
     for (const moved of this.session.follows ? SIDES : [side]) {
       const camera = this.cameras[moved];
       const reach = this.layouts[moved].width(this.room) / 2;
       camera.x = clamp(camera.x + right / this.zoom, -reach, reach);
-      // A side that was lined up with the other may be past its end; it must not snap back.
+      // A side that was lined up with the other may be past its end, and must not snap back.
       const [least, most] = [Math.min(0, camera.y), Math.max(this.lastY(moved), camera.y)];
       camera.y = clamp(camera.y + down / this.zoom, least, most);
     }
@@ -71,7 +75,10 @@ export class Stage extends Observable {
     this.changed();
   }
 
-  /** Keeps the point `pivot` pixels below the top in place; by default the selection, if in view. */
+  /**
+   * Keeps the point `pivot` pixels below the top in place. By default that is the selection, if it
+   * is visible.
+   */
   zoomTo(zoom: number, pivot?: number): void {
     const next = clamp(zoom, Math.min(this.fittingZoom(), 0.5), MOST_ZOOM);
     const fixed = pivot ?? this.defaultPivot();
@@ -92,7 +99,7 @@ export class Stage extends Observable {
     this.changed();
   }
 
-  /** Back to 100%, at the selection. */
+  /** Goes back to 100%, at the selection. */
   resetZoom(): void {
     const { side, node, follows } = this.session;
     this.zoomTo(1);
@@ -101,7 +108,7 @@ export class Stage extends Observable {
     this.changed();
   }
 
-  /** In pixels below the pane's top edge. */
+  /** Returns how many pixels the node's middle lies below the pane's top edge. */
   middleOnScreen(side: SideName, node: number): number {
     return (this.layouts[side].top(node) + BOX_HEIGHT / 2 - this.cameras[side].y) * this.zoom;
   }
@@ -139,7 +146,7 @@ export class Stage extends Observable {
     const camera = this.cameras[side];
     const top = this.layouts[side].top(node);
     const nearest = clamp(camera.y, top + BOX_HEIGHT + 4 - this.span, top - 4);
-    // A node that is far away, or the first of all, comes to the middle.
+    // The first node to be shown is centred, and so is any node that is far away.
     const far = this.followed === null || Math.abs(nearest - camera.y) > 3 * BOX_HEIGHT;
     camera.y = far ? clamp(top + (BOX_HEIGHT - this.span) / 2, 0, this.lastY(side)) : nearest;
     if (far) camera.x = 0;

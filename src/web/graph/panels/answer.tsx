@@ -1,4 +1,4 @@
-// The answer: what was found, where, and how much of the model it rests on.
+// This panel says what was found and where, and how much of the model was compared.
 
 import { Badge, Chip, Name } from "../../shared/controls";
 import { counted, formatCount, formatNumber, formatShare } from "../../shared/format";

@@ -1,4 +1,4 @@
-// The pairs made by hand, and saving and loading them.
+// This panel lists the pairs made by hand, and saves and loads them.
 
 import type { ComponentChild } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
@@ -24,7 +24,7 @@ export function HandPanel({ stage }: { stage: Stage }) {
   const { session } = stage;
   const { matching } = session;
   const picker = useRef<HTMLInputElement>(null);
-  // An outcome is shown only as long as the pairs that it speaks of stay as they were.
+  // A message is shown only while the pairs that it describes stay unchanged.
   const [outcome, setOutcome] = useState<{ of: Matching; text: ComponentChild } | null>(null);
   const tell = (text: ComponentChild) => setOutcome({ of: session.matching, text });
   const nodes = useMemo(() => [...matching.edits.keys()].sort((a, b) => a - b), [matching]);

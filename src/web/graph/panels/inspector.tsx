@@ -1,4 +1,5 @@
-// The selected node beside its partner: full names, data, call stacks and merge formulas.
+// The inspector shows the selected node beside its partner: full names, data, call stacks and merge
+// formulas.
 
 import { useState } from "preact/hooks";
 import { Checkbox, Tabs } from "../../shared/choices";
@@ -64,12 +65,15 @@ export function Inspector({ stage }: { stage: Stage }) {
 
 async function inspect(result: Result, nodes: Sides<number>) {
   const { target, golden } = result.details;
-  const [mine, theirs] = await Promise.all([target.of(nodes.target), golden.of(nodes.golden)]);
+  const [targetData, goldenData] = await Promise.all([
+    target.of(nodes.target),
+    golden.of(nodes.golden),
+  ]);
   return {
     nodes,
     comparison: await result.compare([nodes.target, nodes.golden]),
-    frames: { target: await target.frames(mine), golden: await golden.frames(theirs) },
-    merges: { target: mine.merges, golden: theirs.merges },
+    frames: { target: await target.frames(targetData), golden: await golden.frames(goldenData) },
+    merges: { target: targetData.merges, golden: goldenData.merges },
   };
 }
 

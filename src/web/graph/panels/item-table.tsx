@@ -1,4 +1,5 @@
-// A node's inputs, parameters and outputs: each item's target row above its golden row.
+// This table shows a node's inputs, parameters and outputs. Each item's target row is above its
+// golden row.
 
 import { useState } from "preact/hooks";
 import { Badge, Chip } from "../../shared/controls";
@@ -26,12 +27,12 @@ const TENSOR_METRICS = [
 
 const TITLES: Record<Statistic, string> = { max: "Max", min: "Min", mean: "Mean", norm: "Norm" };
 
-/** A column that spans an item's two rows. */
+/** A metric's column spans both rows of an item. */
 interface Metric {
   title: string;
   hint: string;
   text: (row: ItemRow) => string;
-  /** Whether it is large enough to draw the eye. */
+  /** Returns whether the value is large enough to be highlighted. */
   notable?: (row: ItemRow) => boolean;
 }
 

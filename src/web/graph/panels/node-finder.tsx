@@ -1,4 +1,4 @@
-// The list of nodes in execution order, with its search and filters.
+// This panel lists the nodes in execution order, with a search and filters.
 
 import { useMemo, useState } from "preact/hooks";
 import { Checkbox } from "../../shared/choices";
@@ -17,7 +17,7 @@ import { OVERFLOWS, STATUSES, type Wording } from "../state/status";
 const NOTHING: number[] = [];
 const STEP_KEYS: Record<string, 1 | -1> = { n: 1, b: -1 };
 
-/** `onSearch` is told when a key asks for the search box. */
+/** `onSearch` is called when a key asks for the search box. */
 export function NodeFinder({ session, onSearch }: { session: Session; onSearch: () => void }) {
   const [query, setQuery] = useState<ListQuery>({ side: "target", text: "", leavesOnly: false });
   const [mark, setMark] = useState<string | null>(null);

@@ -1,4 +1,4 @@
-// What can be done with the selected node, at the pointer.
+// This menu opens at the pointer, and offers what can be done with the selected node.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { copyText } from "../../shared/clipboard";

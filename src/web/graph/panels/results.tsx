@@ -1,4 +1,4 @@
-// The run's other results: by step and rank, and as a table of links.
+// These controls lead to the run's other results, by step and rank or through a table of links.
 
 import { useMemo } from "preact/hooks";
 import { Select } from "../../shared/choices";
@@ -51,7 +51,7 @@ export function ResultChooser({ session }: { session: Session }) {
   );
 }
 
-/** That of `rank` where a step has it. */
+/** Takes the result of `rank` in each step that has one. */
 function oneForEachStep(results: Summary[], rank: number | null): Summary[] {
   const steps = new Map<number | null, Summary>();
   for (const result of results) {

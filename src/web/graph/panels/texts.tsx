@@ -1,4 +1,4 @@
-// The tabs that show each side's lines of text beside the other's.
+// These tabs show each side's lines of text beside the other's.
 
 import type { ComponentChild } from "preact";
 import { SIDE_TITLES } from "../drawing/pane";

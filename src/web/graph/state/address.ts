@@ -1,10 +1,13 @@
-// A result and a node of it as a URL, which is how the pages of one run link to each other.
+// A URL names a result and one of its nodes. The pages of one run link to each other that way.
 
 import type { Page, Summary } from "../data";
 import { NONE, type SideName } from "./module-tree";
 import type { Session } from "./session";
 
-/** A node that other results may have too: by name, or by the key of a communication. */
+/**
+ * A place names a node that other results may have too, by its name or by the key of a
+ * communication.
+ */
 export interface Place {
   side: SideName;
   node?: string | undefined;
@@ -26,7 +29,10 @@ export function placeOf({ side, node, result }: Session): Place {
   return { side, node: node === NONE ? undefined : result.trees[side].name(node) };
 }
 
-/** `position` is the result that is named if this file holds it, else its most telling one. */
+/**
+ * `position` is the named result if this file holds it, and otherwise the file's most important
+ * result.
+ */
 export function readHash(page: Page, hash: string): { position: number | null; place: Place } {
   const fields = new URLSearchParams(hash.slice(1));
   const says = (key: "step" | "rank", result: Summary) =>
@@ -49,7 +55,10 @@ export function readHash(page: Page, hash: string): { position: number | null; p
   return { position: position ?? null, place };
 }
 
-/** Selects `place`, or else what most deserves a look. False if it names a node that is not here. */
+/**
+ * Selects `place`, or else the most important node. Returns false if it names a node that is not
+ * here.
+ */
 export function goTo(session: Session, { side, node, exchange }: Place): boolean {
   const tree = session.result.trees[side];
   const found =
@@ -82,7 +91,7 @@ function mostTelling({ result, matching }: Session): number {
   );
 }
 
-/** Links to the selected node's counterparts on the other ranks of this step. */
+/** Returns links to the selected node's counterparts on the other ranks of this step. */
 export function counterparts(session: Session): { rank: number; link: string }[] {
   const { page, summary, trees } = session.result;
   const communication = trees[session.side].communication(session.node);

@@ -1,36 +1,31 @@
-// Two nodes' items laid beside each other, and how far their statistics are apart.
+// This file lays the items of two nodes side by side, and measures how far their statistics differ.
 
 import { grouped } from "../../shared/grouped";
 import { clamp } from "../../shared/numbers";
+import { toNumber } from "../../shared/real";
 import type { Statistic, Value } from "./details";
 import type { Status } from "./status";
 
 export interface ItemRow {
   target: Value | null;
   golden: Value | null;
-  /** "-" for an item that is only shown. */
+  /** An item that is shown but not judged has "-". */
   status: Status;
   reasons: string[];
-  /** See `Pair`. */
+  /** `Pair` describes them. */
   metrics?: (number | string)[] | undefined;
 }
 
 export interface Comparison {
   status: Status;
-  /** The largest error of the outputs; null if there is none to measure. */
+  /** This is the largest error of the outputs. It is null if there is none to measure. */
   error: number | null;
   rows: ItemRow[];
 }
 
-const LARGEST_FINITE = new Map([
-  ["float16", 65504],
-  ["bfloat16", 3.3895313892515355e38],
-  ["float32", 3.4028234663852886e38],
-]);
-
-export const plainDtype = (dtype: string): string => dtype.toLowerCase().replace(/^torch\./, "");
-
-/** A row for each target item, with the golden item at the same position of the same group. */
+/**
+ * Returns a row for each target item, with the golden item at the same position of the same group.
+ */
 export function pairValues(target: Value[], golden: Value[]): ItemRow[] {
   const waiting = grouped([...golden].reverse(), ({ group }) => group);
   return target.map((value) => {
@@ -39,11 +34,11 @@ export function pairValues(target: Value[], golden: Value[]): ItemRow[] {
   });
 }
 
-/** Null where either side lacks the statistic. */
+/** Returns null if either side lacks the statistic. */
 export function relativeError({ target, golden }: ItemRow, statistic: Statistic): number | null {
-  const [mine, theirs] = [target?.[statistic] ?? null, golden?.[statistic] ?? null];
-  if (mine === null || theirs === null) return null;
-  return mine === theirs ? 0 : Math.abs((mine - theirs) / theirs);
+  const [actual, expected] = [target?.[statistic] ?? null, golden?.[statistic] ?? null];
+  if (actual === null || expected === null) return null;
+  return actual === expected ? 0 : Math.abs((actual - expected) / expected);
 }
 
 export const normError = (row: ItemRow): number => relativeError(row, "norm") || 0;
@@ -54,22 +49,23 @@ export function hasNonFiniteExtreme({ max, min }: Value): boolean {
   return [max, min].some((extreme) => extreme !== null && !Number.isFinite(extreme));
 }
 
-/** The largest error of the output and gradient tensors, from their statistics. */
+/** Estimates the largest error of the output and gradient tensors from their statistics. */
 export function outputError(rows: ItemRow[]): number | null {
   const errors = rows.flatMap((row) => {
     const { target, golden } = row;
     if (target?.kind !== "tensor" || golden?.kind !== "tensor") return [];
     if (target.group !== "output" && target.group !== "gradient") return [];
-    const fitted = withinRangeOf(target.dtype, golden);
+    const fitted = withinRange(toNumber(target.saturation), golden);
     const wasCut = !Object.is(fitted.max, golden.max) || !Object.is(fitted.min, golden.min);
     return [Math.max(wasCut ? 0 : normError(row), extremesError(target, fitted))];
   });
   return errors.length > 0 ? largest(errors) : null;
 }
 
-/** A mask holds its type's least number, so float32's against float16's is no error. */
-function withinRangeOf(dtype: string, value: Value): Value {
-  const limit = LARGEST_FINITE.get(plainDtype(dtype)) ?? Infinity;
+/**
+ * A mask holds the least number of its type, so a float32 mask against a float16 one is no error.
+ */
+function withinRange(limit: number, value: Value): Value {
   const cut = (extreme: number | null) =>
     extreme !== null && Number.isFinite(extreme) ? clamp(extreme, -limit, limit) : extreme;
   return { ...value, max: cut(value.max), min: cut(value.min) };

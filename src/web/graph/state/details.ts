@@ -1,4 +1,4 @@
-// The data of one side's nodes, unpacked a part at a time when it is first asked for.
+// The data of one side's nodes is unpacked one part at a time, when it is first asked for.
 
 import { once } from "../../shared/once";
 import { toNumberOrNull } from "../../shared/real";
@@ -8,13 +8,14 @@ import type { Form, Item, NodeDetail, Pair, Side } from "../data";
 export const STATISTICS = ["max", "min", "mean", "norm"] as const;
 export type Statistic = (typeof STATISTICS)[number];
 
-/** An item with its form looked up. */
+/** A value is an item together with its form. */
 export type Value = Form & Record<Statistic, number | null> & { text: string };
 
 export interface NodeData {
   values: Value[];
   pairs: Pair[];
   error: number | null;
+  jumpLimit: number | null;
   stack: number | null;
   merges: string[];
 }
@@ -42,7 +43,7 @@ export class Details {
     return (await this.read([node]))(node);
   }
 
-  /** Innermost first. */
+  /** Returns the frames with the innermost first. */
   async frames({ stack }: NodeData): Promise<string[]> {
     return stack === null ? [] : ((await this.stacks())[stack] ?? []);
   }
@@ -60,6 +61,7 @@ function toNodeData(detail: NodeDetail, forms: Form[]): NodeData {
     values: (detail.items ?? []).map((item) => toValue(item, forms)),
     pairs: detail.pairs ?? [],
     error: toNumberOrNull(detail.error),
+    jumpLimit: toNumberOrNull(detail.jumpLimit),
     stack: detail.stack ?? null,
     merges: detail.merges ?? [],
   };

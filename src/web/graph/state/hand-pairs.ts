@@ -1,10 +1,10 @@
-// The pairs that one act of the user stands for.
+// One action of the user can match or unmatch many pairs. This file works out which.
 
 import { grouped } from "../../shared/grouped";
 import type { Matching, NodePair } from "./matching";
 import { type ModuleTree, NONE, type SideName } from "./module-tree";
 
-/** Whoever else had one of the golden nodes as a partner loses it. */
+/** Any other node that had one of these golden nodes as its partner loses it. */
 export function pairsToMatch(matching: Matching, pair: NodePair, descendants: boolean): NodePair[] {
   const pairs = [pair];
   // The loop also visits what it appends.
@@ -38,23 +38,23 @@ export function pairsToUnmatch(
 
 /**
  * Children that already have a partner under `goldenRoot` keep it. Of the others, those of equal
- * name pair first; then the remaining modules in call order, if both sides have equally many.
+ * name pair first. The remaining modules pair in call order, if both sides have equally many.
  */
 function pairChildren(matching: Matching, parents: NodePair, goldenRoot: number): NodePair[] {
   const { target, golden } = matching.trees;
   const pairs = new Map<number, number>();
-  const mine = target.children(parents[0]);
-  for (const child of mine) {
+  const targetChildren = target.children(parents[0]);
+  for (const child of targetChildren) {
     const partner = matching.partner("target", child);
     if (partner !== goldenRoot && golden.contains(goldenRoot, partner)) pairs.set(child, partner);
   }
   for (const keyOf of [ownName, sortOf]) {
     const taken = new Set(pairs.values());
     const free = golden.children(parents[1]).filter((child) => !taken.has(child));
-    const theirs = grouped(free, (node) => keyOf(golden, node));
-    const unpaired = mine.filter((child) => !pairs.has(child));
+    const goldenChildren = grouped(free, (node) => keyOf(golden, node));
+    const unpaired = targetChildren.filter((child) => !pairs.has(child));
     for (const [key, children] of grouped(unpaired, (node) => keyOf(target, node))) {
-      const partners = theirs.get(key) ?? [];
+      const partners = goldenChildren.get(key) ?? [];
       if (keyOf === sortOf && partners.length !== children.length) continue;
       for (const [at, child] of children.entries()) {
         const partner = partners[at];
@@ -67,14 +67,14 @@ function pairChildren(matching: Matching, parents: NodePair, goldenRoot: number)
 
 type KeyOf = (tree: ModuleTree, node: number) => string;
 
-/** What a node is called within its parent. */
+/** Returns what a node is called within its parent. */
 const ownName: KeyOf = (tree, node) => {
   const { path, className, direction } = tree.parsed(node);
   const own = path.slice(tree.parsed(tree.parent(node)).path.length).join(".");
   return `${tree.kind(node)} ${direction} ${tree.kind(node) === "a" ? className : own}`;
 };
 
-/** Modules are renamed between frameworks; an API of another name is another operation. */
+/** Frameworks name the same module differently, but an API of another name is another operation. */
 const sortOf: KeyOf = (tree, node) =>
   tree.kind(node) === "a"
     ? ownName(tree, node)

@@ -1,7 +1,8 @@
-// The status of a pair made by hand. These are the program's rules for statistics and checksums;
-// a page holds no tensors, so tensor dumps are judged by their statistics too.
+// This file gives a hand-made pair its status. It follows src/accuracy/compare/modules/status.cpp,
+// whose constants come with the page, and tests/web/graph-judge.test.mjs runs each case through
+// both. A page holds no tensors, so a tensor dump is judged by its statistics too.
 
-import type { Mode } from "../data";
+import type { Dtypes, Mode, ReasonName, Rules } from "../data";
 import {
   type Comparison,
   hasNonFiniteExtreme,
@@ -10,120 +11,107 @@ import {
   normError,
   outputError,
   pairValues,
-  plainDtype,
 } from "./comparison";
-import type { NodeData, Value } from "./details";
-import { type Status, worst } from "./status";
+import { type NodeData, STATISTICS, type Value } from "./details";
+import { worst } from "./status";
 
-/** Two float types that the runs were meant to differ in. */
-export interface Precisions {
-  target: string;
-  golden: string;
-  /** Whether this node's error stands out from the rounding before it. */
-  jumps: (error: number) => boolean;
-}
-
-export interface Circumstances {
+export interface Context {
   mode: Mode;
-  /** The target's name as an API; empty for a module. */
+  rules: Rules;
+  /** This is the target's name as an API. It is empty for a module. */
   api: string;
-  precisions: Precisions | null;
+  intendedDtypes: Dtypes | null;
 }
 
-/** Their results are memory that was never written, or only moved. */
-export const ALWAYS_PASS = new Set([
-  "empty",
-  "empty_like",
-  "empty_with_format",
-  "empty_strided",
-  "new_empty",
-  "new_empty_strided",
-  "numpy",
-  "to",
-  "__setitem__",
-]);
-
-const INPUTS_ARE_BUFFERS = new Set([
-  "_reduce_scatter_base",
-  "_all_gather_base",
-  "all_to_all_single",
-  "batch_isend_irecv",
-]);
+type Faults = Partial<Record<ReasonName, boolean>>;
 
 const isOutput = (row: ItemRow) => row.target?.group === "output";
+const isOfFloats = (row: ItemRow) => row.target?.isFloat && row.golden?.isFloat;
 
-export function judge(target: NodeData, golden: NodeData, given: Circumstances): Comparison {
+export function judge(target: NodeData, golden: NodeData, context: Context): Comparison {
+  const { mode, rules, api } = context;
   const rows = pairValues(target.values, golden.values);
-  if (ALWAYS_PASS.has(given.api)) return { status: "p", error: null, rows };
-  const buffers = INPUTS_ARE_BUFFERS.has(given.api);
+  if (rules.alwaysPassing.includes(api)) return { status: "p", error: null, rows };
+  const fillsBuffers = rules.bufferApis.includes(api);
   // A parallel merge combines the statistics of shards, but keeps one shard's shape.
-  const judgesShape = target.merges.length + golden.merges.length === 0;
-  for (const row of buffers ? rows.filter(isOutput) : rows) judgeItem(row, given, judgesShape);
+  const judgesShapes = target.merges.length + golden.merges.length === 0;
+  for (const row of fillsBuffers ? rows.filter(isOutput) : rows) {
+    mark(row, itemFaults(row, context, judgesShapes), rules);
+  }
 
-  const error = given.mode === "md5" ? null : outputError(rows);
-  const beyondRounding = given.precisions?.jumps(error ?? 0) ?? true;
-  if (given.mode !== "md5" && !buffers && beyondRounding) judgeGrowth(rows);
+  // Only a run in another precision has limits. There, rounding alone would break the norm rules.
+  const limit = target.jumpLimit;
+  const jumps = limit === null || (outputError(rows.filter(isOfFloats)) ?? 0) > limit;
+  if (mode !== "md5" && !fillsBuffers && jumps) judgeNorms(rows, rules);
+  const error = mode === "md5" ? null : outputError(rows);
   return { status: worst(rows.map((row) => row.status)), error, rows };
 }
 
-function mark(row: ItemRow, status: Status, reason: string): void {
-  row.status = worst([row.status, status]);
-  row.reasons.push(reason);
+function mark(row: ItemRow, faults: Faults, rules: Rules): void {
+  for (const { name, status, text } of rules.reasons) {
+    if (!faults[name]) continue;
+    row.status = worst([row.status, status]);
+    row.reasons.push(text);
+  }
 }
 
-function judgeItem(row: ItemRow, given: Circumstances, judgesShape: boolean): void {
-  const { target, golden } = row;
-  const absent = (value: Value | null) => value === null || value.kind === "null";
-  if (absent(target) !== absent(golden)) mark(row, "w", "only one side has this item");
-  if (!target || !golden || absent(target) || absent(golden)) return;
-  if (target.type === "torch.device" && golden.type === "torch.device") return;
-  const faults =
-    given.mode === "md5"
-      ? checksumFaults(target, golden)
-      : statisticsFaults(target, golden, given.precisions, judgesShape);
-  for (const [reason, applies] of Object.entries(faults)) if (applies) mark(row, "e", reason);
+function itemFaults({ target, golden }: ItemRow, context: Context, judgesShapes: boolean): Faults {
+  if (!target || !golden) return { noPartner: target?.kind !== "null" };
+  if ((target.kind === "null") !== (golden.kind === "null")) return { oneIsNull: true };
+  if (target.kind === "other" && golden.kind === "other") return {};
+  if (target.type === "torch.device" && golden.type === "torch.device") return {};
+  const intended = context.intendedDtypes;
+  if (context.mode !== "md5") return descriptionFaults(target, golden, intended, judgesShapes);
+  if (target.kind === "tensor") return { checksum: target.text !== golden.text };
+  return { value: !sameValue(target, golden, intended) };
 }
 
-function checksumFaults(target: Value, golden: Value): Record<string, boolean> {
-  const reason = target.kind === "tensor" ? "the checksums differ" : "the values differ";
-  return { [reason]: target.text !== golden.text };
-}
-
-function statisticsFaults(
+function descriptionFaults(
   target: Value,
   golden: Value,
-  precisions: Precisions | null,
-  judgesShape: boolean,
-): Record<string, boolean> {
-  const sameDtype = (mine: string, theirs: string) =>
-    plainDtype(mine) === plainDtype(theirs) ||
-    (plainDtype(mine) === precisions?.target && plainDtype(theirs) === precisions.golden);
-  const sameValue =
-    target.type === "torch.dtype"
-      ? sameDtype(target.text, golden.text)
-      : target.text === golden.text;
-  const scalars = target.kind === "scalar" && golden.kind === "scalar" && target.type !== "slice";
+  intended: Dtypes | null,
+  judgesShapes: boolean,
+): Faults {
+  const both = (kind: Value["kind"]) => target.kind === kind && golden.kind === kind;
   const flags = [target.requiresGrad, golden.requiresGrad];
+  const isArgument = both("scalar") && target.group === "input" && target.type !== "slice";
+  // In a split model, the sizes that are passed to view() and its like differ as the shapes do.
+  const isSize = !judgesShapes && (target.dtype === "int" || target.dtype === "list");
   return {
-    "NaN or Inf in the target only": hasNonFiniteExtreme(target) && !hasNonFiniteExtreme(golden),
-    "the dtypes differ": !sameDtype(target.dtype, golden.dtype),
-    "the shapes differ": judgesShape && target.shape !== golden.shape,
-    "requires_grad differs": flags.includes(true) && flags.includes(false),
-    "the values differ": scalars && target.group === "input" && !sameValue,
+    notFinite: hasNonFiniteExtreme(target) && !hasNonFiniteExtreme(golden),
+    dtype:
+      target.kind !== golden.kind || !sameDtype(target.plainDtype, golden.plainDtype, intended),
+    shape: judgesShapes && both("tensor") && target.shape !== golden.shape,
+    requiresGrad: flags.includes(true) && flags.includes(false),
+    value: isArgument && !isSize && !sameValue(target, golden, intended),
   };
 }
 
+function sameDtype(target: string, golden: string, intended: Dtypes | null): boolean {
+  return target === golden || (target === intended?.target && golden === intended.golden);
+}
+
+function sameValue(target: Value, golden: Value, intended: Dtypes | null): boolean {
+  if (target.text === golden.text) return true;
+  // Two integers are compared as text, since a double cannot hold large ones. But 1 equals 1.0.
+  if (target.max !== null && (target.dtype !== "int" || golden.dtype !== "int")) {
+    return STATISTICS.every((statistic) => target[statistic] === golden[statistic]);
+  }
+  const plain = (dtype: string) => dtype.toLowerCase().replace(/^(torch|mindspore)\./, "");
+  return (
+    target.type.endsWith(".dtype") && sameDtype(plain(target.text), plain(golden.text), intended)
+  );
+}
+
 /** Marks the outputs of a node that amplifies the error of its inputs. */
-function judgeGrowth(rows: ItemRow[]): void {
+function judgeNorms(rows: ItemRow[], rules: Rules): void {
+  const { goodInput, badOutput, growth, noise, afterExact } = rules.normLimits;
   const outputs = rows.filter((row) => isOutput(row) && row.golden);
   const before = largest(rows.filter((row) => !isOutput(row)).map(normError));
   const after = largest(outputs.map(normError));
+  const grows = before === 0 ? after > afterExact : after > growth * before && after > noise;
   for (const row of outputs) {
-    if (before < 0.1 && normError(row) > 0.5) {
-      mark(row, "e", "the norm is over 50% off, while those of the inputs are within 10%");
-    }
+    const normJumps = before < goodInput && normError(row) > badOutput;
+    mark(row, { normJumps, normGrows: grows && row === outputs[0] }, rules);
   }
-  const grows = before === 0 ? after > 0.1 : after > 10 * before && after > 0.001;
-  if (grows && outputs[0])
-    mark(outputs[0], "w", "the norm is over ten times further off than those of the inputs");
 }

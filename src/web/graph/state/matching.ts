@@ -1,13 +1,14 @@
-// Who is whose partner, and with what status: the program's result with the user's changes over it.
+// A matching knows each node's partner and status. It is the program's result with the user's
+// changes on top.
 
 import { once } from "../../shared/once";
 import { bySide, type ModuleTree, NONE, type SideName, type Sides } from "./module-tree";
 import { type Status, worst } from "./status";
 
-/** A target node and its golden partner, which is NONE to leave it unmatched. */
+/** The golden partner is NONE to leave the target node unmatched. */
 export type NodePair = [target: number, golden: number];
 
-/** By target node. */
+/** The keys are target nodes. */
 export type Edits = ReadonlyMap<number, { golden: number; status: Status }>;
 
 export class Matching {
@@ -29,7 +30,7 @@ export class Matching {
   partner = (side: SideName, node: number): number => this.partners[side][node] ?? NONE;
   status = (side: SideName, node: number): Status => this.statuses[side][node] ?? "-";
 
-  /** The innermost, or NONE. */
+  /** Returns the innermost one, or NONE. */
   matchedAncestor(side: SideName, node: number): number {
     const ancestors = this.trees[side].ancestors(node);
     return ancestors.find((ancestor) => this.partner(side, ancestor) !== NONE) ?? NONE;
@@ -39,16 +40,16 @@ export class Matching {
     return this.edits.has(side === "target" ? node : this.partner(side, node));
   }
 
-  /** Of the target's nodes. */
+  /** Counts the target's nodes. */
   count = (status: Status): number => this.running().target[status].at(-1) ?? 0;
 
-  /** How many descendants have `status`. */
+  /** Counts the descendants that have `status`. */
   countInside(side: SideName, node: number, status: Status): number {
     const counts = this.running()[side][status];
     return (counts[this.trees[side].end(node)] ?? 0) - (counts[node + 1] ?? 0);
   }
 
-  /** For each status, how many nodes before each position have it. */
+  /** For each status, this counts the nodes before each position that have it. */
   private readonly running = once(() =>
     bySide((side) => {
       const statuses = this.statuses[side];
@@ -79,7 +80,9 @@ export class Matching {
     }
   }
 
-  /** Of several target nodes that share a partner, it keeps the program's choice if it can. */
+  /**
+   * If several target nodes share a partner, that partner keeps the program's choice where it can.
+   */
   private pointBack(): void {
     const chosen = this.trees.golden.columns.partners;
     const back = this.partners.golden.fill(NONE);

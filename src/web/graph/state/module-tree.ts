@@ -1,5 +1,5 @@
-// One side's nodes. A node is its position in depth-first order, so its descendants are a range
-// and nothing here recurses.
+// A module tree holds one side's nodes. A node is its position in depth-first order, so its
+// descendants are a range and nothing here recurses.
 
 import { once } from "../../shared/once";
 import type { Communication, Tree } from "../data";
@@ -16,7 +16,7 @@ export const bySide = <Value>(make: (side: SideName) => Value): Sides<Value> => 
   golden: make("golden"),
 });
 
-/** No node. As a parent, it stands for the top level. */
+/** This means no node. As a parent, it stands for the top level. */
 export const NONE = -1;
 
 export class ModuleTree {
@@ -45,7 +45,7 @@ export class ModuleTree {
   depth = (node: number): number => this.depths[node] ?? -1;
   overflow = (node: number) => (this.columns.overflows[node] ?? "-") as Overflow;
   microStep = (node: number): number => this.columns.microSteps[node] ?? 0;
-  /** The position after its last descendant. */
+  /** Returns the position after the node's last descendant. */
   end = (node: number): number => this.ends[node] ?? this.size;
   isLeaf = (node: number): boolean => this.end(node) === node + 1;
   /** A node contains itself. */
@@ -58,7 +58,7 @@ export class ModuleTree {
     return children;
   }
 
-  /** Innermost first. */
+  /** Returns them with the innermost first. */
   ancestors(node: number): number[] {
     const ancestors = [];
     for (let at = this.parent(node); at !== NONE; at = this.parent(at)) ancestors.push(at);
@@ -72,7 +72,9 @@ export class ModuleTree {
     return this.columns.communications.find(([at]) => at === node);
   }
 
-  /** All nodes in order of completion, and each one's rank in that order. */
+  /**
+   * This has all nodes in the order in which their calls ended, and each one's place in that order.
+   */
   execution = once(() => {
     const times = this.completionTimes();
     const order = this.innermostFirst().sort((a, b) => (times[a] ?? 0) - (times[b] ?? 0));
@@ -104,7 +106,7 @@ export class ModuleTree {
   }
 }
 
-/** In place of the golden side where there is none. */
+/** This stands in for the golden side where there is none. */
 export const NO_NODES: Tree = {
   names: [],
   parents: [],

@@ -1,13 +1,13 @@
-// What a node's name says about it.
+// This file reads what a node's name says about it.
 
 export type Kind = "m" | "g" | "a" | "c";
 
 export interface ParsedName {
-  /** Empty for an API or a collection. */
+  /** The path is empty for an API or a collection. */
   path: string[];
-  /** A module's class, or an API's own name: "linear". */
+  /** This is a module's class, or an API's own name such as "linear". */
   className: string;
-  /** "forward", "backward" or "parameters_grad"; empty if the name has none of them. */
+  /** It is "forward", "backward" or "parameters_grad", or empty if the name has none of them. */
   direction: string;
   call: string;
 }
@@ -30,15 +30,18 @@ export function parseName(name: string, kind: Kind): ParsedName {
   return { path: fields.slice(1, at - 1), className, direction, call: fields[at + 1] ?? "" };
 }
 
-/** A label in parts, so that the start, which repeats the ancestors, can give way. */
+/** A label has parts, so that its start, which repeats the ancestors, can be shortened first. */
 export interface Label {
   start: string;
   end: string;
-  /** Empty for a module's first call. */
+  /** It is empty for a module's first call. */
   call: string;
 }
 
-/** For a module, the form of the vendor's layer-mapping guide: `module.forward.module.GPTModel`. */
+/**
+ * A module's label has the form of the vendor's layer-mapping guide:
+ * `module.forward.module.GPTModel`.
+ */
 export function labelOf(name: string, kind: Kind): Label {
   const { path, className, direction, call } = parseName(name, kind);
   const [first, ...rest] = path;

@@ -1,4 +1,4 @@
-// The nodes that a search and a filter leave, in execution order.
+// This file finds the nodes that pass a search and a filter, in execution order.
 
 import { type ModuleTree, NONE, type SideName } from "./module-tree";
 import type { Session } from "./session";
@@ -6,12 +6,12 @@ import { OVERFLOWS, STATUSES } from "./status";
 
 export interface ListQuery {
   side: SideName;
-  /** Words that a name must all have. A search covers modules too. */
+  /** A name must have all of these words. A search covers modules too. */
   text: string;
   leavesOnly: boolean;
 }
 
-/** Before the filter by status, so that each choice of that can show its count. */
+/** The filter by status is applied later, so that each of its choices can show its count. */
 export function searchNodes(session: Session, { side, text, leavesOnly }: ListQuery): number[] {
   const tree = session.result.trees[side];
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
@@ -22,7 +22,7 @@ export function searchNodes(session: Session, { side, text, leavesOnly }: ListQu
   return tree.execution().order.filter((node) => outline.includes(node) && wanted(node));
 }
 
-/** The nodes under the word for their status, and under that for their overflow level. */
+/** Groups the nodes by the word for their status, and also by the word for their overflow level. */
 export function byMark(session: Session, side: SideName, nodes: number[]): Map<string, number[]> {
   const groups = new Map<string, number[]>();
   const add = (word: string, node: number) =>
@@ -34,7 +34,7 @@ export function byMark(session: Session, side: SideName, nodes: number[]): Map<s
   return groups;
 }
 
-/** The listed node after or before `from`, which need not be listed. It wraps around. */
+/** Returns the listed node after or before `from`, which need not be listed. It wraps around. */
 export function neighbour(tree: ModuleTree, nodes: number[], from: number, step: 1 | -1): number {
   const { ranks } = tree.execution();
   const rank = (node: number) => ranks[node] ?? -1;

@@ -1,9 +1,9 @@
-// Which of one side's nodes are open, and which belong to the chosen micro step.
+// An outline knows which of one side's nodes are open, and which belong to the chosen micro step.
 
 import { type ModuleTree, NONE } from "./module-tree";
 
 export class Outline {
-  /** Grows with every change, so that a layout knows when it is stale. */
+  /** It grows with every change, so that a layout knows when it is stale. */
   version = 0;
   private readonly opened: Uint8Array;
   private readonly included: Uint8Array;
@@ -28,12 +28,12 @@ export class Outline {
     }
   }
 
-  /** The node itself, or the outermost closed ancestor that hides it. */
+  /** Returns the node itself, or the outermost closed ancestor that hides it. */
   standIn(node: number): number {
     return this.tree.ancestors(node).reduce((shown, at) => (this.isOpen(at) ? shown : at), node);
   }
 
-  /** Includes that micro step's nodes with their ancestors; for null, every node. */
+  /** Keeps the nodes of that micro step, with their ancestors. Null keeps every node. */
   keepMicroStep(microStep: number | null): void {
     const { tree, included } = this;
     included.fill(microStep === null ? 1 : 0);

@@ -1,11 +1,12 @@
-// Pairs made by hand as a JSON file. It goes by name, so it also fits other steps, ranks and runs.
+// Pairs made by hand are saved as a JSON file. It uses names, so it also fits other steps, ranks
+// and runs.
 
 import type { Matching, NodePair } from "./matching";
 import { type ModuleTree, NONE, type Sides } from "./module-tree";
 
 interface NamedPair {
   target: string;
-  /** Null for a node that was unmatched. */
+  /** It is null for a node that the user unmatched. */
   golden: string | null;
 }
 
@@ -19,7 +20,9 @@ export function writePairs({ trees, edits }: Matching): string {
   return `${JSON.stringify({ pairs }, null, 2)}\n`;
 }
 
-/** `missing` has a name of each pair that these trees lack. Throws if it is not such a file. */
+/**
+ * `missing` has one name of each pair that these trees lack. Throws if the text is not such a file.
+ */
 export function readPairs(text: string, trees: Sides<ModuleTree>) {
   const pairs: NodePair[] = [];
   const missing: string[] = [];

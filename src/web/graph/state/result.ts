@@ -1,14 +1,12 @@
-// One step and rank: its two trees, and the comparison of any two of their nodes.
+// A result is one step and rank. It holds two trees, and can compare any two of their nodes.
 
-import { once } from "../../shared/once";
 import { unpack } from "../../shared/unpack";
-import type { Page, Payload, Summary } from "../data";
+import type { Dtypes, Page, Payload, Summary } from "../data";
 import { type Comparison, type ItemRow, pairValues } from "./comparison";
 import { Details, type NodeData } from "./details";
 import { judge } from "./judge";
 import type { NodePair } from "./matching";
 import { bySide, ModuleTree, NO_NODES, NONE, SIDES, type Sides } from "./module-tree";
-import { apiName, differsInFloatType, intendedPrecisions } from "./precisions";
 import type { Status } from "./status";
 
 export class Result {
@@ -18,7 +16,14 @@ export class Result {
     );
     const trees = { target: new ModuleTree(target), golden: new ModuleTree(golden) };
     const details = bySide((side) => new Details(payload[side]));
-    return new Result(page, summary, trees, details, payload.golden !== null);
+    return new Result(
+      page,
+      summary,
+      trees,
+      details,
+      payload.golden !== null,
+      payload.intendedDtypes,
+    );
   }
 
   private constructor(
@@ -27,6 +32,7 @@ export class Result {
     readonly trees: Sides<ModuleTree>,
     readonly details: Sides<Details>,
     readonly hasGolden: boolean,
+    private readonly intendedDtypes: Dtypes | null,
   ) {}
 
   isByProgram([target, golden]: NodePair): boolean {
@@ -37,7 +43,7 @@ export class Result {
   async compare(pair: NodePair): Promise<Comparison> {
     const target = await this.details.target.of(pair[0]);
     const golden = await this.details.golden.of(pair[1]);
-    const comparison = await this.compareData(pair, target, golden);
+    const comparison = this.compareData(pair, target, golden);
     const paired = new Set(comparison.rows.map((row) => row.golden));
     const extra = golden.values
       .filter((value) => !paired.has(value))
@@ -49,25 +55,17 @@ export class Result {
     const matched = pairs.filter(([, golden]) => golden !== NONE);
     const target = await this.details.target.read(matched.map((pair) => pair[0]));
     const golden = await this.details.golden.read(matched.map((pair) => pair[1]));
-    const statuses: Status[] = [];
-    for (const pair of pairs) {
-      statuses.push((await this.compareData(pair, target(pair[0]), golden(pair[1]))).status);
-    }
-    return statuses;
+    return pairs.map((pair) => this.compareData(pair, target(pair[0]), golden(pair[1])).status);
   }
 
-  private async compareData(pair: NodePair, target: NodeData, golden: NodeData) {
+  private compareData(pair: NodePair, target: NodeData, golden: NodeData): Comparison {
     if (pair.includes(NONE)) return this.alone(target);
     if (this.isByProgram(pair)) return this.recorded(pair[0], target, golden);
-    const mixed = pairValues(target.values, golden.values).some(differsInFloatType);
-    const precisions = mixed ? (await this.precisions())(pair[0]) : null;
-    const api = apiName(this.trees.target, pair[0]);
-    return judge(target, golden, { mode: this.page.mode, api, precisions });
+    const tree = this.trees.target;
+    const api = tree.kind(pair[0]) === "a" ? tree.parsed(pair[0]).className : "";
+    const { mode, rules } = this.page;
+    return judge(target, golden, { mode, rules, api, intendedDtypes: this.intendedDtypes });
   }
-
-  private readonly precisions = once(() =>
-    intendedPrecisions(this.trees, this.details, this.summary.floor),
-  );
 
   private alone({ values }: NodeData): Comparison {
     const rows = pairValues(values, []).map((row): ItemRow => ({ ...row, status: "-" }));
@@ -77,7 +75,9 @@ export class Result {
   private recorded(node: number, target: NodeData, golden: NodeData): Comparison {
     const rows = target.values.map((value, at): ItemRow => {
       const [, item = NONE, status = "-", bits = 0, metrics] = target.pairs[at] ?? [];
-      const reasons = this.page.reasons.filter((_, bit) => bits & (1 << bit));
+      const reasons = this.page.rules.reasons
+        .filter((_, bit) => bits & (1 << bit))
+        .map(({ text }) => text);
       return { target: value, golden: golden.values[item] ?? null, status, reasons, metrics };
     });
     return {

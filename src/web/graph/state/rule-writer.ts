@@ -1,5 +1,5 @@
-// Turns pairs made by hand into mapping rules. Each rule is tried by matching as `-lm` does, so
-// what is said of the file is what a run with it gives.
+// This file turns pairs made by hand into mapping rules. It tries each rule by matching as `-lm`
+// does, so a run with the file gives what the page says it will.
 
 import { grouped } from "../../shared/grouped";
 import type { Matching, NodePair } from "./matching";
@@ -10,9 +10,12 @@ import { descend, fieldsOf, type Level, levelsUnder, Scopes } from "./scopes";
 export interface MappingDraft {
   yaml: string;
   added: Rule[];
-  /** The changes by hand that the file does not give. */
+  /** The file cannot express these changes. */
   leftOut: { target: number; why: string }[];
-  /** Of the other target nodes: how many gain a partner, and how many change or lose theirs. */
+  /**
+   * These count the other target nodes that gain a partner, and those that change or lose their
+   * partner.
+   */
   gained: number;
   changed: number;
 }
@@ -54,18 +57,19 @@ class RuleWriter {
     return this.translated(key.level)?.calls.get(key.direction)?.[key.index] ?? NONE;
   }
 
-  /** Why no rule at all can give this pair. */
+  /** Says why no rule at all can give this pair. */
   obstacle([target, golden]: NodePair): string | null {
     if (golden === NONE) return "a rule can give a node another partner, but not take one away";
-    const mine = this.scopes.target.keys.get(target);
-    const theirs = this.scopes.golden.keys.get(golden);
-    if (!mine || !theirs) return "collections are matched by name";
-    if (mine.direction !== theirs.direction) return "rules pair only nodes of one direction";
-    if (mine.index === theirs.index) return null;
-    return `rules pair calls in order, but these are calls ${mine.index + 1} and ${theirs.index + 1}`;
+    const targetKey = this.scopes.target.keys.get(target);
+    const goldenKey = this.scopes.golden.keys.get(golden);
+    if (!targetKey || !goldenKey) return "collections are matched by name";
+    if (targetKey.direction !== goldenKey.direction)
+      return "rules pair only nodes of one direction";
+    if (targetKey.index === goldenKey.index) return null;
+    return `rules pair calls in order, but these are calls ${targetKey.index + 1} and ${goldenKey.index + 1}`;
   }
 
-  /** Adds the most general rule that gives `pair` and spoils no other, if one is needed. */
+  /** Adds the most general rule that gives `pair` and breaks no other pair, if a rule is needed. */
   express(pair: NodePair): Rule | null {
     const [target, golden] = pair;
     const from = this.scopes.target.keys.get(target)?.level;
@@ -99,15 +103,15 @@ class RuleWriter {
     return descend(this.scopes.golden.top, this.rules.translate(level).fields);
   }
 
-  /** Under the innermost class first, and there the shortest key first. */
+  /** Yields the rules under the innermost class first, and among those the shortest key first. */
   private *candidates(from: Level, to: Level): Generator<Rule> {
-    const [mine, theirs] = [fieldsOf(from), fieldsOf(to)];
+    const [fromFields, toFields] = [fieldsOf(from), fieldsOf(to)];
     const { fields, stops } = this.rules.translate(from);
-    const agreed = commonStart(fields, theirs);
-    const sameEnd = commonStart([...mine].reverse(), [...theirs].reverse());
+    const agreed = commonStart(fields, toFields);
+    const sameEnd = commonStart([...fromFields].reverse(), [...toFields].reverse());
     for (const stop of stops.reverse()) {
-      if (stop.written > agreed || stop.written >= theirs.length) continue;
-      const [key, value] = [mine.slice(stop.consumed), theirs.slice(stop.written)];
+      if (stop.written > agreed || stop.written >= toFields.length) continue;
+      const [key, value] = [fromFields.slice(stop.consumed), toFields.slice(stop.written)];
       for (let cut = Math.min(sameEnd, key.length - 1, value.length - 1); cut >= 0; cut--) {
         const shortened = (path: string[]) => path.slice(0, path.length - cut).join(".");
         yield { class: stop.class, key: shortened(key), value: shortened(value) };
@@ -115,7 +119,10 @@ class RuleWriter {
     }
   }
 
-  /** The levels within reach of `rule` that now give a wanted pair, each with its translation. */
+  /**
+   * Returns the levels that `rule` applies to and that now give a wanted pair, each with its
+   * translation.
+   */
   private settledUnder(rule: Rule, carried: Set<Level>): [Level, Level][] {
     const starts = this.levelsOfClass.get(rule.class) ?? [];
     const reached = starts.flatMap((level) => descend(level, rule.key.split(".")) ?? []);

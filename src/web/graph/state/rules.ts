@@ -1,4 +1,4 @@
-// A layer mapping: how it translates a target scope, and its text.
+// A layer mapping translates a target scope into a golden one, and can be written as YAML.
 
 import { type Level, levelsTo, TOP_CLASS } from "./scopes";
 
@@ -8,24 +8,27 @@ export interface Rule {
   value: string;
 }
 
-/** A point in a translation at which the rules of `class` were consulted. */
+/** A stop is a point in a translation at which the rules of `class` were consulted. */
 export interface Stop {
   class: string;
-  /** Counts of fields. */
+  /** These two count fields. */
   consumed: number;
   written: number;
 }
 
 export class Rules {
   private readonly byClass = new Map<string, Map<string, string>>();
-  /** In fields. It bounds the search for a key, as scopes may be thousands of fields long. */
+  /**
+   * This counts fields. It bounds the search for a key, because a scope may have thousands of
+   * fields.
+   */
   private longestKey = 1;
 
   constructor(rules: Rule[]) {
     for (const rule of rules) this.add(rule);
   }
 
-  /** Replaces a rule of the same class and key. Returns what takes the change back. */
+  /** Replaces a rule of the same class and key. Returns a function that undoes the change. */
   add(rule: Rule): () => void {
     const className = rule.class === "Cell" ? TOP_CLASS : rule.class;
     const values = this.byClass.get(className) ?? new Map<string, string>();

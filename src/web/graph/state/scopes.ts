@@ -1,17 +1,19 @@
-// The keys by which a layer mapping matches nodes: scope, direction, and which call it is.
+// A layer mapping matches nodes by a key: their scope, their direction, and which call they are.
 
 import { positions } from "../../shared/numbers";
 import { type ModuleTree, NONE } from "./module-tree";
 
-/** One field of a scope. Scopes share their beginnings, so the levels form a tree. */
+/** A level is one field of a scope. Scopes share their beginnings, so the levels form a tree. */
 export interface Level {
   field: string;
   parent: Level | null;
   depth: number;
   children: Map<string, Level>;
-  /** Of the module at this level; its own name if there is none. */
+  /**
+   * This is the class of the module at this level, or the level's own name if there is no module.
+   */
   className: string;
-  /** By direction, in order of call. */
+  /** The keys are directions, and the nodes are in call order. */
   calls: Map<string, number[]>;
 }
 
@@ -25,7 +27,7 @@ export const TOP_CLASS = "TopLayer";
 
 export class Scopes {
   readonly top = newLevel(TOP_CLASS, null);
-  /** By node. A collection has none. */
+  /** The keys are nodes. A collection has no entry. */
   readonly keys = new Map<number, ScopeKey>();
 
   constructor(private readonly tree: ModuleTree) {
@@ -77,7 +79,7 @@ function childOf(parent: Level, field: string): Level {
   return child;
 }
 
-/** A pipeline stage numbers its layers as in the whole model; scopes count them from 0. */
+/** A pipeline stage numbers its layers as in the whole model, but scopes count them from 0. */
 function renumber(layers: Level | undefined): void {
   if (!layers) return;
   const children = [...layers.children.values()];
@@ -87,14 +89,14 @@ function renumber(layers: Level | undefined): void {
   layers.children = new Map(children.map((child) => [child.field, child]));
 }
 
-/** With `level` itself. */
+/** The list includes `level` itself. */
 export function levelsUnder(level: Level): Level[] {
   const levels = [level];
   for (const { children } of levels) for (const child of children.values()) levels.push(child);
   return levels;
 }
 
-/** From the first field to `level`. */
+/** Returns the levels from the first field to `level`. */
 export function levelsTo(level: Level): Level[] {
   const levels = [];
   for (let at = level; at.parent; at = at.parent) levels.push(at);

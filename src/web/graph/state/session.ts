@@ -1,4 +1,5 @@
-// What the user has done to one result: the selection, what is open, and pairs made by hand.
+// A session holds what the user has done to one result: the selection, the open nodes, and pairs
+// made by hand.
 
 import { Observable } from "../../shared/observable";
 import { pairsToMatch, pairsToUnmatch } from "./hand-pairs";
@@ -11,24 +12,24 @@ import type { Result } from "./result";
 export interface Focus {
   side: SideName;
   node: number;
-  /** Whether the other side moves too, to put the partner beside it. */
+  /** If it is true, the other side moves too, to put the partner beside the node. */
   withPartner: boolean;
 }
 
 export class Session extends Observable {
   readonly outlines: Sides<Outline>;
   matching: Matching;
-  /** A node and its partner; while `pairing`, any two. */
+  /** The selection is a node and its partner. While `pairing`, it can be any two nodes. */
   selection: Sides<number> = { target: NONE, golden: NONE };
-  /** Where the user last chose a node. */
+  /** The user last chose a node on this side. */
   side: SideName = "target";
   focus: Focus | null = null;
   microStep: number | null = null;
-  /** Whether one side follows what is done on the other. */
+  /** If it is true, one side follows what is done on the other. */
   linked = true;
   /** The user is choosing two nodes to match. */
   pairing = false;
-  /** Whether matching and unmatching take in descendants. */
+  /** If it is true, matching and unmatching include descendants. */
   withDescendants = true;
   private readonly history: Matching[] = [];
   private saved: Matching;
@@ -41,7 +42,7 @@ export class Session extends Observable {
     this.saved = this.matching;
   }
 
-  /** The selected node on `side`. */
+  /** Returns the selected node on `side`. */
   get node(): number {
     return this.selection[this.side];
   }

@@ -2,7 +2,7 @@ import type { Tone } from "../../shared/controls";
 import type { Page, Summary } from "../data";
 import type { Overflow } from "./module-tree";
 
-/** "-" where there is no golden side. */
+/** The status is "-" where there is no golden side. */
 export type Status = "p" | "w" | "e" | "u" | "-";
 
 export interface Wording {
@@ -34,7 +34,10 @@ export function worst(statuses: Status[]): Status {
   return statuses.includes("e") ? "e" : statuses.includes("w") ? "w" : "p";
 }
 
-/** Green only if values were compared, enough of them, every file was read, and no node is in error. */
+/**
+ * A verdict is green only if enough values were compared, every file was read, and no node is in
+ * error.
+ */
 export function verdictOf(result: Summary, { golden, mode }: Page): Wording {
   if (golden === "") return { word: "Not compared", tone: "neutral" };
   if (result.verdict === "divergence") return { word: "Divergence", tone: "bad" };

@@ -1,0 +1,199 @@
+#include "accuracy/compare/modules/comparison.h"
+
+#include <algorithm>
+
+#include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/tensor_files.h"
+#include "base/text/text.h"
+
+namespace ascendtool::compare::modules {
+namespace {
+
+using diagnosis::Event;
+using diagnosis::Precision;
+using diagnosis::Role;
+using diagnosis::Step;
+using diagnosis::StepIndex;
+
+Role role_of(dump::ItemGroup group) {
+  switch (group) {
+    case dump::ItemGroup::kInput: return Role::kInput;
+    case dump::ItemGroup::kParameter: return Role::kParameter;
+    case dump::ItemGroup::kGradient: return Role::kGradient;
+    case dump::ItemGroup::kOutput: break;
+  }
+  return Role::kOutput;
+}
+
+NodeId node_id(const Step& step) { return static_cast<NodeId>(step.id); }
+
+Precision precision_of(const ItemPair& pair) {
+  const auto is_eight_bit = [](const dump::ItemForm& form, const dump::ItemForm& other) {
+    return contains(form.plain_dtype, "float8") ||
+           (form.element_type == ElementType::kInt8 && other.is_float);
+  };
+  const dump::ItemForm& target = *pair.target->form;
+  const dump::ItemForm& golden = *pair.golden->form;
+  if (is_eight_bit(target, golden) || is_eight_bit(golden, target)) return Precision::kEightBit;
+  return target.element_type == ElementType::kBFloat16 || golden.element_type == ElementType::kBFloat16
+             ? Precision::kBFloat16
+             : Precision::kUsual;
+}
+
+bool is_tensor_result(const ItemPair& pair) { return pair.is_of_tensors() && pair.target->form->is_result(); }
+
+bool shows_error(const ItemPair& pair) {
+  return is_tensor_result(pair) && !pair.target->is_partial_sum && !pair.golden->is_partial_sum;
+}
+
+double largest_golden_norm(const std::vector<ItemPair>& pairs) {
+  double largest = 0;
+  for (const ItemPair& pair : pairs) {
+    if (shows_error(pair) && finite_statistic(*pair.target, dump::Statistic::kNorm))
+      largest = std::max(largest, finite_statistic(*pair.golden, dump::Statistic::kNorm).value_or(0));
+  }
+  return largest;
+}
+
+template <class Predicate>
+const ItemPair* find_pair(const NodeResult& node, const Predicate& is_wanted) {
+  const auto found = std::ranges::find_if(node.pairs, is_wanted);
+  return found == node.pairs.end() ? nullptr : &*found;
+}
+
+const ItemPair* find_status(const NodeResult& node, Status status) {
+  return find_pair(node, [&](const ItemPair& pair) { return pair.status == status; });
+}
+
+}  // namespace
+
+diagnosis::Execution execution_of(const ModuleTree& tree) {
+  diagnosis::Execution execution;
+  NodeValues<StepIndex> step_of(tree, diagnosis::kNoStep);
+  execution.steps.reserve(static_cast<std::size_t>(tree.size()));
+  std::size_t items = 0;
+  const auto add_step = [&](NodeId id) {
+    const Node& node = tree[id];
+    step_of[id] = static_cast<StepIndex>(execution.steps.size());
+    execution.steps.push_back({.id = static_cast<std::size_t>(id),
+                               .name = node.name,
+                               .type = node.parts.class_name,
+                               .is_gradient = node.parts.is_gradient()});
+    items += node.items.size();
+  };
+  for (const NodeId id : tree.completion_order) add_step(id);
+  // A node without an entry in the dump has no values, so its place in the order does not matter.
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if (step_of[id] == diagnosis::kNoStep) add_step(id);
+  }
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if (tree[id].parent != kNoNode) execution.steps[step_of[id]].parent = step_of[tree[id].parent];
+  }
+  execution.pairs.reserve(items);
+  for (const NodeId id : tree.dump_order) {
+    for (const dump::Item& item : tree[id].items)
+      execution.add({.step = step_of[id], .role = role_of(item.form->group)});
+  }
+  return execution;
+}
+
+diagnosis::StepLabel label_of_node(const ModuleTree& tree, NodeId id) {
+  const Node* const module = module_around(tree, id);
+  return {tree[id].name, module == nullptr ? "" : std::string(module->parts.path)};
+}
+
+ModuleComparison::ModuleComparison(const Result& result)
+    : Comparison(execution_of(result.target)), result_(result) {
+  coverage = {.noun = "node", .verb = "are matched", .has_unreadable = !result.unreadable.empty()};
+  from_statistics = result.mode() == dump::DumpMode::kStatistics;
+  for (StepIndex step = 0; step < steps.size(); ++step) {
+    const NodeId id = node_id(steps[step]);
+    steps[step].is_listed = result.view == View::kGraph || !result[id].pairs.empty();
+    coverage.total += steps[step].is_listed ? 1 : 0;
+    coverage.checked += steps[step].is_listed && result.partners[id] != kNoNode ? 1 : 0;
+    if (!always_passes(result.target[id])) add_errors(step);
+  }
+}
+
+void ModuleComparison::add_errors(StepIndex step) {
+  const std::vector<ItemPair>& items = result_[node_id(steps[step])].pairs;
+  const double largest_norm = steps[step].is_gradient ? largest_golden_norm(items) : 0;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (items[i].is_of_tensors()) precision = std::max(precision, precision_of(items[i]));
+    if (!shows_error(items[i])) continue;
+    diagnosis::Pair& pair = pairs[steps[step].first_pair + i];
+    pair.counts_for = step;
+    pair.error = error_of(items[i], result_.mode(), largest_norm);
+    pair.is_discrete = !items[i].is_of_floats();
+  }
+}
+
+NodeId ModuleComparison::node_of(std::size_t pair) const { return node_id(steps[pairs[pair].step]); }
+
+const ItemPair* ModuleComparison::items_of(std::size_t pair) const {
+  const std::vector<ItemPair>& items = result_[node_of(pair)].pairs;
+  return items.empty() ? nullptr : &items[pair - steps[pairs[pair].step].first_pair];
+}
+
+diagnosis::Place ModuleComparison::place_of(std::size_t pair) const {
+  const Step& step = steps[pairs[pair].step];
+  const Node& node = result_.target[node_id(step)];
+  return {result_.view == View::kTable ? pair : step.id,
+          node.name + node.items[pair - step.first_pair].form->suffix};
+}
+
+diagnosis::Place ModuleComparison::place_of_node(const Step& step, const ItemPair* shown) const {
+  if (result_.view == View::kGraph || shown == nullptr) return {step.id, std::string(step.name)};
+  return place_of(step.first_pair + static_cast<std::size_t>(shown - result_[node_id(step)].pairs.data()));
+}
+
+diagnosis::Place ModuleComparison::place_of_step(std::size_t pair) const {
+  return place_of_node(steps[pairs[pair].step], find_pair(result_[node_of(pair)], is_tensor_result));
+}
+
+diagnosis::StepLabel ModuleComparison::label_of(StepIndex step) const {
+  return label_of_node(result_.target, node_id(steps[step]));
+}
+
+std::optional<double> ModuleComparison::metric_of(std::size_t pair, const std::string& metric) const {
+  const ItemPair* const items = items_of(pair);
+  if (items == nullptr || items->golden == nullptr || always_passes(result_.target[node_of(pair)]))
+    return std::nullopt;
+  const std::span<const Measure> measures = measures_of(result_.mode());
+  const auto measure = std::ranges::find(measures, metric, &Measure::name);
+  return measure == measures.end() ? std::nullopt : measure->of(*items).judged;
+}
+
+/// `--fail-on warning` also fails on an error.
+std::optional<diagnosis::Incident> ModuleComparison::incident_at(const Step& step, Event event) const {
+  const NodeResult& node = result_[node_id(step)];
+  if (event == Event::kUnmatched) {
+    const ItemPair* const unmatched = find_status(node, Status::kUnmatched);
+    if (node.status != Status::kUnmatched && unmatched == nullptr) return std::nullopt;
+    return diagnosis::Incident{place_of_node(step, unmatched), "no partner"};
+  }
+  const bool is_error = node.status == Status::kError;
+  if (!is_error && (node.status != Status::kWarning || event != Event::kWarning)) return std::nullopt;
+  const ItemPair* const worst = find_status(node, node.status);
+  return diagnosis::Incident{
+      place_of_node(step, worst),
+      worst == nullptr ? "one of its APIs does not pass" : join(worst->reason_texts(), "; "),
+      is_error ? 1.0 : 0.0};
+}
+
+std::vector<diagnosis::Incident> ModuleComparison::incidents_of(Event event) const {
+  std::vector<diagnosis::Incident> incidents;
+  if (!result_.summary.has_golden) return incidents;
+  for (const Step& step : steps) {
+    std::optional<diagnosis::Incident> incident = step.is_listed ? incident_at(step, event) : std::nullopt;
+    if (incident) incidents.push_back(std::move(*incident));
+  }
+  return incidents;
+}
+
+std::optional<diagnosis::OpenPair> ModuleComparison::open(std::size_t pair) const {
+  const ItemPair* const items = items_of(pair);
+  return items == nullptr ? std::nullopt : open_tensor_files(result_, *items);
+}
+
+}  // namespace ascendtool::compare::modules

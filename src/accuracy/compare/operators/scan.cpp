@@ -1,0 +1,241 @@
+#include "accuracy/compare/operators/scan.h"
+
+#include <algorithm>
+
+#include "accuracy/compare/operators/comparison.h"
+#include "accuracy/compare/operators/run.h"
+#include "accuracy/diagnosis/gate/gate.h"
+#include "accuracy/diagnosis/nan_search.h"
+#include "accuracy/dump/operator_dump.h"
+#include "accuracy/dump/path_hints.h"
+#include "accuracy/mapping/operators/folders.h"
+#include "accuracy/mapping/operators/network_rows.h"
+#include "accuracy/metrics/result_fields.h"
+#include "base/io/folder.h"
+#include "base/parallel/shared_map.h"
+#include "base/text/text.h"
+#include "tensor/align.h"
+
+namespace ascendtool::dump {
+
+ASCENDTOOL_ALL_FIELDS(DumpEntry, stem, type, timestamp, paths, may_be_sharded)
+
+const std::vector<std::string>& input_files(const DumpEntry& entry) { return entry.paths; }
+
+}  // namespace ascendtool::dump
+
+namespace ascendtool::compare::operators {
+
+ASCENDTOOL_ALL_FIELDS(ScannedTensor, direction, index, type, stored_shape, counts)
+
+namespace {
+
+struct ScannedDump {
+  std::vector<ScannedTensor> tensors;
+  std::optional<FileError> unreadable;
+};
+ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, unreadable)
+
+/// Reading in storage order is faster, so the padding is left out only where something was found.
+metrics::AbnormalCounts count_without_padding(const StoredTensor& tensor, Workers& workers) {
+  const metrics::AbnormalCounts stored = metrics::count_abnormal(tensor.view, workers);
+  if (!stored.any() || is_plain(tensor.format.value_or(Format::kND))) return stored;
+  const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
+  return restored ? metrics::count_abnormal(restored->view, workers) : stored;
+}
+
+void scan_tensors(const std::vector<StoredTensor>& tensors, Direction direction, Workers& workers,
+                  ScannedDump& scanned) {
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    const StoredTensor& tensor = tensors[i];
+    if (!tensor.obstacle.empty()) continue;
+    scanned.tensors.push_back({direction, static_cast<std::uint32_t>(i), tensor.view.type, tensor.view.shape,
+                               count_without_padding(tensor, workers)});
+  }
+}
+
+ScannedDump scan_entry(const dump::DumpEntry& entry, dump::DumpVersion version, Workers& workers) {
+  try {
+    const dump::OperatorDump dump = dump::read_operator_dump(entry, version);
+    ScannedDump scanned;
+    scan_tensors(dump.inputs, Direction::kInput, workers, scanned);
+    scan_tensors(dump.outputs, Direction::kOutput, workers, scanned);
+    return scanned;
+  } catch (const FileError& error) {
+    return {.unreadable = error};
+  }
+}
+
+/// The operators of a run in execution order, each with its dump or with null.
+struct ScanPlan {
+  std::vector<OperatorInfo> operators;
+  std::vector<const dump::DumpEntry*> dumps;
+};
+
+/// Without a network, the dumps' timestamps give the order.
+ScanPlan plan_scan(const dump::DumpFolder& folder, const Request& request, Workers& workers) {
+  ScanPlan plan;
+  if (request.network_path.empty()) {
+    for (const dump::DumpEntry& entry : folder.dumps()) {
+      plan.operators.push_back({entry.stem, entry.type});
+      plan.dumps.push_back(&entry);
+    }
+    return plan;
+  }
+  plan.operators =
+      describe_operators(mapping::read_network(request.network_path, request.reading.keep_slices, workers));
+  for (const OperatorInfo& op : plan.operators) plan.dumps.push_back(folder.find_dump(op.name));
+  return plan;
+}
+
+/// The result still has the operators without tensors, so that it can be read beside the plan.
+Scan run_scan(const ScanPlan& plan, dump::DumpVersion version, Job& job) {
+  std::vector<dump::DumpEntry> entries;
+  for (const dump::DumpEntry* entry : plan.dumps) {
+    if (entry != nullptr) entries.push_back(*entry);
+  }
+  std::vector<ScannedDump> dumps = map_shared(
+      job, entries, [&](const dump::DumpEntry& entry) { return scan_entry(entry, version, job.workers); },
+      job.progress);
+
+  Scan scan;
+  auto next = dumps.begin();
+  for (std::size_t i = 0; i < plan.operators.size(); ++i) {
+    ScannedOperator& op =
+        scan.operators.emplace_back(ScannedOperator{plan.operators[i].name, plan.operators[i].type});
+    if (plan.dumps[i] == nullptr) continue;
+    ScannedDump& dump = *next++;
+    if (dump.unreadable) scan.unreadable.push_back(*dump.unreadable);
+    op.tensors = std::move(dump.tensors);
+    scan.scanned += op.tensors.size();
+    for (const ScannedTensor& tensor : op.tensors) scan.abnormal += tensor.counts.any() ? 1 : 0;
+  }
+  return scan;
+}
+
+/// Shows a scan as a Comparison whose pairs have no goldens.
+class ScanComparison : public diagnosis::Comparison {
+ public:
+  ScanComparison(const ScanPlan& plan, const Scan& scan) : scan_(scan) {
+    steps = steps_of(plan.operators);
+    for (diagnosis::StepIndex step = 0; step < steps.size(); ++step) {
+      for (const ScannedTensor& tensor : scan.operators[step].tensors) {
+        add({.step = step,
+             .index = tensor.index,
+             .role =
+                 tensor.direction == Direction::kInput ? diagnosis::Role::kInput : diagnosis::Role::kOutput,
+             .is_abnormal = tensor.counts.any()});
+      }
+    }
+  }
+
+  diagnosis::Place place_of(std::size_t pair) const override {
+    return {pair, operator_of(pair).tensor_name(tensor_of(pair))};
+  }
+
+  std::vector<diagnosis::Incident> incidents_of(diagnosis::Event /*overflow*/) const override {
+    std::vector<diagnosis::Incident> incidents;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      if (pairs[i].is_abnormal)
+        incidents.push_back(
+            {place_of(i), describe_counts(tensor_of(i).counts), operator_of(i).is_source ? 1.0 : 0.0});
+    }
+    return incidents;
+  }
+
+ private:
+  const ScannedOperator& operator_of(std::size_t pair) const { return scan_.operators[pairs[pair].step]; }
+  const ScannedTensor& tensor_of(std::size_t pair) const {
+    return operator_of(pair).tensors[pair - steps[pairs[pair].step].first_pair];
+  }
+
+  const Scan& scan_;
+};
+
+void diagnose(const ScanPlan& plan, const Request& request, Scan& scan, Job& job) {
+  const ScanComparison comparison(plan, scan);
+  const std::vector<diagnosis::NanRole> roles = trace_nans(comparison).roles;
+  for (std::size_t i = 0; i < roles.size(); ++i)
+    scan.operators[i].is_source = roles[i] == diagnosis::NanRole::kCreates;
+  if (request.gates.fail_on.empty()) return;
+  diagnosis::Gate gate({request.gates.fail_on}, {{diagnosis::Event::kOverflow}});
+  gate.judge(comparison, nullptr);
+  scan.gate = std::move(gate).finish(job);
+}
+
+void check_scan_request(const Request& request) {
+  for (const std::string& list : request.gates.fail_on) {
+    if (diagnosis::parse_events(list, "--fail-on", kEvents) != std::set{diagnosis::Event::kOverflow}) {
+      fail("--fail-on {} needs goldens (-g); without them the only gate is --fail-on overflow", list);
+    }
+  }
+  if (is_folder(request.network_path)) {
+    fail("a folder for -f selects batch mode, which needs goldens (-g){}",
+         dump::suggest_file("-f", request.network_path, mapping::is_network_name));
+  }
+  if (!path_exists(request.target_path) || is_folder(request.target_path)) return;
+  fail_file(request.target_path, "is a file: {}, or look into it with `ascendtool inspect`",
+            dump::parse_device_name(file_name_of(request.target_path))
+                ? "scan its folder with -m " + parent_of(request.target_path)
+                : "compare it with another through -g");
+}
+
+[[noreturn]] void fail_nothing_scanned(const Request& request, const Scan& scan) {
+  std::string cause = request.network_path.empty()
+                          ? "its dumps hold no values"
+                          : "it has no dump with values of any operator in " + request.network_path;
+  if (!scan.unreadable.empty()) cause = scan.unreadable.front().what();
+  fail_file(request.target_path, "nothing was scanned: {}", cause);
+}
+
+}  // namespace
+
+std::string ScannedOperator::tensor_name(const ScannedTensor& tensor) const {
+  return mapping::Port{tensor.direction, tensor.index}.name_in(name);
+}
+
+bool ScannedOperator::has_abnormal(Direction direction) const {
+  return std::ranges::any_of(tensors, [&](const ScannedTensor& tensor) {
+    return tensor.direction == direction && tensor.counts.any();
+  });
+}
+
+const ScannedOperator* Scan::first_source() const {
+  const auto found = std::ranges::find_if(operators, &ScannedOperator::is_source);
+  return found == operators.end() ? nullptr : &*found;
+}
+
+std::string describe_counts(const metrics::AbnormalCounts& counts) {
+  std::vector<std::string> parts;
+  if (counts.nan > 0) parts.push_back(fmt::format("{} NaN", counts.nan));
+  if (counts.infinite > 0) parts.push_back(fmt::format("{} Inf", counts.infinite));
+  if (counts.saturated > 0) parts.push_back(fmt::format("{} saturated", counts.saturated));
+  return join(parts, ", ");
+}
+
+Scan scan_dumps(const Request& request, Job& job) {
+  check_scan_request(request);
+  dump::DumpFolder given(request.target_path, request.reading);
+  if (given.has_arrays() && dump::find_dump_directories(given.path()).empty()) {
+    throw FileError(given.path(),
+                    "holds host arrays: compare them with others through -g, or look into them with "
+                    "`ascendtool inspect`");
+  }
+  const dump::DumpFolder folder = mapping::find_target_dumps(std::move(given), request, job);
+  const ScanPlan plan = plan_scan(folder, request, job.workers);
+  Scan scan = run_scan(plan, request.reading.version, job);
+  dismiss_helpers(job);
+  if (scan.scanned == 0) fail_nothing_scanned(request, scan);
+
+  diagnose(plan, request, scan, job);
+  std::erase_if(scan.operators, [](const ScannedOperator& op) { return op.tensors.empty(); });
+  return scan;
+}
+
+void serve_scan(const Request& request, Job& job) {
+  serve_shared<dump::DumpEntry>(job, [&](const dump::DumpEntry& entry) {
+    return scan_entry(entry, request.reading.version, job.workers);
+  });
+}
+
+}  // namespace ascendtool::compare::operators

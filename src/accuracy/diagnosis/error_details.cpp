@@ -1,0 +1,66 @@
+#include "accuracy/diagnosis/error_details.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/stable_sort.h"
+
+namespace ascendtool::diagnosis {
+namespace {
+
+// A detail costs about as much as measuring its tensor twice, so there are few.
+constexpr std::size_t kMostIntroducing = 3;
+constexpr std::size_t kMostDetails = 5;
+
+/// Chooses the first divergence, then the steps that introduce most error, then those that have most.
+std::vector<std::size_t> choose_pairs(const Diagnosis& diagnosis) {
+  std::vector<std::size_t> pairs;
+  const auto add_top = [&](double StepError::* measure, std::size_t until) {
+    std::vector<StepError> ranked = diagnosis.errors;
+    sort_stably(ranked, std::greater(), measure);
+    for (const StepError& step : ranked) {
+      if (pairs.size() >= until || step.*measure == 0) return;
+      if (std::ranges::count(pairs, step.pair) == 0) pairs.push_back(step.pair);
+    }
+  };
+  if (diagnosis.first_divergence) pairs.push_back(diagnosis.first_divergence->pair);
+  add_top(&StepError::introduced, kMostIntroducing);
+  add_top(&StepError::error, kMostDetails);
+  return pairs;
+}
+
+std::optional<PairDetail> try_detail(const Comparison& comparison, std::size_t pair, Workers& workers) {
+  try {
+    const std::optional<OpenPair> open = comparison.open(pair);
+    return open ? std::optional(detail_of(pair, *open, workers)) : std::nullopt;
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+PairDetail detail_of(std::size_t pair, const OpenPair& open, Workers& workers) {
+  const LogicalTensor& golden = open.tensors.golden;
+  const std::size_t rank = golden.view.shape.size();
+  const bool named = rank > 0 && family_rank(golden.layout) == rank && !traits(golden.view.type).is_complex();
+  const std::string axes = named ? format_name(golden.layout) : "";
+  // Without names, images are most often channels-first, and everything else has its features last.
+  const std::size_t channel_axis = named ? axes.find('C') : rank >= 4 ? 1 : rank - 1;
+  return {
+      pair, axes,
+      metrics::detail_errors(open.tensors.target.view, golden.view, channel_axis, open.elements, workers)};
+}
+
+std::vector<PairDetail> detail_worst_pairs(const Comparison& comparison, const Diagnosis& diagnosis,
+                                           Workers& workers) {
+  const std::vector<std::size_t> pairs = choose_pairs(diagnosis);
+  std::vector<PairDetail> details;
+  for (std::optional<PairDetail>& detail :
+       workers.map(pairs.size(), [&](std::size_t i) { return try_detail(comparison, pairs[i], workers); })) {
+    if (detail) details.push_back(std::move(*detail));
+  }
+  return details;
+}
+
+}  // namespace ascendtool::diagnosis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "accuracy/diagnosis/locator.h"
+#include "accuracy/metrics/error_detail.h"
+
+// Where inside a tensor its error lies.
+
+namespace ascendtool::diagnosis {
+
+struct PairDetail {
+  std::size_t pair = 0;
+  std::string axes;  ///< a letter for each dimension; empty if they have no names
+  metrics::ErrorDetail errors;
+};
+
+/// Throws a FileError if a file is cut short.
+PairDetail detail_of(std::size_t pair, const OpenPair& open, Workers& workers);
+
+/// Reads the first divergence's tensor again, and then the worst ones. A pair whose files have changed since
+/// it was measured is left out.
+std::vector<PairDetail> detail_worst_pairs(const Comparison& comparison, const Diagnosis& diagnosis,
+                                           Workers& workers);
+
+}  // namespace ascendtool::diagnosis

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/non_finite.h"
+
+namespace ascendtool::diagnosis {
+
+struct GateFailure {
+  std::size_t result = 0;
+  std::optional<std::size_t> row;  ///< empty for a tensor that only the baseline has
+  std::string tensor;
+  std::string condition;
+  double value = kNaN;
+  std::string detail;  ///< for people: the value and what it is judged against, or the cause
+};
+
+struct FailedCondition {
+  std::string condition;
+  std::vector<std::size_t> failures;  ///< positions in the outcome's failures, the worst first
+  std::string remedy;                 ///< the threshold that would have passed, if there is one
+};
+
+struct GateOutcome {
+  std::vector<GateFailure> failures;  ///< in row order
+  std::vector<FailedCondition> conditions;
+  /// A gate that had nothing to judge fails too. These are the reasons.
+  std::vector<std::string> unjudged;
+
+  bool passed() const { return failures.empty() && unjudged.empty(); }
+};
+
+/// Gathers failures in any order, and sorts them into one outcome.
+class FailureList {
+ public:
+  /// Names the threshold that would have passed, given the greatest `excess` of a condition's failures.
+  using Remedy = std::function<std::string(double excess)>;
+
+  /// `excess` is larger for a worse failure, and infinite where no threshold would let it pass.
+  void add(GateFailure failure, double excess, const Remedy& remedy = {});
+  void add_unjudged(std::string reason) { unjudged_.push_back(std::move(reason)); }
+
+  GateOutcome outcome() &&;
+
+ private:
+  struct Entry {
+    GateFailure failure;
+    double excess;
+  };
+
+  std::vector<Entry> entries_;
+  std::map<std::string, Remedy> remedies_;  // by condition
+  std::vector<std::string> unjudged_;
+};
+
+/// Returns the least number of about four significant digits that is above `value`. It has more digits near
+/// 1 and -1, because cosines lie close together there.
+double round_above(double value);
+
+}  // namespace ascendtool::diagnosis

@@ -1,0 +1,224 @@
+#include "accuracy/mapping/modules/dump_pairs.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "base/io/folder.h"
+#include "base/text/text.h"
+
+namespace ascendtool::mapping {
+namespace {
+
+using dump::DumpLocation;
+using Dumps = std::vector<DumpLocation>;
+using Number = std::optional<std::uint64_t>;
+
+constexpr std::size_t kNamesShown = 4;
+
+void keep_only(const std::vector<std::uint64_t>& wanted, Number DumpLocation::* kind, Dumps& dumps) {
+  if (wanted.empty()) return;
+  std::erase_if(dumps, [&](const DumpLocation& dump) {
+    return dump.*kind && std::ranges::count(wanted, dump.*kind) == 0;
+  });
+}
+
+void warn_of_unused(std::string_view option, const std::vector<std::uint64_t>& wanted,
+                    Number DumpLocation::* kind, const Dumps& left, Job& job) {
+  for (const std::uint64_t number : wanted) {
+    if (std::ranges::count(left, Number(number), kind) == 0)
+      job.warn(fmt::format("{} {}: there is no such folder", option, number));
+  }
+}
+
+std::pair<Dumps, Dumps> find_and_filter(const MatchRequest& request, Job& job) {
+  Dumps targets = dump::find_framework_dumps(request.target_path);
+  Dumps goldens = request.has_golden() ? dump::find_framework_dumps(request.golden_path) : Dumps();
+  for (Dumps* dumps : {&targets, &goldens}) {
+    keep_only(request.steps, &DumpLocation::step, *dumps);
+    keep_only(request.ranks, &DumpLocation::rank, *dumps);
+  }
+  Dumps left = targets;
+  left.insert(left.end(), goldens.begin(), goldens.end());
+  warn_of_unused("--step", request.steps, &DumpLocation::step, left, job);
+  warn_of_unused("--rank", request.ranks, &DumpLocation::rank, left, job);
+  if (targets.empty() || (goldens.empty() && request.has_golden())) {
+    throw FileError(targets.empty() ? request.target_path : request.golden_path,
+                    "--step and --rank leave none of its dumps");
+  }
+  return {targets, goldens};
+}
+
+/// Two sides are compared if they share the step, and also the rank or the number of the data-parallel group.
+using Key = std::pair<Number, Number>;
+using PlannedSides = std::map<Key, PlannedSide>;
+
+PlannedSides single_sides(const Dumps& dumps) {
+  PlannedSides sides;
+  for (const DumpLocation& dump : dumps) sides[{dump.step, dump.rank}].stages = {{dump}};
+  return sides;
+}
+
+PlannedSides merged_sides(const Dumps& dumps, const Parallelism& parallelism, const std::string& path) {
+  const std::vector<Replica> replicas = replicas_of(parallelism);
+  std::map<Number, Dumps> steps;
+  for (const DumpLocation& dump : dumps) steps[dump.step].push_back(dump);
+  PlannedSides sides;
+  for (const auto& [step, ranks] : steps) {
+    if (ranks.size() != parallelism.rank_count) {
+      fail_file(path, "has {}{}, but --rank_size is {}", count_of(ranks.size(), "rank"),
+                step ? fmt::format(" in step {}", *step) : "", parallelism.rank_count);
+    }
+    for (std::size_t replica = 0; replica < replicas.size(); ++replica) {
+      PlannedSide& side = sides[{step, replica}] = {.parallelism = parallelism};
+      for (const std::vector<std::size_t>& shards : replicas[replica]) {
+        Dumps& stage = side.stages.emplace_back();
+        for (const std::size_t rank : shards) stage.push_back(ranks[rank]);
+      }
+    }
+  }
+  return sides;
+}
+
+void check_groups_agree(const std::vector<Parallelism>& parallelism) {
+  if (parallelism.size() < 2) return;
+  const std::size_t target = replicas_of(parallelism.front()).size();
+  const std::size_t golden = replicas_of(parallelism.back()).size();
+  if (target != golden) {
+    fail("--rank_size, --tp and --pp give the target {} and the golden {}; both need the same number",
+         count_of(target, "data-parallel group"), golden);
+  }
+}
+
+std::string name_of(const PlannedSide& side) {
+  return side.first().rank ? parent_of(side.first().path) : side.first().path;
+}
+
+std::string names_of(const PlannedSides& sides) {
+  std::vector<std::string> names;
+  for (const auto& [key, side] : sides) names.push_back(name_of(side));
+  return list_first(names, kNamesShown);
+}
+
+/// Says what kind of folder the user gave.
+enum class Level : std::uint8_t { kRank, kStep, kRun };
+
+Level level_of(const DumpLocation& dump) {
+  return dump.step ? Level::kRun : dump.rank ? Level::kStep : Level::kRank;
+}
+
+std::string_view level_name(Level level) {
+  return level == Level::kRun ? "a run" : level == Level::kStep ? "a step" : "one dump";
+}
+
+/// Returns the dump whose path ends most like the other's. If any has the same step and rank, it is that one.
+const DumpLocation& most_like(const DumpLocation& other, const PlannedSides& sides) {
+  const std::string other_path = absolute_path(other.path);
+  const auto common_end = [&](const auto& entry) {
+    const std::string& own = entry.second.first().path;
+    return std::mismatch(own.rbegin(), own.rend(), other_path.rbegin(), other_path.rend()).first -
+           own.rbegin();
+  };
+  return std::ranges::max_element(sides, {}, common_end)->second.first();
+}
+
+[[noreturn]] void fail_unpaired(const PlannedSides& targets, const PlannedSides& goldens,
+                                const MatchRequest& request) {
+  const DumpLocation& target = most_like(goldens.begin()->second.first(), targets);
+  const DumpLocation& golden = most_like(target, goldens);
+  const bool pairs_steps = target.rank && target.rank == golden.rank;
+  const auto to_pass = [&](const DumpLocation& dump, const std::string& given) {
+    if (level_of(dump) == (pairs_steps ? Level::kStep : Level::kRank)) return given;
+    return pairs_steps ? parent_of(parent_of(dump.path)) : parent_of(dump.path);
+  };
+  const std::string options = fmt::format("-tp {} -gp {}", to_pass(target, request.target_path),
+                                          to_pass(golden, request.golden_path));
+  if (level_of(target) != level_of(golden)) {
+    fail("{} is {}, but {} is {}; pass both at the same level, such as {}", request.target_path,
+         level_name(level_of(target)), request.golden_path, level_name(level_of(golden)), options);
+  }
+  fail(
+      "no dump has a partner of the same step and rank: the target has {}, and the golden {}; to compare "
+      "them all the same, pass {}",
+      names_of(targets), names_of(goldens), options);
+}
+
+std::vector<DumpPair> pair_sides(const PlannedSides& targets, const PlannedSides& goldens,
+                                 const MatchRequest& request, Job& job) {
+  std::vector<DumpPair> planned;
+  for (const auto& [key, side] : targets) {
+    if (goldens.contains(key)) planned.push_back({side, goldens.at(key)});
+  }
+  if (planned.empty()) fail_unpaired(targets, goldens, request);
+  for (const auto& [own, other] : {std::pair(&targets, &goldens), std::pair(&goldens, &targets)}) {
+    for (const auto& [key, side] : *own) {
+      if (!other->contains(key)) job.warn(name_of(side) + ": no partner");
+    }
+  }
+  return planned;
+}
+
+std::vector<RankTree> load_stage(const Dumps& shards, std::vector<std::string>& warnings, Workers& workers) {
+  std::vector<std::vector<std::string>> own_warnings(shards.size());
+  std::vector<RankTree> trees = workers.map(shards.size(), [&](std::size_t i) {
+    dump::FrameworkDump dump = dump::read_framework_dump(shards[i].path, "");
+    if (dump.mode != dump::DumpMode::kStatistics) {
+      fail_file(dump.path, "is a dump of the mode {}; --rank_size merges statistics only",
+                dump::mode_name(dump.mode));
+    }
+    return RankTree{shards[i].rank.value_or(0), build_tree(std::move(dump), own_warnings[i])};
+  });
+  for (const std::vector<std::string>& own : own_warnings)
+    warnings.insert(warnings.end(), own.begin(), own.end());
+  merge_shards(trees);
+  return trees;
+}
+
+ModuleTree load_side(const PlannedSide& side, const std::string& stack_path,
+                     std::vector<std::string>& warnings, Workers& workers) {
+  if (side.stages.empty()) return {};
+  if (!side.parallelism)
+    return build_tree(dump::read_framework_dump(side.first().path, stack_path), warnings);
+  std::vector<std::vector<RankTree>> stages;
+  stages.reserve(side.stages.size());
+  for (const Dumps& shards : side.stages) stages.push_back(load_stage(shards, warnings, workers));
+  return merge_stages(stages, side.parallelism->virtual_pipeline);
+}
+
+}  // namespace
+
+std::vector<DumpPair> plan_dump_pairs(const MatchRequest& request, Job& job) {
+  check_groups_agree(request.parallelism);
+  const auto [target_dumps, golden_dumps] = find_and_filter(request, job);
+  const bool merges = !request.parallelism.empty();
+  const PlannedSides targets =
+      merges ? merged_sides(target_dumps, request.parallelism.front(), request.target_path)
+             : single_sides(target_dumps);
+  if (request.has_golden()) {
+    return pair_sides(targets,
+                      merges ? merged_sides(golden_dumps, request.parallelism.back(), request.golden_path)
+                             : single_sides(golden_dumps),
+                      request, job);
+  }
+  std::vector<DumpPair> planned;
+  for (const auto& [key, side] : targets) planned.push_back({side});
+  return planned;
+}
+
+TreePair load_trees(const DumpPair& planned, const MatchRequest& request, Workers& workers) {
+  TreePair trees;
+  std::vector<std::string> golden_warnings;
+  workers.for_each(2, [&](std::size_t side) {
+    if (side == 0) trees.target = load_side(planned.target, request.stack_path, trees.warnings, workers);
+    if (side == 1) trees.golden = load_side(planned.golden, "", golden_warnings, workers);
+  });
+  trees.warnings.insert(trees.warnings.end(), golden_warnings.begin(), golden_warnings.end());
+  if (request.has_golden() && trees.mode() != trees.golden.source.mode) {
+    fail("{} is a dump of the mode {}, but {} of the mode {}; dump both runs alike",
+         planned.target.first().path, dump::mode_name(trees.mode()), trees.golden.source.path,
+         dump::mode_name(trees.golden.source.mode));
+  }
+  return trees;
+}
+
+}  // namespace ascendtool::mapping

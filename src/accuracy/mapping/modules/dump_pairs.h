@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "accuracy/dump/framework/run_folder.h"
+#include "accuracy/mapping/modules/mapping_use.h"
+#include "accuracy/mapping/modules/matching.h"
+#include "accuracy/mapping/modules/request.h"
+#include "base/parallel/job.h"
+
+namespace ascendtool::mapping {
+
+/// The dumps that make one tree. That is a single dump, or the tensor-parallel shards of each pipeline stage.
+struct PlannedSide {
+  std::vector<std::vector<dump::DumpLocation>> stages;
+  std::optional<Parallelism> parallelism;  ///< set if they are to be merged
+
+  const dump::DumpLocation& first() const { return stages.front().front(); }
+};
+
+struct DumpPair {
+  PlannedSide target;
+  PlannedSide golden;  ///< has no stages if there is no golden
+};
+
+/// Returns the pairs in the order of steps, and then of ranks. Throws an Error if nothing pairs up.
+std::vector<DumpPair> plan_dump_pairs(const MatchRequest& request, Job& job);
+
+/// The trees of a DumpPair, and how their nodes go together.
+struct TreePair {
+  ModuleTree target;
+  ModuleTree golden;  ///< empty if there is no golden
+  Partners partners;
+  MappingUse mapping_use;  ///< filled if the user wrote a layer mapping
+  std::vector<std::string> warnings;
+
+  dump::DumpMode mode() const { return target.source.mode; }
+};
+
+/// Reads both sides, and merges ranks where that is planned. Nothing is matched yet. Throws an Error.
+TreePair load_trees(const DumpPair& planned, const MatchRequest& request, Workers& workers);
+
+}  // namespace ascendtool::mapping

@@ -1,0 +1,68 @@
+#include "accuracy/mapping/operators/pairing.h"
+
+#include "base/text/text.h"
+
+namespace ascendtool::mapping {
+
+bool OperatorInfo::is_model_input() const {
+  return type == "Data" || type == "AippData" || type == "RefData" || type == "Input";
+}
+
+std::string Row::tensor_name() const { return port ? port->name_in(operator_name) : operator_name; }
+
+void Row::add_note(std::string_view text) {
+  if (!note.empty() && !text.empty()) note += ',';
+  note += text;
+}
+
+void Row::fail(Cause why, std::string_view text) {
+  cause = why;
+  measurement.reset();
+  add_note(text);
+}
+
+void Row::fail(const FileError& error) {
+  fail(Cause::kUnreadable, error.what());
+  unreadable.push_back(error);
+}
+
+void TensorPair::set_target(StoredTensor tensor) {
+  row.target_path = tensor.path;
+  row.target_type = tensor.view.type;
+  row.target_address = tensor.address;
+  row.shape = tensor.view.shape;
+  if (tensor.obstacle.empty()) {
+    target = std::move(tensor);
+  } else {
+    row.fail(Cause::kNoValues, tensor.obstacle);
+  }
+}
+
+void TensorPair::set_golden(StoredTensor tensor) {
+  row.golden_path = tensor.path;
+  row.golden_type = tensor.view.type;
+  if (tensor.obstacle.empty()) {
+    golden = std::move(tensor);
+  } else if (target && checked_element_count(tensor.view.shape) == 0) {
+    row.fail(Cause::kShapesDiffer, fmt::format("shapes differ: {} from {} against the empty {}",
+                                               shape_text(row.shape), row.target_path, tensor.path));
+  } else if (target) {
+    row.fail(Cause::kNoValues, fmt::format("{}: {}", tensor.path, tensor.obstacle));
+  }
+}
+
+void fail_unknown_operator(const std::string& name, const std::string& place,
+                           const std::vector<OperatorInfo>& known) {
+  std::vector<std::string> names;
+  names.reserve(known.size());
+  for (const OperatorInfo& op : known) {
+    // Users know an operator by its name in their model, which fusion has made part of a longer one.
+    for (const std::string_view origin : split(op.origins, ',')) {
+      if (origin == name) fail("-op: {} has no operator {}; it became part of {}", place, name, op.name);
+    }
+    names.push_back(op.name);
+  }
+  fail("-op: {} has no operator {}{}", place, name, suggest_nearest(name, names));
+}
+
+}  // namespace ascendtool::mapping

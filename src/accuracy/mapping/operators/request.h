@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <fmt/core.h>
+#include <string_view>
+#include "accuracy/dump/dump_directories.h"
+#include "accuracy/dump/dump_folder.h"
+
+namespace ascendtool::mapping {
+
+enum class Direction : std::uint8_t { kInput, kOutput };
+
+/// One input or output of an operator.
+struct Port {
+  Direction direction = Direction::kOutput;
+  std::int64_t index = 0;
+
+  bool operator==(const Port&) const = default;
+  bool is_input() const { return direction == Direction::kInput; }
+  const char* word() const { return is_input() ? "input" : "output"; }
+
+  /// Returns a name such as "conv1:output:0".
+  std::string name_in(std::string_view op) const { return fmt::format("{}:{}:{}", op, word(), index); }
+};
+
+/// Holds -op and the options that go with it.
+struct SingleTensorRequest {
+  std::string operator_name;
+  Port port;
+  std::size_t top_count = 20;
+};
+
+/// Holds the options for plain tensor files, such as .npy, .pt and .bin.
+struct PlainRequest {
+  std::string pairs_path;
+  std::optional<ElementType> raw_type;
+  std::optional<Shape> raw_shape;
+};
+
+/// The options that decide which tensor goes with which. An empty path or text was not given.
+struct PairingRequest {
+  std::string target_path;
+  std::string golden_path;
+  std::string network_path;
+  std::string unfused_path;
+  std::string quantisation_path;
+  dump::ReadOptions reading;
+  dump::DirectoryFilter directory_filter;
+  PlainRequest plain;
+
+  std::string range;
+  std::string select;
+  std::optional<SingleTensorRequest> single;
+  /// With -map, the files of every operator are found, and nothing is measured.
+  bool map_only = false;
+};
+
+}  // namespace ascendtool::mapping
