@@ -12,7 +12,7 @@ namespace ascendtool {
 /// Describes a tensor as its file stores it.
 struct StoredTensor {
   std::string path;
-  /// The view has the stored shape. If `obstacle` is set, only the shape is meaningful.
+  /// The view has the stored shape. If `skip_reason` is set, only the shape is meaningful.
   TensorView view;
   /// This is empty for a host array, because only the network knows its layout.
   std::optional<Format> format;
@@ -20,7 +20,7 @@ struct StoredTensor {
   std::int64_t groups = 1;  ///< the number of groups of a convolution filter
   std::uint64_t address = 0;
   /// This says why the values cannot be read, for example that the tensor is empty. Otherwise it is empty.
-  std::string obstacle;
+  std::string skip_reason;
 };
 
 /// Holds a tensor without blocks or padding, and the order of its axes.

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "accuracy/mapping/modules/layer_mapping.h"
+#include "accuracy/mapping/modules/rules/layer_mapping.h"
 #include "support/paths.h"
 #include "support/process.h"
 

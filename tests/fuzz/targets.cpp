@@ -8,7 +8,7 @@
 #include "accuracy/dump/formats/torch_file.h"
 #include "accuracy/dump/formats/torch_pickle.h"
 #include "accuracy/dump/operator_dump.h"
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 #include "accuracy/mapping/operators/network.h"
 #include "accuracy/metrics/value_summary.h"
 #include "base/error.h"
@@ -29,7 +29,7 @@ constexpr std::size_t kTraceChunkBytes = 256;
 constexpr std::size_t kRecordsPerSortedRun = 8;
 
 void visit_values(const StoredTensor& tensor) {
-  if (!tensor.obstacle.empty() || tensor.view.count() > kMostValuesVisited) return;
+  if (!tensor.skip_reason.empty() || tensor.view.count() > kMostValuesVisited) return;
   Workers alone(1);
   const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
   metrics::summarise_values(restored ? restored->view : tensor.view, alone);

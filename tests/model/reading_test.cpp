@@ -371,7 +371,8 @@ TEST_F(ModelReading, DeepNestingIsRefusedWithoutExhaustingTheStack) {
 
 TEST_F(ModelReading, ARepeatedNameStopsAdviceButNoComparison) {
   const std::string path = write(om_of("x Data; twin Relu x id=1; twin Relu x id=2"));
-  EXPECT_EQ(error_of([&] { mapping::read_network(path, false); }), "no error");
+  Workers workers(1);
+  EXPECT_EQ(error_of([&] { mapping::read_network(path, false, workers); }), "no error");
   EXPECT_THAT(error_of([&] { advise_fusions({path}); }), HasSubstr("duplicate"));
 }
 

@@ -70,7 +70,7 @@ void declare_layout(CommandLine& line, convert::ConvertRequest& request, convert
   };
   line.section("Another layout");
   line.option("-f,--format", "LAYOUT", "NCHW, NHWC, HWCN, NCDHW, NDHWC, DHWCN, ND or FRACTAL_Z; with -c, any",
-              [&](const Value& value) { change.target = format_of(value); });
+              [&](const Value& value) { change.layout = format_of(value); });
   line.option("-o,--output_tensor", "N", "only this output of the one dump", choose("output"));
   line.option("-i,--input_tensor", "N", "or this input", choose("input"));
   line.option("-s,--shape", "N,N,...",

@@ -1,6 +1,6 @@
-#include "accuracy/report/convert/documents.h"
 #include "accuracy/report/operators/documents.h"
 #include "accuracy/report/operators/summary.h"
+#include "accuracy/report/operators/tables.h"
 #include "base/io/folder.h"
 #include "commands.h"
 
@@ -51,7 +51,7 @@ struct FileCompareCommand final : Command {
 
     ConsoleJob job(common);
     const compare::operators::Run run = compare::operators::run_comparison(request, job);
-    const std::vector files{report::write_file_result(run, output_folder)};
+    const std::vector files{report::operators::write_file_result(run, output_folder)};
     print_result(common.json ? report::operators::summary_json(run, files) : summary_text(run, files));
     return ExitStatus::kDone;
   }

@@ -27,7 +27,7 @@ std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, cons
                                        Job& job) {
   if (analysis.overflows.empty()) return {};
   std::vector<std::string> files;
-  for (const auto& [subfolder, dumps] : analysis.evidence()) {
+  for (const auto& [subfolder, dumps] : analysis.dump_paths()) {
     const convert::Conversion conversion =
         convert::convert_dumps({.paths = dumps,
                                 .output_folder = subfolder.empty() ? folder : join_path(folder, subfolder),

@@ -97,7 +97,7 @@ std::vector<FileError> Conversion::errors() const {
   return all;
 }
 
-std::size_t Conversion::whole_count() const {
+std::size_t Conversion::complete_count() const {
   return static_cast<std::size_t>(
       std::ranges::count_if(dumps, [](const ConvertedFile& file) { return file.errors.empty(); }));
 }

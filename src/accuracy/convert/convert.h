@@ -52,7 +52,7 @@ struct Conversion {
   std::vector<std::string> written() const;
   std::vector<FileError> errors() const;
   /// Returns the number of dumps that were converted without any error.
-  std::size_t whole_count() const;
+  std::size_t complete_count() const;
 };
 
 /// Writes the files itself, because tensors are streamed. Throws an Error if the output folder cannot be

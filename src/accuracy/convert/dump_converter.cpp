@@ -181,7 +181,7 @@ class DumpConverter {
     const StoredTensor tensor = dump::tensor_of(item.record, source_.path);
     const LogicalTensor stored{tensor.view, item.record.format};
     if (is_empty(item.record, tensor)) return write_tensor(item, {empty_view(tensor), stored.layout}, result);
-    if (!tensor.obstacle.empty()) return write_opaque(item, tensor, result);
+    if (!tensor.skip_reason.empty()) return write_opaque(item, tensor, result);
     if (!request_.layout) return write_tensor(item, stored, result);
     try {
       write_tensor(item, change_layout(tensor, *request_.layout, context_.plugins), result);
@@ -198,13 +198,13 @@ class DumpConverter {
   }
 
   void write_opaque(const TensorItem& item, const StoredTensor& tensor, ConvertedFile& result) const {
-    if (request_.layout) throw FileError(source_.path, tensor.obstacle);
+    if (request_.layout) throw FileError(source_.path, tensor.skip_reason);
     write(
         raw_name(item, tensor.view.shape, dump::type_name(item.record), item.record.format),
         [&](OutputFile& out) { copy_bytes(item.record.bytes, out); }, result);
     if (request_.type == FileType::kRaw) return;
     result.warnings.push_back(fmt::format("{}: {}: {}, so its bytes were written as .bin", source_.path,
-                                          item.label(), tensor.obstacle));
+                                          item.label(), tensor.skip_reason));
   }
 
   void write_tensor(const TensorItem& item, const LogicalTensor& tensor, ConvertedFile& result) const {

@@ -29,13 +29,13 @@ void describe_tensors(const std::vector<dump::NamedTensor>& tensors, Workers& wo
                                   .layout = tensor.format,
                                   .shape = tensor.view.shape,
                                   .original_shape = tensor.original_shape,
-                                  .obstacle = tensor.obstacle};
+                                  .skip_reason = tensor.skip_reason};
     if (damage) file.damage.emplace_back(file.path, name + ": " + damage->cause());
     try {
-      if (tensor.obstacle.empty()) describe_values(tensor, workers, description);
+      if (tensor.skip_reason.empty()) describe_values(tensor, workers, description);
     } catch (const FileError& error) {
       if (name.empty()) throw;  // Without its only tensor, the whole file is unreadable.
-      description.obstacle = "the tensor is damaged";
+      description.skip_reason = "the tensor is damaged";
       file.damage.emplace_back(file.path, name + ": " + error.cause());
     }
     file.tensors.push_back(std::move(description));

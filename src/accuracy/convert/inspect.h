@@ -20,10 +20,11 @@ struct TensorDescription {
   std::optional<Format> layout;
   Shape shape;
   Shape original_shape;
-  /// The summary excludes padding unless `may_count_padding` is set. If it is missing, `obstacle` says why.
+  /// The summary excludes padding unless `may_count_padding` is set. If it is missing, `skip_reason` says
+  /// why.
   std::optional<metrics::ValueSummary> values;
   bool may_count_padding = false;
-  std::string obstacle;
+  std::string skip_reason;
 };
 
 struct FileDescription {

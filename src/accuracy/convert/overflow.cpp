@@ -77,7 +77,7 @@ void separate_equal_names(std::vector<Overflow>& overflows) {
 
 }  // namespace
 
-std::map<std::string, std::vector<std::string>> OverflowAnalysis::evidence() const {
+std::map<std::string, std::vector<std::string>> OverflowAnalysis::dump_paths() const {
   std::map<std::string, std::vector<std::string>> paths;
   for (const Overflow& overflow : overflows)
     std::ranges::copy(dumps_of(overflow), std::back_inserter(paths[overflow.subfolder]));

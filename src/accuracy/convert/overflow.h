@@ -27,7 +27,7 @@ struct OverflowAnalysis {
   std::vector<FileError> unreadable;
 
   /// Returns the paths of the dumps that `overflows` were read from, by subfolder.
-  std::map<std::string, std::vector<std::string>> evidence() const;
+  std::map<std::string, std::vector<std::string>> dump_paths() const;
 };
 
 /// Reads up to `max_count` usable OpDebug dumps at any depth of `folder`, the earliest first. It writes

@@ -35,9 +35,9 @@ Shape padded_channels_first(const StoredTensor& tensor) {
 
 LogicalTensor without_blocks(const StoredTensor& tensor, const LayoutChange& change) {
   const std::array shapes{change.shape.value_or(Shape()), tensor.original_shape};
-  std::optional<LogicalTensor> restored = restore(tensor, shapes, change.target);
+  std::optional<LogicalTensor> restored = restore(tensor, shapes, change.layout);
   Shape channels_first = padded_channels_first(tensor);
-  const bool lacks_axes = restored && restored->layout == Format::kND && change.target != Format::kND;
+  const bool lacks_axes = restored && restored->layout == Format::kND && change.layout != Format::kND;
   if (!channels_first.empty() && (!restored || lacks_axes)) {
     // An original shape with fewer dimensions still says how many channels are not padding.
     if (restored) channels_first[1] = restored->view.count() / (tensor.view.count() / channels_first[1]);
@@ -78,7 +78,7 @@ TensorView in_filter_blocks(const StoredTensor& tensor, const LogicalTensor& fil
 
 LogicalTensor by_built_in_rules(const StoredTensor& tensor, const LayoutChange& change) {
   const Format from = effective_format(tensor);
-  const Format to = change.target;
+  const Format to = change.layout;
   if (from == to || (from == Format::kND && is_plain(to))) return {tensor.view, from};
   if (family_rank(from) == 4 && to == Format::kFractalZ)
     return {in_filter_blocks(tensor, {tensor.view, from}), to};
@@ -100,7 +100,7 @@ TensorView by_plugin(const StoredTensor& tensor, const LayoutChange& change, con
   named.format = effective_format(tensor);
   const Shape shape = change.shape.value_or(tensor.original_shape);
   try {
-    TensorView view = plugins.convert(named, change.target, shape);
+    TensorView view = plugins.convert(named, change.layout, shape);
     return can_crop(view, shape) ? cropped(std::move(view), shape) : view;
   } catch (const plugin::PluginFailure& failure) {
     fail_file(tensor.path, "the converter of -c failed: {}", failure.what());
@@ -110,20 +110,20 @@ TensorView by_plugin(const StoredTensor& tensor, const LayoutChange& change, con
 }  // namespace
 
 bool keeps_padding(const StoredTensor& tensor, const LayoutChange& change, const plugin::Plugins* plugins) {
-  if (change.shape || !is_plain(change.target) || padded_channels_first(tensor).empty()) return false;
-  if (plugins != nullptr && plugins->has_converter(effective_format(tensor), change.target)) return false;
-  return !restore(tensor, {&tensor.original_shape, 1}, change.target);
+  if (change.shape || !is_plain(change.layout) || padded_channels_first(tensor).empty()) return false;
+  if (plugins != nullptr && plugins->has_converter(effective_format(tensor), change.layout)) return false;
+  return !restore(tensor, {&tensor.original_shape, 1}, change.layout);
 }
 
 LogicalTensor change_layout(const StoredTensor& tensor, const LayoutChange& change,
                             const plugin::Plugins* plugins) {
-  if (plugins != nullptr && plugins->has_converter(effective_format(tensor), change.target))
-    return {by_plugin(tensor, change, *plugins), change.target};
+  if (plugins != nullptr && plugins->has_converter(effective_format(tensor), change.layout))
+    return {by_plugin(tensor, change, *plugins), change.layout};
   LogicalTensor result = by_built_in_rules(tensor, change);
   // -s only says where padding ends, and a tensor that had no blocks has none.
   const bool had_blocks = !is_plain(effective_format(tensor)) && is_plain(result.layout);
   if (!change.shape || !had_blocks) return result;
-  const bool restored_it = restore(tensor, {&*change.shape, 1}, change.target).has_value();
+  const bool restored_it = restore(tensor, {&*change.shape, 1}, change.layout).has_value();
   if (restored_it && result.view.count() == element_count(*change.shape)) return result;
   if (!can_crop(result.view, *change.shape)) {
     fail_file(tensor.path, "as {} it has the shape {}, which does not hold -s {}", format_name(result.layout),

@@ -12,7 +12,7 @@ namespace ascendtool::convert {
 inline constexpr std::uint64_t kMaxBlockedFilterBytes = std::uint64_t{1} << 30;
 
 struct LayoutChange {
-  Format target = Format::kND;
+  Format layout = Format::kND;
   std::optional<Shape> shape;  ///< the result's shape, which overrides the header's original shape
 };
 

@@ -52,11 +52,11 @@ std::optional<Sharding> read_sharding(const DumpFile& file) {
   return sharding;
 }
 
-StoredTensor with_obstacle(const TensorRecord& record, const std::string& path, std::string obstacle) {
+StoredTensor with_obstacle(const TensorRecord& record, const std::string& path, std::string skip_reason) {
   TensorRecord described = record;
   described.bytes = {};
   StoredTensor tensor = tensor_of(described, path);
-  tensor.obstacle = std::move(obstacle);
+  tensor.skip_reason = std::move(skip_reason);
   return tensor;
 }
 
@@ -80,9 +80,9 @@ bool can_concatenate(const TensorView& first, const TensorView& other, std::size
 
 StoredTensor concatenate(std::span<const StoredTensor> parts, std::size_t axis) {
   StoredTensor whole = parts.front();
-  if (!whole.obstacle.empty()) return whole;
+  if (!whole.skip_reason.empty()) return whole;
   const auto refuse = [&](const StoredTensor& part) {
-    whole.obstacle = fmt::format("the shard in {} cannot be joined along axis {}", part.path, axis);
+    whole.skip_reason = fmt::format("the shard in {} cannot be joined along axis {}", part.path, axis);
     return whole;
   };
   Shape shape = whole.view.shape;
@@ -95,7 +95,7 @@ StoredTensor concatenate(std::span<const StoredTensor> parts, std::size_t axis) 
     if (!can_concatenate(whole.view, part.view, axis)) return refuse(part);
     if (part.view.shape[axis] == 0) continue;
     const bool whole_bytes =
-        part.obstacle.empty() && part.view.count() / outer_count * traits(part.view.type).bits % 8 == 0;
+        part.skip_reason.empty() && part.view.count() / outer_count * traits(part.view.type).bits % 8 == 0;
     if (!whole_bytes) return refuse(part);
     shape[axis] += part.view.shape[axis];
     storages.push_back(part.view.storage);

@@ -15,8 +15,8 @@ struct OperatorDump {
 
 OperatorDump tensors_of(const DumpFile& file);
 
-/// Joins the shards if FFTS+ ran the operator in pieces. The inputs of such an operator have an obstacle, and
-/// so does any output that cannot be joined.
+/// Joins the shards if FFTS+ ran the operator in pieces. The inputs of such an operator have an skip_reason,
+/// and so does any output that cannot be joined.
 OperatorDump read_operator_dump(const DumpEntry& entry, DumpVersion version);
 
 StoredTensor read_array(const ArrayEntry& entry);

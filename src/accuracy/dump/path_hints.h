@@ -11,8 +11,6 @@
 
 namespace ascendtool::dump {
 
-using ascendtool::files_near;
-
 /// Returns a text such as "; it has a/, b and c". Throws a FileError if `folder` cannot be listed.
 std::string describe_contents(const std::string& folder);
 

@@ -78,7 +78,7 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names) {
   return listing;
 }
 
-StoredTensor read_described_tensor(const std::string& path) {
+StoredTensor read_plain_tensor(const std::string& path) {
   if (plain_kind(path) == PlainKind::kDescribed)
     return std::move(format_by_extension(path)->read(path).front().tensor);
   if (!path_exists(path)) throw FileError(path, "no such file");

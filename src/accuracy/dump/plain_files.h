@@ -44,6 +44,6 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names);
 
 /// Reads a plain file that states its type and shape. Throws a FileError if it is unreadable or of another
 /// kind.
-StoredTensor read_described_tensor(const std::string& path);
+StoredTensor read_plain_tensor(const std::string& path);
 
 }  // namespace ascendtool::dump

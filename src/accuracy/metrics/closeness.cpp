@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "accuracy/metrics/kernel.h"
+#include "accuracy/metrics/tensor_error.h"
 #include "accuracy/metrics/tiles.h"
 #include "base/non_finite.h"
 
@@ -49,17 +50,15 @@ bool is_narrow_float(ElementType type) {
 
 struct ClosenessSums {
   PairSums sums;
-  PairSums clamped;  ///< the sums with the golden clamped to the range of the target's type
+  ErrorSums error_sums;
   RelativeErrors relative;
-  bool non_finite_differ = false;
-  bool signs_differ = false;  ///< Two infinities have different signs.
+  bool non_finite_differ = false;  ///< Unlike the error, msprobe ignores the sign of an infinity.
 
   void merge(const ClosenessSums& other) {
     sums.merge(other.sums);
-    clamped.merge(other.clamped);
+    error_sums.merge(other.error_sums);
     relative.merge(other.relative);
     non_finite_differ = non_finite_differ || other.non_finite_differ;
-    signs_differ = signs_differ || other.signs_differ;
   }
 
   void add(const Tile& target_tile, const Tile& golden_tile, double saturation) {
@@ -75,20 +74,7 @@ struct ClosenessSums {
     relative.merge(is_narrow_float(target_tile.type) && is_narrow_float(golden_tile.type)
                        ? relative_errors<float, std::int32_t>(target, golden)
                        : relative_errors<double, std::int64_t>(target, golden));
-    if (tile.golden.largest_magnitude() > saturation) {
-      for (double& value : golden) value = std::clamp(value, -saturation, saturation);
-      tile = sum_pair(target.data(), golden.data(), target.size());
-    }
-    clamped.merge(tile);
-  }
-
-  double error() const {
-    const bool target_is_zero = clamped.target.largest_magnitude() == 0;
-    if (non_finite_differ || signs_differ || target_is_zero != (clamped.golden.largest_magnitude() == 0))
-      return kInfinity;
-    if (clamped.difference_max == 0) return 0;
-    const double ratio = std::sqrt(clamped.difference_squares / clamped.golden.squares);
-    return std::isnan(ratio) ? kInfinity : ratio;
+    error_sums.add_clamped(tile, target, golden, saturation);
   }
 
   double cosine() const {
@@ -104,7 +90,7 @@ struct ClosenessSums {
     for (std::size_t i = 0; i < target.size(); ++i) {
       if (std::isfinite(target[i]) && std::isfinite(golden[i])) continue;
       non_finite_differ = non_finite_differ || std::fpclassify(target[i]) != std::fpclassify(golden[i]);
-      signs_differ = signs_differ || (std::isinf(target[i]) && target[i] != golden[i]);
+      error_sums.add_non_finite(target[i], golden[i]);
       target[i] = golden[i] = 0;
     }
   }
@@ -126,7 +112,7 @@ Closeness measure_closeness(const TensorView& target, const TensorView& golden, 
       .within_one_thousandth = static_cast<double>(whole.relative.within_one_thousandth) / whole.sums.count,
       .within_five_thousandths =
           static_cast<double>(whole.relative.within_five_thousandths) / whole.sums.count,
-      .error = whole.error()};
+      .error = whole.error_sums.error()};
 }
 
 }  // namespace ascendtool::metrics

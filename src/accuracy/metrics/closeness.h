@@ -18,8 +18,7 @@ struct Closeness {
   double max_relative_error = 0;
   double within_one_thousandth = 0;
   double within_five_thousandths = 0;
-  /// The first divergence is found by this value. It has the meaning of `Measurement::error`.
-  double error = 0;
+  double error = 0;  ///< as ErrorSums defines it
 };
 
 /// The two tensors must have the same element count, which must not be 0. `saturation` is the largest finite

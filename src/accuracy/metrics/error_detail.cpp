@@ -43,7 +43,7 @@ struct Squares {
   }
 };
 
-struct ErrorSums {
+struct DetailSums {
   std::vector<std::int64_t> exponents = std::vector<std::int64_t>(kExponents);
   std::vector<Squares> runs;
   TopElements worst;
@@ -62,7 +62,7 @@ struct ErrorSums {
     }
   }
 
-  void merge(const ErrorSums& other) {
+  void merge(const DetailSums& other) {
     for (std::size_t i = 0; i < kExponents; ++i) exponents[i] += other.exponents[i];
     for (std::size_t i = 0; i < runs.size(); ++i) runs[i].merge(other.runs[i]);
     worst.merge(other.worst);
@@ -101,35 +101,35 @@ ErrorHistogram histogram_of(const std::vector<std::int64_t>& exponents) {
   return {exponents.front(), exponents.back(), first_exponent, {first, end}};
 }
 
-ErrorSums sum_errors(const ElementReader& reader, std::int64_t count, const ChannelGrid& grid,
-                     Workers& workers) {
-  const ErrorSums empty{
+DetailSums sum_errors(const ElementReader& reader, std::int64_t count, const ChannelGrid& grid,
+                      Workers& workers) {
+  const DetailSums empty{
       .runs = std::vector<Squares>(static_cast<std::size_t>(ceil_div(grid.count, grid.width))),
       // An exact element must not be listed among the worst.
       .worst = TopElements(kWorstElements, std::numeric_limits<double>::min())};
   const std::int64_t part_size = std::max(kMinPartValues, ceil_div(count, kMaxParts));
   const auto parts = workers.map(static_cast<std::size_t>(ceil_div(count, part_size)), [&](std::size_t part) {
-    ErrorSums sums = empty;
+    DetailSums sums = empty;
     const std::int64_t start = static_cast<std::int64_t>(part) * part_size;
     reader.visit(
         start, std::min(part_size, count - start),
         [&](std::int64_t first, auto target, auto golden) { sums.add(grid, first, target, golden); });
     return sums;
   });
-  ErrorSums whole = empty;
-  for (const ErrorSums& part : parts) whole.merge(part);
+  DetailSums whole = empty;
+  for (const DetailSums& part : parts) whole.merge(part);
   return whole;
 }
 
 }  // namespace
 
 ErrorDetail detail_errors(const TensorView& target, const TensorView& golden, std::size_t channel_axis,
-                          std::int64_t most_elements, Workers& workers) {
+                          std::int64_t max_elements, Workers& workers) {
   const ElementReader reader(target, golden);
-  const std::int64_t count = std::min(golden.count(), most_elements) * (reader.count() / golden.count());
+  const std::int64_t count = std::min(golden.count(), max_elements) * (reader.count() / golden.count());
   const Shape shape = as_real(golden).shape;
   const ChannelGrid grid = grid_of(shape, channel_axis);
-  const ErrorSums sums = sum_errors(reader, count, grid, workers);
+  const DetailSums sums = sum_errors(reader, count, grid, workers);
   ErrorDetail detail{shape, histogram_of(sums.exponents), std::nullopt, sums.worst.elements()};
   if (channel_axis < shape.size()) {
     detail.channels = ChannelErrors{channel_axis, grid.width};

@@ -34,9 +34,9 @@ struct ErrorDetail {
   std::vector<ElementPair> worst;  ///< the inexact elements with the largest absolute errors, largest first
 };
 
-/// Examines the first `most_elements` of two tensors of the same shape. Throws a FileError if a file is cut
+/// Examines the first `max_elements` of two tensors of the same shape. Throws a FileError if a file is cut
 /// short.
 ErrorDetail detail_errors(const TensorView& target, const TensorView& golden, std::size_t channel_axis,
-                          std::int64_t most_elements, Workers& workers);
+                          std::int64_t max_elements, Workers& workers);
 
 }  // namespace ascendtool::metrics

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "accuracy/metrics/kl_pass.h"
+#include "accuracy/metrics/tensor_error.h"
 #include "accuracy/metrics/tiles.h"
 #include "base/non_finite.h"
 
@@ -15,18 +16,13 @@ namespace {
 struct Totals {
   PairSums finite;
   PairSums non_finite;
-  bool non_finite_differ = false;
-  // These sums cover the finite pairs, with the golden clamped to the range of the target's type.
-  double clamped_difference_squares = 0;
-  double clamped_golden_squares = 0;
+  ErrorSums error_sums;
   KlSums predicted_kl;
 
   void merge(const Totals& other) {
     finite.merge(other.finite);
     non_finite.merge(other.non_finite);
-    non_finite_differ = non_finite_differ || other.non_finite_differ;
-    clamped_difference_squares += other.clamped_difference_squares;
-    clamped_golden_squares += other.clamped_golden_squares;
+    error_sums.merge(other.error_sums);
     predicted_kl.merge(other.predicted_kl);
   }
 
@@ -38,7 +34,7 @@ struct Totals {
           sum_pair(floats_of(target, a), floats_of(golden, b), target.count, target.upcoming);
       if (sums && sums->golden.largest_magnitude() <= saturation) {
         finite.merge(*sums);
-        add_clamped(*sums);
+        error_sums.add(*sums);
         return;
       }
     }
@@ -61,17 +57,6 @@ struct Totals {
     predicted_kl.merge(pass.sum(target, golden));
   }
 
-  double error() const {
-    if (non_finite_differ) return kInfinity;
-    const double target_norm = std::sqrt(finite.target.squares);
-    const double golden_norm = std::sqrt(clamped_golden_squares);
-    if (finite.target.largest_magnitude() == 0 && golden_norm > kEpsilon) return kInfinity;
-    if (finite.golden.largest_magnitude() == 0 && target_norm > kEpsilon) return kInfinity;
-    if (golden_norm <= kEpsilon) return 0;
-    const double distance = std::sqrt(clamped_difference_squares) / golden_norm;
-    return std::isnan(distance) ? kInfinity : distance;  // NaN means that both sums overflowed.
-  }
-
  private:
   void add_non_finite(WidePair& pair) {
     TileBuffer<double> a;
@@ -80,25 +65,16 @@ struct Totals {
     pair.keep_finite([&](double target, double golden) {
       a[count] = target;
       b[count++] = golden;
-      non_finite_differ |= target != golden && !(std::isnan(target) && std::isnan(golden));
+      error_sums.add_non_finite(target, golden);
     });
     non_finite.merge(sum_non_finite({a.data(), count}, {b.data(), count}));
   }
 
   void add_finite(WidePair& pair, double saturation) {
-    PairSums sums = sum_pair(pair.target.data(), pair.golden.data(), pair.count);
+    const PairSums sums = sum_pair(pair.target.data(), pair.golden.data(), pair.count);
     finite.merge(sums);
-    if (sums.golden.largest_magnitude() > saturation) {
-      for (double& value : std::span(pair.golden).first(pair.count))
-        value = std::clamp(value, -saturation, saturation);
-      sums = sum_pair(pair.target.data(), pair.golden.data(), pair.count);
-    }
-    add_clamped(sums);
-  }
-
-  void add_clamped(const PairSums& sums) {
-    clamped_difference_squares += sums.difference_squares;
-    clamped_golden_squares += sums.golden.squares;
+    error_sums.add_clamped(sums, {pair.target.data(), pair.count}, {pair.golden.data(), pair.count},
+                           saturation);
   }
 };
 
@@ -123,7 +99,7 @@ KlSums sum_kl_in_second_pass(const PairWalk& walk, const KlPass& pass, Workers& 
 
 Measurement measure(const TensorView& target, const TensorView& golden, const MeasureOptions& options,
                     Workers& workers) {
-  const PairWalk walk(target, golden, std::min(target.count(), options.most_elements),
+  const PairWalk walk(target, golden, std::min(target.count(), options.max_elements),
                       resident_budget(workers.jobs()));
   const bool can_predict = options.kullback_leibler && walk.is_scattered() &&
                            exact_in_float(traits(target.type).read_as, traits(golden.type).read_as);
@@ -146,8 +122,8 @@ Measurement measure(const TensorView& target, const TensorView& golden, const Me
   PairSums all = totals.finite;
   all.merge(totals.non_finite);
   Measurement measurement{
-      .values = metrics_of(all, false), .cosine_case = all.cosine_case(), .error = totals.error()};
-  if (totals.non_finite.count > 0 && !totals.non_finite_differ) {
+      .values = metrics_of(all, false), .cosine_case = all.cosine_case(), .error = totals.error_sums.error()};
+  if (totals.non_finite.count > 0 && !totals.error_sums.non_finite_differ()) {
     // Two equal tensors without any finite value have no error.
     const Metrics no_error{.cosine_similarity = 1,
                            .kullback_leibler_divergence = options.kullback_leibler ? 0 : kNaN};

@@ -14,7 +14,7 @@ struct MeasureOptions {
   /// is NaN.
   bool kullback_leibler = true;
   /// Only this many elements, the first in row-major order, are measured.
-  std::int64_t most_elements = std::numeric_limits<std::int64_t>::max();
+  std::int64_t max_elements = std::numeric_limits<std::int64_t>::max();
 };
 
 /// Measures two tensors of the same element count, which must not be 0. The result does not depend on the

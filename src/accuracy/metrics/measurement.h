@@ -19,10 +19,7 @@ enum class CosineCase : std::uint8_t { kComputed, kSingleElement, kBothZero, kOn
 struct Measurement {
   Metrics values;
   CosineCase cosine_case = CosineCase::kComputed;
-  /// The first divergence is found by this value. It is the relative Euclidean distance, with the golden
-  /// clamped to the range of the target's type. Positions where both sides have the same non-finite value are
-  /// left out. It is infinite if the sides disagree on a non-finite value, or if only one side is all zero.
-  double error = 0;
+  double error = 0;  ///< as ErrorSums defines it
   /// These metrics cover only the finite positions. They are set if there are non-finite values and both
   /// sides agree on them.
   std::optional<Metrics> finite_values;

@@ -69,9 +69,9 @@ Metrics metrics_of(const Array& a, const Array& b) {
 
 double error_of_finite(const Array& a, const Array& golden, double saturation) {
   const Array b = golden.min(saturation).max(-saturation);
-  const bool one_is_zero = ((a == 0).all() && norm(b) > kEpsilon) || ((b == 0).all() && norm(a) > kEpsilon);
-  const double error = distance(a, b);
-  return one_is_zero || std::isnan(error) ? kInfinity : error;
+  if (norm(a) <= kEpsilon && norm(b) <= kEpsilon) return 0;
+  const double error = norm(a - b) / norm(b);
+  return (a == 0).all() || (b == 0).all() || std::isnan(error) ? kInfinity : error;
 }
 
 }  // namespace

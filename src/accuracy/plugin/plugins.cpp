@@ -12,6 +12,7 @@
 #include "accuracy/dump/path_hints.h"
 #include "base/error.h"
 #include "base/io/folder.h"
+#include "base/io/path_search.h"
 #include "tensor/range_reader.h"
 
 namespace ascendtool::embedded {
@@ -72,7 +73,7 @@ std::map<std::string, std::string> find_scripts(const std::string& top, const Sc
 void refuse_wrong_level(const std::string& path, const ScriptKind& kind) {
   const std::string start = is_folder(path) ? path : parent_of(path);
   const auto is_script = [&](const std::string& name) { return kind.matches(name); };
-  for (const std::string& script : dump::files_near(start, is_script)) {
+  for (const std::string& script : files_near(start, is_script)) {
     const std::string folder = parent_of(script);
     if (file_name_of(absolute_path(folder)) != kind.folder) continue;
     fail_file(path, "-c takes the folder that holds {}/; did you mean -c {}?", kind.folder,

@@ -6,9 +6,11 @@
 #include <numeric>
 #include <random>
 
+#include "accuracy/compare/modules/comparison.h"
+#include "accuracy/diagnosis/error_details.h"
 #include "accuracy/dump/plain_files.h"
-#include "accuracy/mapping/modules/communication.h"
 #include "accuracy/mapping/modules/parallel_merge.h"
+#include "accuracy/mapping/modules/tree/communication.h"
 #include "accuracy/metrics/closeness.h"
 #include "accuracy/report/modules/pages.h"
 #include "accuracy/report/modules/payload.h"
@@ -54,9 +56,9 @@ metrics::Closeness closeness(const Tensor& target, const Tensor& golden, double 
                              unsigned jobs = 1) {
   const Scratch scratch;
   Workers workers(jobs);
-  return metrics::measure_closeness(
-      dump::read_described_tensor(scratch.write("t.npy", npy_bytes(target))).view,
-      dump::read_described_tensor(scratch.write("g.npy", npy_bytes(golden))).view, saturation, workers);
+  return metrics::measure_closeness(dump::read_plain_tensor(scratch.write("t.npy", npy_bytes(target))).view,
+                                    dump::read_plain_tensor(scratch.write("g.npy", npy_bytes(golden))).view,
+                                    saturation, workers);
 }
 
 metrics::Closeness plain_closeness(const std::vector<double>& target, const std::vector<double>& golden) {
@@ -112,6 +114,8 @@ TEST(Closeness, AZeroGoldenIsNudgedByTheEpsilonOfThePrecision) {
   EXPECT_THAT(figures_of(closeness({{0, 0}}, {{0, 0}})), ElementsAre(1, 0, 0, 0, 1, 1, 0));
   EXPECT_TRUE(std::isnan(closeness({{0, 0}}, {{1, 1}}).cosine));
   EXPECT_EQ(closeness({{0, 0}}, {{1, 1}}).error, kInf);
+  EXPECT_EQ(closeness({{0, 0}}, {{0, 1e-17}}).error, 0);
+  EXPECT_GT(closeness({{0, 5}}, {{0, 1e-17}}).error, 1e17);
 }
 
 TEST(Closeness, SharedNanAndInfCountAsZero) {
@@ -165,6 +169,38 @@ TEST(Communication, CounterpartsShareTheirKey) {
   EXPECT_NE(first[0].key, first[1].key);
   EXPECT_EQ(first[2].other_ranks, std::nullopt);
   EXPECT_THAT(first[3].other_ranks, Optional(ElementsAre(2)));
+}
+
+TEST(ModuleComparison, HasStepsInOrderOfCompletionAndOpensTheirTensorsAgain) {
+  const Scratch scratch;
+  const std::string net = "Module.net.Net.forward.0";
+  const auto entry = [](const std::string& file) {
+    return forward_entry("", tensor_item({.more = R"("data_name": ")" + file + '"'}));
+  };
+  for (const std::string side : {"target", "golden"}) {
+    write_framework_dump(scratch, side,
+                         {{"Torch.add.0.forward", net, entry("add.npy")}, {net, "", entry("net.npy")}},
+                         {.task = "tensor"});
+    for (const std::string name : {"add", "net"})
+      scratch.write(side + "/dump_tensor_data/" + name + ".npy",
+                    npy_bytes({{1, side == "target" ? 5.0 : 2.0, 3}}));
+  }
+  Job job(1);
+  std::size_t results = 0;
+  const compare::modules::Request request{
+      {.target_path = scratch.path("target"), .golden_path = scratch.path("golden")}};
+  compare::modules::run_comparison(request, job, [&](const compare::modules::Result& result) {
+    const compare::modules::ModuleComparison comparison(result);
+    ASSERT_EQ(comparison.steps.size(), 2U);
+    EXPECT_EQ(comparison.steps[0].name, "Torch.add.0.forward");
+    EXPECT_EQ(comparison.steps[0].parent, 1U);
+    const auto details = detail_worst_pairs(comparison, locate(comparison, {}), job.workers);
+    ASSERT_FALSE(details.empty());
+    EXPECT_EQ(comparison.place_of(details[0].pair).name, "Torch.add.0.forward.output.0");
+    EXPECT_THAT(details[0].errors.worst.at(0), testing::FieldsAre(1, 5, 2));
+    ++results;
+  });
+  EXPECT_EQ(results, 1U);
 }
 
 /// Three ranks, of which the last diverges, under a limit that holds one of them.

@@ -108,11 +108,11 @@ TEST_F(DumpReading, UndefinedIsBytesAndResourceIsInt64) {
 }
 
 TEST_F(DumpReading, EmptyAndOpaqueTensorsAreNoDamage) {
-  EXPECT_THAT(output({{}, Shape{3}}).obstacle, HasSubstr("empty"));
-  EXPECT_THAT(output({{1}, Shape{3, 0}}).obstacle, HasSubstr("empty"));
-  EXPECT_THAT(output({.values = {1}, .shape = Shape{99}, .type_code = 39}).obstacle,
+  EXPECT_THAT(output({{}, Shape{3}}).skip_reason, HasSubstr("empty"));
+  EXPECT_THAT(output({{1}, Shape{3, 0}}).skip_reason, HasSubstr("empty"));
+  EXPECT_THAT(output({.values = {1}, .shape = Shape{99}, .type_code = 39}).skip_reason,
               HasSubstr("FLOAT4_E2M1"));
-  EXPECT_THAT(output({.values = {1}, .type_code = 200}).obstacle, HasSubstr("200"));
+  EXPECT_THAT(output({.values = {1}, .type_code = 200}).skip_reason, HasSubstr("200"));
 }
 
 TEST_F(DumpReading, SaysWhatIsWrongWithAFile) {
@@ -141,7 +141,7 @@ TEST_F(DumpReading, AnyDamagedByteIsReadOrRefused) {
       try {
         for (const StoredTensor& tensor :
              read(std::string(dump).replace(at, 1, 1, byte), DumpVersion::kOneOrTwo).outputs) {
-          EXPECT_TRUE(!tensor.obstacle.empty() || !values_of(tensor.view).empty()) << at;
+          EXPECT_TRUE(!tensor.skip_reason.empty() || !values_of(tensor.view).empty()) << at;
         }
       } catch (const FileError&) {
         ++refused;
@@ -159,10 +159,10 @@ TEST_F(DumpReading, ShardsJoinAlongTheFirstCutAxis) {
   };
   const OperatorDump dump = join(shards, cut(2, "[1, 2]"));
   EXPECT_THAT(values_of(dump.outputs.at(0).view), ElementsAre(1, 2, 3, 4, 5, 6));
-  EXPECT_THAT(dump.inputs.at(0).obstacle, Not(IsEmpty()));
+  EXPECT_THAT(dump.inputs.at(0).skip_reason, Not(IsEmpty()));
   EXPECT_THAT(values_of(join(shards, cut(2, "[1, 1]")).outputs.at(0).view), ElementsAre(1, 2, 4, 5));
   for (const std::string& unusable : {cut(3, "[1, 2]"), cut(2, "[2, 1]"), cut(2, "[1, 1, 2]"), ""s}) {
-    EXPECT_THAT(join(shards, unusable).outputs.at(0).obstacle, Not(IsEmpty())) << unusable;
+    EXPECT_THAT(join(shards, unusable).outputs.at(0).skip_reason, Not(IsEmpty())) << unusable;
   }
 }
 
@@ -189,7 +189,7 @@ TEST_F(DumpReading, NpyComesInEveryVersionByteOrderAndAxisOrder) {
   }
   EXPECT_THAT(values_of(npy(R"({"shape":(2L,3L),"fortran_order":True,"descr":"|u1"})", "\1\4\2\5\3\6").view),
               ElementsAre(1, 2, 3, 4, 5, 6));
-  EXPECT_THAT(npy("{'descr': '<f4', 'fortran_order': False, 'shape': (0, 3)}", "").obstacle,
+  EXPECT_THAT(npy("{'descr': '<f4', 'fortran_order': False, 'shape': (0, 3)}", "").skip_reason,
               HasSubstr("empty"));
 }
 

@@ -90,7 +90,7 @@ TEST(TorchFile, LeavesTheValuesInTheFile) {
 TEST(TorchFile, AnEmptyTensorHasAShapeAndNoValues) {
   const StoredTensor tensor = read_torch_tensor(fixture("empty"));
   EXPECT_EQ(tensor.view.shape, (Shape{0, 3}));
-  EXPECT_THAT(tensor.obstacle, HasSubstr("empty"));
+  EXPECT_THAT(tensor.skip_reason, HasSubstr("empty"));
 }
 
 TEST(TorchFile, SaysWhatAFileHoldsInsteadOfOneTensor) {

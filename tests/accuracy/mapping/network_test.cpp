@@ -17,7 +17,9 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 Network network_of(const std::vector<JsonOperator>& operators, bool keep_slices = false) {
-  return read_network(test::Scratch().write("model.json", test::network_json(operators)), keep_slices);
+  Workers workers(1);
+  return read_network(test::Scratch().write("model.json", test::network_json(operators)), keep_slices,
+                      workers);
 }
 
 template <class Field>
@@ -124,7 +126,7 @@ TEST(Renaming, PointsAtTheFloatModel) {
   const auto amct = std::make_shared<Network>(network_of(
       {{.name = "q", .origins = layer}, {.name = "dq", .origins = layer, .outputs = {{"bn", 2}}}}));
   Network network = network_of({{.name = "q", .l1_group = "1"}, {.name = "other", .l1_group = "1"}, {"dq"}});
-  point_at_float_model(network, amct);
+  use_float_model_goldens(network, amct);
   EXPECT_THAT(of_each(network, &Operator::origins), ElementsAre(layer, Names{"other"}, layer));
   EXPECT_THAT(of_each(network, &Operator::group), ElementsAre(0, 1, 0));
   EXPECT_THAT(goldens(network), ElementsAre("none", "other:0", "bn:2"));
@@ -136,7 +138,7 @@ TEST(Renaming, PointsAtTheLastUnfusedOperator) {
        {.name = "early", .origins = Names{"q"}}}));
   Network network =
       network_of({{.name = "fused", .origins = Names{"p", "q"}, .outputs = {{"q"}}}, {"unknown"}});
-  point_at_unfused_run(network, unfused);
+  use_unfused_goldens(network, unfused);
   EXPECT_THAT(of_each(network, &Operator::origins), ElementsAre(Names{"late"}, IsEmpty()));
   EXPECT_THAT(goldens(network), ElementsAre("late:1", "unknown:0"));
 }

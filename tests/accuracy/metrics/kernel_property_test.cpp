@@ -82,7 +82,7 @@ void expect_agreement(const Measurement& measured, const Measurement& reference,
 
 Measurement reference_of(const RandomPair& pair, const MeasureOptions& options) {
   const ElementTraits& type = traits(pair.target.view.type);
-  const auto count = std::min(pair.target.view.count(), options.most_elements) * (type.is_complex() ? 2 : 1);
+  const auto count = std::min(pair.target.view.count(), options.max_elements) * (type.is_complex() ? 2 : 1);
   Measurement reference = reference_measure(std::span(pair.target.values).first(count),
                                             std::span(pair.golden.values).first(count), type.saturation);
   if (!options.kullback_leibler) {
@@ -102,9 +102,8 @@ void check_random_pair(int seed, std::int64_t least_size, std::int64_t most_size
   const test::Scratch scratch;
   const RandomPair pair = random_pair(dice, dice.between(least_size, most_size), scratch);
   MeasureOptions options{.kullback_leibler = !dice.one_in(8)};
-  if (dice.one_in(4)) options.most_elements = dice.between(1, pair.target.view.count() + 1);
-  SCOPED_TRACE(
-      fmt::format("seed {}, at most {} elements: {}", seed, options.most_elements, pair.description));
+  if (dice.one_in(4)) options.max_elements = dice.between(1, pair.target.view.count() + 1);
+  SCOPED_TRACE(fmt::format("seed {}, at most {} elements: {}", seed, options.max_elements, pair.description));
 
   const Measurement reference = reference_of(pair, options);
   Workers workers(dice.between(2, 7));

@@ -130,6 +130,7 @@ TEST_P(Definition, OfTheRowErrorIsInfiniteIfOnlyOneSideIsZero) {
   EXPECT_EQ(of({0, 0}, {0, 1}).error, kInfinity);
   EXPECT_EQ(of({0, 1}, {0, 0}).error, kInfinity);
   EXPECT_EQ(of({0, 0}, {0, 1e-17}).error, 0);
+  EXPECT_GT(of({0, 5}, {0, 1e-17}).error, 1e17);
 }
 
 TEST_P(Definition, OfTheRowErrorAloneClampsTheGoldenToMyRange) {
@@ -201,13 +202,13 @@ TEST(Measure, SumsTheSharesAgainIfTheyWereForeseenWrongly) {
 
 TEST(Measure, StopsAfterMostElements) {
   const TensorView golden = vector_of({1, 1, 1, kNaN});
-  EXPECT_EQ(by_kernel(vector_of({1, 2, 9, 1}), golden, {.most_elements = 2}).values.mean_absolute_error, 0.5);
+  EXPECT_EQ(by_kernel(vector_of({1, 2, 9, 1}), golden, {.max_elements = 2}).values.mean_absolute_error, 0.5);
 }
 
 TEST(Measure, CountsAComplexElementAsOneButMeasuresBothParts) {
   const TensorView target = test::view_of(kComplex64, {2}, {1, 4, 9, 9});
   const TensorView golden = test::view_of(kComplex128, {2}, {1, 2, 0, 0});
-  EXPECT_EQ(by_kernel(target, golden, {.most_elements = 1}).values.mean_absolute_error, 1);
+  EXPECT_EQ(by_kernel(target, golden, {.max_elements = 1}).values.mean_absolute_error, 1);
 }
 
 TEST(Measure, LeavesTheDivergenceNanUnlessAskedFor) {

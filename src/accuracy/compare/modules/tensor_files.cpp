@@ -34,7 +34,7 @@ bool has_file(const dump::Item& item) { return !item.text.empty() && item.text !
 
 std::optional<StoredTensor> open_tensor(const std::string& path, std::vector<FileError>& unreadable) {
   try {
-    return dump::read_described_tensor(path);
+    return dump::read_plain_tensor(path);
   } catch (const FileError& error) {
     unreadable.push_back(error);
     return std::nullopt;
@@ -48,7 +48,7 @@ bool have_one_shape(const TensorView& target, const TensorView& golden) {
 
 TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor& golden, double saturation,
                                  Workers& workers) {
-  if (!target.obstacle.empty()) return {};
+  if (!target.skip_reason.empty()) return {};
   if (!have_one_shape(target.view, golden.view)) return {.shapes_differ = true};
   return {false, target.view.count() == 1,
           metrics::measure_closeness(target.view, golden.view, saturation, workers)};
@@ -116,9 +116,9 @@ void compare_tensor_files(std::span<Result> results, Job& job, const Progress& p
 std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, const ItemPair& pair) {
   const std::optional<FilePair> files = files_of(result, pair);
   if (!files) return std::nullopt;
-  const StoredTensor target = dump::read_described_tensor(files->target_path);
-  const StoredTensor golden = dump::read_described_tensor(files->golden_path);
-  if (!target.obstacle.empty() || !have_one_shape(target.view, golden.view)) return std::nullopt;
+  const StoredTensor target = dump::read_plain_tensor(files->target_path);
+  const StoredTensor golden = dump::read_plain_tensor(files->golden_path);
+  if (!target.skip_reason.empty() || !have_one_shape(target.view, golden.view)) return std::nullopt;
   return diagnosis::OpenPair{{{target.view}, {golden.view}}, target.view.count()};
 }
 

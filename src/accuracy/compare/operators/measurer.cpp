@@ -100,7 +100,7 @@ void measure_aligned(const Measurer& measurer, const AlignedPair& aligned, Row& 
   const metrics::MeasureOptions options{measurer.columns.needs_kullback_leibler(),
                                         measurer.elements_measured(row, aligned.target.view)};
   const metrics::Measurement& measurement = row.measurement.emplace(
-      measurer.memo->measure(aligned.target.view, aligned.golden.view, options, measurer.workers));
+      measurer.cache->measure(aligned.target.view, aligned.golden.view, options, measurer.workers));
   const Column* const cosine = measurer.columns.find_shown("CosineSimilarity");
   if (cosine != nullptr && cosine->metric != nullptr)
     row.add_note(metrics::cosine_note(measurement.cosine_case));

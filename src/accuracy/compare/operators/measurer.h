@@ -4,7 +4,7 @@
 
 #include "accuracy/compare/operators/columns.h"
 #include "accuracy/mapping/operators/pairing.h"
-#include "accuracy/metrics/measure_memo.h"
+#include "accuracy/metrics/measurement_cache.h"
 #include "base/parallel/workers.h"
 
 namespace ascendtool::compare::operators {
@@ -16,7 +16,7 @@ struct Measurer {
   Workers& workers;
   std::int64_t most_bytes = 0;
   bool detect_overflow = false;
-  std::shared_ptr<metrics::MeasureMemo> memo = std::make_shared<metrics::MeasureMemo>();
+  std::shared_ptr<metrics::MeasurementCache> cache = std::make_shared<metrics::MeasurementCache>();
 
   /// Returns the aligned tensors if the row got metrics.
   std::optional<AlignedPair> measure(mapping::TensorPair& pair) const;

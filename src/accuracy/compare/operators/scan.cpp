@@ -48,7 +48,7 @@ void scan_tensors(const std::vector<StoredTensor>& tensors, Direction direction,
                   ScannedDump& scanned) {
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const StoredTensor& tensor = tensors[i];
-    if (!tensor.obstacle.empty()) continue;
+    if (!tensor.skip_reason.empty()) continue;
     scanned.tensors.push_back({direction, static_cast<std::uint32_t>(i), tensor.view.type, tensor.view.shape,
                                count_without_padding(tensor, workers)});
   }

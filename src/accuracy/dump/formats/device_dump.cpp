@@ -246,11 +246,11 @@ StoredTensor tensor_of(const TensorRecord& record, const std::string& path) {
   const int bits = traits(tensor.view.type).bits;
   const Shape shape = tensor.view.shape = shape_of(record, bits);
   if (record.bytes.size() == 0 || std::ranges::count(shape, 0) > 0) {
-    tensor.obstacle = "the tensor is empty";
+    tensor.skip_reason = "the tensor is empty";
     return tensor;
   }
   if (!type) {
-    tensor.obstacle = fmt::format("values of type {} cannot be read", type_name(record));
+    tensor.skip_reason = fmt::format("values of type {} cannot be read", type_name(record));
     return tensor;
   }
   const std::optional<std::int64_t> count = checked_element_count(shape);
@@ -277,7 +277,7 @@ std::vector<NamedTensor> named_tensors(const DumpFile& file) {
                         .view = {.shape = record.shape.value_or(Shape())},
                         .format = record.format,
                         .original_shape = record.original_shape,
-                        .obstacle = "the tensor is damaged"};
+                        .skip_reason = "the tensor is damaged"};
         named.damage = error;
       }
       tensors.push_back(std::move(named));

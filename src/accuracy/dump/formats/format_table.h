@@ -23,7 +23,7 @@ struct NamedTensor {
   std::string type_name;
   StoredTensor tensor;
   /// This is set if the tensor is damaged while the rest of the file is readable. `tensor` then has an
-  /// obstacle.
+  /// skip_reason.
   std::optional<FileError> damage;
 };
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "accuracy/dump/framework/run_folder.h"
-#include "accuracy/mapping/modules/mapping_use.h"
 #include "accuracy/mapping/modules/matching.h"
 #include "accuracy/mapping/modules/request.h"
+#include "accuracy/mapping/modules/rules/rule_usage.h"
 #include "base/parallel/job.h"
 
 namespace ascendtool::mapping {
@@ -32,7 +32,7 @@ struct TreePair {
   ModuleTree target;
   ModuleTree golden;  ///< empty if there is no golden
   Partners partners;
-  MappingUse mapping_use;  ///< filled if the user wrote a layer mapping
+  RuleUsage rule_usage;  ///< filled if the user wrote a layer mapping
   std::vector<std::string> warnings;
 
   dump::DumpMode mode() const { return target.source.mode; }

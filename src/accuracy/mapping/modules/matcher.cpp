@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include "accuracy/mapping/modules/item_finder.h"
 #include "accuracy/mapping/modules/suggest/suggest.h"
+#include "accuracy/mapping/modules/tree/item_finder.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {
@@ -162,7 +162,7 @@ void Matcher::match_nodes(TreePair& trees, Workers& workers) const {
     const auto scopes = workers.map(
         2, [&](std::size_t side) { return std::make_unique<Scopes>(side == 0 ? target : golden); });
     trees.partners = match_by_scope(target, *scopes[0], golden, *scopes[1], *layers_);
-    if (layer_file_) trees.mapping_use = MappingUse(*layers_, *scopes[0], *scopes[1]);
+    if (layer_file_) trees.rule_usage = RuleUsage(*layers_, *scopes[0], *scopes[1]);
   } else if (request_.fuzzy || target.source.is_merged) {
     trees.partners = match_fuzzily(target, golden);
   } else {
@@ -187,7 +187,7 @@ void Matcher::match(TreePair& trees, Workers& workers, const ItemSink& sink) con
 }
 
 void Matcher::record_use(const TreePair& trees) {
-  layer_use_.add(trees.mapping_use);
+  layer_usage_.add(trees.rule_usage);
   unseen_keys_.drop_found(trees.target);
 }
 
@@ -199,8 +199,8 @@ void Matcher::warn_of_unused_rules(Job& job) const {
   if (!layer_file_) return;
   const std::string path = request_.layer_mapping.value_or("");
   if (layer_file_->is_blank) warn_of_blank_file(path, job);
-  for (const std::string& fault : layer_use_.faults_of(*layer_file_))
-    job.warn(fmt::format("{}: {}", path, fault));
+  for (const std::string& warning : layer_usage_.warnings_for(*layer_file_))
+    job.warn(fmt::format("{}: {}", path, warning));
 }
 
 }  // namespace ascendtool::mapping

@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 #include "accuracy/mapping/modules/dump_pairs.h"
-#include "accuracy/mapping/modules/name_mapping.h"
+#include "accuracy/mapping/modules/rules/name_mapping.h"
 #include "base/parallel/job.h"
 
 namespace ascendtool::mapping {
@@ -49,7 +49,7 @@ class Matcher {
   NameMapping names_;
   MappingKeys unseen_keys_;
   std::optional<MappingFile> layer_file_;
-  MappingUse layer_use_;
+  RuleUsage layer_usage_;
   std::optional<LayerMapping> layers_;
 };
 

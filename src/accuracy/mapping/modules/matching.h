@@ -1,7 +1,7 @@
 #pragma once
 
-#include "accuracy/mapping/modules/layer_mapping.h"
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/rules/layer_mapping.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 namespace ascendtool::mapping {
 

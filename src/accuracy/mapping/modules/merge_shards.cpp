@@ -5,9 +5,9 @@
 #include <numeric>
 #include <set>
 
-#include "accuracy/mapping/modules/item_finder.h"
 #include "accuracy/mapping/modules/matching.h"
 #include "accuracy/mapping/modules/parallel_merge.h"
+#include "accuracy/mapping/modules/tree/item_finder.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 // These functions merge the dumps of a Megatron model that was split over ranks into one tree of the whole
 // model.

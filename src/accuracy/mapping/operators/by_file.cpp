@@ -25,7 +25,7 @@ struct PlainSide {
 PlainSide open_side(const std::string& path, Row& row) {
   try {
     if (dump::plain_kind(path) == dump::PlainKind::kRaw) return {path, File::open(path)};
-    return {path, nullptr, dump::read_described_tensor(path)};
+    return {path, nullptr, dump::read_plain_tensor(path)};
   } catch (const FileError& error) {
     row.fail(error);
     return {path};
@@ -41,7 +41,7 @@ std::optional<StoredTensor> interpret_raw(const PlainSide& side, ElementType typ
   if (size % traits(type).bytes() != 0 || checked_element_count(shape) != count) return std::nullopt;
   if (count == 0)
     return StoredTensor{
-        .path = side.path, .view = {.type = type, .shape = shape}, .obstacle = "the file is empty"};
+        .path = side.path, .view = {.type = type, .shape = shape}, .skip_reason = "the file is empty"};
   return StoredTensor{side.path, dense_view(type, Storage(side.raw, 0, size), shape)};
 }
 
@@ -67,7 +67,7 @@ void give_one_shape(StoredTensor& target, StoredTensor& golden) {
   const Shape shape =
       target.view.shape.size() > golden.view.shape.size() ? target.view.shape : golden.view.shape;
   for (StoredTensor* tensor : {&target, &golden}) {
-    if (tensor->obstacle.empty()) tensor->view = reshaped(std::move(tensor->view), shape);
+    if (tensor->skip_reason.empty()) tensor->view = reshaped(std::move(tensor->view), shape);
   }
 }
 

@@ -169,11 +169,6 @@ Network read_network(const std::string& path, bool keep_slices, Workers& workers
   return {model, keep_slices};
 }
 
-Network read_network(const std::string& path, bool keep_slices) {
-  Workers alone(1);
-  return read_network(path, keep_slices, alone);
-}
-
 std::optional<Output> find_golden(const Network& network, std::size_t op, std::int64_t output,
                                   const std::function<bool(std::string_view)>& has_golden_file) {
   const std::vector<Operator>& operators = network.operators();

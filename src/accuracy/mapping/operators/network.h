@@ -98,8 +98,6 @@ class Network {
 
 /// Throws a FileError.
 Network read_network(const std::string& path, bool keep_slices, Workers& workers);
-/// This overload uses only the calling thread.
-Network read_network(const std::string& path, bool keep_slices);
 
 /// Finds the golden tensor for an output. It skips the casts and layout changes that have no golden of their
 /// own. Returns nothing if the golden side has no such tensor.

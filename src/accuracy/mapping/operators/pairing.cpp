@@ -31,23 +31,23 @@ void TensorPair::set_target(StoredTensor tensor) {
   row.target_type = tensor.view.type;
   row.target_address = tensor.address;
   row.shape = tensor.view.shape;
-  if (tensor.obstacle.empty()) {
+  if (tensor.skip_reason.empty()) {
     target = std::move(tensor);
   } else {
-    row.fail(Cause::kNoValues, tensor.obstacle);
+    row.fail(Cause::kNoValues, tensor.skip_reason);
   }
 }
 
 void TensorPair::set_golden(StoredTensor tensor) {
   row.golden_path = tensor.path;
   row.golden_type = tensor.view.type;
-  if (tensor.obstacle.empty()) {
+  if (tensor.skip_reason.empty()) {
     golden = std::move(tensor);
   } else if (target && checked_element_count(tensor.view.shape) == 0) {
     row.fail(Cause::kShapesDiffer, fmt::format("shapes differ: {} from {} against the empty {}",
                                                shape_text(row.shape), row.target_path, tensor.path));
   } else if (target) {
-    row.fail(Cause::kNoValues, fmt::format("{}: {}", tensor.path, tensor.obstacle));
+    row.fail(Cause::kNoValues, fmt::format("{}: {}", tensor.path, tensor.skip_reason));
   }
 }
 

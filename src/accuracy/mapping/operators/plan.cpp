@@ -72,8 +72,8 @@ SharedNetwork load_network(const std::string& path, const PairingRequest& reques
   };
   const std::shared_ptr<Network> network = load(path);
   if (request.network_path.empty()) return network;
-  if (!request.quantisation_path.empty()) point_at_float_model(*network, load(request.quantisation_path));
-  if (!request.unfused_path.empty()) point_at_unfused_run(*network, load(request.unfused_path));
+  if (!request.quantisation_path.empty()) use_float_model_goldens(*network, load(request.quantisation_path));
+  if (!request.unfused_path.empty()) use_unfused_goldens(*network, load(request.unfused_path));
   return network;
 }
 

@@ -43,7 +43,7 @@ GoldenName unfused_output(const Network& unfused, std::size_t op, const GoldenNa
 
 }  // namespace
 
-void point_at_float_model(Network& network, const std::shared_ptr<const Network>& layers) {
+void use_float_model_goldens(Network& network, const std::shared_ptr<const Network>& layers) {
   network.rename_origins([&](const OriginNames& origins) { return float_origins(*layers, origins); },
                          [layers](const GoldenName& golden) {
                            const std::optional<std::size_t> layer = layers->find(golden.name);
@@ -52,7 +52,7 @@ void point_at_float_model(Network& network, const std::shared_ptr<const Network>
   network.regroup_without_l1();
 }
 
-void point_at_unfused_run(Network& network, const std::shared_ptr<const Network>& unfused) {
+void use_unfused_goldens(Network& network, const std::shared_ptr<const Network>& unfused) {
   const OperatorByOrigin last = last_operator_by_origin(*unfused);
   const auto rename_origins = [&](const OriginNames& origins) {
     OriginNames renamed;

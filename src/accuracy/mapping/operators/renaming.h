@@ -11,9 +11,9 @@ namespace ascendtool::mapping {
 
 /// Use this if the network was compiled from a quantised model and the goldens come from the float model.
 /// `layers` is AMCT's mapping between the two.
-void point_at_float_model(Network& network, const std::shared_ptr<const Network>& layers);
+void use_float_model_goldens(Network& network, const std::shared_ptr<const Network>& layers);
 
 /// Use this if the goldens are dumps of `unfused`, which is the same model compiled with fusion off.
-void point_at_unfused_run(Network& network, const std::shared_ptr<const Network>& unfused);
+void use_unfused_goldens(Network& network, const std::shared_ptr<const Network>& unfused);
 
 }  // namespace ascendtool::mapping

@@ -3,7 +3,6 @@
 #include <span>
 #include <string>
 
-#include "accuracy/compare/run.h"
 #include "accuracy/convert/convert.h"
 #include "accuracy/convert/overflow.h"
 
@@ -16,10 +15,7 @@ std::string summary_json(const convert::Inspection& inspection);
 /// `files` are the paths that were written.
 std::string summary_json(const convert::OverflowAnalysis& analysis, std::span<const std::string> files);
 
-// These write msaccucmp's text files, and return the path.
-
+/// Writes msaccucmp's text file, and returns its path.
 std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, const std::string& folder);
-/// The run must be a comparison of two files.
-std::string write_file_result(const compare::Run& run, const std::string& folder);
 
 }  // namespace ascendtool::report

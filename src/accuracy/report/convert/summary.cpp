@@ -36,7 +36,7 @@ void show_tensors(const std::vector<TensorDescription>& tensors, Screen& screen)
   screen.table({"", "type", "layout", "shape", "original", "min", "max", "mean", "NaN", "Inf", "zero"}, rows,
                "lllllrrrrrr");
   for (const TensorDescription& tensor : tensors) {
-    if (!tensor.values) screen.line(fmt::format("  {}: {}", tensor.name, tensor.obstacle), Tone::kFaint);
+    if (!tensor.values) screen.line(fmt::format("  {}: {}", tensor.name, tensor.skip_reason), Tone::kFaint);
     if (tensor.may_count_padding)
       screen.line(fmt::format("  {}: counted as stored, with any padding", tensor.name), Tone::kFaint);
   }
@@ -85,7 +85,7 @@ std::string status_text(const dump::UnitReport& unit) {
 }
 
 void show_conversion(const convert::Conversion& conversion, Screen& screen) {
-  const std::size_t whole = conversion.whole_count();
+  const std::size_t whole = conversion.complete_count();
   const std::string dumps = count_of(conversion.dumps.size(), "dump");
   if (whole == conversion.dumps.size()) return screen.line(fmt::format("Converted {}.", dumps), Tone::kGood);
   screen.line(fmt::format("Converted {} of {} in full.", whole, dumps), Tone::kCaution);

@@ -26,7 +26,7 @@ Json tensor_json(const convert::TensorDescription& tensor) {
           {"original_shape", tensor.original_shape.empty() ? Json() : Json(tensor.original_shape)},
           {"values", tensor.values ? values_json(*tensor.values) : Json()},
           {"may_count_padding", tensor.may_count_padding},
-          {"note", text_or_null(tensor.obstacle)}};
+          {"note", text_or_null(tensor.skip_reason)}};
 }
 
 Json unit_json(const dump::UnitReport& unit) {
@@ -61,7 +61,7 @@ Json overflow_json(const convert::Overflow& overflow) {
 }  // namespace
 
 std::string summary_json(const convert::Conversion& conversion) {
-  return json_document({{"converted", conversion.whole_count()},
+  return json_document({{"converted", conversion.complete_count()},
                         {"unreadable", paths_of(conversion.errors())},
                         {"files", conversion.written()}});
 }

@@ -32,7 +32,7 @@ std::string tensor_lines(std::string_view dump_name, const convert::TensorDescri
   return fmt::format(" {}.{}.npy\n -[Format: {}] [Shape: ({}{})] [Dtype: {}] {}\n", printable(dump_name),
                      name, format_name(tensor.layout.value_or(Format::kND)), fmt::join(tensor.shape, ", "),
                      tensor.shape.size() == 1 ? "," : "", tensor.type,
-                     tensor.values ? range_text(*tensor.values) : "[" + tensor.obstacle + "]");
+                     tensor.values ? range_text(*tensor.values) : "[" + tensor.skip_reason + "]");
 }
 
 std::string overflow_lines(const convert::Overflow& overflow, std::size_t number) {
@@ -57,14 +57,6 @@ std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, co
   for (std::size_t i = 0; i < analysis.overflows.size(); ++i)
     file.write(overflow_lines(analysis.overflows[i], i + 1));
   return file.publish_timestamped("overflow_summary_", ".txt");
-}
-
-std::string write_file_result(const compare::operators::Run& run, const std::string& folder) {
-  OutputFile file(folder);
-  const compare::operators::Row& row = run.leading_result().rows.front();
-  for (const compare::operators::Column& column : run.columns.shown())
-    file.write(column.name + ": " + column.text(row) + '\n');
-  return file.publish_timestamped("file_result_", ".txt");
 }
 
 }  // namespace ascendtool::report

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "accuracy/compare/modules/measures.h"
-#include "accuracy/mapping/modules/communication.h"
+#include "accuracy/mapping/modules/tree/communication.h"
 #include "base/report/json_text.h"
 #include "base/report/packing.h"
 

@@ -151,6 +151,14 @@ std::string write_scan_csv(const compare::operators::Scan& scan, const std::stri
   return publish(csv, folder, "scan_");
 }
 
+std::string write_file_result(const compare::operators::Run& run, const std::string& folder) {
+  OutputFile file(folder);
+  const Row& row = run.leading_result().rows.front();
+  for (const compare::operators::Column& column : run.columns.shown())
+    file.write(column.name + ": " + column.text(row) + '\n');
+  return file.publish_timestamped("file_result_", ".txt");
+}
+
 std::string write_advice(const compare::operators::Advice& advice, const std::string& folder) {
   return write_file(
       join_path(folder, "advisor_summary.txt"),

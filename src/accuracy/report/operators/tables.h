@@ -15,6 +15,8 @@ std::string write_result_csv(const compare::operators::Run& run, const compare::
                              const std::string& folder, Workers& workers);
 std::string write_mapping_csv(const compare::operators::Result& result, const std::string& folder);
 std::string write_scan_csv(const compare::operators::Scan& scan, const std::string& folder);
+/// The run must be a comparison of two files.
+std::string write_file_result(const compare::operators::Run& run, const std::string& folder);
 std::string write_advice(const compare::operators::Advice& advice, const std::string& folder);
 
 /// Returns the cell of the column OverFlow.

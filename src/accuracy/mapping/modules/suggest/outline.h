@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/mapping/modules/scopes.h"
+#include "accuracy/mapping/modules/rules/scopes.h"
 #include "tensor/shape.h"
 
 namespace ascendtool::mapping {

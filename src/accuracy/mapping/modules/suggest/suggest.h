@@ -1,6 +1,6 @@
 #pragma once
 
-#include "accuracy/mapping/modules/layer_mapping.h"
+#include "accuracy/mapping/modules/rules/layer_mapping.h"
 
 namespace ascendtool::mapping {
 

@@ -12,7 +12,7 @@ namespace ascendtool::metrics {
 /// Caches measurements. A dump holds most tensors several times: as one operator's output, and as the input
 /// of each consumer. Checking that their bytes are equal costs a fifth of measuring them again. The cache
 /// keeps no file open.
-class MeasureMemo {
+class MeasurementCache {
  public:
   /// Returns exactly what `metrics::measure` would. Any thread of `workers` may call this.
   Measurement measure(const TensorView& target, const TensorView& golden, const MeasureOptions& options,

@@ -5,22 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/mapping/modules/layer_mapping.h"
+#include "accuracy/mapping/modules/rules/layer_mapping.h"
 
 namespace ascendtool::mapping {
 
 /// Records the effect of each rule of a user's mapping, so that we can warn about rules that do nothing. A
 /// pipeline stage has only some of the layers, so this is known only after all dumps are added.
-class MappingUse {
+class RuleUsage {
  public:
-  MappingUse() = default;
+  RuleUsage() = default;
   /// Records the effects on one pair of dumps.
-  MappingUse(const LayerMapping& mapping, const Scopes& target, const Scopes& golden);
+  RuleUsage(const LayerMapping& mapping, const Scopes& target, const Scopes& golden);
 
-  void add(const MappingUse& other);
+  void add(const RuleUsage& other);
 
   /// Returns a sentence for each class and each rule of the file that matches nothing.
-  std::vector<std::string> faults_of(const MappingFile& file) const;
+  std::vector<std::string> warnings_for(const MappingFile& file) const;
 
  private:
   /// If a rule has several effects, the last in this list counts.

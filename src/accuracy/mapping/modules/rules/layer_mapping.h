@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accuracy/mapping/modules/scopes.h"
+#include "accuracy/mapping/modules/rules/scopes.h"
 
 namespace ascendtool::mapping {
 

@@ -1,4 +1,4 @@
-#include "accuracy/metrics/measure_memo.h"
+#include "accuracy/metrics/measurement_cache.h"
 
 #include <algorithm>
 #include <array>
@@ -74,7 +74,7 @@ bool has_bytes_of(const StorageLocation& location, const Storage& storage, Worke
 
 }  // namespace
 
-struct MeasureMemo::Entry {
+struct MeasurementCache::Entry {
   StorageLocation target;
   StorageLocation golden;
   std::atomic<bool> has_ended = false;
@@ -89,15 +89,15 @@ struct MeasureMemo::Entry {
   }
 };
 
-std::shared_ptr<MeasureMemo::Entry> MeasureMemo::find_or_add(const std::string& key,
-                                                             const std::shared_ptr<Entry>& entry) {
+std::shared_ptr<MeasurementCache::Entry> MeasurementCache::find_or_add(const std::string& key,
+                                                                       const std::shared_ptr<Entry>& entry) {
   const std::scoped_lock lock(mutex_);
   return entries_.try_emplace(key, entry).first->second;
 }
 
-Measurement MeasureMemo::measure(const TensorView& target, const TensorView& golden,
-                                 const MeasureOptions& options, Workers& workers) {
-  const bool is_whole_and_large = options.most_elements >= target.count() && target.count() >= kMinElements;
+Measurement MeasurementCache::measure(const TensorView& target, const TensorView& golden,
+                                      const MeasureOptions& options, Workers& workers) {
+  const bool is_whole_and_large = options.max_elements >= target.count() && target.count() >= kMinElements;
   if (!is_whole_and_large || !target.storage.file() || !golden.storage.file())
     return metrics::measure(target, golden, options, workers);
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 namespace ascendtool::mapping {
 

@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/layer_mapping.h"
+#include "accuracy/mapping/modules/rules/layer_mapping.h"
 
 #include <fmt/core.h>
 

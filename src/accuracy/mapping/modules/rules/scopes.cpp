@@ -1,9 +1,9 @@
-#include "accuracy/mapping/modules/scopes.h"
+#include "accuracy/mapping/modules/rules/scopes.h"
 
 #include <map>
 
 #include "accuracy/dump/file_names.h"
-#include "accuracy/mapping/modules/stack_frames.h"
+#include "accuracy/mapping/modules/tree/stack_frames.h"
 
 namespace ascendtool::mapping {
 namespace {

@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/name_mapping.h"
+#include "accuracy/mapping/modules/rules/name_mapping.h"
 
 #include <algorithm>
 #include <array>

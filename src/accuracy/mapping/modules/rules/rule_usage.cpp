@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/mapping_use.h"
+#include "accuracy/mapping/modules/rules/rule_usage.h"
 
 #include <fmt/core.h>
 
@@ -38,7 +38,7 @@ std::string suggest_field(std::string_view path, const std::set<std::string>& fi
 
 }  // namespace
 
-MappingUse::MappingUse(const LayerMapping& mapping, const Scopes& target, const Scopes& golden)
+RuleUsage::RuleUsage(const LayerMapping& mapping, const Scopes& target, const Scopes& golden)
     : effects_(mapping.rules().size()), target_classes_{std::string(kTopLayer)} {
   const ScopePaths target_paths = paths_of(target);
   const ScopePaths golden_paths = paths_of(golden);
@@ -68,7 +68,7 @@ MappingUse::MappingUse(const LayerMapping& mapping, const Scopes& target, const 
   }
 }
 
-void MappingUse::add(const MappingUse& other) {
+void RuleUsage::add(const RuleUsage& other) {
   effects_.resize(std::max(effects_.size(), other.effects_.size()));
   for (std::size_t i = 0; i < other.effects_.size(); ++i)
     effects_[i] = std::max(effects_[i], other.effects_[i]);
@@ -77,7 +77,7 @@ void MappingUse::add(const MappingUse& other) {
   golden_fields_.insert(other.golden_fields_.begin(), other.golden_fields_.end());
 }
 
-std::vector<std::string> MappingUse::faults_of(const MappingFile& file) const {
+std::vector<std::string> RuleUsage::warnings_for(const MappingFile& file) const {
   constexpr std::size_t kMaxRulesShown = 5;
   std::vector<std::string> faults;
   const std::vector<std::string> classes(target_classes_.begin(), target_classes_.end());
@@ -98,7 +98,7 @@ std::vector<std::string> MappingUse::faults_of(const MappingFile& file) const {
   return faults;
 }
 
-std::string MappingUse::fault_of(const Rule& rule, Effect effect) const {
+std::string RuleUsage::fault_of(const Rule& rule, Effect effect) const {
   const std::string start = fmt::format("`{}: {}` under {}", rule.key, rule.value, rule.class_name);
   if (effect == Effect::kMisses)
     return start + " leads to nothing in the golden" + suggest_field(rule.value, golden_fields_);

@@ -8,7 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 // These mappings apply to the comparison table. They rewrite a target's name before it is looked up in the
 // golden.

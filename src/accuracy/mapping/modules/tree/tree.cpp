@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "accuracy/dump/file_names.h"
-#include "accuracy/mapping/modules/stack_frames.h"
+#include "accuracy/mapping/modules/tree/stack_frames.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 namespace ascendtool::mapping {
 

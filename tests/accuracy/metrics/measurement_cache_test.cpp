@@ -1,4 +1,4 @@
-#include "accuracy/metrics/measure_memo.h"
+#include "accuracy/metrics/measurement_cache.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -27,12 +27,12 @@ class Memo : public testing::Test {
 
   double largest_error(const TensorView& target, const TensorView& golden,
                        const MeasureOptions& options = {}) {
-    return memo.measure(target, golden, options, workers).values.max_absolute_error;
+    return cache.measure(target, golden, options, workers).values.max_absolute_error;
   }
 
   test::Scratch scratch;
   Workers workers{3};
-  MeasureMemo memo;
+  MeasurementCache cache;
 };
 
 TEST_F(Memo, DoesNotReadTheGoldenAgainForEqualBytes) {
@@ -53,12 +53,12 @@ TEST_F(Memo, SeesOneByteThatDiffersOnEitherSide) {
 TEST_F(Memo, TellsViewsAndOptionsApart) {
   const TensorView target = square("target", 1, 9);
   const TensorView golden = square("golden", 1, 7);
-  EXPECT_TRUE(std::isnan(
-      memo.measure(target, golden, {.kullback_leibler = false}, workers).values.kullback_leibler_divergence));
-  EXPECT_NEAR(memo.measure(target, golden, {}, workers).values.kullback_leibler_divergence, 0, 1e-7);
+  EXPECT_TRUE(std::isnan(cache.measure(target, golden, {.kullback_leibler = false}, workers)
+                             .values.kullback_leibler_divergence));
+  EXPECT_NEAR(cache.measure(target, golden, {}, workers).values.kullback_leibler_divergence, 0, 1e-7);
   EXPECT_EQ(largest_error(target, golden), 2);
   EXPECT_EQ(largest_error(transposed(target, std::vector<std::size_t>{1, 0}), golden), 8);
-  EXPECT_EQ(largest_error(target, golden, {.most_elements = 1}), 0);
+  EXPECT_EQ(largest_error(target, golden, {.max_elements = 1}), 0);
 }
 
 TEST_F(Memo, MeasuresAgainIfTheFirstFileIsGoneOrWasCutShort) {

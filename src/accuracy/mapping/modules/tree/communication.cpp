@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/communication.h"
+#include "accuracy/mapping/modules/tree/communication.h"
 
 #include <fmt/core.h>
 

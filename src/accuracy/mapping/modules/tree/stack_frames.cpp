@@ -1,4 +1,4 @@
-#include "accuracy/mapping/modules/stack_frames.h"
+#include "accuracy/mapping/modules/tree/stack_frames.h"
 
 #include <algorithm>
 #include <span>

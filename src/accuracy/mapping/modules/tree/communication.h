@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/mapping/modules/tree.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 
 namespace ascendtool::mapping {
 

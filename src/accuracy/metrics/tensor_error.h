@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "accuracy/metrics/kernel.h"
+#include "accuracy/metrics/measurement.h"
+#include "base/non_finite.h"
+
+namespace ascendtool::metrics {
+
+/// Sums the error of a tensor, which is what the locator goes by in every kind of dump.
+///
+/// The error is the relative Euclidean distance. The golden is clamped to the range of the target's type, and
+/// positions where both sides have the same NaN or infinity are left out. The error is infinite if the sides
+/// disagree on such a value, or if only one side is all zero.
+class ErrorSums {
+ public:
+  /// Adds a tile of finite values whose golden lies within the range of the target's type.
+  void add(const PairSums& tile) {
+    target_squares_ += tile.target.squares;
+    golden_squares_ += tile.golden.squares;
+    difference_squares_ += tile.difference_squares;
+    has_target_ = has_target_ || tile.target.largest_magnitude() > 0;
+    has_golden_ = has_golden_ || tile.golden.largest_magnitude() > 0;
+  }
+
+  /// Adds any tile of finite values, given its sums. It may change `golden`.
+  void add_clamped(const PairSums& tile, std::span<const double> target, std::span<double> golden,
+                   double saturation) {
+    if (tile.golden.largest_magnitude() <= saturation) return add(tile);
+    for (double& value : golden) value = std::clamp(value, -saturation, saturation);
+    add(sum_pair(target.data(), golden.data(), target.size()));
+  }
+
+  /// Adds one position at which a side is NaN or infinite.
+  void add_non_finite(double target, double golden) {
+    non_finite_differ_ |= target != golden && !(std::isnan(target) && std::isnan(golden));
+  }
+
+  void merge(const ErrorSums& other) {
+    target_squares_ += other.target_squares_;
+    golden_squares_ += other.golden_squares_;
+    difference_squares_ += other.difference_squares_;
+    has_target_ = has_target_ || other.has_target_;
+    has_golden_ = has_golden_ || other.has_golden_;
+    non_finite_differ_ = non_finite_differ_ || other.non_finite_differ_;
+  }
+
+  bool non_finite_differ() const { return non_finite_differ_; }
+
+  double error() const {
+    if (non_finite_differ_) return kInfinity;
+    const double golden_norm = std::sqrt(golden_squares_);
+    if (std::sqrt(target_squares_) <= kEpsilon && golden_norm <= kEpsilon) return 0;
+    if (has_target_ != has_golden_) return kInfinity;
+    const double distance = std::sqrt(difference_squares_) / golden_norm;
+    return std::isnan(distance) ? kInfinity : distance;  // NaN means that both sums overflowed.
+  }
+
+ private:
+  double target_squares_ = 0;
+  double golden_squares_ = 0;
+  double difference_squares_ = 0;
+  // These say whether a side has any value but zero.
+  bool has_target_ = false;
+  bool has_golden_ = false;
+  bool non_finite_differ_ = false;
+};
+
+}  // namespace ascendtool::metrics
