@@ -29,7 +29,6 @@ set(quick_to_compile $<$<CONFIG:Release>:-O2>)
 set(aligned -falign-functions=64)
 
 ascendtool_module(base OPTIONS ${aligned} LIBRARIES simdjson::simdjson ${YAML_TARGET} PkgConfig::MINIZIP)
-ascendtool_embed(base gb18030_pairs base/io/gb18030.bin)
 ascendtool_module(tensor LIBRARIES Eigen3::Eigen hwy::hwy)
 ascendtool_module(model LIBRARIES protozero simdjson::simdjson)
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-// Numbers of variable length, and texts behind their lengths. Profile stores keep these bytes, so the
-// encoding must not change.
+// This writes variable-length numbers, and texts that follow their lengths. Profile stores keep these bytes,
+// so the encoding must not change.
 
 namespace ascendtool {
 
@@ -19,7 +19,7 @@ class ByteWriter {
   void signed_number(std::int64_t value) {
     number(static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
   }
-  /// A round number has zeros at its low end, which this makes the high one.
+  /// A round number has zeros in its low bytes. Swapping the bytes makes its encoding short.
   void real(double value) { number(__builtin_bswap64(std::bit_cast<std::uint64_t>(value))); }
   void text(std::string_view value) {
     number(value.size());
@@ -33,7 +33,7 @@ class ByteWriter {
   std::string bytes_;
 };
 
-/// Calls `Origin::fail()`, which must throw, for what no ByteWriter wrote.
+/// Calls `Origin::fail()`, which must throw, for bytes that a ByteWriter cannot have written.
 template <class Origin>
 class BasicByteReader {
  public:
@@ -54,7 +54,7 @@ class BasicByteReader {
     const std::uint64_t value = number();
     return static_cast<std::int64_t>(value >> 1 ^ (0 - (value & 1)));
   }
-  /// Of things that follow, each of a byte or more.
+  /// Reads the number of items that follow. Each item must take at least one byte.
   std::size_t count() {
     const std::uint64_t value = number();
     if (value > rest_.size()) Origin::fail();

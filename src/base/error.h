@@ -12,7 +12,8 @@
 
 namespace ascendtool {
 
-/// A file that cannot be read or written. Runs catch this one to let a damaged file cost its own rows only.
+/// This error means that a file cannot be read or written. A run catches it, so that a damaged file loses
+/// only its own results.
 class FileError : public Error {
  public:
   FileError(std::string path, std::string cause)
@@ -36,10 +37,11 @@ template <class... Args>
   throw FileError(path, fmt::format(cause, std::forward<Args>(args)...));
 }
 
-/// Throws an Error that gives the first few causes; of a single one, only that.
+/// Throws an Error that has `outcome` and the first few causes. If there is only one cause, the Error has
+/// only that cause.
 [[noreturn]] void fail_with_causes(std::string_view outcome, std::span<const FileError> causes);
 
-/// The system's words for an errno value. Unlike strerror, safe on any thread.
+/// Returns the system's message for an errno value. Unlike strerror, it is safe on any thread.
 inline std::string system_message(int error_number) { return std::generic_category().message(error_number); }
 
 }  // namespace ascendtool

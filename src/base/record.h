@@ -11,11 +11,12 @@
 #include "base/byte_coding.h"
 #include "base/error.h"
 
-// Values as bytes, exactly. A struct takes part through a function `fields` in its own namespace, which ties
-// its members.
+// This encodes values as bytes without loss. To be encoded, a struct needs a function `fields` in its own
+// namespace that ties its members.
 
-/// Defines `fields` for a struct, given a name for each of its members in order. If a member is
-/// added, that no longer compiles. Stored formats list their members by hand, since their order is a promise.
+/// Defines `fields` for a struct, given a name for each of its members in order. If a member is added, the
+/// definition no longer compiles. Stored formats list their members by hand, because their order must not
+/// change.
 #define ASCENDTOOL_ALL_FIELDS(Type, ...)      \
   auto fields(MaybeConst<Type> auto& whole) { \
     auto& [__VA_ARGS__] = whole;              \
@@ -119,7 +120,7 @@ std::string encode_record(const Item& item) {
   return writer.out.bytes();
 }
 
-/// `Origin` is as for a BasicByteReader.
+/// Calls `Origin::fail()` if the bytes are not a valid record.
 template <class Item, class Origin>
 Item decode_record(std::string_view bytes) {
   return RecordReader<Origin>{BasicByteReader<Origin>(bytes)}.template take<Item>();

@@ -8,12 +8,13 @@
 
 namespace ascendtool {
 
-/// The positions below `count`, sorted by `is_before`. Equal ones keep their order.
+/// Returns the positions below `count`, sorted by `is_before`. Equal positions keep their order.
 std::vector<std::size_t> stable_order(std::size_t count,
                                       const std::function<bool(std::size_t, std::size_t)>& is_before);
 
-/// Gives the result of std::ranges::stable_sort, but all callers share one compiled sort: each use of the
-/// standard one adds 18 KB of code and half a second to the build. For millions of items, use that one.
+/// Gives the result of std::ranges::stable_sort, but all callers share one compiled sort. Each use of the
+/// standard sort adds 18 KB of code and half a second to the build. For millions of items, use the standard
+/// sort.
 template <std::ranges::random_access_range Items, class Less = std::ranges::less, class Key = std::identity>
 void sort_stably(Items& items, Less less = {}, Key key = {}) {
   const auto is_before = [&](std::size_t a, std::size_t b) {

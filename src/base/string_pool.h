@@ -21,10 +21,12 @@ class StringPool {
   std::optional<Id> find(std::string_view text) const;
 
   std::size_t size() const { return starts_.size() - 1; }
-  /// Valid until the next `add`.
+  /// The result is valid until the next call of `add`.
   std::string_view operator[](Id id) const {
     return std::string_view(bytes_).substr(starts_[id], starts_[id + 1] - starts_[id]);
   }
+  /// Returns all strings joined, in the order of their ids.
+  std::string_view all_text() const { return bytes_; }
 
  private:
   static constexpr Id kNone = ~Id{0};
@@ -34,13 +36,14 @@ class StringPool {
     Id id = kNone;
   };
 
-  /// Where the text is, or would go.
+  /// Returns the slot that holds the text, or the empty slot in which it belongs.
   std::size_t slot_of(std::string_view text, std::uint32_t hash) const;
   void grow();
 
   std::string bytes_;
   std::vector<std::size_t> starts_{0};
-  std::vector<Slot> slots_;  // a power of two, and at most half full
+  // The number of slots is a power of two, and at most half of them are used.
+  std::vector<Slot> slots_;
 };
 
 }  // namespace ascendtool

@@ -26,7 +26,8 @@ constexpr auto kPipes = std::to_array<Pipe>({{"mac_ratio", PipeWork::kCompute},
 constexpr auto kCorePrefixes = std::to_array<std::string_view>({"", "aic_", "aiv_"});
 constexpr std::size_t kRatioColumns = kPipes.size() * kCorePrefixes.size();
 
-/// Eleven days: more is no measurement, and sums of less cannot overflow.
+/// This is eleven days. A longer duration cannot be a real measurement, and sums of shorter ones cannot
+/// overflow.
 constexpr double kLongestDurationUs = 1e12;
 
 struct Mean {
@@ -42,7 +43,7 @@ struct Mean {
 
 struct Samples {
   Mean duration_us;
-  std::array<Mean, kRatioColumns> ratios;  ///< by pipe, and then by prefix
+  std::array<Mean, kRatioColumns> ratios;  ///< ordered by pipe, and then by prefix
 
   bool has_ratios() const {
     return std::ranges::any_of(ratios, [](const Mean& ratio) { return ratio.count > 0; });
@@ -55,9 +56,9 @@ struct Samples {
   }
 };
 
-/// As `Samples` has them.
-std::vector<profile::Column> ratio_columns(const profile::CsvTable& table, std::set<std::string>& missing) {
-  std::vector<profile::Column> columns;
+/// Returns the columns in the order of `Samples::ratios`.
+std::vector<CsvColumn> ratio_columns(const CsvTable& table, std::set<std::string>& missing) {
+  std::vector<CsvColumn> columns;
   for (const Pipe& pipe : kPipes) {
     bool is_found = false;
     for (const std::string_view prefix : kCorePrefixes) {
@@ -69,22 +70,22 @@ std::vector<profile::Column> ratio_columns(const profile::CsvTable& table, std::
   return columns;
 }
 
-class Collector {
+class SampleCollector {
  public:
-  explicit Collector(const model::Model& model) {
+  explicit SampleCollector(const model::Model& model) {
     for (const model::Graph& graph : model.graphs) {
       for (const model::Operator& op : graph.operators) names_.insert(op.name);
     }
   }
 
-  /// Throws a FileError, also after it has taken the rows before a cut.
+  /// Throws a FileError. For a truncated file, it first adds the rows before the cut.
   void read(const std::string& path, Timings& timings) {
     profile::KernelTable table(path);
+    const std::vector<CsvColumn> ratios = ratio_columns(table.rows, timings.missing_ratios);
     has_read_any_ = true;
-    const std::vector<profile::Column> ratios = ratio_columns(table.rows, timings.missing_ratios);
     std::size_t bad_durations = 0;
     std::string first_bad;
-    while (table.rows.next()) {
+    while (table.rows.next_row()) {
       if (!add_row(table, ratios) && bad_durations++ == 0)
         first_bad = fmt::format("line {}: the duration is '{}'", table.rows.line(),
                                 table.rows.text(table.duration_us));
@@ -97,20 +98,22 @@ class Collector {
                                              table.rows.first_bad_cell(),
                                              count_of(table.rows.bad_cell_count(), "such cell")));
     }
+    if (const std::string left_out = table.rows.left_out_warning(); !left_out.empty())
+      timings.warnings.push_back(fmt::format("{}: {}", path, left_out));
     if (table.rows.is_truncated())
       fail_file(path, "is truncated at line {}; the rows before it were used", table.rows.line());
   }
 
   bool has_read_any() const { return has_read_any_; }
-  const std::string& foreign_name() const { return foreign_name_; }
+  const std::string& unknown_name() const { return unknown_name_; }
   const std::unordered_map<std::string_view, Samples>& samples() const { return samples_; }
 
  private:
-  /// Returns false for a duration that is neither a number nor stated to be missing.
-  bool add_row(const profile::KernelTable& table, const std::vector<profile::Column>& ratios) {
+  /// Returns false if the duration is neither a number nor marked as missing.
+  bool add_row(const profile::KernelTable& table, const std::vector<CsvColumn>& ratios) {
     const auto name = names_.find(table.rows.text(table.name));
     if (name == names_.end()) {
-      if (foreign_name_.empty()) foreign_name_ = table.rows.text(table.name);
+      if (unknown_name_.empty()) unknown_name_ = table.rows.text(table.name);
       return true;
     }
     Samples& samples = samples_[*name];
@@ -125,7 +128,7 @@ class Collector {
 
   std::unordered_set<std::string_view> names_;
   std::unordered_map<std::string_view, Samples> samples_;
-  std::string foreign_name_;
+  std::string unknown_name_;
   bool has_read_any_ = false;
 };
 
@@ -146,7 +149,7 @@ std::optional<Timing> Timings::of(const model::Operator& op) const {
 
 Timings read_timings(const std::string& path, const model::Model& model, Job& job) {
   Timings timings;
-  Collector collector(model);
+  SampleCollector collector(model);
   for (const std::string& table : find_kernel_tables(path, timings.unreadable, job)) {
     job.explain("reading " + table);
     try {
@@ -156,13 +159,13 @@ Timings read_timings(const std::string& path, const model::Model& model, Job& jo
     }
   }
   if (!collector.has_read_any()) fail_unread(path, timings.unreadable);
-  if (collector.samples().empty() && collector.foreign_name().empty())
+  if (collector.samples().empty() && collector.unknown_name().empty())
     throw FileError(path, "has no row with the name of an operator");
   if (collector.samples().empty()) {
     fail_file(
         path,
         "no row names an operator of the model (the first names {}); is it the profile of another model?",
-        printable(collector.foreign_name()));
+        printable(collector.unknown_name()));
   }
   for (const auto& [name, samples] : collector.samples()) {
     if (samples.duration_us.count > 0) timings.by_name.emplace(name, samples.timing());

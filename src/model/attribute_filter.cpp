@@ -21,9 +21,9 @@ KeyMatch match_key(std::string_view written, AttributeKeys keys) {
 
 void AttributeCollector::add(Attribute attribute, std::string_view owner) {
   if (!owner.empty()) {
-    owned_.emplace_back(owner, sharer_.share(std::move(attribute)));
+    owned_.emplace_back(owner, deduplicator_.share(std::move(attribute)));
   } else if (std::ranges::find(plain_, attribute.key, &Attribute::key) == plain_.end()) {
-    plain_.push_back(sharer_.share(std::move(attribute)));
+    plain_.push_back(deduplicator_.share(std::move(attribute)));
   }
 }
 

@@ -13,11 +13,11 @@ namespace {
 
 struct DataType {
   std::string_view name;
-  unsigned bits = 0;  ///< 0: no fixed width
+  unsigned bits = 0;  ///< 0 if the type has no fixed width
   int onnx_number = 0;
 };
 
-/// By GE's numbers.
+/// The position of each type is its number in GE.
 constexpr auto kDataTypes = std::to_array<DataType>({
     {"DT_UNDEFINED"},
     {"DT_FLOAT", 32, 1},
@@ -63,7 +63,7 @@ constexpr auto kDataTypes = std::to_array<DataType>({
 });
 constexpr std::string_view kUndefined = kDataTypes[0].name;
 
-/// As `inspect` names the types of dumps.
+/// Returns the name that `inspect` uses for this type in a dump.
 std::string plain_type_name(std::string_view name) {
   if (name == "DT_FLOAT") return "float32";
   if (name == "DT_DOUBLE") return "float64";

@@ -14,7 +14,7 @@ struct FormatNames {
   std::string_view title;
 };
 
-/// By FileFormat.
+/// The rows are in the order of FileFormat.
 constexpr auto kFormats = std::to_array<FormatNames>({{"om", "offline model"},
                                                       {"atc_json", "ATC JSON"},
                                                       {"ge_proto", "GE graph dump"},
@@ -35,7 +35,7 @@ std::size_t hash_of(const Attribute& attribute) {
   return hash;
 }
 
-// The few names of types and of layouts mostly differ in length.
+// There are few names of types and layouts, and they mostly differ in length, so the lengths are enough.
 std::size_t hash_of(const TensorDescription& tensor) {
   std::size_t hash = mixed(tensor.data_type.size(), tensor.layout.size());
   if (!tensor.dims) return hash;

@@ -1,4 +1,4 @@
-// An .om file is a header, and then for each model a table of partitions followed by those partitions.
+// An .om file starts with a header. Each model then has a table of partitions, followed by those partitions.
 
 #include "model/om_container.h"
 
@@ -14,7 +14,7 @@ constexpr std::size_t kVersionAt = 8;
 constexpr std::size_t kLengthAt = 76;
 constexpr std::size_t kEncryptedAt = 80;
 constexpr std::size_t kModelTypeAt = 82;
-// From version 2 on; version 1 has other things there.
+// These two fields exist from version 2 on. Version 1 has other fields there.
 constexpr std::size_t kModelCountAt = 156;
 constexpr std::size_t kWideLengthAt = 184;
 
@@ -27,9 +27,10 @@ constexpr std::uint32_t kMostPartitions = 1 << 16;
 constexpr std::uint32_t kMostModels = 1 << 16;
 
 struct Header {
-  std::uint64_t end = 0;  ///< what follows is no part of the model
+  std::uint64_t end = 0;  ///< the offset at which the model ends
   std::uint32_t model_count = 1;
-  /// Of each number in a table. The count and the types have 32 bits, and are padded to this.
+  /// This is the size of each number in a table. The count and the types have 32 bits, and are padded to this
+  /// size.
   std::uint64_t word_bytes = 4;
 };
 

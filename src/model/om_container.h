@@ -15,7 +15,7 @@ struct ByteRange {
   std::uint64_t size = 0;
 };
 
-/// Where an `.om` file has the `ModelDef` of each of its models. Reads the header and the tables alone.
+/// Finds the `ModelDef` of each model in an `.om` file. Reads only the header and the partition tables.
 /// Throws a FileError.
 std::vector<ByteRange> find_graph_partitions(const File& file);
 

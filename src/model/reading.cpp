@@ -11,7 +11,7 @@
 #include "base/text/text.h"
 #include "model/ge_reader.h"
 #include "model/om_container.h"
-#include "model/onnx/conversion.h"
+#include "model/onnx_reader.h"
 
 namespace ascendtool::model {
 namespace {
@@ -21,18 +21,11 @@ constexpr std::string_view kZipMagic = "PK\x03\x04";
 constexpr std::string_view kBlanks = " \t\r\n";
 constexpr auto kModelDefFields =
     std::to_array<std::string_view>({"name", "version", "custom_version", "graph", "attr"});
-/// Protobuf's own limit.
+/// This is protobuf's own limit.
 constexpr std::uint64_t kLargestMessage = std::numeric_limits<std::int32_t>::max();
 
 std::string_view without_leading(std::string_view text, std::string_view letters) {
   return text.substr(std::min(text.find_first_not_of(letters), text.size()));
-}
-
-/// Enough of decoding to see the first word: drops a byte-order mark and the zeros of UTF-16.
-std::string as_ascii(std::string_view head) {
-  std::string text(without_leading(head, "\xEF\xBB\xBF\xFF\xFE"));
-  std::erase(text, '\0');
-  return text;
 }
 
 std::optional<FileFormat> text_format(std::string_view text) {
@@ -50,11 +43,12 @@ std::optional<FileFormat> text_format(std::string_view text) {
 
 std::optional<FileFormat> format_of(std::string_view head) {
   if (head.starts_with(kOmMagic)) return FileFormat::kOm;
-  if (head.starts_with('\x08')) return FileFormat::kOnnx;  // the tag of `ir_version`
-  return text_format(as_ascii(head));
+  if (head.starts_with('\x08')) return FileFormat::kOnnx;  // This byte is the tag of `ir_version`.
+  return text_format(without_byte_order_mark(head));
 }
 
-/// Shows a title or a comment that was put above a model. Empty if the file is no text.
+/// Quotes the start of the file, which may be a title or a comment above a model. Returns an empty string if
+/// the file is not text.
 std::string opening_text(std::string_view head) {
   constexpr std::size_t kLettersShown = 30;
   const std::string_view text = without_leading(head, kBlanks);
@@ -63,7 +57,7 @@ std::string opening_text(std::string_view head) {
 }
 
 [[noreturn]] void refuse(const File& file) {
-  const std::string_view head = file.head();
+  const std::string_view head = text_in_file(file.head(), file.path());
   if (head.starts_with(kSvpMagic))
     fail_file(file.path(),
               "is in HiSilicon's SVP format, which holds no GE graph; pass the ONNX model instead");
@@ -114,7 +108,7 @@ Model read_binary_onnx(const std::shared_ptr<const File>& file, AttributeKeys ke
 }
 
 Model read_json(const std::string& path, AttributeKeys keys, Workers& workers) {
-  const auto reader = make_json_reader(read_text_file(path), path);  // the text is freed here
+  const auto reader = make_json_reader(read_text_file(path), path);  // The text is freed here.
   Model model = read_ge_model(*reader, keys, workers);
   model.format = FileFormat::kAtcJson;
   return model;
@@ -152,8 +146,8 @@ Model read_model(const std::string& path, AttributeKeys keys, Workers& workers) 
 }
 
 Model read_model(const std::string& path, AttributeKeys keys) {
-  Workers alone(1);
-  return read_model(path, keys, alone);
+  Workers one_thread(1);
+  return read_model(path, keys, one_thread);
 }
 
 bool starts_like_model(std::string_view head) { return head.starts_with(kSvpMagic) || format_of(head); }

@@ -9,15 +9,17 @@
 
 namespace ascendtool::model {
 
-/// The attributes to keep, since an operator has hundreds. The model refers to these strings.
+/// These are the attributes to keep, because an operator has hundreds. The model refers to these strings.
 using AttributeKeys = std::span<const std::string_view>;
 
-/// Reads a model in any FileFormat, which is told by content. Weights are never loaded. Throws a FileError.
+/// Reads a model in any FileFormat, which is detected from the content. Weights are never loaded. Throws a
+/// FileError.
 Model read_model(const std::string& path, AttributeKeys keys, Workers& workers);
-/// On the calling thread alone.
+/// Does the same on the calling thread only.
 Model read_model(const std::string& path, AttributeKeys keys);
 
-/// Whether a file that starts so is a model, or one of the look-alikes that `read_model` refuses by name.
+/// Returns whether a file with this start is a model, or is in a similar format for which `read_model` has
+/// its own error.
 bool starts_like_model(std::string_view head);
 
 }  // namespace ascendtool::model

@@ -38,7 +38,7 @@ TEST(ReadCsv, KeepsWhatIsQuoted) {
 
 TEST(ReadCsv, NumbersRecordsByTheLineThatTheyStartIn) {
   const test::Scratch scratch;
-  const CsvTable table = read_csv(scratch.write("table.csv", "sep=;\na;\"b\nc\"\n\nd;e\n"));
+  const CsvFile table = read_csv(scratch.write("table.csv", "sep=;\na;\"b\nc\"\n\nd;e\n"));
   EXPECT_EQ(table.separator, ';');
   ASSERT_EQ(table.records.size(), 2U);
   EXPECT_EQ(table.records[0].line, 2U);

@@ -52,6 +52,13 @@ TEST(Yaml, IsReadHoweverItWasSaved) {
   EXPECT_THAT(yaml("\n\na: x").entries().at(0).second.place(), EndsWith("a.yaml: line 3"));
 }
 
+TEST(Yaml, OnlyCommentsMayHaveBytesThatAreNotUtf8) {
+  EXPECT_EQ(yaml("# \xBE\xED\xBB\xFD\na: 卷积  # \xD5\x5C r\xE9seau\n").fields({"a"}).at("a").text(), "卷积");
+  for (const char* text :
+       {"a: 1\nb: \xBE\xED", "a: 1\n\xBE\xED: 2", "a: 1\nb: \"\xD5\x5C\"\n", "a: 1\nb\xA3\xBA 2\nc: 3"})
+    EXPECT_THAT(test::error_of([&] { yaml(text); }), HasSubstr("line 2 is not UTF-8 text; save it as UTF-8"));
+}
+
 TEST(Yaml, SaysWhereItIsWrong) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"a: 1\na: 2", "line 2: the key a is given twice"},

@@ -214,22 +214,30 @@ TEST_F(ProfileImport, ReadsWhatSpreadsheetsAndOtherVersionsWrite) {
   write_output("a", "memory_record.csv", "Component\tTotal Reserved(KB)\tDevice Type\nGE\t2\tNPU:6\n");
   write_output("a", "operator_memory.csv", "Name,Size(KB)\n");
   write_output("a", "static_op_mem.csv", "Op Name,Size(KB)\nTOTAL,3\nconv,1\nrelu,2\n");
-  EXPECT_TRUE(has(imported(), R"({"warnings": [], "ranks": [{"devices": [6],
+  EXPECT_TRUE(has(imported(), R"({"warnings": [{"code": "bad_cells"}], "ranks": [{"devices": [6],
       "memory": {"peak_reserved_bytes": 2048, "allocations": 0, "static_ops": 2}}]})"));
+  EXPECT_THAT(last.err, HasSubstr("kernel_details.csv: left out 1 row"));
   EXPECT_THAT(rows("SELECT name, type, dur_ns FROM kernel"),
               ElementsAre("two\nlines|Add|1500", "short|N/A|2000"));
 }
 
-TEST_F(ProfileImport, ReadsATraceThatAnEditorSaved) {
+TEST_F(ProfileImport, TextThatIsNotUtf8IsRefusedOrWarnedOf) {
   std::string utf16 = "\xFF\xFE";
-  for (const char c : trace_of("?")) utf16 += c == '?' ? std::string("\x2D\x4E") : std::string{c, '\0'};
-  // In GBK, the second byte of the last character is a backslash.
-  for (const auto& [bytes, name] :
-       {std::pair(utf16, "中"), std::pair(trace_of("\xBE\xED\xBB\xFD\xD5\x5C"), "卷积誠"),
-        std::pair(trace_of("卷积\xE4"), "卷积\xE4")}) {
-    write_output("a", "trace_view.json", bytes);
-    EXPECT_TRUE(has(imported(), R"({"warnings": []})"));
-    EXPECT_THAT(rows("SELECT name FROM slice"), ElementsAre(name));
+  for (const char c : trace_of("a")) utf16 += {c, '\0'};
+  for (const auto& [file, content, code, kernels] :
+       {std::tuple("trace_view.json", utf16, "unreadable", "3"),
+        {"trace_view.json", trace_of("\xBE\xED\xBB\xFD"), "damaged_extra", "3"},
+        {"trace_view.json", trace_of("卷积\xE4"), "damaged_extra", "3"},
+        {"communication.json", "{\"\xBE\xED\": {}}", "unreadable", "3"},
+        {"kernel_details.csv", "Name,Duration(us)\na,1\n\xBE\xED,2\nb,3\n", "unreadable", "0"},
+        {"kernel_details.csv", "\xB1\xA8\nName,Duration(us),Note\na,1,\xC2\xFD\n", "damaged_extra", "1"}}) {
+    SCOPED_TRACE(content);
+    write_rank(0);
+    write_output("r0", file, content);
+    EXPECT_TRUE(has(imported("in", code == std::string_view("unreadable") ? 3 : 0),
+                    fmt::format(R"({{"warnings": [{{"code": "{}"}}]}})", code)));
+    EXPECT_THAT(last.err, testing::ContainsRegex(fmt::format("{}: .*save it as UTF-8", file)));
+    EXPECT_THAT(rows("SELECT count(*) FROM kernel"), ElementsAre(kernels));
   }
 }
 
@@ -238,7 +246,9 @@ TEST_F(ProfileImport, AnEditedStepTableMakesNoRankLookSlow) {
   const std::string header = "Step,Computing,Communication,Free\n";
   write_output("r1", "step_trace_time.csv", header + "1.0,60,30,15\n2.00,60,10,30\nTotal,120,40,45\n");
   write_output("r2", "step_trace_time.csv", header + "1,,30,15\n2,60,10,30\n");
-  EXPECT_TRUE(has(imported(), R"({"clusters": [{"slow_ranks": []}], "warnings": [{"code": "bad_cells"}]})"));
+  EXPECT_TRUE(has(imported(), R"({"clusters": [{"slow_ranks": []}],
+      "warnings": [{"code": "bad_cells"}, {"code": "bad_cells"}]})"));
+  EXPECT_THAT(last.err, HasSubstr("left out 1 row"));
   EXPECT_THAT(last.err, HasSubstr("line 2: Computing is ''"));
   EXPECT_THAT(rows("SELECT step, count(*) FROM step GROUP BY 1"), ElementsAre("1|2", "2|3"));
 }

@@ -157,6 +157,7 @@ TEST(Profiles, WhatIsMissingIsPointedOut) {
              {",mac_ratio,Vector,scalar_ratio,mte1_ratio,mte2_ratio\na,20,0,1,0,0,0",
               "no column mte3_ratio or vec_ratio,"},
              {ratios + "a,1,high,0,0,0,0,low", "line 2.*mac_ratio.*high.*2 such cells"},
+             {"\na,1\nName,Duration(us)\nTotal,1", "left out 2 rows.*line 3"},
              {"\na,N/A", "no operator of the model a duration"},
              {"\na,1\na,fast\na,-1", "line 3.*fast.*2 such cells"}}) {
     EXPECT_THAT(advised("a Relu", {.profile = "Name,Duration(us)" + rest + "\n"}).warnings,

@@ -1,4 +1,4 @@
-// The program that libFuzzer drives. libFuzzer passes over options with two dashes, which are ours:
+// libFuzzer drives this program. It ignores options with two dashes, which are ours:
 //
 //   --list           prints the names of the targets
 //   --target=NAME    chooses one
@@ -60,7 +60,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     test::chosen->read({reinterpret_cast<const char*>(data), size}, test::scratch());
   } catch (const Error&) {
-    return 0;  // a refusal is a right answer
+    return 0;  // Refusing the input is a correct answer.
   }
   return 0;
 }

@@ -1,5 +1,5 @@
-// Each fuzz target without libFuzzer, on its seeds, on damaged copies of them, and on tests/fuzz/corpus. What
-// goes wrong in memory shows only under the sanitizers.
+// These tests run each fuzz target without libFuzzer: on its seeds, on damaged copies of them, and on
+// tests/fuzz/corpus. Memory errors show only under the sanitizers.
 
 #include <gmock/gmock.h>
 
@@ -38,7 +38,7 @@ std::string damaged(std::string bytes, std::mt19937& random) {
   return bytes;
 }
 
-// Seeds that a change of format has made unreadable would leave the fuzzer at the door.
+// If a change of format made the seeds unreadable, the fuzzer would never get past the first check.
 TEST_P(Fuzz, MostSeedsAreRead) {
   std::vector<std::string> outcomes;
   for (const std::string& seed : GetParam().seeds()) outcomes.push_back(outcome_of(seed));

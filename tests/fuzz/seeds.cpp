@@ -18,7 +18,7 @@
 namespace ascendtool::test {
 namespace {
 
-/// A fuzzer is as fast as its inputs are small.
+/// Small inputs keep the fuzzer fast.
 constexpr std::size_t kLargestSeed = 4096;
 
 constexpr std::string_view kOutline =
@@ -41,7 +41,7 @@ Seeds small_files(std::string_view folder, std::string_view extension = "") {
   return seeds;
 }
 
-/// Each behind its name.
+/// Each seed is a file's name, followed by its content.
 Seeds profile_files(const std::vector<std::string>& names) {
   const std::string job = source_path("examples/slow-rank/slow");
   const std::string folder = join_path(job, list_folder(job).folders.front()) + "/ASCEND_PROFILER_OUTPUT";
@@ -175,8 +175,7 @@ Seeds csv_seeds() {
   for (std::string& seed : seeds) seed.resize(std::min(seed.size(), kLargestSeed / 2));
   const std::string name = std::string("kernel_details.csv") + kFuzzSeparator;
   seeds.push_back(name + "\xEF\xBB\xBFsep=;\r\nTitle\r\nName;Duration(us)\r\n\"a\"\"b\";1,5\r\n");
-  seeds.push_back(name + "Name\tDuration(us)\n\xBE\xED\xBB\xFD\x81\x30\x81\x30\t2\n");
-  seeds.push_back(name + std::string("\xFF\xFEN\0a\0m\0e\0,\0\x3D\xD8\x00\xDE", 16));
+  seeds.push_back(name + "\xB1\xA8\nName\tDuration(us)\tNote\na\t2,197\t\xBE\xED\nTotal\t2\t\n");
   return seeds;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-// Sound inputs for each fuzz target.
+// These functions return valid inputs for each fuzz target.
 
 namespace ascendtool::test {
 

@@ -24,15 +24,15 @@ namespace {
 
 /// A `.pt` view may repeat its storage a billion times, which is allowed, and slow.
 constexpr std::int64_t kMostValuesVisited = 1 << 16;
-/// So that a small trace is cut, as a large one would be.
+/// This size splits a small trace into chunks, as a large one would be split.
 constexpr std::size_t kTraceChunkBytes = 256;
 constexpr std::size_t kRecordsPerSortedRun = 8;
 
 void visit_values(const StoredTensor& tensor) {
   if (!tensor.skip_reason.empty() || tensor.view.count() > kMostValuesVisited) return;
-  Workers alone(1);
+  Workers one_thread(1);
   const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
-  metrics::summarise_values(restored ? restored->view : tensor.view, alone);
+  metrics::summarise_values(restored ? restored->view : tensor.view, one_thread);
 }
 
 void read_dump(std::string_view bytes, const Scratch& scratch) {
@@ -48,7 +48,7 @@ void read_npy(std::string_view bytes, const Scratch& scratch) {
   visit_values(dump::read_npy(scratch.write("array.npy", bytes)));
 }
 
-/// Bare as well, since few changes to an archive leave it whole.
+/// Also reads a pickle without its archive, because most changes to an archive make it unreadable.
 void read_pickle(std::string_view bytes, const Scratch& scratch) {
   if (bytes.starts_with("PK")) {
     visit_values(dump::read_torch_tensor(scratch.write("tensor.pt", bytes)));
@@ -66,7 +66,8 @@ void read_dump_json(std::string_view bytes, const Scratch& scratch) {
   mapping::build_tree(dump::read_framework_dump(scratch.path(kNames[0]), ""), warnings);
 }
 
-/// As `compare -f` does. A refusal, as of all ONNX, must not keep the model from `advise`.
+/// Uses the model as `compare -f` does. That refuses some models, such as all ONNX, and `advise` must still
+/// get them.
 void look_for_goldens(const std::string& path, Workers& workers) try {
   const mapping::Network network = mapping::read_network(path, false, workers);
   for (std::size_t op = 0; op < network.operators().size(); ++op)
@@ -83,9 +84,9 @@ void read_model(std::string_view bytes, const Scratch& scratch) {
 }
 
 void read_entry(const profile::EntryFiles& files, const Scratch& scratch) {
-  Workers alone(1);
+  Workers one_thread(1);
   profile::read_entry(files, {.room = {scratch.path(), kRecordsPerSortedRun},
-                              .traces = {.workers = alone, .chunk_bytes = kTraceChunkBytes}});
+                              .traces = {.workers = one_thread, .chunk_bytes = kTraceChunkBytes}});
 }
 
 void read_trace(std::string_view bytes, const Scratch& scratch) {

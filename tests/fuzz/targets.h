@@ -9,12 +9,12 @@
 
 namespace ascendtool::test {
 
-/// One of our parsers, as libFuzzer and the replay of its corpus call it.
+/// A target is one of our parsers, in the form in which libFuzzer and the replay of its corpus call it.
 struct FuzzTarget {
   std::string_view name;
   /// Reads `bytes` and uses the result as the product would. It may throw an Error, and nothing else.
   void (*read)(std::string_view bytes, const Scratch& scratch);
-  /// Sound inputs, from the examples and the writers of the tests.
+  /// Returns valid inputs, which come from the examples and from the tests' writers.
   std::vector<std::string> (*seeds)();
 };
 

@@ -165,9 +165,9 @@ TEST_F(ModelReading, TextMayBeWrittenByHand) {
             "a\nAAb ->\nr Relu(p:0, q:1) -> int8 [2,3,4]\n");
 }
 
-TEST_F(ModelReading, TextMayBeCopiedFromAWebPage) {
-  const std::string text = replace_all(as_text(ge_model(kOutline)), "\n", "\r\n\u00A0\u00A0");
-  EXPECT_EQ(listing(read(text)), kListing);
+TEST_F(ModelReading, CommentsAndUnusedStringsNeedNotBeUtf8) {
+  EXPECT_EQ(listing(read("\uFEFF# \xBE\xED\r\nname: '\xBB\xFD'\r\n" + as_text(ge_model(kOutline)))),
+            kListing);
 }
 
 TEST_F(ModelReading, LaterModelsAddOnlyNewGraphsAndHaveTheirOwnTables) {
@@ -247,6 +247,10 @@ TEST_F(ModelReading, RefusalsNameTheFileAndTheCause) {
       {"name of a thing", "unknown format"},
       {"```json\n{}\n```", "unknown format.*starts with '```json'"},
       {"graph {\n op { name： \"a\" } }", "line 2.*unexpected `：`"},
+      {"graph {\n\u00A0op { name: 'a' } }", "line 2.*unexpected `\u00A0`"},
+      {"graph {\n op { name: '\xBE\xED' } }", "line 2 is not UTF-8 text; save it as UTF-8"},
+      {"{\"graph\": [{\"name\": \"\xBE\xED\"}]}", "save it as UTF-8"},
+      {std::string("\xFF\xFE{\0}\0", 6), "save it as UTF-8"},
       {"graph { op { name: “a” } }", "unexpected `“`"},
       {"graph { op { unknown < name: 'a' > } }", "unexpected `<`"},
       {"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "unknown format"},

@@ -29,19 +29,20 @@ std::optional<std::uint64_t> take_last_number(std::string_view& name) {
   return number;
 }
 
-bool is_stand_in(std::string_view file_name) {
+bool is_numbered_name(std::string_view file_name) {
   if (file_name.ends_with(".npy")) file_name.remove_suffix(4);
   return is_digits(file_name);
 }
 
 std::unordered_map<std::string, std::string> read_long_names(const std::string& path) {
-  const CsvTable table = read_csv(path);
+  const CsvFile list = read_csv(path);
   std::unordered_map<std::string, std::string> names;
-  for (const CsvRecord& record : table.records) {
+  for (const CsvRecord& record : list.records) {
+    if (is_numbered_name(record.cells.front())) require_utf8(record, path);
     // The device does not quote a name that holds a comma.
     std::span<const std::string> parts = std::span(record.cells).subspan(1);
     while (!parts.empty() && parts.back().empty()) parts = parts.first(parts.size() - 1);
-    if (!parts.empty()) names[record.cells.front()] = join(parts, {&table.separator, 1});
+    if (!parts.empty()) names[record.cells.front()] = join(parts, {&list.separator, 1});
   }
   return names;
 }
@@ -123,7 +124,7 @@ std::vector<NamedFile> with_real_names(const std::string& folder,
   constexpr std::string_view kLongNames = "mapping.csv";
   std::unordered_map<std::string, std::string> long_names;
   const bool has_list =
-      std::ranges::any_of(file_names, is_stand_in) && std::ranges::count(file_names, kLongNames) > 0;
+      std::ranges::any_of(file_names, is_numbered_name) && std::ranges::count(file_names, kLongNames) > 0;
   if (has_list) long_names = read_long_names(join_path(folder, kLongNames));
   std::vector<NamedFile> files;
   files.reserve(file_names.size());
@@ -132,8 +133,8 @@ std::vector<NamedFile> with_real_names(const std::string& folder,
     if (found != long_names.end()) {
       files.push_back({name, found->second});
     } else {
-      // Without a list, `12.npy` is simply the array of the operator 12.
-      files.push_back({name, name, has_list ? is_stand_in(name) : is_digits(name)});
+      // Without a mapping.csv, `12.npy` is simply the array of an operator named 12.
+      files.push_back({name, name, has_list ? is_numbered_name(name) : is_digits(name)});
     }
   }
   return files;

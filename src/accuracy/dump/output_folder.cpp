@@ -23,7 +23,7 @@ OutputFolder::OutputFolder(std::string path, std::string list_name)
     : path_(std::move(path)), list_name_(std::move(list_name)) {
   const std::string list_path = join_path(path_, list_name_);
   if (!path_exists(list_path)) return;
-  const CsvTable table = read_csv(list_path);
+  const CsvFile table = read_csv(list_path);
   for (const CsvRecord& record : table.records) {
     const std::string long_name = join(std::span(record.cells).subspan(1), {&table.separator, 1});
     long_names_[record.cells.front()] = unguard_text_cell(long_name);

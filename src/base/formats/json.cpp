@@ -6,6 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/formats/json_cursor.h"
+#include "base/io/file_bytes.h"
+#include "base/io/text_file.h"
 #include "base/text/text.h"
 
 namespace ascendtool {
@@ -13,8 +16,13 @@ namespace {
 
 constexpr std::string_view kTooDeep = "it is nested deeper than the limit of 1024 levels";
 
-/// What people type into JSON that other languages allow. `rest` starts at the fault.
-std::string_view slip_at(std::string_view before, std::string_view rest) {
+constexpr std::size_t kChunkBytes = 1 << 18;
+/// One member of stack.json can list a million names.
+constexpr std::size_t kMostMemberBytes = std::size_t{200} << 20;
+constexpr std::size_t kMostRestBytes = 16 << 20;
+
+/// Returns a hint for syntax that other languages allow, but JSON does not. `rest` starts at the error.
+std::string_view typing_hint_at(std::string_view before, std::string_view rest) {
   const auto starts_with_one_of = [&](std::initializer_list<std::string_view> signs) {
     return std::ranges::any_of(signs, [&](std::string_view sign) { return rest.starts_with(sign); });
   };
@@ -27,14 +35,27 @@ std::string_view slip_at(std::string_view before, std::string_view rest) {
   return "";
 }
 
-/// simdjson does not say where a text goes wrong, and refuses an integer beyond 64 bits. The slower parser
-/// does the one and not the other, and is needed only then. Returns the text as simdjson will take it.
+std::size_t count_lines(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
+
+[[noreturn]] void fail_unexpected_text(std::string_view text, std::size_t offset, const std::string& path,
+                                       std::size_t first_line) {
+  const std::string_view before = text.substr(0, offset);
+  fail_file(path, "is not valid JSON: unexpected text on line {}{}", first_line + count_lines(before),
+            typing_hint_at(before, text.substr(offset)));
+}
+
+/// simdjson does not say where a text is wrong, and it refuses an integer beyond 64 bits. The slower nlohmann
+/// parser can do both, so it runs only after simdjson has failed. Returns the text in a form that simdjson
+/// accepts.
 std::string rewrite_or_fail(const std::string& text, simdjson::error_code error, const std::string& path,
                             std::size_t first_line) {
   const auto refuse = [&](std::string_view fault) {
     return FileError(path, fmt::format("is not valid JSON: {}", fault));
   };
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (!is_utf8(text)) fail_not_utf8(path);
   if (error == simdjson::EMPTY) throw refuse("it is empty");
   const auto limit_depth = [&](int depth, auto, const auto&) {
     if (depth > static_cast<int>(simdjson::DEFAULT_MAX_DEPTH)) throw refuse(kTooDeep);
@@ -47,14 +68,86 @@ std::string rewrite_or_fail(const std::string& text, simdjson::error_code error,
     [[maybe_unused]] const auto discarded = nlohmann::ordered_json::parse(text, keep_nothing);
   } catch (const nlohmann::json::parse_error& fault) {
     if (fault.byte > text.size()) throw refuse("it ends too early; was it truncated in copying?");
-    const std::string_view before = std::string_view(text).substr(0, fault.byte - 1);
-    throw refuse(fmt::format("unexpected text on line {}{}",
-                             first_line + static_cast<std::size_t>(std::ranges::count(before, '\n')),
-                             slip_at(before, std::string_view(text).substr(before.size()))));
+    fail_unexpected_text(text, fault.byte - 1, path, first_line);
   } catch (const nlohmann::json::exception&) {
     throw refuse("it holds a number that is out of range");
   }
   throw refuse(simdjson::error_message(error));
+}
+
+/// Appends JSON text to `out`, with strings in place of the bare words that simdjson refuses.
+void append_quoting_non_finite(std::string_view text, std::string& out) {
+  std::size_t copied = 0;
+  const auto replace = [&](std::size_t at, std::string_view word, std::string_view string) {
+    if (at < copied || !text.substr(at).starts_with(word)) return;
+    out.append(text.substr(copied, at - copied)).append(string);
+    copied = at + word.size();
+  };
+  const bool may_have_words = contains(text, "NaN") || contains(text, "Infinity");
+  bool in_string = false;
+  for (std::size_t at = 0; may_have_words && at < text.size(); ++at) {
+    if (text[at] == '"') in_string = !in_string;
+    if (text[at] == '\\') {
+      ++at;
+    } else if (!in_string) {
+      replace(at, "NaN", R"("nan")");
+      replace(at, "-Infinity", R"("-inf")");
+      replace(at, "Infinity", R"("inf")");
+    }
+  }
+  out += text.substr(copied);
+}
+
+/// Returns the offset of the main object's opening brace, or none if the text has no such object.
+std::optional<std::size_t> find_main_object(std::string_view text, std::string_view main_key) {
+  JsonCursor cursor(text);
+  try {
+    if (!main_key.empty()) {
+      for (cursor.expect('{');; cursor.expect(',')) {
+        const bool is_main = cursor.text() == main_key;
+        cursor.expect(':');
+        if (is_main) break;
+        cursor.raw();
+      }
+    }
+    return cursor.is_at('{') ? std::optional(cursor.offset()) : std::nullopt;
+  } catch (const JsonCursor::Broken&) {
+    return std::nullopt;
+  }
+}
+
+/// Visits the members of the object that starts at `start`, and returns the offset of its closing brace. The
+/// cursor only finds where the members end. simdjson then parses and validates them, one chunk at a time.
+std::size_t visit_in_chunks(const FileBytes& bytes, std::string_view text, std::size_t start,
+                            const std::string& path, const MemberVisitor& visit) {
+  JsonCursor cursor(text, start);
+  std::size_t line = 1 + count_lines(text.substr(0, start));
+  std::string chunk;
+  // `start` is always at the brace or the comma before the next chunk.
+  const auto visit_chunk = [&](std::size_t end) {
+    if (end - start > kMostMemberBytes)
+      throw FileError(path, "has a member that is larger than the limit of 200 MiB");
+    chunk.assign("{").reserve(end - start + 1 + kTextPadding);
+    append_quoting_non_finite(text.substr(start + 1, end - start - 1), chunk);
+    bytes.release(start, end - start);
+    JsonDocument(chunk += '}', path, line).root().for_each_member(visit);
+    line += count_lines(chunk);
+    start = end;
+  };
+  try {
+    cursor.for_each_member([&](std::string_view) {
+      cursor.raw();
+      if (cursor.offset() - start >= kChunkBytes && cursor.is_at(',')) visit_chunk(cursor.offset());
+    });
+  } catch (const JsonCursor::Broken& broken) {
+    if (broken.offset == text.size())
+      throw FileError(path,
+                      "is not valid JSON: it ends too early; is it still being written, or was it cut?");
+    if (!is_utf8(text.substr(start, broken.offset - start))) fail_not_utf8(path);
+    fail_unexpected_text(text.substr(start), broken.offset - start, path, line);
+  }
+  visit_chunk(cursor.offset() - 1);
+  return start;
 }
 
 }  // namespace
@@ -93,7 +186,7 @@ std::optional<std::string_view> JsonValue::text() const {
 std::optional<std::int64_t> JsonValue::integer() const {
   if (!element_) return std::nullopt;
   if (std::int64_t number = 0; element_->get(number) == simdjson::SUCCESS) return number;
-  // Beyond this a double no longer tells which integer was meant.
+  // Above this limit, a double cannot represent every integer.
   constexpr double kMostExact = 0x1p53;
   if (const auto number = real();
       number && std::trunc(*number) == *number && std::fabs(*number) <= kMostExact)
@@ -118,6 +211,26 @@ JsonDocument::JsonDocument(const std::string& text, const std::string& path, std
   const std::string rewritten = rewrite_or_fail(text, error, path, first_line);
   error = parser.parse_into_document(document_, rewritten).error();
   if (error != simdjson::SUCCESS) fail_file(path, "is not valid JSON: {}", simdjson::error_message(error));
+}
+
+std::string read_json_members(const std::string& path, std::string_view main_key,
+                              const MemberVisitor& visit) {
+  const std::shared_ptr<const File> file = File::open(path);
+  const FileBytes bytes(file, 0, file->size());
+  const std::string_view text = text_in_file(bytes.view(), path);
+  std::string_view before = text;
+  std::string_view after;
+  if (const std::optional<std::size_t> start = find_main_object(text.substr(0, kMostRestBytes), main_key)) {
+    before = text.substr(0, *start + 1);
+    after = text.substr(visit_in_chunks(bytes, text, *start, path, visit));
+  }
+  if (before.size() + after.size() > kMostRestBytes)
+    fail_file(path, "has more than the limit of 16 MiB outside its main object; is it another kind of file?");
+  std::string rest;
+  append_quoting_non_finite(before, rest);
+  append_quoting_non_finite(after, rest);
+  bytes.check();
+  return rest;
 }
 
 }  // namespace ascendtool

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,8 +14,9 @@ namespace ascendtool {
 class JsonElements;
 class JsonMembers;
 
-/// A value inside a JsonDocument, or none. Asking for what is not there yields none, never an error, because
-/// the files that we read leave out defaults and write `null` for whatever is empty.
+/// This is a value inside a JsonDocument, or no value. Asking for something that is absent gives no value,
+/// and never an error, because the files that we read leave out defaults and write `null` for whatever is
+/// empty.
 class JsonValue {
  public:
   JsonValue() = default;
@@ -25,12 +27,12 @@ class JsonValue {
   bool is_object() const { return element_ && element_->is_object(); }
   bool is_null() const { return !element_ || element_->is_null(); }
   bool is_boolean() const { return element_ && element_->is_bool(); }
-  /// Written with a point or an exponent.
+  /// Returns whether the value is a number that was written with a point or an exponent.
   bool is_fraction() const { return element_ && element_->type() == simdjson::dom::element_type::DOUBLE; }
   explicit operator bool() const { return element_.has_value(); }
 
   std::vector<JsonValue> items() const;
-  /// For taking them one at a time, without a copy.
+  /// Gives the elements of an array one at a time, without a copy.
   JsonElements elements() const;
   JsonMembers members() const;
   /// Calls `visit(key, value)` for each member of an object, in the order of the text.
@@ -42,17 +44,17 @@ class JsonValue {
   }
 
   std::optional<std::string_view> text() const;
-  /// Also of `2.0`, of a boolean, and of digits in quotes, which is how protobuf writes a 64-bit number.
+  /// Also accepts `2.0`, a boolean, and digits in quotes, which is how protobuf writes a 64-bit number.
   std::optional<std::int64_t> integer() const;
   std::optional<double> real() const;
-  /// As JSON without white space.
+  /// Returns the value as JSON text without white space.
   std::string compact() const;
 
  private:
   std::optional<simdjson::dom::element> element_;
 };
 
-/// What is left of an array.
+/// This holds the elements of an array that have not been taken yet.
 class JsonElements {
  public:
   JsonElements() = default;
@@ -66,7 +68,7 @@ class JsonElements {
   simdjson::dom::array::iterator end_;
 };
 
-/// What is left of an object.
+/// This holds the members of an object that have not been taken yet.
 class JsonMembers {
  public:
   JsonMembers() = default;
@@ -81,11 +83,11 @@ class JsonMembers {
   simdjson::dom::object::iterator end_;
 };
 
-/// A whole JSON text, validated. Its values live as long as it does.
+/// This is a parsed and validated JSON text. Its values live as long as it does.
 class JsonDocument {
  public:
-  /// Throws a FileError that names `path` and the place where `text` is malformed.
-  /// For a part of a file, `first_line` is the line that it starts on.
+  /// Throws a FileError that names `path` and the place where `text` is malformed. If `text` is only a part
+  /// of the file, `first_line` is the line on which it starts.
   JsonDocument(const std::string& text, const std::string& path, std::size_t first_line = 1);
   JsonDocument(const JsonDocument&) = delete;
   JsonDocument& operator=(const JsonDocument&) = delete;
@@ -95,5 +97,16 @@ class JsonDocument {
  private:
   simdjson::dom::document document_;
 };
+
+using MemberVisitor = std::function<void(std::string_view key, const JsonValue& value)>;
+
+/// Reads a JSON file of any size that is mostly one object. That main object is under the top-level key
+/// `main_key`, or is the whole file if the key is empty. Its members are visited in order, and only a few of
+/// them are in memory at a time.
+///
+/// Returns the rest of the file as JSON text, in which the main object is empty. The bare words `NaN`,
+/// `Infinity` and `-Infinity`, which Python writes, read as the strings "nan", "inf" and "-inf". Throws a
+/// FileError.
+std::string read_json_members(const std::string& path, std::string_view main_key, const MemberVisitor& visit);
 
 }  // namespace ascendtool

@@ -14,8 +14,8 @@ class Node;
 
 namespace ascendtool {
 
-/// A value in a YAML file that people write by hand. It is read strictly: asking for what it is not throws a
-/// FileError that gives the line, as does a repeated or unknown key.
+/// This is a value in a YAML file that people write by hand. It is read strictly: a value of the wrong kind,
+/// a repeated key or an unknown key throws a FileError that gives the line.
 class YamlValue {
  public:
   /// Throws a FileError if the file is not one YAML document.
@@ -26,14 +26,15 @@ class YamlValue {
   bool is_map() const;
 
   std::string text() const;
-  /// A single value counts as a list of one, and nothing as an empty list.
+  /// A single value counts as a list of one item, and a null as an empty list.
   std::vector<YamlValue> items() const;
-  /// In the order of the file. What a `<<` merges in comes last, unless its key is already there.
+  /// Returns the entries in the order of the file. Those that `<<` merges in come last, unless their keys are
+  /// already there.
   std::vector<std::pair<std::string, YamlValue>> entries() const;
-  /// By their names in `known`, which the file may write in any letter case.
+  /// Returns the entries by their names in `known`. The file may write a name in any letter case.
   std::map<std::string, YamlValue> fields(std::initializer_list<std::string_view> known) const;
 
-  /// "gate.yaml: line 3", to start a message with.
+  /// Returns a text such as "gate.yaml: line 3", with which a message can start.
   std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const;
 

@@ -30,7 +30,7 @@ class Descriptor {
   int number_;
 };
 
-/// A regular file, open for reading from any thread. Every failure is a FileError.
+/// This is a regular file that is open for reading from any thread. Every failure throws a FileError.
 class File {
  public:
   explicit File(std::string path);
@@ -42,14 +42,15 @@ class File {
   std::uint64_t size() const { return size_; }
   int descriptor() const { return descriptor_.get(); }
 
-  /// The first bytes, read on opening: every header of ordinary size, and the whole of a small file.
+  /// Returns the first bytes, which were read on opening. They hold any header of ordinary size, and all of a
+  /// small file.
   std::string_view head() const { return head_; }
 
   /// Fills all of `out`.
   void read(std::uint64_t offset, std::span<std::byte> out) const;
   std::string read(std::uint64_t offset, std::size_t count) const;
 
-  /// For a file that has become shorter than it was on opening.
+  /// Throws the error for a file that has become shorter since it was opened.
   [[noreturn]] void fail_shrunk() const;
 
  private:
@@ -61,7 +62,8 @@ class File {
   std::string head_;
 };
 
-/// The value at `bytes`, which need not be aligned. Hosts are little-endian, as the formats are.
+/// Returns the value at `bytes`, which need not be aligned. Our hosts and our file formats are all
+/// little-endian.
 template <class T>
 T load_unaligned(const void* bytes) {
   T value;

@@ -9,7 +9,8 @@
 
 namespace ascendtool {
 
-/// Part of a file, as one view. It is mapped where the system allows, so bytes that are skipped cost nothing.
+/// Gives a part of a file as one view. The part is mapped if the system allows it, so bytes that are skipped
+/// cost nothing.
 class FileBytes {
  public:
   FileBytes(const std::shared_ptr<const File>& file, std::uint64_t offset, std::uint64_t size)
@@ -26,7 +27,7 @@ class FileBytes {
     if (map_) map_->release(offset, size);
   }
 
-  /// To be called before what was read is trusted. Throws a FileError if the file was cut short meanwhile.
+  /// Call this before you trust what was read. Throws a FileError if the file was truncated in the meantime.
   void check() const {
     if (map_) map_->check();
   }

@@ -23,7 +23,7 @@ bool has_mode(DIR* folder, const char* name, int flags, mode_t mode) {
   return ::fstatat(::dirfd(folder), name, &status, flags) == 0 && (status.st_mode & S_IFMT) == mode;
 }
 
-// The entry's own type spares a stat call per file, which a folder of 20,000 dumps would notice.
+// Using the entry's own type saves a stat call for each file, which matters in a folder of 20,000 dumps.
 void add_entry(DIR* folder, const dirent& entry, FolderListing& listing) {
   const std::string_view name = entry.d_name;
   if (name == "." || name == "..") return;
@@ -97,7 +97,7 @@ std::string absolute_path(const std::string& path) {
   std::error_code error;
   const std::filesystem::path absolute = std::filesystem::absolute(path, error);
   if (error) throw FileError(path, error.message());
-  // Folding ".." away by text would be wrong behind a link.
+  // Removing ".." from the text alone would be wrong after a link.
   const bool climbs = std::find(absolute.begin(), absolute.end(), "..") != absolute.end();
   return climbs ? std::filesystem::weakly_canonical(absolute, error) : absolute.lexically_normal();
 }

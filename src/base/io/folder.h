@@ -7,29 +7,30 @@
 
 namespace ascendtool {
 
-/// The names in one folder, each list sorted. Links to folders are apart, so that no search follows them.
+/// This holds the names in one folder, and each list is sorted. Links to folders have their own list, so that
+/// a search can avoid them.
 struct FolderListing {
   std::vector<std::string> files;
   std::vector<std::string> folders;
   std::vector<std::string> linked_folders;
 };
 
-/// Throws a FileError if `path` is no readable folder.
+/// Throws a FileError if `path` is not a readable folder.
 FolderListing list_folder(const std::string& path);
 
 bool path_exists(const std::string& path);
 bool is_folder(const std::string& path);
-/// Whatever the paths and links that lead to it. False if either is missing.
+/// Returns whether both paths lead to one file, also through links. Returns false if either is missing.
 bool is_same_file(const std::string& a, const std::string& b);
-/// 0 if it is missing.
+/// Returns 0 if the file is missing.
 std::uint64_t size_of_file(const std::string& path);
 void create_folders(const std::string& path);
 
-/// `name` alone if it is absolute.
+/// Returns only `name` if it is an absolute path.
 std::string join_path(std::string_view folder, std::string_view name);
 std::string absolute_path(const std::string& path);
 std::string_view file_name_of(std::string_view path);
-/// The folder that holds a file or folder, written as `path` is.
+/// Returns the folder that holds a file or folder. The result is relative if `path` is.
 std::string parent_of(std::string_view path);
 
 }  // namespace ascendtool

@@ -13,7 +13,7 @@
 
 namespace ascendtool {
 
-/// What the signal handler knows of one live map.
+/// This is what the signal handler knows about one live map.
 struct MappedRange::Guard {
   std::atomic<bool> taken;
   std::atomic<bool> faulted;
@@ -24,7 +24,7 @@ struct MappedRange::Guard {
 namespace {
 
 constexpr std::size_t kMaxLiveMaps = 1024;
-/// The kernel maps whole huge pages around a fault, so a release must be as wide.
+/// The kernel maps whole huge pages around a fault, so a release must cover the same range.
 constexpr std::uint64_t kReleaseGranule = std::uint64_t{2} << 20;
 
 // A signal handler has no context argument, so this state has to be global.
@@ -46,7 +46,8 @@ void on_bus_error(int signal_number, siginfo_t* info, void* context) {
   if ((previous_action.sa_flags & SA_SIGINFO) != 0) {
     previous_action.sa_sigaction(signal_number, info, context);
   } else {
-    ::sigaction(SIGBUS, &previous_action, nullptr);  // the access is retried and meets the earlier action
+    // The access is then retried, and the earlier handler receives the signal.
+    ::sigaction(SIGBUS, &previous_action, nullptr);
   }
 }
 
@@ -102,7 +103,7 @@ void MappedRange::release(std::uint64_t offset, std::uint64_t size) const {
   ::madvise(start_ + (first - start), end - first, MADV_DONTNEED);
 }
 
-// A cut inside the last page raises no signal, so the size is asked for as well.
+// Truncation inside the last page raises no signal, so the size is checked as well.
 void MappedRange::check() const {
   struct stat status{};
   const bool shorter =

@@ -8,13 +8,13 @@
 
 namespace ascendtool {
 
-/// Part of a file, mapped read-only.
+/// This is a part of a file that is mapped read-only.
 ///
-/// Touching a mapped page that the file has lost raises SIGBUS. Here it reads as zeros instead, so whoever
-/// reads through the map must call `check()` before trusting what was computed.
+/// Reading a mapped page that the file has lost normally raises SIGBUS. Here the page reads as zeros, so a
+/// caller must call `check()` before it trusts what it computed.
 class MappedRange {
  public:
-  /// Null where the system will not map the file; `File::read` still works then.
+  /// Returns null if the system cannot map the file. `File::read` still works then.
   static std::unique_ptr<MappedRange> map(std::shared_ptr<const File> file, std::uint64_t offset,
                                           std::uint64_t size);
   MappedRange(const MappedRange&) = delete;
@@ -26,7 +26,7 @@ class MappedRange {
   /// Takes the pages around these bytes out of the resident set. They stay readable.
   void release(std::uint64_t offset, std::uint64_t size) const;
 
-  /// Throws a FileError if the file was cut short under the map.
+  /// Throws a FileError if the file was truncated while it was mapped.
   void check() const;
 
   struct Guard;
@@ -36,7 +36,7 @@ class MappedRange {
 
   std::shared_ptr<const File> file_;
   std::byte* start_ = nullptr;
-  std::size_t lead_ = 0;  // from the page boundary to the first byte asked for
+  std::size_t lead_ = 0;  // the bytes between the page boundary and the requested offset
   std::size_t length_ = 0;
   Guard* guard_ = nullptr;
 };

@@ -16,9 +16,9 @@
 namespace ascendtool {
 namespace {
 
-constexpr mode_t kReadWriteForAll = 0666;  // less the umask
+constexpr mode_t kReadWriteForAll = 0666;  // before the umask is applied
 
-// Global because a signal handler reads it. A file beyond these is merely not cleaned up on Ctrl-C.
+// This is global because a signal handler reads it. If it is full, further files are not removed on Ctrl-C.
 std::array<std::atomic<const char*>, 1 << 16> unpublished;
 std::atomic<unsigned> next_serial;
 
@@ -29,7 +29,8 @@ void replace_unpublished(const char* old_path, const char* new_path) {
   }
 }
 
-/// Not its id, which a process on another node that writes to the same folder may have too.
+/// Returns a random number for this process. The process id is not enough, because a process on another node
+/// may have the same id and write to the same folder.
 std::uint64_t process_token() {
   static const std::uint64_t kToken = [] {
     std::random_device source;
@@ -45,8 +46,8 @@ std::string timestamp_text(std::time_t time) {
   return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%d%H%M%S", &local)};
 }
 
-/// Renaming onto /dev/null or /dev/stdout would, for root, replace them for the whole system. The latter is a
-/// link into /proc, and leads to a regular file when the output is redirected.
+/// If root renamed a file onto /dev/null or /dev/stdout, that would replace them for the whole system.
+/// /dev/stdout is a link into /proc, and leads to a regular file when the output is redirected.
 bool may_replace(const std::string& path) {
   namespace fs = std::filesystem;
   std::error_code absent;
@@ -110,7 +111,7 @@ void OutputFile::close() {
 bool OutputFile::rename_exclusively(const std::string& path) const {
   if (::link(temporary_.c_str(), path.c_str()) == 0) return true;
   if (errno == EEXIST) return false;
-  // Without hard links (FAT, many object-store mounts), claim the name with an empty file first.
+  // FAT and many object-store mounts have no hard links. There, an empty file claims the name first.
   const Descriptor claim(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll));
   if (!claim && errno == EEXIST) return false;
   if (!claim || std::rename(temporary_.c_str(), path.c_str()) != 0) fail_writing(errno);

@@ -8,8 +8,8 @@
 
 namespace ascendtool {
 
-/// A result that appears whole or not at all: it is written under a temporary name, which is removed unless
-/// the file is published. Every failure is a FileError.
+/// An OutputFile appears whole or not at all. It is written under a temporary name, and is removed unless it
+/// is published. Every failure throws a FileError.
 class OutputFile {
  public:
   /// Creates `folder` if it is missing.
@@ -19,14 +19,14 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
-  /// For a library that writes by path.
+  /// A library that needs a path can write to this one.
   const std::string& temporary_path() const { return temporary_; }
 
-  /// Names the file, replacing any regular file of that name. Returns its path.
+  /// Gives the file its name, and replaces any regular file of that name. Returns its path.
   std::string publish(std::string_view name);
 
-  /// Names the file `prefix`, the local time as YYYYMMDDhhmmss, `suffix`. Replaces nothing: if the name is
-  /// taken, the next free second is used. Returns its path.
+  /// Names the file with `prefix`, the local time as YYYYMMDDhhmmss, and `suffix`. It replaces nothing: if
+  /// the name is taken, the next free second is used. Returns its path.
   std::string publish_timestamped(std::string_view prefix, std::string_view suffix,
                                   std::time_t time = std::time(nullptr));
 
@@ -43,7 +43,7 @@ class OutputFile {
 /// Writes the whole file at `path` as an OutputFile does. Returns `path`.
 std::string write_file(const std::string& path, std::string_view content);
 
-/// Removes the temporary files that are open now. Safe in a signal handler, which is its purpose.
+/// Removes the temporary files that are open now. It is safe to call from a signal handler.
 void remove_unpublished_files();
 
 }  // namespace ascendtool

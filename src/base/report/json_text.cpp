@@ -21,7 +21,7 @@ Json json_real(double value) {
 Json paths_of(std::span<const FileError> unreadable) {
   Json paths = Json::array();
   for (const FileError& error : unreadable) {
-    // The errors of one file are neighbours.
+    // The errors of one file are next to each other.
     if (paths.empty() || paths.back() != error.path()) paths.push_back(error.path());
   }
   return paths;
@@ -43,7 +43,7 @@ void append_json_real(double value, std::string& out) {
     return;
   }
   std::array<char, 32> text;
-  const bool is_whole = value == std::floor(value);  // an index or a count is shown exactly
+  const bool is_whole = value == std::floor(value);  // An index or a count is shown exactly.
   char* const end =
       is_whole
           ? std::to_chars(text.begin(), text.end(), value).ptr
@@ -57,7 +57,7 @@ std::pair<std::string_view, std::string_view> around_data(std::string_view page)
   return {page.substr(0, at), page.substr(at + kPlaceholder.size())};
 }
 
-// With no `<` in it, no name can end the script element that holds the data.
+// The result has no `<`, so no name can end the script element that holds the data.
 std::string page_json(const Json& data) {
   return replace_all(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
 }

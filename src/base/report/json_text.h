@@ -10,13 +10,13 @@
 
 namespace ascendtool {
 
-/// Keeps keys in the order in which they were added, so that the answer can come first.
+/// This type keeps keys in the order in which they were added, so that the answer can come first.
 using Json = nlohmann::ordered_json;
 
-/// The document for stdout, with its final line end. Bytes that are not UTF-8 are replaced.
+/// Returns the document for stdout, with its final line end. Bytes that are not UTF-8 are replaced.
 std::string json_document(const Json& value);
 
-/// A number, or "nan", "inf" or "-inf", for which JSON has none.
+/// Returns a number, or the string "nan", "inf" or "-inf", because JSON has no such numbers.
 Json json_real(double value);
 
 template <class Items, class Describe>
@@ -33,23 +33,23 @@ Json value_or_null(const std::optional<Value>& value) {
 
 inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-/// Each path once, for the key `unreadable`.
+/// Returns each path once, for the key `unreadable`.
 Json paths_of(std::span<const FileError> unreadable);
 
-// For documents of millions of values, which are put together as text.
+// The next two functions build documents of millions of values directly as text.
 
 /// Appends the text as a JSON string that is also safe inside a script element.
 void append_json_string(std::string_view text, std::string& out);
-/// Appends what `json_real` gives, with nine digits, which hold any float32.
+/// Appends what `json_real` gives, with nine digits, which are enough for any float32.
 void append_json_real(double value, std::string& out);
 
-/// What a page of src/web/dist has before and behind its data.
+/// Returns the text of a page of src/web/dist before and after the placeholder for its data.
 std::pair<std::string_view, std::string_view> around_data(std::string_view page);
 
-/// The data as a page holds it.
+/// Returns the data as JSON text that is safe inside a page.
 std::string page_json(const Json& data);
 
-/// A page of src/web/dist with `data` in its placeholder.
+/// Returns a page of src/web/dist with `data` in its placeholder.
 std::string page_with_data(std::string_view page, const Json& data);
 
 }  // namespace ascendtool

@@ -8,7 +8,7 @@
 namespace ascendtool {
 namespace {
 
-/// XML has no place for control codes.
+/// XML does not allow control codes.
 std::string escaped(std::string_view text) { return escape_markup(printable(text)); }
 
 struct Counts {

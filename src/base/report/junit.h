@@ -11,7 +11,7 @@ struct TestCase {
   std::string name;
   std::string class_name;
   std::vector<std::string> failures;
-  std::optional<std::string> skipped;  ///< the reason; a failure goes before it
+  std::optional<std::string> skipped;  ///< the reason; ignored if there are failures
 };
 
 struct TestSuite {

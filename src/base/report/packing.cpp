@@ -15,7 +15,7 @@ using Bytes = std::vector<unsigned char>;
 Bytes gzipped(std::string_view text) {
   constexpr int kGzipWindowBits = MAX_WBITS + 16;
   constexpr int kMemoryLevel = 8;
-  constexpr std::size_t kPiece = std::size_t{1} << 30;  // zlib counts in 32 bits
+  constexpr std::size_t kPiece = std::size_t{1} << 30;  // zlib counts bytes in 32 bits.
   z_stream stream{};
   if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindowBits, kMemoryLevel, Z_DEFAULT_STRATEGY) !=
       Z_OK)

@@ -5,7 +5,8 @@
 
 namespace ascendtool {
 
-/// The text gzipped and in base64, which a page can hold and a browser can unpack when it needs it.
+/// Returns the text gzipped and in base64. A page can hold that, and the browser unpacks it when it is
+/// needed.
 std::string packed(std::string_view text);
 
 }  // namespace ascendtool

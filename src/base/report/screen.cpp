@@ -11,11 +11,12 @@ namespace ascendtool {
 namespace {
 
 constexpr std::size_t kParagraphWidth = 100;
-/// A longer cell, such as the name of a fused operator, pushes its own row aside rather than the whole table.
+/// A longer cell, such as the name of a fused operator, shifts only its own row, and does not widen the whole
+/// table.
 constexpr std::size_t kWidestColumn = 64;
 constexpr std::size_t kFilesListed = 8;
 
-/// By Tone.
+/// The codes are in the order of Tone.
 constexpr std::array<std::string_view, 6> kAnsiCodes{"", "1", "2", "1;32", "1;33", "1;31"};
 
 /// Chinese, Japanese and Korean characters take two cells.

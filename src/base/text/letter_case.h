@@ -5,7 +5,7 @@
 
 namespace ascendtool {
 
-/// Of ASCII letters only, whatever the locale.
+/// Changes only ASCII letters, whatever the locale.
 inline char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 inline std::string lower_case(std::string_view text) {

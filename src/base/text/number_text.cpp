@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kDecimals = 6;
 constexpr std::uint64_t kScale = 1'000'000;
-/// Below this, a value times kScale is off by less than kTieMargin.
+/// For a value below this, the rounding error of multiplying by kScale is less than kTieMargin.
 constexpr double kLargestQuickValue = 1e6;
 constexpr double kTieMargin = 1e-3;
 
@@ -68,7 +68,7 @@ std::string byte_size(std::uint64_t bytes) {
   if (size < kStep) return fmt::format("{} B", bytes);
   std::size_t prefix = 0;
   for (size /= kStep; size >= kStep; size /= kStep) ++prefix;
-  // Sizes are often exact ties, which this rounds up, as the pages do.
+  // A size often lies exactly between two results. This rounds it up, as the pages do.
   return fmt::format("{:.{}f} {}iB", std::nextafter(size, kStep),
                      size < 10    ? 2
                      : size < 100 ? 1

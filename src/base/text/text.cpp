@@ -33,7 +33,8 @@ std::string_view take_number(std::string_view& text) {
   return digits.substr(std::min(digits.find_first_not_of('0'), length));
 }
 
-/// Edits that turn `a` into `b`, in any letter case; swapping two neighbours is one edit.
+/// Counts the edits that turn `a` into `b`, and ignores letter case. Swapping two adjacent letters is one
+/// edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> before(b.size() + 1);
   std::vector<std::size_t> last(b.size() + 1);
@@ -113,7 +114,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_
 std::optional<double> parse_real(std::string_view text) { return parse_number<double>(text); }
 
 bool natural_less(std::string_view a, std::string_view b) {
-  const bool less_as_text = a < b;  // settles "07" against "7"
+  const bool less_as_text = a < b;  // This decides between "07" and "7".
   while (!a.empty() && !b.empty()) {
     if (is_digit(a[0]) && is_digit(b[0])) {
       const std::string_view x = take_number(a);

@@ -19,26 +19,27 @@ bool contains(std::string_view text, std::string_view part);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 bool is_digits(std::string_view text);
 
-/// The whole text as a number, with white space around it allowed.
+/// These two parse the whole text as a number. White space around it is allowed.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 
-/// Orders runs of digits as numbers: `layer9` before `layer10`.
+/// Compares runs of digits as numbers, so `layer9` comes before `layer10`.
 bool natural_less(std::string_view a, std::string_view b);
 
-/// "; did you mean X?" for the candidate nearest to a mistyped word, or nothing if none is near.
+/// Returns "; did you mean X?" for the candidate that is nearest to a mistyped word. Returns an empty string
+/// if none is near.
 std::string suggest_nearest(std::string_view word, std::span<const std::string> candidates);
 
-/// "a, b, c and 7 more", or "none".
+/// Returns a text such as "a, b, c and 7 more", or "none".
 std::string list_first(std::span<const std::string> items, std::size_t most);
 
-/// "1 tensor", "2 tensors".
+/// Returns a text such as "1 tensor" or "2 tensors".
 std::string count_of(std::size_t count, std::string_view noun);
 
-/// The bytes in the UTF-8 character that starts `text`; 0 if it is malformed.
+/// Returns the number of bytes in the UTF-8 character that starts `text`, or 0 if it is malformed.
 std::size_t utf8_length(std::string_view text);
 
-/// Safe for a terminal or XML: control codes and malformed UTF-8 become `?`.
+/// Replaces control codes and malformed UTF-8 with `?`, so that the text is safe for a terminal or for XML.
 std::string printable(std::string_view text);
 
 }  // namespace ascendtool

@@ -13,7 +13,7 @@ class JsonReader final : public MessageReader {
 
   std::unique_ptr<MessageReader> fork() const override { return std::make_unique<JsonReader>(*this); }
 
-  // The document's own limit on depth stands in for ours.
+  // The document has its own limit on depth, so kNesting is not checked here.
   bool enter() override {
     open_.push_back({.members = value_.members()});
     return value_.is_object() || value_.is_null();
@@ -46,7 +46,7 @@ class JsonReader final : public MessageReader {
   struct Level {
     JsonMembers members;
     std::string_view key;
-    JsonElements items;  ///< what is left of the array under `key`
+    JsonElements items;  ///< the remaining elements of the array under `key`
   };
 
   std::shared_ptr<const JsonDocument> document_;

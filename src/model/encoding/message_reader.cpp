@@ -4,7 +4,7 @@
 
 namespace ascendtool::model {
 
-void MessageReader::fail_past(const Limit& limit) const {
+void MessageReader::fail_over_limit(const Limit& limit) const {
   fail_file(path_, "has more than the limit of {} {}, which no real model has; is it damaged?", limit.most,
             limit.what);
 }

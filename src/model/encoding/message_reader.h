@@ -10,7 +10,8 @@
 
 namespace ascendtool::model {
 
-/// A field of a protobuf message, which the wire format knows by number, and text and JSON by name.
+/// This is a field of a protobuf message. The wire format identifies it by number, while text and JSON
+/// identify it by name.
 struct Field {
   std::uint32_t number;
   std::string_view name;
@@ -23,7 +24,7 @@ struct Limit {
 
 /// Messages are read recursively, and real ones are less than 30 deep.
 inline constexpr Limit kNesting{256, "levels of nested messages"};
-// Two bytes of a file can stand for a hundred in memory, so a list is refused long before it fills that.
+// Two bytes of a file can become a hundred in memory, so a list is refused long before it fills the memory.
 inline constexpr Limit kGraphs{1 << 16, "graphs"};
 inline constexpr Limit kOperators{1 << 21, "operators"};
 inline constexpr Limit kListItems{1 << 21, "tensors, edges or attributes in one list"};
@@ -37,29 +38,30 @@ inline constexpr Limit kDimensions{64, "dimensions in one tensor"};
 ///     }
 ///
 /// A new reader is in the outermost message. Each field's value may be taken once, and is skipped if it is
-/// not. Each element of a repeated field is a field of its own. A value of another kind than is asked for
-/// reads as none. Damage throws a FileError.
+/// not taken. Each element of a repeated field counts as a separate field. A value of the wrong kind reads as
+/// none. Damaged input throws a FileError.
 class MessageReader {
  public:
   explicit MessageReader(std::string path) : path_(std::move(path)) {}
   MessageReader& operator=(const MessageReader&) = delete;
   virtual ~MessageReader() = default;
 
-  /// A second reader at the same place, which may go on in another thread.
+  /// Returns a second reader at the same place, which may continue on another thread.
   virtual std::unique_ptr<MessageReader> fork() const = 0;
-  /// Goes into the field's message, which must then be walked to its end. Any other value reads as an empty
-  /// message, and gives false.
+  /// Enters the field's message, which must then be walked to its end. Any other value reads as an empty
+  /// message, and the result is false.
   virtual bool enter() = 0;
-  /// Moves to the next field. At the end of a message it returns false, and goes back out of it.
+  /// Moves to the next field. At the end of a message, it leaves that message and returns false.
   virtual bool next() = 0;
 
   bool is(const Field& field) const { return name_.empty() ? number_ == field.number : name_ == field.name; }
 
-  /// A string, or the name of an enumerator. Valid until the next call.
+  /// Returns a string, or the name of an enumerator. The result is valid until the next call.
   virtual std::optional<std::string_view> text() = 0;
-  /// A boolean is 0 or 1. If this gives none, `text` may still be tried.
+  /// A boolean reads as 0 or 1. If this returns none, `text` may still be tried.
   virtual std::optional<std::int64_t> integer() = 0;
-  /// Adds one element of a repeated number, or all that are packed together. False if it is no number.
+  /// Appends one element of a repeated number, or all elements that are packed together. Returns false if the
+  /// value is not a number.
   virtual bool append_integers(std::vector<std::int64_t>& numbers) {
     const std::optional<std::int64_t> number = integer();
     if (number) append(numbers, *number, kValues);
@@ -70,9 +72,9 @@ class MessageReader {
 
   const std::string& path() const { return path_; }
 
-  /// Throws a FileError that names the limit.
+  /// Throws a FileError that names the limit if `count` is above it.
   void check(std::size_t count, const Limit& limit) const {
-    if (count > limit.most) fail_past(limit);
+    if (count > limit.most) fail_over_limit(limit);
   }
 
   template <class Item>
@@ -88,14 +90,14 @@ class MessageReader {
   void set_field(std::string_view name) { name_ = name; }
 
  private:
-  [[noreturn]] void fail_past(const Limit& limit) const;
+  [[noreturn]] void fail_over_limit(const Limit& limit) const;
 
   std::string path_;
   std::uint32_t number_ = 0;
   std::string_view name_;
 };
 
-// `path` is for errors. The bytes must outlive the reader and its forks, unless they are JSON.
+// `path` is used in errors. The input must outlive the reader and its forks, except for JSON.
 
 std::unique_ptr<MessageReader> make_wire_reader(std::string_view bytes, const std::string& path);
 std::unique_ptr<MessageReader> make_text_reader(std::string_view text, const std::string& path);

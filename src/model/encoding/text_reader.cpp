@@ -1,4 +1,4 @@
-// Protobuf's text format, as its libraries print it and as people edit it.
+// This reads protobuf's text format, as its libraries print it and as people edit it.
 
 #include <algorithm>
 #include <array>
@@ -6,37 +6,37 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/io/text_file.h"
 #include "base/text/text.h"
 #include "model/encoding/message_reader.h"
 
 namespace ascendtool::model {
 namespace {
 
-enum class Letter : std::uint8_t {
-  kForeign,  ///< only in strings and comments: in a field's name it would hide the field
+enum class CharClass : std::uint8_t {
+  kOther,  ///< allowed only in strings and comments, because it would make a field's name unknown
   kWord,
   kBlank,
-  kMark
+  kPunctuation
 };
 
-/// Indents text that was copied from a web page.
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-
-/// Colons, commas and semicolons are optional in most places, and tell nothing where they are not.
-constexpr auto kLetters = [] {
-  std::array<Letter, 256> letters{};
+/// Colons, commas and semicolons count as blanks. They are optional in most places, and carry no information
+/// elsewhere.
+constexpr auto kCharClasses = [] {
+  std::array<CharClass, 256> letters{};
   for (unsigned char c = '!'; c <= '~'; ++c)
-    letters[c] = c == '<' || c == '>' ? Letter::kForeign : Letter::kWord;
+    letters[c] = c == '<' || c == '>' ? CharClass::kOther : CharClass::kWord;
   for (const char c : std::string_view(" \t\r\n\f\v:,;"))
-    letters[static_cast<unsigned char>(c)] = Letter::kBlank;
-  for (const char c : std::string_view("{}[]\"'#")) letters[static_cast<unsigned char>(c)] = Letter::kMark;
+    letters[static_cast<unsigned char>(c)] = CharClass::kBlank;
+  for (const char c : std::string_view("{}[]\"'#"))
+    letters[static_cast<unsigned char>(c)] = CharClass::kPunctuation;
   return letters;
 }();
 
-Letter letter_of(char c) { return kLetters[static_cast<unsigned char>(c)]; }
+CharClass class_of(char c) { return kCharClasses[static_cast<unsigned char>(c)]; }
 bool is_quote(char c) { return c == '"' || c == '\''; }
 
-/// Takes the escape that starts `rest`, which is just behind its backslash.
+/// Takes the escape sequence at the start of `rest`, which begins just after the backslash.
 char take_escape(std::string_view& rest) {
   const bool is_hex = rest.front() == 'x' || rest.front() == 'X';
   const std::string_view digits = is_hex ? rest.substr(1, 2) : rest.substr(0, 3);
@@ -65,7 +65,7 @@ void append_unescaped(std::string_view rest, std::string& out) {
 class TextReader final : public MessageReader {
  public:
   TextReader(std::string_view text, std::string path)
-      : MessageReader(std::move(path)), text_(text), open_(1) {}
+      : MessageReader(std::move(path)), text_(text), is_all_utf8_(is_utf8(text)), open_(1) {}
 
   std::unique_ptr<MessageReader> fork() const override { return std::make_unique<TextReader>(*this); }
 
@@ -73,13 +73,13 @@ class TextReader final : public MessageReader {
     check(open_.size() + 1, kNesting);
     if (peek() != '{') fail_here("expected `{`");
     ++at_;
-    untaken_ = false;
+    is_value_unread_ = false;
     open_.emplace_back();
     return true;
   }
 
   bool next() override {
-    if (std::exchange(untaken_, false)) skip_value();
+    if (std::exchange(is_value_unread_, false)) skip_value();
     Level& level = open_.back();
     while (!level.in_list || peek() == ']') {
       if (std::exchange(level.in_list, false)) ++at_;
@@ -93,55 +93,52 @@ class TextReader final : public MessageReader {
       level.in_list = true;
     }
     set_field(level.name);
-    untaken_ = true;
+    is_value_unread_ = true;
     return true;
   }
 
   std::optional<std::string_view> text() override {
-    if (!untaken_ || peek() == '{') return std::nullopt;
-    untaken_ = false;
+    if (!is_value_unread_ || peek() == '{') return std::nullopt;
+    is_value_unread_ = false;
     if (!is_quote(peek())) return take_word();
     unescaped_.clear();
     do {
-      append_unescaped(take_string(), unescaped_);
+      const std::string_view written = take_string();
+      if (!is_all_utf8_ && !is_utf8(written)) fail_not_utf8(path(), line());
+      append_unescaped(written, unescaped_);
     } while (continues_string());
     return unescaped_;
   }
 
   std::optional<std::int64_t> integer() override {
-    if (!untaken_ || letter_of(peek()) != Letter::kWord) return std::nullopt;
+    if (!is_value_unread_ || class_of(peek()) != CharClass::kWord) return std::nullopt;
     const std::size_t start = at_;
     const std::string_view word = take_word();
     std::optional<std::int64_t> number = parse_integer(word);
     if (word == "true" || word == "True") number = 1;
     if (word == "false" || word == "False") number = 0;
-    untaken_ = !number;
-    if (untaken_) at_ = start;
+    is_value_unread_ = !number;
+    if (is_value_unread_) at_ = start;
     return number;
   }
 
  private:
   struct Level {
     std::string_view name;
-    bool in_list = false;  ///< `dim: [1, 2]`
+    bool in_list = false;  ///< true inside a list such as `dim: [1, 2]`
   };
 
   /// Returns false at the end of the text.
   bool skip_blanks() {
     for (; at_ < text_.size(); ++at_) {
-      if (letter_of(text_[at_]) == Letter::kBlank) continue;
-      if (text_[at_] == '#') {
-        at_ = std::min(text_.find_first_of("\r\n", at_), text_.size() - 1);
-      } else if (text_.substr(at_).starts_with(kNoBreakSpace)) {
-        ++at_;
-      } else {
-        return true;
-      }
+      if (class_of(text_[at_]) == CharClass::kBlank) continue;
+      if (text_[at_] != '#') return true;
+      at_ = std::min(text_.find_first_of("\r\n", at_), text_.size() - 1);
     }
     return false;
   }
 
-  /// The next character that matters, where there has to be one.
+  /// Returns the next character that is not blank. Throws a FileError if there is none.
   char peek() {
     if (!skip_blanks()) fail_truncated();
     return text_[at_];
@@ -155,13 +152,13 @@ class TextReader final : public MessageReader {
   }
 
   std::string_view take_word() {
-    if (letter_of(peek()) != Letter::kWord) fail_unexpected();
+    if (class_of(peek()) != CharClass::kWord) fail_unexpected();
     const std::size_t start = at_;
-    while (at_ < text_.size() && letter_of(text_[at_]) == Letter::kWord) ++at_;
+    while (at_ < text_.size() && class_of(text_[at_]) == CharClass::kWord) ++at_;
     return text_.substr(start, at_ - start);
   }
 
-  /// As written, without its quotes.
+  /// Returns the string as it was written, without its quotes.
   std::string_view take_string() {
     const char quote = text_[at_];
     const std::size_t start = ++at_;
@@ -173,7 +170,8 @@ class TextReader final : public MessageReader {
     return text_.substr(start, at_++ - start);
   }
 
-  /// Adjacent strings are one, but in a list our blanks hide the commas between them.
+  /// Adjacent strings are joined into one. That is not done in a list, because the commas there count as
+  /// blanks.
   bool continues_string() { return !open_.back().in_list && skip_blanks() && is_quote(text_[at_]); }
 
   void skip_value() {
@@ -182,7 +180,7 @@ class TextReader final : public MessageReader {
       const char c = peek();
       if (is_quote(c)) {
         take_string();
-      } else if (c == '{' || (depth > 0 && letter_of(c) == Letter::kMark)) {
+      } else if (c == '{' || (depth > 0 && class_of(c) == CharClass::kPunctuation)) {
         depth += c == '{' ? 1 : 0;
         depth -= c == '}' ? 1 : 0;
         ++at_;
@@ -203,14 +201,17 @@ class TextReader final : public MessageReader {
   }
 
   [[noreturn]] void fail_here(std::string_view cause) const {
-    fail_file(path(), "line {}: is not valid protobuf text: {}",
-              1 + std::ranges::count(text_.substr(0, at_), '\n'), cause);
+    fail_file(path(), "line {}: is not valid protobuf text: {}{}", line(), cause,
+              is_all_utf8_ ? "" : fmt::format("; {}", kSaveAsUtf8));
   }
 
+  std::size_t line() const { return 1 + std::ranges::count(text_.substr(0, at_), '\n'); }
+
   std::string_view text_;
+  bool is_all_utf8_;
   std::size_t at_ = 0;
   std::vector<Level> open_;
-  bool untaken_ = false;
+  bool is_value_unread_ = false;
   std::string unescaped_;
 };
 

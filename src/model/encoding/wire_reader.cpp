@@ -21,23 +21,23 @@ class WireReader final : public MessageReader {
   bool enter() override {
     check(open_.size() + 1, kNesting);
     const std::string_view bytes = text().value_or("");
-    const bool is_message = !std::exchange(untaken_, false);
+    const bool is_message = !std::exchange(is_value_unread_, false);
     if (!is_message) guarded([&] { open_.back().skip(); });
     open_.emplace_back(bytes.data(), bytes.size());
     return is_message;
   }
 
   bool next() override {
-    untaken_ = guarded([&] {
-      if (untaken_) open_.back().skip();
+    is_value_unread_ = guarded([&] {
+      if (is_value_unread_) open_.back().skip();
       return open_.back().next();
     });
-    if (untaken_) {
+    if (is_value_unread_) {
       set_field(open_.back().tag());
     } else {
       open_.pop_back();
     }
-    return untaken_;
+    return is_value_unread_;
   }
 
   std::optional<std::string_view> text() override {
@@ -65,8 +65,8 @@ class WireReader final : public MessageReader {
 
  private:
   bool take(pbf_wire_type type) {
-    if (!untaken_ || open_.back().wire_type() != type) return false;
-    untaken_ = false;
+    if (!is_value_unread_ || open_.back().wire_type() != type) return false;
+    is_value_unread_ = false;
     return true;
   }
 
@@ -82,7 +82,7 @@ class WireReader final : public MessageReader {
   }
 
   std::vector<protozero::pbf_reader> open_;
-  bool untaken_ = false;
+  bool is_value_unread_ = false;
 };
 
 }  // namespace

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "profile/read/csv_table.h"
+#include "base/formats/csv_table.h"
 
 namespace ascendtool::profile {
 
-/// `op_summary*.csv` or `kernel_details*.csv`: a row for each time that an operator ran.
+/// Opens an `op_summary*.csv` or a `kernel_details*.csv`. It has one row for each time that an operator ran.
 struct KernelTable {
   /// Throws a FileError.
   explicit KernelTable(const std::string& path)
@@ -15,8 +15,8 @@ struct KernelTable {
         duration_us(rows.find({"Task Duration(us)", "Duration(us)"})) {}
 
   CsvTable rows;
-  Column name;
-  Column duration_us;
+  CsvColumn name;
+  CsvColumn duration_us;
 };
 
 }  // namespace ascendtool::profile

@@ -6,11 +6,12 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/formats/csv_table.h"
+#include "base/formats/json_cursor.h"
+#include "base/io/text_file.h"
 #include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
-#include "profile/read/csv_table.h"
-#include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -33,21 +34,35 @@ std::vector<std::string> headers_of(const ColumnSchema& column) {
   return headers;
 }
 
-std::vector<ColumnNames> required_headers(const TableSchema& schema) {
-  std::vector<ColumnNames> required;
+std::vector<CsvNames> required_headers(const TableSchema& schema) {
+  std::vector<CsvNames> required;
   for (const ColumnSchema& column : schema.columns) {
     if (column.is_required) required.push_back(headers_of(column));
   }
   return required;
 }
 
-void note_damage(const CsvTable& rows, const std::string& path, std::vector<Warning>& warnings) {
+/// Also accepts "3.0", as pandas writes an integer.
+std::optional<std::int64_t> integer_cell(const CsvTable& rows, CsvColumn column) {
+  const std::optional<std::int64_t> number = parse_integer(rows.text(column));
+  return number ? number : scaled_decimal(rows.number_text(column).value_or(""), 0);
+}
+
+/// Returns the cell as a program would write it, which means without a decimal comma.
+std::string_view plain_cell(const CsvTable& rows, CsvColumn column) {
+  return rows.number_text(column).value_or(rows.text(column));
+}
+
+void warn_of_damage(const CsvTable& rows, const std::string& path, std::vector<Warning>& warnings) {
+  std::vector<std::string> losses;
   if (rows.bad_cell_count() > 0) {
-    warn_once(warnings,
-              {WarningCode::kBadCells, path,
-               fmt::format("{}, which is no number; {} left out, with the kernels and steps that need them",
-                           rows.first_bad_cell(), count_of(rows.bad_cell_count(), "such cell"))});
+    losses.push_back(
+        fmt::format("{}, which is no number; {} left out, with the kernels and steps that need them",
+                    rows.first_bad_cell(), count_of(rows.bad_cell_count(), "such cell")));
   }
+  if (std::string left_out = rows.left_out_warning(); !left_out.empty())
+    losses.push_back(std::move(left_out));
+  if (!losses.empty()) warn_once(warnings, {WarningCode::kBadCells, path, join(losses, "; ")});
   if (rows.is_truncated())
     warn_once(warnings, {WarningCode::kTruncated, path,
                          fmt::format("is cut short in line {}; kept the rows before it", rows.line())});
@@ -63,40 +78,59 @@ class CsvLoader {
     }
   }
 
-  const CsvTable& rows() const { return rows_; }
-  bool has_coarse_time() const { return has_coarse_time_; }
-
   void load(TableWriter& tables) {
+    const bool needs_duration = schema_.table == Table::kKernel;
+    const CsvColumn duration = needs_duration ? sources_[schema_.index("dur_ns")].column : std::nullopt;
     std::vector<sql::Value> cells(sources_.size());
     std::vector<ExtraCell> extras;
     tables.declare(schema_.table);
-    while (rows_.next()) {
+    while (rows_.next_row()) {
       for (std::size_t i = 0; i < cells.size(); ++i)
         cells[i] = value_of(schema_.columns[i].kind, sources_[i]);
       extras.clear();
       for (const auto& [place, name] : extra_columns_) {
-        if (rows_.has_value(place)) extras.push_back({name, rows_.plain_text(place)});
+        if (rows_.has_value(place)) extras.push_back({name, plain_cell(rows_, place)});
       }
       tables.add(schema_.table, cells, extras);
+      if (needs_duration && !rows_.has_value(duration)) rows_.leave_out_row();  // `add` has dropped it.
+    }
+  }
+
+  void warn(const std::string& path, std::vector<Warning>& warnings) const {
+    warn_of_damage(rows_, path, warnings);
+    if (has_rounded_time_) {
+      warn_once(
+          warnings,
+          {WarningCode::kPrecisionLost, path,
+           "has timestamps such as 1.69512E+15, which a spreadsheet has rounded; use the original file"});
+    }
+    if (non_utf8_columns_ > 0) {
+      warn_once(warnings, {WarningCode::kDamagedExtra, path,
+                           fmt::format("left out {} with text that is not UTF-8; {}",
+                                       count_of(non_utf8_columns_, "extra column"), kSaveAsUtf8)});
     }
   }
 
  private:
   struct CellSource {
-    Column column;
+    CsvColumn column;
     double unit_bytes = 1;
   };
 
   CellSource source_of(const ColumnSchema& column) const {
     const std::vector<std::string> headers = headers_of(column);
     for (std::size_t i = 0; i < headers.size(); ++i) {
-      if (const Column found = rows_.find({headers[i]})) return {found, kUnits[i % kUnits.size()].bytes};
+      if (const CsvColumn found = rows_.find({headers[i]})) return {found, kUnits[i % kUnits.size()].bytes};
     }
     return {};
   }
 
-  /// A step trace repeats two names for each of its reductions.
+  /// A repeated name gets a number, because a step trace repeats two names for each of its reductions.
   void add_extra_column(std::size_t place) {
+    if (!rows_.is_utf8_column(place)) {
+      ++non_utf8_columns_;
+      return;
+    }
     const std::string_view name = rows_.header()[place];
     const auto earlier = std::ranges::count(std::span(rows_.header()).first(place), name);
     extra_columns_.emplace_back(place,
@@ -108,15 +142,15 @@ class CsvLoader {
     if (!rows_.has_value(source.column))
       return kind == ColumnKind::kName ? sql::value_of("N/A") : sql::Value();
     switch (kind) {
-      case ColumnKind::kInteger: return sql::value_of(rows_.integer(source.column));
+      case ColumnKind::kInteger: return sql::value_of(integer_cell(rows_, source.column));
       case ColumnKind::kReal: return sql::value_of(rows_.real(source.column));
       case ColumnKind::kMoment:
       case ColumnKind::kDuration: return sql::value_of(time_ns(source.column, kind == ColumnKind::kMoment));
       case ColumnKind::kBytes: return sql::value_of(bytes(source));
       case ColumnKind::kDevice:
         return sql::value_of(text.starts_with("NPU:") ? parse_integer(text.substr(4))
-                                                      : rows_.integer(source.column));
-      // Shapes are quoted twice.
+                                                      : integer_cell(rows_, source.column));
+      // The profiler puts a second pair of quotes around shapes.
       case ColumnKind::kText:
         return text.size() > 1 && text.ends_with('"') ? JsonCursor::unquoted(text) : text;
       case ColumnKind::kName: break;
@@ -124,11 +158,12 @@ class CsvLoader {
     return text;
   }
 
-  std::optional<std::int64_t> time_ns(Column column, bool is_moment) {
-    const std::optional<std::int64_t> ns = rows_.scaled(column, 3);
-    if (ns && is_moment &&
+  std::optional<std::int64_t> time_ns(CsvColumn column, bool is_timestamp) {
+    const std::optional<std::int64_t> ns = scaled_decimal(rows_.number_text(column).value_or(""), 3);
+    if (!ns) rows_.count_bad_cell(*column);
+    if (ns && is_timestamp &&
         std::ranges::any_of(rows_.text(column), [](char c) { return c == 'e' || c == 'E'; }))
-      has_coarse_time_ = true;
+      has_rounded_time_ = true;
     return ns;
   }
 
@@ -142,10 +177,11 @@ class CsvLoader {
   CsvTable rows_;
   std::vector<CellSource> sources_;
   std::vector<std::pair<std::size_t, std::string>> extra_columns_;
-  bool has_coarse_time_ = false;
+  std::size_t non_utf8_columns_ = 0;
+  bool has_rounded_time_ = false;
 };
 
-/// pandas and spreadsheets save step 10 as 10.0 or 10.00, which would match no other rank's.
+/// pandas and spreadsheets save step 10 as 10.0 or 10.00, which would not match the steps of other ranks.
 std::string_view without_zero_decimals(std::string_view name) {
   const std::size_t last = name.find_last_not_of('0');
   return last != std::string_view::npos && last > 0 && name[last] == '.' ? name.substr(0, last) : name;
@@ -161,29 +197,29 @@ class StepTable {
       times_[i] = rows.find({std::string(Step::kTimeNames[i].in_csv)});
   }
 
-  /// None if a time is no number, or one that ranks are judged by is missing: as 0, it would make the healthy
-  /// ranks look slow.
+  /// Returns none if a time is not a number, or if a time by which ranks are judged is missing. Counting that
+  /// time as 0 would make the healthy ranks look slow.
   std::optional<Step> step() const {
     const std::size_t bad_cells = rows.bad_cell_count();
-    Step step{.device = rows.integer(device_)};
-    if (rows.has_value(name_)) step.name = without_zero_decimals(rows.plain_text(name_));
+    Step step{.device = integer_cell(rows, device_)};
+    if (rows.has_value(name_)) step.name = without_zero_decimals(plain_cell(rows, name_));
     for (std::size_t i = 0; i < times_.size(); ++i) {
       const bool is_needed = i == Step::kComputing || i == Step::kCommunication || i == Step::kFree;
-      if (times_[i])
-        step.times_us[i] = (is_needed ? rows.required_real(times_[i]) : rows.real(times_[i])).value_or(0);
+      if (is_needed && !rows.has_value(times_[i])) rows.count_bad_cell(*times_[i]);
+      if (times_[i]) step.times_us[i] = rows.real(times_[i]).value_or(0);
     }
     return rows.bad_cell_count() == bad_cells ? std::optional(step) : std::nullopt;
   }
 
-  bool is_numbered() const { return rows.integer(name_).has_value(); }
-  void note_missing_number() const { rows.required_real(name_); }
+  bool is_numbered() const { return integer_cell(rows, name_).has_value(); }
+  void count_missing_number() const { rows.count_bad_cell(*name_); }
 
   CsvTable rows;
 
  private:
-  Column name_;
-  Column device_;
-  std::array<Column, Step::kTimeNames.size()> times_;
+  CsvColumn name_;
+  CsvColumn device_;
+  std::array<CsvColumn, Step::kTimeNames.size()> times_;
 };
 
 void load_results(JsonCursor& json, std::vector<std::array<std::string, 3>>& results) {
@@ -217,12 +253,7 @@ void load_rule(JsonCursor& json, TableWriter& tables) {
 void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings) {
   CsvLoader loader(path, schema_of(table));
   loader.load(tables);
-  note_damage(loader.rows(), path, warnings);
-  if (loader.has_coarse_time()) {
-    warn_once(warnings,
-              {WarningCode::kPrecisionLost, path,
-               "has timestamps such as 1.69512E+15, which a spreadsheet has rounded; use the original file"});
-  }
+  loader.warn(path, warnings);
 }
 
 void load_suggestions(const std::string& path, TableWriter& tables) {
@@ -238,16 +269,16 @@ std::vector<Step> read_steps(const std::string& path, std::vector<Warning>& warn
   StepTable table(path);
   std::vector<Step> steps;
   bool has_numbered_steps = false;
-  while (table.rows.next()) {
-    // Such a row below numbered ones is somebody's sum or remark.
+  while (table.rows.next_row()) {
+    // A row without a number below numbered rows is a sum or a remark that somebody added.
     if (has_numbered_steps && !table.is_numbered()) {
-      table.note_missing_number();
+      table.count_missing_number();
       continue;
     }
     has_numbered_steps = table.is_numbered();
     if (std::optional<Step> step = table.step()) steps.push_back(std::move(*step));
   }
-  note_damage(table.rows, path, warnings);
+  warn_of_damage(table.rows, path, warnings);
   return steps;
 }
 
@@ -263,18 +294,23 @@ void add_cluster_step(std::string_view type, std::string_view index, Step step,
 void read_cluster_steps(const std::string& path, Cluster& cluster, std::vector<Warning>& warnings) {
   StepTable table(path);
   CsvTable& rows = table.rows;
-  const Column type = rows.find({"Type"});
-  const Column index = rows.find({"Index"});
+  const CsvColumn type = rows.find({"Type"});
+  const CsvColumn index = rows.find({"Index"});
   if (!index) throw FileError(path, "has no column Index");
   const std::array indices{rows.find({"DP Index"}), rows.find({"PP Index"}), rows.find({"TP Index"})};
-  while (rows.next()) {
+  while (rows.next_row()) {
+    if (!equal_ignoring_case(rows.text(type), "stage") && !scaled_decimal(rows.text(index), 0)) {
+      rows.leave_out_row();
+      continue;
+    }
     std::optional<ParallelIndex> place;
-    if (const auto pipeline = rows.integer(indices[1]))
-      place = {rows.integer(indices[0]).value_or(0), *pipeline, rows.integer(indices[2]).value_or(0)};
+    if (const auto pipeline = integer_cell(rows, indices[1]))
+      place = {integer_cell(rows, indices[0]).value_or(0), *pipeline,
+               integer_cell(rows, indices[2]).value_or(0)};
     if (std::optional<Step> step = table.step())
       add_cluster_step(rows.text(type), rows.text(index), std::move(*step), place, cluster);
   }
-  note_damage(rows, path, warnings);
+  warn_of_damage(rows, path, warnings);
 }
 
 }  // namespace ascendtool::profile

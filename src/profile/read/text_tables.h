@@ -6,23 +6,24 @@
 #include "profile/model/cluster.h"
 #include "profile/store/table_writer.h"
 
-// Each adds to `warnings` what it gets over, and throws a FileError for a file of which nothing can be used.
+// Each reader adds a warning for damage that it can read past. It throws a FileError for a file of which
+// nothing can be used.
 
 namespace ascendtool::profile {
 
-/// A CSV of one of the tables of a rank.
+/// Loads the CSV of one of a rank's tables.
 void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings);
 
-/// msprof's `prof_rule_*.json`.
+/// Loads msprof's `prof_rule_*.json`.
 void load_suggestions(const std::string& path, TableWriter& tables);
 
-/// `step_trace_time.csv`
+/// Reads `step_trace_time.csv`.
 std::vector<Step> read_steps(const std::string& path, std::vector<Warning>& warnings);
 
-/// `cluster_step_trace_time.csv`
+/// Reads `cluster_step_trace_time.csv`.
 void read_cluster_steps(const std::string& path, Cluster& cluster, std::vector<Warning>& warnings);
 
-/// For a row of a cluster's step table, whose `type` is `rank` or `stage`.
+/// Adds one row of a cluster's step table. Its `type` is `rank` or `stage`.
 void add_cluster_step(std::string_view type, std::string_view index, Step step,
                       std::optional<ParallelIndex> place, Cluster& cluster);
 

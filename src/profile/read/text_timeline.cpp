@@ -23,20 +23,21 @@ void read_all(const Paths& paths, const TraceReading& reading, std::vector<Warni
   }
 }
 
-/// A first look, which counts for no progress and warns of nothing.
-void look_through(const Paths& paths, const TraceReading& reading, const ChunkVisitor& look) {
+/// Reads the traces in advance, without reporting progress or warnings.
+void scan_silently(const Paths& paths, const TraceReading& reading, const ChunkVisitor& visit) {
   std::vector<Warning> ignored;
-  read_all(paths, {.workers = reading.workers, .chunk_bytes = reading.chunk_bytes}, ignored, look);
+  read_all(paths, {.workers = reading.workers, .chunk_bytes = reading.chunk_bytes}, ignored, visit);
 }
 
-/// The user's marks, which the main trace may have in whole, in part or not at all.
+/// This tracks the user's marks. The main trace may have all of them, some or none, and only the missing ones
+/// are added.
 class Marks {
  public:
-  void note(const TraceChunk& chunk) {
+  void expect(const TraceChunk& chunk) {
     for (const Slice& slice : chunk.slices) missing_.insert(key_of(chunk, slice));
   }
 
-  void strike_out(const TraceChunk& chunk) {
+  void remove_present(const TraceChunk& chunk) {
     if (missing_.empty()) return;
     for (const Slice& slice : chunk.slices)
       is_any_in_trace_ = missing_.erase(key_of(chunk, slice)) > 0 || is_any_in_trace_;
@@ -68,11 +69,11 @@ class Marks {
 void add_frequency(const Paths& paths, const TraceReading& reading, TraceLoader& loader,
                    std::vector<Warning>& warnings) {
   std::optional<std::string> pid;
-  look_through(paths, reading, [&](const TraceChunk& chunk) {
+  scan_silently(paths, reading, [&](const TraceChunk& chunk) {
     if (!pid) pid = pid_named(chunk, kFrequencyProcess);
   });
   if (!pid) return;
-  // A trace that was cut may have the samples, and lack only their name.
+  // A truncated trace may have the samples, and lack only the name of their process.
   const bool has_samples = loader.has_samples_of(*pid);
   read_all(paths, reading, warnings, [&](TraceChunk chunk) {
     if (has_samples) chunk.samples.clear();
@@ -85,19 +86,19 @@ void add_frequency(const Paths& paths, const TraceReading& reading, TraceLoader&
 void load_text_timeline(const EntryFiles& files, const TraceReading& reading, TimelineWriter& timeline,
                         std::vector<Warning>& warnings) {
   Marks marks;
-  look_through(files.marks, reading, [&](const TraceChunk& chunk) { marks.note(chunk); });
+  scan_silently(files.marks, reading, [&](const TraceChunk& chunk) { marks.expect(chunk); });
   TraceLoader loader(timeline);
   bool has_frequency = false;
   read_all(files.trace, reading, warnings, [&](const TraceChunk& chunk) {
     loader.add(chunk);
-    marks.strike_out(chunk);
+    marks.remove_present(chunk);
     has_frequency = has_frequency || pid_named(chunk, kFrequencyProcess);
   });
   // A run without marks leaves an empty list.
-  std::vector<Warning> of_marks;
-  read_all(files.marks, reading, of_marks,
+  std::vector<Warning> mark_warnings;
+  read_all(files.marks, reading, mark_warnings,
            [&](const TraceChunk& chunk) { marks.add_missing(chunk, loader); });
-  for (Warning& warning : of_marks) {
+  for (Warning& warning : mark_warnings) {
     if (warning.code == WarningCode::kUnreadable) warning.code = WarningCode::kDamagedExtra;
     warn_once(warnings, std::move(warning));
   }

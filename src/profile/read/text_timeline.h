@@ -9,11 +9,12 @@
 
 namespace ascendtool::profile {
 
-/// Loads an entry's trace, and what that lacks from the traces beside it.
+/// Loads the main trace of a capture. Marks and frequencies that it lacks are added from the traces beside
+/// it.
 void load_text_timeline(const EntryFiles& files, const TraceReading& reading, TimelineWriter& timeline,
                         std::vector<Warning>& warnings);
 
-/// `step_trace_*.json`, as the rows that its CSV would give.
+/// Loads `step_trace_*.json`, and gives the same rows as its CSV would.
 void load_iterations(const Paths& paths, const TraceReading& reading, TableWriter& tables,
                      std::vector<Warning>& warnings);
 

@@ -1,17 +1,16 @@
-// Nobody can tell where an event starts without reading all before it. So each chunk starts at a guess, which
-// is right if the chunk before it stops exactly there. Otherwise it is parsed again from where that one
-// stopped.
+// To know where an event starts, one must read everything before it. So each chunk starts at a guess, which
+// is right if the previous chunk stops exactly there. Otherwise the chunk is parsed again from where the
+// previous one stopped.
 
 #include "profile/read/trace_file.h"
 
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/io/encodings.h"
+#include "base/formats/json_cursor.h"
 #include "base/io/file_bytes.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
-#include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -19,12 +18,12 @@ namespace {
 using End = TraceChunk::End;
 
 constexpr std::size_t kChunksPerWorker = 16;
-/// More would wait in vain for the one thread that takes them.
+/// One thread takes all chunks, so more chunks than this would only wait for it.
 constexpr std::size_t kMostChunksAtOnce = 128;
 
-/// Just behind the `[` of the events.
+/// Returns the offset just after the `[` that opens the list of events.
 std::optional<std::size_t> find_events(std::string_view text) {
-  JsonCursor cursor(text, text.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0);
+  JsonCursor cursor(text);
   try {
     if (cursor.take('{')) {
       for (; cursor.text() != "traceEvents"; cursor.expect(',')) {
@@ -40,6 +39,13 @@ std::optional<std::size_t> find_events(std::string_view text) {
   }
 }
 
+/// Only the names are checked, because a check of all bytes would slow the import down.
+bool has_only_utf8_names(const TraceChunk& chunk) {
+  return is_utf8(chunk.texts.all_text()) && is_utf8(chunk.lanes.all_text()) &&
+         is_utf8(chunk.counters.all_text()) &&
+         std::ranges::all_of(chunk.labels, is_utf8, &TraceChunk::Label::value);
+}
+
 class TraceParser {
  public:
   using Round = std::vector<std::optional<TraceChunk>>;
@@ -52,8 +58,8 @@ class TraceParser {
         is_bare_list_(!contains(text.substr(0, start), "{")),
         next_event_(start) {}
 
-  /// While one round of chunks is taken, the next is parsed.
-  void parse(const std::function<void(std::size_t offset, std::size_t size)>& release) {
+  /// While the chunks of one round are taken, those of the next round are parsed.
+  void parse(const FileBytes& bytes) {
     const std::size_t chunks = text_.size() / reading_.chunk_bytes + 1;
     const std::size_t per_round = std::min(kChunksPerWorker * reading_.workers.jobs(), kMostChunksAtOnce);
     Round earlier;
@@ -66,7 +72,7 @@ class TraceParser {
           take_round(earlier, first - earlier.size());
           const std::size_t from = start_of(first - earlier.size());
           const std::size_t size = std::min(start_of(first), text_.size()) - from;
-          release(from, size);
+          bytes.release(from, size);
           reading_.advance(size);
         }
       });
@@ -90,11 +96,17 @@ class TraceParser {
       found.push_back(
           {WarningCode::kBadEvents, path,
            fmt::format("skipped {} without a kind or a usable time", count_of(bad_events_, "event"))});
+    // A profiler may shorten a name inside a character, and that must not cost the whole trace.
+    if (!has_utf8_names_) {
+      found.push_back(
+          {WarningCode::kDamagedExtra, path,
+           fmt::format("has names that are not UTF-8 text, and will look wrong; {}", kSaveAsUtf8)});
+    }
     return found;
   }
 
  private:
-  /// Empty if all was read.
+  /// Returns an empty string if the whole trace was read.
   std::string cause_of_loss() const {
     if (end_ == End::kBroken)
       return fmt::format("breaks off at byte {}, as if it were cut or still being written", next_event_);
@@ -128,6 +140,7 @@ class TraceParser {
       end_ = chunk.end;
       events_ += chunk.events;
       bad_events_ += chunk.bad_events;
+      has_utf8_names_ = has_utf8_names_ && has_only_utf8_names(chunk);
     }
   }
 
@@ -139,33 +152,8 @@ class TraceParser {
   End end_ = End::kAtLimit;
   std::size_t events_ = 0;
   std::size_t bad_events_ = 0;
+  bool has_utf8_names_ = true;
 };
-
-/// A profiler writes UTF-8, of which a cut or a shortened name may leave a broken character.
-bool is_mostly_utf8(std::string_view text) {
-  constexpr std::uint64_t kHighBits = 0x8080808080808080;
-  constexpr std::size_t kLongestCharacter = 4;
-  std::ptrdiff_t whole_less_broken = 0;
-  while (text.size() >= kLongestCharacter) {
-    if (text.size() >= sizeof kHighBits && (load_unaligned<std::uint64_t>(text.data()) & kHighBits) == 0) {
-      text.remove_prefix(sizeof kHighBits);
-      continue;
-    }
-    const std::size_t length = utf8_length(text);
-    if (length != 1) whole_less_broken += length == 0 ? -1 : 1;
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return whole_less_broken >= 0;
-}
-
-/// Only an editor saves another encoding, so such a file is small enough to convert whole.
-bool needs_converting(std::string_view text) {
-  constexpr std::size_t kLargestEdited = 64 << 20;
-  // Half of an ASCII character is zero in UTF-16, but all of it in a file that a copy has only reserved.
-  const auto zeros = std::ranges::count(text.substr(0, 4), '\0');
-  const bool is_utf16 = zeros == 1 || zeros == 2;
-  return is_utf16 || (text.size() <= kLargestEdited && !is_mostly_utf8(text));
-}
 
 }  // namespace
 
@@ -173,14 +161,11 @@ std::vector<Warning> read_trace(const std::string& path, const TraceReading& rea
                                 const std::function<void(const TraceChunk&)>& take) {
   const std::shared_ptr<const File> file = File::open(path);
   const FileBytes bytes(file, 0, file->size());
-  const std::string converted = needs_converting(bytes.view()) ? read_text_file(path) : "";
-  const std::string_view text = converted.empty() ? bytes.view() : converted;
+  const std::string_view text = text_in_file(bytes.view(), path);
   const std::optional<std::size_t> start = find_events(text);
   if (!start) throw FileError(path, text.empty() ? "is empty" : "is no trace: it has no list of events");
   TraceParser parser(text, *start, reading, take);
-  parser.parse([&](std::size_t offset, std::size_t size) {
-    if (converted.empty()) bytes.release(offset, size);
-  });
+  parser.parse(bytes);
   bytes.check();
   return parser.warnings(path);
 }

@@ -5,65 +5,64 @@
 
 #include "accuracy/dump/path_hints.h"
 #include "base/error.h"
-#include "base/formats/csv.h"
+#include "base/formats/csv_table.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
 
 namespace ascendtool::diagnosis {
 namespace {
 
-constexpr std::string_view kTensorColumn = "TensorIndex";
+constexpr const char* kTensorColumn = "TensorIndex";
 
-/// "Tensor Index" and "tensor_index" are TensorIndex, as a script or a person may have renamed it.
-bool is_named(std::string cell, std::string_view name) {
-  std::erase_if(cell, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-  return equal_ignoring_case(cell, name);
-}
+/// `NaN` means that the value was not computed, while `nan` is a result.
+bool is_missing(std::string_view cell) { return cell.empty() || cell == "NaN"; }
 
-std::optional<std::size_t> find_column(const CsvRecord& header, std::string_view name) {
-  const auto found =
-      std::ranges::find_if(header.cells, [&](const std::string& cell) { return is_named(cell, name); });
-  if (found == header.cells.end()) return std::nullopt;
-  return found - header.cells.begin();
-}
-
-/// `NaN` means not computed, while `nan` is a result.
-std::optional<double> read_distance(const CsvRecord& record, std::size_t column, const std::string& path) {
-  const std::string& cell = record.cells[column];
-  if (cell.empty() || cell == "NaN") return std::nullopt;
-  // A distance has no thousands separator, so a comma can only be a spreadsheet's decimal one.
+std::optional<double> read_distance(const CsvTable& table, std::size_t column, const std::string& path) {
+  const std::string_view cell = table.text(column);
+  if (is_missing(cell)) return std::nullopt;
+  // A distance has no thousands separator, so a comma can only be a spreadsheet's decimal sign.
   const std::optional<double> distance = parse_real(replace_all(cell, ",", "."));
   if (!distance)
-    fail_file(path, "line {}: {} is '{}', which is no number", record.line, kBaselineMetric, cell);
+    fail_file(path, "line {}: {} is '{}', which is no number", table.line(), kBaselineMetric, cell);
   return distance;
 }
 
-std::vector<BaselineRow> read_rows(const std::string& path) {
-  const std::vector<CsvRecord> records = read_csv(path).records;
-  const auto header = std::ranges::find_if(
-      records, [](const CsvRecord& record) { return find_column(record, kTensorColumn).has_value(); });
-  if (header == records.end())
-    fail_file(path, "has no column {}, so it is no result of compare", kTensorColumn);
-  const std::size_t tensors = find_column(*header, kTensorColumn).value_or(0);
-  const std::optional<std::size_t> distances = find_column(*header, kBaselineMetric);
+/// A truncated file may end in a number that has lost digits. The last cell of the last row is mostly empty,
+/// so it may be missing.
+void require_whole_row(const CsvTable& table, std::size_t last_used_column, const std::string& path) {
+  const CsvReader& row = table.record();
+  const std::size_t width = table.header().size();
+  if (row.has_unclosed_quote()) fail_file(path, "line {}: a quote is never closed", row.line());
+  if (row.cells().size() <= last_used_column || (row.cells().size() + 1 < width && row.is_at_last_record())) {
+    fail_file(path, "line {} has {} of the header's {} cells; is the file cut short?", row.line(),
+              row.cells().size(), width);
+  }
+}
+
+Baseline read_baseline(std::string name, const std::string& path) {
+  CsvTable table(path, {{kTensorColumn}}, ", so it is no result of compare");
+  const std::size_t tensors = table.find({kTensorColumn}).value_or(0);
+  const CsvColumn distances = table.find({std::string(kBaselineMetric)});
   if (!distances)
     fail_file(path, "has no column {}; make the baseline without -alg, or with -alg 3", kBaselineMetric);
 
-  std::vector<BaselineRow> rows;
-  for (const CsvRecord& record : std::span(header + 1, records.end())) {
-    // A cut may leave a number that has lost digits. The last cell, which is mostly empty, may be missing.
-    const bool ends_early = &record == &records.back() && record.cells.size() + 1 < header->cells.size();
-    if (ends_early || record.cells.size() <= std::max(tensors, *distances)) {
-      fail_file(path, "line {} has {} of the header's {} cells; is the file cut short?", record.line,
-                record.cells.size(), header->cells.size());
+  Baseline baseline{std::move(name)};
+  // A tensor may be named `total:output:0`, so the table's own rule for totals would be wrong here.
+  while (table.next_record()) {
+    require_whole_row(table, std::max(tensors, *distances), path);
+    const std::string_view tensor = unguard_text_cell(table.text(tensors));
+    if (contains(tensor, ":")) {
+      baseline.rows.push_back({std::string(tensor), read_distance(table, *distances, path)});
+    } else if (!is_missing(tensor) || !is_missing(table.text(distances))) {
+      table.leave_out_row();
     }
-    const std::string_view tensor = unguard_text_cell(record.cells[tensors]);
-    if (contains(tensor, ":")) rows.push_back({std::string(tensor), read_distance(record, *distances, path)});
   }
-  return rows;
+  if (const std::string left_out = table.left_out_warning(); !left_out.empty())
+    baseline.warning = fmt::format("{}: {}", path, left_out);
+  return baseline;
 }
 
-/// The name in `NAME_result_TIMESTAMP.csv`, where `NAME_` and `_TIMESTAMP` may be missing.
+/// Returns the NAME of `NAME_result_TIMESTAMP.csv`, in which `NAME_` and `_TIMESTAMP` may be missing.
 std::optional<std::string> result_name(std::string_view file_name) {
   if (!file_name.ends_with(".csv")) return std::nullopt;
   std::string_view name = file_name.substr(0, file_name.rfind('.'));
@@ -85,7 +84,7 @@ std::optional<std::string> result_name(std::string_view file_name) {
     fail_file(folder, "holds no DEVICE_MODEL_STEP_result_TIMESTAMP.csv{}",
               dump::suggest_folder("--baseline", folder, is_batch_result));
   }
-  // A baseline that is kept has often been renamed.
+  // People often rename a baseline that they keep.
   fail_file(folder, "holds no result_TIMESTAMP.csv{}",
             dump::suggest_file("--baseline", folder,
                                [](const std::string& name) { return name.ends_with(".csv"); }));
@@ -95,14 +94,14 @@ std::optional<std::string> result_name(std::string_view file_name) {
 
 std::vector<Baseline> read_baselines(const std::string& path, const std::vector<std::string>& names) {
   const bool is_batch = !names.front().empty();
-  if (!is_batch && !is_folder(path)) return {{"", read_rows(path)}};
+  if (!is_batch && !is_folder(path)) return {read_baseline("", path)};
   if (path_exists(path) && !is_folder(path)) {
     fail_file(path,
               "in batch mode --baseline is the folder of the earlier results; did you mean --baseline {}?",
               parent_of(path));
   }
 
-  std::map<std::string, std::vector<std::string>> files;  // oldest first, as timestamps sort
+  std::map<std::string, std::vector<std::string>> files;  // The oldest comes first, because timestamps sort.
   for (const std::string& file : list_folder(path).files) {
     const std::optional<std::string> name = result_name(file);
     if (name && name->empty() != is_batch) files[*name].push_back(join_path(path, file));
@@ -112,7 +111,7 @@ std::vector<Baseline> read_baselines(const std::string& path, const std::vector<
   for (const auto& [name, paths] : files) {
     const auto wanted = static_cast<std::size_t>(std::ranges::count(names, name));
     for (const std::string& file : std::span(paths).last(std::clamp<std::size_t>(wanted, 1, paths.size()))) {
-      baselines.push_back({name, read_rows(file)});
+      baselines.push_back(read_baseline(name, file));
     }
   }
   return baselines;

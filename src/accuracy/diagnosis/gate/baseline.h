@@ -17,6 +17,7 @@ struct BaselineRow {
 struct Baseline {
   std::string name;  ///< "device_model_step" in a batch, else empty
   std::vector<BaselineRow> rows;
+  std::string warning;  ///< counts the rows that were left out; empty if there are none
 };
 
 /// `path` is a result file, or a folder of them. If a folder has several files for one name, the latest are

@@ -9,14 +9,16 @@
 namespace ascendtool::dump {
 namespace {
 
-/// Every item of a list repeats the keys that lead to it, so a long one would inflate the file.
+/// Every item of a list repeats the keys that lead to it, so long keys would take far more memory than the
+/// file does.
 constexpr std::size_t kMostSuffixBytes = 1 << 10;
 /// An item can take two bytes in the file, and hundreds in memory.
 constexpr std::size_t kMostItems = 1'000'000;
-/// Counting ahead is quick beside storing, but wasted on the usual entry.
+/// The items are counted in advance only for an entry with this many. Counting is faster than storing, but a
+/// usual entry does not need it.
 constexpr std::size_t kManyItems = 1000;
 
-/// Old dumps have what is not finite in quotes, and a boolean tensor has true and false for its extremes.
+/// Old dumps write values that are not finite in quotes. A boolean tensor has true and false as its extremes.
 std::optional<double> number_of(const JsonValue& value) {
   if (const std::optional<double> number = value.real()) return number;
   if (value.is_boolean()) return static_cast<double>(value.integer().value_or(0));
@@ -36,12 +38,14 @@ std::string_view kind_of_value(const JsonValue& value, std::string_view type) {
 std::size_t count_items(const JsonValue& value) {
   if (!value.is_array() && (!value.is_object() || value["type"].text())) return 1;
   std::size_t count = 0;
-  for (JsonElements left = value.elements(); !left.empty();) count += count_items(left.pop_front());
-  for (JsonMembers left = value.members(); !left.empty();) count += count_items(left.pop_front());
+  for (JsonElements remaining = value.elements(); !remaining.empty();)
+    count += count_items(remaining.pop_front());
+  for (JsonMembers remaining = value.members(); !remaining.empty();)
+    count += count_items(remaining.pop_front());
   return count;
 }
 
-void complete(ItemForm& form) {
+void derive_fields(ItemForm& form) {
   form.plain_dtype = plain_dtype_of(form.dtype);
   if (!form.is_tensor()) return;
   form.element_type = element_type_by_name(form.plain_dtype);
@@ -58,7 +62,7 @@ void complete(ItemForm& form) {
 Entry EntryReader::read(NameId id, std::string_view name, const JsonValue& value) {
   if (!value.is_object() && !value.is_null()) fail_file(path_, "the data of {} is not an object", name);
   name_ = name;
-  whole_ = value;
+  entry_value_ = value;
   entry_.name = id;
   entry_.items.clear();
   entry_.transfers.clear();
@@ -84,11 +88,11 @@ void EntryReader::add_gradients(const JsonValue& parameters) {
   });
 }
 
-void EntryReader::add_group(const JsonValue& value, ItemGroup group, std::string_view word) {
+void EntryReader::add_group(const JsonValue& value, ItemGroup group, std::string_view prefix) {
   form_.group = group;
-  form_.suffix = word;
+  form_.suffix = prefix;
   if (value["type"].text()) {
-    flatten_as("0", value, 1);  // old dumps do not put a single output into a list
+    flatten_as("0", value, 1);  // Old dumps do not put a single output into a list.
   } else if (!value.is_null()) {
     flatten(value, 0);
   }
@@ -105,11 +109,12 @@ void EntryReader::flatten_as(std::string_view key, const JsonValue& value, std::
   form_.suffix.resize(length);
 }
 
-// The limit on the suffix bounds the depth.
+// The limit on the length of the suffix also limits the depth of this recursion.
 void EntryReader::flatten(const JsonValue& value, std::size_t depth) {
   if (value.is_array()) {
-    JsonElements left = value.elements();
-    for (std::size_t i = 0; !left.empty(); ++i) flatten_as(std::to_string(i), left.pop_front(), depth + 1);
+    JsonElements remaining = value.elements();
+    for (std::size_t i = 0; !remaining.empty(); ++i)
+      flatten_as(std::to_string(i), remaining.pop_front(), depth + 1);
   } else if (!value.is_object() || value["type"].text()) {
     add_item(value, depth > 1);
   } else if (value["class_type"].text() == "torch.distributed.P2POp") {
@@ -123,7 +128,7 @@ void EntryReader::flatten(const JsonValue& value, std::size_t depth) {
 }
 
 void EntryReader::add_item(const JsonValue& value, bool nested) {
-  if (entry_.items.size() == kManyItems && count_items(whole_) > kMostItems)
+  if (entry_.items.size() == kManyItems && count_items(entry_value_) > kMostItems)
     fail_file(path_, "{} has more than the limit of 1,000,000 arguments and results", name_);
   form_.nested = nested;
   form_.type = value["type"].text().value_or("");
@@ -188,7 +193,7 @@ const ItemForm* EntryReader::stored_form() {
     key_.append(*text) += '\0';
   const ItemForm*& stored = form_by_key_[key_];
   if (stored == nullptr) {
-    complete(forms_->emplace_back(form_));
+    derive_fields(forms_->emplace_back(form_));
     stored = &forms_->back();
   }
   return stored;

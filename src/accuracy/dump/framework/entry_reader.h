@@ -12,10 +12,10 @@ namespace ascendtool::dump {
 /// Flattens the members of dump.json's `data` into entries.
 class EntryReader {
  public:
-  /// With `null_is_nan`, a null statistic of a float tensor is taken to be one that was not finite.
+  /// If `null_is_nan` is true, a null statistic of a float tensor reads as NaN.
   EntryReader(std::string path, bool null_is_nan) : path_(std::move(path)), null_is_nan_(null_is_nan) {}
 
-  /// Throws a FileError for what is past a limit.
+  /// Throws a FileError if the entry exceeds a limit.
   Entry read(NameId id, std::string_view name, const JsonValue& value);
 
   std::shared_ptr<const ItemForms> forms() const { return forms_; }
@@ -23,7 +23,7 @@ class EntryReader {
 
  private:
   void add_gradients(const JsonValue& parameters);
-  void add_group(const JsonValue& value, ItemGroup group, std::string_view word);
+  void add_group(const JsonValue& value, ItemGroup group, std::string_view prefix);
   void flatten(const JsonValue& value, std::size_t depth);
   void flatten_as(std::string_view key, const JsonValue& value, std::size_t depth);
   void add_item(const JsonValue& value, bool nested);
@@ -36,10 +36,10 @@ class EntryReader {
   bool saw_checksum_ = false;
   std::shared_ptr<ItemForms> forms_ = std::make_shared<ItemForms>();
   std::unordered_map<std::string, const ItemForm*> form_by_key_;
-  // Of the entry at hand.
+  // These two describe the entry that is being read.
   std::string_view name_;
-  JsonValue whole_;
-  // Reused from item to item, for their memory.
+  JsonValue entry_value_;
+  // These are reused from item to item, to avoid allocations.
   Entry entry_;
   ItemForm form_;
   std::string key_;

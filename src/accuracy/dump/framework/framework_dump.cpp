@@ -7,7 +7,7 @@
 #include "accuracy/dump/framework/entry_reader.h"
 #include "accuracy/dump/framework/implied_links.h"
 #include "base/error.h"
-#include "base/formats/json_stream.h"
+#include "base/formats/json.h"
 #include "base/io/folder.h"
 
 namespace ascendtool::dump {
@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::int64_t kMostMicroSteps = 1'000'000'000;
 
-/// Each level of a name is looked up by the whole path before it, so time grows with the square of this.
+/// Each level of a name is looked up by the whole path before it, so the time grows with the square of a
+/// name's length.
 constexpr std::size_t kMostNameBytes = 32 << 10;
 
 NameId add_name(std::string_view name, const std::string& path, StringPool& names) {
@@ -40,20 +41,22 @@ DumpMode mode_of(const JsonValue& top, bool saw_checksum, const std::string& pat
 
 std::string framework_of(const JsonValue& top, const ItemForms& forms) {
   if (const auto name = top["framework"].text()) return std::string(*name);
-  const bool has_its_types =
+  const bool has_mindspore_types =
       std::ranges::any_of(forms, [](const ItemForm& form) { return form.type.starts_with("mindspore"); });
-  return has_its_types ? "mindspore" : "pytorch";
+  return has_mindspore_types ? "mindspore" : "pytorch";
 }
 
 /// The dumper writes "task" before "data". A program that sorts or reverses keys does not.
 bool has_reordered_keys(const JsonValue& top) {
-  JsonMembers left = top.members();
-  while (!left.empty() && left.front_key() != "task" && left.front_key() != "data") left.pop_front();
-  return !left.empty() && left.front_key() == "data";
+  JsonMembers remaining = top.members();
+  while (!remaining.empty() && remaining.front_key() != "task" && remaining.front_key() != "data")
+    remaining.pop_front();
+  return !remaining.empty() && remaining.front_key() == "data";
 }
 
 void read_entries(FrameworkDump& dump) {
-  // The dumper that writes no construct.json writes null for a statistic that is not finite.
+  // The version of the dumper that writes no construct.json also writes null for a statistic that is not
+  // finite.
   EntryReader reader(dump.path, dump.construct_path.empty());
   const std::string rest =
       read_json_members(dump.path, "data", [&](std::string_view name, const JsonValue& value) {
@@ -100,16 +103,17 @@ void read_links(FrameworkDump& dump) {
 
 Stack frames_of(const JsonValue& list) {
   Stack frames;
-  for (JsonElements left = list.elements(); !left.empty();) {
-    if (const std::optional<std::string_view> frame = left.pop_front().text()) frames.emplace_back(*frame);
+  for (JsonElements remaining = list.elements(); !remaining.empty();) {
+    if (const std::optional<std::string_view> frame = remaining.pop_front().text())
+      frames.emplace_back(*frame);
   }
   return frames;
 }
 
-/// Keeps only the names in `names`, as no other gets a node.
+/// Keeps only the stacks of the calls in `names`, because no other call gets a node.
 Stacks read_stacks(const std::string& path, const StringPool& names) {
   Stacks stacks{.is_present = true};
-  std::map<Stack, std::size_t> known;  // the old form repeats a stack for every call
+  std::map<Stack, std::size_t> known;  // The old form repeats a stack for every call.
   read_object(path, [&](std::string_view key, const JsonValue& value) {
     if (!value.is_array() && !value.is_null())
       fail_file(path, "{} has no list of frames, so this is not the stack.json of msprobe", key);
@@ -125,7 +129,8 @@ Stacks read_stacks(const std::string& path, const StringPool& names) {
     };
     stacks.is_old_form = stacks.is_old_form || !lists_names;
     if (!lists_names) assign(key);
-    for (JsonElements left = callers.elements(); !left.empty();) assign(left.pop_front().text().value_or(""));
+    for (JsonElements remaining = callers.elements(); !remaining.empty();)
+      assign(remaining.pop_front().text().value_or(""));
   });
   return stacks;
 }

@@ -1,37 +1,15 @@
-#include "profile/read/json_cursor.h"
+#include "base/formats/json_cursor.h"
 
-#include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
 
 #include "base/error.h"
-#include "base/io/encodings.h"
-#include "base/io/file.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
 
-namespace ascendtool::profile {
+namespace ascendtool {
 namespace {
-
-constexpr auto table_of(std::string_view letters) {
-  std::array<bool, 256> table{};
-  for (const char c : letters) table[static_cast<unsigned char>(c)] = true;
-  return table;
-}
-
-constexpr auto kEndsWord = table_of(std::string_view(",:{}[]\" \t\r\n\0", 12));
-constexpr auto kNests = table_of("{}[]\"");
-
-constexpr std::ptrdiff_t kWordBytes = sizeof(std::uint64_t);
-
-/// Its lowest bit that is set lies in the first of the bytes that is `c`.
-constexpr std::uint64_t first_of(unsigned char c, std::uint64_t bytes) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  const std::uint64_t differences = bytes ^ (kOnes * c);
-  return (differences - kOnes) & ~differences & (kOnes << 7);
-}
 
 std::optional<char32_t> take_hex(std::string_view& rest) {
   constexpr std::size_t kDigits = 4;
@@ -43,7 +21,7 @@ std::optional<char32_t> take_hex(std::string_view& rest) {
   return code;
 }
 
-/// `rest` is behind a `\u`.
+/// `rest` starts just after a `\u`.
 char32_t take_code_point(std::string_view& rest) {
   constexpr char32_t kReplacement = 0xFFFD;
   const char32_t first = take_hex(rest).value_or(kReplacement);
@@ -55,29 +33,15 @@ char32_t take_code_point(std::string_view& rest) {
   return 0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00);
 }
 
+void append_utf8(char32_t character, std::string& text) {
+  constexpr std::array<unsigned, 4> kLeads{0, 0xC0, 0xE0, 0xF0};
+  const int tails = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
+  text += static_cast<char>(kLeads[tails] | character >> (6 * tails));
+  for (int tail = tails - 1; tail >= 0; --tail)
+    text += static_cast<char>(0x80 | (character >> (6 * tail) & 0x3F));
+}
+
 }  // namespace
-
-// Most strings are short and have no escape, and a call of memchr takes longer than going through them.
-inline std::string_view JsonCursor::take_string() {
-  const char* const open = at_;
-  for (const char* word = open + 1; end_ - word >= kWordBytes; word += kWordBytes) {
-    const auto bytes = load_unaligned<std::uint64_t>(word);
-    const std::uint64_t found = first_of('"', bytes) | first_of('\\', bytes);
-    if (found == 0) continue;
-    const char* const close = word + std::countr_zero(found) / 8;
-    if (*close != '"') break;
-    at_ = close + 1;
-    return {open, at_};
-  }
-  return take_any_string();
-}
-
-std::string_view JsonCursor::take_key() {
-  if (!is_at('"')) fail();
-  const std::string_view key = take_string();
-  expect(':');
-  return {key.data() + 1, key.size() - 2};
-}
 
 std::string_view JsonCursor::take_any_string() {
   const char* const open = at_;
@@ -91,33 +55,6 @@ std::string_view JsonCursor::take_any_string() {
   }
 }
 
-void JsonCursor::pass_container() {
-  std::size_t depth = 0;
-  do {
-    while (at_ != end_ && !kNests[static_cast<unsigned char>(*at_)]) ++at_;
-    if (at_ == end_) fail();
-    if (*at_ == '"') {
-      take_string();
-    } else {
-      depth = *at_ == '{' || *at_ == '[' ? depth + 1 : depth - 1;
-      ++at_;
-    }
-  } while (depth > 0);
-}
-
-std::string_view JsonCursor::raw() {
-  if (!has_more()) fail();
-  if (*at_ == '"') return take_string();
-  const char* const first = at_;
-  if (*at_ == '{' || *at_ == '[') {
-    pass_container();
-    return {first, at_};
-  }
-  while (at_ != end_ && !kEndsWord[static_cast<unsigned char>(*at_)]) ++at_;
-  if (at_ == first || at_ == end_) fail();
-  return {first, at_};
-}
-
 std::string JsonCursor::text() {
   const std::string_view value = raw();
   std::string buffer;
@@ -126,7 +63,8 @@ std::string JsonCursor::text() {
 
 std::optional<double> JsonCursor::real() {
   const std::string_view value = raw();
-  if (value == "0" || value == "0.0") return 0;  // most numbers of the communication files
+  // Most numbers in a profile's communication files are zero.
+  if (value == "0" || value == "0.0") return 0;
   const std::optional<double> number = parse_real(unquoted(value));
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
@@ -151,6 +89,7 @@ std::string_view unescaped(std::string_view content, std::string& buffer) {
 
 void read_json_file(const std::string& path, const std::function<void(JsonCursor&)>& read) {
   const std::string text = read_text_file(path);
+  if (!is_utf8(text)) fail_not_utf8(path);
   JsonCursor cursor(text);
   if (!cursor.is_at('{')) throw FileError(path, cursor.has_more() ? "is no JSON object" : "is empty");
   try {
@@ -163,4 +102,4 @@ void read_json_file(const std::string& path, const std::function<void(JsonCursor
   }
 }
 
-}  // namespace ascendtool::profile
+}  // namespace ascendtool

@@ -9,7 +9,7 @@
 #include "model/encoding/message_reader.h"
 #include "model/model.h"
 
-// The parts of ONNX's messages that say how operators are connected. Weights are skipped.
+// These are the parts of ONNX's messages that say how operators are connected. Weights are skipped.
 
 namespace ascendtool::model::onnx {
 
@@ -20,13 +20,13 @@ struct NodeProto {
   std::string type;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
-  std::vector<std::pair<std::string, Attribute>> attributes;  ///< by their names, and with no `key`
+  std::vector<std::pair<std::string, Attribute>> attributes;  ///< with their names; `key` is not set
   std::vector<GraphProto> bodies;
 };
 
 struct GraphProto {
   std::string name;
-  std::deque<NodeProto> nodes;  ///< which grows without holding them twice
+  std::deque<NodeProto> nodes;  ///< a deque, because a growing vector holds its items twice
   std::vector<std::string> initializers;
   std::vector<NamedTensor> inputs;
   std::vector<NamedTensor> outputs;
@@ -35,7 +35,8 @@ struct GraphProto {
 
 using AttributeTest = std::function<bool(std::string_view name)>;
 
-/// The graph of a ModelProto, with those attributes of nodes that `is_wanted`. Throws a FileError.
+/// Reads the graph of a ModelProto. A node keeps the attributes for which `is_wanted` is true. Throws a
+/// FileError.
 std::optional<GraphProto> read_root_graph(MessageReader& reader, const AttributeTest& is_wanted);
 
 }  // namespace ascendtool::model::onnx

@@ -1,4 +1,4 @@
-#include "model/onnx/messages.h"
+#include "model/onnx_messages.h"
 
 #include <algorithm>
 
@@ -76,7 +76,7 @@ class ProtoReader {
   }
 
  private:
-  /// Walks a message of which one field matters.
+  /// Walks a message, and calls `read` at each occurrence of one field.
   void each(const Field& field, const std::function<void()>& read) {
     for (reader_.enter(); reader_.next();) {
       if (reader_.is(field)) read();
@@ -115,7 +115,7 @@ class ProtoReader {
       } else if (reader_.is(kAttributeGraph) || reader_.is(kAttributeGraphs)) {
         node.bodies.push_back(read_graph());
       } else if (!may_be_wanted) {
-        continue;  // those of a tree ensemble have millions of values
+        continue;  // The attributes of a tree ensemble have millions of values.
       } else if (reader_.is(kAttributeInteger) || reader_.is(kAttributeIntegers)) {
         reader_.append_integers(attribute.numbers);
       } else if (reader_.is(kAttributeString) || reader_.is(kAttributeStrings)) {
@@ -154,7 +154,7 @@ class ProtoReader {
     return tensor;
   }
 
-  /// A symbolic size is unknown rather than dynamic, as ATC fixes it.
+  /// A symbolic size counts as unknown, and not as dynamic, because ATC gives it a fixed value.
   std::optional<Dims> read_shape() {
     Dims dims;
     each(kShapeDim, [&] {
@@ -167,7 +167,7 @@ class ProtoReader {
 
   MessageReader& reader_;
   const AttributeTest& is_wanted_;
-  Sharer<TensorDescription> tensors_;
+  Deduplicator<TensorDescription> tensors_;
   std::size_t graph_count_ = 0;
   std::size_t node_count_ = 0;
 };
