@@ -11,7 +11,7 @@
 #include <numeric>
 #include <random>
 
-#include "base/parallel/bundles.h"
+#include "base/parallel/work_scheduler.h"
 #include "support/errors.h"
 #include "support/scratch.h"
 
@@ -70,13 +70,13 @@ class SharedMap : public testing::Test {
                                 const Work& work, int rounds = 1) {
     Mailboxes mail;
     mail.boxes.resize(threads.size());
-    std::vector<std::jthread> helpers;
+    std::vector<std::jthread> worker_processes;
     for (int process = 1; process < std::ssize(threads); ++process) {
-      helpers.emplace_back([&, process] {
-        Peers peers(std::make_unique<MemoryTransport>(mail, process), helper_identity);
+      worker_processes.emplace_back([&, process] {
+        Peers peers(std::make_unique<MemoryTransport>(mail, process), worker_identity);
         Job job(threads[process]);
         job.peers = &peers;
-        if (helpers_serve)
+        if (workers_serve)
           serve_shared<Item>(job, [&](const Item& item) { return work(item, process, job.workers); });
       });
     }
@@ -107,8 +107,8 @@ class SharedMap : public testing::Test {
   }
 
   test::Scratch scratch;
-  Identity helper_identity{"1.0", "AVX2", "node"};
-  bool helpers_serve = true;
+  Identity worker_identity{"1.0", "AVX2", "node"};
+  bool workers_serve = true;
   std::vector<std::string> warnings;
 };
 
@@ -153,7 +153,7 @@ TEST_F(SharedMap, AProcessThatIsBusyGetsNothingMore) {
   EXPECT_EQ(std::ranges::count(processes, 1), 1);
 }
 
-TEST_F(SharedMap, IdleThreadsOfAHelperJoinInOnItsItem) {
+TEST_F(SharedMap, IdleThreadsOfAWorkerProcessJoinInOnItsItem) {
   const auto needs_three_threads = [](const Item&, int process, Workers& workers) {
     std::latch together(3);
     if (process == 1) workers.for_each(3, [&](std::size_t) { together.arrive_and_wait(); });
@@ -175,18 +175,18 @@ TEST_F(SharedMap, AFailureEndsTheMapAndNamesItsProcess) {
   EXPECT_EQ(error_in(2), "disk: is full (MPI rank 2 on node)");
 }
 
-TEST_F(SharedMap, AHelperThatNeverServesIsAnErrorOnlyIfThereIsWork) {
-  helpers_serve = false;
+TEST_F(SharedMap, AWorkerProcessThatNeverServesIsAnErrorOnlyIfThereIsWork) {
+  workers_serve = false;
   EXPECT_THAT(test::error_of([&] { map({1, 1}, numbered(2), process_of); }),
               HasSubstr("MPI rank 1 on node cannot take part"));
   EXPECT_THAT(map({1, 1}, numbered(2), process_of, 0), ElementsAre());
 }
 
 TEST_F(SharedMap, AnotherVersionIsRefusedAndAnotherProcessorWarnedOf) {
-  helper_identity.simd_target = "NEON";
+  worker_identity.simd_target = "NEON";
   map({1, 1, 1}, numbered(2), process_of, 2);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("computes with NEON, and rank 0 with AVX2")));
-  helper_identity.version = "1.1";
+  worker_identity.version = "1.1";
   EXPECT_THAT(test::error_of([&] { map({1, 1}, numbered(2), process_of); }),
               HasSubstr("runs ascendtool 1.1, but rank 0 runs 1.0"));
 }

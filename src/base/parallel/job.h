@@ -9,17 +9,18 @@ namespace ascendtool {
 
 class Peers;
 
-/// What a long library call works with, and how it tells its caller what happens: the library never prints.
+/// A Job holds the threads of a long library call, and the functions through which it reports. The library
+/// itself never prints.
 struct Job {
-  /// Never called by two threads at once.
+  /// A listener is never called by two threads at once.
   using Listener = std::function<void(const std::string& message)>;
 
   explicit Job(unsigned jobs) : workers(jobs) {}
 
   Workers workers;
-  Peers* peers = nullptr;  ///< the other processes of a job that spans several; see base/shared_map.h
+  Peers* peers = nullptr;  ///< the other processes, if the job has any; see shared_map.h
   Progress progress;
-  Listener explain = [](const std::string&) {};  ///< what only someone who is debugging wants to read
+  Listener explain = [](const std::string&) {};  ///< details for debugging
   Listener inform = [](const std::string&) {};
   Listener warn = [](const std::string&) {};
 };

@@ -7,7 +7,8 @@
 
 namespace ascendtool {
 
-/// `Workers::for_each` for items that each take too little to hand out singly.
+/// Works like `Workers::for_each`, but hands the items out in ranges, because each one takes very little
+/// time.
 template <class Task>
 void for_each_small(Workers& workers, std::size_t count, const Task& task) {
   constexpr std::size_t kItemsPerRange = 2048;

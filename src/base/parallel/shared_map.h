@@ -1,19 +1,39 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
-#include "base/parallel/file_stamps.h"
 #include "base/parallel/job.h"
 #include "base/parallel/peers.h"
 
-// The parallel map for items that any process can work on. In a job without peers it is that of its Workers.
+// This is the parallel map for items that any process can work on. In a job of one process, it is the map of
+// the job's Workers.
 //
-// An Item says all that its `work` needs beyond the command line, and `input_files(item)` which files it
-// reads. Items and results travel as base/record.h describes. A helper passes the same `work` to
-// `serve_shared`.
+// An Item holds everything that `work` needs beyond the command line, and `input_files(item)` lists the files
+// that it reads. Items and results are encoded as base/record.h describes. A worker process passes the same
+// `work` to `serve_shared`.
 
 namespace ascendtool {
+
+/// A node that has its own copy of an input, or none, would silently give wrong results. So each item is sent
+/// with the sizes and times that the coordinator saw. Both are zero for a missing file.
+struct FileStamp {
+  std::uint64_t bytes = 0;
+  std::int64_t modified_s =
+      0;  ///< whole seconds, because the clients of one file system may differ in finer units
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+ASCENDTOOL_ALL_FIELDS(FileStamp, bytes, modified_s)
+
+std::vector<FileStamp> stamps_of(std::span<const std::string> paths);
+std::uint64_t total_bytes(std::span<const FileStamp> stamps);
+
+/// Throws a FileError for the first file that differs from what the coordinator saw.
+void require_stamps(std::span<const std::string> paths, std::span<const FileStamp> expected);
+[[noreturn]] void fail_not_shared(const std::string& path);
 
 template <class Item>
 struct StampedItem {
@@ -43,7 +63,7 @@ void for_each_shared(Job& job, const std::vector<Item>& items, const Work& work,
       job);
 }
 
-/// The results in item order, so that they never depend on the number of processes.
+/// Returns the results in the order of the items, so that they never depend on the number of processes.
 template <class Item, class Work>
 auto map_shared(Job& job, const std::vector<Item>& items, const Work& work, const Progress& progress = {}) {
   using Result = decltype(work(items.front()));
@@ -53,7 +73,7 @@ auto map_shared(Job& job, const std::vector<Item>& items, const Work& work, cons
   return results;
 }
 
-/// For a helper: works on the leader's items until it is dismissed.
+/// A worker process calls this. It works on the coordinator's items until it is told to stop.
 template <class Item, class Work>
 void serve_shared(Job& job, const Work& work) {
   const auto answer = [&](std::string_view description) {
@@ -64,7 +84,7 @@ void serve_shared(Job& job, const Work& work) {
   job.peers->serve(answer, job.workers);
 }
 
-/// For the leader, once it has nothing more to share.
+/// The coordinator calls this when it has nothing more to share.
 inline void dismiss_helpers(Job& job) {
   if (job.peers != nullptr) job.peers->dismiss();
 }

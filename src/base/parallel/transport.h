@@ -15,15 +15,15 @@ class Transport {
   Transport() = default;
   Transport(const Transport&) = delete;
   Transport& operator=(const Transport&) = delete;
-  /// Waits until all that was sent has left.
+  /// Waits until all messages have been sent.
   virtual ~Transport() = default;
 
   virtual int own_number() const = 0;
   virtual int process_count() const = 0;
 
-  /// Never waits for the receiver. Safe on any thread.
+  /// This never waits for the receiver, and is safe on any thread.
   virtual void send(int receiver, std::string bytes) = 0;
-  /// Waits for a message from anyone. They may overtake each other.
+  /// Waits for a message from any process. Messages may arrive in any order.
   virtual Message receive() = 0;
 };
 

@@ -5,8 +5,9 @@
 #include <chrono>
 #include <exception>
 #include <mutex>
+#include <numeric>
 
-#include "base/parallel/bundles.h"
+#include "base/stable_sort.h"
 #include "base/text/text.h"
 
 namespace ascendtool {
@@ -15,14 +16,23 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
+/// Opening an item's files takes about as long as reading this many bytes.
+constexpr std::uint64_t kOpeningBytes = 128 << 10;
+/// A smaller bundle would not be worth the wait for a message.
+constexpr std::uint64_t kLeastBundleBytes = 8 << 20;
+/// This limits the size of a reply, and how long a failed job keeps running.
+constexpr std::uint64_t kMostBundleBytes = 256 << 20;
+/// A thread may be this many times slower than the others without delaying them.
+constexpr std::uint64_t kSlowThreadFactor = 4;
+
 std::size_t thread_count(std::span<const Greeting> processes) {
   std::size_t count = 0;
   for (const Greeting& process : processes) count += process.threads;
   return count;
 }
 
-/// Gives every thread of every process a bundle, and the next one when it is done. The leader's own threads
-/// fetch theirs; one more thread talks to the helpers.
+/// Gives every thread of every process a bundle, and the next one when it is done. The coordinator's own
+/// threads fetch their bundles, and the message thread talks to the worker processes.
 class WorkScheduler {
  public:
   WorkScheduler(const SharedItems& items, std::span<const Greeting> processes, Transport& transport)
@@ -32,12 +42,12 @@ class WorkScheduler {
         bundles_(make_bundles(items.bytes, thread_count(processes))),
         done_by_process_(processes.size()) {}
 
-  void run(MessageThread& correspondent, Job& job) {
+  void run(MessageThread& message_thread, Job& job) {
     const Clock::time_point start = Clock::now();
-    const std::vector<std::size_t> own = deal_first_round();
-    correspondent.beside(
+    const std::vector<std::size_t> own = assign_first_bundles();
+    message_thread.run_together(
         [&] { job.workers.for_each(own.size(), [&](std::size_t thread) { work_from(own[thread]); }); },
-        [this] { follow_helpers(); });
+        [this] { collect_replies(); });
     if (failure_) std::rethrow_exception(failure_);
     explain(Clock::now() - start, job);
   }
@@ -48,8 +58,9 @@ class WorkScheduler {
     return bundle < bundles_.size() ? std::optional(bundle) : std::nullopt;
   }
 
-  /// In turns, so that a few large items go to as many processes. Returns the leader's.
-  std::vector<std::size_t> deal_first_round() {
+  /// The processes take turns, so that a few large items go to different processes. Returns the coordinator's
+  /// own bundles.
+  std::vector<std::size_t> assign_first_bundles() {
     std::vector<std::size_t> own;
     const unsigned most_threads = std::ranges::max(processes_, {}, &Greeting::threads).threads;
     for (unsigned thread = 0; thread < most_threads; ++thread) {
@@ -76,33 +87,33 @@ class WorkScheduler {
     }
   }
 
-  void send_next_bundle(int helper) {
+  void send_next_bundle(int worker) {
     const std::optional<std::size_t> bundle = next_bundle();
     if (!bundle) return;
     attempt(*bundle, [&] {
-      Order order{*bundle};
-      for (const std::size_t item : bundles_[*bundle]) order.items.push_back(items_.describe(item));
-      transport_.send(helper, encode_record(order));
+      WorkRequest request{*bundle};
+      for (const std::size_t item : bundles_[*bundle]) request.items.push_back(items_.describe(item));
+      transport_.send(worker, encode_record(request));
       ++unanswered_;
     });
   }
 
-  void follow_helpers() {
+  void collect_replies() {
     for (; unanswered_ > 0; --unanswered_) {
       const Transport::Message message = transport_.receive();
       const Clock::time_point start = Clock::now();
       send_next_bundle(message.sender);
       attempt(bundles_.size(), [&] { accept(decode_message<Reply>(message.bytes), message.sender); });
-      corresponding_ += Clock::now() - start;
+      message_time_ += Clock::now() - start;
     }
   }
 
-  void accept(const Reply& reply, std::size_t helper) {
+  void accept(const Reply& reply, std::size_t worker) {
     attempt(reply.bundle, [&] {
-      if (reply.failure) fail("{} ({})", *reply.failure, process_name(helper, processes_[helper]));
+      if (reply.failure) fail("{} ({})", *reply.failure, process_name(worker, processes_[worker]));
       for (std::size_t i = 0; i < reply.results.size(); ++i) {
         items_.accept(bundles_.at(reply.bundle).at(i), reply.results[i]);
-        count_done(helper);
+        count_done(worker);
       }
     });
   }
@@ -112,7 +123,7 @@ class WorkScheduler {
     if (items_.progress) items_.progress(++done_, items_.bytes.size());
   }
 
-  /// Of several failures, that of the earliest bundle counts.
+  /// If several bundles fail, the failure of the earliest one is kept.
   void attempt(std::size_t bundle, const std::function<void()>& step) {
     try {
       step();
@@ -127,7 +138,7 @@ class WorkScheduler {
 
   void explain(Seconds elapsed, Job& job) const {
     job.explain(fmt::format("shared {} in {:.3f} s, of which rank 0 spent {:.3f} s on the others' messages",
-                            count_of(items_.bytes.size(), "item"), elapsed.count(), corresponding_.count()));
+                            count_of(items_.bytes.size(), "item"), elapsed.count(), message_time_.count()));
     for (std::size_t process = 0; process < processes_.size(); ++process) {
       job.explain(fmt::format("{} did {} with {}", process_name(process, processes_[process]),
                               count_of(done_by_process_[process], "item"),
@@ -142,10 +153,10 @@ class WorkScheduler {
   std::atomic<std::size_t> next_ = 0;
   std::atomic<std::size_t> done_ = 0;
   std::vector<std::atomic<std::size_t>> done_by_process_;
-  // The correspondent's alone, once it runs:
+  // Only the message thread uses these two while it runs.
   std::size_t unanswered_ = 0;
-  Seconds corresponding_{};
-  // Under the mutex:
+  Seconds message_time_{};
+  // The mutex guards the two members after it.
   std::mutex mutex_;
   std::exception_ptr failure_;
   std::size_t failed_bundle_ = 0;
@@ -153,9 +164,32 @@ class WorkScheduler {
 
 }  // namespace
 
-void deal(const SharedItems& items, std::span<const Greeting> processes, Transport& transport,
-          MessageThread& correspondent, Job& job) {
-  WorkScheduler(items, processes, transport).run(correspondent, job);
+std::vector<Bundle> make_bundles(std::span<const std::uint64_t> item_bytes, std::size_t threads) {
+  const std::vector<std::size_t> order = stable_order(
+      item_bytes.size(), [&](std::size_t a, std::size_t b) { return item_bytes[a] > item_bytes[b]; });
+  std::uint64_t remaining =
+      std::accumulate(item_bytes.begin(), item_bytes.end(), kOpeningBytes * order.size());
+  const auto share = [&] { return remaining / (kSlowThreadFactor * threads); };
+  const std::uint64_t least = std::min(kLeastBundleBytes, share());
+
+  std::vector<Bundle> bundles;
+  std::uint64_t room = 0;
+  for (const std::size_t item : order) {
+    const std::uint64_t cost = item_bytes[item] + kOpeningBytes;
+    if (cost > room) {
+      bundles.emplace_back();
+      room = std::clamp(share(), least, kMostBundleBytes);
+    }
+    bundles.back().push_back(item);
+    room -= std::min(room, cost);
+    remaining -= cost;
+  }
+  return bundles;
+}
+
+void run_on_all_processes(const SharedItems& items, std::span<const Greeting> processes, Transport& transport,
+                          MessageThread& message_thread, Job& job) {
+  WorkScheduler(items, processes, transport).run(message_thread, job);
 }
 
 }  // namespace ascendtool

@@ -12,7 +12,7 @@
 namespace ascendtool {
 namespace {
 
-/// How many calls of for_each enclose the running task.
+/// This counts the calls of for_each that enclose the running task.
 thread_local int task_depth = 0;
 
 }  // namespace
@@ -37,8 +37,8 @@ struct Workers::Batch {
   const int depth;
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> done = 0;
-  // Under the mutex:
-  int helpers = 0;
+  // The mutex guards the remaining members.
+  int joined_threads = 0;
   std::exception_ptr failure = nullptr;
   std::size_t failed_item = 0;
 };
@@ -48,7 +48,7 @@ Workers::Workers(unsigned jobs) {
   try {
     while (threads_.size() + 1 < wanted) threads_.emplace_back([this] { serve(); });
   } catch (const std::system_error&) {
-    return;  // a limit on threads: the job runs on those that we got
+    return;  // The system limits threads, so the job runs on those that have started.
   }
 }
 
@@ -74,8 +74,9 @@ void Workers::for_each(std::size_t count, const std::function<void(std::size_t)>
     drain(batch);
     lock.lock();
     std::erase(batches_, &batch);
-    // Help only with deeper batches: an outer item could keep this one's caller waiting for long.
-    while (batch.helpers > 0) {
+    // This thread helps only with deeper batches, because an outer item could keep its caller waiting for a
+    // long time.
+    while (batch.joined_threads > 0) {
       if (!help(lock, batch.depth + 1)) changed_.wait(lock);
     }
   }
@@ -107,11 +108,11 @@ bool Workers::help(std::unique_lock<std::mutex>& lock, int least_depth) {
   });
   if (found == batches_.end()) return false;
   Batch& batch = **found;
-  ++batch.helpers;
+  ++batch.joined_threads;
   lock.unlock();
   drain(batch);
   lock.lock();
-  if (--batch.helpers == 0) changed_.notify_all();
+  if (--batch.joined_threads == 0) changed_.notify_all();
   return true;
 }
 

@@ -10,16 +10,18 @@
 
 namespace ascendtool {
 
-/// Told how many items of a long step are done. May be called from any worker, and concurrently.
+/// This is told how many items of a long step are done. Any thread may call it, also at the same time as
+/// another.
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
-/// The cores that affinity (taskset, Slurm) and a container's CPU quota leave this process.
+/// Returns how many cores this process may use, given its affinity (taskset, Slurm) and a container's CPU
+/// quota.
 unsigned usable_cores();
 
-/// The threads of one job, and its parallel map.
+/// This holds the threads of one job, and runs its parallel map.
 ///
-/// A task may call `map` or `for_each` again: workers that have run out of outer items then join in, which
-/// keeps every core busy on a few large tensors as on many small ones.
+/// A task may call `map` or `for_each` again. Threads that have no outer item left then help with the inner
+/// ones, so every core stays busy on a few large tensors as well as on many small ones.
 class Workers {
  public:
   /// `jobs` counts the calling thread; 0 means `usable_cores()`.
@@ -30,12 +32,12 @@ class Workers {
 
   unsigned jobs() const { return static_cast<unsigned>(threads_.size()) + 1; }
 
-  /// Runs `task(0)` to `task(count - 1)`, started in that order. If some throw, no more are started, and the
-  /// exception of the lowest item is rethrown.
+  /// Runs `task(0)` to `task(count - 1)`, and starts them in that order. If some throw, no more are started,
+  /// and the exception of the lowest item is rethrown.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task,
                 const Progress& progress = {});
 
-  /// The results in item order, so that they never depend on the number of workers.
+  /// Returns the results in the order of the items, so that they never depend on the number of threads.
   template <class Task>
   auto map(std::size_t count, const Task& task, const Progress& progress = {}) {
     using Result = decltype(task(count));
@@ -45,8 +47,8 @@ class Workers {
     return results;
   }
 
-  /// For a task that waits for another thread: works on nested items until `is_ready()`. That is asked under
-  /// a lock, and again after each `wake`.
+  /// A task that waits for another thread calls this. It works on nested items until `is_ready()` is true.
+  /// `is_ready` is called under a lock, and again after each `wake`.
   void help_until(const std::function<bool()>& is_ready);
   void wake();
 

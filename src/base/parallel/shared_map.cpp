@@ -1,4 +1,4 @@
-#include "base/parallel/file_stamps.h"
+#include "base/parallel/shared_map.h"
 
 #include <sys/stat.h>
 
@@ -20,10 +20,10 @@ std::uint64_t total_bytes(std::span<const FileStamp> stamps) {
   return sum;
 }
 
-void require_stamps(std::span<const std::string> paths, std::span<const FileStamp> leaders) {
+void require_stamps(std::span<const std::string> paths, std::span<const FileStamp> expected) {
   const std::vector<FileStamp> own = stamps_of(paths);
   for (std::size_t i = 0; i < own.size(); ++i) {
-    if (i >= leaders.size() || own[i] != leaders[i]) fail_not_shared(paths[i]);
+    if (i >= expected.size() || own[i] != expected[i]) fail_not_shared(paths[i]);
   }
 }
 
