@@ -95,14 +95,15 @@ std::string_view CsvReader::take_quoted() {
   if (buffers_used_ == buffers_.size()) buffers_.emplace_back();
   std::string& cell = buffers_[buffers_used_++];
   cell.clear();
-  for (;; cell += '"') {
-    const std::string_view part = rest_.substr(0, rest_.find('"'));
-    line_ += static_cast<std::size_t>(std::ranges::count(part, '\n'));
-    cell += part;
-    rest_.remove_prefix(part.size());
-    has_unclosed_quote_ = !take('"');
-    if (!take('"')) return cell += take_unquoted();
+  while (!rest_.empty()) {
+    const char c = rest_.front();
+    rest_.remove_prefix(1);
+    if (c == '"' && !take('"')) return cell += take_unquoted();
+    if (c == '\n') ++line_;
+    cell += c;
   }
+  has_unclosed_quote_ = true;
+  return cell;
 }
 
 CsvFile read_csv(const std::string& path) {

@@ -185,10 +185,6 @@ std::string CsvTable::left_out_warning() const {
                      count_of(left_out_count_, "row"), first_left_out_line_);
 }
 
-std::string_view CsvTable::text(CsvColumn column) const {
-  return column && *column < reader_.cells().size() ? reader_.cells()[*column] : std::string_view();
-}
-
 bool CsvTable::may_be_thousands(std::string_view cell) const {
   if (cell.size() <= kDigitsPerGroup) return false;
   const char sign = cell[cell.size() - kDigitsPerGroup - 1];
@@ -198,9 +194,7 @@ bool CsvTable::may_be_thousands(std::string_view cell) const {
   return !*is_decimal;
 }
 
-std::optional<std::string_view> CsvTable::number_text(CsvColumn column) const {
-  const std::string_view cell = text(column);
-  if (reader_.separator() == ',') return cell;
+std::optional<std::string_view> CsvTable::with_decimal_point(std::string_view cell) const {
   if (may_be_thousands(cell)) return std::nullopt;
   if (!contains(cell, ",")) return cell;
   const std::string& rewritten = rewritten_cells_.emplace_front(replace_all(cell, ",", "."));

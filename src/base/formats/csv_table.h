@@ -49,12 +49,16 @@ class CsvTable {
 
   // The texts of cells stay valid until the next row.
 
-  std::string_view text(CsvColumn column) const;
+  std::string_view text(CsvColumn column) const {
+    return column && *column < reader_.cells().size() ? reader_.cells()[*column] : std::string_view();
+  }
   /// Returns false for an empty cell and for `N/A`.
   bool has_value(CsvColumn column) const { return !text(column).empty() && text(column) != "N/A"; }
   /// Returns the cell with a point in place of a decimal comma, which is accepted when the separator is not a
   /// comma. Returns none for a number such as `2,197` if its sign may separate thousands.
-  std::optional<std::string_view> number_text(CsvColumn column) const;
+  std::optional<std::string_view> number_text(CsvColumn column) const {
+    return reader_.separator() == ',' ? text(column) : with_decimal_point(text(column));
+  }
   /// Returns the cell as a finite number. Any other value is counted as a bad cell.
   std::optional<double> real(CsvColumn column) const;
 
@@ -72,6 +76,7 @@ class CsvTable {
   RowKind kind_of(const CsvReader& row) const;
   void find_non_utf8_cells();
   bool may_be_thousands(std::string_view cell) const;
+  std::optional<std::string_view> with_decimal_point(std::string_view cell) const;
 
   std::string path_;
   std::string text_;

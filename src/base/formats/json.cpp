@@ -121,7 +121,6 @@ std::optional<std::size_t> find_main_object(std::string_view text, std::string_v
 std::size_t visit_in_chunks(const FileBytes& bytes, std::string_view text, std::size_t start,
                             const std::string& path, const MemberVisitor& visit) {
   JsonCursor cursor(text, start);
-  std::size_t line = 1 + count_lines(text.substr(0, start));
   std::string chunk;
   // `start` is always at the brace or the comma before the next chunk.
   const auto visit_chunk = [&](std::size_t end) {
@@ -130,8 +129,14 @@ std::size_t visit_in_chunks(const FileBytes& bytes, std::string_view text, std::
     chunk.assign("{").reserve(end - start + 1 + kTextPadding);
     append_quoting_non_finite(text.substr(start + 1, end - start - 1), chunk);
     bytes.release(start, end - start);
-    JsonDocument(chunk += '}', path, line).root().for_each_member(visit);
-    line += count_lines(chunk);
+    std::optional<JsonDocument> document;
+    try {
+      document.emplace(chunk += '}', path);
+    } catch (const FileError&) {
+      // Counting lines is slow, so it is done only now, to throw the error again with the right line.
+      document.emplace(chunk, path, 1 + count_lines(text.substr(0, start)));
+    }
+    document->root().for_each_member(visit);
     start = end;
   };
   try {
@@ -144,7 +149,7 @@ std::size_t visit_in_chunks(const FileBytes& bytes, std::string_view text, std::
       throw FileError(path,
                       "is not valid JSON: it ends too early; is it still being written, or was it cut?");
     if (!is_utf8(text.substr(start, broken.offset - start))) fail_not_utf8(path);
-    fail_unexpected_text(text.substr(start), broken.offset - start, path, line);
+    fail_unexpected_text(text, broken.offset, path, 1);
   }
   visit_chunk(cursor.offset() - 1);
   return start;
