@@ -5,10 +5,10 @@ import numpy as np
 import numpy.typing as npt
 
 
-def compare(mine: npt.NDArray[np.float32], golden: npt.NDArray[np.float32], args: Any) -> tuple[str, str]:
+def compare(target: npt.NDArray[np.float32], golden: npt.NDArray[np.float32], args: Any) -> tuple[str, str]:
     """Returns the cell, and a note for CompareFailReason. Options from `-a` are strings in `args`."""
     signal = np.square(golden, dtype=np.float64).sum()
-    noise = np.square(mine.astype(np.float64) - golden).sum()
+    noise = np.square(target.astype(np.float64) - golden).sum()
     if noise == 0:
         return "inf", ""
     if signal == 0:

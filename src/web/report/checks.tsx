@@ -14,7 +14,7 @@ interface Props {
 }
 
 /** A run on a damaged folder can name every file in it. */
-const MOST_FILES_LISTED = 200;
+const MAX_FILES_LISTED = 200;
 
 export function GateResult({ model: { gate }, onShowRows }: Props) {
   if (!gate || gate.failures.length === 0) return null;
@@ -76,14 +76,14 @@ export function Coverage({ model, onShowRows }: Props) {
 }
 
 function Unreadable({ files }: { files: CoverageData["unreadable"] }) {
-  const unlisted = files.length - MOST_FILES_LISTED;
+  const unlisted = files.length - MAX_FILES_LISTED;
   return (
     <details open={files.length <= 3}>
       <summary class="toned" data-tone="warn">
         {counted(files.length, "file")} could not be read
       </summary>
       <ul>
-        {files.slice(0, MOST_FILES_LISTED).map(({ path, cause }, index) => (
+        {files.slice(0, MAX_FILES_LISTED).map(({ path, cause }, index) => (
           <li key={index}>
             <p class="spread">
               <Name text={path} />

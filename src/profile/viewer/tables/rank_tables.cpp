@@ -82,7 +82,7 @@ ResultTable stored_table(const ListedRank& rank, Table table) {
 std::vector<Table> secondary_tables_of(const ListedRank& rank) {
   std::vector<Table> tables;
   for (const TableSchema& schema : table_schemas()) {
-    if (schema.table >= Table::kOpStatistic && schema.table <= Table::kSuggestion &&
+    if (schema.has(kOperatorReport) &&
         StoredRows(rank.file, schema.table).next())
       tables.push_back(schema.table);
   }

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Point } from "../../shared/geometry";
 import { useWatched } from "../../shared/hooks";
-import { NodeMenu } from "../panels/node-menu";
+import { NodeMenu } from "./node-menu";
 import { Links } from "./links";
 import { Minimap } from "./minimap";
 import { Pane } from "./pane";

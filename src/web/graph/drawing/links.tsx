@@ -1,13 +1,13 @@
 // This file draws the lines from the target's visible boxes to their partners.
 
 import type { SideName } from "../state/module-tree";
-import { LEAST_ZOOM_FOR_BOXES, type Stage } from "./stage";
+import { MIN_ZOOM_FOR_BOXES, type Stage } from "./stage";
 
 const GUTTER = 32;
 
 export function Links({ stage }: { stage: Stage }) {
   const { session, layouts, cameras, span } = stage;
-  const drawn = stage.zoom >= LEAST_ZOOM_FOR_BOXES;
+  const drawn = stage.zoom >= MIN_ZOOM_FOR_BOXES;
   const inView = drawn ? layouts.target.between(cameras.target.y, cameras.target.y + span) : [];
   const pairs = inView
     .map((node) => [node, session.matching.partner("target", node)] as const)

@@ -10,7 +10,7 @@ import { BOX_HEIGHT } from "./layout";
 import { MapCanvas } from "./map-canvas";
 import { walk } from "./pane-keys";
 import { click, nodeUnder, type PaneEvent, press, wheel } from "./pane-pointer";
-import { LEAST_ZOOM_FOR_BOXES, type SideOfStage } from "./stage";
+import { MIN_ZOOM_FOR_BOXES, type SideOfStage } from "./stage";
 
 export const SIDE_TITLES: Record<SideName, string> = { target: "Target", golden: "Golden" };
 
@@ -22,7 +22,7 @@ export function Pane({ stage, side, onMenu }: SideOfStage & { onMenu: (at: Point
   useLayoutEffect(() => stage.resize(size), [stage, size]);
 
   const selected = session.selection[side];
-  const asMap = stage.zoom < LEAST_ZOOM_FOR_BOXES;
+  const asMap = stage.zoom < MIN_ZOOM_FOR_BOXES;
 
   function onContextMenu(event: PaneEvent<MouseEvent>): void {
     const node = nodeUnder({ stage, side }, event);

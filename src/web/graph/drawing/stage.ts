@@ -23,7 +23,7 @@ export interface SideOfStage {
 }
 
 /** Below this the labels cannot be read and the boxes are too many, so a map is painted instead. */
-export const LEAST_ZOOM_FOR_BOXES = 0.2;
+export const MIN_ZOOM_FOR_BOXES = 0.2;
 const MOST_ZOOM = 3;
 const WIDEST_COLUMN = 900;
 
@@ -142,7 +142,7 @@ export class Stage extends Observable {
       for (const camera of Object.values(this.cameras)) camera.y = 0;
       return;
     }
-    if (this.zoom < LEAST_ZOOM_FOR_BOXES) this.zoom = 1;
+    if (this.zoom < MIN_ZOOM_FOR_BOXES) this.zoom = 1;
     const camera = this.cameras[side];
     const top = this.layouts[side].top(node);
     const nearest = clamp(camera.y, top + BOX_HEIGHT + 4 - this.span, top - 4);

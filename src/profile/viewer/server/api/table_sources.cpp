@@ -83,10 +83,13 @@ ResultTable operators(const TableSource& source) {
 
 ResultTable stored(const TableSource& source) {
   std::vector<std::string_view> names;
+  std::vector<Table> tables;
   for (const TableSchema& schema : table_schemas()) {
-    if (schema.table <= Table::kSuggestion) names.push_back(schema.name);
+    if (schema.has(kFromTimeline)) continue;
+    names.push_back(schema.name);
+    tables.push_back(schema.table);
   }
-  return stored_table(source.rank(), static_cast<Table>(source["table"].choice(names)));
+  return stored_table(source.rank(), tables[source["table"].choice(names)]);
 }
 
 ResultTable allocations(const TableSource& source, Table table) {

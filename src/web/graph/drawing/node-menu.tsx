@@ -7,7 +7,7 @@ import type { Point } from "../../shared/geometry";
 import { usePressOutside } from "../../shared/hooks";
 import { placeInWindow } from "../../shared/place-in-window";
 import { COMMANDS } from "../commands";
-import type { Stage } from "../drawing/stage";
+import type { Stage } from "./stage";
 import { counterparts } from "../state/address";
 
 const IN_MENU: Command<Stage>[] = [
