@@ -19,6 +19,16 @@ add_library(ascendtool_internal INTERFACE)
 target_include_directories(ascendtool_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(ascendtool_internal INTERFACE ascendtool_core fmt::fmt)
 
+# An edit of any include must be checked, so this runs with the build and not only with its configuration.
+file(GLOB_RECURSE checked_files CONFIGURE_DEPENDS accuracy/* base/* fusion/* model/* profile/* tensor/*)
+set(check_includes ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+add_custom_command(OUTPUT includes_checked
+                   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${CMAKE_CURRENT_SOURCE_DIR} -P ${check_includes}
+                   COMMAND ${CMAKE_COMMAND} -E touch includes_checked
+                   DEPENDS ${checked_files} ${check_includes}
+                   COMMENT "Checking that includes run one way")
+target_sources(ascendtool_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/includes_checked)
+
 # Highway includes these files again for each instruction set, which works only if they are compiled alone.
 set_source_files_properties(accuracy/metrics/kernel.cpp tensor/tile_kernels.cpp PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON)

@@ -49,3 +49,5 @@ if(NOT ASCENDTOOL_STATIC)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/missing_dependencies.sh ${CMAKE_COMMAND}
                    -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
 endif()
+add_test(NAME Package.ChecksThatIncludesRunOneWay
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_includes.sh ${CMAKE_COMMAND})

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/parallel/ranges_of_work.h"
+#include "base/parallel/workers.h"
 #include "base/stable_sort.h"
 #include "base/text/text.h"
 #include "fusion/input_paths.h"

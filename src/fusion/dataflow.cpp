@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/parallel/ranges_of_work.h"
+#include "base/parallel/workers.h"
 #include "base/string_pool.h"
 #include "base/text/text.h"
 

@@ -55,7 +55,7 @@ constexpr std::array kTableKeys{kNamesKey, kStringsKey, kHasStringsKey};
 /// A few short strings take little more memory than their entry in the file. They are not counted, so that
 /// the threads do not contend for the counter.
 constexpr std::size_t kUsualStringBytes = 256;
-constexpr std::uint64_t kMostDecodedBytes = 512 << 20;
+constexpr std::uint64_t kMaxDecodedBytes = 512 << 20;
 
 void read_value(MessageReader& reader, Attribute& attribute) {
   for (reader.enter(); reader.next();) {
@@ -142,7 +142,7 @@ void GeAttributeReader::decode_strings(Attribute& attribute) {
     const std::string& text = strings_[static_cast<std::size_t>(index)];
     const std::size_t bytes = text.size() + sizeof(std::string);
     const bool is_usual = attribute.texts.size() < 2 && bytes <= kUsualStringBytes;
-    if (!is_usual && decoded_bytes_.fetch_add(bytes) + bytes > kMostDecodedBytes)
+    if (!is_usual && decoded_bytes_.fetch_add(bytes) + bytes > kMaxDecodedBytes)
       throw FileError(path_, "has compressed attributes that expand beyond the limit of 512 MiB");
     attribute.texts.push_back(text);
   }

@@ -23,8 +23,8 @@ constexpr char kFlowModel = 3;
 constexpr char kBundle = 5;
 constexpr std::uint32_t kGraphPartition = 0;
 /// Real models have about ten partitions, and one model for each gear of a dynamic shape.
-constexpr std::uint32_t kMostPartitions = 1 << 16;
-constexpr std::uint32_t kMostModels = 1 << 16;
+constexpr std::uint32_t kMaxPartitions = 1 << 16;
+constexpr std::uint32_t kMaxModels = 1 << 16;
 
 struct Header {
   std::uint64_t end = 0;  ///< the offset at which the model ends
@@ -59,8 +59,8 @@ Header read_header(const File& file) {
               length, file.size() - kHeaderBytes);
   }
   const std::uint32_t count = is_version_two ? load_unaligned<std::uint32_t>(bytes + kModelCountAt) : 1;
-  if (count > kMostModels)
-    fail_file(file.path(), "claims {} partition tables, more than the limit of {}", count, kMostModels);
+  if (count > kMaxModels)
+    fail_file(file.path(), "claims {} partition tables, more than the limit of {}", count, kMaxModels);
   return {kHeaderBytes + length, std::max(count, 1U), wide_length != 0 ? 8U : 4U};
 }
 
@@ -78,9 +78,9 @@ class TableReader {
   void read_table(std::vector<ByteRange>& graphs) {
     const std::uint64_t word = header_.word_bytes;
     const auto count = load_unaligned<std::uint32_t>(take(word).data());
-    if (count > kMostPartitions)
+    if (count > kMaxPartitions)
       fail_file(file_.path(), "is damaged: its partition table has more than the limit of {} entries",
-                kMostPartitions);
+                kMaxPartitions);
     const std::string table = take(3 * word * count);
     const std::uint64_t base = at_;
     bool has_graph = false;

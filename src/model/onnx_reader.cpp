@@ -71,13 +71,13 @@ class GeDumpConverter {
                 .type = node.type.substr(node.type.starts_with(kGeTypePrefix) ? kGeTypePrefix.size() : 0)};
     for (const std::string& input : node.inputs) op.inputs.push_back(parse_input(input));
     // An index is accepted only if the node could have that many tensors.
-    const std::size_t most_tensors = node.attributes.size() + node.inputs.size() + node.outputs.size();
+    const std::size_t max_tensors = node.attributes.size() + node.inputs.size() + node.outputs.size();
     std::vector<TensorDescription> inputs;
     std::vector<TensorDescription> outputs;
     for (auto& [name, value] : node.attributes) {
       if (const std::optional<DescriptionKey> key = parse_description_key(name)) {
         source_.check(value.numbers.size(), kDimensions);
-        if (key->index < most_tensors)
+        if (key->index < max_tensors)
           describe_tensor(*key, std::move(value), key->is_of_input ? inputs : outputs);
       } else {
         const KeyMatch match = match_key(name, keys_);

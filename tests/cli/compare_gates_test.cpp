@@ -324,7 +324,11 @@ TEST_F(Gates, BaselineMayComeFromMsaccucmpOrASpreadsheet) {
     scratch.write("baseline.csv", text);
     ASSERT_EQ(against_baseline(), 1) << last;
     EXPECT_THAT(failures(), ElementsAre("op2:output:0 baseline"));
+    EXPECT_THAT(last.err, testing::Not(HasSubstr("left out")));
   }
+  scratch.write("baseline.csv", "TensorIndex,RelativeEuclideanDistance\nop1:output:0,0.2\nTotal,0.2\n");
+  EXPECT_EQ(against_baseline(), 0) << last;
+  EXPECT_THAT(last.err, HasSubstr("baseline.csv: left out 1 row"));
   for (const char* text :
        {"TensorIndex,CosineSimilarity\nop1:output:0,1\n",
         "TensorIndex,RelativeEuclideanDistance\nop1:output:0,#VALUE!\n",

@@ -248,7 +248,7 @@ TEST_F(MpiImport, AStoreOrProfileOnANodesOwnDiskIsRefused) {
   };
   EXPECT_THAT(refusal(), AllOf(HasSubstr("is not as rank 0 sees it"), HasSubstr("MPI rank 1")));
   std::filesystem::create_directory_symlink(scratch.path("in"), scratch.path("elsewhere/in"));
-  EXPECT_THAT(refusal(), HasSubstr("store: is not the store that rank 0 made"));
+  EXPECT_THAT(refusal(), HasSubstr("store: is not the store that MPI process 0 made"));
   ASSERT_EQ(run("profile-import in -o elsewhere/store"), 0) << last;
   std::filesystem::remove_all(scratch.path("elsewhere/store/ranks"));
   EXPECT_THAT(refusal(), HasSubstr("store: lacks a file that another node wrote"));

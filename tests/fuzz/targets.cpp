@@ -23,13 +23,13 @@ namespace ascendtool::test {
 namespace {
 
 /// A `.pt` view may repeat its storage a billion times, which is allowed, and slow.
-constexpr std::int64_t kMostValuesVisited = 1 << 16;
+constexpr std::int64_t kMaxValuesVisited = 1 << 16;
 /// This size splits a small trace into chunks, as a large one would be split.
 constexpr std::size_t kTraceChunkBytes = 256;
 constexpr std::size_t kRecordsPerSortedRun = 8;
 
 void visit_values(const StoredTensor& tensor) {
-  if (!tensor.skip_reason.empty() || tensor.view.count() > kMostValuesVisited) return;
+  if (!tensor.skip_reason.empty() || tensor.view.count() > kMaxValuesVisited) return;
   Workers one_thread(1);
   const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
   metrics::summarise_values(restored ? restored->view : tensor.view, one_thread);
@@ -83,14 +83,14 @@ void read_model(std::string_view bytes, const Scratch& scratch) {
   fusion::advise({.model_path = path, .keeps_original_names = true}, job);
 }
 
-void read_entry(const profile::EntryFiles& files, const Scratch& scratch) {
+void read_capture(const profile::CaptureFiles& files, const Scratch& scratch) {
   Workers one_thread(1);
-  profile::read_entry(files, {.room = {scratch.path(), kRecordsPerSortedRun},
-                              .traces = {.workers = one_thread, .chunk_bytes = kTraceChunkBytes}});
+  profile::read_capture(files, {.sorting = {scratch.path(), kRecordsPerSortedRun},
+                                .traces = {.workers = one_thread, .chunk_bytes = kTraceChunkBytes}});
 }
 
 void read_trace(std::string_view bytes, const Scratch& scratch) {
-  read_entry({.trace = {scratch.write("trace_view.json", bytes)}}, scratch);
+  read_capture({.trace = {scratch.write("trace_view.json", bytes)}}, scratch);
 }
 
 /// The input is the file's name in a PyTorch profile, and then its content.
@@ -102,7 +102,7 @@ void read_profile_file(std::string_view bytes, const Scratch& scratch) {
     return;
   std::filesystem::remove_all(scratch.path("profile"));
   scratch.write(fmt::format("profile/{}/{}", profile::kFrameworkOutput, parts[0]), parts[1]);
-  read_entry(profile::framework_files(scratch.path("profile")), scratch);
+  read_capture(profile::framework_files(scratch.path("profile")), scratch);
 }
 
 template <class Item>

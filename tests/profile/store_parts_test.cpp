@@ -118,7 +118,7 @@ TEST_F(ProfileDeferred, ACaptureIsParsedOnRequestOrByAFullImport) {
   const std::string store = scratch.path("store");
   const std::string slices = "SELECT rank, count(*) FROM slice GROUP BY 1";
   Job job(2);
-  import_profiles({.paths = {scratch.path("in")}, .store_path = store, .most_timelines = 2}, job);
+  import_profiles({.paths = {scratch.path("in")}, .store_path = store, .max_timelines = 2}, job);
   EXPECT_EQ(Store(store).deferred_captures(), 3U);
   EXPECT_THAT(rows("SELECT count(*) FROM step"), ElementsAre("6"));
 

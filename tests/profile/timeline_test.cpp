@@ -254,7 +254,7 @@ class ProfileLongRow : public testing::Test {
  protected:
   static constexpr std::int64_t kCount = 20 * kItemsPerBlock;
   static constexpr std::int64_t kPixels = 100;
-  static constexpr std::size_t kMostItems = 20 * kPixels + 2 * kItemsPerBlock;
+  static constexpr std::size_t kMaxItems = 20 * kPixels + 2 * kItemsPerBlock;
 
   ProfileLongRow() {
     std::string text = "[";
@@ -303,7 +303,7 @@ TEST_F(ProfileLongRow, AFewItemsCoverAndCountEverySlice) {
   for (const Range window : windows()) {
     const std::int64_t pixel_ns = (window.last - window.first) / kPixels;
     const std::vector<SliceItem> items = visible<SliceItem>(window, pixel_ns);
-    ASSERT_THAT(items.size(), testing::AllOf(testing::Gt(0U), testing::Le(kMostItems)));
+    ASSERT_THAT(items.size(), testing::AllOf(testing::Gt(0U), testing::Le(kMaxItems)));
     auto slice = std::ranges::lower_bound(slices, items.front().start_ns, {}, &SliceItem::start_ns);
     EXPECT_TRUE(slice == slices.begin() || std::prev(slice)->last_ns() < window.first);
     for (const SliceItem& item : items) {
@@ -321,7 +321,7 @@ TEST_F(ProfileLongRow, AFewItemsKeepEveryPeakOfACounter) {
   for (const Range window : windows()) {
     const std::int64_t pixel_ns = (window.last - window.first) / kPixels;
     const std::vector<SampleItem> items = visible<SampleItem>(window, pixel_ns);
-    EXPECT_LE(items.size(), kMostItems);
+    EXPECT_LE(items.size(), kMaxItems);
     for (const SampleItem& sample : samples) {
       if (std::abs(sample.value) < 10 ||
           !Range{window.first + pixel_ns, window.last - pixel_ns}.holds(sample.ts_ns))

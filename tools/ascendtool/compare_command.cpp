@@ -113,7 +113,7 @@ ExitStatus scan_target(const CompareArguments& arguments, Job& job) {
 
 ExitStatus run_operator_comparison(const CompareArguments& arguments, const Processes& processes) {
   ConsoleJob job(arguments.common, ProgressUnit::kItems, processes);
-  if (processes.is_helper()) {
+  if (processes.is_worker_process()) {
     (arguments.is_scan() ? compare::operators::serve_scan : compare::operators::serve_comparison)(
         arguments.request, job);
     return ExitStatus::kDone;

@@ -185,7 +185,7 @@ class CompareCommand final : public Command {
               "add the column OverFlow: does a float16 reach 65504?", request_.detect_overflow);
     line.option("-max,--max_cmp_size", "BYTES",
                 "measure only the start of each tensor (default: 0, all of it)",
-                [this](const Value& value) { request_.most_bytes = value.integer(0); });
+                [this](const Value& value) { request_.max_bytes = value.integer(0); });
     line.option("-c,--custom_script_path", "FOLDER",
                 "Python plug-ins: algorithm/alg_NAME.py and format_convert/convert_SRC_to_DST.py",
                 request_.plugin_folder);
@@ -212,7 +212,7 @@ class CompareCommand final : public Command {
     line.option("-ml,--max_line", "N", "lines in each CSV, 10000 to 1000000 (default)",
                 [this](const Value& value) {
                   parsed_.element_files.lines_per_file =
-                      value.integer(kMinLinesPerFile, report::operators::kMostLinesPerFile);
+                      value.integer(kMinLinesPerFile, report::operators::kMaxLinesPerFile);
                 });
     line.flag("--ignore_single_op_result", "do not list every element", omits_listing_);
   }
@@ -300,7 +300,7 @@ class CompareCommand final : public Command {
   void choose_single_tensor() {
     request_.single = single_;
     request_.algorithms.clear();
-    request_.most_bytes = 0;
+    request_.max_bytes = 0;
     parsed_.element_files.lists_every_element = !omits_listing_;
   }
 

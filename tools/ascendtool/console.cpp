@@ -40,7 +40,7 @@ void CommonOptions::declare(CommandLine& line) {
   line.flag("--verbose", "log each step", verbose);
 }
 
-bool Processes::is_helper() const { return peers != nullptr && !peers->is_leader(); }
+bool Processes::is_worker_process() const { return peers != nullptr && !peers->is_coordinator(); }
 
 void start_logging() {
   spdlog::set_default_logger(spdlog::stderr_color_mt(
@@ -92,7 +92,7 @@ void ProgressBar::erase() {
 ConsoleJob::ConsoleJob(const CommonOptions& options, ProgressUnit unit, const Processes& processes)
     : Job(options.jobs == 0 ? processes.cores : options.jobs), bar_(unit) {
   peers = processes.peers;
-  if (processes.is_helper()) return;
+  if (processes.is_worker_process()) return;
   spdlog::set_level(options.quiet     ? spdlog::level::err
                     : options.verbose ? spdlog::level::debug
                                       : spdlog::level::info);

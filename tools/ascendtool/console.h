@@ -35,8 +35,8 @@ struct Processes {
   Peers* peers = nullptr;
   unsigned cores = 0;  ///< the number of cores for this process, or 0 for all
 
-  /// A helper only does work for rank 0. It writes no results and prints nothing.
-  bool is_helper() const;
+  /// A worker process only does work for rank 0. It writes no results and prints nothing.
+  bool is_worker_process() const;
 };
 
 /// Sends logs to stderr. Call this before anything else.

@@ -54,7 +54,7 @@ struct MergeOptions {
       return Value{option, texts[side]};
     };
     const auto size = [&](const char* option, const std::vector<std::string>& texts, std::size_t side) {
-      return static_cast<std::size_t>(value(option, texts, side).integer(1, compare::modules::kMostRanks));
+      return static_cast<std::size_t>(value(option, texts, side).integer(1, compare::modules::kMaxRanks));
     };
     std::vector<mapping::Parallelism> all;
     for (std::size_t side = 0; side < sides; ++side) {

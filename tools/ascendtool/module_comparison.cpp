@@ -109,7 +109,7 @@ std::string summary_text(const modules::Run& run, View view, const Paths& files)
 
 ExitStatus run_module_comparison(const ModuleOptions& options, const Processes& processes) {
   ConsoleJob job(options.common, ProgressUnit::kItems, processes);
-  if (processes.is_helper()) {
+  if (processes.is_worker_process()) {
     compare::modules::serve_comparison(job);
     return ExitStatus::kDone;
   }

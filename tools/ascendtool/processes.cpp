@@ -45,8 +45,8 @@ ExitStatus run_with_peers(MpiProcess process, const std::function<ExitStatus(con
   const Processes processes{&peers, std::max(usable_cores() / process.sharing_cores, 1U)};
   // Under mpirun stdout is always a terminal, even if mpirun's own output goes to a file.
   disable_colour();
-  if (peers.is_leader()) return command(processes);
-  // If a helper exited with an error, the launcher would kill rank 0 before it could print the cause.
+  if (peers.is_coordinator()) return command(processes);
+  // If a worker process exited with an error, the launcher would kill rank 0 before it could print the cause.
   try {
     command(processes);
   } catch (const std::exception& error) {

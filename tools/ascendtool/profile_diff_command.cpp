@@ -28,10 +28,10 @@ double percent_of(const Value& value) {
   return *percent;
 }
 
-profile::report::PaceGate judge(const profile::Diff& diff, double max_percent) {
+profile::report::SlowdownGate judge(const profile::Diff& diff, double max_percent) {
   // This margin lets exactly 10% pass a limit of 10, however the division rounds.
   constexpr double kRounding = 1e-9;
-  const std::optional<double> percent = diff.pace().percent();
+  const std::optional<double> percent = diff.compared_time().percent();
   if (!percent) fail("--fail-if-slower has nothing to judge: both profiles need steps, or else kernels");
   return {max_percent, *percent <= max_percent + kRounding};
 }

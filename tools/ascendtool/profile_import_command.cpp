@@ -27,12 +27,12 @@ constexpr const char* kProfileImportExamples = R"(  ascendtool profile-import ./
 )";
 
 void log_earlier_imports(const profile::Import& import, Job& job) {
-  if (import.unchanged_entries > 0)
+  if (import.unchanged_captures > 0)
     job.inform(fmt::format("skipped {} that the store has unchanged",
-                           count_of(import.unchanged_entries, "profile")));
-  if (import.dropped_entries > 0)
+                           count_of(import.unchanged_captures, "profile")));
+  if (import.dropped_captures > 0)
     job.warn(fmt::format("dropped {} from the store that the input no longer has",
-                         count_of(import.dropped_entries, "profile")));
+                         count_of(import.dropped_captures, "profile")));
 }
 
 std::string why_none_was_derived(const profile::Profile& profile) {
@@ -73,7 +73,7 @@ struct ProfileImportCommand final : Command {
       throw FileError(cluster_folder, "is a file; --cluster-output names a folder");
 
     ConsoleJob job(common, ProgressUnit::kBytes, processes);
-    if (processes.is_helper()) {
+    if (processes.is_worker_process()) {
       profile::help_import(request, job);
       return ExitStatus::kDone;
     }

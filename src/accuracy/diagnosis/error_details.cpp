@@ -9,8 +9,8 @@ namespace ascendtool::diagnosis {
 namespace {
 
 // A detail costs about as much as measuring its tensor twice, so there are few.
-constexpr std::size_t kMostIntroducing = 3;
-constexpr std::size_t kMostDetails = 5;
+constexpr std::size_t kMaxIntroducing = 3;
+constexpr std::size_t kMaxDetails = 5;
 
 /// Chooses the first divergence, then the steps that introduce most error, then those that have most.
 std::vector<std::size_t> choose_pairs(const Diagnosis& diagnosis) {
@@ -24,8 +24,8 @@ std::vector<std::size_t> choose_pairs(const Diagnosis& diagnosis) {
     }
   };
   if (diagnosis.first_divergence) pairs.push_back(diagnosis.first_divergence->pair);
-  add_top(&StepError::introduced, kMostIntroducing);
-  add_top(&StepError::error, kMostDetails);
+  add_top(&StepError::introduced, kMaxIntroducing);
+  add_top(&StepError::error, kMaxDetails);
   return pairs;
 }
 

@@ -143,19 +143,19 @@ Finding finding_at(std::size_t position, const Comparison& comparison, const Dia
 }
 
 std::vector<Finding> find_suspects(const Comparison& comparison, const Diagnosis& diagnosis) {
-  constexpr std::size_t kMostSuspects = 3;
+  constexpr std::size_t kMaxSuspects = 3;
   // The least rise is above 1, so that a mere copy of the worst tensor so far is no suspect.
-  constexpr double kLeastRise = 1.001;
+  constexpr double kMinRise = 1.001;
   const auto rise = [&](std::size_t i) {
     return diagnosis.errors[i].error / std::max(diagnosis.errors[i].earlier, diagnosis.floor / 8);
   };
   std::vector<std::size_t> positions;
   for (std::size_t i = 0; i < diagnosis.errors.size(); ++i) {
-    if (rise(i) > kLeastRise) positions.push_back(i);
+    if (rise(i) > kMinRise) positions.push_back(i);
   }
   sort_stably(positions, std::greater(), rise);
   std::vector<Finding> suspects;
-  for (const std::size_t position : std::span(positions).first(std::min(positions.size(), kMostSuspects)))
+  for (const std::size_t position : std::span(positions).first(std::min(positions.size(), kMaxSuspects)))
     suspects.push_back(finding_at(position, comparison, diagnosis));
   return suspects;
 }

@@ -12,9 +12,9 @@
 namespace ascendtool {
 namespace {
 
-constexpr std::size_t kMostTitleLines = 100;
+constexpr std::size_t kMaxTitleLines = 100;
 /// The widest real table is a step trace, which has two columns for each reduction.
-constexpr std::size_t kMostColumns = 10'000;
+constexpr std::size_t kMaxColumns = 10'000;
 constexpr std::size_t kDigitsPerGroup = 3;
 
 constexpr auto kWordsForTotal = std::to_array<std::string_view>(
@@ -104,9 +104,9 @@ CsvTable::CsvTable(const std::string& path, const std::vector<CsvNames>& require
 void CsvTable::read_header(const std::vector<CsvNames>& required, std::string_view advice) {
   const auto is_present = [this](const CsvNames& names) { return position_of(names).has_value(); };
   const CsvNames* missing = nullptr;
-  for (std::size_t above = 0; above <= kMostTitleLines && reader_.next(); ++above) {
-    if (reader_.cells().size() > kMostColumns)
-      fail_file(path_, "has more than the limit of {} columns", kMostColumns);
+  for (std::size_t above = 0; above <= kMaxTitleLines && reader_.next(); ++above) {
+    if (reader_.cells().size() > kMaxColumns)
+      fail_file(path_, "has more than the limit of {} columns", kMaxColumns);
     header_.assign(reader_.cells().begin(), reader_.cells().end());
     keys_.resize(header_.size());
     std::ranges::transform(header_, keys_.begin(), normalised);

@@ -18,8 +18,8 @@ constexpr std::string_view kTooDeep = "it is nested deeper than the limit of 102
 
 constexpr std::size_t kChunkBytes = 1 << 18;
 /// One member of stack.json can list a million names.
-constexpr std::size_t kMostMemberBytes = std::size_t{200} << 20;
-constexpr std::size_t kMostRestBytes = 16 << 20;
+constexpr std::size_t kMaxMemberBytes = std::size_t{200} << 20;
+constexpr std::size_t kMaxRestBytes = 16 << 20;
 
 /// Returns a hint for syntax that other languages allow, but JSON does not. `rest` starts at the error.
 std::string_view typing_hint_at(std::string_view before, std::string_view rest) {
@@ -124,7 +124,7 @@ std::size_t visit_in_chunks(const FileBytes& bytes, std::string_view text, std::
   std::string chunk;
   // `start` is always at the brace or the comma before the next chunk.
   const auto visit_chunk = [&](std::size_t end) {
-    if (end - start > kMostMemberBytes)
+    if (end - start > kMaxMemberBytes)
       throw FileError(path, "has a member that is larger than the limit of 200 MiB");
     chunk.assign("{").reserve(end - start + 1 + kTextPadding);
     append_quoting_non_finite(text.substr(start + 1, end - start - 1), chunk);
@@ -192,9 +192,8 @@ std::optional<std::int64_t> JsonValue::integer() const {
   if (!element_) return std::nullopt;
   if (std::int64_t number = 0; element_->get(number) == simdjson::SUCCESS) return number;
   // Above this limit, a double cannot represent every integer.
-  constexpr double kMostExact = 0x1p53;
-  if (const auto number = real();
-      number && std::trunc(*number) == *number && std::fabs(*number) <= kMostExact)
+  constexpr double kMaxExact = 0x1p53;
+  if (const auto number = real(); number && std::trunc(*number) == *number && std::fabs(*number) <= kMaxExact)
     return static_cast<std::int64_t>(*number);
   if (bool flag = false; element_->get(flag) == simdjson::SUCCESS) return flag ? 1 : 0;
   const std::optional<std::string_view> digits = text();
@@ -225,11 +224,11 @@ std::string read_json_members(const std::string& path, std::string_view main_key
   const std::string_view text = text_in_file(bytes.view(), path);
   std::string_view before = text;
   std::string_view after;
-  if (const std::optional<std::size_t> start = find_main_object(text.substr(0, kMostRestBytes), main_key)) {
+  if (const std::optional<std::size_t> start = find_main_object(text.substr(0, kMaxRestBytes), main_key)) {
     before = text.substr(0, *start + 1);
     after = text.substr(visit_in_chunks(bytes, text, *start, path, visit));
   }
-  if (before.size() + after.size() > kMostRestBytes)
+  if (before.size() + after.size() > kMaxRestBytes)
     fail_file(path, "has more than the limit of 16 MiB outside its main object; is it another kind of file?");
   std::string rest;
   append_quoting_non_finite(before, rest);

@@ -17,10 +17,10 @@ namespace {
 
 constexpr std::string_view kMergeKey = "<<";
 
-constexpr std::size_t kMostYamlBytes = 16 << 20;
+constexpr std::size_t kMaxYamlBytes = 16 << 20;
 /// yaml-cpp takes about 500 bytes and 3 microseconds for each value.
-constexpr std::size_t kMostValues = 200'000;
-constexpr std::size_t kMostLevels = 100;
+constexpr std::size_t kMaxValues = 200'000;
+constexpr std::size_t kMaxLevels = 100;
 
 constexpr std::string_view kTooLarge = "is larger than the limit of 16 MiB for a YAML file";
 constexpr std::string_view kTooMany = "has more than the limit of 200,000 values for a YAML file";
@@ -93,10 +93,10 @@ class YamlChecker : public YAML::EventHandler {
   void add(YAML::anchor_t anchor, Size size) {
     total_.values += size.values;
     total_.bytes += size.bytes;
-    if (total_.values > kMostValues) throw FileError(path_, std::string(kTooMany));
-    if (total_.bytes > kMostYamlBytes) fail_file(path_, "{}, once its aliases are spelt out", kTooLarge);
-    if (open_.size() + size.levels > kMostLevels)
-      fail_file(path_, "is nested deeper than the limit of {} levels", kMostLevels);
+    if (total_.values > kMaxValues) throw FileError(path_, std::string(kTooMany));
+    if (total_.bytes > kMaxYamlBytes) fail_file(path_, "{}, once its aliases are spelt out", kTooLarge);
+    if (open_.size() + size.levels > kMaxLevels)
+      fail_file(path_, "is nested deeper than the limit of {} levels", kMaxLevels);
     finish(anchor, size);
   }
 
@@ -128,7 +128,7 @@ class YamlChecker : public YAML::EventHandler {
 /// Returns the text with plain line ends. Rules are often copied from a web page, so no-break spaces become
 /// plain ones.
 std::string read_yaml_text(const std::string& path) {
-  if (size_of_file(path) > kMostYamlBytes) throw FileError(path, std::string(kTooLarge));
+  if (size_of_file(path) > kMaxYamlBytes) throw FileError(path, std::string(kTooLarge));
   std::string text = replace_all(replace_all(read_text_file(path), "\r\n", "\n"), "\u00A0", " ");
   std::ranges::replace(text, '\r', '\n');
   return text;
@@ -151,7 +151,7 @@ std::string yaml_typing_hint(std::string_view text) {
 void check_yaml(const std::string& text, const std::string& path) {
   // yaml-cpp stores every token up to the end of the outermost bracket before it reports the first value.
   const auto starts_value = [](char c) { return c == ',' || c == '[' || c == '{'; };
-  if (std::cmp_greater(std::ranges::count_if(text, starts_value), kMostValues))
+  if (std::cmp_greater(std::ranges::count_if(text, starts_value), kMaxValues))
     throw FileError(path, std::string(kTooMany));
   std::istringstream stream(text);
   YAML::Parser parser(stream);

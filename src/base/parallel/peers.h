@@ -103,7 +103,7 @@ class Peers {
   Peers& operator=(const Peers&) = delete;
   ~Peers();
 
-  bool is_leader() const { return is_coordinator_; }
+  bool is_coordinator() const { return is_coordinator_; }
 
   // The coordinator calls the next two functions, from one thread at a time.
 

@@ -85,7 +85,7 @@ void serve_shared(Job& job, const Work& work) {
 }
 
 /// The coordinator calls this when it has nothing more to share.
-inline void dismiss_helpers(Job& job) {
+inline void stop_worker_processes(Job& job) {
   if (job.peers != nullptr) job.peers->dismiss();
 }
 

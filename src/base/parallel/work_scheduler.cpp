@@ -19,9 +19,9 @@ using Seconds = std::chrono::duration<double>;
 /// Opening an item's files takes about as long as reading this many bytes.
 constexpr std::uint64_t kOpeningBytes = 128 << 10;
 /// A smaller bundle would not be worth the wait for a message.
-constexpr std::uint64_t kLeastBundleBytes = 8 << 20;
+constexpr std::uint64_t kMinBundleBytes = 8 << 20;
 /// This limits the size of a reply, and how long a failed job keeps running.
-constexpr std::uint64_t kMostBundleBytes = 256 << 20;
+constexpr std::uint64_t kMaxBundleBytes = 256 << 20;
 /// A thread may be this many times slower than the others without delaying them.
 constexpr std::uint64_t kSlowThreadFactor = 4;
 
@@ -62,8 +62,8 @@ class WorkScheduler {
   /// own bundles.
   std::vector<std::size_t> assign_first_bundles() {
     std::vector<std::size_t> own;
-    const unsigned most_threads = std::ranges::max(processes_, {}, &Greeting::threads).threads;
-    for (unsigned thread = 0; thread < most_threads; ++thread) {
+    const unsigned max_threads = std::ranges::max(processes_, {}, &Greeting::threads).threads;
+    for (unsigned thread = 0; thread < max_threads; ++thread) {
       for (std::size_t process = 0; process < processes_.size(); ++process) {
         if (thread >= processes_[process].threads) continue;
         if (process > 0) {
@@ -170,7 +170,7 @@ std::vector<Bundle> make_bundles(std::span<const std::uint64_t> item_bytes, std:
   std::uint64_t remaining =
       std::accumulate(item_bytes.begin(), item_bytes.end(), kOpeningBytes * order.size());
   const auto share = [&] { return remaining / (kSlowThreadFactor * threads); };
-  const std::uint64_t least = std::min(kLeastBundleBytes, share());
+  const std::uint64_t least = std::min(kMinBundleBytes, share());
 
   std::vector<Bundle> bundles;
   std::uint64_t room = 0;
@@ -178,7 +178,7 @@ std::vector<Bundle> make_bundles(std::span<const std::uint64_t> item_bytes, std:
     const std::uint64_t cost = item_bytes[item] + kOpeningBytes;
     if (cost > room) {
       bundles.emplace_back();
-      room = std::clamp(share(), least, kMostBundleBytes);
+      room = std::clamp(share(), least, kMaxBundleBytes);
     }
     bundles.back().push_back(item);
     room -= std::min(room, cost);

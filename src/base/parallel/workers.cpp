@@ -102,10 +102,9 @@ void Workers::serve() {
   }
 }
 
-bool Workers::help(std::unique_lock<std::mutex>& lock, int least_depth) {
-  const auto found = std::ranges::find_if(batches_, [&](const Batch* batch) {
-    return batch->depth >= least_depth && batch->next < batch->count;
-  });
+bool Workers::help(std::unique_lock<std::mutex>& lock, int min_depth) {
+  const auto found = std::ranges::find_if(
+      batches_, [&](const Batch* batch) { return batch->depth >= min_depth && batch->next < batch->count; });
   if (found == batches_.end()) return false;
   Batch& batch = **found;
   ++batch.joined_threads;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -56,7 +57,7 @@ class Workers {
   struct Batch;
 
   void serve();
-  bool help(std::unique_lock<std::mutex>& lock, int least_depth);
+  bool help(std::unique_lock<std::mutex>& lock, int min_depth);
   void drain(Batch& batch);
 
   std::mutex mutex_;
@@ -65,5 +66,16 @@ class Workers {
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };
+
+/// Works like `Workers::for_each`, but hands the items out in ranges, because each one takes very little
+/// time.
+template <class Task>
+void for_each_small(Workers& workers, std::size_t count, const Task& task) {
+  constexpr std::size_t kItemsPerRange = 2048;
+  workers.for_each((count + kItemsPerRange - 1) / kItemsPerRange, [&](std::size_t range) {
+    const std::size_t end = std::min(count, (range + 1) * kItemsPerRange);
+    for (std::size_t item = range * kItemsPerRange; item < end; ++item) task(item);
+  });
+}
 
 }  // namespace ascendtool

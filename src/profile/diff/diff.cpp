@@ -130,7 +130,7 @@ Diff diff_profiles(const std::string& before, const std::string& after, Source p
   Diff diff = diff_of(earlier, overview_at(after, preferred, warnings, job));
   diff.warnings = std::move(warnings);
   const bool has_memory = diff.peak_reserved_bytes.before && diff.peak_reserved_bytes.after;
-  if (!diff.pace().before && !has_memory)
+  if (!diff.compared_time().before && !has_memory)
     fail(
         "{} and {} have nothing to compare: one of them has no steps, and they do not both have kernels or "
         "memory",

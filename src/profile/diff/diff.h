@@ -46,7 +46,7 @@ struct Diff {
 
   /// Returns the figure that decides what "slower" means: the step time, or the kernel time if there are no
   /// steps.
-  const Change& pace() const { return steps.empty() ? kernel_ns : step_ns; }
+  const Change& compared_time() const { return steps.empty() ? kernel_ns : step_ns; }
 };
 
 Diff diff_of(const Overview& before, const Overview& after);

@@ -3,13 +3,13 @@
 #include "base/io/folder.h"
 #include "profile/analysis/overlap.h"
 #include "profile/model/numbers.h"
-#include "profile/read/attempt.h"
 #include "profile/read/communication_json.h"
 #include "profile/read/database/analysis_tables.h"
 #include "profile/read/database/main_database.h"
 #include "profile/read/metadata.h"
 #include "profile/read/text_tables.h"
 #include "profile/read/text_timeline.h"
+#include "profile/read/try_read.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -30,13 +30,14 @@ std::optional<CommunicationSummary> summary_of(const std::vector<Call>& calls) {
 class CaptureReader {
  public:
   /// `start` holds what is known of the capture whichever source is read.
-  CaptureReader(const EntryFiles& files, const CaptureReadOptions& options, RankCapture start, Source source)
+  CaptureReader(const CaptureFiles& files, const CaptureReadOptions& options, RankCapture start,
+                Source source)
       : files_(files),
         options_(options),
         result_{std::move(start),
                 {},
-                std::make_unique<RankWriter>(options.writes_file ? options.room.folder : "")},
-        timeline_(*result_.file, options.room),
+                std::make_unique<RankWriter>(options.writes_file ? options.sorting.folder : "")},
+        timeline_(*result_.file, options.sorting),
         tables_(*result_.file, source) {
     capture_.source = source;
   }
@@ -87,7 +88,7 @@ class CaptureReader {
 
  private:
   void try_each(const Paths& paths, const std::function<void(const std::string&)>& read) {
-    for (const std::string& path : paths) attempt(path, capture_.warnings, [&] { read(path); });
+    for (const std::string& path : paths) try_read(path, capture_.warnings, [&] { read(path); });
   }
 
   /// Warns of changes that are still in the database's log. Applying them would write to the input.
@@ -115,7 +116,7 @@ class CaptureReader {
   void read_table(Table table, const Paths& paths) {
     std::vector<Warning> warnings;
     for (const std::string& path : paths) {
-      attempt(path, warnings, [&] {
+      try_read(path, warnings, [&] {
         table == Table::kSuggestion ? load_suggestions(path, tables_)
                                     : load_csv(path, table, tables_, warnings);
       });
@@ -140,7 +141,7 @@ class CaptureReader {
                      : "has no memory_record.csv with it, so the curve and its peaks are missing"});
   }
 
-  const EntryFiles& files_;
+  const CaptureFiles& files_;
   const CaptureReadOptions& options_;
   CaptureReadResult result_;
   RankCapture& capture_ = result_.capture;
@@ -148,12 +149,12 @@ class CaptureReader {
   TableWriter tables_;
 };
 
-RankCapture identify(const EntryFiles& files) {
+RankCapture identify(const CaptureFiles& files) {
   RankCapture capture{.path = files.path, .kind = files.kind, .rank = files.named_rank};
   for (const std::string& path : files.metadata)
-    attempt(path, capture.warnings, [&] { capture.metadata = read_metadata(path); });
+    try_read(path, capture.warnings, [&] { capture.metadata = read_metadata(path); });
   for (const std::string& path : files.device_info) {
-    if (!attempt(path, capture.warnings, [&] { capture.rank = read_device_rank(path); }))
+    if (!try_read(path, capture.warnings, [&] { capture.rank = read_device_rank(path); }))
       capture.warnings.back().code = WarningCode::kDamagedExtra;
   }
   return capture;
@@ -169,12 +170,12 @@ bool CaptureReadResult::has_data() const {
   return file && std::ranges::none_of(capture.warnings, &Warning::is_loss);
 }
 
-CaptureReadResult read_entry(const EntryFiles& files, const CaptureReadOptions& options) {
+CaptureReadResult read_capture(const CaptureFiles& files, const CaptureReadOptions& options) {
   RankCapture start = identify(files);
   if (!files.main_database.empty() && (options.preferred == Source::kDatabase || !files.has_text())) {
     CaptureReader reader(files, options, start, Source::kDatabase);
     const std::string& path = files.main_database.front();
-    if (attempt(path, start.warnings, [&] { reader.read_main_database(path); })) {
+    if (try_read(path, start.warnings, [&] { reader.read_main_database(path); })) {
       reader.read_analysis();
       return std::move(reader).finish();
     }
@@ -187,8 +188,8 @@ CaptureReadResult read_entry(const EntryFiles& files, const CaptureReadOptions& 
 
 std::vector<Call> read_calls_again(const RankCapture& capture) {
   if (!capture.communication) return {};
-  const EntryFiles files =
-      capture.kind == EntryKind::kMsprof ? msprof_files(capture.path) : framework_files(capture.path);
+  const CaptureFiles files =
+      capture.kind == CaptureKind::kMsprof ? msprof_files(capture.path) : framework_files(capture.path);
   const Paths& paths = capture.source == Source::kText ? files.calls : files.analysis_database;
   if (paths.empty()) throw FileError(capture.path, "has lost its communication file during the import");
   return capture.source == Source::kText ? read_calls(paths.front())

@@ -13,7 +13,7 @@ namespace ascendtool::profile {
 
 struct CaptureReadOptions {
   Source preferred = Source::kDatabase;
-  SortOptions room;  ///< Its folder also receives the rank file.
+  SortOptions sorting;  ///< Its folder also receives the rank file.
   TraceReading traces;
   /// If this is set, only what a cluster needs is read. The timeline and the tables, which are nearly all the
   /// work, are left out.
@@ -33,7 +33,7 @@ struct CaptureReadResult {
 
 /// Reads either the text files or the databases, never both. A damaged file is skipped with a warning. Throws
 /// a FileError if the store cannot be written.
-CaptureReadResult read_entry(const EntryFiles& files, const CaptureReadOptions& options);
+CaptureReadResult read_capture(const CaptureFiles& files, const CaptureReadOptions& options);
 
 /// Reads the calls of a capture in a cluster again. The import does not keep them, because they take much
 /// memory and are seldom needed. Throws a FileError.

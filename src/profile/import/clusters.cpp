@@ -8,12 +8,12 @@
 #include "profile/advice/rules.h"
 #include "profile/analysis/derived_cluster.h"
 #include "profile/model/ranks.h"
-#include "profile/read/attempt.h"
 #include "profile/read/communication_json.h"
 #include "profile/read/database/analysis_tables.h"
 #include "profile/read/discovery.h"
 #include "profile/read/metadata.h"
 #include "profile/read/text_tables.h"
+#include "profile/read/try_read.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -22,7 +22,7 @@ Cluster read_cluster_text(const std::string& folder, std::vector<Warning>& warni
   Cluster cluster;
   const auto read = [&](std::string_view name, const std::function<void(const std::string&)>& take) {
     if (const std::string path = join_path(folder, name); path_exists(path))
-      attempt(path, warnings, [&] { take(path); });
+      try_read(path, warnings, [&] { take(path); });
   };
   read(kClusterSteps, [&](const std::string& path) { read_cluster_steps(path, cluster, warnings); });
   read(kClusterCalls, [&](const std::string& path) { read_cluster_calls(path, cluster); });
@@ -53,7 +53,7 @@ std::optional<Cluster> read_cluster_output(const std::string& path, Source prefe
   Cluster cluster;
   const bool has_read_database =
       path_exists(database) && (preferred == Source::kDatabase || !has_text) &&
-      attempt(database, warnings, [&] { cluster = read_cluster_database(database); });
+      try_read(database, warnings, [&] { cluster = read_cluster_database(database); });
   if (!has_read_database && has_text) cluster = read_cluster_text(path, warnings);
   if (!cluster.has_steps() && !cluster.has_communication()) return std::nullopt;
   cluster.imported_from = path;
@@ -119,7 +119,7 @@ void add_clusters(const std::vector<std::string>& outputs, Source preferred, Pro
   for (std::size_t i = 0; i < profile.captures.size(); ++i) {
     const RankCapture& capture = profile.captures[i];
     if (!is_covered[i] && capture.rank && is_analysed(capture))
-      runs[{word_for(capture.kind), capture.capture}].push_back(i);
+      runs[{word_for(capture.kind), capture.capture_number}].push_back(i);
   }
   for (auto& [run, members] : runs) {
     if (members.size() < 2) continue;

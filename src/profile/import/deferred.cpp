@@ -15,13 +15,13 @@ namespace ascendtool::profile {
 namespace {
 
 struct Deferred {
-  StoredEntry stored;
+  StoredCapture stored;
   RankCapture capture;
 };
 
 /// Finds the files under the path that was listed, not under the resolved one: the names in the path tell
 /// what kind of capture it is. Throws a FileError.
-EntryFiles files_of(const StoredEntry& stored) {
+CaptureFiles files_of(const StoredCapture& stored) {
   Discovery found = discover({stored.path});
   if (found.captures.size() != 1 || location_of(found.captures.front().path) != stored.location)
     throw FileError(stored.path, "no longer holds the profile that was listed; open the folder again");
@@ -30,7 +30,7 @@ EntryFiles files_of(const StoredEntry& stored) {
 
 /// Returns the source that the import was asked to prefer. It differs from the capture's source if the
 /// database was unreadable.
-Source preference_of(const Deferred& deferred, const EntryFiles& files) {
+Source preference_of(const Deferred& deferred, const CaptureFiles& files) {
   const bool was_database =
       fingerprint_of(files, Source::kDatabase).text == fingerprint_of_files(deferred.stored.fingerprint);
   return was_database ? Source::kDatabase : deferred.capture.source;
@@ -51,7 +51,7 @@ struct ParseOutcome {
 ParseOutcome parse(const Deferred& deferred, StoreWriter& store, Workers& workers,
                    const ParsingListener& listener) {
   const auto& [stored, before] = deferred;
-  EntryFiles files;
+  CaptureFiles files;
   try {
     files = files_of(stored);
   } catch (const FileError& error) {
@@ -70,7 +70,7 @@ ParseOutcome parse(const Deferred& deferred, StoreWriter& store, Workers& worker
       import_item({.files = std::move(files), .key = key},
                   {.store_path = store.folder().path(), .preferred = preferred}, workers, advance);
   if (!prepared) return {reason_for_no_data(capture)};
-  capture.capture = before.capture;
+  capture.capture_number = before.capture_number;
   store.put_parsed(key, capture, *prepared, before.warnings);
   return {.changes_clusters = fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
                               capture.source != before.source || capture.steps.size() != before.steps.size()};
@@ -85,7 +85,7 @@ void derive_clusters_again(StoreWriter& writer) {
                 [](const Warning& warning) { return warning.code == WarningCode::kPartialCluster; });
   add_clusters({}, Source::kDatabase, profile);
   std::vector<std::int64_t> ids;
-  for (const StoredEntry& stored : store.stored_entries()) ids.push_back(stored.id);
+  for (const StoredCapture& stored : store.stored_captures()) ids.push_back(stored.id);
   writer.finish(profile, ids);
 }
 
@@ -96,9 +96,9 @@ void parse_deferred(const std::string& store_path, const std::vector<std::int64_
   StoreWriter writer(store_path);
   std::set<std::int64_t> others(capture_ids.begin(), capture_ids.end());
   std::vector<Deferred> wanted;
-  for (const StoredEntry& stored : writer.store().stored_entries()) {
+  for (const StoredCapture& stored : writer.store().stored_captures()) {
     if (is_deferred(stored.fingerprint) && others.erase(stored.id) > 0)
-      wanted.push_back({stored, writer.store().entry(stored)});
+      wanted.push_back({stored, writer.store().load_capture(stored)});
   }
   for (const std::int64_t id : others) listener.ended(id, "");
   std::atomic<bool> are_clusters_stale = false;

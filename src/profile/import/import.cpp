@@ -8,9 +8,9 @@
 #include "base/stable_sort.h"
 #include "profile/import/clusters.h"
 #include "profile/import/import_items.h"
+#include "profile/import/path_hints.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
-#include "profile/read/path_advice.h"
 #include "profile/store/store_writer.h"
 
 namespace ascendtool::profile {
@@ -33,7 +33,7 @@ void set_path(const std::string& path, RankCapture& capture) {
   capture.path = path;
 }
 
-std::vector<ImportItem> items_of(std::vector<EntryFiles> captures, Source preferred, Workers& workers) {
+std::vector<ImportItem> items_of(std::vector<CaptureFiles> captures, Source preferred, Workers& workers) {
   return workers.map(captures.size(), [&](std::size_t i) {
     auto [fingerprint, bytes] = fingerprint_of(captures[i], preferred);
     CaptureKey key{.location = location_of(captures[i].path), .fingerprint = std::move(fingerprint)};
@@ -46,13 +46,14 @@ void sort_largest_first(std::vector<ImportItem>& items) {
   sort_stably(items, std::greater(), &ImportItem::bytes);
 }
 
-std::vector<ImportItem> plan_import(std::vector<EntryFiles> captures, const ImportRequest& request,
+std::vector<ImportItem> plan_import(std::vector<CaptureFiles> captures, const ImportRequest& request,
                                     StoreWriter& store, Workers& workers) {
-  const auto timelines = static_cast<std::size_t>(std::ranges::count_if(captures, &EntryFiles::has_timeline));
+  const auto timelines =
+      static_cast<std::size_t>(std::ranges::count_if(captures, &CaptureFiles::has_timeline));
   std::vector<ImportItem> items = items_of(std::move(captures), request.preferred, workers);
   for (ImportItem& item : items) {
     item.key = store.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
-    if (timelines > request.most_timelines && item.files.has_timeline() && !store.has(item.key))
+    if (timelines > request.max_timelines && item.files.has_timeline() && !store.has(item.key))
       item.key.fingerprint.insert(0, kDeferred);
   }
   return items;
@@ -69,7 +70,7 @@ ImportOutcome reuse_if_unchanged(const ImportItem& item, StoreWriter& store) {
 }
 
 /// Returns the outcomes in the order of `captures`.
-std::vector<ImportOutcome> import_all(std::vector<EntryFiles> captures, const ImportRequest& request,
+std::vector<ImportOutcome> import_all(std::vector<CaptureFiles> captures, const ImportRequest& request,
                                       StoreWriter& store, Job& job) {
   std::vector<ImportItem> items = plan_import(std::move(captures), request, store, job.workers);
   std::vector<ImportOutcome> outcomes =
@@ -92,7 +93,7 @@ std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Imp
     if (!outcome.has_data && outcome.capture.warnings.empty())
       profile.warnings.push_back({WarningCode::kNoData, outcome.capture.path,
                                   "has no profile data; did the profiler's export end?"});
-    import.unchanged_entries += outcome.is_unchanged ? 1 : 0;
+    import.unchanged_captures += outcome.is_unchanged ? 1 : 0;
   }
   std::erase_if(outcomes, [](const ImportOutcome& outcome) { return !outcome.has_data; });
   std::vector<RankCapture*> captures;
@@ -126,14 +127,14 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
   const std::vector<std::int64_t> ids =
       list_captures(import_all(std::move(found.captures), request, store, job), import);
-  dismiss_helpers(job);
+  stop_worker_processes(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (is_empty(import.profile)) {
     store.folder().remove_if_new();
     fail_without_profiles(request.paths, import.profile.warnings);
   }
-  import.dropped_entries = store.finish(import.profile, ids);
-  std::ranges::for_each(remarks_on(request.paths, import.profile.captures), job.inform);
+  import.dropped_captures = store.finish(import.profile, ids);
+  std::ranges::for_each(notes_on_paths(request.paths, import.profile.captures), job.inform);
   return import;
 }
 
@@ -150,7 +151,7 @@ Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
   list_captures(std::move(outcomes), import);
   add_clusters(found.cluster_outputs, preferred, import.profile);
   if (is_empty(import.profile)) fail_without_profiles(paths, import.profile.warnings);
-  std::ranges::for_each(remarks_on(paths, import.profile.captures), job.inform);
+  std::ranges::for_each(notes_on_paths(paths, import.profile.captures), job.inform);
   return std::move(import.profile);
 }
 

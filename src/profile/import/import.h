@@ -15,7 +15,7 @@ struct ImportRequest {
   std::string store_path;
   Source preferred = Source::kDatabase;
   /// If there are more timelines than this, those that the store lacks are left for `parse_deferred`.
-  std::size_t most_timelines = std::numeric_limits<std::size_t>::max();
+  std::size_t max_timelines = std::numeric_limits<std::size_t>::max();
   /// Tests lower these two, so that small files take the same code paths as large ones.
   std::size_t chunk_bytes = 512 << 10;
   std::size_t max_sorted_records = 1 << 20;
@@ -23,8 +23,8 @@ struct ImportRequest {
 
 struct Import {
   Profile profile;
-  std::size_t unchanged_entries = 0;
-  std::size_t dropped_entries = 0;  ///< captures of earlier imports that were removed
+  std::size_t unchanged_captures = 0;
+  std::size_t dropped_captures = 0;  ///< captures of earlier imports that were removed
 };
 
 /// Updates the store so that it holds exactly the profiles at these paths. Progress is in bytes. If the paths

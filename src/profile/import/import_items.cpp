@@ -11,9 +11,9 @@
 
 namespace ascendtool::profile {
 
-ASCENDTOOL_ALL_FIELDS(EntryFiles, path, kind, named_rank, is_timeline_only, main_database, analysis_database,
-                      trace, marks, frequency_trace, tables, iterations, steps, calls, matrix, metadata,
-                      device_info)
+ASCENDTOOL_ALL_FIELDS(CaptureFiles, path, kind, named_rank, is_timeline_only, main_database,
+                      analysis_database, trace, marks, frequency_trace, tables, iterations, steps, calls,
+                      matrix, metadata, device_info)
 ASCENDTOOL_ALL_FIELDS(CaptureKey, id, location, fingerprint)
 ASCENDTOOL_ALL_FIELDS(ImportItem, position, files, key, bytes)
 ASCENDTOOL_ALL_FIELDS(CallRow, key, start, elapsed, transit, wait, sync, idle, bytes, transports)
@@ -59,11 +59,11 @@ ImportedCapture import_item(const ImportItem& item, const ImportRequest& request
                             const std::function<void(std::size_t bytes)>& advance) {
   const bool defers_parsing = is_deferred(item.key.fingerprint);
   const bool has_store = !request.store_path.empty();
-  CaptureReadResult read = read_entry(item.files, {.preferred = request.preferred,
-                                                   .room = sort_options_for(request),
-                                                   .traces = {workers, advance, request.chunk_bytes},
-                                                   .defers_parsing = defers_parsing,
-                                                   .writes_file = has_store});
+  CaptureReadResult read = read_capture(item.files, {.preferred = request.preferred,
+                                                     .sorting = sort_options_for(request),
+                                                     .traces = {workers, advance, request.chunk_bytes},
+                                                     .defers_parsing = defers_parsing,
+                                                     .writes_file = has_store});
   std::optional<PreparedCapture> prepared;
   if (read.has_data() || defers_parsing)
     prepared =
@@ -89,7 +89,7 @@ void help_import(const ImportRequest& request, Job& job) {
   serve_shared<ImportItem>(job, [&](const ImportItem& item) {
     if (!is_store(request.store_path))
       throw FileError(request.store_path,
-                      "is not the store that rank 0 made; it must be on a shared file system");
+                      "is not the store that MPI process 0 made; it must be on a shared file system");
     return import_item(item, request, job.workers, [](std::size_t) {});
   });
 }

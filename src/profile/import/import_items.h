@@ -14,7 +14,7 @@ namespace ascendtool::profile {
 
 struct ImportItem {
   std::size_t position = 0;  ///< the index among the captures that were found
-  EntryFiles files;
+  CaptureFiles files;
   CaptureKey key;
   std::uint64_t bytes = 0;
 };

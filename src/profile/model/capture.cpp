@@ -33,7 +33,7 @@ std::string capture_time(std::string_view name) {
 
 }  // namespace
 
-std::string_view word_for(EntryKind kind) { return kKindWords.at(static_cast<std::size_t>(kind)); }
+std::string_view word_for(CaptureKind kind) { return kKindWords.at(static_cast<std::size_t>(kind)); }
 std::string_view word_for(Source source) { return source == Source::kText ? "text" : "db"; }
 std::string_view word_for(WarningCode code) { return kWarningWords.at(static_cast<std::size_t>(code)); }
 
@@ -75,14 +75,14 @@ void number_captures(const std::vector<RankCapture*>& captures) {
   for (RankCapture* const capture : captures)
     by_time.emplace(std::pair(capture_time(file_name_of(absolute_path(capture->path))), capture->path),
                     capture);
-  std::map<std::pair<EntryKind, Rank>, std::int64_t> counts;
+  std::map<std::pair<CaptureKind, Rank>, std::int64_t> counts;
   for (const auto& [time, capture] : by_time)
-    capture->capture = capture->rank ? counts[{capture->kind, *capture->rank}]++ : 0;
+    capture->capture_number = capture->rank ? counts[{capture->kind, *capture->rank}]++ : 0;
 }
 
 bool is_listed_before(const RankCapture& a, const RankCapture& b) {
   const auto sort_key = [](const RankCapture& capture) {
-    return std::tuple(!capture.rank, capture.rank, capture.capture, std::string_view(capture.path));
+    return std::tuple(!capture.rank, capture.rank, capture.capture_number, std::string_view(capture.path));
   };
   return sort_key(a) < sort_key(b);
 }

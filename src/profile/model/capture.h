@@ -16,7 +16,7 @@
 
 namespace ascendtool::profile {
 
-enum class EntryKind : std::uint8_t { kPytorch, kMindspore, kMsprof, kMsmonitor, kFile };
+enum class CaptureKind : std::uint8_t { kPytorch, kMindspore, kMsprof, kMsmonitor, kFile };
 enum class Source : std::uint8_t { kText, kDatabase };
 
 enum class WarningCode : std::uint8_t {
@@ -34,7 +34,7 @@ enum class WarningCode : std::uint8_t {
   kBadCells,
 };
 
-std::string_view word_for(EntryKind kind);
+std::string_view word_for(CaptureKind kind);
 std::string_view word_for(Source source);
 std::string_view word_for(WarningCode code);
 /// An unknown word gives a code that does not count as a loss.
@@ -167,10 +167,10 @@ struct Host {
 
 struct RankCapture {
   std::string path;  ///< as reached from the path that the user gave
-  EntryKind kind = EntryKind::kFile;
+  CaptureKind kind = CaptureKind::kFile;
   Source source = Source::kText;
   std::optional<Rank> rank;
-  std::int64_t capture = 0;  ///< the number among the captures of this kind and rank, from 0
+  std::int64_t capture_number = 0;  ///< the number among the captures of this kind and rank, from 0
   std::optional<Host> host;
   std::vector<std::int64_t> devices;
   std::vector<std::array<std::int64_t, 2>> rank_devices;  ///< the database's map from ranks to devices

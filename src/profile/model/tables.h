@@ -15,10 +15,10 @@ enum class ColumnKind : std::uint8_t {
   kName,  ///< text that is `N/A` when it is missing, not null
   kInteger,
   kReal,
-  kMoment,    ///< a timestamp in ns; in a CSV file, in us
-  kDuration,  ///< a duration in ns; in a CSV file, in us
-  kBytes,     ///< in a CSV file, in the unit at the end of the header
-  kDevice,    ///< in a CSV file, `3` or `NPU:3`
+  kTimestamp,  ///< a timestamp in ns; in a CSV file, in us
+  kDuration,   ///< a duration in ns; in a CSV file, in us
+  kBytes,      ///< in a CSV file, in the unit at the end of the header
+  kDevice,     ///< in a CSV file, `3` or `NPU:3`
 };
 
 struct ColumnSchema {

@@ -185,7 +185,7 @@ class PlainRows final : public Rows {
 
 /// Returns whether queries join tables by this column.
 bool is_key(const ColumnSchema& column) {
-  return column.kind == ColumnKind::kMoment || column.name == "task" || column.name == "lane" ||
+  return column.kind == ColumnKind::kTimestamp || column.name == "task" || column.name == "lane" ||
          column.name == "series";
 }
 

@@ -97,12 +97,12 @@ class Folder {
 };
 
 /// Sets the kind and the rank that a database's name gives. Returns false for any other name.
-bool read_database_name(std::string_view name, EntryFiles& files) {
-  for (const auto& [prefix, kind] : {std::pair("ascend_pytorch_profiler", EntryKind::kPytorch),
-                                     std::pair("ascend_mindspore_profiler", EntryKind::kMindspore),
-                                     std::pair("msmonitor", EntryKind::kMsmonitor)}) {
+bool read_database_name(std::string_view name, CaptureFiles& files) {
+  for (const auto& [prefix, kind] : {std::pair("ascend_pytorch_profiler", CaptureKind::kPytorch),
+                                     std::pair("ascend_mindspore_profiler", CaptureKind::kMindspore),
+                                     std::pair("msmonitor", CaptureKind::kMsmonitor)}) {
     const auto numbers = numbers_in(between(name, prefix, ".db"));
-    if (!numbers || (kind == EntryKind::kMsmonitor ? numbers->size() != 3 : numbers->size() > 1)) continue;
+    if (!numbers || (kind == CaptureKind::kMsmonitor ? numbers->size() != 3 : numbers->size() > 1)) continue;
     files.kind = kind;
     if (!numbers->empty()) files.named_rank = numbers->back();
     return true;
@@ -119,13 +119,13 @@ bool is_trace_name(std::string_view name) {
 }
 
 /// msprof-analyze's filter_db leaves enough data only for the timeline.
-EntryFiles empty_capture(const std::string& path, EntryKind kind) {
+CaptureFiles empty_capture(const std::string& path, CaptureKind kind) {
   return {.path = path, .kind = kind, .is_timeline_only = contains(absolute_path(path) + "/", "/filter_db/")};
 }
 
 Paths first_of(const Paths& preferred, const Paths& other) { return preferred.empty() ? other : preferred; }
 
-void add_communication(const Folder& folder, EntryFiles& files) {
+void add_communication(const Folder& folder, CaptureFiles& files) {
   files.calls = folder.named("communication.json");
   files.matrix = folder.named("communication_matrix.json");
   files.analysis_database = first_of(folder.named("analysis.db"), folder.named("communication_analyzer.db"));
@@ -133,7 +133,7 @@ void add_communication(const Folder& folder, EntryFiles& files) {
 
 }  // namespace
 
-Paths EntryFiles::all() const {
+Paths CaptureFiles::all() const {
   Paths paths;
   for (const Paths* role : {&main_database, &analysis_database, &trace, &marks, &frequency_trace, &iterations,
                             &steps, &calls, &matrix, &metadata, &device_info})
@@ -142,7 +142,7 @@ Paths EntryFiles::all() const {
   return paths;
 }
 
-bool EntryFiles::has_text() const {
+bool CaptureFiles::has_text() const {
   const bool has_main_table = std::ranges::any_of(
       tables, [](const auto& files) { return schema_of(files.first).has(kFeedsSummary); });
   return has_main_table || !trace.empty() || !steps.empty() || !calls.empty() || !matrix.empty();
@@ -153,15 +153,15 @@ bool is_msprof_database(std::string_view name) {
   return numbers && numbers->size() == 1;
 }
 
-EntryFiles framework_files(const std::string& folder) {
+CaptureFiles framework_files(const std::string& folder) {
   const Folder top(folder);
   const Folder output = top.inner(kFrameworkOutput);
-  EntryFiles files = empty_capture(folder, EntryKind::kPytorch);
+  CaptureFiles files = empty_capture(folder, CaptureKind::kPytorch);
   for (const std::string& name : output.files()) {
     if (name.starts_with("ascend_") && files.main_database.empty() && read_database_name(name, files))
       files.main_database = {output.path_of(name)};
   }
-  if (file_name_of(absolute_path(folder)).ends_with("ascend_ms")) files.kind = EntryKind::kMindspore;
+  if (file_name_of(absolute_path(folder)).ends_with("ascend_ms")) files.kind = CaptureKind::kMindspore;
   for (const std::string& name : top.files()) {
     const auto numbers = numbers_in(between(name, "profiler_info", ".json"));
     if (numbers && numbers->size() == 1) files.named_rank = numbers->front();
@@ -181,10 +181,10 @@ EntryFiles framework_files(const std::string& folder) {
   return files;
 }
 
-EntryFiles msprof_files(const std::string& folder) {
+CaptureFiles msprof_files(const std::string& folder) {
   const Folder top(folder);
   const Folder output = top.inner(kMsprofOutput);
-  EntryFiles files = empty_capture(folder, EntryKind::kMsprof);
+  CaptureFiles files = empty_capture(folder, CaptureKind::kMsprof);
   files.main_database = first_of(top.newest_export("msprof", ".db"), output.newest_export("msprof", ".db"));
   files.trace = output.newest_export("msprof", ".json");
   files.marks = output.newest_export("msprof_tx", ".json");
@@ -204,14 +204,15 @@ EntryFiles msprof_files(const std::string& folder) {
   return files;
 }
 
-std::optional<EntryFiles> single_file(const std::string& path, bool is_named_by_user) {
+std::optional<CaptureFiles> single_file(const std::string& path, bool is_named_by_user) {
   const std::string name =
       is_named_by_user ? lower_case(file_name_of(path)) : std::string(file_name_of(path));
   if (!name.ends_with(".db") && !name.ends_with(".json") && !name.ends_with(".csv")) return std::nullopt;
-  EntryFiles files = empty_capture(path, is_msprof_database(name) ? EntryKind::kMsprof : EntryKind::kFile);
+  CaptureFiles files =
+      empty_capture(path, is_msprof_database(name) ? CaptureKind::kMsprof : CaptureKind::kFile);
   if (is_msprof_database(name) || read_database_name(name, files)) {
     files.main_database = {path};
-    files.is_timeline_only = files.is_timeline_only || files.kind == EntryKind::kMsmonitor;
+    files.is_timeline_only = files.is_timeline_only || files.kind == CaptureKind::kMsmonitor;
   } else if (is_named_by_user ? name.ends_with(".json") : is_trace_name(name)) {
     files.trace = {path};
   }

@@ -15,9 +15,9 @@ using Paths = std::vector<std::string>;
 
 /// Lists the files of one capture by their roles. Any role may be empty. Several files in one role are slices
 /// of one export.
-struct EntryFiles {
+struct CaptureFiles {
   std::string path;
-  EntryKind kind = EntryKind::kFile;
+  CaptureKind kind = CaptureKind::kFile;
   std::optional<Rank> named_rank;  ///< the rank in a file's name; may be negative
   bool is_timeline_only = false;
 
@@ -41,12 +41,12 @@ struct EntryFiles {
 };
 
 /// `folder` holds `ASCEND_PROFILER_OUTPUT`. Throws a FileError.
-EntryFiles framework_files(const std::string& folder);
+CaptureFiles framework_files(const std::string& folder);
 /// `folder` is a `PROF_*` folder. Throws a FileError.
-EntryFiles msprof_files(const std::string& folder);
+CaptureFiles msprof_files(const std::string& folder);
 /// Returns std::nullopt unless the file's name shows that it is a capture by itself. More names are accepted
 /// for a file that the user named.
-std::optional<EntryFiles> single_file(const std::string& path, bool is_named_by_user);
+std::optional<CaptureFiles> single_file(const std::string& path, bool is_named_by_user);
 
 bool is_msprof_database(std::string_view name);
 

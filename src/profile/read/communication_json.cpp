@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/formats/json_cursor.h"
 #include "base/text/text.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
-#include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {
 namespace {

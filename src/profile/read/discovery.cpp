@@ -60,7 +60,7 @@ class CaptureFinder {
   void add_named_file(const std::string& path, std::string_view name) {
     if (name == kClusterDatabase) {
       add_cluster(path, path);
-    } else if (std::optional<EntryFiles> files = single_file(path, true)) {
+    } else if (std::optional<CaptureFiles> files = single_file(path, true)) {
       add_capture(std::move(*files));
     } else {
       unreadable_.emplace_back(
@@ -92,12 +92,12 @@ class CaptureFinder {
     if (name == kClusterOutput && std::ranges::any_of(listing.files, is_cluster_file))
       add_cluster(path, join_path(path, kClusterDatabase));
     for (const std::string& file : listing.files) {
-      if (std::optional<EntryFiles> files = single_file(join_path(path, file), false))
+      if (std::optional<CaptureFiles> files = single_file(join_path(path, file), false))
         add_capture(std::move(*files));
     }
   }
 
-  void add_capture(EntryFiles files) {
+  void add_capture(CaptureFiles files) {
     if (locations_.insert(location_of(files.path)).second) found_.captures.push_back(std::move(files));
   }
 
@@ -112,14 +112,14 @@ class CaptureFinder {
 };
 
 /// If the user names both a file and its folder, the file is read only as a part of the folder.
-void drop_files_of_other_captures(std::vector<EntryFiles>& captures) {
-  const auto is_file = [](const EntryFiles& files) { return files.all() == Paths{files.path}; };
+void drop_files_of_other_captures(std::vector<CaptureFiles>& captures) {
+  const auto is_file = [](const CaptureFiles& files) { return files.all() == Paths{files.path}; };
   if (std::ranges::none_of(captures, is_file)) return;
   std::set<std::string> parts;
-  for (const EntryFiles& files : captures) {
+  for (const CaptureFiles& files : captures) {
     for (const std::string& path : is_file(files) ? Paths() : files.all()) parts.insert(location_of(path));
   }
-  std::erase_if(captures, [&](const EntryFiles& files) { return parts.contains(location_of(files.path)); });
+  std::erase_if(captures, [&](const CaptureFiles& files) { return parts.contains(location_of(files.path)); });
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ inline constexpr std::string_view kClusterMatrix = "cluster_communication_matrix
 inline constexpr std::string_view kClusterGroups = "communication_group.json";
 
 struct Discovery {
-  std::vector<EntryFiles> captures;
+  std::vector<CaptureFiles> captures;
   /// Each output of msprof-analyze is a `cluster_analysis_output` folder, or a database that the user named.
   Paths cluster_outputs;
   std::vector<Warning> warnings;

@@ -11,7 +11,7 @@ namespace ascendtool::profile {
 std::string stable_hash_of(std::string_view text) { return fmt::format("{:016x}", stable_hash(text)); }
 
 // A later release may read the same files better, so the version is part of the fingerprint.
-Fingerprint fingerprint_of(const EntryFiles& files, Source preferred) {
+Fingerprint fingerprint_of(const CaptureFiles& files, Source preferred) {
   const bool has_choice = files.has_text() && !files.main_database.empty();
   std::string state = fmt::format("{} {} {}", ASCENDTOOL_VERSION, has_choice ? word_for(preferred) : "",
                                   files.named_rank.value_or(-1));

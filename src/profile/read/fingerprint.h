@@ -13,7 +13,7 @@ struct Fingerprint {
   std::uint64_t bytes = 0;
 };
 
-Fingerprint fingerprint_of(const EntryFiles& files, Source preferred);
+Fingerprint fingerprint_of(const CaptureFiles& files, Source preferred);
 
 /// Returns sixteen hexadecimal digits, which are the same on every machine.
 std::string stable_hash_of(std::string_view text);

@@ -1,10 +1,10 @@
 #include "profile/read/metadata.h"
 
+#include "base/formats/json_cursor.h"
 #include "base/text/text.h"
 #include "profile/model/json_builder.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
-#include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {
 namespace {

@@ -144,8 +144,9 @@ class CsvLoader {
     switch (kind) {
       case ColumnKind::kInteger: return sql::value_of(integer_cell(rows_, source.column));
       case ColumnKind::kReal: return sql::value_of(rows_.real(source.column));
-      case ColumnKind::kMoment:
-      case ColumnKind::kDuration: return sql::value_of(time_ns(source.column, kind == ColumnKind::kMoment));
+      case ColumnKind::kTimestamp:
+      case ColumnKind::kDuration:
+        return sql::value_of(time_ns(source.column, kind == ColumnKind::kTimestamp));
       case ColumnKind::kBytes: return sql::value_of(bytes(source));
       case ColumnKind::kDevice:
         return sql::value_of(text.starts_with("NPU:") ? parse_integer(text.substr(4))

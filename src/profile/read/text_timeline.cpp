@@ -4,8 +4,8 @@
 #include <set>
 
 #include "base/text/text.h"
-#include "profile/read/attempt.h"
 #include "profile/read/trace_loader.h"
+#include "profile/read/try_read.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::string_view kFrequencyProcess = "AI Core Freq";
 void read_all(const Paths& paths, const TraceReading& reading, std::vector<Warning>& warnings,
               const ChunkVisitor& take) {
   for (const std::string& path : paths) {
-    attempt(path, warnings, [&] {
+    try_read(path, warnings, [&] {
       for (Warning& warning : read_trace(path, reading, take)) warn_once(warnings, std::move(warning));
     });
   }
@@ -83,7 +83,7 @@ void add_frequency(const Paths& paths, const TraceReading& reading, TraceLoader&
 
 }  // namespace
 
-void load_text_timeline(const EntryFiles& files, const TraceReading& reading, TimelineWriter& timeline,
+void load_text_timeline(const CaptureFiles& files, const TraceReading& reading, TimelineWriter& timeline,
                         std::vector<Warning>& warnings) {
   Marks marks;
   scan_silently(files.marks, reading, [&](const TraceChunk& chunk) { marks.expect(chunk); });

@@ -11,7 +11,7 @@ namespace ascendtool::profile {
 
 /// Loads the main trace of a capture. Marks and frequencies that it lacks are added from the traces beside
 /// it.
-void load_text_timeline(const EntryFiles& files, const TraceReading& reading, TimelineWriter& timeline,
+void load_text_timeline(const CaptureFiles& files, const TraceReading& reading, TimelineWriter& timeline,
                         std::vector<Warning>& warnings);
 
 /// Loads `step_trace_*.json`, and gives the same rows as its CSV would.

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <functional>
 
+#include "base/formats/json_cursor.h"
 #include "base/text/text.h"
 #include "profile/model/numbers.h"
-#include "profile/read/json_cursor.h"
 #include "profile/store/bytes.h"
 
 namespace ascendtool::profile {

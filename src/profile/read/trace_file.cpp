@@ -19,7 +19,7 @@ using End = TraceChunk::End;
 
 constexpr std::size_t kChunksPerWorker = 16;
 /// One thread takes all chunks, so more chunks than this would only wait for it.
-constexpr std::size_t kMostChunksAtOnce = 128;
+constexpr std::size_t kMaxChunksAtOnce = 128;
 
 /// Returns the offset just after the `[` that opens the list of events.
 std::optional<std::size_t> find_events(std::string_view text) {
@@ -61,7 +61,7 @@ class TraceParser {
   /// While the chunks of one round are taken, those of the next round are parsed.
   void parse(const FileBytes& bytes) {
     const std::size_t chunks = text_.size() / reading_.chunk_bytes + 1;
-    const std::size_t per_round = std::min(kChunksPerWorker * reading_.workers.jobs(), kMostChunksAtOnce);
+    const std::size_t per_round = std::min(kChunksPerWorker * reading_.workers.jobs(), kMaxChunksAtOnce);
     Round earlier;
     for (std::size_t first = 0; end_ == End::kAtLimit; first += earlier.size()) {
       Round round(std::min(per_round, chunks - first));

@@ -1,7 +1,7 @@
 #include "profile/read/trace_loader.h"
 
+#include "base/formats/json_cursor.h"
 #include "base/text/text.h"
-#include "profile/read/json_cursor.h"
 
 namespace ascendtool::profile {
 namespace {

@@ -57,7 +57,7 @@ void write_cluster_outputs(const Profile& profile, const std::string& top, Job& 
     if (cluster.is_imported()) continue;
     const RankCapture& first = profile.captures[cluster.members.front()];
     const std::string folder = join_path(
-        has_several ? join_path(top, fmt::format("{}_{}", word_for(first.kind), first.capture)) : top,
+        has_several ? join_path(top, fmt::format("{}_{}", word_for(first.kind), first.capture_number)) : top,
         kClusterOutput);
     refuse_input(folder, profile);
     const ClusterOutput output = output_of(cluster, profile, job.workers);

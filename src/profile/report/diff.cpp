@@ -34,14 +34,14 @@ std::string_view subject_of(const Diff& diff) {
 }
 
 void show_answer(const Diff& diff, Screen& screen) {
-  const Change& pace = diff.pace();
-  const std::optional<double> percent = pace.percent();
+  const Change& time = diff.compared_time();
+  const std::optional<double> percent = time.percent();
   if (!percent) return screen.line("The two have no times in common.", Tone::kStrong);
   const std::string verdict =
       *percent == 0 ? "as long as before"
                     : fmt::format("{:.1f}% {}", std::fabs(*percent), *percent > 0 ? "longer" : "less");
-  screen.line(fmt::format("{} {}: {}, from {}.", subject_of(diff), verdict, duration_text(*pace.after),
-                          duration_text(*pace.before)),
+  screen.line(fmt::format("{} {}: {}, from {}.", subject_of(diff), verdict, duration_text(*time.after),
+                          duration_text(*time.before)),
               *percent > 0 ? Tone::kCaution : Tone::kGood);
 }
 
@@ -132,11 +132,11 @@ Json kernel_json(const KernelChange& kernel) {
 
 }  // namespace
 
-void show_diff(const Diff& diff, const std::optional<PaceGate>& gate, Screen& screen) {
+void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, Screen& screen) {
   show_answer(diff, screen);
   if (gate) {
     screen.line(fmt::format("The gate {}: --fail-if-slower allows {}%.", gate->passed ? "passed" : "FAILED",
-                            gate->most_percent),
+                            gate->max_percent),
                 gate->passed ? Tone::kGood : Tone::kBad);
   }
   show_steps(diff, screen);
@@ -144,10 +144,10 @@ void show_diff(const Diff& diff, const std::optional<PaceGate>& gate, Screen& sc
   show_memory(diff, screen);
 }
 
-std::string diff_json(const Diff& diff, const std::optional<PaceGate>& gate) {
+std::string diff_json(const Diff& diff, const std::optional<SlowdownGate>& gate) {
   return json_document(
-      {{"slower_percent", value_or_null(diff.pace().percent())},
-       {"gate", gate ? Json{{"passed", gate->passed}, {"most_percent", gate->most_percent}} : Json()},
+      {{"slower_percent", value_or_null(diff.compared_time().percent())},
+       {"gate", gate ? Json{{"passed", gate->passed}, {"most_percent", gate->max_percent}} : Json()},
        {"step_ns", change_json(diff.step_ns)},
        {"kernel_ns", change_json(diff.kernel_ns)},
        {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},

@@ -79,7 +79,7 @@ Json capture_json(const RankCapture& capture) {
           {"kind", word_for(capture.kind)},
           {"source", word_for(capture.source)},
           {"rank", value_or_null(capture.rank)},
-          {"capture", capture.capture},
+          {"capture", capture.capture_number},
           {"host", capture.host ? Json(capture.host->name) : Json()},
           {"devices", capture.devices},
           {"timeline", capture.timeline ? timeline_json(*capture.timeline) : Json()},

@@ -18,13 +18,13 @@ void show_profile(const Profile& profile, Screen& screen);
 std::string profile_json(const Profile& profile, std::span<const std::string> files);
 
 /// Holds the result of `--fail-if-slower`.
-struct PaceGate {
-  double most_percent = 0;
+struct SlowdownGate {
+  double max_percent = 0;
   bool passed = true;
 };
 
-void show_diff(const Diff& diff, const std::optional<PaceGate>& gate, Screen& screen);
-std::string diff_json(const Diff& diff, const std::optional<PaceGate>& gate);
+void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, Screen& screen);
+std::string diff_json(const Diff& diff, const std::optional<SlowdownGate>& gate);
 
 Json warnings_json(std::span<const Warning> warnings);
 

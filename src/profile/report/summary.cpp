@@ -94,7 +94,7 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
     title += ", from " + cluster.imported_from;
   } else if (const RankCapture& first = profile.captures[cluster.members.front()];
              profile.clusters.size() > 1) {
-    title += fmt::format(", {} capture {}", word_for(first.kind), first.capture);
+    title += fmt::format(", {} capture {}", word_for(first.kind), first.capture_number);
   }
   screen.gap();
   screen.line(title, Tone::kStrong);
@@ -132,7 +132,7 @@ void show_steps(const std::vector<StepOverview>& steps, const std::string& title
 void show_steps_of_runs(const Profile& profile, const Overview& all, Screen& screen) {
   std::map<std::pair<std::string_view, std::int64_t>, std::vector<const RankCapture*>> runs;
   for (const RankCapture& capture : profile.captures) {
-    if (!capture.steps.empty()) runs[{word_for(capture.kind), capture.capture}].push_back(&capture);
+    if (!capture.steps.empty()) runs[{word_for(capture.kind), capture.capture_number}].push_back(&capture);
   }
   if (runs.size() <= 1) return show_steps(all.steps, "Steps", screen);
   for (const auto& [run, captures] : runs)

@@ -41,7 +41,7 @@ class BlockReader {
 
   /// Returns the last item that starts at or before `ns`.
   template <class Item>
-  std::optional<Item> last_by(RowKey row, std::int64_t ns) const {
+  std::optional<Item> last_at_or_before(RowKey row, std::int64_t ns) const {
     const std::span<const Block> finest = finest_blocks(Item::kKind, row);
     const auto behind = std::ranges::upper_bound(finest, ns, {}, &Block::first_ns);
     if (behind == finest.begin()) return std::nullopt;

@@ -242,7 +242,7 @@ std::vector<RankStep> select_rank_steps(sql::Database& catalogue, std::optional<
   return steps;
 }
 
-void select_slowness(sql::Database& catalogue, std::int64_t id, Cluster& cluster) {
+void select_findings(sql::Database& catalogue, std::int64_t id, Cluster& cluster) {
   for (const auto& [table, delays] :
        {std::pair("slow_rank", &cluster.slow_ranks), std::pair("slow_stage", &cluster.slow_stages)}) {
     sql::Statement row =

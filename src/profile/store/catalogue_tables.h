@@ -40,6 +40,6 @@ void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& clu
 std::vector<RankStep> select_rank_steps(sql::Database& catalogue,
                                         std::optional<std::int64_t> cluster = std::nullopt);
 /// Sets the cluster's slow ranks, stages and links.
-void select_slowness(sql::Database& catalogue, std::int64_t id, Cluster& cluster);
+void select_findings(sql::Database& catalogue, std::int64_t id, Cluster& cluster);
 
 }  // namespace ascendtool::profile

@@ -23,7 +23,7 @@ std::string checked_catalogue(const std::string& folder) {
     throw FileError(folder, "no such store; `ascendtool profile-import FOLDER -o STORE` makes one");
   if (!is_store(folder)) {
     fail_file(folder, "is no profile store; {}",
-              advice_on_store(folder).value_or(
+              store_path_hint(folder).value_or(
                   fmt::format("`ascendtool profile-import {} -o STORE` makes one of a profile", folder)));
   }
   return join_path(folder, kCatalogueName);
@@ -65,7 +65,7 @@ std::int64_t Store::ended_imports() {
 }
 
 std::size_t Store::deferred_captures() {
-  return std::ranges::count_if(stored_entries(), is_deferred, &StoredEntry::fingerprint);
+  return std::ranges::count_if(stored_captures(), is_deferred, &StoredCapture::fingerprint);
 }
 
 // SQLite keeps its journal beside the catalogue, so the folder must be writable too.
@@ -88,8 +88,8 @@ std::vector<RankFile> Store::rank_files() {
   return files;
 }
 
-std::vector<StoredEntry> Store::stored_entries() {
-  std::vector<StoredEntry> captures;
+std::vector<StoredCapture> Store::stored_captures() {
+  std::vector<StoredCapture> captures;
   for (sql::Statement row = catalogue_.prepare(
            fmt::format("SELECT entry, capture, path, location, fingerprint, file {}", kCapturesInOrder));
        row.next();) {
@@ -101,14 +101,14 @@ std::vector<StoredEntry> Store::stored_entries() {
 
 std::vector<RankCapture> Store::captures() {
   std::vector<RankCapture> captures;
-  for (const StoredEntry& stored : stored_entries()) captures.push_back(entry(stored));
+  for (const StoredCapture& stored : stored_captures()) captures.push_back(load_capture(stored));
   return captures;
 }
 
-RankCapture Store::entry(const StoredEntry& stored) {
+RankCapture Store::load_capture(const StoredCapture& stored) {
   sql::Statement row = catalogue_.prepare("SELECT record FROM entry_storage WHERE entry = ?");
   RankCapture capture = decode_capture(row.bind(stored.id).next() ? row.text(0) : "");
-  capture.capture = stored.capture;
+  capture.capture_number = stored.capture_number;
   capture.path = stored.path;
   return capture;
 }

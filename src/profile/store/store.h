@@ -18,9 +18,9 @@ struct RankFile {
 };
 
 /// Holds what the catalogue says about a capture without decoding its record.
-struct StoredEntry {
+struct StoredCapture {
   std::int64_t id = 0;
-  std::int64_t capture = 0;
+  std::int64_t capture_number = 0;
   std::string path;
   std::string location;
   std::string fingerprint;
@@ -58,9 +58,9 @@ class Store {
   std::size_t deferred_captures();
   /// These three lists are sorted by rank and capture number.
   std::vector<RankFile> rank_files();
-  std::vector<StoredEntry> stored_entries();
+  std::vector<StoredCapture> stored_captures();
   std::vector<RankCapture> captures();
-  RankCapture entry(const StoredEntry& stored);
+  RankCapture load_capture(const StoredCapture& stored);
   /// Returns the warnings of the last import that finished.
   std::vector<Warning> warnings();
 

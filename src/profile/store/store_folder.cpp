@@ -46,14 +46,14 @@ void remove_quietly(const std::string& path) {
 
 StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
   if (path_exists(path_) && !is_folder(path_))
-    fail_file(path_, "is a file; {}", advice_on_store(path_).value_or("-o names a folder for the store"));
+    fail_file(path_, "is a file; {}", store_path_hint(path_).value_or("-o names a folder for the store"));
   for (fs::path folder = absolute_path(path_); !path_exists(folder); folder = folder.parent_path())
     made_folders_.push_back(folder);
   create_folders(path_);
   lock();
   if (is_store(path_)) return;
   if (!is_empty_folder(path_)) {
-    const std::optional<std::string> advice = advice_on_store(path_);
+    const std::optional<std::string> advice = store_path_hint(path_);
     fail_file(path_, "is no profile store, and will not be replaced; {}choose a new or empty folder for -o",
               advice ? *advice + ", or " : "");
   }

@@ -10,7 +10,7 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr int kLevelsSearched = 2;
+constexpr int kLevelsToStore = 2;
 constexpr std::size_t kStoresListed = 3;
 
 /// An error during the search is ignored, so that it does not hide the error that we are explaining.
@@ -23,7 +23,7 @@ bool is_readable_store(const std::string& folder) {
 }
 
 std::optional<std::string> enclosing_store(const std::string& path) {
-  return folder_above(path, kLevelsSearched, [&](const std::string& store) {
+  return folder_above(path, kLevelsToStore, [&](const std::string& store) {
     const bool is_part = is_same_file(path, join_path(store, kCatalogueName)) ||
                          is_same_file(path, rank_folder_of(store)) ||
                          is_same_file(parent_of(path), rank_folder_of(store));
@@ -33,13 +33,13 @@ std::optional<std::string> enclosing_store(const std::string& path) {
 
 }  // namespace
 
-std::optional<std::string> advice_on_store(const std::string& path) {
+std::optional<std::string> store_path_hint(const std::string& path) {
   if (path_exists(join_path(path, kCatalogueName)) && is_folder(rank_folder_of(path)) &&
       !is_readable_store(path))
     return "it is a store whose catalogue is damaged: import the profile again into a new one";
   if (const std::optional<std::string> store = enclosing_store(path))
     return fmt::format("it is part of a store: pass {}", *store);
-  const std::vector<std::string> stores = folders_below(path, kLevelsSearched, is_readable_store);
+  const std::vector<std::string> stores = folders_below(path, kLevelsToStore, is_readable_store);
   if (stores.empty()) return std::nullopt;
   return fmt::format("it holds {}: pass {}{}", count_of(stores.size(), "store"),
                      stores.size() == 1 ? "" : "one of ", list_first(stores, kStoresListed));

@@ -99,8 +99,8 @@ void StoreWriter::replace(const CaptureKey& key, const RankCapture& capture,
   if (stored_.contains(key.location)) delete_capture_rows(catalogue_, key.id);
   const sql::Value null;
   inserts_.into("entry").add_cells(
-      key.id, capture.rank, capture.capture, word_for(capture.kind), word_for(capture.source), capture.path,
-      capture.host ? capture.host->name : null, capture.host ? capture.host->uid : null,
+      key.id, capture.rank, capture.capture_number, word_for(capture.kind), word_for(capture.source),
+      capture.path, capture.host ? capture.host->name : null, capture.host ? capture.host->uid : null,
       capture.timeline ? capture.timeline->first_ns : null,
       capture.timeline ? capture.timeline->last_ns : null);
   inserts_.into("entry_storage")
@@ -158,7 +158,7 @@ std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int
   }
   sql::Statement statement = catalogue_.prepare("UPDATE entry SET capture = ?, path = ? WHERE entry = ?");
   for (std::size_t i = 0; i < capture_ids.size(); ++i)
-    statement.run(profile.captures[i].capture, profile.captures[i].path, capture_ids[i]);
+    statement.run(profile.captures[i].capture_number, profile.captures[i].path, capture_ids[i]);
   for (std::int64_t i = 0; i < std::ssize(profile.clusters); ++i)
     insert_cluster(inserts_, i + 1, profile.clusters[i], capture_ids);
   catalogue_.execute("DELETE FROM warning; UPDATE property SET value = 1 WHERE key = 'is_complete'");

@@ -28,7 +28,7 @@ struct Lane {
   std::string tid;
   std::string name;
   std::optional<std::int64_t> order;
-  LaneFacts facts;  ///< set when the timeline is finished
+  LaneStatistics facts;  ///< set when the timeline is finished
 };
 
 struct Counter {

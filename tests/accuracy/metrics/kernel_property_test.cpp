@@ -36,7 +36,7 @@ testing::AssertionResult agrees(double measured, double reference, double absolu
 void expect_agreement(const Metrics& measured, const Metrics& reference, std::size_t count) {
   constexpr double kDoubleRounding = 1e-15;
   // Squares of smaller differences are below the range of float.
-  constexpr double kLeastDifference = 1e-22;
+  constexpr double kMinDifference = 1e-22;
   struct Figure {
     const char* name;
     double Metrics::* value;
@@ -60,7 +60,7 @@ void expect_agreement(const Metrics& measured, const Metrics& reference, std::si
       {"golden deviation", &Metrics::golden_standard_deviation,
        kDoubleRounding * terms * std::fabs(reference.golden_mean)},
       {"mean error", &Metrics::mean_absolute_error, 0},
-      {"root mean square", &Metrics::root_mean_square_error, kLeastDifference},
+      {"root mean square", &Metrics::root_mean_square_error, kMinDifference},
       {"largest relative error", &Metrics::max_relative_error, kDoubleRounding},
       {"mean relative error", &Metrics::mean_relative_error, kDoubleRounding},
   }};
@@ -120,10 +120,10 @@ class RandomPairs : public testing::TestWithParam<int> {};
 
 TEST_P(RandomPairs, OfAFewTilesAgreeWithTheReference) {
   constexpr int kSeedsInBatch = 250;
-  constexpr std::array kMostSizes{3, 40, 700, 9000, 30'000};
+  constexpr std::array kMaxSizes{3, 40, 700, 9000, 30'000};
   for (int seed = GetParam() * kSeedsInBatch; seed < (GetParam() + 1) * kSeedsInBatch && !HasFailure();
        ++seed) {
-    check_random_pair(seed, 1, kMostSizes[seed % kMostSizes.size()]);
+    check_random_pair(seed, 1, kMaxSizes[seed % kMaxSizes.size()]);
   }
 }
 

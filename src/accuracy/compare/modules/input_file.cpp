@@ -77,8 +77,8 @@ class InputFile {
     Fields fields = fields_of(sides[side], {"rank_size", "tp", "pp", "vpp", "order"});
     const auto size = [&](const std::string& key, std::int64_t usual) {
       const std::int64_t number = fields[key].is_null() ? usual : fields[key].integer().value_or(0);
-      if (number < 1 || number > kMostRanks)
-        fail_file(path_, "parallel_merge needs a whole number from 1 to {} for {} of {}", kMostRanks, key,
+      if (number < 1 || number > kMaxRanks)
+        fail_file(path_, "parallel_merge needs a whole number from 1 to {} for {} of {}", kMaxRanks, key,
                   side);
       return static_cast<std::size_t>(number);
     };
@@ -95,9 +95,9 @@ class InputFile {
 }  // namespace
 
 void read_input_file(const std::string& path, Request& request, std::vector<std::string>& warnings) {
-  constexpr std::uint64_t kMostBytes = 1 << 20;
+  constexpr std::uint64_t kMaxBytes = 1 << 20;
   if (file_name_of(path) == "dump.json") throw FileError(path, "is a dump.json; pass it with -tp or -gp");
-  if (size_of_file(path) > kMostBytes)
+  if (size_of_file(path) > kMaxBytes)
     throw FileError(path,
                     "is larger than the limit of 1 MiB for a compare.json; pass a dump with -tp or -gp");
   const JsonDocument document(read_text_file(path), path);

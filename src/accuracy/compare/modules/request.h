@@ -13,7 +13,7 @@ namespace ascendtool::compare::modules {
 
 using mapping::View;
 
-inline constexpr std::int64_t kMostRanks = 1 << 20;
+inline constexpr std::int64_t kMaxRanks = 1 << 20;
 
 struct Request : mapping::MatchRequest {
   bool checks_overflow = false;

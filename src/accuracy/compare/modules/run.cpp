@@ -210,7 +210,7 @@ class ModuleRunner {
       job_.explain(fmt::format("{} of {} done", run_.results.size(), count_of(planned.size(), "dump")));
       if (job_.progress) job_.progress(run_.results.size(), planned.size());
     }
-    dismiss_helpers(job_);
+    stop_worker_processes(job_);
     matcher_.warn_of_unused_rules(job_);
     run_.layer_mapping = matcher_.layer_mapping();
     if (gate_) run_.gate = std::move(*gate_).finish(job_);

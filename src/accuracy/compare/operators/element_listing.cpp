@@ -9,7 +9,7 @@ namespace ascendtool::compare::operators {
 namespace {
 
 constexpr std::int64_t kPartValues = 1 << 20;
-constexpr std::size_t kLeastCoordinates = 4;
+constexpr std::size_t kMinCoordinates = 4;
 
 /// This avoids a branch, which the zeros after a ReLU would make unpredictable.
 double zero_unless_finite(double error) {
@@ -107,7 +107,7 @@ ElementListing list_elements(const StoredTensor& target, const AlignedPair& alig
   ElementListing listing{transposed(aligned.target.view), transposed(aligned.golden.view),
                          target.view.shape.empty() ? "ID" : spaced(format_name(layout))};
   listing.grid = as_real(listing.target).shape;
-  listing.grid.resize(std::max(listing.grid.size(), kLeastCoordinates), 1);
+  listing.grid.resize(std::max(listing.grid.size(), kMinCoordinates), 1);
   rank_elements(listing, top_count, workers);
   return listing;
 }

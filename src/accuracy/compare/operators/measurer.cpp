@@ -150,8 +150,8 @@ std::optional<AlignedPair> Measurer::align(TensorPair& pair) const {
 }
 
 std::int64_t Measurer::elements_measured(const Row& row, const TensorView& view) const {
-  if (most_bytes == 0) return view.count();
-  return std::clamp<std::int64_t>(most_bytes / static_cast<std::int64_t>(traits(row.target_type).bytes()), 1,
+  if (max_bytes == 0) return view.count();
+  return std::clamp<std::int64_t>(max_bytes / static_cast<std::int64_t>(traits(row.target_type).bytes()), 1,
                                   view.count());
 }
 

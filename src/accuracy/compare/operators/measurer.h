@@ -14,7 +14,7 @@ struct Measurer {
   const Columns& columns;
   const plugin::Plugins* plugins;  ///< null without -c
   Workers& workers;
-  std::int64_t most_bytes = 0;
+  std::int64_t max_bytes = 0;
   bool detect_overflow = false;
   std::shared_ptr<metrics::MeasurementCache> cache = std::make_shared<metrics::MeasurementCache>();
 

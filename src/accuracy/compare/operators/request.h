@@ -18,7 +18,7 @@ struct Request : mapping::PairingRequest {
   std::string algorithm_options;
   std::string plugin_folder;
   double plugin_timeout_seconds = plugin::kDefaultTimeoutSeconds;
-  std::int64_t most_bytes = 0;
+  std::int64_t max_bytes = 0;
   bool detect_overflow = false;
 
   std::optional<double> tolerance;

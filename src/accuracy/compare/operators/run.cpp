@@ -119,7 +119,7 @@ std::string require_metric(std::string_view name, std::string_view place, Column
 
 /// `result_names` is empty if there will be only a single tensor.
 std::optional<diagnosis::Gate> prepare_gate(const Request& request, const Names& result_names,
-                                            Columns& columns) {
+                                            Columns& columns, Job& job) {
   const diagnosis::GateRequest& asked = request.gates;
   if (asked.empty()) return std::nullopt;
   const auto metric = [&columns](std::string_view name, std::string_view place) {
@@ -134,7 +134,11 @@ std::optional<diagnosis::Gate> prepare_gate(const Request& request, const Names&
   }
   if (!asked.baseline_path.empty()) {
     columns.require(diagnosis::kBaselineMetric);
-    gate.use_baseline({diagnosis::read_baselines(asked.baseline_path, result_names), asked.baseline_factor,
+    std::vector<diagnosis::Baseline> baselines = diagnosis::read_baselines(asked.baseline_path, result_names);
+    for (const diagnosis::Baseline& baseline : baselines) {
+      if (!baseline.warning.empty()) job.warn(baseline.warning);
+    }
+    gate.use_baseline({std::move(baselines), asked.baseline_factor,
                        request.directory_filter.device || request.directory_filter.step});
   }
   return gate;
@@ -171,8 +175,8 @@ class OperatorRunner {
         columns_(request, plugins_ ? plugins_->algorithm_names() : Names(), job),
         pairings_(mapping::plan_pairings(request, job)),
         is_one_tensor_(request.single || pairings_.front()->subject.paired_by == PairedBy::kTwoFiles),
-        gate_(prepare_gate(request, is_one_tensor_ ? Names() : names_of(pairings_), columns_)),
-        measurer_{columns_, plugins_.get(), job.workers, request.most_bytes, detects_overflow()} {}
+        gate_(prepare_gate(request, is_one_tensor_ ? Names() : names_of(pairings_), columns_, job)),
+        measurer_{columns_, plugins_.get(), job.workers, request.max_bytes, detects_overflow()} {}
 
   Run run() && {
     Run run{columns_, measurer_.detect_overflow};
@@ -182,7 +186,7 @@ class OperatorRunner {
                                pairing.subject.target_path));
       run.results.push_back(is_one_tensor_ ? compare_one(pairing, run) : compare_all(i));
     }
-    dismiss_helpers(job_);
+    stop_worker_processes(job_);
     if (run.compared() == 0 && !request_.map_only)
       fail_nothing_compared(request_, *pairings_.front(), run.results.front());
     collect_problems(run, job_);

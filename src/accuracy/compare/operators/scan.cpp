@@ -224,7 +224,7 @@ Scan scan_dumps(const Request& request, Job& job) {
   const dump::DumpFolder folder = mapping::find_target_dumps(std::move(given), request, job);
   const ScanPlan plan = plan_scan(folder, request, job.workers);
   Scan scan = run_scan(plan, request.reading.version, job);
-  dismiss_helpers(job);
+  stop_worker_processes(job);
   if (scan.scanned == 0) fail_nothing_scanned(request, scan);
 
   diagnose(plan, request, scan, job);

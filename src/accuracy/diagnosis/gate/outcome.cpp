@@ -38,11 +38,11 @@ GateOutcome FailureList::outcome() && {
 }
 
 double round_above(double value) {
-  constexpr double kLeastStep = 1e-9;
+  constexpr double kMinStep = 1e-9;
   const double magnitude = std::fabs(value);
   const double scale = magnitude > 0.9 && magnitude <= 1 ? 100 * (1 - magnitude) : magnitude;
-  const double step = scale == 0 ? kLeastStep : std::pow(10, std::floor(std::log10(scale)) - 3);
-  const double safe_step = magnitude > 0.9 ? std::max(step, kLeastStep) : step;
+  const double step = scale == 0 ? kMinStep : std::pow(10, std::floor(std::log10(scale)) - 3);
+  const double safe_step = magnitude > 0.9 ? std::max(step, kMinStep) : step;
   // A value may lie just below a step through rounding. The small addend moves it onto that step.
   return (std::floor(value / safe_step + 1e-6) + 1) * safe_step;
 }

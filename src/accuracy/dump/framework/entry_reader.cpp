@@ -11,9 +11,9 @@ namespace {
 
 /// Every item of a list repeats the keys that lead to it, so long keys would take far more memory than the
 /// file does.
-constexpr std::size_t kMostSuffixBytes = 1 << 10;
+constexpr std::size_t kMaxSuffixBytes = 1 << 10;
 /// An item can take two bytes in the file, and hundreds in memory.
-constexpr std::size_t kMostItems = 1'000'000;
+constexpr std::size_t kMaxItems = 1'000'000;
 /// The items are counted in advance only for an entry with this many. Counting is faster than storing, but a
 /// usual entry does not need it.
 constexpr std::size_t kManyItems = 1000;
@@ -101,7 +101,7 @@ void EntryReader::add_group(const JsonValue& value, ItemGroup group, std::string
 void EntryReader::flatten_as(std::string_view key, const JsonValue& value, std::size_t depth) {
   const std::size_t length = form_.suffix.size();
   form_.suffix.append(".").append(key);
-  if (form_.suffix.size() > kMostSuffixBytes) {
+  if (form_.suffix.size() > kMaxSuffixBytes) {
     fail_file(path_, "{} has an item whose keys and indexes are together longer than the limit of 1 KiB",
               name_);
   }
@@ -128,7 +128,7 @@ void EntryReader::flatten(const JsonValue& value, std::size_t depth) {
 }
 
 void EntryReader::add_item(const JsonValue& value, bool nested) {
-  if (entry_.items.size() == kManyItems && count_items(entry_value_) > kMostItems)
+  if (entry_.items.size() == kManyItems && count_items(entry_value_) > kMaxItems)
     fail_file(path_, "{} has more than the limit of 1,000,000 arguments and results", name_);
   form_.nested = nested;
   form_.type = value["type"].text().value_or("");

@@ -224,7 +224,10 @@ std::size_t count_lines_above_pairs(const std::vector<CsvRecord>& records, const
 std::vector<FilePair> read_pairs(const std::string& path, const std::string& target_folder) {
   const std::vector<CsvRecord> records = read_csv(path).records;
   std::vector<FilePair> pairs;
-  for (auto [line, cells] : std::span(records).subspan(count_lines_above_pairs(records, target_folder))) {
+  for (const CsvRecord& record :
+       std::span(records).subspan(count_lines_above_pairs(records, target_folder))) {
+    require_utf8(record, path);
+    auto [line, cells] = record;
     while (cells.back().empty()) cells.pop_back();
     if (cells.size() != 2 || cells[0].empty()) {
       fail_file(path, "line {} needs two cells: the target file, and the golden file", line);

@@ -43,12 +43,12 @@ Json item_json(const Item& item) {
 /// Finds the place of a flattened item. Each field of `path` is an index or a key. A number is taken as a key
 /// if far too many indices before it are missing.
 Json& place_at(Json& container, std::string_view path) {
-  constexpr std::int64_t kMostEmptyLists = 64;
+  constexpr std::int64_t kMaxEmptyLists = 64;
   Json* place = &container;
   for (const std::string_view field : split(path, '.')) {
     const std::int64_t index = is_digits(field) ? parse_integer(field).value_or(-1) : -1;
     if ((place->is_null() || place->is_array()) && index >= 0 &&
-        index <= std::ssize(*place) + kMostEmptyLists) {
+        index <= std::ssize(*place) + kMaxEmptyLists) {
       while (std::ssize(*place) < index) place->push_back(Json::array());
       place = &(*place)[static_cast<std::size_t>(index)];
       continue;

@@ -17,7 +17,7 @@ namespace {
 
 /// Every page lists all results, and each adds about this much to that list.
 constexpr std::size_t kSummaryBytes = 1000;
-constexpr std::size_t kMostWarnings = 100;
+constexpr std::size_t kMaxWarnings = 100;
 
 Json finding_json(const diagnosis::Finding& finding) {
   return {{"node", finding.id},
@@ -65,7 +65,7 @@ Json status_rules_json() {
 
 Json run_json(const Run& run, const compare::modules::Request& request,
               std::span<const std::string> warnings) {
-  warnings = warnings.first(std::min(warnings.size(), kMostWarnings));
+  warnings = warnings.first(std::min(warnings.size(), kMaxWarnings));
   Json json{{"version", ASCENDTOOL_VERSION},
             {"mode", dump::mode_name(run.mode)},
             {"target", request.target_path},
@@ -84,10 +84,10 @@ Json run_json(const Run& run, const compare::modules::Request& request,
 
 }  // namespace
 
-Pages::Pages(const std::string& index_path, std::size_t most_bytes)
+Pages::Pages(const std::string& index_path, std::size_t max_bytes)
     : folder_(index_path.substr(0, index_path.rfind('/') + 1)),
       index_name_(file_name_of(index_path)),
-      most_bytes_(most_bytes) {}
+      max_bytes_(max_bytes) {}
 
 void Pages::add(const Result& result, Workers& workers) {
   const auto positions = page_positions(result.target);
@@ -101,10 +101,10 @@ void Pages::add(const Result& result, Workers& workers) {
   const Priority priority{summary.diagnosis.verdict != Verdict::kDivergence, summaries_.size() - 1};
   Payload payload = payload_of(result, workers);
   // A result that is too large for the index must not push the others out of it.
-  if (payload.size() > most_bytes_) return give_own_page(priority, std::move(payload));
+  if (payload.size() > max_bytes_) return give_own_page(priority, std::move(payload));
   held_bytes_ += payload.size();
   held_.emplace(priority, std::move(payload));
-  while (!held_.empty() && held_bytes_ + summaries_.size() * kSummaryBytes > most_bytes_) {
+  while (!held_.empty() && held_bytes_ + summaries_.size() * kSummaryBytes > max_bytes_) {
     Payloads::node_type last = held_.extract(std::prev(held_.end()));
     held_bytes_ -= last.mapped().size();
     give_own_page(last.key(), std::move(last.mapped()));

@@ -16,7 +16,7 @@ class Pages {
  public:
   static constexpr std::size_t kUsualBytes = 29'000'000;
 
-  explicit Pages(const std::string& index_path, std::size_t most_bytes = kUsualBytes);
+  explicit Pages(const std::string& index_path, std::size_t max_bytes = kUsualBytes);
 
   void add(const Result& result, Workers& workers);
   /// Adds each path to `files` once it is written, starting with the index.
@@ -40,7 +40,7 @@ class Pages {
 
   std::string folder_;
   std::string index_name_;
-  std::size_t most_bytes_;
+  std::size_t max_bytes_;
   Payloads held_;  // for the index
   std::size_t held_bytes_ = 0;
   std::map<std::size_t, std::unique_ptr<OutputFile>> own_pages_;  // by position; not finished yet

@@ -96,11 +96,11 @@ std::vector<TableCell> table_header(const Result& result) {
 }
 
 std::vector<TableCell> table_row(const Result& result, RowPlace place) {
-  constexpr std::size_t kMostCells = 32;
+  constexpr std::size_t kMaxCells = 32;
   const mapping::Node& node = result.target[place.node];
   const ItemPair& pair = result[place.node].pairs[place.item];
   std::vector<TableCell> cells;
-  cells.reserve(kMostCells);
+  cells.reserve(kMaxCells);
   cells.push_back(copied(node.name + pair.target->form->suffix));
   cells.push_back(copied(pair.golden == nullptr
                              ? kNotAvailable

@@ -9,11 +9,11 @@
 
 namespace ascendtool::report::operators {
 
-inline constexpr std::int64_t kMostLinesPerFile = 1'000'000;
+inline constexpr std::int64_t kMaxLinesPerFile = 1'000'000;
 
 struct ElementFileOptions {
   bool lists_every_element = true;
-  std::int64_t lines_per_file = kMostLinesPerFile;
+  std::int64_t lines_per_file = kMaxLinesPerFile;
 };
 
 /// Writes the files of -op, in place of any that an earlier run wrote for this tensor. Returns their paths.

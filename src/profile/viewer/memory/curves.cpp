@@ -28,19 +28,19 @@ struct Pools {
 Pools read_pools(const ListedRank& rank, bool by_stream) {
   constexpr std::int64_t kNull = StoredNumbers::kNull;
   static_assert(kNull == MemoryRecord::kNone);
-  enum Cell : std::uint8_t { kComponent, kDevice, kStream, kMoment, kAllocated, kReserved, kActive };
+  enum Cell : std::uint8_t { kComponent, kDevice, kStream, kTimestamp, kAllocated, kReserved, kActive };
   StoredNumbers rows(
       rank.file, Table::kMemoryRecord,
       {"component", "device", "stream", "ts_ns", "allocated_bytes", "reserved_bytes", "active_bytes"});
   Pools pools;
   std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t>, std::vector<MemoryRecord>> found;
   rows.for_each([&](StoredNumbers::Row row) {
-    if (!Range{-kLargestNs, kLargestNs}.holds(row[kMoment])) return;
+    if (!Range{-kLargestNs, kLargestNs}.holds(row[kTimestamp])) return;
     pools.has_records = true;
     pools.has_streams = pools.has_streams || row[kStream] != kNull;
     if (by_stream && row[kStream] == kNull) return;
     found[{row[kComponent], row[kDevice], by_stream ? row[kStream] : kNull}].push_back(
-        {row[kMoment], {row[kAllocated], row[kReserved], row[kActive]}});
+        {row[kTimestamp], {row[kAllocated], row[kReserved], row[kActive]}});
   });
   for (auto& [key, records] : found) {
     const auto [component, device, stream] = key;
@@ -157,7 +157,7 @@ MemoryRecords read_memory(const ListedRank& rank, MemoryGrouping by) {
   using enum MemoryGrouping;
   Pools pools = read_pools(rank, by == kStream);
   MemoryRecords memory{by, {}, std::move(pools.series)};
-  if (rank.entry.memory && rank.entry.memory->static_operators > 0) memory.groupings.push_back(kStatic);
+  if (rank.capture.memory && rank.capture.memory->static_operators > 0) memory.groupings.push_back(kStatic);
   if (pools.has_records) memory.groupings.push_back(kOverall);
   if (pools.has_streams) memory.groupings.push_back(kStream);
   if (pools.has_records) memory.groupings.push_back(kComponent);

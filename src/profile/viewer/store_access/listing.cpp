@@ -10,24 +10,24 @@ namespace ascendtool::profile::viewer {
 namespace {
 
 std::shared_ptr<const ListedRank> rank_for(
-    const StoredEntry& stored, Store& store,
+    const StoredCapture& stored, Store& store,
     const std::map<std::int64_t, std::shared_ptr<const ListedRank>>& earlier) {
   if (const auto known = earlier.find(stored.id); known != earlier.end()) {
     const ListedRank& rank = *known->second;
-    if (rank.fingerprint == stored.fingerprint && rank.entry.capture == stored.capture &&
-        rank.entry.path == stored.location && rank.file == stored.file)
+    if (rank.fingerprint == stored.fingerprint && rank.capture.capture_number == stored.capture_number &&
+        rank.capture.path == stored.location && rank.file == stored.file)
       return known->second;
   }
-  ListedRank rank{stored.id, store.entry(stored), stored.file, stored.fingerprint};
-  rank.entry.links = std::vector<Link>();
-  for (Call& total : rank.entry.call_totals) total.transports = std::vector<Transport>();
-  rank.entry.path = stored.location;  // The viewer may run in another folder than the import did.
-  if (rank.file.empty()) rank.entry.timeline.reset();
+  ListedRank rank{stored.id, store.load_capture(stored), stored.file, stored.fingerprint};
+  rank.capture.links = std::vector<Link>();
+  for (Call& total : rank.capture.call_totals) total.transports = std::vector<Transport>();
+  rank.capture.path = stored.location;  // The viewer may run in another folder than the import did.
+  if (rank.file.empty()) rank.capture.timeline.reset();
   return std::make_shared<ListedRank>(std::move(rank));
 }
 
 /// A copy of the store may be incomplete. Only the rank with the damaged file then loses its data.
-void leave_out_damaged_file(StoredEntry& stored, sql::Statement& recorded_size,
+void leave_out_damaged_file(StoredCapture& stored, sql::Statement& recorded_size,
                             std::vector<Warning>& warnings) {
   if (stored.file.empty() || !recorded_size.bind(stored.id).next()) return;
   if (recorded_size.integer(0) == static_cast<std::int64_t>(size_of_file(stored.file))) return;
@@ -42,7 +42,7 @@ void list_ranks(Store& store, const Listing& earlier, Listing& listing) {
   for (const auto& rank : earlier.ranks) known[rank->id] = rank;
   sql::Statement recorded_size =
       store.catalogue().prepare("SELECT file_bytes FROM entry_storage WHERE entry = ?");
-  for (StoredEntry& stored : store.stored_entries()) {
+  for (StoredCapture& stored : store.stored_captures()) {
     leave_out_damaged_file(stored, recorded_size, listing.warnings);
     listing.ranks_by_id[stored.id] = listing.ranks.emplace_back(rank_for(stored, store, known)).get();
   }
@@ -89,7 +89,7 @@ const ListedCluster& Listing::cluster(std::int64_t id) const {
 std::optional<std::int64_t> Listing::origin_ns() const {
   std::optional<std::int64_t> earliest;
   for (const auto& rank : ranks) {
-    if (const auto& timeline = rank->entry.timeline)
+    if (const auto& timeline = rank->capture.timeline)
       earliest = std::min(earliest.value_or(timeline->first_ns), timeline->first_ns);
   }
   return earliest;

@@ -22,7 +22,7 @@ class NotFound : public Error {
 /// Describes one capture of a rank.
 struct ListedRank {
   std::int64_t id = 0;  ///< its `entry` in the store and its `card` in the API; not the rank number
-  RankCapture entry;    ///< without links and transports, which are read with the cluster
+  RankCapture capture;  ///< without links and transports, which are read with the cluster
   std::string file;     ///< empty if the file is missing or damaged
   std::string fingerprint;
 

@@ -96,7 +96,7 @@ struct Launch {
 /// Returns the last launch of each device task, sorted by the task's start.
 std::vector<Launch> launches_of(const ListedRank& rank, const Timeline& timeline) {
   std::vector<Launch> launches;
-  for (const auto& [type, count] : rank.entry.timeline->flows_by_category) {
+  for (const auto& [type, count] : rank.capture.timeline->flows_by_category) {
     if (type == "MsTx") continue;
     timeline.for_each_flow(timeline.text_id(type).value_or(-1), {}, 0, [&](const FlowItem& flow) {
       if (!timeline.outline().process_of(flow.to.lane).device) return;

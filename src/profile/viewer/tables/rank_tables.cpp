@@ -52,13 +52,13 @@ struct Peak {
 
 /// Returns the peak of reserved memory for each component and device.
 std::vector<Peak> peaks_in(const ListedRank& rank, Table table) {
-  enum Cell : std::uint8_t { kComponent, kDevice, kReserved, kMoment };
+  enum Cell : std::uint8_t { kComponent, kDevice, kReserved, kTimestamp };
   StoredNumbers rows(rank.file, table, {"component", "device", "reserved_bytes", "ts_ns"});
   std::map<std::pair<std::int64_t, std::int64_t>, Peak> found;
   rows.for_each([&](StoredNumbers::Row row) {
     Peak& peak = found[{row[kComponent], row[kDevice]}];
     const Id bytes = StoredNumbers::if_any(row[kReserved]);
-    const Id ts_ns = StoredNumbers::if_any(row[kMoment]);
+    const Id ts_ns = StoredNumbers::if_any(row[kTimestamp]);
     if (bytes > peak.bytes || (bytes == peak.bytes && ts_ns && (!peak.ts_ns || ts_ns < peak.ts_ns)))
       peak.ts_ns = ts_ns;
     peak.bytes = std::max(peak.bytes, bytes);
@@ -82,15 +82,14 @@ ResultTable stored_table(const ListedRank& rank, Table table) {
 std::vector<Table> secondary_tables_of(const ListedRank& rank) {
   std::vector<Table> tables;
   for (const TableSchema& schema : table_schemas()) {
-    if (schema.has(kOperatorReport) &&
-        StoredRows(rank.file, schema.table).next())
+    if (schema.has(kOperatorReport) && StoredRows(rank.file, schema.table).next())
       tables.push_back(schema.table);
   }
   return tables;
 }
 
 bool has_operator_tables(const ListedRank& rank) {
-  return !rank.entry.kernels.empty() || StoredRows(rank.file, Table::kCommunicationKernel).next() ||
+  return !rank.capture.kernels.empty() || StoredRows(rank.file, Table::kCommunicationKernel).next() ||
          !secondary_tables_of(rank).empty();
 }
 

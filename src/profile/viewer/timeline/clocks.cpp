@@ -39,7 +39,8 @@ void ClockEstimator::add_rank(const Listing& listing, const ListedRank& rank, co
     for (const auto& [row, item] : calls) {
       const std::string_view name = timeline.name_of(item);
       if (has_p2p_name(name)) continue;
-      add_end(rank.id, fmt::format("{} {} {} {}", rank.entry.capture, key, occurrences[item.name]++, name),
+      add_end(rank.id,
+              fmt::format("{} {} {} {}", rank.capture.capture_number, key, occurrences[item.name]++, name),
               item.last_ns());
     }
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/formats/json_cursor.h"
 #include "base/stable_sort.h"
-#include "profile/read/json_cursor.h"
 #include "profile/viewer/store_access/stored_rows.h"
 #include "profile/viewer/timeline/slice_lookup.h"
 
@@ -79,7 +79,7 @@ Facts arguments_of(const Timeline& timeline, const SliceItem& item) {
 std::vector<SliceFlow> flows_of(const ListedRank& rank, const Timeline& timeline, const PlacedSlice& slice) {
   const std::vector<PlacedSlice> batch = earlier_of_batch(timeline, slice);
   std::vector<SliceFlow> flows;
-  for (const auto& [type, count] : rank.entry.timeline->flows_by_category) {
+  for (const auto& [type, count] : rank.capture.timeline->flows_by_category) {
     const std::size_t known = flows.size();
     add_flows(timeline, slice, type, false, flows);
     if (flows.size() == known) add_batch_flows(timeline, batch, type, flows);

@@ -80,7 +80,7 @@ void read_lanes(const std::string& file, Processes& processes) {
                       "",
                       row.integer("thread_order"),
                       row.text("tid")};
-    LaneFacts& facts = listed.lane.facts;
+    LaneStatistics& facts = listed.lane.facts;
     facts.all.count = row.integer("slices").value_or(0);
     facts.depths = row.integer("depths").value_or(0);
     if (facts.depths < 0 || facts.depths > facts.all.count) fail_damaged_store();

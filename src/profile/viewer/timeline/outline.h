@@ -20,7 +20,7 @@ struct Lane {
   std::int64_t id = 0;
   std::string name;
   std::size_t process = 0;  ///< an index into `Outline::processes`
-  LaneFacts facts;
+  LaneStatistics facts;
   std::optional<std::string> group;  ///< the G of a lane named `Group G Communication`
 
   bool has_name(std::optional<std::int64_t> text) const {

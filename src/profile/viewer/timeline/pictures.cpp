@@ -104,7 +104,7 @@ std::vector<Range> preview_of(const Timeline& timeline, std::span<const std::int
                               const Window& window) {
   PixelCoverage coverage(window);
   for (const std::int64_t lane : lanes) {
-    const LaneFacts& facts = timeline.outline().lane(lane).facts;
+    const LaneStatistics& facts = timeline.outline().lane(lane).facts;
     for (RowKey row{lane}; row.depth < facts.depths; ++row.depth) {
       for_each_in(timeline, row, window,
                   [&](const SliceItem& item) { coverage.add(item.start_ns, item.last_ns()); });
@@ -119,7 +119,7 @@ std::vector<PixelColumn> samples_in(const Timeline& timeline, std::int64_t serie
     if (sample) columns.add(sample->ts_ns, sample->value);
   };
   const BlockReader& blocks = timeline.blocks();
-  add(blocks.last_by<SampleItem>({series}, window.time_ns.first - 1));
+  add(blocks.last_at_or_before<SampleItem>({series}, window.time_ns.first - 1));
   blocks.for_each<SampleItem>({series}, window.time_ns, window.pixel_ns, add);
   add(blocks.first_after<SampleItem>({series}, window.time_ns.last));
   return columns.take();

@@ -9,8 +9,8 @@ template <class Distance>
 std::optional<PlacedSlice> nearest(const Timeline& timeline, RowKey row, std::int64_t ns,
                                    std::int64_t reach_ns, const Distance& distance) {
   std::optional<PlacedSlice> best;
-  for (const auto& item :
-       {timeline.blocks().last_by<SliceItem>(row, ns), timeline.blocks().first_after<SliceItem>(row, ns)}) {
+  for (const auto& item : {timeline.blocks().last_at_or_before<SliceItem>(row, ns),
+                           timeline.blocks().first_after<SliceItem>(row, ns)}) {
     if (item && distance(*item) <= reach_ns && (!best || distance(*item) < distance(best->item)))
       best = {row, *item};
   }
@@ -44,8 +44,9 @@ std::optional<PlacedSlice> starting_near(const Timeline& timeline, RowKey row, s
 }
 
 std::optional<PlacedSlice> neighbour_of(const Timeline& timeline, const PlacedSlice& slice, bool is_next) {
-  const auto item = is_next ? timeline.blocks().first_after<SliceItem>(slice.row, slice.item.start_ns)
-                            : timeline.blocks().last_by<SliceItem>(slice.row, slice.item.start_ns - 1);
+  const auto item = is_next
+                        ? timeline.blocks().first_after<SliceItem>(slice.row, slice.item.start_ns)
+                        : timeline.blocks().last_at_or_before<SliceItem>(slice.row, slice.item.start_ns - 1);
   return item ? std::optional(PlacedSlice{slice.row, *item}) : std::nullopt;
 }
 

@@ -60,7 +60,7 @@ std::vector<Timeline::MovedSlice> Timeline::rebuild_rows(Lane& lane, std::vector
     moved.push_back({item.start_ns, static_cast<std::int32_t>(row.depth),
                      static_cast<std::int32_t>(writer.add(item).depth)});
   }
-  const LaneFacts before = std::exchange(lane.facts, writer.finish());
+  const LaneStatistics before = std::exchange(lane.facts, writer.finish());
   if (kept.empty()) lane.facts.first_ns = lane.facts.last_ns = before.first_ns;
   std::ranges::sort(moved, {}, &MovedSlice::key);
   return moved;
@@ -78,7 +78,7 @@ bool Timeline::move_into_layout(FlowEnd& end) const {
 
 PlacedSlice Timeline::slice_at(const FlowEnd& end) const {
   const RowKey row{end.lane, end.depth};
-  const std::optional<SliceItem> item = blocks_.last_by<SliceItem>(row, end.slice_start_ns);
+  const std::optional<SliceItem> item = blocks_.last_at_or_before<SliceItem>(row, end.slice_start_ns);
   if (!item) fail_damaged_store();
   return {row, *item};
 }

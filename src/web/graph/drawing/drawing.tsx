@@ -3,9 +3,9 @@
 import { useState } from "preact/hooks";
 import type { Point } from "../../shared/geometry";
 import { useWatched } from "../../shared/hooks";
-import { NodeMenu } from "./node-menu";
 import { Links } from "./links";
 import { Minimap } from "./minimap";
+import { NodeMenu } from "./node-menu";
 import { Pane } from "./pane";
 import type { Stage } from "./stage";
 

@@ -7,8 +7,8 @@ import type { Point } from "../../shared/geometry";
 import { usePressOutside } from "../../shared/hooks";
 import { placeInWindow } from "../../shared/place-in-window";
 import { COMMANDS } from "../commands";
-import type { Stage } from "./stage";
 import { counterparts } from "../state/address";
+import type { Stage } from "./stage";
 
 const IN_MENU: Command<Stage>[] = [
   COMMANDS.findPartner,

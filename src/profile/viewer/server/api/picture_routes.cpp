@@ -27,7 +27,7 @@ Json lane_json(const RequestContext& context, const OpenRank& open, const Lane& 
 }
 
 Json outline_json(const RequestContext& context, const ListedRank& rank) {
-  if (!rank.entry.timeline)
+  if (!rank.capture.timeline)
     return {{"card", rank.id}, {"processes", Json::array()}, {"has_python_stacks", false}};
   const OpenRank open = context.open(rank);
   const Outline& outline = open.timeline->outline();
@@ -76,7 +76,7 @@ Answer flows_route(const RequestContext& context) {
 
 Answer overview_route(const RequestContext& context) {
   const OpenRank open = context.open(context.rank(context.request["card"]));
-  const Activity activity = activity_of(*open.timeline, {open.origin_ns, open.rank.entry.timeline->last_ns},
+  const Activity activity = activity_of(*open.timeline, {open.origin_ns, open.rank.capture.timeline->last_ns},
                                         width_in(context.request));
   const auto step_json = [&](const SliceItem& step) {
     return Json{{"name", open.timeline->name_of(step)},
@@ -111,7 +111,7 @@ Json columns_json(const std::vector<PixelColumn>& columns, std::int64_t origin_n
 Answer memory_route(const RequestContext& context) {
   const ListedRank& rank = context.rank(context.request["card"]);
   // Without a timeline, finding the origin takes a second pass over all records.
-  auto origin = std::async(rank.entry.timeline ? std::launch::deferred : std::launch::async,
+  auto origin = std::async(rank.capture.timeline ? std::launch::deferred : std::launch::async,
                            [&] { return context.state.store.origin_ns(rank); });
   const std::shared_ptr<const MemoryRecords> memory = memory_for(context, rank);
   const std::int64_t origin_ns = memory->by == MemoryGrouping::kStatic ? 0 : origin.get();

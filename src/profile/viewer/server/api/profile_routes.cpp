@@ -14,17 +14,18 @@ namespace {
 Json tabs_json(const Listing& listing) {
   const auto any_rank = [&](const auto& has_it) {
     return std::ranges::any_of(listing.ranks, [&](const auto& rank) {
-      return has_it(rank->entry) || (!rank->is_parsed() && rank->entry.kind < EntryKind::kMsmonitor);
+      return has_it(rank->capture) || (!rank->is_parsed() && rank->capture.kind < CaptureKind::kMsmonitor);
     });
   };
   const bool has_unparsed = !std::ranges::all_of(listing.ranks, &ListedRank::is_parsed);
   Json tabs = Json::array();
   if (std::ranges::any_of(listing.clusters, &ListedCluster::has_steps)) tabs.push_back("summary");
   if (has_unparsed || listing.origin_ns()) tabs.push_back("timeline");
-  if (any_rank([](const RankCapture& entry) { return !entry.kernels.empty(); }) ||
+  if (any_rank([](const RankCapture& capture) { return !capture.kernels.empty(); }) ||
       std::ranges::any_of(listing.ranks, [](const auto& rank) { return has_operator_tables(*rank); }))
     tabs.push_back("operator");
-  if (any_rank([](const RankCapture& entry) { return entry.memory.has_value(); })) tabs.push_back("memory");
+  if (any_rank([](const RankCapture& capture) { return capture.memory.has_value(); }))
+    tabs.push_back("memory");
   if (std::ranges::any_of(listing.clusters, &ListedCluster::has_communication))
     tabs.push_back("communication");
   tabs.push_back("sql");
@@ -32,35 +33,35 @@ Json tabs_json(const Listing& listing) {
 }
 
 Json rank_json(const ListedRank& rank) {
-  const RankCapture& entry = rank.entry;
-  std::vector<std::int64_t> devices = entry.devices;
-  for (const auto& [number, device] : entry.rank_devices) {
+  const RankCapture& capture = rank.capture;
+  std::vector<std::int64_t> devices = capture.devices;
+  for (const auto& [number, device] : capture.rank_devices) {
     if (devices.empty() && device >= 0) devices.push_back(device);
   }
   std::int64_t kernels = 0;
-  for (const KernelTotal& total : entry.kernels) kernels += total.count;
+  for (const KernelTotal& total : capture.kernels) kernels += total.count;
   Json json{{"card", rank.id},
-            {"rank", value_or_null(entry.rank)},
-            {"capture", entry.capture},
-            {"kind", word_for(entry.kind)},
-            {"source", word_for(entry.source)},
-            {"path", entry.path},
+            {"rank", value_or_null(capture.rank)},
+            {"capture", capture.capture_number},
+            {"kind", word_for(capture.kind)},
+            {"source", word_for(capture.source)},
+            {"path", capture.path},
             {"host", nullptr},
             {"devices", devices},
             {"is_parsed", rank.is_parsed()},
             {"timeline", nullptr},
             {"kernels", kernels},
             {"memory", nullptr}};
-  if (entry.host) json["host"] = {{"name", entry.host->name}, {"uid", entry.host->uid}};
-  if (const auto& timeline = entry.timeline) {
+  if (capture.host) json["host"] = {{"name", capture.host->name}, {"uid", capture.host->uid}};
+  if (const auto& timeline = capture.timeline) {
     json["timeline"] = {{"origin_ns", raw_json(timeline->first_ns)},
                         {"last_ns", timeline->last_ns - timeline->first_ns},
                         {"slices", timeline->slices},
                         {"flows", timeline->flows_by_category}};
   }
-  if (entry.memory) {
-    json["memory"] = {{"peak_allocated_bytes", value_or_null(entry.memory->peak_allocated_bytes)},
-                      {"peak_reserved_bytes", value_or_null(entry.memory->peak_reserved_bytes)}};
+  if (capture.memory) {
+    json["memory"] = {{"peak_allocated_bytes", value_or_null(capture.memory->peak_allocated_bytes)},
+                      {"peak_reserved_bytes", value_or_null(capture.memory->peak_reserved_bytes)}};
   }
   return json;
 }
@@ -78,9 +79,9 @@ Json problems_json(const Listing& listing) {
   for (const Warning& warning : listing.warnings)
     add(word_for(warning.code), warning.path, warning.message, warning.is_loss());
   for (const auto& rank : listing.ranks) {
-    const std::int64_t loose = rank->entry.timeline ? rank->entry.timeline->loose_flow_ends : 0;
+    const std::int64_t loose = rank->capture.timeline ? rank->capture.timeline->loose_flow_ends : 0;
     if (loose > 0)
-      add("unmatched_flows", rank->entry.path,
+      add("unmatched_flows", rank->capture.path,
           fmt::format("has {} without a start or a slice, which cannot be drawn", count_of(loose, "flow")),
           false);
   }
@@ -89,8 +90,8 @@ Json problems_json(const Listing& listing) {
 
 std::string label_of(const ListedCluster& cluster, const Listing& listing) {
   if (!cluster.imported_from.empty() || cluster.entry_ids.empty()) return cluster.imported_from;
-  const RankCapture& first = listing.rank(cluster.entry_ids.begin()->second).entry;
-  return fmt::format("{} capture {}", word_for(first.kind), first.capture);
+  const RankCapture& first = listing.rank(cluster.entry_ids.begin()->second).capture;
+  return fmt::format("{} capture {}", word_for(first.kind), first.capture_number);
 }
 
 Answer profile_route(const RequestContext& context) {
@@ -175,11 +176,11 @@ Diff diff_from_baseline(const RequestContext& context) {
   const std::optional<Baseline>& baseline = context.state.options.baseline;
   if (!baseline)
     throw BadRequest("there is no baseline: start profile-view with --baseline, or name two ranks");
-  std::vector<const RankCapture*> entries;
-  entries.reserve(context.listing->ranks.size());
-  for (const auto& rank : context.listing->ranks) entries.push_back(&rank->entry);
+  std::vector<const RankCapture*> captures;
+  captures.reserve(context.listing->ranks.size());
+  for (const auto& rank : context.listing->ranks) captures.push_back(&rank->capture);
   Store store(context.state.store.path());
-  Diff diff = diff_of(baseline->overview, overview_of(entries, select_rank_steps(store.catalogue())));
+  Diff diff = diff_of(baseline->overview, overview_of(captures, select_rank_steps(store.catalogue())));
   diff.warnings = baseline->warnings;
   const auto deferred = std::ranges::count(context.listing->ranks, false, &ListedRank::is_parsed);
   add_warnings_of(context.state.options.name, context.listing->warnings, deferred, diff.warnings);
@@ -188,7 +189,7 @@ Diff diff_from_baseline(const RequestContext& context) {
 
 Answer diff_route(const RequestContext& context) {
   const auto overview_at = [&](const char* key) {
-    return overview_of(std::vector{&context.rank(context.request[key]).entry}, {});
+    return overview_of(std::vector{&context.rank(context.request[key]).capture}, {});
   };
   const bool has_ranks = context.request["card"] || context.request["against"];
   const Diff diff =

@@ -14,7 +14,7 @@ Cluster read_summary(const std::string& store_path, const ListedCluster& listed)
   Cluster cluster{.imported_from = listed.imported_from,
                   .ranks = listed.ranks,
                   .rank_steps = select_rank_steps(catalogue, listed.id)};
-  select_slowness(catalogue, listed.id, cluster);
+  select_findings(catalogue, listed.id, cluster);
   std::map<std::int64_t, Ranks> stages;
   sql::Statement row = catalogue.prepare(
       "SELECT stage, rank FROM cluster_rank WHERE cluster = ? AND stage IS NOT NULL ORDER BY rank");

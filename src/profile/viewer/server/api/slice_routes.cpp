@@ -61,7 +61,7 @@ Json flows_json(const OpenRank& open, const PlacedSlice& slice) {
 }
 
 Json collective_json(const RequestContext& context, const OpenRank& open, const PlacedSlice& slice) {
-  const std::optional<Rank> rank = open.rank.entry.rank;
+  const std::optional<Rank> rank = open.rank.capture.rank;
   if (!rank || !open.timeline->outline().lane(slice.row.series).group) return nullptr;
   for (const ListedCluster& cluster : context.listing->clusters) {
     if (cluster.entry_id_of(*rank) != open.rank.id) continue;
@@ -117,7 +117,7 @@ Answer locate_route(const RequestContext& context) {
               request["depth"].integer_if_any(),
               request["name"].text_if_any()};
   if (request["dur_ns"]) place.dur_ns = std::max<std::int64_t>(request["dur_ns"].time_ns(), 0);
-  if (!context.rank(request["card"]).entry.timeline) return answer_with(nullptr);
+  if (!context.rank(request["card"]).capture.timeline) return answer_with(nullptr);
   const OpenRank open = open_requested(context);
   return answer_with(slice_json(open, locate(*open.timeline, place)));
 }
@@ -127,7 +127,7 @@ Answer counterparts_route(const RequestContext& context) {
   const Counterpart counterpart(*own.timeline, slice_in(context.request, own));
   Json slices = Json::array();
   for (const auto& rank : context.listing->ranks) {
-    if (rank->id == own.rank.id || !rank->entry.timeline) continue;
+    if (rank->id == own.rank.id || !rank->capture.timeline) continue;
     const OpenRank other = context.open(*rank);
     if (const auto slice = counterpart.on(*other.timeline)) slices.push_back(slice_json(other, slice));
   }
@@ -137,14 +137,14 @@ Answer counterparts_route(const RequestContext& context) {
 Answer search_route(const RequestContext& context) {
   const Search search = search_in(context.request["search"]);
   return answer_with(list_of(context.ranks(context.request["cards"]), [&](const ListedRank* rank) {
-    return rank->entry.timeline ? count_hits(*context.open(*rank).timeline, search) : 0;
+    return rank->capture.timeline ? count_hits(*context.open(*rank).timeline, search) : 0;
   }));
 }
 
 Answer clocks_route(const RequestContext& context) {
   ClockEstimator estimator;
   for (const auto& rank : context.listing->ranks) {
-    if (rank->entry.timeline) estimator.add_rank(*context.listing, *rank, *context.open(*rank).timeline);
+    if (rank->capture.timeline) estimator.add_rank(*context.listing, *rank, *context.open(*rank).timeline);
   }
   return answer_with(list_of(estimator.estimates(), [](const ClockEstimate& estimate) {
     return Json{{"card", estimate.entry_id},

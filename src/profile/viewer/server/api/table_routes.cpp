@@ -64,9 +64,9 @@ class Places {
     // If the rank has several captures, take the one that was running at that time.
     const ListedRank* best = nullptr;
     for (const auto& rank : listing_.ranks) {
-      if (rank->entry.rank != number) continue;
+      if (rank->capture.rank != number) continue;
       if (best == nullptr ||
-          (rank->entry.timeline && rank->entry.timeline->first_ns <= integer_at(row, moment_)))
+          (rank->capture.timeline && rank->capture.timeline->first_ns <= integer_at(row, moment_)))
         best = rank.get();
     }
     return best;
@@ -75,7 +75,7 @@ class Places {
   Json json_of(std::size_t row) const {
     const std::optional<std::int64_t> ns = integer_at(row, moment_);
     const ListedRank* const rank = ns ? rank_of(row) : nullptr;
-    if (rank == nullptr || (rank->is_parsed() && !rank->entry.timeline) ||
+    if (rank == nullptr || (rank->is_parsed() && !rank->capture.timeline) ||
         !Range{-kLargestNs, kLargestNs}.holds(*ns))
       return nullptr;
     Json place{{"card", rank->id}, {"raw_ns", raw_json(ns)}};

@@ -32,7 +32,7 @@ struct TableSource {
     std::vector<Scope> all;
     for (const Field& scope : field["scopes"].items(kLongestList)) {
       const ListedRank& own = context.rank(scope["card"]);
-      if (!own.entry.timeline) continue;
+      if (!own.capture.timeline) continue;
       const OpenRank opened = context.open(own);
       all.push_back(
           {own.id, opened.timeline, lanes_in(scope, *opened.timeline), span_in(scope, opened.origin_ns)});

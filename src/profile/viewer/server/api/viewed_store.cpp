@@ -10,7 +10,7 @@ std::int64_t first_record_ns(const ListedRank& rank) {
   constexpr Range kPlausible{1, kLargestNs};
   std::optional<std::int64_t> first;
   for (const TableSchema& schema : table_schemas()) {
-    const auto moment = std::ranges::find(schema.columns, ColumnKind::kMoment, &ColumnSchema::kind);
+    const auto moment = std::ranges::find(schema.columns, ColumnKind::kTimestamp, &ColumnSchema::kind);
     if (moment == schema.columns.end()) continue;
     StoredNumbers(rank.file, schema.table, {moment->name}).for_each([&](StoredNumbers::Row row) {
       if (kPlausible.holds(row[0])) first = std::min(first.value_or(row[0]), row[0]);
@@ -44,7 +44,7 @@ void ViewedStore::refresh() {
 }
 
 std::shared_ptr<const Timeline> ViewedStore::timeline(const ListedRank& rank, bool hides_python) {
-  if (!rank.entry.timeline) throw NotFound(fmt::format("the rank with entry {} has no timeline", rank.id));
+  if (!rank.capture.timeline) throw NotFound(fmt::format("the rank with entry {} has no timeline", rank.id));
   auto whole = timelines_.get(rank.file, [&] { return Timeline(rank.file); });
   if (!hides_python || !whole->has_python_stacks()) return whole;
   return timelines_.get(rank.file + " without Python", [&] { return whole->without_python_stacks(); });
@@ -52,7 +52,7 @@ std::shared_ptr<const Timeline> ViewedStore::timeline(const ListedRank& rank, bo
 
 std::shared_ptr<const MemoryRecords> ViewedStore::memory(const ListedRank& rank,
                                                          std::optional<MemoryGrouping> grouping) {
-  const bool is_static = rank.entry.memory && rank.entry.memory->static_operators > 0;
+  const bool is_static = rank.capture.memory && rank.capture.memory->static_operators > 0;
   const MemoryGrouping by = grouping.value_or(is_static ? MemoryGrouping::kStatic : MemoryGrouping::kOverall);
   return memory_.get(fmt::format("{} {}", rank.file, word_for(by)), [&] { return read_memory(rank, by); });
 }
@@ -63,7 +63,7 @@ std::shared_ptr<const Traffic> ViewedStore::traffic(const Listing& listing, cons
 }
 
 std::int64_t ViewedStore::origin_ns(const ListedRank& rank) {
-  if (rank.entry.timeline) return rank.entry.timeline->first_ns;
+  if (rank.capture.timeline) return rank.capture.timeline->first_ns;
   return rank.file.empty() ? 0 : *origins_.get(rank.file, [&] { return first_record_ns(rank); });
 }
 

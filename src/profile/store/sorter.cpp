@@ -1,4 +1,4 @@
-#include "profile/store/spill_file.h"
+#include "profile/store/sorter.h"
 
 #include <fcntl.h>
 #include <unistd.h>

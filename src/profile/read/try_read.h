@@ -11,8 +11,8 @@ namespace ascendtool::profile {
 
 /// Runs `read`, and returns whether it succeeded. A FileError about `path` becomes a warning. Any other
 /// error, such as a full disk, ends the import.
-inline bool attempt(const std::string& path, std::vector<Warning>& warnings,
-                    const std::function<void()>& read) {
+inline bool try_read(const std::string& path, std::vector<Warning>& warnings,
+                     const std::function<void()>& read) {
   try {
     read();
     return true;

@@ -1,4 +1,4 @@
-#include "profile/read/path_advice.h"
+#include "profile/import/path_hints.h"
 
 #include <algorithm>
 #include <array>
@@ -96,7 +96,7 @@ std::optional<std::string> note_on_runs(const std::string& path, const std::vect
 /// For a path without a profile, this says what the path is instead and what to pass.
 std::optional<std::string> hint_for(const std::string& path) {
   if (is_store(path)) return "is a store already; `ascendtool profile-view` and `profile-query` read it";
-  if (const std::optional<std::string> hint = advice_on_store(path)) return "is no profile; " + *hint;
+  if (const std::optional<std::string> hint = store_path_hint(path)) return "is no profile; " + *hint;
   const bool is_file = !is_folder(path);
   if (is_file &&
       std::ranges::any_of(kArchiveExtensions, [&](std::string_view end) { return path.ends_with(end); }))
@@ -136,7 +136,7 @@ void fail_without_profiles(const Paths& paths, const std::vector<Warning>& warni
   fail_with_causes("there is nothing to import:", causes);
 }
 
-std::vector<std::string> remarks_on(const Paths& paths, const std::vector<RankCapture>& captures) {
+std::vector<std::string> notes_on_paths(const Paths& paths, const std::vector<RankCapture>& captures) {
   std::vector<std::string> notes;
   const auto add = [&](std::optional<std::string> note) {
     if (note) notes.push_back(std::move(*note));

@@ -13,6 +13,6 @@ namespace ascendtool::profile {
 [[noreturn]] void fail_without_profiles(const Paths& paths, const std::vector<Warning>& warnings);
 
 /// Returns notes for the case that the paths hold profiles, but perhaps fewer or more than the user meant.
-std::vector<std::string> remarks_on(const Paths& paths, const std::vector<RankCapture>& captures);
+std::vector<std::string> notes_on_paths(const Paths& paths, const std::vector<RankCapture>& captures);
 
 }  // namespace ascendtool::profile

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "base/formats/json_cursor.h"
