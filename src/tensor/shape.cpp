@@ -1,7 +1,6 @@
 #include "tensor/shape.h"
 
 #include <algorithm>
-#include <functional>
 #include <numeric>
 
 namespace ascendtool {

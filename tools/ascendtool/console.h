@@ -3,7 +3,6 @@
 #include <chrono>
 #include <mutex>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "base/error.h"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "base/parallel/workers.h"
 #include "tensor/view.h"
 

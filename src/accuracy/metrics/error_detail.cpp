@@ -1,7 +1,6 @@
 #include "accuracy/metrics/error_detail.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
 

@@ -1,7 +1,6 @@
 #include "accuracy/metrics/measure.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "accuracy/metrics/kl_pass.h"
 #include "accuracy/metrics/tensor_error.h"

@@ -1,7 +1,6 @@
 #include "accuracy/metrics/measurement_cache.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstring>
 

@@ -1,6 +1,5 @@
 #include "profile/read/text_timeline.h"
 
-#include <algorithm>
 #include <set>
 
 #include "base/text/text.h"

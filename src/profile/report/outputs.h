@@ -3,7 +3,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "base/report/json_text.h"
 #include "base/report/screen.h"

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 
 #include "profile/store/events.h"
 #include "profile/store/rank_writer.h"

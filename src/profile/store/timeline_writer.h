@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/parallel/workers.h"
 #include "profile/model/capture.h"

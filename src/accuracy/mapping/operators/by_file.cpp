@@ -1,7 +1,6 @@
 #include "accuracy/mapping/operators/pairings.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include <string>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "accuracy/compare/modules/run.h"
 #include "accuracy/report/answer.h"
 #include "base/report/screen.h"

@@ -1,7 +1,6 @@
 #include "profile/viewer/tables/cluster_tables.h"
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 
 #include "profile/model/capture.h"

@@ -1,7 +1,6 @@
 #include "accuracy/mapping/modules/tree/stack_frames.h"
 
 #include <algorithm>
-#include <span>
 
 #include "base/text/text.h"
 
