@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "base/io/folder_walk.h"
+#include "base/io/folder.h"
 #include "base/io/path_search.h"
 #include "base/text/text.h"
 

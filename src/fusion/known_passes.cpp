@@ -4,7 +4,6 @@
 #include <array>
 #include <unordered_map>
 
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool::fusion {

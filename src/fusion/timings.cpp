@@ -2,14 +2,37 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <unordered_set>
 
+#include "base/formats/csv_table.h"
+#include "base/io/text_file.h"
 #include "base/text/text.h"
 #include "fusion/input_paths.h"
-#include "profile/read/kernel_table.h"
+#include "profile/model/tables.h"
 
 namespace ascendtool::fusion {
 namespace {
+
+/// Returns the headers that `profile-import` accepts for a column of the kernel table.
+CsvNames kernel_headers(std::string_view column) {
+  const profile::TableSchema& schema = profile::schema_of(profile::Table::kKernel);
+  const std::vector<std::string_view> headers = split(schema.columns[schema.index(column)].in_csv, '|');
+  return {headers.begin(), headers.end()};
+}
+
+/// Opens an `op_summary*.csv` or a `kernel_details*.csv`. It has one row for each time that an operator ran.
+struct KernelTable {
+  /// Throws a FileError.
+  explicit KernelTable(const std::string& path)
+      : rows(path, {kernel_headers("name"), kernel_headers("dur_ns")}),
+        name(rows.find(kernel_headers("name"))),
+        duration_us(rows.find(kernel_headers("dur_ns"))) {}
+
+  CsvTable rows;
+  CsvColumn name;
+  CsvColumn duration_us;
+};
 
 struct Pipe {
   std::string_view ratio_column;
@@ -80,7 +103,7 @@ class SampleCollector {
 
   /// Throws a FileError. For a truncated file, it first adds the rows before the cut.
   void read(const std::string& path, Timings& timings) {
-    profile::KernelTable table(path);
+    KernelTable table(path);
     const std::vector<CsvColumn> ratios = ratio_columns(table.rows, timings.missing_ratios);
     has_read_any_ = true;
     std::size_t bad_durations = 0;
@@ -110,7 +133,7 @@ class SampleCollector {
 
  private:
   /// Returns false if the duration is neither a number nor marked as missing.
-  bool add_row(const profile::KernelTable& table, const std::vector<CsvColumn>& ratios) {
+  bool add_row(const KernelTable& table, const std::vector<CsvColumn>& ratios) {
     const auto name = names_.find(table.rows.text(table.name));
     if (name == names_.end()) {
       if (unknown_name_.empty()) unknown_name_ = table.rows.text(table.name);
@@ -134,6 +157,7 @@ class SampleCollector {
 
 [[noreturn]] void fail_unread(const std::string& path, std::span<const FileError> causes) {
   if (causes.front().path() != path) fail_with_causes(path + ": no profile could be read:", causes);
+  if (contains(causes.front().cause(), kSaveAsUtf8)) throw FileError(path, causes.front().cause());
   const std::string hint = suggest_kernel_table(path);
   fail_file(
       path, "{}{}", causes.front().cause(),

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool::model {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/io/file_bytes.h"
+#include "base/io/mapped_range.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
 #include "model/ge_reader.h"

@@ -45,6 +45,11 @@ TEST(JsonMembers, VisitsTheMainObjectAndReturnsTheRest) {
   EXPECT_THAT(streamed("[{}]", ""), ElementsAre("[{}]"));
 }
 
+TEST(JsonMembers, RefusesASecondMainObject) {
+  for (const char* text : {R"({"data": {"a": 1}, "data": {"b": 2}})", R"({"data": null, "data": {"b": 2}})"})
+    EXPECT_THAT(refusal(text), HasSubstr("the key data is given twice")) << text;
+}
+
 TEST(JsonMembers, ReadsWhatEditorsSave) {
   EXPECT_THAT(streamed("\uFEFF{\r\n\"é\":\t1\r\n}\r\n", ""), ElementsAre("é=1", "{}"));
 }

@@ -200,9 +200,11 @@ TEST_F(PlainFiles, PairsGiveTheRowsHoweverTheyWereSaved) {
   EXPECT_TRUE(refused({"pairs.csv", "line 2"}));
   scratch.write("pairs.csv", "\xB2\xE2\xCA\xD4\nz.npy,g.npy\n");
   EXPECT_EQ(compare("-m a -g b --pairs pairs.csv"), 0) << last;
-  scratch.write("pairs.csv", "z.npy,g.npy\n\xB2\xE2.npy,g.npy\n");
-  compare("-m a -g b --pairs pairs.csv");
-  EXPECT_TRUE(refused({"pairs.csv", "save it as UTF-8"}));
+  for (const char* text : {"z.npy,g.npy\n\xB2\xE2.npy,g.npy\n", "\xB2\xE2,g\nz.npy,g.npy\n"}) {
+    scratch.write("pairs.csv", text);
+    compare("-m a -g b --pairs pairs.csv");
+    EXPECT_TRUE(refused({"pairs.csv", "save it as UTF-8"})) << text;
+  }
 }
 
 TEST_F(Scan, NamesTheFirstSource) {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "accuracy/convert/op_debug_files.h"
 #include "support/paths.h"

@@ -229,6 +229,8 @@ TEST_F(ProfileImport, TextThatIsNotUtf8IsRefusedOrWarnedOf) {
         {"trace_view.json", trace_of("\xBE\xED\xBB\xFD"), "damaged_extra", "3"},
         {"trace_view.json", trace_of("卷积\xE4"), "damaged_extra", "3"},
         {"communication.json", "{\"\xBE\xED\": {}}", "unreadable", "3"},
+        {"step_trace_time.csv", "Step,Computing,Communication,Free,\xA3\xA8\n1,6,3,1,2\n", "damaged_extra",
+         "3"},
         {"kernel_details.csv", "Name,Duration(us)\na,1\n\xBE\xED,2\nb,3\n", "unreadable", "0"},
         {"kernel_details.csv", "\xB1\xA8\nName,Duration(us),Note\na,1,\xC2\xFD\n", "damaged_extra", "1"}}) {
     SCOPED_TRACE(content);
@@ -262,6 +264,12 @@ TEST_F(ProfileImport, ARowWithoutANumberAmongNumberedStepsIsNoStep) {
     EXPECT_THAT(last.err, HasSubstr("line 3: Step is '" + label + "'"));
     EXPECT_THAT(rows("SELECT step FROM step"), ElementsAre("10"));
   }
+}
+
+TEST_F(ProfileImport, AnySpaceInAHeaderIsASpace) {
+  write_output("a", "kernel_details.csv", "Name,Duration(us),Step\u00A0Id,Start\u3000Time(us)\nconv,2,7,1\n");
+  imported();
+  EXPECT_THAT(rows("SELECT step, start_ns FROM kernel"), ElementsAre("7|1000"));
 }
 
 TEST_F(ProfileImport, EscapesInNamesAndExtraCellsStayText) {
@@ -358,6 +366,8 @@ TEST_F(ProfileImport, DamageIsNamedAndCostsOnlyItsFile) {
            {"trace_view.json", open + R"(,{"ph":"X"},{"ph":1,"ts":1},7])", "bad_events", 0, one_slice},
            {"trace_view.json", open + "]" + trace_of("second list"), "truncated", 3, one_slice},
            {"kernel_details.csv", "Name,Duration(us)\na,1\nb,\"1,234.5\"\n", "bad_cells", 0, one_kernel},
+           {"kernel_details.csv", "Name,Duration(us),Step Id\na,1,１０\n", "bad_cells", 0, one_kernel},
+           {"step_trace_time.csv", "Step,Computing,Communication,Free\n１０,6,3,1\n", "bad_cells", 0, "{}"},
            {"trace_view.json", "<html>", "unreadable", 3, R"({"timeline": null, "kernels": {"count": 3}})"},
            {"kernel_details.csv", "Name,Duration(us),Type\na,1,A\nb,2", "truncated", 3, one_kernel},
            {"kernel_details.csv", "Name,Duration(us),Start Time(us)\na,1,1.69512E+15\n", "precision_lost", 0,

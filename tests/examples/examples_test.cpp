@@ -1,9 +1,9 @@
 // Runs the commands of the READMEs under examples/, and checks what they promise.
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/text/text.h"

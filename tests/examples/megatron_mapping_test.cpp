@@ -1,8 +1,8 @@
 // Runs the commands of examples/megatron-mapping/README.md, and checks what it promises.
 
 #include <gmock/gmock.h>
-
 #include <nlohmann/json.hpp>
+
 #include <set>
 
 #include "accuracy/mapping/modules/rules/layer_mapping.h"

@@ -1,9 +1,9 @@
 #include "fusion/advised.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/text/text.h"
 #include "fusion/report/outputs.h"

@@ -247,7 +247,7 @@ TEST_F(ModelReading, RefusalsNameTheFileAndTheCause) {
       {"name of a thing", "unknown format"},
       {"```json\n{}\n```", "unknown format.*starts with '```json'"},
       {"graph {\n op { name： \"a\" } }", "line 2.*unexpected `：`"},
-      {"graph {\n\u00A0op { name: 'a' } }", "line 2.*unexpected `\u00A0`"},
+      {"graph {\n\u00A0op { name: 'a' } }", "line 2.*unexpected `\u00A0`, a no-break space"},
       {"graph {\n op { name: '\xBE\xED' } }", "line 2 is not UTF-8 text; save it as UTF-8"},
       {"{\"graph\": [{\"name\": \"\xBE\xED\"}]}", "save it as UTF-8"},
       {std::string("\xFF\xFE{\0}\0", 6), "save it as UTF-8"},

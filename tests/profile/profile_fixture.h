@@ -1,8 +1,8 @@
 #pragma once
 
 #include <gmock/gmock.h>
-
 #include <nlohmann/json.hpp>
+
 #include <string>
 #include <string_view>
 #include <vector>

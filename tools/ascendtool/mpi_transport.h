@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "base/parallel/transport.h"
+#include "base/parallel/peers.h"
 
 namespace ascendtool::cli {
 

@@ -10,6 +10,7 @@
 #include "accuracy/dump/path_hints.h"
 #include "accuracy/dump/plain_files.h"
 #include "base/io/folder.h"
+#include "base/io/text_file.h"
 #include "fusion/operator_class.h"
 
 namespace ascendtool::convert {
@@ -120,6 +121,9 @@ FileDescription describe_file(const Source& source, dump::DumpVersion version, W
   // A device dump has no signature, and its first byte may be the one that ONNX or JSON starts with.
   if (looks_like_dump(source, version)) return describe_dump(source, version, workers);
   if (model::starts_like_model(file.head())) return describe_model(source.path, workers);
+  // A model in UTF-16 gets the advice to save it as UTF-8.
+  if (source.real_name.ends_with(".json") || source.real_name.ends_with("txt"))
+    text_in_file(file.head(), source.path);
   throw FileError(
       source.path,
       "holds no device dump, NumPy array, PyTorch tensor or model; for a dump of version 1, try -v 1");

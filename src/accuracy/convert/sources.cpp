@@ -5,7 +5,6 @@
 
 #include "accuracy/dump/operator_dump.h"
 #include "base/io/folder.h"
-#include "base/io/folder_walk.h"
 #include "base/stable_sort.h"
 #include "base/text/text.h"
 

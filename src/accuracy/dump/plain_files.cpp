@@ -79,8 +79,11 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names) {
 }
 
 StoredTensor read_plain_tensor(const std::string& path) {
-  if (plain_kind(path) == PlainKind::kDescribed)
-    return std::move(format_by_extension(path)->read(path).front().tensor);
+  if (plain_kind(path) == PlainKind::kDescribed) {
+    std::vector<NamedTensor> tensors = format_by_extension(path)->read(path);
+    if (tensors.size() != 1) fail_file(path, "holds {} tensors, where one is needed", tensors.size());
+    return std::move(tensors.front().tensor);
+  }
   if (!path_exists(path)) throw FileError(path, "no such file");
   fail_file(path, "is not an {} file", plain_extensions_text());
 }

@@ -1,11 +1,11 @@
 #include "accuracy/plugin/plugins.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <span>
 
 #include "accuracy/dump/formats/npy.h"

@@ -84,7 +84,7 @@ Answer answer_of(const Diagnosis& diagnosis) {
   if (diagnosis.coverage.ordered_by_name) {
     answer.notes.emplace_back(
         "The files have no timestamps, so their names gave the order, and the first divergence and the "
-        "suspects may be mere victims. List the files in execution order with --pairs.");
+        "suspects may only have inherited the error. List the files in execution order with --pairs.");
   }
   return answer;
 }
@@ -124,9 +124,9 @@ void show_suspects(const Diagnosis& diagnosis, Screen& screen) {
                           suspect.inherited ? brief(*suspect.inherited) : "-", suspect.label.located()));
   }
   screen.gap();
-  const bool accuses_nobody = diagnosis.verdict == Verdict::kNone && !is_quantised(diagnosis);
+  const bool looks_healthy = diagnosis.verdict == Verdict::kNone && !is_quantised(diagnosis);
   screen.line(
-      accuses_nobody
+      looks_healthy
           ? "Suspects, should the result still be wrong (the error rises most here, but within bounds):"
           : "Suspects, where the error rises most:",
       Tone::kStrong);

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/io/text_file.h"
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool {
@@ -27,7 +26,8 @@ constexpr auto kWordsForFormula =
 std::string normalised(std::string_view name) {
   std::string key = lower_case(name);
   std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-  for (const auto& [typed, plain] : {std::pair("\u00B5", "u"), {"\u03BC", "u"}, {"（", "("}, {"）", ")"}})
+  for (const auto& [typed, plain] :
+       {std::pair("\u00B5", "u"), {"\u03BC", "u"}, {"（", "("}, {"）", ")"}, {"\u00A0", ""}, {"\u3000", ""}})
     key = replace_all(key, typed, plain);
   return key;
 }

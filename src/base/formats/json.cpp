@@ -1,13 +1,14 @@
 #include "base/formats/json.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <new>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/formats/json_cursor.h"
-#include "base/io/file_bytes.h"
+#include "base/io/mapped_range.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
 
@@ -114,6 +115,15 @@ std::optional<std::size_t> find_main_object(std::string_view text, std::string_v
   } catch (const JsonCursor::Broken&) {
     return std::nullopt;
   }
+}
+
+/// Only the first main object is visited, so a second one would be lost without a word.
+void require_key_once(const std::string& text, std::string_view key, const std::string& path) {
+  std::size_t count = 0;
+  const JsonDocument document(text, path);
+  document.root().for_each_member(
+      [&](std::string_view name, const JsonValue&) { count += name == key ? 1 : 0; });
+  if (count > 1) fail_file(path, "the key {} is given twice", key);
 }
 
 /// Visits the members of the object that starts at `start`, and returns the offset of its closing brace. The
@@ -234,6 +244,7 @@ std::string read_json_members(const std::string& path, std::string_view main_key
   append_quoting_non_finite(before, rest);
   append_quoting_non_finite(after, rest);
   bytes.check();
+  if (!main_key.empty()) require_key_once(rest, main_key, path);
   return rest;
 }
 

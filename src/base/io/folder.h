@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/error.h"
 
 namespace ascendtool {
 
@@ -32,5 +36,23 @@ std::string absolute_path(const std::string& path);
 std::string_view file_name_of(std::string_view path);
 /// Returns the folder that holds a file or folder. The result is relative if `path` is.
 std::string parent_of(std::string_view path);
+
+/// Visits folders at any depth. Each is visited once, even if several links or walks lead to it.
+class FolderWalk {
+ public:
+  /// Returns whether to descend into the folders of the listing.
+  using Visitor = std::function<bool(const std::string& path, const FolderListing& listing)>;
+
+  /// A FileError from a folder below the top, or from its visit, is added to `unreadable`.
+  explicit FolderWalk(std::vector<FileError>& unreadable) : unreadable_(unreadable) {}
+
+  /// Visits a folder, then its sub-folders in natural order, and then its links to folders.
+  /// Throws a FileError if `top` itself cannot be read.
+  void walk(const std::string& top, const Visitor& visit);
+
+ private:
+  std::vector<FileError>& unreadable_;
+  std::set<std::string> visited_;
+};
 
 }  // namespace ascendtool

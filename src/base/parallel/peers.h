@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "base/parallel/job.h"
-#include "base/parallel/transport.h"
 #include "base/record.h"
 
 // A job may span several processes. Process 0 is the coordinator: it alone plans, writes and prints. Each
@@ -18,6 +17,29 @@
 // WorkRequest without items tells it to stop.
 
 namespace ascendtool {
+
+/// Carries bytes among the processes of one job, which are numbered from 0.
+class Transport {
+ public:
+  struct Message {
+    int sender = 0;
+    std::string bytes;
+  };
+
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  /// Waits until all messages have been sent.
+  virtual ~Transport() = default;
+
+  virtual int own_number() const = 0;
+  virtual int process_count() const = 0;
+
+  /// This never waits for the receiver, and is safe on any thread.
+  virtual void send(int receiver, std::string bytes) = 0;
+  /// Waits for a message from any process. Messages may arrive in any order.
+  virtual Message receive() = 0;
+};
 
 /// This says what the processes of a job should have in common, and where one of them runs.
 struct Identity {

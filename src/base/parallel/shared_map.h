@@ -20,8 +20,8 @@ namespace ascendtool {
 /// with the sizes and times that the coordinator saw. Both are zero for a missing file.
 struct FileStamp {
   std::uint64_t bytes = 0;
-  std::int64_t modified_s =
-      0;  ///< whole seconds, because the clients of one file system may differ in finer units
+  /// The time is in whole seconds, because the clients of one file system may differ in finer units.
+  std::int64_t modified_s = 0;
 
   bool operator==(const FileStamp&) const = default;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+
 #include <optional>
 #include <span>
 #include <string>
@@ -51,5 +52,9 @@ std::string page_json(const Json& data);
 
 /// Returns a page of src/web/dist with `data` in its placeholder.
 std::string page_with_data(std::string_view page, const Json& data);
+
+/// Returns the text gzipped and in base64. A page can hold that, and the browser unpacks it when it is
+/// needed.
+std::string packed(std::string_view text);
 
 }  // namespace ascendtool

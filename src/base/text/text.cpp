@@ -6,8 +6,6 @@
 #include <charconv>
 #include <numeric>
 
-#include "base/text/letter_case.h"
-
 namespace ascendtool {
 namespace {
 

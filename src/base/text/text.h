@@ -9,6 +9,15 @@
 
 namespace ascendtool {
 
+/// Changes only ASCII letters, whatever the locale.
+inline char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = lower_letter(c);
+  return lower;
+}
+
 /// Keeps empty parts, so the result is never empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);

@@ -4,7 +4,6 @@
 
 #include "base/report/json_text.h"
 #include "base/report/markup.h"
-#include "base/report/packing.h"
 #include "fusion/report/outputs.h"
 #include "fusion/report/wording.h"
 #include "model/data_types.h"

@@ -196,8 +196,9 @@ class TextReader final : public MessageReader {
 
   [[noreturn]] void fail_unexpected() const {
     const std::string_view rest = text_.substr(at_);
-    fail_here(fmt::format("unexpected `{}`",
-                          printable(rest.substr(0, std::max<std::size_t>(utf8_length(rest), 1)))));
+    fail_here(fmt::format(
+        "unexpected `{}`{}", printable(rest.substr(0, std::max<std::size_t>(utf8_length(rest), 1))),
+        rest.starts_with("\u00A0") ? ", a no-break space; replace it with a plain one" : ""));
   }
 
   [[noreturn]] void fail_here(std::string_view cause) const {

@@ -1,5 +1,6 @@
 #include <protozero/exception.hpp>
 #include <protozero/pbf_reader.hpp>
+
 #include <utility>
 
 #include "base/error.h"

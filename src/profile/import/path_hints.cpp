@@ -10,7 +10,7 @@
 #include "base/text/text.h"
 #include "profile/read/discovery.h"
 #include "profile/store/store.h"
-#include "profile/store/store_search.h"
+#include "profile/store/store_folder.h"
 
 namespace ascendtool::profile {
 namespace {

@@ -4,7 +4,6 @@
 #include <map>
 #include <utility>
 
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 #include "profile/model/numbers.h"
 

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/io/folder.h"
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool::profile {

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "base/io/folder.h"
-#include "base/io/folder_walk.h"
 
 namespace ascendtool::profile {
 namespace {

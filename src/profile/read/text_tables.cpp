@@ -63,6 +63,14 @@ void warn_of_damage(const CsvTable& rows, const std::string& path, std::vector<W
   if (std::string left_out = rows.left_out_warning(); !left_out.empty())
     losses.push_back(std::move(left_out));
   if (!losses.empty()) warn_once(warnings, {WarningCode::kBadCells, path, join(losses, "; ")});
+  // A column that is used has been refused already, so these can only be extra ones.
+  std::size_t non_utf8_columns = 0;
+  for (std::size_t i = 0; i < rows.header().size(); ++i) non_utf8_columns += rows.is_utf8_column(i) ? 0 : 1;
+  if (non_utf8_columns > 0) {
+    warn_once(warnings, {WarningCode::kDamagedExtra, path,
+                         fmt::format("left out {} with text that is not UTF-8; {}",
+                                     count_of(non_utf8_columns, "extra column"), kSaveAsUtf8)});
+  }
   if (rows.is_truncated())
     warn_once(warnings, {WarningCode::kTruncated, path,
                          fmt::format("is cut short in line {}; kept the rows before it", rows.line())});
@@ -104,11 +112,6 @@ class CsvLoader {
           {WarningCode::kPrecisionLost, path,
            "has timestamps such as 1.69512E+15, which a spreadsheet has rounded; use the original file"});
     }
-    if (non_utf8_columns_ > 0) {
-      warn_once(warnings, {WarningCode::kDamagedExtra, path,
-                           fmt::format("left out {} with text that is not UTF-8; {}",
-                                       count_of(non_utf8_columns_, "extra column"), kSaveAsUtf8)});
-    }
   }
 
  private:
@@ -127,10 +130,7 @@ class CsvLoader {
 
   /// A repeated name gets a number, because a step trace repeats two names for each of its reductions.
   void add_extra_column(std::size_t place) {
-    if (!rows_.is_utf8_column(place)) {
-      ++non_utf8_columns_;
-      return;
-    }
+    if (!rows_.is_utf8_column(place)) return;
     const std::string_view name = rows_.header()[place];
     const auto earlier = std::ranges::count(std::span(rows_.header()).first(place), name);
     extra_columns_.emplace_back(place,
@@ -142,7 +142,7 @@ class CsvLoader {
     if (!rows_.has_value(source.column))
       return kind == ColumnKind::kName ? sql::value_of("N/A") : sql::Value();
     switch (kind) {
-      case ColumnKind::kInteger: return sql::value_of(integer_cell(rows_, source.column));
+      case ColumnKind::kInteger: return sql::value_of(integer(source.column));
       case ColumnKind::kReal: return sql::value_of(rows_.real(source.column));
       case ColumnKind::kTimestamp:
       case ColumnKind::kDuration:
@@ -157,6 +157,12 @@ class CsvLoader {
       case ColumnKind::kName: break;
     }
     return text;
+  }
+
+  std::optional<std::int64_t> integer(CsvColumn column) const {
+    const std::optional<std::int64_t> number = integer_cell(rows_, column);
+    if (!number) rows_.count_bad_cell(*column);
+    return number;
   }
 
   std::optional<std::int64_t> time_ns(CsvColumn column, bool is_timestamp) {
@@ -178,7 +184,6 @@ class CsvLoader {
   CsvTable rows_;
   std::vector<CellSource> sources_;
   std::vector<std::pair<std::size_t, std::string>> extra_columns_;
-  std::size_t non_utf8_columns_ = 0;
   bool has_rounded_time_ = false;
 };
 
@@ -213,6 +218,7 @@ class StepTable {
   }
 
   bool is_numbered() const { return integer_cell(rows, name_).has_value(); }
+  bool is_named() const { return rows.has_value(name_); }
   void count_missing_number() const { rows.count_bad_cell(*name_); }
 
   CsvTable rows;
@@ -271,8 +277,9 @@ std::vector<Step> read_steps(const std::string& path, std::vector<Warning>& warn
   std::vector<Step> steps;
   bool has_numbered_steps = false;
   while (table.rows.next_row()) {
-    // A row without a number below numbered rows is a sum or a remark that somebody added.
-    if (has_numbered_steps && !table.is_numbered()) {
+    // A row without a number below numbered rows is a sum or a remark that somebody added. A step with
+    // any other name than a number would match no step of the other ranks.
+    if (!table.is_numbered() && (has_numbered_steps || table.is_named())) {
       table.count_missing_number();
       continue;
     }

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/formats/json_cursor.h"
-#include "base/io/file_bytes.h"
+#include "base/io/mapped_range.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
 

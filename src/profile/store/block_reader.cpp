@@ -1,5 +1,7 @@
 #include "profile/store/block_reader.h"
 
+#include <deque>
+
 #include "profile/store/bytes.h"
 
 namespace ascendtool::profile {

@@ -1,6 +1,7 @@
 #include "profile/store/lane_writer.h"
 
 #include <algorithm>
+
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {

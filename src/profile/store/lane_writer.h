@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
-#include <cstddef>
 #include "profile/store/events.h"
 #include "profile/store/row_writer.h"
 

@@ -1,15 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
 #include "base/io/file.h"
 
 namespace ascendtool::profile {

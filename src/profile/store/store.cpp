@@ -10,7 +10,7 @@
 #include "base/text/text.h"
 #include "profile/store/capture_record.h"
 #include "profile/store/format.h"
-#include "profile/store/store_search.h"
+#include "profile/store/store_folder.h"
 
 namespace ascendtool::profile {
 namespace {

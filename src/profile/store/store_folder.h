@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -41,5 +42,9 @@ class StoreFolder {
   bool is_new_ = false;
   Descriptor lock_;
 };
+
+/// Returns a hint for a path that exists but is not a store. There is one if the path is a damaged store, is
+/// part of a store, or has stores up to two levels below it.
+std::optional<std::string> store_path_hint(const std::string& path);
 
 }  // namespace ascendtool::profile

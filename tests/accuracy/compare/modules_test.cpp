@@ -182,7 +182,7 @@ TEST(ModuleComparison, HasStepsInOrderOfCompletionAndOpensTheirTensorsAgain) {
                          {{"Torch.add.0.forward", net, entry("add.npy")}, {net, "", entry("net.npy")}},
                          {.task = "tensor"});
     for (const std::string name : {"add", "net"})
-      scratch.write(side + "/dump_tensor_data/" + name + ".npy",
+      scratch.write(fmt::format("{}/dump_tensor_data/{}.npy", side, name),
                     npy_bytes({{1, side == "target" ? 5.0 : 2.0, 3}}));
   }
   Job job(1);

@@ -6,7 +6,7 @@
 
 #include "profile/sql/database.h"
 #include "profile/viewer/server/api/lru_cache.h"
-#include "profile/viewer/server/api/running_queries.h"
+#include "profile/viewer/server/api/routes.h"
 #include "profile/viewer/server/api/viewed_store.h"
 #include "profile/viewer/tables/query_table.h"
 #include "profile/viewer/tables/slice_tables.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "base/non_finite.h"
 
 namespace ascendtool::compare::modules {
@@ -14,10 +15,10 @@ using metrics::Closeness;
 /// A gradient this far below the largest of its node, such as that of a key's bias, is nothing but noise.
 constexpr double kNegligibleGradient = 0x1p-10;
 
-constexpr Figure kNotAvailable{.word = "N/A"};
-constexpr Figure kUnsupported{.word = "unsupported"};
+constexpr MeasureCell kNotAvailable{.word = "N/A"};
+constexpr MeasureCell kUnsupported{.word = "unsupported"};
 
-Figure plain(double number) { return {.number = number, .judged = number}; }
+MeasureCell plain(double number) { return {.number = number, .judged = number}; }
 
 /// It is 0 if the two are equal, and infinite if only the golden is 0.
 double relative_error(double target, double golden) {
@@ -27,25 +28,25 @@ double relative_error(double target, double golden) {
 double difference(double target, double golden) { return target == golden ? 0 : target - golden; }
 
 template <Statistic Which, double (*Formula)(double, double)>
-Figure compared(const ItemPair& pair) {
+MeasureCell compared(const ItemPair& pair) {
   const std::optional<double> target = (*pair.target)[Which];
   const std::optional<double> golden = pair.golden == nullptr ? std::nullopt : (*pair.golden)[Which];
   if (!target || !golden) return kNotAvailable;
   const bool is_judged = !(std::isnan(*target) && std::isnan(*golden)) && !pair.target->is_partial_sum &&
                          !pair.golden->is_partial_sum;
-  return is_judged ? plain(Formula(*target, *golden)) : Figure{Formula(*target, *golden)};
+  return is_judged ? plain(Formula(*target, *golden)) : MeasureCell{Formula(*target, *golden)};
 }
 
 template <const Item* mapping::ItemMatch::* Side, Statistic Which>
-Figure statistic(const ItemPair& pair) {
+MeasureCell statistic(const ItemPair& pair) {
   const Item* const item = pair.*Side;
   if (item == nullptr) return kNotAvailable;
   if (const std::optional<double> value = (*item)[Which]) return plain(*value);
-  return item->form->kind == dump::ItemKind::kScalar ? Figure{.word = item->text} : kNotAvailable;
+  return item->form->kind == dump::ItemKind::kScalar ? MeasureCell{.word = item->text} : kNotAvailable;
 }
 
 template <double Closeness::* Metric, bool NeedsSeveralElements = true>
-Figure measured(const ItemPair& pair) {
+MeasureCell measured(const ItemPair& pair) {
   if (!pair.tensors) return kUnsupported;
   const TensorComparison& tensors = *pair.tensors;
   if (tensors.shapes_differ) return {.word = "shape unmatched", .judged = kNaN};

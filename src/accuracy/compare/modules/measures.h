@@ -9,7 +9,7 @@
 namespace ascendtool::compare::modules {
 
 /// A cell of a numeric column.
-struct Figure {
+struct MeasureCell {
   std::optional<double> number;
   std::string_view word;  ///< in place of a number: "unsupported", "shape unmatched", "N/A"
   /// A gate judges this. It is NaN if the word means a fault, and empty if there is nothing to judge.
@@ -19,7 +19,7 @@ struct Figure {
 /// A numeric column of the table, which gates can refer to.
 struct Measure {
   std::string_view name;
-  Figure (*of)(const ItemPair& pair);
+  MeasureCell (*of)(const ItemPair& pair);
   bool is_percentage = false;
 };
 
@@ -27,7 +27,7 @@ struct Measure {
 /// none.
 std::span<const Measure> measures_of(dump::DumpMode mode);
 
-/// The first of a tensor dump's measures are computed from its files.
+/// This many measures of a tensor dump are computed from its files. They come first.
 inline constexpr std::size_t kTensorMeasures = 6;
 
 /// Returns the error that the locator goes by. Without tensor files it is estimated from the statistics.

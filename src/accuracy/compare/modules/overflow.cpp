@@ -34,7 +34,7 @@ constexpr auto kBufferArguments = std::to_array<BufferArgument>({
 
 /// Calls `visit(item, position)` for each tensor of a node that can show an overflow.
 template <class Visit>
-void for_each_telling_tensor(const Node& node, const Visit& visit) {
+void for_each_checked_tensor(const Node& node, const Visit& visit) {
   const std::string api = node.parts.is_api ? mapping::without_rank_mark(node.parts.stem) : "";
   if (std::ranges::count(kUninitialised, api) > 0) return;
   const auto* const buffer = std::ranges::find(kBufferArguments, api, &BufferArgument::api);
@@ -50,7 +50,7 @@ void for_each_telling_tensor(const Node& node, const Visit& visit) {
 bool has_suspicious_growth(const Node& node) {
   std::optional<double> inputs;
   std::optional<double> outputs;
-  for_each_telling_tensor(node, [&](const Item& item, std::size_t) {
+  for_each_checked_tensor(node, [&](const Item& item, std::size_t) {
     const std::optional<double> norm = item[Statistic::kNorm];
     if (item.form->nested || !norm || std::isnan(*norm)) return;
     if (item.form->group == ItemGroup::kInput) inputs = std::max(inputs, norm);
@@ -73,7 +73,7 @@ OverflowLevel level_of(diagnosis::NanRole role, const Node& node) {
 
 void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution) {
   for (const diagnosis::Step& step : execution.steps) {
-    for_each_telling_tensor(tree[static_cast<NodeId>(step.id)], [&](const Item& item, std::size_t position) {
+    for_each_checked_tensor(tree[static_cast<NodeId>(step.id)], [&](const Item& item, std::size_t position) {
       execution.pairs[step.first_pair + position].is_abnormal =
           item.has_non_finite_extreme() || item.is_non_finite(Statistic::kMean);
     });

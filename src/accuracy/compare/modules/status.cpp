@@ -1,9 +1,9 @@
-
-
 #include "accuracy/compare/modules/status.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+
 #include "accuracy/compare/modules/measures.h"
 
 namespace ascendtool::compare::modules {

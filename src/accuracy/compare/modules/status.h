@@ -15,13 +15,15 @@ namespace ascendtool::compare::modules {
 inline constexpr auto kBufferApis = std::to_array<std::string_view>(
     {"_reduce_scatter_base", "_all_gather_base", "all_to_all_single", "batch_isend_irecv"});
 
-/// The limits for the relative errors of a node's norms.
+/// These limits apply to the relative errors of a node's norms.
 struct NormLimits {
-  double good_input = 0.1;   ///< With inputs better than this,
-  double bad_output = 0.5;   ///< an output worse than this is an error.
-  double growth = 10;        ///< An output that is this many times worse than the inputs is a warning,
-  double noise = 0.001;      ///< unless it is better than this.
-  double after_exact = 0.1;  ///< After exact inputs, an output worse than this is a warning.
+  // An output above `bad_output` is an error if the inputs are below `good_input`.
+  double good_input = 0.1;
+  double bad_output = 0.5;
+  // An output that is `growth` times worse than the inputs is a warning, unless it is below `noise`.
+  double growth = 10;
+  double noise = 0.001;
+  double after_exact = 0.1;  ///< After exact inputs, an output above this is a warning.
 };
 inline constexpr NormLimits kNormLimits;
 

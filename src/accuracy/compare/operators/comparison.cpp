@@ -1,8 +1,8 @@
 #include "accuracy/compare/operators/comparison.h"
 
 #include <algorithm>
-
 #include <span>
+
 #include "base/stable_sort.h"
 
 namespace ascendtool::compare::operators {
@@ -162,6 +162,7 @@ OperatorComparison::OperatorComparison(const Result& result, const mapping::Pair
   for (const Row& row : result.rows) {
     add(pair_of(result, row));
     steps[row.owner].is_listed = true;
+    steps[row.owner].type = row.op_type;  // Overrides go by the type that the result shows.
   }
   name = result.subject.name;
   coverage = coverage_of(result.subject, result.rows);

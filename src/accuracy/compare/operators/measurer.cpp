@@ -1,8 +1,8 @@
 #include "accuracy/compare/operators/measurer.h"
 
 #include <algorithm>
-
 #include <vector>
+
 #include "accuracy/metrics/result_fields.h"
 #include "accuracy/metrics/value_counts.h"
 #include "base/parallel/job.h"
@@ -22,7 +22,6 @@ ASCENDTOOL_ALL_FIELDS(Row, item, index, sequence, op_type, operator_name, target
 namespace ascendtool::compare::operators {
 namespace {
 
-using mapping::Cause;
 using mapping::Pairing;
 using mapping::Pairings;
 using mapping::SideNames;
@@ -132,12 +131,13 @@ std::optional<AlignedPair> Measurer::align(TensorPair& pair) const {
     }
   } catch (const plugin::PluginFailure& failure) {
     pair.row.warnings.push_back(fmt::format("a format converter failed: {}", failure.what()));
-    pair.row.fail(Cause::kLayoutUnknown, pair.row.warnings.back());
+    pair.row.fail(mapping::Cause::kLayoutUnknown, pair.row.warnings.back());
     return std::nullopt;
   }
   Alignment alignment = ascendtool::align(*pair.target, *pair.golden, pair.origin);
   if (const auto* failure = std::get_if<Misalignment>(&alignment)) {
-    pair.row.fail(failure->layout_unknown ? Cause::kLayoutUnknown : Cause::kShapesDiffer, failure->reason);
+    pair.row.fail(failure->layout_unknown ? mapping::Cause::kLayoutUnknown : mapping::Cause::kShapesDiffer,
+                  failure->reason);
     return std::nullopt;
   }
   auto& aligned = std::get<AlignedPair>(alignment);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
-#include <array>
 #include "accuracy/compare/operators/columns.h"
 #include "accuracy/compare/operators/element_listing.h"
 #include "accuracy/compare/operators/result.h"

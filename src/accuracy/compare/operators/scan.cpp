@@ -28,13 +28,13 @@ namespace ascendtool::compare::operators {
 
 ASCENDTOOL_ALL_FIELDS(ScannedTensor, direction, index, type, stored_shape, counts)
 
-namespace {
-
 struct ScannedDump {
   std::vector<ScannedTensor> tensors;
   std::optional<FileError> unreadable;
 };
 ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, unreadable)
+
+namespace {
 
 /// Reading in storage order is faster, so the padding is left out only where something was found.
 metrics::AbnormalCounts count_without_padding(const StoredTensor& tensor, Workers& workers) {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "accuracy/diagnosis/gate/baseline.h"
 #include "accuracy/diagnosis/gate/outcome.h"
-#include "accuracy/diagnosis/gate/regressions.h"
 #include "accuracy/diagnosis/gate/rules.h"
 #include "accuracy/diagnosis/locator.h"
 #include "base/parallel/job.h"

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "accuracy/diagnosis/comparison.h"
 
 // The rules say what the user asked a gate to judge.

@@ -1,8 +1,9 @@
 #include "accuracy/dump/formats/device_dump.h"
 
+#include <protozero/pbf_reader.hpp>
+
 #include <algorithm>
 #include <array>
-#include <protozero/pbf_reader.hpp>
 
 #include "accuracy/dump/formats/npy.h"
 #include "base/error.h"

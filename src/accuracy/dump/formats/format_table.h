@@ -22,8 +22,8 @@ struct NamedTensor {
   /// The name of the element type. It is also set for a type that we cannot decode.
   std::string type_name;
   StoredTensor tensor;
-  /// This is set if the tensor is damaged while the rest of the file is readable. `tensor` then has an
-  /// skip_reason.
+  /// This is set if the tensor is damaged while the rest of the file is readable. `tensor` then has a
+  /// `skip_reason`.
   std::optional<FileError> damage;
 };
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/text/letter_case.h"
+#include "base/text/text.h"
 
 namespace ascendtool::dump {
 

@@ -7,7 +7,6 @@
 #include "accuracy/dump/plain_files.h"
 #include "base/error.h"
 #include "base/io/folder.h"
-#include "base/io/folder_walk.h"
 #include "base/stable_sort.h"
 #include "base/text/text.h"
 

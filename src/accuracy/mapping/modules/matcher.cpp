@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+
 #include "accuracy/mapping/modules/suggest/suggest.h"
-#include "accuracy/mapping/modules/tree/item_finder.h"
+#include "accuracy/mapping/modules/tree/tree.h"
+#include "base/error.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {

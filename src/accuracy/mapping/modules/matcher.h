@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-
 #include <functional>
+#include <optional>
 #include <span>
+
 #include "accuracy/mapping/modules/dump_pairs.h"
 #include "accuracy/mapping/modules/rules/name_mapping.h"
 #include "base/parallel/job.h"

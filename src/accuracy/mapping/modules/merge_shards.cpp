@@ -7,7 +7,7 @@
 
 #include "accuracy/mapping/modules/matching.h"
 #include "accuracy/mapping/modules/parallel_merge.h"
-#include "accuracy/mapping/modules/tree/item_finder.h"
+#include "accuracy/mapping/modules/tree/tree.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-
 #include <string>
+
 #include "accuracy/dump/path_hints.h"
 #include "accuracy/dump/plain_files.h"
 #include "accuracy/mapping/operators/folders.h"
@@ -208,14 +208,17 @@ bool may_name_a_file(const std::string& cell, const std::string& folder) {
 
 /// Counts the title lines, which have one cell, and one header after them. A mistyped pair must not be taken
 /// for either, because a gate would then miss it.
-std::size_t count_lines_above_pairs(const std::vector<CsvRecord>& records, const std::string& target_folder) {
+std::size_t count_lines_above_pairs(const std::vector<CsvRecord>& records, const std::string& path,
+                                    const std::string& target_folder) {
   for (std::size_t above = 0; above < records.size(); ++above) {
     std::vector<std::string> cells = records[above].cells;
     std::erase(cells, "");
     if (std::ranges::any_of(cells,
                             [&](const std::string& cell) { return may_name_a_file(cell, target_folder); }))
       return above;
-    if (cells.size() > 1) return cells[0] == cells[1] ? above : above + 1;
+    if (cells.size() <= 1) continue;
+    require_utf8(records[above], path);  // Otherwise it cannot be told from a pair.
+    return cells[0] == cells[1] ? above : above + 1;
   }
   return records.size();
 }
@@ -224,7 +227,7 @@ std::vector<FilePair> read_pairs(const std::string& path, const std::string& tar
   const std::vector<CsvRecord> records = read_csv(path).records;
   std::vector<FilePair> pairs;
   for (const CsvRecord& record :
-       std::span(records).subspan(count_lines_above_pairs(records, target_folder))) {
+       std::span(records).subspan(count_lines_above_pairs(records, path, target_folder))) {
     require_utf8(record, path);
     auto [line, cells] = record;
     while (cells.back().empty()) cells.pop_back();

@@ -1,12 +1,13 @@
 #include "accuracy/mapping/operators/pairings.h"
 
-#include <algorithm>
-
 #include <fmt/ranges.h>
+
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "accuracy/dump/operator_dump.h"
 #include "accuracy/mapping/operators/network.h"
 #include "accuracy/mapping/operators/network_rows.h"

@@ -2,8 +2,8 @@
 
 #include <memory>
 #include <string>
-
 #include <vector>
+
 #include "accuracy/mapping/operators/network.h"
 #include "accuracy/mapping/operators/pairing.h"
 

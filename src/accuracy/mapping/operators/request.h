@@ -1,11 +1,12 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
-
-#include <fmt/core.h>
 #include <string_view>
+
 #include "accuracy/dump/dump_directories.h"
 #include "accuracy/dump/dump_folder.h"
 

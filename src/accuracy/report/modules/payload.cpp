@@ -7,7 +7,6 @@
 #include "accuracy/compare/modules/measures.h"
 #include "accuracy/mapping/modules/tree/communication.h"
 #include "base/report/json_text.h"
-#include "base/report/packing.h"
 
 namespace ascendtool::report::modules {
 namespace {
@@ -203,9 +202,9 @@ class SideWriter {
       const auto measures =
           compare::modules::measures_of(result_.mode()).first(compare::modules::kTensorMeasures);
       append_list(measures, out += ',', [&](const compare::modules::Measure& measure) {
-        const compare::modules::Figure figure = measure.of(pair);
-        if (figure.number && !std::isnan(*figure.number)) return append_json_real(*figure.number, out);
-        append_json_string(figure.number ? "Nan" : figure.word, out);
+        const compare::modules::MeasureCell cell = measure.of(pair);
+        if (cell.number && !std::isnan(*cell.number)) return append_json_real(*cell.number, out);
+        append_json_string(cell.number ? "Nan" : cell.word, out);
       });
     }
     out += ']';

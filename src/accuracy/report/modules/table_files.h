@@ -1,14 +1,34 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "accuracy/compare/modules/result.h"
 #include "accuracy/report/modules/documents.h"
-#include "accuracy/report/modules/table_rows.h"
 
 namespace ascendtool::report::modules {
+
+// These functions make the table of msprobe's `compare`, for CSV and for workbooks.
+
+struct TableCell {
+  std::string text;
+  std::optional<double> number;  ///< set if the text is a finite number; a ratio, for a percentage
+  bool is_percentage = false;
+  bool is_from_input = false;
+};
+
+/// Each row shows one item of a target node.
+struct RowPlace {
+  mapping::NodeId node = 0;
+  std::uint32_t item = 0;
+};
+
+std::vector<RowPlace> table_rows(const compare::modules::Result& result);
+std::vector<TableCell> table_header(const compare::modules::Result& result);
+std::vector<TableCell> table_row(const compare::modules::Result& result, RowPlace place);
 
 /// Writes the tables of a run. They get their names only when all are written, so that a run that fails
 /// leaves none.

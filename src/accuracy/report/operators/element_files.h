@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "accuracy/compare/operators/element_listing.h"
+#include "accuracy/mapping/operators/row.h"
 #include "base/parallel/job.h"
 
 namespace ascendtool::report::operators {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/stable_sort.h"
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool::profile::viewer {

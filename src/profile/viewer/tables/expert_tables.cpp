@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 #include "profile/viewer/store_access/stored_rows.h"
 #include "profile/viewer/timeline/slice_lookup.h"

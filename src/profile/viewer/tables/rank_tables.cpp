@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/stable_sort.h"
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 #include "profile/viewer/store_access/stored_rows.h"
 #include "profile/viewer/tables/totals.h"

@@ -6,7 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool::profile::viewer {

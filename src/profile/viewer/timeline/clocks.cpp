@@ -30,7 +30,8 @@ void ClockEstimator::add_rank(const Listing& listing, const ListedRank& rank, co
   for (const auto& [id, lane] : timeline.outline().lanes) {
     if (!lane.group) continue;
     const LaneGroup group = group_of(listing, rank, timeline, lane);
-    // A group that has only an index may have another on each rank. Call names tell groups apart too.
+    // If a group is known only by its index, that index may differ between ranks. It is then left out of the
+    // key, and the names of the calls tell the groups apart.
     const std::string_view key = group.key == lane.group ? "" : std::string_view(group.key);
     std::vector<PlacedSlice> calls;
     timeline.for_each_slice(id, {}, [&](const PlacedSlice& slice) { calls.push_back(slice); });

@@ -1,5 +1,6 @@
 #include "profile/viewer/timeline/pictures.h"
 
+#include <cmath>
 #include <set>
 
 #include "base/stable_sort.h"

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "base/text/letter_case.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile::viewer {

@@ -13,7 +13,7 @@ interface Stack {
   joined: Stack[];
 }
 
-/** The index is how many of the two cells are passages. */
+/** This is the gap between two neighbouring cells, if none, one or both of them are passages. */
 const CLEARANCES = [28, 20, 10];
 const SETTLING_ROUNDS = 3;
 

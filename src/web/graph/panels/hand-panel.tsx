@@ -75,20 +75,12 @@ export function HandPanel({ stage }: { stage: Stage }) {
   );
 }
 
-/** Unlike `file.text()`, a reader also takes UTF-16, which Windows PowerShell writes. */
-function textOf(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsText(file);
-  });
-}
-
 /** Returns what to tell the user. */
 async function loadPairs(session: Session, file: File): Promise<string> {
   try {
-    const { pairs, missing } = readPairs(await textOf(file), session.result.trees);
+    const text = await file.text();
+    if (/[\0\uFFFD]/.test(text)) return `${file.name} is not UTF-8 text; save it as UTF-8.`;
+    const { pairs, missing } = readPairs(text, session.result.trees);
     await session.edit(() => pairs);
     const loaded = `Loaded ${counted(pairs.length, "pair")}.`;
     if (missing.length === 0) return loaded;

@@ -5,7 +5,6 @@
 #include <map>
 #include <span>
 
-#include "base/text/letter_case.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {
