@@ -107,16 +107,13 @@ test("pairs are saved, and loaded into a fresh page", async () => {
   await matches(fresh, 21);
 });
 
-for (const [encoding, message, count] of [
-  ["utf8", "Loaded 1 pair.", 21],
-  ["utf16le", "mine.json is not UTF-8 text; save it as UTF-8.", 20],
-]) {
-  test(`pairs that Windows saved in ${encoding} give: ${message}`, async () => {
+for (const encoding of ["utf8", "utf16le"]) {
+  test(`pairs are loaded as Windows saves them in ${encoding}`, async () => {
     const page = await openRenamed();
     const text = JSON.stringify({ pairs: [{ target: UP, golden: FC1 }] }, null, 2);
     await loadPairs(page, `\ufeff${text.replaceAll("\n", "\r\n")}`, encoding);
-    await shows(outcome(page), message);
-    await matches(page, count);
+    await shows(outcome(page), "Loaded 1 pair.");
+    await matches(page, 21);
   });
 }
 

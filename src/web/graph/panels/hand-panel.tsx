@@ -78,9 +78,7 @@ export function HandPanel({ stage }: { stage: Stage }) {
 /** Returns what to tell the user. */
 async function loadPairs(session: Session, file: File): Promise<string> {
   try {
-    const text = await file.text();
-    if (/[\0\uFFFD]/.test(text)) return `${file.name} is not UTF-8 text; save it as UTF-8.`;
-    const { pairs, missing } = readPairs(text, session.result.trees);
+    const { pairs, missing } = readPairs(await file.text(), session.result.trees);
     await session.edit(() => pairs);
     const loaded = `Loaded ${counted(pairs.length, "pair")}.`;
     if (missing.length === 0) return loaded;
