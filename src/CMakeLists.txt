@@ -27,7 +27,8 @@ add_custom_command(OUTPUT includes_checked
                    COMMAND ${CMAKE_COMMAND} -E touch includes_checked
                    DEPENDS ${checked_files} ${check_includes}
                    COMMENT "Checking that includes run one way")
-target_sources(ascendtool_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/includes_checked)
+# Nothing depends on the check, since that would delay the compilers.
+add_custom_target(check_includes ALL DEPENDS includes_checked)
 
 # Highway includes these files again for each instruction set, which works only if they are compiled alone.
 set_source_files_properties(accuracy/metrics/kernel.cpp tensor/tile_kernels.cpp PROPERTIES
