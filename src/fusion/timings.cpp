@@ -9,7 +9,7 @@
 #include "base/io/text_file.h"
 #include "base/text/text.h"
 #include "fusion/input_paths.h"
-#include "profile/model/tables.h"
+#include "profile/read/text_tables.h"
 
 namespace ascendtool::fusion {
 namespace {
@@ -17,8 +17,7 @@ namespace {
 /// Returns the headers that `profile-import` accepts for a column of the kernel table.
 CsvNames kernel_headers(std::string_view column) {
   const profile::TableSchema& schema = profile::schema_of(profile::Table::kKernel);
-  const std::vector<std::string_view> headers = split(schema.columns[schema.index(column)].in_csv, '|');
-  return {headers.begin(), headers.end()};
+  return profile::headers_of(schema.columns[schema.index(column)]);
 }
 
 /// Opens an `op_summary*.csv` or a `kernel_details*.csv`. It has one row for each time that an operator ran.

@@ -24,16 +24,6 @@ struct Unit {
 constexpr auto kUnits =
     std::to_array<Unit>({{"(MB)", 1 << 20}, {"(KB)", 1 << 10}, {"(B)", 1}, {"(Byte)", 1}, {"(GB)", 1 << 30}});
 
-std::vector<std::string> headers_of(const ColumnSchema& column) {
-  std::vector<std::string> headers;
-  for (const std::string_view name : split(column.in_csv, '|')) {
-    if (column.kind != ColumnKind::kBytes) headers.emplace_back(name);
-    for (const Unit& unit : column.kind == ColumnKind::kBytes ? std::span(kUnits) : std::span<const Unit>())
-      headers.push_back(std::string(name).append(unit.suffix));
-  }
-  return headers;
-}
-
 std::vector<CsvNames> required_headers(const TableSchema& schema) {
   std::vector<CsvNames> required;
   for (const ColumnSchema& column : schema.columns) {
@@ -256,6 +246,16 @@ void load_rule(JsonCursor& json, TableWriter& tables) {
 }
 
 }  // namespace
+
+std::vector<std::string> headers_of(const ColumnSchema& column) {
+  std::vector<std::string> headers;
+  for (const std::string_view name : split(column.in_csv, '|')) {
+    if (column.kind != ColumnKind::kBytes) headers.emplace_back(name);
+    for (const Unit& unit : column.kind == ColumnKind::kBytes ? std::span(kUnits) : std::span<const Unit>())
+      headers.push_back(std::string(name).append(unit.suffix));
+  }
+  return headers;
+}
 
 void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings) {
   CsvLoader loader(path, schema_of(table));

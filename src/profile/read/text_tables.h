@@ -11,6 +11,9 @@
 
 namespace ascendtool::profile {
 
+/// Returns the headers that a column may have in a CSV file. A size has one for each unit.
+std::vector<std::string> headers_of(const ColumnSchema& column);
+
 /// Loads the CSV of one of a rank's tables.
 void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings);
 

@@ -7,6 +7,15 @@
 namespace ascendtool::mapping {
 namespace {
 
+/// Returns the nodes that have an entry, in the order of the dump, and then the other nodes.
+std::vector<NodeId> counting_order(const ModuleTree& tree) {
+  std::vector<NodeId> order = tree.dump_order;
+  for (NodeId id = 0; id < tree.size(); ++id) {
+    if (!tree[id].has_entry) order.push_back(id);
+  }
+  return order;
+}
+
 constexpr std::size_t kPasses = 4;
 
 std::string name_without_call(const Node& api) {
@@ -96,14 +105,6 @@ Partners reversed(const Partners& partners, const ModuleTree& target, const Modu
     if (partners[id] != kNoNode) back[partners[id]] = id;
   }
   return back;
-}
-
-std::vector<NodeId> counting_order(const ModuleTree& tree) {
-  std::vector<NodeId> order = tree.dump_order;
-  for (NodeId id = 0; id < tree.size(); ++id) {
-    if (!tree[id].has_entry) order.push_back(id);
-  }
-  return order;
 }
 
 }  // namespace ascendtool::mapping

@@ -23,7 +23,4 @@ Partners match_by_scope(const ModuleTree& target, const Scopes& target_scopes, c
 /// Maps each golden node to the last target node that has it as its partner.
 Partners reversed(const Partners& partners, const ModuleTree& target, const ModuleTree& golden);
 
-/// Returns the nodes that have an entry, in the order of the dump, and then the other nodes.
-std::vector<NodeId> counting_order(const ModuleTree& tree);
-
 }  // namespace ascendtool::mapping
