@@ -221,6 +221,38 @@ TEST_F(ProfileImport, ReadsWhatSpreadsheetsAndOtherVersionsWrite) {
               ElementsAre("two\nlines|Add|1500", "short|N/A|2000"));
 }
 
+TEST_F(ProfileImport, AKernelWithoutAUsableDurationIsCounted) {
+  for (const char* duration : {"", " ", "\t", "\"\"", "N/A", "nan", "-3"}) {
+    for (const char* table : {"Name,Duration(us),Type\na,{},A\nb,2,B\n", "Name,Duration(us)\nb,2\na,{}\n"}) {
+      write_output("a", "kernel_details.csv", fmt::format(fmt::runtime(table), duration));
+      EXPECT_TRUE(has(imported(), R"({"ranks": [{"kernels": {"count": 1, "total_ns": 2000}}],
+                                      "warnings": [{"code": "bad_cells"}]})"))
+          << duration;
+    }
+  }
+}
+
+TEST_F(ProfileImport, ACutInsideTheLastNumberIsNoticed) {
+  for (const auto& [rows, expected, status] :
+       {std::tuple("a,10.5\nb,20.5", R"({"ranks": [{"kernels": {"total_ns": 31000}}], "warnings": []})", 0),
+        {"a,10.5\nb,2",
+         R"({"ranks": [{"kernels": {"total_ns": 10500}}], "warnings": [{"code": "truncated"}]})", 3},
+        {"a,10\nb,2",
+         R"({"ranks": [{"kernels": {"total_ns": 12000}}], "warnings": [{"code": "unterminated"}]})", 0}}) {
+    write_output("a", "kernel_details.csv", std::string("Name,Duration(us)\n") + rows);
+    EXPECT_TRUE(has(imported("in", status), expected));
+  }
+  write_output("a", "kernel_details.csv", "Name,Duration(us),Block Dim\na,10.5,8");
+  EXPECT_TRUE(has(imported(), R"({"warnings": []})"));
+}
+
+TEST_F(ProfileImport, AnEmptyExposedTimeFollowsFromTheOtherColumns) {
+  write_output("a", "step_trace_time.csv",
+               "Step,Computing,Communication(Not Overlapped),Overlapped,Communication,Free\n1,60,,5,30,15\n");
+  ASSERT_EQ(run("profile-import in -o store"), 0) << last;
+  EXPECT_THAT(last.out, ContainsRegex("1 +100.0 us +60.00 us +60% +25.00 us"));
+}
+
 TEST_F(ProfileImport, TextThatIsNotUtf8IsRefusedOrWarnedOf) {
   std::string utf16 = "\xFF\xFE";
   for (const char c : trace_of("a")) utf16 += {c, '\0'};

@@ -222,13 +222,59 @@ TEST_F(ProfileCluster, ItsDatabaseOutputGivesTheSameFindings) {
               UnorderedElementsAre("0|18446744073709551615|4000000", "1|18446744073709551615|4000000"));
 }
 
-TEST_F(ProfileCluster, AnOutputBesideTheRanksIsUsedEvenIfStale) {
+TEST_F(ProfileCluster, AnOutputThatLacksARankBesideItDoesNotHideThatRank) {
   for (const int rank : {0, 1}) write_steps(rank, {{}});
   imported("in --cluster-output in");
-  EXPECT_THAT(imported().at("warnings"), IsEmpty());
-  write_steps(2, {{}});
-  EXPECT_TRUE(has(imported(), R"({"clusters": [{"origin": "imported", "ranks": [0, 1]}],
+  EXPECT_TRUE(has(imported(), R"({"clusters": [{"origin": "imported"}], "warnings": []})"));
+  write_steps(2, {{.computing = 1200}});
+  EXPECT_TRUE(has(imported(), R"({"clusters": [{"origin": "derived", "slow_ranks": [{"rank": 2}]},
+                                               {"origin": "imported", "ranks": [0, 1]}],
                                   "warnings": [{"code": "stale_cluster_output", "path": null}]})"));
+}
+
+TEST_F(ProfileCluster, AnOutputNeverHidesTheRunThatReplacedItsOwn) {
+  for (const int rank : {0, 1, 2}) write_steps(rank, {{}});
+  imported("in --cluster-output in");
+  std::filesystem::remove_all(scratch.path("in/2_ascend_pt"));
+  write_steps(1, {{.computing = 1200}});
+  EXPECT_TRUE(has(imported(), R"({"clusters": [{"origin": "derived", "slow_ranks": [{"rank": 1}]},
+                                               {"origin": "imported", "ranks": [0, 1, 2]}],
+                                  "warnings": [{"code": "stale_cluster_output"}]})"));
+  EXPECT_THAT(rows("SELECT DISTINCT entry FROM cluster_rank WHERE cluster = 2"), ElementsAre("-"));
+  // The old rank 2 has no part in the mean either.
+  ASSERT_EQ(run("profile-import in -o store"), 0) << last;
+  EXPECT_THAT(last.out, testing::ContainsRegex("9 +1.70 ms +1.00 ms"));
+}
+
+TEST_F(ProfileCluster, AnOutputCoversOnlyTheCaptureThatItWasMadeFrom) {
+  const auto write_capture = [&](std::string_view time, int extra_us) {
+    for (const int rank : {0, 1}) {
+      const std::string name = fmt::format("r{}_{}", rank, time);
+      name_rank(name, rank);
+      write_output(name, "step_trace_time.csv",
+                   fmt::format("Step,Computing,Communication,Free\n9,{},500,200\n", 800 + rank * extra_us));
+    }
+  };
+  write_capture("20250108000000", 0);
+  imported("in --cluster-output in");
+  write_capture("20250101000000", 200);
+  EXPECT_TRUE(has(imported(), R"({"clusters": [{"origin": "imported"}, {"slow_ranks": [{"ratio": 1.2}]}],
+                                  "warnings": []})"));
+  write_capture("20250115000000", 400);
+  EXPECT_TRUE(has(imported(), R"({"warnings": [{"code": "stale_cluster_output"}], "clusters": [
+      {"slow_ranks": [{"ratio": 1.2}]}, {"slow_ranks": [{"ratio": 1.4}]}, {"origin": "imported"}]})"));
+}
+
+TEST_F(ProfileCluster, WithoutStepsTheClocksTellWhetherAnOutputIsStale) {
+  for (const int rank : {0, 1}) write_rank(rank);
+  imported("in --cluster-output in");
+  std::filesystem::remove(scratch.path("in/cluster_analysis_output/cluster_step_trace_time.csv"));
+  for (const auto& [start_us, clusters] :
+       {std::pair(1736412474725000, 1U), std::pair(1737000000000000, 2U)}) {
+    for (const char* name : {"r0", "r1"})
+      write_output(name, "trace_view.json", fmt::format(R"([{{"ph":"X","ts":{},"dur":900}}])", start_us));
+    EXPECT_EQ(imported().at("clusters").size(), clusters);
+  }
 }
 
 TEST_F(ProfileCluster, ReadsTheTablesOfEarlierOutputs) {

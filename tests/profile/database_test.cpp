@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <tuple>
 
 #include "profile/profile_fixture.h"
+#include "profile/sql/database.h"
 
 namespace ascendtool::test {
 namespace {
@@ -197,10 +199,119 @@ TEST_F(ProfileDatabase, IsLeftUntouchedEvenInWalMode) {
   EXPECT_TRUE(scratch.read(kMain) == before);
 }
 
-TEST_F(ProfileDatabase, OneThatIsStillBeingWrittenIsWarnedOf) {
-  scratch.write(std::string(kMain) + "-wal", "changes");
+/// Its tests copy a database while a writer has it open, as a crash would leave it.
+class ProfileDatabaseLog : public ProfileDatabase {
+ protected:
+  static constexpr std::string_view kLongerKernel = "UPDATE TASK SET endNs = endNs + 100 WHERE taskId = 1;";
+  /// This change is too large for the writer's cache, so it reaches the files before its commit.
+  static constexpr std::string_view kUnfinished = R"(PRAGMA cache_size = 1; BEGIN; DELETE FROM TASK;
+      CREATE TABLE padding AS SELECT zeroblob(200000);)";
+
+  void copy_during(const std::string& statements) const {
+    const std::string live = scratch.write("live.db", scratch.read(kMain));
+    profile::sql::Database writer(live, profile::sql::Access::kShared, live);
+    writer.execute(statements);
+    for (const std::string suffix : {"", "-wal", "-journal"}) {
+      if (std::filesystem::exists(live + suffix))
+        scratch.write(std::string(kMain) + suffix, scratch.read(live + suffix));
+    }
+  }
+
+  std::int64_t kernel_ns(int status = 0) { return entry("in", status).at("kernels").at("total_ns"); }
+
+  const std::string wal = std::string(kMain) + "-wal";
+};
+
+TEST_F(ProfileDatabaseLog, CommitsInTheWalAreReadWithoutTouchingTheInput) {
+  namespace fs = std::filesystem;
+  copy_during(fmt::format("PRAGMA journal_mode = WAL; {}", kLongerKernel));
+  const auto state = [&] {
+    return std::tuple(scratch.list(kOutput), scratch.read(kMain), scratch.read(wal),
+                      fs::last_write_time(scratch.path(kOutput)), fs::last_write_time(scratch.path(wal)));
+  };
+  const auto before = state();
+  EXPECT_EQ(kernel_ns(), 600);
+  EXPECT_EQ(last.err, "");
+  EXPECT_TRUE(state() == before);
+
+  constexpr fs::perms kWrite = fs::perms::owner_write;
+  fs::remove_all(scratch.path("store"));
+  for (const std::string_view name : {kOutput, kMain, std::string_view(wal)})
+    fs::permissions(scratch.path(name), kWrite, fs::perm_options::remove);
+  EXPECT_EQ(kernel_ns(), 600);
+  fs::permissions(scratch.path(kOutput), kWrite, fs::perm_options::add);
+}
+
+TEST_F(ProfileDatabaseLog, TheWalOfALinkedDatabaseIsFound) {
+  copy_during(fmt::format("PRAGMA journal_mode = WAL; {}", kLongerKernel));
+  std::filesystem::create_symlink(scratch.path(kMain), scratch.path("msprof_1.db"));
+  EXPECT_EQ(entry("msprof_1.db").at("kernels").at("total_ns"), 600);
+}
+
+TEST_F(ProfileDatabaseLog, AWalThatChangedAloneIsImportedAgain) {
+  copy_during(fmt::format("PRAGMA journal_mode = WAL; {}", kLongerKernel));
+  std::filesystem::rename(scratch.path(wal), scratch.path("later"));
+  EXPECT_EQ(kernel_ns(), 500);
+  std::filesystem::rename(scratch.path("later"), scratch.path(wal));
+  EXPECT_EQ(kernel_ns(), 600);
+}
+
+TEST_F(ProfileDatabaseLog, AWalThatIsUsedAgainIsWhole) {
+  copy_during(
+      fmt::format("PRAGMA journal_mode = WAL; {0} {0} {0} PRAGMA wal_checkpoint; {0}", kLongerKernel));
+  EXPECT_EQ(kernel_ns(), 900);
+  EXPECT_EQ(last.err, "");
+}
+
+TEST_F(ProfileDatabaseLog, ADamagedWalGivesItsWholeCommitsAndAWarning) {
+  copy_during(fmt::format("PRAGMA journal_mode = WAL; {0} {0}", kLongerKernel));
+  const std::string whole = scratch.read(wal);
+  std::string flipped = whole;
+  flipped.back() ^= 1;
+  for (const std::string& damaged : {whole.substr(0, whole.size() - 1), flipped}) {
+    scratch.write(wal, damaged);
+    EXPECT_EQ(kernel_ns(3), 600);
+    EXPECT_THAT(last.err, HasSubstr("breaks off in ascend_pytorch_profiler_2.db-wal"));
+  }
+  scratch.write(wal, "changes");
   EXPECT_TRUE(has(imported().at("warnings"), R"([{"code": "unterminated"}])"));
   EXPECT_THAT(last.err, HasSubstr("was read without ascend_pytorch_profiler_2.db-wal"));
+}
+
+TEST_F(ProfileDatabaseLog, AChangeWithoutItsCommitIsNotRead) {
+  copy_during(fmt::format("PRAGMA journal_mode = WAL; {} {}", kLongerKernel, kUnfinished));
+  EXPECT_EQ(kernel_ns(3), 600);
+}
+
+TEST_F(ProfileDatabaseLog, AHotJournalMakesTheDatabaseUnreadable) {
+  copy_during(fmt::format("PRAGMA journal_mode = PERSIST; {}", kLongerKernel));
+  ASSERT_NE(scratch.read(std::string(kMain) + "-journal"), "");
+  EXPECT_EQ(kernel_ns(), 600);
+  EXPECT_EQ(last.err, "");
+  copy_during(std::string(kUnfinished));
+  write_output("a", "trace_view.json", trace_of("text"));
+  EXPECT_EQ(entry("in", 3).at("source"), "text");
+  EXPECT_THAT(last.err, HasSubstr("holds half of a change, as ascend_pytorch_profiler_2.db-journal shows"));
+}
+
+TEST_F(ProfileDatabase, AKernelWithoutADurationIsCounted) {
+  for (const char* change : {"endNs = NULL", "startNs = NULL", "startNs = ''", "endNs = 1"}) {
+    std::filesystem::remove(scratch.path(kMain));
+    write_database(kMain, fmt::format("{}; UPDATE TASK SET {} WHERE taskId IN (1, 2)", kMainTables, change));
+    EXPECT_TRUE(has(imported(), R"({"ranks": [{"kernels": {"count": 1, "total_ns": 100}}],
+                                    "warnings": [{"code": "bad_cells"}]})"));
+    EXPECT_THAT(last.err,
+                HasSubstr("left out 1 row whose time is missing or no number; the first is in TASK"));
+  }
+}
+
+TEST_F(ProfileDatabase, AStepWithoutATimeIsLeftOutAndCounted) {
+  write_database(kAnalysis, fmt::format(R"({}; INSERT INTO StepTraceTime VALUES ('51', NULL, 2, 1, 3, 1),
+      ('52', 8, 2, 1, 3, 'n/a'), ('53', '8.5', 2, 1, 3, 1))",
+                                        kAnalysisTables));
+  EXPECT_TRUE(has(imported(), R"({"ranks": [{"steps": [{"step": "50"}, {"computing_ns": 8500}]}],
+                                  "warnings": [{"code": "bad_cells"}]})"));
+  EXPECT_THAT(last.err, HasSubstr("left out 2 rows"));
 }
 
 TEST_F(ProfileDatabase, ItsNameTellsItsKindAndRank) {

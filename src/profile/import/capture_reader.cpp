@@ -1,6 +1,5 @@
 #include "profile/import/capture_reader.h"
 
-#include "base/io/folder.h"
 #include "profile/analysis/overlap.h"
 #include "profile/model/numbers.h"
 #include "profile/read/communication_json.h"
@@ -45,19 +44,19 @@ class CaptureReader {
   /// Throws a FileError if the database is unreadable.
   void read_main_database(const std::string& path) {
     InputDatabase database(path, options_.traces.advance);
-    note_unread_changes(path);
     if (options_.defers_parsing) {
       load_identity(database, capture_);
     } else {
       load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, capture_);
     }
+    database.warn(capture_.warnings);
   }
 
   void read_analysis() {
     if (files_.is_timeline_only) return;
     try_each(files_.analysis_database, [&](const std::string& path) {
       Analysis analysis = read_analysis_database(path);
-      note_unread_changes(path);
+      for (Warning& warning : analysis.warnings) warn_once(capture_.warnings, std::move(warning));
       capture_.steps = std::move(analysis.steps);
       result_.calls = std::move(analysis.calls);
       capture_.links = std::move(analysis.links);
@@ -89,18 +88,6 @@ class CaptureReader {
  private:
   void try_each(const Paths& paths, const std::function<void(const std::string&)>& read) {
     for (const std::string& path : paths) try_read(path, capture_.warnings, [&] { read(path); });
-  }
-
-  /// Warns of changes that are still in the database's log. Applying them would write to the input.
-  void note_unread_changes(const std::string& database) {
-    for (const std::string& log : {database + "-wal", database + "-journal"}) {
-      if (size_of_file(log) == 0) continue;
-      warn_once(
-          capture_.warnings,
-          {WarningCode::kUnterminated, database,
-           fmt::format("was read without {}; if a program is still writing to it, import again afterwards",
-                       file_name_of(log))});
-    }
   }
 
   void read_text_timeline_and_tables() {

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
+#include <iterator>
 
 #include "base/io/folder.h"
 #include "profile/advice/rules.h"
 #include "profile/analysis/derived_cluster.h"
+#include "profile/analysis/described_run.h"
 #include "profile/model/ranks.h"
 #include "profile/read/communication_json.h"
 #include "profile/read/database/analysis_tables.h"
@@ -53,7 +55,7 @@ std::optional<Cluster> read_cluster_output(const std::string& path, Source prefe
   Cluster cluster;
   const bool has_read_database =
       path_exists(database) && (preferred == Source::kDatabase || !has_text) &&
-      try_read(database, warnings, [&] { cluster = read_cluster_database(database); });
+      try_read(database, warnings, [&] { cluster = read_cluster_database(database, warnings); });
   if (!has_read_database && has_text) cluster = read_cluster_text(path, warnings);
   if (!cluster.has_steps() && !cluster.has_communication()) return std::nullopt;
   cluster.imported_from = path;
@@ -78,55 +80,61 @@ bool is_under(const std::string& path, const std::string& folder) {
 
 bool is_analysed(const RankCapture& capture) { return !capture.steps.empty() || capture.communication; }
 
-/// As in msprof-analyze, the newest capture of a rank counts. A capture that filter_db has reduced counts
-/// only if there is no other.
-void choose_capture(std::size_t index, const std::vector<RankCapture>& captures, Cluster& cluster) {
-  std::size_t& known = cluster.capture_of_rank.try_emplace(*captures[index].rank, index).first->second;
-  if (is_analysed(captures[index]) || !is_analysed(captures[known])) known = index;
+/// Returns the analysed captures with a rank that pass the test, by kind and capture number.
+template <class Test>
+Runs runs_among(const std::vector<RankCapture>& captures, const Test& is_wanted) {
+  Runs runs;
+  for (std::size_t i = 0; i < captures.size(); ++i) {
+    const RankCapture& capture = captures[i];
+    if (capture.rank && is_analysed(capture) && is_wanted(i))
+      runs[{word_for(capture.kind), capture.capture_number}].push_back(i);
+  }
+  return runs;
 }
 
-void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_covered) {
+/// Links the output's ranks to their captures, and marks the run that it describes. Returns false if it is
+/// stale.
+bool mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_covered) {
   const std::string scope = scope_of(cluster.imported_from);
-  Ranks missing;
+  const auto is_beside = [&](std::size_t i) { return is_under(profile.captures[i].path, scope); };
+  const auto link_rank = [&](std::size_t i) {
+    const std::optional<Rank> rank = profile.captures[i].rank;
+    if (rank && std::ranges::binary_search(cluster.ranks, *rank)) cluster.capture_of_rank[*rank] = i;
+  };
+  const DescribedRun run =
+      find_described_run(cluster, profile.captures, runs_among(profile.captures, is_beside));
+  // A capture that filter_db has reduced counts only if its rank has no other.
   for (std::size_t i = 0; i < profile.captures.size(); ++i) {
-    const RankCapture& capture = profile.captures[i];
-    if (!is_under(capture.path, scope)) continue;
-    is_covered[i] = true;
-    if (!capture.rank) continue;
-    if (std::ranges::binary_search(cluster.ranks, *capture.rank)) {
-      choose_capture(i, profile.captures, cluster);
-    } else if (!capture.steps.empty()) {
-      missing.push_back(*capture.rank);
-    }
+    if (!is_analysed(profile.captures[i]) && is_beside(i)) link_rank(i);
   }
-  if (missing.empty()) return;
+  std::ranges::for_each(run.members, link_rank);
+  for (const std::size_t member : run.members) is_covered[member] = run.lacked_ranks.empty();
+  if (!run.has_newer_run && run.lacked_ranks.empty()) return true;
   warn_once(profile.warnings,
             {WarningCode::kStaleClusterOutput, "",
-             fmt::format(
-                 "{} lacks ranks that lie beside it ({}); move it away to have the cluster derived from them",
-                 cluster.imported_from, ranks_text(sorted_distinct(missing)))});
+             fmt::format("{} {}; the ranks beside it were analysed anew", cluster.imported_from,
+                         run.has_newer_run ? "is not from the newest run in its folder"
+                                           : fmt::format("lacks ranks ({})", ranks_text(run.lacked_ranks)))});
+  return false;
 }
 
 }  // namespace
 
 void add_clusters(const std::vector<std::string>& outputs, Source preferred, Profile& profile) {
   std::vector<bool> is_covered(profile.captures.size());
+  std::vector<Cluster> stale;
   for (const std::string& output : outputs) {
     if (std::optional<Cluster> cluster = read_cluster_output(output, preferred, profile.warnings))
-      mark_covered(profile.clusters.emplace_back(std::move(*cluster)), profile, is_covered);
+      (mark_covered(*cluster, profile, is_covered) ? profile.clusters : stale).push_back(std::move(*cluster));
   }
-  std::map<std::pair<std::string_view, std::int64_t>, std::vector<std::size_t>> runs;
-  for (std::size_t i = 0; i < profile.captures.size(); ++i) {
-    const RankCapture& capture = profile.captures[i];
-    if (!is_covered[i] && capture.rank && is_analysed(capture))
-      runs[{word_for(capture.kind), capture.capture_number}].push_back(i);
-  }
-  for (auto& [run, members] : runs) {
+  for (auto& [run, members] : runs_among(profile.captures, [&](std::size_t i) { return !is_covered[i]; })) {
     if (members.size() < 2) continue;
     Cluster& cluster =
         profile.clusters.emplace_back(derive_cluster(profile.captures, std::move(members), profile.warnings));
     add_parallel_indices(parallel_sizes_of(cluster.distributed_args), cluster);
   }
+  // People read the first cluster, and the viewer opens on it.
+  std::ranges::move(stale, std::back_inserter(profile.clusters));
   for (Cluster& cluster : profile.clusters) {
     for (const auto rule : kClusterRules) rule(cluster);
   }

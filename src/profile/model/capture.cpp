@@ -10,10 +10,10 @@ namespace {
 
 constexpr auto kKindWords =
     std::to_array<std::string_view>({"pytorch", "mindspore", "msprof", "msmonitor", "file"});
-constexpr auto kWarningWords =
-    std::to_array<std::string_view>({"unreadable", "truncated", "unparsed", "unterminated", "bad_events",
-                                     "precision_lost", "memory_incomplete", "partial_cluster",
-                                     "stale_cluster_output", "damaged_extra", "no_data", "bad_cells"});
+constexpr auto kWarningWords = std::to_array<std::string_view>(
+    {"unreadable", "truncated", "unparsed", "unterminated", "bad_events", "precision_lost",
+     "memory_incomplete", "partial_cluster", "stale_cluster_output", "damaged_extra", "no_data", "bad_cells",
+     "incomplete", "levels_differ"});
 
 /// Returns the last yyyymmddHHMMSS in the name, with milliseconds. A name without one gives the empty string,
 /// which sorts as the oldest.
@@ -53,6 +53,10 @@ std::optional<std::string> bare_step(const std::optional<std::string>& name) {
   constexpr std::string_view kPrefix = "step";
   if (!name || name->empty() || name == kPrefix) return std::nullopt;
   return name->substr(name->starts_with(kPrefix) ? kPrefix.size() : 0);
+}
+
+bool has_named_step(std::span<const Step> steps) {
+  return std::ranges::any_of(steps, [](const Step& step) { return bare_step(step.name).has_value(); });
 }
 
 StepNames in_step_order(StepNames names) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,9 @@ enum class WarningCode : std::uint8_t {
   kDamagedExtra,  ///< damage to a file on which no figure of the summary depends
   kNoData,
   kBadCells,
+  // Only profile-diff gives the next two.
+  kIncomplete,
+  kLevelsDiffer,
 };
 
 std::string_view word_for(CaptureKind kind);
@@ -39,6 +43,10 @@ std::string_view word_for(Source source);
 std::string_view word_for(WarningCode code);
 /// An unknown word gives a code that does not count as a loss.
 WarningCode warning_code_of(std::string_view word);
+
+/// The message of a `bad_cells` warning ends with this if its table has all its kernels or steps. Stores of
+/// earlier releases never have it, so their warnings count as losses.
+inline constexpr std::string_view kNoTimeLost = "; no kernel or step was lost";
 
 struct Warning {
   WarningCode code = WarningCode::kUnreadable;
@@ -84,10 +92,13 @@ struct Step {
        "communication_not_overlapped_and_exclude_receive", "exposed_less_receive_ns"},
       {"Preparing", "preparing", "preparing_ns"},
   });
+  /// A row that lacks one of these is left out. Counting it as 0 would make the other ranks look slow.
+  static constexpr std::array kNeededTimes{kComputing, kCommunication, kFree};
 
   std::optional<std::string> name;
   std::optional<std::int64_t> device;
-  std::array<std::optional<double>, kTimeNames.size()> times_us;  ///< std::nullopt for an absent column
+  std::array<std::optional<double>, kTimeNames.size()>
+      times_us;  ///< std::nullopt for an absent column or cell
 
   /// Returns 0 if the column is absent.
   std::int64_t ns(Time which) const;
@@ -102,6 +113,7 @@ using StepNames = std::vector<std::optional<std::string>>;
 
 /// Returns the name without the prefix "step", or std::nullopt if nothing is left.
 std::optional<std::string> bare_step(const std::optional<std::string>& name);
+bool has_named_step(std::span<const Step> steps);
 /// Removes duplicates, and sorts by length and then by text, so that numbers are in order.
 StepNames in_step_order(StepNames names);
 

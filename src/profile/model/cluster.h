@@ -88,7 +88,7 @@ struct Cluster {
 /// Holds everything that one import found.
 struct Profile {
   std::vector<RankCapture> captures;         ///< sorted by `is_listed_before`
-  std::vector<Cluster> clusters;             ///< the imported ones first
+  std::vector<Cluster> clusters;             ///< imported, then derived, then imported but stale
   std::vector<std::string> cluster_outputs;  ///< msprof-analyze's outputs in the input, readable or not
   std::vector<Warning> warnings;             ///< includes the warnings of the captures
 };

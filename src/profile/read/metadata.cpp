@@ -1,6 +1,10 @@
 #include "profile/read/metadata.h"
 
+#include <array>
+
+#include "base/error.h"
 #include "base/formats/json_cursor.h"
+#include "base/io/folder.h"
 #include "base/text/text.h"
 #include "profile/model/json_builder.h"
 #include "profile/model/numbers.h"
@@ -37,6 +41,20 @@ std::string read_arguments(JsonCursor& json) {
   return arguments.empty() ? "" : arguments.finish();
 }
 
+void find_level(JsonCursor& json, std::size_t depth, std::string& level) {
+  constexpr auto kKeys =
+      std::to_array<std::string_view>({"config", "experimental_config", "_profiler_level"});
+  json.for_each_member([&](std::string_view key) {
+    if (key != kKeys.at(depth)) {
+      json.raw();
+    } else if (depth + 1 < kKeys.size()) {
+      find_level(json, depth + 1, level);
+    } else {
+      level = json.text();
+    }
+  });
+}
+
 }  // namespace
 
 void set_metadata(std::string_view key, std::string_view text, Metadata& metadata) {
@@ -65,6 +83,20 @@ std::optional<Rank> read_device_rank(const std::string& path) {
     });
   });
   return rank;
+}
+
+std::string read_profiler_level(const std::string& folder) {
+  std::string level;
+  try {
+    for (const std::string& name : list_folder(folder).files) {
+      if (!name.starts_with("profiler_info") || !name.ends_with(".json")) continue;
+      read_json_file(join_path(folder, name), [&](JsonCursor& json) { find_level(json, 0, level); });
+    }
+  } catch (const FileError&) {
+    // No figure depends on the level.
+    return "";
+  }
+  return level;
 }
 
 ParallelSizes parallel_sizes_of(const std::string& distributed_args) {

@@ -18,6 +18,10 @@ void set_metadata(std::string_view key, std::string_view json, Metadata& metadat
 /// Returns the `rank_id` in msprof's `info.json.N`. Throws a FileError.
 std::optional<Rank> read_device_rank(const std::string& path);
 
+/// Returns the level in the `profiler_info*.json` of a framework's capture, such as "Level1". Returns an
+/// empty string if there is no such file, or if it does not say.
+std::string read_profiler_level(const std::string& folder);
+
 ParallelSizes parallel_sizes_of(const std::string& distributed_args);
 
 }  // namespace ascendtool::profile

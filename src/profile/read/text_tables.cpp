@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <span>
 
 #include "base/error.h"
 #include "base/formats/csv_table.h"
 #include "base/formats/json_cursor.h"
+#include "base/io/file.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
 #include "profile/model/numbers.h"
@@ -43,16 +46,76 @@ std::string_view plain_cell(const CsvTable& rows, CsvColumn column) {
   return rows.number_text(column).value_or(rows.text(column));
 }
 
-void warn_of_damage(const CsvTable& rows, const std::string& path, std::vector<Warning>& warnings) {
-  std::vector<std::string> losses;
-  if (rows.bad_cell_count() > 0) {
-    losses.push_back(
-        fmt::format("{}, which is no number; {} left out, with the kernels and steps that need them",
-                    rows.first_bad_cell(), count_of(rows.bad_cell_count(), "such cell")));
+/// Returns whether a row ends before a required column. CsvTable leaves such rows out together with totals
+/// and repeated headers, but only these are a loss.
+bool has_incomplete_row(const std::string& path, const std::vector<CsvNames>& required) {
+  CsvTable rows(path, required);
+  std::size_t width = 0;
+  for (const CsvNames& names : required) width = std::max(width, rows.find(names).value_or(0) + 1);
+  while (rows.next_record()) {
+    if (rows.record().cells().size() < width) return true;
   }
-  if (std::string left_out = rows.left_out_warning(); !left_out.empty())
-    losses.push_back(std::move(left_out));
-  if (!losses.empty()) warn_once(warnings, {WarningCode::kBadCells, path, join(losses, "; ")});
+  return false;
+}
+
+/// Finds a file that was cut inside the number in its last cell. The profiler ends every line, and writes its
+/// times and sizes with decimals. A cut among the decimals loses less than one unit, and is not noticed.
+class LastCell {
+ public:
+  /// `figures` are the columns whose numbers count.
+  LastCell(const std::string& path, const CsvTable& rows, std::span<const CsvColumn> figures) : rows_(rows) {
+    const CsvColumn last = rows.header().size() - 1;
+    if (std::ranges::count(figures, last) > 0 && lacks_line_end(path)) column_ = last;
+  }
+
+  /// Returns whether the current row is the last one, and was cut. Call it for every row.
+  bool is_cut() {
+    if (!column_) return false;
+    const std::string_view cell = rows_.text(column_);
+    if (!rows_.record().is_at_last_record()) {
+      all_have_decimals_ = all_have_decimals_.value_or(true) && cell.find_first_of(".,") != cell.npos;
+    } else if (cell.empty() || (is_digits(cell) && cell != "0")) {
+      code_ = all_have_decimals_.value_or(false) ? WarningCode::kTruncated : WarningCode::kUnterminated;
+    }
+    return code_ == WarningCode::kTruncated;
+  }
+
+  void warn(const std::string& path, std::vector<Warning>& warnings) const {
+    if (!code_) return;
+    warn_once(warnings,
+              {*code_, path,
+               code_ == WarningCode::kTruncated
+                   ? "is cut short in its last cell; kept the rows before it"
+                   : "has no final line end, so its last number may be cut; if it is whole, add a line end"});
+  }
+
+ private:
+  static bool lacks_line_end(const std::string& path) {
+    const File file(path);
+    return file.size() > 0 && file.read(file.size() - 1, 1).find_first_of("\r\n\"") == std::string::npos;
+  }
+
+  const CsvTable& rows_;
+  CsvColumn column_;                       // none if the file cannot have been cut in a number that counts
+  std::optional<bool> all_have_decimals_;  // of the rows above; none if there are no such rows
+  std::optional<WarningCode> code_;
+};
+
+/// `keeps_all_times` is called only if something was left out.
+void warn_of_damage(const CsvTable& rows, const std::string& path,
+                    const std::function<bool()>& keeps_all_times, std::vector<Warning>& warnings) {
+  std::vector<std::string> losses;
+  const std::string left_out = rows.left_out_warning();
+  const bool is_harmless = (rows.bad_cell_count() > 0 || !left_out.empty()) && keeps_all_times();
+  if (rows.bad_cell_count() > 0) {
+    losses.push_back(fmt::format("{}, which is no number; {} left out{}", rows.first_bad_cell(),
+                                 count_of(rows.bad_cell_count(), "such cell"),
+                                 is_harmless ? "" : ", with the kernels and steps that need them"));
+  }
+  if (!left_out.empty()) losses.push_back(left_out);
+  if (!losses.empty())
+    warn_once(warnings,
+              {WarningCode::kBadCells, path, join(losses, "; ").append(is_harmless ? kNoTimeLost : "")});
   // A column that is used has been refused already, so these can only be extra ones.
   std::size_t non_utf8_columns = 0;
   for (std::size_t i = 0; i < rows.header().size(); ++i) non_utf8_columns += rows.is_utf8_column(i) ? 0 : 1;
@@ -69,39 +132,31 @@ void warn_of_damage(const CsvTable& rows, const std::string& path, std::vector<W
 class CsvLoader {
  public:
   CsvLoader(const std::string& path, const TableSchema& schema)
-      : schema_(schema), rows_(path, required_headers(schema)) {
+      : path_(path), schema_(schema), rows_(path, required_headers(schema)) {
+    if (schema.table == Table::kKernel) duration_ = schema.index("dur_ns");
     for (const ColumnSchema& column : schema.columns) sources_.push_back(source_of(column));
     for (std::size_t place = 0; place < rows_.header().size(); ++place) {
       if (std::ranges::count(sources_, place, &CellSource::column) == 0) add_extra_column(place);
     }
   }
 
-  void load(TableWriter& tables) {
-    const bool needs_duration = schema_.table == Table::kKernel;
-    const CsvColumn duration = needs_duration ? sources_[schema_.index("dur_ns")].column : std::nullopt;
+  void load(TableWriter& tables, std::vector<Warning>& warnings) {
+    LastCell last_cell(path_, rows_, figure_columns());
     std::vector<sql::Value> cells(sources_.size());
     std::vector<ExtraCell> extras;
     tables.declare(schema_.table);
-    while (rows_.next_row()) {
+    while (rows_.next_row() && !last_cell.is_cut()) {
       for (std::size_t i = 0; i < cells.size(); ++i)
         cells[i] = value_of(schema_.columns[i].kind, sources_[i]);
+      if (duration_ && !keep_kernel(cells[*duration_])) continue;
       extras.clear();
       for (const auto& [place, name] : extra_columns_) {
         if (rows_.has_value(place)) extras.push_back({name, plain_cell(rows_, place)});
       }
       tables.add(schema_.table, cells, extras);
-      if (needs_duration && !rows_.has_value(duration)) rows_.leave_out_row();  // `add` has dropped it.
     }
-  }
-
-  void warn(const std::string& path, std::vector<Warning>& warnings) const {
-    warn_of_damage(rows_, path, warnings);
-    if (has_rounded_time_) {
-      warn_once(
-          warnings,
-          {WarningCode::kPrecisionLost, path,
-           "has timestamps such as 1.69512E+15, which a spreadsheet has rounded; use the original file"});
-    }
+    warn(warnings);
+    last_cell.warn(path_, warnings);
   }
 
  private:
@@ -109,6 +164,40 @@ class CsvLoader {
     CsvColumn column;
     double unit_bytes = 1;
   };
+
+  /// Of a kernel, only the duration goes into a figure.
+  std::vector<CsvColumn> figure_columns() const {
+    if (duration_) return {sources_[*duration_].column};
+    std::vector<CsvColumn> columns;
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const ColumnKind kind = schema_.columns[i].kind;
+      if (kind == ColumnKind::kDuration || kind == ColumnKind::kBytes) columns.push_back(sources_[i].column);
+    }
+    return columns;
+  }
+
+  /// Counts a kernel whose duration is missing or negative as left out.
+  bool keep_kernel(const sql::Value& duration) {
+    const std::optional<std::int64_t> dur_ns = sql::integer_in(duration);
+    if (dur_ns >= 0) return true;
+    // A duration that is no number has been counted as a bad cell.
+    if (dur_ns || !rows_.has_value(sources_[*duration_].column)) rows_.leave_out_row();
+    has_lost_kernel_ = true;
+    return false;
+  }
+
+  void warn(std::vector<Warning>& warnings) const {
+    const auto keeps_all_times = [&] {
+      return duration_ && !has_lost_kernel_ && !has_incomplete_row(path_, required_headers(schema_));
+    };
+    warn_of_damage(rows_, path_, keeps_all_times, warnings);
+    if (has_rounded_time_) {
+      warn_once(
+          warnings,
+          {WarningCode::kPrecisionLost, path_,
+           "has timestamps such as 1.69512E+15, which a spreadsheet has rounded; use the original file"});
+    }
+  }
 
   CellSource source_of(const ColumnSchema& column) const {
     const std::vector<std::string> headers = headers_of(column);
@@ -170,11 +259,14 @@ class CsvLoader {
     return std::llround(*size * source.unit_bytes);
   }
 
+  std::string path_;
   const TableSchema& schema_;
   CsvTable rows_;
+  std::optional<std::size_t> duration_;  // the place of a kernel's duration in the schema
   std::vector<CellSource> sources_;
   std::vector<std::pair<std::size_t, std::string>> extra_columns_;
   bool has_rounded_time_ = false;
+  bool has_lost_kernel_ = false;
 };
 
 /// pandas and spreadsheets save step 10 as 10.0 or 10.00, which would not match the steps of other ranks.
@@ -186,23 +278,24 @@ std::string_view without_zero_decimals(std::string_view name) {
 class StepTable {
  public:
   explicit StepTable(const std::string& path)
-      : rows(path, {{"Computing"}, {"Communication"}, {"Free"}}),
+      : rows(path, required()),
+        path_(path),
         name_(rows.find({"Step"})),
-        device_(rows.find({"Device_id"})) {
-    for (std::size_t i = 0; i < times_.size(); ++i)
-      times_[i] = rows.find({std::string(Step::kTimeNames[i].in_csv)});
-  }
+        device_(rows.find({"Device_id"})),
+        times_(time_columns()),
+        last_cell_(path, rows, times_) {}
 
-  /// Returns none if a time is not a number, or if a time by which ranks are judged is missing. Counting that
-  /// time as 0 would make the healthy ranks look slow.
+  bool next_row() { return rows.next_row() && !last_cell_.is_cut(); }
+
+  /// Returns none if a time is not a number, or if a needed one is missing.
   std::optional<Step> step() const {
     const std::size_t bad_cells = rows.bad_cell_count();
     Step step{.device = integer_cell(rows, device_)};
     if (rows.has_value(name_)) step.name = without_zero_decimals(plain_cell(rows, name_));
     for (std::size_t i = 0; i < times_.size(); ++i) {
-      const bool is_needed = i == Step::kComputing || i == Step::kCommunication || i == Step::kFree;
+      const bool is_needed = std::ranges::count(Step::kNeededTimes, i) > 0;
       if (is_needed && !rows.has_value(times_[i])) rows.count_bad_cell(*times_[i]);
-      if (times_[i]) step.times_us[i] = rows.real(times_[i]).value_or(0);
+      step.times_us[i] = rows.real(times_[i]);
     }
     return rows.bad_cell_count() == bad_cells ? std::optional(step) : std::nullopt;
   }
@@ -211,12 +304,45 @@ class StepTable {
   bool is_named() const { return rows.has_value(name_); }
   void count_missing_number() const { rows.count_bad_cell(*name_); }
 
+  void leave_out_row() {
+    rows.leave_out_row();
+    has_lost_row_ = true;
+  }
+
+  void warn(std::vector<Warning>& warnings) const {
+    const auto keeps_all_times = [&] {
+      return rows.bad_cell_count() == 0 && !has_lost_row_ && !has_incomplete_row(path_, required());
+    };
+    warn_of_damage(rows, path_, keeps_all_times, warnings);
+    last_cell_.warn(path_, warnings);
+  }
+
   CsvTable rows;
 
  private:
+  using TimeColumns = std::array<CsvColumn, Step::kTimeNames.size()>;
+
+  static std::vector<CsvNames> required() {
+    std::vector<CsvNames> names;
+    names.reserve(Step::kNeededTimes.size());
+    for (const Step::Time time : Step::kNeededTimes)
+      names.push_back({std::string(Step::kTimeNames[time].in_csv)});
+    return names;
+  }
+
+  TimeColumns time_columns() const {
+    TimeColumns columns;
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      columns[i] = rows.find({std::string(Step::kTimeNames[i].in_csv)});
+    return columns;
+  }
+
+  std::string path_;
   CsvColumn name_;
   CsvColumn device_;
-  std::array<CsvColumn, Step::kTimeNames.size()> times_;
+  TimeColumns times_;
+  LastCell last_cell_;
+  bool has_lost_row_ = false;
 };
 
 void load_results(JsonCursor& json, std::vector<std::array<std::string, 3>>& results) {
@@ -258,9 +384,7 @@ std::vector<std::string> headers_of(const ColumnSchema& column) {
 }
 
 void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings) {
-  CsvLoader loader(path, schema_of(table));
-  loader.load(tables);
-  loader.warn(path, warnings);
+  CsvLoader(path, schema_of(table)).load(tables, warnings);
 }
 
 void load_suggestions(const std::string& path, TableWriter& tables) {
@@ -276,7 +400,7 @@ std::vector<Step> read_steps(const std::string& path, std::vector<Warning>& warn
   StepTable table(path);
   std::vector<Step> steps;
   bool has_numbered_steps = false;
-  while (table.rows.next_row()) {
+  while (table.next_row()) {
     // A row without a number below numbered rows is a sum or a remark that somebody added. A step with
     // any other name than a number would match no step of the other ranks.
     if (!table.is_numbered() && (has_numbered_steps || table.is_named())) {
@@ -286,7 +410,7 @@ std::vector<Step> read_steps(const std::string& path, std::vector<Warning>& warn
     has_numbered_steps = table.is_numbered();
     if (std::optional<Step> step = table.step()) steps.push_back(std::move(*step));
   }
-  warn_of_damage(table.rows, path, warnings);
+  table.warn(warnings);
   return steps;
 }
 
@@ -306,9 +430,9 @@ void read_cluster_steps(const std::string& path, Cluster& cluster, std::vector<W
   const CsvColumn index = rows.find({"Index"});
   if (!index) throw FileError(path, "has no column Index");
   const std::array indices{rows.find({"DP Index"}), rows.find({"PP Index"}), rows.find({"TP Index"})};
-  while (rows.next_row()) {
+  while (table.next_row()) {
     if (!equal_ignoring_case(rows.text(type), "stage") && !scaled_decimal(rows.text(index), 0)) {
-      rows.leave_out_row();
+      table.leave_out_row();
       continue;
     }
     std::optional<ParallelIndex> place;
@@ -318,7 +442,7 @@ void read_cluster_steps(const std::string& path, Cluster& cluster, std::vector<W
     if (std::optional<Step> step = table.step())
       add_cluster_step(rows.text(type), rows.text(index), std::move(*step), place, cluster);
   }
-  warn_of_damage(rows, path, warnings);
+  table.warn(warnings);
 }
 
 }  // namespace ascendtool::profile

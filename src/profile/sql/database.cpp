@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
+#include "profile/sql/read_only_vfs.h"
 
 namespace ascendtool::profile::sql {
 namespace {
@@ -22,6 +23,8 @@ std::string uri_of(const std::string& path) {
   }
   return uri;
 }
+
+bool is_read_only(Access access) { return access == Access::kImmutable || access == Access::kWithWal; }
 
 struct Binder {
   sqlite3_stmt* statement;
@@ -45,13 +48,18 @@ struct Binder {
 
 Database::Database(const std::string& path, Access access, std::string shown_path)
     : access_(access), shown_path_(std::move(shown_path)) {
-  const bool is_immutable = access == Access::kImmutable;
-  const int flags =
-      SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | (is_immutable ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
-  const std::string uri = uri_of(path) + (is_immutable ? "?immutable=1" : "");
+  const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX |
+                    (is_read_only(access) ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
+  const std::string uri = uri_of(path) + (access == Access::kImmutable ? "?immutable=1" : "");
+  const char* const vfs = access == Access::kWithWal ? read_only_vfs() : nullptr;
   try {
-    if (sqlite3_open_v2(uri.c_str(), &handle_, flags, nullptr) != SQLITE_OK) fail();
+    if (sqlite3_open_v2(uri.c_str(), &handle_, flags, vfs) != SQLITE_OK) fail();
     sqlite3_busy_timeout(handle_, kBusyTimeoutMs);
+    if (access == Access::kWithWal) {
+      sqlite3_db_config(handle_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+      // In this mode SQLite keeps the index of the log in memory, and needs no `-shm` file.
+      execute("PRAGMA locking_mode = EXCLUSIVE");
+    }
     if (access == Access::kScratch) execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
   } catch (...) {
     sqlite3_close(handle_);
@@ -107,7 +115,7 @@ void Database::fail() const {
   if (code == SQLITE_BUSY)
     cause =
         "is held by another process, such as a profile-query that is still printing; end that, and try again";
-  if (access_ != Access::kImmutable && (code == SQLITE_FULL || code == SQLITE_IOERR))
+  if (!is_read_only(access_) && (code == SQLITE_FULL || code == SQLITE_IOERR))
     cause += "; make room on its disk, and try again";
   if (access_ == Access::kShared && code == SQLITE_READONLY)
     cause = "cannot be written to; get the permission, or work on a copy of it";

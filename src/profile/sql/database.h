@@ -18,7 +18,8 @@ namespace ascendtool::profile::sql {
 class Statement;
 
 enum class Access : std::uint8_t {
-  kImmutable,  ///< No file is made beside the database, even if it was left in WAL mode.
+  kImmutable,  ///< No file is made beside the database, even if it was left in WAL mode. Logs are ignored.
+  kWithWal,    ///< Like kImmutable, but the commits in the `-wal` file are read too. That file must exist.
   kShared,     ///< Locks and a journal are used. A read-only file is opened read-only.
   kScratch,    ///< Nobody sees the new file until it is complete, so it needs no journal or sync.
 };

@@ -221,7 +221,7 @@ TEST_F(ViewerCluster, ShowsAnAnalysisThatWasImportedAgain) {
                 "Step,Type,Index,Computing,Communication,Free\n7,rank,0,1,1,1\n");
   import();
   EXPECT_EQ(ask("status")["revision"], 2);
-  EXPECT_TRUE(has(ask("cluster", R"({"cluster":1})"), R"({"steps":[{"step":"7"}]})"));
+  EXPECT_TRUE(has(ask("cluster", R"({"cluster":2})"), R"({"steps":[{"step":"7"}]})"));
 }
 
 }  // namespace

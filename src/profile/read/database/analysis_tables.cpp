@@ -96,11 +96,18 @@ void for_each_step(InputDatabase& database, std::string_view table, Columns othe
   const int first = static_cast<int>(others.size());
   others.insert(others.end(), {"step", "deviceId"});
   for (const StepTimeName& name : Step::kTimeNames) others.push_back(name.in_database);
+  std::vector<int> needed_columns;
+  for (const Step::Time time : Step::kNeededTimes) {
+    if (database.has_column(table, Step::kTimeNames[time].in_database))
+      needed_columns.push_back(first + 2 + time);
+  }
   database.for_each_row(table, others, [&](const Row& row) {
+    if (!std::ranges::all_of(needed_columns, [&](int column) { return is_number_at(row, column); }))
+      return database.leave_out_row(table);
     Step step{.device = row.integer(first + 1)};
     if (!row.text(first).empty()) step.name = row.text(first);
     for (int i = 0; i < std::ssize(step.times_us); ++i) {
-      if (!row.is_null(first + 2 + i)) step.times_us[i] = real_at(row, first + 2 + i);
+      if (is_number_at(row, first + 2 + i)) step.times_us[i] = real_at(row, first + 2 + i);
     }
     visit(std::move(step), row);
   });
@@ -120,10 +127,11 @@ Analysis read_analysis_database(const std::string& path) {
   std::erase_if(analysis.links, [](const Link& link) { return link.key.is_total(); });
   if (!database.has_column("CommAnalyzerMatrix", "step"))
     analysis.links = to_totals_and_samples(std::move(analysis.links));
+  database.warn(analysis.warnings);
   return analysis;
 }
 
-Cluster read_cluster_database(const std::string& path) {
+Cluster read_cluster_database(const std::string& path, std::vector<Warning>& warnings) {
   InputDatabase database(path);
   const auto table = [&](std::string_view name, std::string_view older) {
     return database.has_table(name) ? name : older;
@@ -152,6 +160,7 @@ Cluster read_cluster_database(const std::string& path) {
   database.for_each_row("ClusterBaseInfo", {"key", "value"},
                         [&](const Row& row) { set_metadata(row.text(0), row.text(1), metadata); });
   cluster.distributed_args = metadata.distributed_args;
+  database.warn(warnings);
   return cluster;
 }
 

@@ -14,11 +14,12 @@ struct Analysis {
   std::vector<Step> steps;
   std::vector<Call> calls;
   std::vector<Link> links;
+  std::vector<Warning> warnings;
 };
 
 Analysis read_analysis_database(const std::string& path);
 
 /// Fills in only the cluster's rows. The caller derives the ranks and the stages from them.
-Cluster read_cluster_database(const std::string& path);
+Cluster read_cluster_database(const std::string& path, std::vector<Warning>& warnings);
 
 }  // namespace ascendtool::profile

@@ -62,6 +62,14 @@ struct PlaneTask {
   std::array<Id, kPlaneArguments.size()> arguments;
 };
 
+/// The row starts with a start and an end. `span_at` gives a length of 0 where the end is unusable, which
+/// would make a kernel look fast.
+bool has_duration(const Row& row) {
+  if (!is_number_at(row, 0) || !is_number_at(row, 1)) return false;
+  const std::optional<Span> span = span_at(row);
+  return span && span->end_ns == row.integer(1);
+}
+
 class DeviceLoader {
  public:
   DeviceLoader(InputDatabase& database, SliceWriter& slices, TableWriter* tables)
@@ -75,6 +83,7 @@ class DeviceLoader {
         "TASK",
         {"startNs", "endNs", "deviceId", "streamId", "taskId", "globalTaskId", "connectionId", "taskType"},
         [&](const Row& row) {
+          if (!has_duration(row) && is_kernel(row.integer(5))) return database_.leave_out_row("TASK");
           if (const std::optional<Span> span = span_at(row))
             add_task({*span, row.integer(2).value_or(0), row.integer(3), row.integer(4), row.integer(5),
                       id_at(row, 6), row.integer(7)});
@@ -86,6 +95,8 @@ class DeviceLoader {
 
  private:
   static constexpr int kOperatorColumns = 7;
+
+  bool is_kernel(Id global_id) const { return global_id && kernel_infos_.contains(*global_id); }
 
   void read_kernel_infos() {
     std::vector<std::string_view> columns = schema_.database_columns();
@@ -125,13 +136,13 @@ class DeviceLoader {
     work_.devices.insert(task.device);
     const auto kernel = task.global_id ? kernel_infos_.find(*task.global_id) : kernel_infos_.end();
     const auto on_plane = task.global_id ? plane_tasks_.find(*task.global_id) : plane_tasks_.end();
-    const bool is_kernel = kernel != kernel_infos_.end();
+    const bool has_kernel = kernel != kernel_infos_.end();
     Id name = on_plane == plane_tasks_.end() ? task.type : on_plane->second.name;
     slices_.arguments().add_text("Task Type", database_.text(task.type));
     slices_.arguments().add("Stream Id", task.stream);
     slices_.arguments().add("Task Id", task.number);
     slices_.arguments().add("connection_id", task.connection);
-    if (is_kernel) {
+    if (has_kernel) {
       name = kernel->second.front();
       add_kernel(task, kernel->second);
     }
@@ -143,7 +154,7 @@ class DeviceLoader {
     if (!task.connection) return;
     device_by_connection_.try_emplace(*task.connection, task.device);
     work_.tasks.push_back({*task.connection, slice});
-    if (is_kernel || database_.text(task.type) == "MEMCPY_ASYNC")
+    if (has_kernel || database_.text(task.type) == "MEMCPY_ASYNC")
       work_.targets.push_back({*task.connection, slice});
   }
 
@@ -220,6 +231,7 @@ class DeviceLoader {
                                           "opType",  "connectionId", "deviceId"};
     for (const Argument& argument : kOperatorArguments) columns.push_back(argument.column);
     database_.for_each_row("COMMUNICATION_OP", columns, [&](const Row& row) {
+      if (!has_duration(row)) return database_.leave_out_row("COMMUNICATION_OP");
       if (const std::optional<Span> span = span_at(row)) add_operator(row, *span);
     });
   }

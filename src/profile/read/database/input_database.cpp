@@ -1,10 +1,12 @@
 #include "profile/read/database/input_database.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/io/file.h"
 #include "base/text/text.h"
+#include "profile/read/database_logs.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -31,16 +33,31 @@ std::string checked(const std::string& path) {
           : __builtin_bswap16(load_unaligned<std::uint16_t>(file.head().data() + kPageSizeAt));
   if (page == 0 || file.size() % (page == 1 ? 1 << 16 : page) != 0)
     throw FileError(path, "is cut short; was it copied whole?");
+  refuse_unfinished_change(path);
   return path;
 }
 
 }  // namespace
 
 InputDatabase::InputDatabase(const std::string& path, Advance advance)
-    : database_(checked(path), sql::Access::kImmutable, path), advance_(std::move(advance)) {
+    : damage_(check_wal(checked(path))),
+      database_(path, wal_of(path) ? sql::Access::kWithWal : sql::Access::kImmutable, path),
+      advance_(std::move(advance)) {
   for (Row table = database_.prepare("SELECT name FROM sqlite_master WHERE type = 'table'"); table.next();)
     tables_.emplace_back(table.text(0));
   if (tables_.empty()) throw FileError(path, "has no tables");
+}
+
+void InputDatabase::leave_out_row(std::string_view table) {
+  if (left_out_rows_++ == 0) first_left_out_table_ = table;
+}
+
+void InputDatabase::warn(std::vector<Warning>& warnings) const {
+  if (damage_) warn_once(warnings, *damage_);
+  if (left_out_rows_ == 0) return;
+  warn_once(warnings, {WarningCode::kBadCells, database_.shown_path(),
+                       fmt::format("left out {} whose time is missing or no number; the first is in {}",
+                                   count_of(left_out_rows_, "row"), first_left_out_table_)});
 }
 
 bool InputDatabase::has_table(std::string_view table) const { return has_name(tables_, table); }
@@ -89,6 +106,13 @@ std::string_view InputDatabase::text(std::optional<std::int64_t> id) {
   if (!texts_) texts_ = names_in("STRING_IDS");
   const auto found = id ? texts_->find(*id) : texts_->end();
   return found == texts_->end() ? std::string_view("N/A") : found->second;
+}
+
+bool is_number_at(const InputDatabase::Row& row, int column) {
+  const sql::Value value = row.value(column);
+  const std::optional<double> number =
+      sql::real_in(value) ? sql::real_in(value) : parse_real(sql::text_in(value));
+  return number && std::isfinite(*number);
 }
 
 std::optional<std::int64_t> id_at(const InputDatabase::Row& row, int column) {

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "profile/model/capture.h"
 #include "profile/sql/database.h"
 
 namespace ascendtool::profile {
@@ -40,12 +42,23 @@ class InputDatabase {
   /// Returns the names in an ENUM table by their ids.
   Names names_in(std::string_view table);
 
+  /// Counts a kernel or a step of this table that lacks its time.
+  void leave_out_row(std::string_view table);
+  /// Adds the warnings for such rows, and for a damaged `-wal` file.
+  void warn(std::vector<Warning>& warnings) const;
+
  private:
+  std::optional<Warning> damage_;
   sql::Database database_;
   Advance advance_;
   std::vector<std::string> tables_;
   std::optional<Names> texts_;
+  std::size_t left_out_rows_ = 0;
+  std::string first_left_out_table_;
 };
+
+/// Returns false for null, and for a text that SQLite would read as 0 because it is no number.
+bool is_number_at(const InputDatabase::Row& row, int column);
 
 /// Returns std::nullopt for null, and for the number with which the profiler marks a missing id.
 std::optional<std::int64_t> id_at(const InputDatabase::Row& row, int column);
