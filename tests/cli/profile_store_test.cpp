@@ -316,7 +316,7 @@ TEST_F(ProfileDiff, TheGateJudgesAllOfEveryStep) {
 TEST_F(ProfileDiff, DamageNeverPassesInSilence) {
   scratch.write("after/r0_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", "");
   ASSERT_EQ(run("profile-import after -o second"), 3) << last;
-  EXPECT_EQ(run("profile-diff store second --fail-if-slower 50"), 3) << last;
+  EXPECT_EQ(run("profile-diff store second --fail-if-slower 50"), 1) << last;
   EXPECT_THAT(last.err, HasSubstr("step_trace_time.csv"));
   EXPECT_EQ(run("profile-diff store second --fail-if-slower 5"), 1) << last;
 }
@@ -327,7 +327,7 @@ TEST_F(ProfileDiff, WithoutStepsTheGateJudgesKernels) {
   EXPECT_EQ(run("profile-diff op_summary_1.csv op_summary_2.csv --fail-if-slower 20 --json"), 1) << last;
   EXPECT_TRUE(has(json::parse(last.out), R"({"slower_percent": 25, "gate": {"passed": false}})"));
   scratch.write("trace.json", trace_of("a"));
-  EXPECT_EQ(run("profile-diff store trace.json --fail-if-slower 20"), 2) << last;
+  EXPECT_EQ(run("profile-diff store trace.json --fail-if-slower 20"), 1) << last;
 }
 
 /// Users have stores of this format, so every release must open it: never write this one again. Its input was

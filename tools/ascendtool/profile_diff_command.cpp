@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* kProfileDiffIntroduction =
     R"(Says what changed between two profiles: the time of each step, of each operator type, and the peak memory. Each
-is a store, or anything that profile-import takes.
+is a store, or anything that profile-import takes. Without steps, the kernels' time decides.
 
 Usage: ascendtool profile-diff BEFORE AFTER [OPTION...]
 
@@ -28,24 +28,20 @@ double percent_of(const Value& value) {
   return *percent;
 }
 
-profile::report::SlowdownGate judge(const profile::Diff& diff, double max_percent) {
-  // This margin lets exactly 10% pass a limit of 10, however the division rounds.
-  constexpr double kRounding = 1e-9;
-  const std::optional<double> percent = diff.compared_time().percent();
-  if (!percent) fail("--fail-if-slower has nothing to judge: both profiles need steps, or else kernels");
-  return {max_percent, *percent <= max_percent + kRounding};
-}
-
 struct ProfileDiffCommand final : Command {
   std::vector<std::string> paths;
   std::optional<double> max_percent;
+  bool allows_partial = false;
   profile::Source preferred = profile::Source::kDatabase;
   CommonOptions common;
 
   ProfileDiffCommand() : Command("profile-diff", kProfileDiffIntroduction, kProfileDiffExamples) {
     line.positionals(paths);
-    line.option("--fail-if-slower", "PERCENT", "exit with 1 if the mean step time grew by more than this",
+    line.option("--fail-if-slower", "PERCENT",
+                "exit with 1 if a step takes more than this much longer, or a run is incomplete",
                 [&](const Value& value) { max_percent = percent_of(value); });
+    line.flag("--allow-partial",
+              "let the gate pass although ranks, steps or kernels were left out on purpose", allows_partial);
     declare_preference(line, preferred);
     common.declare(line);
   }
@@ -53,15 +49,18 @@ struct ProfileDiffCommand final : Command {
   ExitStatus run(const Processes& /*processes*/) override {
     if (paths.size() != 2)
       fail("profile-diff needs two stores or profiles; see `ascendtool profile-diff --help`");
+    if (allows_partial && !max_percent) fail("--allow-partial needs the gate --fail-if-slower");
 
     ConsoleJob job(common, ProgressUnit::kBytes);
-    const profile::Diff diff = profile::diff_profiles(paths.front(), paths.back(), preferred, job);
+    const profile::Diff diff =
+        profile::diff_profiles({paths.front(), paths.back(), preferred, max_percent.has_value()}, job);
     const ExitStatus status = report_warnings(diff.warnings, job);
-    const auto gate = max_percent ? std::optional(judge(diff, *max_percent)) : std::nullopt;
+    const auto gate = max_percent ? std::optional(profile::judge_slowdown(diff, *max_percent, allows_partial))
+                                  : std::nullopt;
     Screen screen = make_screen();
     profile::report::show_diff(diff, gate, screen);
     print_result(common.json ? profile::report::diff_json(diff, gate) : screen.text());
-    return gate && !gate->passed ? ExitStatus::kGateFailed : status;
+    return gate && !gate->passed() ? ExitStatus::kGateFailed : status;
   }
 };
 

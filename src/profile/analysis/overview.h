@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -21,25 +22,53 @@ struct StepOverview {
   double exposed_ns = 0;
   double free_ns = 0;
   double preparing_ns = 0;  ///< the time before the device's first task, such as for loading data
+
+  static constexpr std::array kTimes{&StepOverview::longest_ns, &StepOverview::computing_ns,
+                                     &StepOverview::exposed_ns, &StepOverview::free_ns,
+                                     &StepOverview::preparing_ns};
+};
+
+/// Returns how long the step took on its rank.
+double time_ns_of(const Step& step);
+
+/// Holds what profile-diff needs of one capture.
+struct CaptureOverview {
+  std::string path;  ///< empty for a rank that is known only from an output of msprof-analyze
+  CaptureKind kind = CaptureKind::kFile;
+  Source source = Source::kText;
+  std::optional<Rank> rank;
+  std::string host;
+  std::optional<std::int64_t> device;
+  std::vector<Step> steps;
+  bool has_imported_steps = false;
+  std::vector<KernelTotal> kernels;
+  std::int64_t device_tasks = 0;  ///< the slices of the timeline that ran on the device
+  MemorySummary memory;
+  std::vector<Warning> warnings;
 };
 
 /// Says where the time and the memory of a whole profile went.
 struct Overview {
-  std::vector<StepOverview> steps;   ///< in step order
-  std::vector<KernelTotal> kernels;  ///< summed over all captures, longest first
-  /// These two count only the captures that have kernels. A capture without steps counts as one step.
-  std::size_t kernel_steps = 0;
-  std::size_t kernel_captures = 0;
+  std::vector<CaptureOverview> captures;  ///< The captures of a rank are in the order of their numbers.
+  std::string profiler_level;             ///< empty if it is unknown
+  std::vector<StepOverview> steps;        ///< in step order
+  std::vector<KernelTotal> kernels;       ///< summed over all captures, longest first
+  std::size_t kernel_captures = 0;        ///< the captures that have kernels
   std::optional<std::int64_t> peak_allocated_bytes;
   std::optional<std::int64_t> peak_reserved_bytes;
   std::optional<Rank> peak_memory_rank;  ///< the rank that reserved the most memory
 };
 
-/// `imported_steps` are used for the ranks whose captures have no steps.
-Overview overview_of(const std::vector<const RankCapture*>& captures,
-                     std::span<const RankStep> imported_steps);
+/// Summarises the steps of captures that ran at the same time. The result is in step order.
+std::vector<StepOverview> steps_of_run(const std::vector<const CaptureOverview*>& captures);
 
-Overview overview_of(std::span<const RankCapture> captures, std::span<const RankStep> imported_steps);
+/// `imported_steps` are used for the ranks whose captures have no steps, unless the other captures or the
+/// profile's `warnings` show that they are from another run.
+Overview overview_of(const std::vector<const RankCapture*>& captures,
+                     std::span<const RankStep> imported_steps, std::span<const Warning> warnings = {});
+
+Overview overview_of(std::span<const RankCapture> captures, std::span<const RankStep> imported_steps,
+                     std::span<const Warning> warnings = {});
 Overview overview_of(const Profile& profile);
 
 }  // namespace ascendtool::profile

@@ -1,89 +1,101 @@
 #include "profile/diff/diff.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <cmath>
-#include <map>
+#include <utility>
 
 #include "base/error.h"
 #include "base/io/folder.h"
-#include "base/stable_sort.h"
+#include "profile/diff/damage.h"
+#include "profile/diff/figures.h"
+#include "profile/diff/missing_parts.h"
 #include "profile/import/import.h"
+#include "profile/read/metadata.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/store.h"
 
 namespace ascendtool::profile {
 namespace {
 
-Overview overview_of_store(const std::string& path, std::vector<Warning>& warnings) {
+constexpr std::string_view kUnfinishedStore = "is from an import that did not end; run that again";
+
+struct DiffSide {
+  std::string path;
+  Overview overview;
+  std::vector<Warning> warnings;
+  std::size_t deferred_captures = 0;
+  bool is_unfinished = false;
+};
+
+DiffSide read_stored_side(const std::string& path) {
   Store store(path);
-  if (!store.is_complete()) throw FileError(path, "is from an import that did not end; run that again");
-  add_warnings_of(path, store.warnings(), store.deferred_captures(), warnings);
-  return overview_of(store.captures(), select_rank_steps(store.catalogue()));
+  DiffSide side{.path = path,
+                .warnings = store.warnings(),
+                .deferred_captures = store.deferred_captures(),
+                .is_unfinished = !store.is_complete()};
+  side.overview = overview_of(store.captures(), select_rank_steps(store.catalogue()), side.warnings);
+  return side;
 }
 
-bool has_named_steps(const Overview& overview) {
-  return std::ranges::any_of(overview.steps, [](const StepOverview& step) { return step.name.has_value(); });
-}
-
-/// Sums all steps into one, to match a profile that has no step table.
-Overview as_one_step(Overview overview) {
-  StepOverview all;
-  for (const StepOverview& step : overview.steps) {
-    for (const auto time : {&StepOverview::longest_ns, &StepOverview::computing_ns, &StepOverview::exposed_ns,
-                            &StepOverview::free_ns, &StepOverview::preparing_ns})
-      all.*time += step.*time;
+DiffSide read_side(const std::string& path, Source preferred, bool is_for_gate, Job& job) {
+  if (is_store(path)) {
+    DiffSide side = read_stored_side(path);
+    if (side.is_unfinished && !is_for_gate) throw FileError(path, std::string(kUnfinishedStore));
+    return side;
   }
-  if (!overview.steps.empty()) overview.steps = {all};
-  overview.kernel_steps = overview.kernel_captures;
-  return overview;
+  const Profile profile = read_profiles({path}, preferred, job);
+  DiffSide side{.path = path, .overview = overview_of(profile), .warnings = profile.warnings};
+  if (!profile.captures.empty())
+    side.overview.profiler_level = read_profiler_level(profile.captures.front().path);
+  return side;
 }
 
-std::vector<StepChange> paired(const std::vector<StepOverview>& before,
-                               const std::vector<StepOverview>& after) {
-  const std::size_t count = std::min(before.size(), after.size());
-  std::vector<StepChange> pairs;
-  for (const StepOverview& step : before) {
-    if (const auto partner = std::ranges::find(after, step.name, &StepOverview::name); partner != after.end())
-      pairs.push_back({step, *partner});
-  }
-  if (pairs.size() == count) return pairs;
-  pairs.clear();
-  for (std::size_t i = 0; i < count; ++i) pairs.push_back({before[i], after[i]});
-  return pairs;
+void add_gaps_of_side(const DiffSide& side, Diff& diff) {
+  add_damage_beside_captures(side.overview, side.warnings, diff.gaps);
+  if (side.is_unfinished)
+    diff.gaps.push_back({GapKind::kUnreadable, fmt::format("{}: {}", side.path, kUnfinishedStore)});
+  // The steps of a deferred capture have been read.
+  if (side.deferred_captures > 0 && diff.measure != Measure::kSteps)
+    diff.gaps.push_back(
+        {GapKind::kUnreadable, fmt::format("{}: {}", side.path, unparsed_caveat(side.deferred_captures))});
 }
 
-double mean_step_ns(const Overview& overview) {
-  double sum_ns = 0;
-  for (const StepOverview& step : overview.steps) sum_ns += step.longest_ns;
-  return sum_ns / static_cast<double>(overview.steps.size());
+Measure measure_of(const RankPairs& pairs) {
+  const bool before = any_capture(pairs.before, has_named_steps);
+  const bool after = any_capture(pairs.after, has_named_steps);
+  if (before && after) return Measure::kSteps;
+  const bool has_times = any_capture(pairs.before, has_steps) && any_capture(pairs.after, has_steps);
+  return before != after && has_times ? Measure::kCapture : Measure::kKernels;
 }
 
-/// The profiler records no kernel types at level 0.
-bool has_types(const Overview& overview) {
-  return overview.kernels.size() > 1 || overview.kernels.front().type != "N/A";
+/// A store does not record the level, but kernels without types show level 0. Returns an empty string if
+/// nothing shows the level.
+std::string level_of(const Overview& overview) {
+  if (!overview.profiler_level.empty() || overview.kernels.empty()) return overview.profiler_level;
+  return std::ranges::any_of(overview.captures, has_types) ? "Level1 or higher" : "Level0";
 }
 
-void add_kernels(const Overview& before, const Overview& after, Diff& diff) {
-  if (before.kernels.empty() || after.kernels.empty()) return;
-  std::map<std::string, KernelChange> by_type;
-  diff.kernel_ns = {0, 0};
-  for (const auto& [overview, side] :
-       {std::pair(&before, &Change::before), std::pair(&after, &Change::after)}) {
-    const auto per_step = [steps = static_cast<double>(overview->kernel_steps)](std::int64_t sum) {
-      return static_cast<double>(sum) / steps;
-    };
-    for (const KernelTotal& total : overview->kernels) {
-      KernelChange& change =
-          by_type.try_emplace(total.type, KernelChange{total.type, {0, 0}, {0, 0}}).first->second;
-      change.count.*side = per_step(total.count);
-      change.time_ns.*side = per_step(total.total_ns);
-      *(diff.kernel_ns.*side) += per_step(total.total_ns);
-    }
-  }
-  if (has_types(before) != has_types(after)) return;
-  for (auto& [type, change] : by_type) diff.kernels.push_back(std::move(change));
-  sort_stably(diff.kernels, std::greater(),
-              [](const KernelChange& one) { return std::fabs(*one.time_ns.after - *one.time_ns.before); });
+void remark_on_levels(const Overview& before, const Overview& after, Diff& diff) {
+  const std::string earlier = level_of(before);
+  const std::string later = level_of(after);
+  const bool are_both_recorded = !before.profiler_level.empty() && !after.profiler_level.empty();
+  if (earlier.empty() || later.empty() || earlier == later) return;
+  if (!are_both_recorded && earlier != "Level0" && later != "Level0") return;
+  diff.remarks.push_back(
+      {WarningCode::kLevelsDiffer, "",
+       fmt::format("the profiler levels differ: {} has {}, and {} has {}; a higher level slows a run down",
+                   kBefore, earlier, kAfter, later)});
+}
+
+/// Where kernels decide, a missing kernel table is a gap already.
+void remark_on_kernel_tables(const RankPairs& pairs, Diff& diff) {
+  if (diff.measure == Measure::kKernels) return;
+  const auto has_table = [](const CaptureOverview& capture) {
+    return has_kernels(capture) && !has_damaged_kernels(capture);
+  };
+  for (const std::string& clause : missing_tables(pairs, has_table, "a whole kernel table"))
+    diff.remarks.push_back({WarningCode::kIncomplete, "", clause + "; the operator types leave that out"});
 }
 
 }  // namespace
@@ -94,14 +106,17 @@ std::optional<double> Change::percent() const {
 }
 
 Diff diff_of(const Overview& before, const Overview& after) {
-  if (has_named_steps(before) != has_named_steps(after))
-    return diff_of(as_one_step(before), as_one_step(after));
-  Diff diff{.steps = paired(before.steps, after.steps),
-            .peak_allocated_bytes = {before.peak_allocated_bytes, after.peak_allocated_bytes},
-            .peak_reserved_bytes = {before.peak_reserved_bytes, after.peak_reserved_bytes}};
-  diff.unpaired_steps = before.steps.size() + after.steps.size() - 2 * diff.steps.size();
-  if (!diff.steps.empty()) diff.step_ns = {mean_step_ns(before), mean_step_ns(after)};
-  add_kernels(before, after, diff);
+  const Pairing pairing = pair_ranks(before, after);
+  Diff diff{.measure = measure_of(pairing.pairs)};
+  compare_steps(pairing.pairs, diff);
+  compare_kernels(pairing.pairs, diff);
+  compare_memory(pairing.pairs, diff);
+  for (std::string& clause : missing_parts(pairing, diff.measure))
+    diff.gaps.push_back({GapKind::kMissing, std::move(clause)});
+  add_damage_of_captures(pairing.pairs.before, diff.measure, diff.gaps);
+  add_damage_of_captures(pairing.pairs.after, diff.measure, diff.gaps);
+  remark_on_levels(before, after, diff);
+  remark_on_kernel_tables(pairing.pairs, diff);
   return diff;
 }
 
@@ -116,25 +131,25 @@ void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::
 }
 
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job) {
-  if (is_store(path)) return overview_of_store(path, warnings);
-  const Profile profile = read_profiles({path}, preferred, job);
-  add_warnings_of(path, profile.warnings, 0, warnings);
-  return overview_of(profile);
+  DiffSide side = read_side(path, preferred, false, job);
+  add_warnings_of(path, std::move(side.warnings), side.deferred_captures, warnings);
+  return std::move(side.overview);
 }
 
-Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job) {
+Diff diff_profiles(const DiffRequest& request, Job& job) {
   // Reading `before` takes long, so a mistake in `after` is reported first.
-  if (!path_exists(after)) throw FileError(after, "no such file or folder");
-  std::vector<Warning> warnings;
-  const Overview earlier = overview_at(before, preferred, warnings, job);
-  Diff diff = diff_of(earlier, overview_at(after, preferred, warnings, job));
-  diff.warnings = std::move(warnings);
+  if (!path_exists(request.after)) throw FileError(request.after, "no such file or folder");
+  const DiffSide before = read_side(request.before, request.preferred, request.is_for_gate, job);
+  const DiffSide after = read_side(request.after, request.preferred, request.is_for_gate, job);
+  Diff diff = diff_of(before.overview, after.overview);
+  for (const DiffSide* const side : {&before, &after}) {
+    add_warnings_of(side->path, side->warnings, side->deferred_captures, diff.warnings);
+    add_gaps_of_side(*side, diff);
+  }
   const bool has_memory = diff.peak_reserved_bytes.before && diff.peak_reserved_bytes.after;
-  if (!diff.compared_time().before && !has_memory)
-    fail(
-        "{} and {} have nothing to compare: one of them has no steps, and they do not both have kernels or "
-        "memory",
-        before, after);
+  if (!request.is_for_gate && !diff.step_ns.before && !diff.kernel_ns.before && !has_memory)
+    fail("{} and {} have nothing to compare: no rank has steps, kernels or memory in both", request.before,
+         request.after);
   return diff;
 }
 

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "base/parallel/job.h"
+#include "base/report/completeness.h"
 #include "profile/analysis/overview.h"
+#include "profile/diff/pairing.h"
 
 namespace ascendtool::profile {
 
@@ -30,7 +32,9 @@ struct KernelChange {
   Change time_ns;
 };
 
+/// Each figure covers only the ranks that have its table on both sides.
 struct Diff {
+  Measure measure = Measure::kSteps;
   /// Steps are paired by name if one side has all the names of the other, and otherwise in order. If only one
   /// side has named steps, they are summed into one step.
   std::vector<StepChange> steps;
@@ -42,11 +46,12 @@ struct Diff {
   std::vector<KernelChange> kernels;
   Change peak_allocated_bytes;
   Change peak_reserved_bytes;
-  std::vector<Warning> warnings;
+  std::vector<Warning> warnings;  ///< from reading the two sides
+  std::vector<Gap> gaps;          ///< what keeps `compared_time` from covering the whole of both runs
+  std::vector<Warning> remarks;   ///< other differences between the two recordings
 
-  /// Returns the figure that decides what "slower" means: the step time, or the kernel time if there are no
-  /// steps.
-  const Change& compared_time() const { return steps.empty() ? kernel_ns : step_ns; }
+  /// Returns the figure that decides what "slower" means.
+  const Change& compared_time() const { return measure == Measure::kKernels ? kernel_ns : step_ns; }
 };
 
 Diff diff_of(const Overview& before, const Overview& after);
@@ -59,7 +64,15 @@ void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::
 /// `path` is a store, or anything that can be imported. Throws an Error if it is unusable.
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job);
 
-/// Each path is a store, or anything that can be imported. Throws an Error if one is unusable.
-Diff diff_profiles(const std::string& before, const std::string& after, Source preferred, Job& job);
+struct DiffRequest {
+  std::string before;  ///< Each path is a store, or anything that can be imported.
+  std::string after;
+  Source preferred = Source::kDatabase;
+  /// For a gate, an unfinished store and a pair with nothing in common are gaps. Otherwise they are errors.
+  bool is_for_gate = false;
+};
+
+/// Throws an Error if a side is unusable.
+Diff diff_profiles(const DiffRequest& request, Job& job);
 
 }  // namespace ascendtool::profile

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "base/text/number_text.h"
 #include "base/text/text.h"
@@ -27,10 +28,40 @@ std::string name_of(const StepChange& step) {
   return step.before.name == step.after.name ? before : before + " / " + step.after.name.value_or("all");
 }
 
-std::string_view subject_of(const Diff& diff) {
-  if (diff.steps.empty()) return "The kernels take";
-  return diff.steps.size() == 1 && !diff.steps.front().before.name ? "The whole capture takes"
-                                                                   : "A step takes";
+std::string_view subject_of(Measure measure) {
+  if (measure == Measure::kKernels) return "The kernels take";
+  return measure == Measure::kSteps ? "A step takes" : "The whole capture takes";
+}
+
+std::string_view measure_word(Measure measure) {
+  if (measure == Measure::kKernels) return "kernels";
+  return measure == Measure::kSteps ? "step" : "capture";
+}
+
+/// Returns the remarks, and the missing parts unless the gate lists those.
+std::vector<Warning> remarks_of(const Diff& diff, const std::optional<SlowdownGate>& gate) {
+  std::vector<Warning> remarks;
+  for (const Gap& gap : diff.gaps) {
+    if (gap.kind == GapKind::kMissing && (!gate || gate->allows_partial))
+      remarks.push_back({WarningCode::kIncomplete, "", gap.cause});
+  }
+  remarks.insert(remarks.end(), diff.remarks.begin(), diff.remarks.end());
+  return remarks;
+}
+
+void show_gate(const SlowdownGate& gate, Screen& screen) {
+  const std::string reason = gate.is_too_slow || gate.passed() ? fmt::format("allows {}%", gate.max_percent)
+                                                               : "did not see the whole of both runs";
+  screen.line(fmt::format("The gate {}: --fail-if-slower {}.", gate.passed() ? "passed" : "FAILED", reason),
+              gate.passed() ? Tone::kGood : Tone::kBad);
+  gate.completeness.show(screen);
+}
+
+void show_remarks(std::span<const Warning> remarks, Screen& screen) {
+  for (const Warning& remark : remarks.first(std::min(remarks.size(), kMaxDiffRows)))
+    screen.line(fmt::format("Note: {}.", remark.message), Tone::kCaution);
+  if (remarks.size() > kMaxDiffRows)
+    screen.line(fmt::format("  --json lists {} more.", remarks.size() - kMaxDiffRows), Tone::kFaint);
 }
 
 void show_answer(const Diff& diff, Screen& screen) {
@@ -40,8 +71,8 @@ void show_answer(const Diff& diff, Screen& screen) {
   const std::string verdict =
       *percent == 0 ? "as long as before"
                     : fmt::format("{:.1f}% {}", std::fabs(*percent), *percent > 0 ? "longer" : "less");
-  screen.line(fmt::format("{} {}: {}, from {}.", subject_of(diff), verdict, duration_text(*time.after),
-                          duration_text(*time.before)),
+  screen.line(fmt::format("{} {}: {}, from {}.", subject_of(diff.measure), verdict,
+                          duration_text(*time.after), duration_text(*time.before)),
               *percent > 0 ? Tone::kCaution : Tone::kGood);
 }
 
@@ -84,7 +115,9 @@ void show_kernels(const Diff& diff, Screen& screen) {
   }
   screen.gap();
   if (rows.empty()) return screen.line("No operator type changed.");
-  screen.line("Operator types that changed most, for one step of one rank", Tone::kStrong);
+  screen.line(fmt::format("Operator types that changed most, for one {} of one rank",
+                          diff.measure == Measure::kSteps ? "step" : "capture"),
+              Tone::kStrong);
   screen.table({"type", "before", "after", "change", "", "calls"}, rows, "lrrrrr");
 }
 
@@ -130,32 +163,37 @@ Json kernel_json(const KernelChange& kernel) {
           {"calls", {{"before", *kernel.count.before}, {"after", *kernel.count.after}}}};
 }
 
+Json gate_json(const SlowdownGate& gate) {
+  Json object{{"passed", gate.passed()}, {"most_percent", gate.max_percent}};
+  gate.completeness.add_to(object);
+  return object;
+}
+
 }  // namespace
 
 void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, Screen& screen) {
   show_answer(diff, screen);
-  if (gate) {
-    screen.line(fmt::format("The gate {}: --fail-if-slower allows {}%.", gate->passed ? "passed" : "FAILED",
-                            gate->max_percent),
-                gate->passed ? Tone::kGood : Tone::kBad);
-  }
+  if (gate) show_gate(*gate, screen);
+  show_remarks(remarks_of(diff, gate), screen);
   show_steps(diff, screen);
   show_kernels(diff, screen);
   show_memory(diff, screen);
 }
 
 std::string diff_json(const Diff& diff, const std::optional<SlowdownGate>& gate) {
-  return json_document(
-      {{"slower_percent", value_or_null(diff.compared_time().percent())},
-       {"gate", gate ? Json{{"passed", gate->passed}, {"most_percent", gate->max_percent}} : Json()},
-       {"step_ns", change_json(diff.step_ns)},
-       {"kernel_ns", change_json(diff.kernel_ns)},
-       {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},
-       {"peak_reserved_bytes", change_json(diff.peak_reserved_bytes)},
-       {"steps", list_of(diff.steps, step_change_json)},
-       {"unpaired_steps", diff.unpaired_steps},
-       {"operators", list_of(diff.kernels, kernel_json)},
-       {"warnings", warnings_json(diff.warnings)}});
+  std::vector<Warning> warnings = diff.warnings;
+  std::ranges::move(remarks_of(diff, gate), std::back_inserter(warnings));
+  return json_document({{"slower_percent", value_or_null(diff.compared_time().percent())},
+                        {"measure", measure_word(diff.measure)},
+                        {"gate", gate ? gate_json(*gate) : Json()},
+                        {"step_ns", change_json(diff.step_ns)},
+                        {"kernel_ns", change_json(diff.kernel_ns)},
+                        {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},
+                        {"peak_reserved_bytes", change_json(diff.peak_reserved_bytes)},
+                        {"steps", list_of(diff.steps, step_change_json)},
+                        {"unpaired_steps", diff.unpaired_steps},
+                        {"operators", list_of(diff.kernels, kernel_json)},
+                        {"warnings", warnings_json(warnings)}});
 }
 
 }  // namespace ascendtool::profile::report

@@ -7,6 +7,7 @@
 #include "base/report/json_text.h"
 #include "base/report/screen.h"
 #include "profile/diff/diff.h"
+#include "profile/diff/slowdown_gate.h"
 #include "profile/import/import.h"
 
 // These functions write the results of `profile-import` and `profile-diff`.
@@ -15,12 +16,6 @@ namespace ascendtool::profile::report {
 
 void show_profile(const Profile& profile, Screen& screen);
 std::string profile_json(const Profile& profile, std::span<const std::string> files);
-
-/// Holds the result of `--fail-if-slower`.
-struct SlowdownGate {
-  double max_percent = 0;
-  bool passed = true;
-};
 
 void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, Screen& screen);
 std::string diff_json(const Diff& diff, const std::optional<SlowdownGate>& gate);

@@ -294,6 +294,7 @@ TEST_F(ViewerStore, CanBeStoppedWithinADatabase) {
 
 TEST_F(ViewerStore, DiffersFromItsBaselineAsOnTheCommandLine) {
   write_rank(0, "before");
+  write_rank(1, "before");
   write_rank(0, "in", 10);
   write_rank(1, "in", 30);
   import_and_open();
@@ -313,7 +314,8 @@ TEST_F(ViewerStore, SaysWhereverFiguresLackUnparsedRanks) {
   write_rank(0);
   import(true);
   open(profile::viewer::Baseline{"empty"});
-  EXPECT_TRUE(has(ask("diff"), R"({"warnings":[{"code":"unparsed", "path":"today"}]})"));
+  EXPECT_TRUE(
+      has(ask("diff"), R"({"warnings":[{"code":"unparsed", "path":"today"}, {"code":"incomplete"}]})"));
   EXPECT_EQ(run("profile-diff in store"), 3);
   EXPECT_THAT(last.err, HasSubstr("1 rank are not parsed yet"));
   EXPECT_EQ(run("profile-query store --tables"), 0);

@@ -180,7 +180,8 @@ Diff diff_from_baseline(const RequestContext& context) {
   captures.reserve(context.listing->ranks.size());
   for (const auto& rank : context.listing->ranks) captures.push_back(&rank->capture);
   Store store(context.state.store.path());
-  Diff diff = diff_of(baseline->overview, overview_of(captures, select_rank_steps(store.catalogue())));
+  Diff diff = diff_of(baseline->overview,
+                      overview_of(captures, select_rank_steps(store.catalogue()), context.listing->warnings));
   diff.warnings = baseline->warnings;
   const auto deferred = std::ranges::count(context.listing->ranks, false, &ListedRank::is_parsed);
   add_warnings_of(context.state.options.name, context.listing->warnings, deferred, diff.warnings);
@@ -189,7 +190,10 @@ Diff diff_from_baseline(const RequestContext& context) {
 
 Answer diff_route(const RequestContext& context) {
   const auto overview_at = [&](const char* key) {
-    return overview_of(std::vector{&context.rank(context.request[key]).capture}, {});
+    Overview overview = overview_of(std::vector{&context.rank(context.request[key]).capture}, {});
+    // The user chose the two ranks, so it is no gap that their numbers differ.
+    overview.captures.front().rank.reset();
+    return overview;
   };
   const bool has_ranks = context.request["card"] || context.request["against"];
   const Diff diff =
