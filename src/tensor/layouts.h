@@ -9,6 +9,8 @@
 
 namespace ascendtool {
 
+inline constexpr const char* kEmptyTensor = "the tensor is empty";
+
 /// Describes a tensor as its file stores it.
 struct StoredTensor {
   std::string path;
@@ -21,6 +23,10 @@ struct StoredTensor {
   std::uint64_t address = 0;
   /// This says why the values cannot be read, for example that the tensor is empty. Otherwise it is empty.
   std::string skip_reason;
+  bool is_opaque = false;   ///< its type is known, but holds no numbers that we can decode
+  bool is_untyped = false;  ///< the file gives no type, so the view shows its bytes
+
+  bool is_empty() const { return skip_reason == kEmptyTensor; }
 };
 
 /// Holds a tensor without blocks or padding, and the order of its axes.

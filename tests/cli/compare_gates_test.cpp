@@ -95,11 +95,11 @@ TEST_F(Gates, UnmatchedFailsWhereTheNetworkNamesAGolden) {
   for (const char* name : {"npu/Relu.fine", "npu/Relu.added"}) write_output(name, off_by(0));
   write_output("npu/Relu.empty", {});
   write_golden("fine");
-  EXPECT_EQ(compare_network("--fail-on unmatched"), 0) << last;
+  EXPECT_EQ(compare_network("--fail-on unmatched --allow-partial"), 0) << last;
   for (const Tensor& output :
        {off_by(0), Tensor{{1}}, Tensor{.values = {1, 2, 3, 4}, .format = static_cast<Format>(48)}}) {
     write_output("npu/Relu.late", output);
-    ASSERT_EQ(compare_network("--fail-on unmatched"), 1) << last;
+    ASSERT_EQ(compare_network("--fail-on unmatched --allow-partial"), 1) << last;
     EXPECT_THAT(failures(), ElementsAre("late:output:0 unmatched"));
     write_golden("late");
   }
@@ -283,8 +283,70 @@ TEST_F(Gates, BaselineAllowsTheFactorAndASlack) {
   write_chain({0.29, kNan});
   ASSERT_EQ(against_baseline("--baseline-factor 3"), 1) << last;
   EXPECT_THAT(failures(), ElementsAre("op2:output:0 baseline"));
+}
+
+TEST_F(Gates, ATensorWhoseBaselineIsNanIsJudgedByTheTensorsBeforeIt) {
+  const auto write_scores = [&](double error, double masked) {
+    write_output("npu/Relu.op2", {{1 + error, 2 + 2 * error, masked}});
+  };
+  write_chain({0.02, 0});
+  write_golden("op2", {{1, 2, -kInf}});
+  write_scores(0.03, -kInf);
   keep_baseline();
+  ASSERT_EQ(table().cell("op2:output:0", "RelativeEuclideanDistance"), "nan");
   EXPECT_EQ(against_baseline(), 0) << last;
+  write_scores(0.05, -kInf);
+  ASSERT_EQ(against_baseline(), 1) << last;
+  EXPECT_THAT(failures(), ElementsAre("op2:output:0 baseline"));
+  write_scores(0, kNan);
+  ASSERT_EQ(against_baseline(), 1) << last;
+  EXPECT_THAT(summary()["gate"]["not_compared"][0].get<std::string>(), HasSubstr("op2:output:0"));
+}
+
+TEST_F(Gates, AResultBesideItsBaselineNeverReplacesIt) {
+  const std::string line = "-m npu -g golden -f model.json -out kept ";
+  write_chain({0.1});
+  ASSERT_EQ(run(line), 0) << last;
+  write_chain({0.19});
+  EXPECT_EQ(run(line + "--baseline kept"), 0) << last;
+  write_chain({0.3});
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    EXPECT_EQ(run(line + "--baseline ./kept/"), 1) << last;
+    EXPECT_THAT(last.out, HasSubstr("0.3, was 0.1"));
+  }
+  EXPECT_EQ(compare_network("--baseline kept"), 1) << last;
+  EXPECT_THAT(scratch.list("out"), testing::SizeIs(1));
+  ASSERT_EQ(run(line), 0) << last;
+  EXPECT_EQ(compare_network("--baseline kept"), 0) << last;
+}
+
+TEST_F(Gates, ABaselineMustKnowMostOfTheRun) {
+  write_chain({0, 0, 0});
+  scratch.write("baseline.csv", "TensorIndex,RelativeEuclideanDistance\nop1:output:0,0\n");
+  ASSERT_EQ(against_baseline(), 1) << last;
+  EXPECT_EQ(summary()["gate"]["missing"][0], "the baseline lacks 2 of the 3 compared tensors");
+}
+
+TEST_F(Gates, AConventionOfTheTableIsNoPass) {
+  write_chain({0});
+  write_golden("op1", {{0, 0, 0, 0}});
+  EXPECT_EQ(compare_network("--fail-if RelativeEuclideanDistance>9"), 1) << last;
+  EXPECT_EQ(table().cell("op1:output:0", "RelativeEuclideanDistance"), "0.000000");
+  write_output("npu/Relu.op1", {{100}});
+  write_golden("op1", {{1}});
+  EXPECT_EQ(compare_network("--fail-if CosineSimilarity<0.9"), 1) << last;
+  EXPECT_TRUE(summary()["gate"].contains("nothing_to_judge"));
+}
+
+TEST_F(Gates, OverflowFailsOnNanAndInfOfAnyTypeButNotOnAMask) {
+  write_chain({0});
+  for (const auto& [target, golden, status] : std::vector<std::tuple<double, double, int>>{
+           {1, 1, 0}, {kInf, 1, 1}, {kNan, 1, 1}, {kNan, kNan, 1}, {-kInf, -kInf, 0}, {1, kNan, 0}}) {
+    write_output("npu/Relu.op1", {.values = {1, target}, .type = ElementType::kBFloat16});
+    write_golden("op1", {{1, golden}});
+    EXPECT_EQ(compare_network("--fail-on overflow"), status) << target << " " << golden << last;
+    EXPECT_EQ(table().cell("op1:output:0", "OverFlow"), "NaN");
+  }
 }
 
 TEST_F(Gates, BaselineFailsOnRowsThatLostTheirMetrics) {
@@ -297,7 +359,7 @@ TEST_F(Gates, BaselineFailsOnRowsThatLostTheirMetrics) {
   ASSERT_EQ(against_baseline("--junit out/junit.xml"), 1) << last;
   EXPECT_THAT(failures(),
               ElementsAre("op2:output:0 baseline", "op3:output:0 baseline", "op4:output:0 baseline"));
-  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr(R"(tests="5" failures="3" errors="0" skipped="1")"));
+  EXPECT_THAT(scratch.read("out/junit.xml"), HasSubstr(R"(tests="6" failures="4" errors="0" skipped="1")"));
 }
 
 TEST_F(Gates, BaselineJoinsNamesThatTheCsvChanges) {
@@ -373,11 +435,12 @@ TEST_F(Gates, TheScanFailsOnAnyAbnormalTensor) {
   EXPECT_THAT(last.out, HasSubstr("arrive in b:input:0"));
 }
 
-TEST_F(Gates, AFailureWinsOverAnUnreadableFile) {
+TEST_F(Gates, FailOnAnUnreadableFile) {
   write_chain({0, 1});
   scratch.write(write_dump("npu/Relu.op1", {}), "short");
-  EXPECT_EQ(compare_network("--fail-if MaxAbsoluteError>9"), 3) << last;
-  EXPECT_EQ(compare_network("--fail-if MaxAbsoluteError>1"), 1) << last;
+  EXPECT_EQ(compare_network(), 3) << last;
+  EXPECT_EQ(compare_network("--fail-if MaxAbsoluteError>9 --allow-partial"), 1) << last;
+  EXPECT_THAT(summary()["gate"]["unreadable"][0].get<std::string>(), HasSubstr("Relu.op1"));
   EXPECT_THAT(last.err, HasSubstr("Relu.op1"));
 }
 

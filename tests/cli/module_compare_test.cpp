@@ -154,7 +154,7 @@ TEST_F(ModuleCompare, TensorsThatHaveNoMetricsSayWhy) {
   EXPECT_THAT(failures(), ElementsAre(HasSubstr(layer(1)), HasSubstr(layer(2))));
 }
 
-TEST_F(ModuleCompare, AnUnreadableTensorIsExit3UnlessAGateFails) {
+TEST_F(ModuleCompare, AnUnreadableTensorIsExit3AndFailsEveryGate) {
   write_tensors("target", {{{1, 2}}, {{1, 2}}});
   write_tensors("golden", {{{1, 2}}, {{1, 2}}});
   scratch.write("target/dump_tensor_data/0.npy", "damaged");
@@ -163,8 +163,9 @@ TEST_F(ModuleCompare, AnUnreadableTensorIsExit3UnlessAGateFails) {
   EXPECT_THAT(table().column("Result"), ElementsAre("warning", "warning"));
   EXPECT_THAT(summary()["unreadable"],
               ElementsAre("target/dump_tensor_data/0.npy", "golden/dump_tensor_data/1.npy"));
-  EXPECT_EQ(graph("--fail-on error"), 3) << last;
-  EXPECT_EQ(graph("--fail-on warning"), 1) << last;
+  EXPECT_EQ(run("compare -tp target -gp golden -o out --fail-on error --junit out/j.xml"), 1) << last;
+  EXPECT_THAT(last.out, ContainsRegex("FAILED.*0.npy.*could not be read"));
+  EXPECT_THAT(scratch.read("out/j.xml"), ContainsRegex(R"(tests="3" failures="1" errors="0" skipped="2")"));
 }
 
 TEST_F(ModuleCompare, ADataMappingPairsItems) {
@@ -265,8 +266,9 @@ TEST_F(ModuleCompare, BadUsageIsRefusedByName) {
                                           {"-m offline_model", "offline_model"},
                                           {"--consistent_check", "--consistent_check"},
                                           {"--backend fsdp", "--backend"},
-                                          {"--baseline old.csv", "--baseline"},
-                                          {"--fail-on overflow", "overflow"},
+                                          {"--baseline old.csv", "old.csv"},
+                                          {"--baseline-factor 3", "needs --baseline"},
+                                          {"--fail-on drift", "drift"},
                                           {"--fail-if Cosine<1", "no metric 'Cosine'"},
                                           {"--rank one", "--rank"},
                                           {"--tolerance -1", "--tolerance"},
@@ -309,8 +311,8 @@ TEST_F(ModuleCompare, EachWordOfFailOnPassesAndFails) {
     write_both(target, golden);
     for (const std::string word : {"error", "warning", "unmatched", "divergence"}) {
       const int expected = failing.find(word) == std::string::npos ? 0 : 1;
-      EXPECT_EQ(graph("--fail-on " + word), expected) << word << last;
-      EXPECT_EQ(compare("--fail-on " + word), expected) << word << last;
+      EXPECT_EQ(graph("--allow-partial --fail-on " + word), expected) << word << last;
+      EXPECT_EQ(compare("--allow-partial --fail-on " + word), expected) << word << last;
       EXPECT_EQ(failures().size(), expected);
     }
   }
@@ -323,7 +325,9 @@ TEST_F(ModuleCompare, AGateNeverPassesOnNothing) {
   EXPECT_THAT(last.err, ContainsRegex("--fail-on.*1 of 3"));
   write_both({{layer(0)}}, {{layer(0)}}, {.task = "structure"});
   EXPECT_EQ(graph("--fail-on unmatched,divergence"), 0) << last;
-  EXPECT_EQ(graph("--fail-if NormRelativeErr>0"), 1) << last;
+  for (const char* gate :
+       {"--fail-if NormRelativeErr>0", "--fail-on divergence", "--fail-on unmatched,overflow"})
+    EXPECT_EQ(graph(gate), 1) << gate << last;
 }
 
 TEST_F(ModuleCompare, ConditionsTakePercentagesAsRatios) {
@@ -349,10 +353,10 @@ TEST_F(ModuleCompare, AGateFileHasExceptions) {
 
 TEST_F(ModuleCompare, JunitHasACaseForEachRowOrNode) {
   write_both(chain({1, 2, 2}), chain({1, 1}));
-  ASSERT_EQ(compare("--fail-on error --junit out/j.xml"), 1) << last;
+  ASSERT_EQ(compare("--fail-on error --allow-partial --junit out/j.xml"), 1) << last;
   EXPECT_THAT(scratch.read("out/j.xml"), ContainsRegex(R"(tests="6" failures="1".*skipped="2")"));
   EXPECT_THAT(scratch.read("out/j.xml"), ContainsRegex("l1.Linear.forward.0.output.0[^<]*<failure"));
-  ASSERT_EQ(graph("--fail-on error --junit out/j.xml"), 1) << last;
+  ASSERT_EQ(graph("--fail-on error --allow-partial --junit out/j.xml"), 1) << last;
   EXPECT_THAT(scratch.read("out/j.xml"), ContainsRegex(R"(tests="3" failures="1".*skipped="1")"));
   EXPECT_THAT(scratch.read("out/j.xml"), ContainsRegex("l1.Linear.forward.0[^<]*<failure"));
 }

@@ -293,7 +293,9 @@ TEST_F(Statuses, OfNormsThatGrow) {
   EXPECT_EQ(of_scales(1.11, 1.51), "pass");
   EXPECT_EQ(of_scales(1.001, 1.011), "warning");
   EXPECT_EQ(of_scales(1.0000001, 1.0005), "pass");
-  EXPECT_EQ(of_scales(1, kNan, "Tensor.to"), "pass");
+  EXPECT_EQ(of_scales(1, kNan, "Torch.empty_like"), "pass");
+  EXPECT_EQ(of_scales(1, kNan, "Tensor.to"), "error");
+  EXPECT_EQ(of_scales(7, kNan, "Tensor.to"), "pass");
   EXPECT_EQ(of_scales(kNan, 2, "Distributed.all_to_all_single"), "pass");
   EXPECT_EQ(of_scales(1, kNan, "Distributed.all_to_all_single"), "error");
 }

@@ -1,4 +1,5 @@
 #include "accuracy/compare/operators/advisor.h"
+#include "accuracy/diagnosis/gate/baseline_files.h"
 #include "accuracy/report/gate_output.h"
 #include "accuracy/report/operators/documents.h"
 #include "accuracy/report/operators/summary.h"
@@ -38,6 +39,7 @@ void write_tables(const compare::operators::Run& run, const CompareArguments& ar
     if (result.diagnosis)
       files.push_back(report::operators::write_result_csv(run, result, folder, job.workers));
   }
+  diagnosis::keep_from_baselines(arguments.request.gates.baseline_path, files);
   if (arguments.advises)
     files.push_back(report::operators::write_advice(compare::operators::advise(run), folder));
 }

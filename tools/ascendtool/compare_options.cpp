@@ -6,6 +6,7 @@
 #include "base/io/folder.h"
 #include "base/text/text.h"
 #include "commands.h"
+#include "gate_options.h"
 #include "outcome.h"
 #include "processes.h"
 
@@ -219,7 +220,7 @@ class CompareCommand final : public Command {
 
   void declare_gates() {
     diagnosis::GateRequest& gates = request_.gates;
-    line.section("Gates, which fail with exit status 1");
+    line.section("Gates, which fail with exit status 1, as they do on a run that is incomplete");
     line.repeated(
         "--fail-on", "LIST",
         "any of divergence, overflow, unmatched. divergence avoids false alarms, and so misses small faults "
@@ -229,18 +230,14 @@ class CompareCommand final : public Command {
                   gates.fail_if);
     line.option("--gate", "FILE.yaml", "conditions from a file, with exceptions for some operators",
                 gates.gate_path);
-    line.option("--baseline", "CSV",
-                "an earlier result (in batch mode, their folder): fail where the error has grown",
-                gates.baseline_path);
-    line.option("--baseline-factor", "X", "by more than this factor (default: 2)",
-                [&gates](const Value& value) { gates.baseline_factor = value.positive_real(); });
+    declare_baseline_and_partial(line, gates);
   }
 
   void check_scan() const {
     const auto allowed = std::to_array<std::string_view>(
         {"-m", first_name(spelling_.target), first_name(spelling_.network), first_name(spelling_.output),
-         "-v", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--junit", "--json",
-         "--jobs", "--quiet", "--verbose", "--mpi"});
+         "-v", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--allow-partial",
+         "--junit", "--json", "--jobs", "--quiet", "--verbose", "--mpi"});
     for (const std::string& name : line.given()) {
       if (std::ranges::count(allowed, name) > 0) continue;
       fail("{} needs goldens ({}); without them the dumps are only scanned for NaN and overflow", name,
@@ -261,22 +258,15 @@ class CompareCommand final : public Command {
     }
   }
 
-  /// Usually the last value of a repeated option wins. For these options that would silently drop a gate.
-  void allow_once(std::initializer_list<std::string_view> names) const {
-    for (const std::string_view name : names) {
-      if (std::ranges::count(line.given(), name) > 1) fail("{} can be given only once", name);
-    }
-  }
-
   void check_combinations() {
-    allow_once({"--gate", "--baseline"});
+    check_gate_options(line);
     const std::string_view output_tensor = first_name(spelling_.output_tensor);
     exclude("-op", {"-r", "-s", "-map"});
     exclude("-r", {"-s"});
     exclude("-i", {output_tensor});
     exclude("-map", {"--fail-on", "--fail-if", "--gate", "--baseline", "--junit", "--report"});
     require_for("-op", {output_tensor, "-i", "-n", "-ml", "--ignore_single_op_result"});
-    require_for("--baseline", {"--baseline-factor"});
+
     const bool is_whole_run = !line.has("-op") && !line.has("-r") && !line.has("-s") && !request_.map_only &&
                               is_folder(request_.target_path);
     parsed_.advises = parsed_.advises && is_whole_run;

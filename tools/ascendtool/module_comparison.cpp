@@ -1,3 +1,4 @@
+#include "accuracy/diagnosis/gate/baseline_files.h"
 #include "accuracy/dump/framework/run_folder.h"
 #include "accuracy/report/gate_output.h"
 #include "accuracy/report/modules/dump_files.h"
@@ -52,6 +53,7 @@ class Outputs {
   void publish(const modules::Run& run, modules::Written& written, Job& job) {
     written.files = write_all_or_none([&](Paths& files) {
       if (tables_) written.tables = tables_->publish(run, files);
+      diagnosis::keep_from_baselines(options_.request.gates.baseline_path, files);
       if (pages_) pages_->publish(run, options_.request, written.warnings, files);
       if (graph_) files.push_back(graph_->publish(run, written));
       if (dumps_) dumps_->publish(files);
@@ -93,7 +95,9 @@ report::GateSubject gate_subject(const modules::Run& run, View view) {
     nodes += summary.compared() + summary.not_compared();
     subject.result_names.push_back(summary.label());
   }
-  subject.coverage = fmt::format("{} of {} matched", matched, count_of(nodes, "node"));
+  subject.coverage = run.results.front().has_golden
+                         ? fmt::format("{} of {} matched", matched, count_of(nodes, "node"))
+                         : count_of(nodes, "node") + " scanned";
   return subject;
 }
 

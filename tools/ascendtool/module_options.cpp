@@ -1,10 +1,9 @@
 #include "module_options.h"
 
-#include <algorithm>
-
 #include "base/io/folder.h"
 #include "base/io/path_search.h"
 #include "base/text/text.h"
+#include "gate_options.h"
 #include "outcome.h"
 
 namespace ascendtool::cli {
@@ -58,17 +57,19 @@ void ModuleOptions::declare_matching(CommandLine& line) {
 
 void ModuleOptions::declare_gates_and_general(CommandLine& line) {
   diagnosis::GateRequest& gates = request.gates;
-  line.section(
-      "Gates, which fail with exit status 1, as they do if fewer than half of the nodes are matched");
+  line.section("Gates, which fail with exit status 1, as they do on a run that is incomplete");
   line.repeated("--fail-on", "LIST",
-                "any of error, warning (which includes error), unmatched, divergence. divergence avoids "
-                "false alarms, and so "
-                "misses small faults in bfloat16: for those use --fail-if on the outputs",
+                "any of error, warning (which includes error), unmatched, divergence, overflow. divergence "
+                "avoids false alarms, and so misses small faults in bfloat16: for those use --baseline, or "
+                "--fail-if on the outputs",
                 gates.fail_on);
   line.repeated("--fail-if", "CONDITION",
-                "on a column of the table, such as 'Cosine<0.999' or 'NormRelativeErr>0.01'", gates.fail_if);
+                "on a column of the table, such as 'Cosine<0.999' or 'NormRelativeErr>0.01'; tensor dumps "
+                "also have RelativeEuclideanDistance",
+                gates.fail_if);
   line.option("--gate", "FILE.yaml", "conditions from a file, with exceptions for some nodes",
               gates.gate_path);
+  declare_baseline_and_partial(line, gates);
   line.option("--tolerance", "X",
               "no error up to X is a divergence (default: 0.0078; with bfloat16 0.0625; 8 bits 0.25)",
               [this](const Value& value) { request.tolerance = value.positive_real(); });
@@ -89,7 +90,7 @@ void ModuleOptions::complete(const CommandLine& line) {
   request.suggests_mapping = !suggestion_path.empty();
   if (request.suggests_mapping && request.layer_mapping) fail("--suggest-mapping and -lm exclude each other");
   if (request.suggests_mapping && !request.has_golden()) fail("--suggest-mapping needs a golden (-gp)");
-  if (std::ranges::count(line.given(), "--gate") > 1) fail("--gate can be given only once");
+  check_gate_options(line);
   check_input_files();
   check_outputs();
 }
@@ -112,9 +113,9 @@ void ModuleOptions::check_outputs() const {
     if (is_folder(output) || output.ends_with('/'))
       fail_file(output, "is a folder; name a file to be written, such as {}", join_path(output, example));
     refuse_to_overwrite({output}, {input_file_, request.target_path, request.golden_path, request.stack_path,
-                                   request.gates.gate_path, request.layer_mapping.value_or(""),
-                                   request.data_mapping.value_or(""), request.cell_mapping.value_or(""),
-                                   request.api_mapping.value_or("")});
+                                   request.gates.gate_path, request.gates.baseline_path,
+                                   request.layer_mapping.value_or(""), request.data_mapping.value_or(""),
+                                   request.cell_mapping.value_or(""), request.api_mapping.value_or("")});
   }
 }
 

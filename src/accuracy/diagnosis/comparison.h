@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "accuracy/diagnosis/omission.h"
 #include "base/text/text.h"
 #include "tensor/align.h"
 
@@ -17,10 +17,6 @@
 // read nothing else, so none of them asks which kind of dump it has.
 
 namespace ascendtool::diagnosis {
-
-/// A position among the steps. It is narrow because a dump can have millions of pairs.
-using StepIndex = std::uint32_t;
-inline constexpr StepIndex kNoStep = std::numeric_limits<StepIndex>::max();
 
 /// One output of a step.
 struct StepOutput {
@@ -88,17 +84,24 @@ struct Coverage {
   std::size_t total = 0;    ///< the steps that should have been
   std::string_view noun;    ///< for a step: "operator"
   std::string_view verb;    ///< for the checked ones: "could be checked"
-  bool has_unreadable = false;
+
   bool is_selection = false;     ///< the user chose some steps only
+  bool is_partial = false;       ///< the user says that only some steps were dumped
   bool ordered_by_name = false;  ///< nothing told the execution order
 
   /// With so little checked, it means little that no divergence was found.
-  bool is_thin() const { return checked == 0 || 2 * checked < total; }
+  bool is_thin() const { return checked == 0 || (!is_partial && 2 * checked < total); }
 
   /// Returns a phrase such as "only 3 of 18 operators could be checked".
   std::string shortfall() const {
     return fmt::format("only {} of {} {}", checked, count_of(total, noun), verb);
   }
+};
+
+/// What a baseline keeps of a pair.
+struct Distance {
+  double value = 0;
+  double resolution = 0;  ///< how far the rounding of the dump's own figures can move it
 };
 
 /// A word of --fail-on.
@@ -140,11 +143,13 @@ class Comparison : public Execution {
   Comparison& operator=(const Comparison&) = delete;
   virtual ~Comparison() = default;
 
-  std::string name;  ///< tells the results of a batch apart; empty outside a batch
+  std::string name;  ///< tells the results of a run apart; it may be empty if there is only one
   Coverage coverage;
+  std::vector<Omission> omissions;
   Precision precision = Precision::kUsual;
-  bool from_statistics = false;   ///< the errors are estimates
-  bool has_input_errors = false;  ///< inputs have errors too, so inherited error can be told from new error
+  bool is_structure_only = false;  ///< the user dumped names and nesting, and no values
+  bool from_statistics = false;    ///< the errors are estimates
+  bool has_input_errors = false;   ///< inputs have errors too, so inherited error can be told from new error
   /// The pair that holds the model's result. Without it, the last forward step stands for the result.
   std::optional<std::size_t> final_output;
 
@@ -162,6 +167,11 @@ class Comparison : public Execution {
   virtual std::optional<double> metric_of(std::size_t /*pair*/, const std::string& /*metric*/) const {
     return std::nullopt;
   }
+
+  /// Returns whether `metric_of` gives nothing because the dump lacks a figure, and not by a rule.
+  virtual bool lacks_metric(std::size_t /*pair*/, const std::string& /*metric*/) const { return false; }
+
+  virtual std::optional<Distance> distance_of(std::size_t /*pair*/) const { return std::nullopt; }
 
   /// Returns the incidents of any event but a divergence, which is the locator's to find.
   virtual std::vector<Incident> incidents_of(Event event) const = 0;

@@ -197,8 +197,11 @@ Diagnosis locate(const Comparison& comparison, std::optional<double> tolerance) 
   Diagnosis diagnosis{.floor = tolerance.value_or(floor_of(comparison.precision)),
                       .jump_factor = comparison.from_statistics ? kStatisticsJumpFactor : kJumpFactor,
                       .coverage = comparison.coverage,
+                      .gaps = gaps_of(comparison.omissions),
                       .precision = comparison.precision,
                       .has_input_errors = comparison.has_input_errors};
+  if (comparison.coverage.is_partial)
+    std::erase_if(diagnosis.gaps, [](const Gap& gap) { return gap.kind == GapKind::kMissing; });
   find_jumps(comparison, diagnosis);
   if (comparison.has_input_errors) add_inherited_errors(comparison, diagnosis.errors);
 

@@ -49,6 +49,7 @@ struct Diagnosis {
 
   // These are copied from the Comparison.
   Coverage coverage;
+  std::vector<Gap> gaps;  ///< without those that the user has allowed
   Precision precision = Precision::kUsual;
   bool has_input_errors = false;
 

@@ -36,10 +36,14 @@ DumpCandidate candidate_of(const NamedFile& file, const DeviceName& name, const 
 DumpEntry latest_dump(const std::string& folder, std::span<const DumpCandidate* const> candidates) {
   const DumpCandidate& last = *candidates.back();
   if (last.shard.empty()) {
-    return {last.key,
-            std::string(last.name.type),
-            last.name.timestamp,
-            {join_path(folder, last.file->file_name)}};
+    DumpEntry entry{last.key,
+                    std::string(last.name.type),
+                    last.name.timestamp,
+                    {join_path(folder, last.file->file_name)}};
+    for (const DumpCandidate* earlier : candidates.first(candidates.size() - 1)) {
+      if (earlier->shard.empty()) entry.earlier_paths.push_back(join_path(folder, earlier->file->file_name));
+    }
+    return entry;
   }
   std::map<std::vector<std::uint64_t>, const DumpCandidate*> latest;
   for (const DumpCandidate* candidate : candidates) {

@@ -27,6 +27,8 @@ struct DumpEntry {
   /// This holds one file, or the files of all shards in order.
   std::vector<std::string> paths;
   bool may_be_sharded = false;
+  /// These are the operator's other files, the oldest first. They are not listed for shards.
+  std::vector<std::string> earlier_paths;
 };
 
 /// One output of an operator, which a script on the host wrote as golden data.

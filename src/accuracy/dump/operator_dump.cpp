@@ -152,6 +152,22 @@ void apply_extents(const JsonValue& by_thread, std::uint64_t thread, std::vector
   }
 }
 
+/// Completes a dump of only inputs or only outputs, if the file at `path` has just the other kind.
+void add_other_half(const std::string& path, DumpVersion version, OperatorDump& dump) {
+  if (dump.inputs.empty() == dump.outputs.empty()) return;
+  try {
+    OperatorDump other = tensors_of(read_dump_file(path, version));
+    if (dump.inputs.empty() && other.outputs.empty()) {
+      dump.inputs = std::move(other.inputs);
+    } else if (dump.outputs.empty() && other.inputs.empty()) {
+      dump.outputs = std::move(other.outputs);
+    }
+  } catch (const FileError&) {
+    // Most dumps hold only outputs. Then the other file is of an earlier run, and its damage does no harm.
+    if (dump.outputs.empty()) throw;
+  }
+}
+
 }  // namespace
 
 OperatorDump tensors_of(const DumpFile& file) {
@@ -164,11 +180,27 @@ OperatorDump tensors_of(const DumpFile& file) {
 }
 
 OperatorDump read_operator_dump(const DumpEntry& entry, DumpVersion version) {
-  if (!entry.may_be_sharded) return tensors_of(read_dump_file(entry.paths.front(), version));
+  if (!entry.may_be_sharded) {
+    OperatorDump dump = tensors_of(read_dump_file(entry.paths.front(), version));
+    // With an odd number of files, the one before the last would belong to an earlier run.
+    if (entry.earlier_paths.size() % 2 == 1) add_other_half(entry.earlier_paths.back(), version, dump);
+    return dump;
+  }
   std::vector<DumpFile> shards;
   shards.reserve(entry.paths.size());
   for (const std::string& path : entry.paths) shards.push_back(read_dump_file(path, version));
   return join_shards(shards);
+}
+
+bool drop_latest_run(DumpEntry& entry, const OperatorDump& run) {
+  std::vector<std::string>& earlier = entry.earlier_paths;
+  const bool has_two_files =
+      !run.inputs.empty() && !run.outputs.empty() && run.inputs.front().path != run.outputs.front().path;
+  if (has_two_files && !earlier.empty()) earlier.pop_back();
+  if (earlier.empty()) return false;
+  entry.paths = {earlier.back()};
+  earlier.pop_back();
+  return true;
 }
 
 StoredTensor read_array(const ArrayEntry& entry) {

@@ -15,9 +15,14 @@ struct OperatorDump {
 
 OperatorDump tensors_of(const DumpFile& file);
 
-/// Joins the shards if FFTS+ ran the operator in pieces. The inputs of such an operator have an skip_reason,
-/// and so does any output that cannot be joined.
+/// Reads the operator's latest run. It joins the two files if the device wrote inputs and outputs apart, and
+/// the shards if FFTS+ ran the operator in pieces. The inputs of shards have a `skip_reason`, and so does any
+/// output that cannot be joined.
 OperatorDump read_operator_dump(const DumpEntry& entry, DumpVersion version);
+
+/// Removes the files of `run`, which `read_operator_dump` gave for `entry`, so that the run before it is the
+/// latest. Returns false if there is none.
+bool drop_latest_run(DumpEntry& entry, const OperatorDump& run);
 
 StoredTensor read_array(const ArrayEntry& entry);
 

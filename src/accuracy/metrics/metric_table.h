@@ -14,6 +14,7 @@ struct Metric {
   /// This is null for StandardDeviation, which consists of four numbers.
   double Metrics::* value;
 
+  bool is_relative() const { return name.find("Relative") != std::string_view::npos; }
   bool is_cosine() const { return value == &Metrics::cosine_similarity; }
   bool is_kullback_leibler() const { return value == &Metrics::kullback_leibler_divergence; }
 };

@@ -34,10 +34,15 @@ Answer healthy_answer(const Diagnosis& diagnosis) {
     return {fmt::format("No values were compared: no matched {} has a tensor for a result.", coverage.noun),
             Tone::kCaution};
   }
-  if (coverage.has_unreadable)
-    return {fmt::format("No divergence in what could be read: {}.", figures), Tone::kCaution};
-  const std::string scope =
-      coverage.is_selection ? fmt::format(" among the selected {}s", coverage.noun) : "";
+  if (!diagnosis.gaps.empty()) {
+    return {fmt::format("Inconclusive: {}.", diagnosis.gaps.front().cause),
+            Tone::kCaution,
+            true,
+            {fmt::format("What was compared shows no divergence: {}.", figures)}};
+  }
+  const std::string scope = coverage.is_selection || coverage.is_partial
+                                ? fmt::format(" among the selected {}s", coverage.noun)
+                                : "";
   return {fmt::format("No divergence{}: {}.", scope, figures), Tone::kGood};
 }
 
@@ -48,7 +53,7 @@ Answer divergence_answer(const Finding& first, const Coverage& coverage) {
             Tone::kBad};
   }
   Answer answer{fmt::format("The error starts at {}.", first.label.title), Tone::kBad};
-  if (coverage.is_selection) {
+  if (coverage.is_selection || coverage.is_partial) {
     answer.notes = {
         fmt::format("Only {} checked, so the error may have started earlier, in one that was not.",
                     coverage.checked == 1 ? fmt::format("one {} was", coverage.noun)

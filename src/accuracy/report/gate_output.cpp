@@ -33,8 +33,7 @@ void show_gate(const diagnosis::GateOutcome& gate, const GateSubject& subject, S
   screen.gap();
   screen.line(fmt::format("The gate {}, with {}.", gate.passed() ? "passed" : "FAILED", subject.coverage),
               gate.passed() ? Tone::kGood : Tone::kBad);
-  for (const std::string& reason : gate.unjudged)
-    screen.line("A gate never passes on nothing: " + reason + ".");
+  gate.completeness.show(screen);
   for (const diagnosis::FailedCondition& failed : gate.conditions)
     show_condition(gate, failed, subject, screen);
 }
@@ -46,8 +45,9 @@ void add_failures(const diagnosis::GateOutcome& gate, std::vector<TestSuite>& su
                                  : suite.cases.emplace_back(TestCase{failure.tensor, suite.name});
     test.failures.push_back(fmt::format("{} ({})", failure.condition, failure.detail));
   }
-  for (const std::string& reason : gate.unjudged)
-    suites.back().cases.push_back({"gate", suites.back().name, {reason}});
+  if (gate.completeness.is_complete()) return;
+  TestCase& test = suites.back().cases.emplace_back(TestCase{"gate", suites.back().name});
+  for (const Gap& gap : gate.completeness.gaps()) test.failures.push_back(gap.cause);
 }
 
 Json gate_json(const diagnosis::GateOutcome& gate, std::span<const std::string> result_names) {
@@ -60,7 +60,7 @@ Json gate_json(const diagnosis::GateOutcome& gate, std::span<const std::string> 
     failures.push_back(std::move(entry));
   }
   Json json{{"passed", gate.passed()}, {"failures", std::move(failures)}};
-  if (!gate.unjudged.empty()) json["nothing_to_judge"] = gate.unjudged;
+  gate.completeness.add_to(json);
   return json;
 }
 

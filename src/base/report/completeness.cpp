@@ -19,7 +19,11 @@ struct GapWords {
 constexpr auto kGapWords = std::to_array<GapWords>({
     {GapKind::kMissing, "missing", "The run is incomplete",
      "If these parts are left out on purpose, add --allow-partial."},
+    {GapKind::kUnpaired, "missing", "The run is incomplete",
+     "To judge only a part on purpose, choose it with --step, --rank or --device."},
     {GapKind::kUnreadable, "unreadable", "The input is damaged", ""},
+    {GapKind::kUncompared, "not_compared", "Some values were not judged",
+     "To accept that, give these operators or layers an override with `fail_if: []` in --gate."},
     {GapKind::kUnjudged, "nothing_to_judge", "A gate never passes on nothing", ""},
 });
 

@@ -15,7 +15,9 @@ namespace ascendtool {
 
 enum class GapKind : std::uint8_t {
   kMissing,     ///< One side lacks a part that was expected, such as a rank, a step or a layer.
+  kUnpaired,    ///< One side lacks a whole dump, which the user could have left out with an option.
   kUnreadable,  ///< A part is there, but it is damaged.
+  kUncompared,  ///< A tensor is there on both sides, but its values could not be compared.
   kUnjudged,    ///< A part is there and whole, but it has no value that the gate could judge.
 };
 
@@ -31,7 +33,7 @@ class Completeness {
   /// `allows_partial` is --allow-partial, by which the user says that parts are missing on purpose.
   explicit Completeness(bool allows_partial = false) : allows_partial_(allows_partial) {}
 
-  /// Ignores a missing part if the user allows those. Damage and unjudged values are never allowed.
+  /// Ignores a missing part if the user allows those. No other gap is ever allowed.
   void add(GapKind kind, std::string cause);
 
   bool is_complete() const { return gaps_.empty(); }
@@ -40,7 +42,8 @@ class Completeness {
   /// Lists the first gaps of each kind. It writes nothing for a complete run.
   void show(Screen& screen) const;
 
-  /// Adds the lists `missing`, `unreadable` and `nothing_to_judge` to a gate's object, unless they are empty.
+  /// Adds the lists `missing`, `unreadable`, `not_compared` and `nothing_to_judge` to a gate's object, unless
+  /// they are empty.
   void add_to(nlohmann::ordered_json& gate) const;
 
  private:

@@ -41,12 +41,15 @@ export type ReasonName =
   | "normGrows"
   | "ratioFalls"
   | "cosineFalls"
-  | "unreadable";
+  | "unreadable"
+  | "noValues";
 
 /** These are the program's constants for statuses. docs/graph-rules.md explains them. */
 export interface Rules {
   alwaysPassing: string[];
   bufferApis: string[];
+  copyingApis: string[];
+  maxCopiedError: number;
   normLimits: Record<"goodInput" | "badOutput" | "growth" | "noise" | "afterExact", number>;
   /** There is one for each bit of a pair's `reasons`, the lowest first. */
   reasons: { name: ReasonName; status: "w" | "e"; text: string }[];

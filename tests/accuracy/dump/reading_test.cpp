@@ -68,8 +68,8 @@ TEST_F(DumpReading, BothVersionsGiveTensorsBuffersAndWorkspaces) {
     const OperatorDump dump = tensors_of(file);
     EXPECT_THAT(values_of(dump.inputs.at(0).view), ElementsAre(1, 2));
     EXPECT_THAT(values_of(dump.outputs.at(0).view), ElementsAre(3, 4));
-    EXPECT_THAT(dump.outputs[0],
-                testing::FieldsAre(file.path, testing::_, Format::kFractalZ, ElementsAre(7), 5, 4096, ""));
+    EXPECT_THAT(dump.outputs[0], testing::FieldsAre(file.path, testing::_, Format::kFractalZ, ElementsAre(7),
+                                                    5, 4096, "", false, false));
   }
 }
 

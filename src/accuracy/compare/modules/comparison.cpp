@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "accuracy/compare/modules/baseline_tables.h"
 #include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
+#include "base/text/number_text.h"
 #include "base/text/text.h"
 
 namespace ascendtool::compare::modules {
@@ -104,25 +107,30 @@ diagnosis::StepLabel label_of_node(const ModuleTree& tree, NodeId id) {
 
 ModuleComparison::ModuleComparison(const Result& result)
     : Comparison(execution_of(result.target)), result_(result) {
-  coverage = {.noun = "node", .verb = "are matched", .has_unreadable = !result.unreadable.empty()};
+  name = result.summary.label();
+  coverage = {.noun = "node", .verb = "are matched"};
+  is_structure_only = result.mode() == dump::DumpMode::kStructure;
   from_statistics = result.mode() == dump::DumpMode::kStatistics;
   for (StepIndex step = 0; step < steps.size(); ++step) {
     const NodeId id = node_id(steps[step]);
     steps[step].is_listed = result.view == View::kGraph || !result[id].pairs.empty();
     coverage.total += steps[step].is_listed ? 1 : 0;
     coverage.checked += steps[step].is_listed && result.partners[id] != kNoNode ? 1 : 0;
-    if (!always_passes(result.target[id])) add_errors(step);
+    add_errors(step);
   }
 }
 
 void ModuleComparison::add_errors(StepIndex step) {
   const std::vector<ItemPair>& items = result_[node_id(steps[step])].pairs;
   const double largest_norm = steps[step].is_gradient ? largest_golden_norm(items) : 0;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (items[i].is_of_tensors()) precision = std::max(precision, precision_of(items[i]));
-    if (!shows_error(items[i])) continue;
+  for (std::size_t i = 0; i < steps[step].pair_count; ++i) {
     diagnosis::Pair& pair = pairs[steps[step].first_pair + i];
-    pair.counts_for = step;
+    if (!items.empty() && items[i].is_ignored) continue;
+    if (pair.role == Role::kOutput || pair.role == Role::kGradient) pair.counts_for = step;
+    // A result without values says nothing about the precision, until a later call takes it as its input.
+    if (items.empty() || !items[i].is_of_tensors() || lacks_values(items[i], result_.mode())) continue;
+    precision = std::max(precision, precision_of(items[i]));
+    if (!shows_error(items[i])) continue;
     pair.error = error_of(items[i], result_.mode(), largest_norm);
     pair.is_discrete = !items[i].is_of_floats();
   }
@@ -155,17 +163,48 @@ diagnosis::StepLabel ModuleComparison::label_of(StepIndex step) const {
   return label_of_node(result_.target, node_id(steps[step]));
 }
 
+std::string ModuleComparison::note_of(std::size_t pair) const {
+  const ItemPair* const items = items_of(pair);
+  return items == nullptr || items->golden == nullptr ? "no partner" : "its values could not be compared";
+}
+
 std::optional<double> ModuleComparison::metric_of(std::size_t pair, const std::string& metric) const {
   const ItemPair* const items = items_of(pair);
-  if (items == nullptr || items->golden == nullptr || always_passes(result_.target[node_of(pair)]))
+  const Measure* const measure = find_measure(result_.mode(), metric);
+  if (items == nullptr || items->golden == nullptr || items->is_ignored || measure == nullptr)
     return std::nullopt;
-  const std::span<const Measure> measures = measures_of(result_.mode());
-  const auto measure = std::ranges::find(measures, metric, &Measure::name);
-  return measure == measures.end() ? std::nullopt : measure->of(*items).judged;
+  return measure->of(*items).judged;
+}
+
+/// Integers have no mean and no norm, and a single element has no cosine, so those are not missed.
+bool ModuleComparison::lacks_metric(std::size_t pair, const std::string& metric) const {
+  const ItemPair* const items = items_of(pair);
+  const Measure* const measure = find_measure(result_.mode(), metric);
+  if (items == nullptr || measure == nullptr || !items->is_of_floats() || items->target->form->count == 0 ||
+      items->tensors || items->has(Reason::kUnreadable))
+    return false;
+  return !measure->of(*items).number;
+}
+
+std::optional<diagnosis::Distance> ModuleComparison::distance_of(std::size_t pair) const {
+  const ItemPair* const items = items_of(pair);
+  return items == nullptr ? std::nullopt : table_distance(*items, result_.mode());
+}
+
+/// A node is named once, at its first such tensor. Nodes whose inputs are normal are listed first.
+std::optional<diagnosis::Incident> ModuleComparison::overflow_at(const Step& step) const {
+  const std::vector<std::size_t> positions = overflowing_items(result_, node_id(step));
+  if (positions.empty()) return std::nullopt;
+  const dump::Item& item = result_.target[node_id(step)].items[positions.front()];
+  return diagnosis::Incident{place_of(step.first_pair + positions.front()),
+                             fmt::format("Max {}, Min {}", brief(item[dump::Statistic::kMax].value_or(0)),
+                                         brief(item[dump::Statistic::kMin].value_or(0))),
+                             item.form->is_result() ? 1.0 : 0.0};
 }
 
 /// `--fail-on warning` also fails on an error.
 std::optional<diagnosis::Incident> ModuleComparison::incident_at(const Step& step, Event event) const {
+  if (event == Event::kOverflow) return overflow_at(step);
   const NodeResult& node = result_[node_id(step)];
   if (event == Event::kUnmatched) {
     const ItemPair* const unmatched = find_status(node, Status::kUnmatched);
@@ -183,7 +222,7 @@ std::optional<diagnosis::Incident> ModuleComparison::incident_at(const Step& ste
 
 std::vector<diagnosis::Incident> ModuleComparison::incidents_of(Event event) const {
   std::vector<diagnosis::Incident> incidents;
-  if (!result_.summary.has_golden) return incidents;
+  if (!result_.summary.has_golden && event != Event::kOverflow) return incidents;
   for (const Step& step : steps) {
     std::optional<diagnosis::Incident> incident = step.is_listed ? incident_at(step, event) : std::nullopt;
     if (incident) incidents.push_back(std::move(*incident));

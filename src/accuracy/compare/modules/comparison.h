@@ -13,7 +13,7 @@ diagnosis::Execution execution_of(const ModuleTree& tree);
 
 diagnosis::StepLabel label_of_node(const ModuleTree& tree, NodeId id);
 
-/// Shows a result as a Comparison. Its tensor files must have been measured, and the statuses must have been
+/// Shows a result as a Comparison. Its ignored items must have been marked, and the statuses must have been
 /// judged before `incidents_of` is called. A place is a row of the table, or a node of the graph.
 class ModuleComparison : public diagnosis::Comparison {
  public:
@@ -22,7 +22,10 @@ class ModuleComparison : public diagnosis::Comparison {
   diagnosis::Place place_of(std::size_t pair) const override;
   diagnosis::Place place_of_step(std::size_t pair) const override;
   diagnosis::StepLabel label_of(diagnosis::StepIndex step) const override;
+  std::string note_of(std::size_t pair) const override;
   std::optional<double> metric_of(std::size_t pair, const std::string& metric) const override;
+  bool lacks_metric(std::size_t pair, const std::string& metric) const override;
+  std::optional<diagnosis::Distance> distance_of(std::size_t pair) const override;
   std::vector<diagnosis::Incident> incidents_of(diagnosis::Event event) const override;
   std::optional<diagnosis::OpenPair> open(std::size_t pair) const override;
 
@@ -33,6 +36,7 @@ class ModuleComparison : public diagnosis::Comparison {
   const ItemPair* items_of(std::size_t pair) const;
   /// In the table, the row of `shown` stands for its node.
   diagnosis::Place place_of_node(const diagnosis::Step& step, const ItemPair* shown) const;
+  std::optional<diagnosis::Incident> overflow_at(const diagnosis::Step& step) const;
   std::optional<diagnosis::Incident> incident_at(const diagnosis::Step& step, diagnosis::Event event) const;
 
   const Result& result_;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "accuracy/diagnosis/gate/baseline_files.h"
 #include "base/non_finite.h"
+#include "base/text/text.h"
 
 namespace ascendtool::compare::modules {
 namespace {
@@ -93,6 +95,13 @@ constexpr auto kOfTensors = with_side_statistics(std::array<Measure, kTensorMeas
     {"Five Thousandths Err Ratio", measured<&Closeness::within_five_thousandths>},
 }});
 
+/// The table has msprobe's columns, so this is for gates alone.
+constexpr Measure kRelativeDistance{diagnosis::kBaselineMetric, measured<&Closeness::error, false>};
+
+bool has_extremes(const ItemPair& pair) {
+  return (*pair.target)[Statistic::kMax] && (*pair.golden)[Statistic::kMax];
+}
+
 double ratio(double numerator, double denominator) { return numerator == 0 ? 0 : numerator / denominator; }
 
 double error_from_statistics(const ItemPair& pair) {
@@ -125,6 +134,28 @@ std::span<const Measure> measures_of(dump::DumpMode mode) {
   if (mode == dump::DumpMode::kChecksum) return {};
   if (mode == dump::DumpMode::kTensor) return kOfTensors;
   return kOfStatistics;
+}
+
+const Measure* find_measure(dump::DumpMode mode, std::string_view name) {
+  for (const Measure& measure : measures_of(mode)) {
+    if (equal_ignoring_case(measure.name, name)) return &measure;
+  }
+  const bool is_distance =
+      mode == dump::DumpMode::kTensor && equal_ignoring_case(kRelativeDistance.name, name);
+  return is_distance ? &kRelativeDistance : nullptr;
+}
+
+bool has_values(const ItemPair& pair, dump::DumpMode mode) {
+  if (mode == dump::DumpMode::kChecksum) return !pair.target->text.empty() && !pair.golden->text.empty();
+  if (mode != dump::DumpMode::kTensor) return has_extremes(pair);
+  return pair.tensors && (pair.tensors->shapes_differ || pair.tensors->closeness);
+}
+
+bool lacks_values(const ItemPair& pair, dump::DumpMode mode) {
+  if (!pair.is_of_tensors() || !pair.target->form->is_result()) return false;
+  if (pair.target->is_partial_sum || pair.golden->is_partial_sum) return false;
+  if (pair.target->form->count == 0 && pair.golden->form->count == 0) return false;
+  return !has_values(pair, mode) && !(mode == dump::DumpMode::kTensor && has_extremes(pair));
 }
 
 std::optional<double> finite_statistic(const Item& item, Statistic statistic) {

@@ -27,8 +27,19 @@ struct Measure {
 /// none.
 std::span<const Measure> measures_of(dump::DumpMode mode);
 
+/// Returns the measure that a condition names, or null. Besides the table's, tensor dumps have the relative
+/// Euclidean distance.
+const Measure* find_measure(dump::DumpMode mode, std::string_view name);
+
 /// This many measures of a tensor dump are computed from its files. They come first.
 inline constexpr std::size_t kTensorMeasures = 6;
+
+/// Returns whether both tensors of a pair have what the mode compares: checksums, statistics or files.
+bool has_values(const ItemPair& pair, dump::DumpMode mode);
+
+/// Returns whether the pair is a result that has elements, but nothing by which to compare them. The dumper
+/// computes no statistics for 8-bit floats, for example.
+bool lacks_values(const ItemPair& pair, dump::DumpMode mode);
 
 /// Returns the error that the locator goes by. Without tensor files it is estimated from the statistics.
 /// `largest_norm` is the largest among a gradient node's goldens, and 0 for other nodes.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include "accuracy/compare/modules/ignored_items.h"
+#include "accuracy/compare/modules/measures.h"
+#include "base/non_finite.h"
 
 namespace ascendtool::compare::modules {
 namespace {
@@ -69,7 +72,40 @@ OverflowLevel level_of(diagnosis::NanRole role, const Node& node) {
   return has_suspicious_growth(node) ? OverflowLevel::kHigh : OverflowLevel::kNone;
 }
 
+/// An attention mask holds minus infinity, the least number of its type, or a number such as -1e9.
+bool is_mask(const Item& item) {
+  constexpr double kMaxMaskValue = -1e9;
+  constexpr double kShareOfLeast = 0.99;  // A score may have been added to the mask.
+  return item[Statistic::kMin].value_or(0) <=
+         std::max(kMaxMaskValue, -kShareOfLeast * saturation_of(*item.form));
+}
+
+bool overflows(const Item& item, bool may_be_mask) {
+  if (!item.form->is_float) return false;
+  const double limit =
+      item.form->element_type == ElementType::kFloat16 ? saturation_of(*item.form) : kInfinity;
+  const double max = item[Statistic::kMax].value_or(0);
+  const double min = item[Statistic::kMin].value_or(0);
+  return std::isnan(max) || std::isnan(min) || max >= limit || (min <= -limit && !may_be_mask);
+}
+
 }  // namespace
+
+std::vector<std::size_t> overflowing_items(const Result& result, NodeId id) {
+  std::vector<std::size_t> positions;
+  const std::vector<ItemPair>& pairs = result[id].pairs;
+  const bool may_hold_anything =
+      always_passes(result.target[id]) || is_api_among(result.target[id], kCopyingApis);
+  for_each_checked_tensor(result.target[id], [&](const Item& item, std::size_t position) {
+    // An unmatched node of the graph has no pairs.
+    if (pairs.empty() ? may_hold_anything : pairs[position].is_ignored) return;
+    // Only the golden can tell a mask from an overflow. If it lacks this tensor, a later one decides.
+    const Item* const golden = pairs.empty() ? nullptr : pairs[position].golden;
+    if (overflows(item, result.summary.has_golden && (golden == nullptr || is_mask(*golden))))
+      positions.push_back(position);
+  });
+  return positions;
+}
 
 void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution) {
   for (const diagnosis::Step& step : execution.steps) {

@@ -22,6 +22,7 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
      "under 60% of the elements are within a thousandth, against over 90% in the inputs"},
     {"cosineFalls", Status::kWarning, "the cosine is over 0.1 below those of the inputs"},
     {"unreadable", Status::kWarning, "a tensor file is unreadable"},
+    {"noValues", Status::kWarning, "the dump has no values for it, so it was not compared"},
 });
 
 }  // namespace
@@ -46,16 +47,11 @@ std::vector<std::string> ItemPair::reason_texts() const {
   return texts;
 }
 
-std::string Summary::label() const {
+std::string DumpNumbers::label() const {
   std::vector<std::string> parts;
   if (step) parts.push_back(fmt::format("step {}", *step));
   if (rank) parts.push_back(fmt::format("rank {}", *rank));
   return join(parts, ", ");
-}
-
-bool always_passes(const Node& node) {
-  return node.parts.is_api &&
-         std::ranges::count(kAlwaysPassing, mapping::without_rank_mark(node.parts.class_name)) > 0;
 }
 
 const Node* module_around(const ModuleTree& tree, NodeId id) {

@@ -41,6 +41,7 @@ enum class Reason : std::uint8_t {
   kRatioFalls,
   kCosineFalls,
   kUnreadable,
+  kNoValues,
 };
 
 struct ReasonTraits {
@@ -61,6 +62,7 @@ struct TensorComparison {
 /// A matched item, with what was found about it.
 struct ItemPair : mapping::ItemMatch {
   Status status = Status::kPass;
+  bool is_ignored = false;                    ///< it may hold anything, so nothing judges it
   std::uint16_t reasons = 0;                  ///< a bit for each Reason
   std::unique_ptr<TensorComparison> tensors;  ///< null unless both files were read
 
@@ -88,10 +90,18 @@ enum class OverflowLevel : std::uint8_t { kNone, kMedium, kHigh, kCritical };
 /// The target's dtype and the golden's, in their plain spelling.
 using Dtypes = std::pair<std::string_view, std::string_view>;
 
-/// The summary is what is kept of a result once its trees are gone.
-struct Summary {
+/// Says which dump of a run is meant. A number is empty if no folder names it.
+struct DumpNumbers {
   std::optional<std::uint64_t> step;
   std::optional<std::uint64_t> rank;
+
+  auto operator<=>(const DumpNumbers&) const = default;
+  /// Returns a text such as "step 2, rank 1", which may be empty.
+  std::string label() const;
+};
+
+/// The summary is what is kept of a result once its trees are gone.
+struct Summary : DumpNumbers {
   std::string rank_folder;
   std::string target_path;
   bool has_golden = false;
@@ -113,9 +123,6 @@ struct Summary {
   std::size_t compared() const { return diagnosis.coverage.checked; }
   std::size_t not_compared() const { return diagnosis.coverage.total - compared(); }
   bool has_too_few_matches() const { return diagnosis.coverage.is_thin(); }
-
-  /// Returns a text such as "step 2, rank 1". It is empty if no folder names a step or a rank.
-  std::string label() const;
 };
 
 /// One dump against its golden.
@@ -133,13 +140,6 @@ struct Result : mapping::TreePair {
   NodeResult& operator[](NodeId id) { return nodes[static_cast<std::size_t>(id)]; }
   const NodeResult& operator[](NodeId id) const { return nodes[static_cast<std::size_t>(id)]; }
 };
-
-/// The results of these APIs are arbitrary or mere copies, so they pass whatever they hold.
-inline constexpr auto kAlwaysPassing =
-    std::to_array<std::string_view>({"empty", "empty_like", "empty_with_format", "empty_strided", "new_empty",
-                                     "new_empty_strided", "numpy", "to", "__setitem__"});
-
-bool always_passes(const Node& node);
 
 /// Returns the module that called an API. It is null for any other node, and for an API outside all modules.
 const Node* module_around(const ModuleTree& tree, NodeId id);

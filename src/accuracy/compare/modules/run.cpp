@@ -4,7 +4,9 @@
 #include <set>
 
 #include "accuracy/compare/modules/comparison.h"
-#include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/gate_setup.h"
+#include "accuracy/compare/modules/ignored_items.h"
+#include "accuracy/compare/modules/omissions.h"
 #include "accuracy/compare/modules/result.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
@@ -103,7 +105,7 @@ Result load_result(const mapping::DumpPair& planned, const Request& request, Wor
   const dump::DumpLocation& location = planned.target.first();
   return {load_trees(planned, request, workers),
           request.view,
-          {location.step, location.rank, location.rank_folder, location.path, request.has_golden()}};
+          {{location.step, location.rank}, location.rank_folder, location.path, request.has_golden()}};
 }
 
 void match(const mapping::Matcher& matcher, Result& result, Workers& workers) {
@@ -149,7 +151,10 @@ void keep_diagnosis(diagnosis::Diagnosis found, const diagnosis::Comparison& com
 }
 
 std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& request) {
+  mark_ignored_items(result);
   auto comparison = std::make_unique<ModuleComparison>(result);
+  comparison->omissions = find_omissions(result, *comparison);
+  comparison->coverage.is_partial = request.gates.allows_partial;
   result.target_overflow = NodeValues<OverflowLevel>(result.target);
   result.golden_overflow = NodeValues<OverflowLevel>(result.golden);
   if (request.checks_overflow) check_overflow(result, *comparison);
@@ -160,29 +165,6 @@ std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& re
   }
   // Only a gate needs the comparison again, and writing the result needs the memory.
   return request.gates.empty() ? nullptr : std::move(comparison);
-}
-
-diagnosis::Vocabulary vocabulary_of(dump::DumpMode mode) {
-  const auto metric = [mode](std::string_view name, std::string_view place) {
-    std::vector<std::string> names;
-    for (const Measure& measure : measures_of(mode)) {
-      if (equal_ignoring_case(names.emplace_back(measure.name), name)) return names.back();
-    }
-    fail("{}: {} dumps have no metric '{}'; theirs are: {}", place, dump::mode_name(mode), name,
-         list_first(names, names.size()));
-  };
-  using enum diagnosis::Event;
-  return {{kError, kWarning, kUnmatched, kDivergence}, metric};
-}
-
-void apply_gate(diagnosis::Gate& gate, const ModuleComparison& comparison, const Summary& summary, Job& job) {
-  if (summary.has_too_few_matches()) {
-    const std::string reason = fmt::format("only {} of {} in {} are matched", summary.compared(),
-                                           count_of(comparison.coverage.total, "node"), summary.target_path);
-    job.warn("--fail-on and the other gates fail: " + reason);
-    gate.fail_unjudged(reason);
-  }
-  gate.judge(comparison, &summary.diagnosis);
 }
 
 void log_tensors(const Result& result, Job& job) {
@@ -199,10 +181,10 @@ void log_tensors(const Result& result, Job& job) {
 class ModuleRunner {
  public:
   ModuleRunner(const Request& request, Job& job, const ResultSink& sink)
-      : request_(request), job_(job), sink_(sink), matcher_(request) {}
+      : request_(request), job_(job), sink_(sink), matcher_(request), plan_(plan_dump_pairs(request, job)) {}
 
   Run run() && {
-    const std::vector<mapping::DumpPair> planned = plan_dump_pairs(request_, job_);
+    const std::vector<mapping::DumpPair>& planned = plan_.pairs;
     for (std::span<const mapping::DumpPair> left = planned; !left.empty();) {
       const std::size_t size = wave_size(left, job_.workers.jobs());
       work_on(left.first(size), planned.size() == 1 ? job_.progress : Progress());
@@ -212,6 +194,7 @@ class ModuleRunner {
     }
     stop_worker_processes(job_);
     matcher_.warn_of_unused_rules(job_);
+    run_.gaps = plan_.gaps;
     run_.layer_mapping = matcher_.layer_mapping();
     if (gate_) run_.gate = std::move(*gate_).finish(job_);
     return std::move(run_);
@@ -239,7 +222,7 @@ class ModuleRunner {
 
   void prepare(const Result& first) {
     run_.mode = first.mode();
-    if (!request_.gates.empty()) gate_.emplace(request_.gates, vocabulary_of(run_.mode));
+    if (!request_.gates.empty()) gate_.emplace(prepare_gate(request_, plan_, run_.mode, job_));
     matcher_.prepare(first, job_);
   }
 
@@ -261,6 +244,7 @@ class ModuleRunner {
   Job& job_;
   const ResultSink& sink_;
   mapping::Matcher matcher_;
+  mapping::DumpPlan plan_;
   std::optional<diagnosis::Gate> gate_;
   std::set<std::string> said_;
   Run run_;
@@ -271,7 +255,8 @@ class ModuleRunner {
 const Summary& Run::leading() const {
   return *std::ranges::max_element(results, {}, [](const Summary& summary) {
     return std::tuple(summary.diagnosis.verdict, summary.first_overflow.has_value(),
-                      summary.has_too_few_matches(), summary.count(Status::kError) > 0);
+                      summary.has_too_few_matches(), !summary.diagnosis.gaps.empty(),
+                      summary.count(Status::kError) > 0);
   });
 }
 

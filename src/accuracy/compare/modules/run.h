@@ -16,6 +16,7 @@ struct Run {
   std::vector<Summary> results;                        ///< in the order of steps, then of ranks
   std::optional<mapping::LayerMapping> layer_mapping;  ///< if nodes were matched by scope
   std::optional<diagnosis::GateOutcome> gate;
+  std::vector<Gap> gaps;              ///< whole dumps that were not compared
   std::vector<FileError> unreadable;  ///< each file once
 
   /// Returns the first result that diverges. Failing that, it is the first with any other problem, or just

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "accuracy/compare/modules/ignored_items.h"
 #include "accuracy/compare/modules/measures.h"
 
 namespace ascendtool::compare::modules {
@@ -19,9 +20,8 @@ std::optional<Dtypes> intended_difference(const Result& result) {
   std::map<Dtypes, std::size_t> differing;
   std::size_t floats = 0;
   for (const NodeId id : result.target.dump_order) {
-    if (always_passes(result.target[id])) continue;
     for (const ItemPair& pair : result[id].pairs) {
-      if (!pair.is_of_floats()) continue;
+      if (pair.is_ignored || !pair.is_of_floats()) continue;
       ++floats;
       const Dtypes dtypes{pair.target->form->plain_dtype, pair.golden->form->plain_dtype};
       if (dtypes.first != dtypes.second) ++differing[dtypes];
@@ -76,13 +76,9 @@ class StatusJudge {
         intended_(result.intended_dtypes) {}
 
   void judge(const Node& node, NodeResult& outcome) const {
-    const bool fills_buffers =
-        node.parts.is_api &&
-        std::ranges::count(kBufferApis, mapping::without_rank_mark(node.parts.class_name)) > 0;
-    const bool passes = always_passes(node);
     for (ItemPair& pair : outcome.pairs) {
       if (pair.status == Status::kUnmatched) continue;
-      if (passes || (fills_buffers && pair.target->form->group != ItemGroup::kOutput)) {
+      if (pair.is_ignored) {
         pair.status = Status::kPass;
         pair.reasons = 0;
       } else {
@@ -90,7 +86,7 @@ class StatusJudge {
       }
     }
     // In another precision, rounding alone would break the rules for outputs, so they apply only at a jump.
-    if (!passes && !fills_buffers && (!intended_ || outcome.jumps())) judge_outputs(outcome.pairs);
+    if (!is_api_among(node, kBufferApis) && (!intended_ || outcome.jumps())) judge_outputs(outcome.pairs);
     outcome.status = Status::kPass;
     for (const ItemPair& pair : outcome.pairs) {
       if (pair.status != Status::kUnmatched) outcome.status = std::max(outcome.status, pair.status);
@@ -105,6 +101,7 @@ class StatusJudge {
     } else if (target_is_null != (pair.golden->form->kind == ItemKind::kNull)) {
       pair.mark(Reason::kOneIsNull);
     } else if (is_comparable(*pair.target->form, *pair.golden->form)) {
+      if (lacks_values(pair, mode_) && !pair.has(Reason::kUnreadable)) pair.mark(Reason::kNoValues);
       if (mode_ == DumpMode::kChecksum) return judge_checksums(pair);
       judge_descriptions(pair);
     }
@@ -158,7 +155,7 @@ class StatusJudge {
     }
     const auto first = std::ranges::find(paired, ItemGroup::kOutput,
                                          [](const ItemPair* pair) { return pair->target->form->group; });
-    if (first == paired.end()) return;
+    if (first == paired.end() || (*first)->is_ignored) return;
     if (mode_ == DumpMode::kStatistics) judge_norms(paired, **first);
     if (mode_ == DumpMode::kTensor) judge_tensors(paired, **first);
   }

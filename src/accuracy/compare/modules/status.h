@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
-#include <string_view>
-
+#include <vector>
 #include "accuracy/compare/modules/result.h"
 #include "accuracy/diagnosis/nan_search.h"
 
@@ -10,10 +8,6 @@
 // judges hand-made pairs with the constants of this file.
 
 namespace ascendtool::compare::modules {
-
-/// The inputs of these APIs are buffers for their results, so they may hold anything.
-inline constexpr auto kBufferApis = std::to_array<std::string_view>(
-    {"_reduce_scatter_base", "_all_gather_base", "all_to_all_single", "batch_isend_irecv"});
 
 /// These limits apply to the relative errors of a node's norms.
 struct NormLimits {
@@ -32,6 +26,9 @@ void judge_statuses(Result& result);
 
 /// Marks the abnormal pairs of `execution`, which must be that of `tree`.
 void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution);
+
+/// Returns the positions of the node's items that hold NaN or Inf, or are saturated, and are no mask.
+std::vector<std::size_t> overflowing_items(const Result& result, NodeId id);
 
 NodeValues<OverflowLevel> overflow_levels(const ModuleTree& tree, const diagnosis::Execution& execution,
                                           const diagnosis::NanTrace& trace);

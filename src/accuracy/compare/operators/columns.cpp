@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "base/non_finite.h"
 #include "base/text/text.h"
 
@@ -19,10 +20,17 @@ std::string Column::text(const Row& row) const {
   return metric == nullptr ? row.plugin_cells[plugin_cell] : metrics::metric_text(*metric, *row.measurement);
 }
 
-double Column::value(const Row& row) const {
-  if (!row.measurement) return kNaN;
-  if (metric == nullptr) return parse_real(row.plugin_cells[plugin_cell]).value_or(kNaN);
-  return row.measurement->finite_values.value_or(row.measurement->values).*metric->value;
+std::optional<double> Column::value(const metrics::Measurement& measurement,
+                                    const std::vector<std::string>& plugin_cells) const {
+  if (metric == nullptr) return parse_real(plugin_cells[plugin_cell]).value_or(kNaN);
+  const double value = measurement.finite_values.value_or(measurement.values).*metric->value;
+  if (metric->is_cosine() && measurement.cosine_case == metrics::CosineCase::kSingleElement &&
+      !std::isnan(value))
+    return std::nullopt;
+  // The table has 0 for these against a golden of zeros, whatever the target holds.
+  if (metric->is_relative() && value == 0 && measurement.cosine_case == metrics::CosineCase::kOneZero)
+    return kInfinity;
+  return value;
 }
 
 Columns::Columns(const Request& request, std::vector<std::string> plugin_names, Job& job)

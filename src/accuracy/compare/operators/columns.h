@@ -23,8 +23,9 @@ struct Column {
   /// Returns the row's cell, which is `NaN` if the row has no metrics.
   std::string text(const Row& row) const;
   /// Returns the value that gates judge. It is not rounded, and leaves out the non-finite values that both
-  /// sides share.
-  double value(const Row& row) const;
+  /// sides share. It is empty where the cell holds a convention that says nothing about the values.
+  std::optional<double> value(const metrics::Measurement& measurement,
+                              const std::vector<std::string>& plugin_cells) const;
 };
 
 /// Knows which metrics are shown, and which must be computed for them and for the gates.

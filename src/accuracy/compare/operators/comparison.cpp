@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "accuracy/diagnosis/gate/baseline_files.h"
 #include "base/stable_sort.h"
 
 namespace ascendtool::compare::operators {
@@ -23,6 +24,7 @@ std::string_view describe_cause(const Subject& subject, const Row& row) {
     case Cause::kNoGolden: return "golden missing";
     case Cause::kShapesDiffer: return "shapes differ";
     case Cause::kLayoutUnknown: return "layout cannot be converted";
+    case Cause::kEmpty:
     case Cause::kNoValues: return "empty, opaque or sharded";
     case Cause::kUnreadable: return "file unreadable";
     case Cause::kNone: break;
@@ -61,12 +63,11 @@ void attribute_rows(const Subject& subject, std::span<Row> rows) {
 }
 
 diagnosis::Coverage coverage_of(const Subject& subject, std::span<const Row> rows) {
-  diagnosis::Coverage coverage{
-      .noun = "operator",
-      .verb = "could be checked",
-      .has_unreadable = std::ranges::count(rows, Cause::kUnreadable, &Row::cause) > 0,
-      .is_selection = subject.is_selection,
-      .ordered_by_name = subject.ordered_by_name};
+  diagnosis::Coverage coverage{.noun = "operator",
+                               .verb = "could be checked",
+
+                               .is_selection = subject.is_selection,
+                               .ordered_by_name = subject.ordered_by_name};
   std::vector<bool> computes(subject.operators.size());
   std::vector<bool> checked(subject.operators.size());
   for (const Row& row : rows) {
@@ -124,7 +125,7 @@ diagnosis::Pair pair_of(const Result& result, const Row& row) {
           .error = row.measurement ? std::optional(row.measurement->error) : std::nullopt,
           .role = port.is_input() ? diagnosis::Role::kInput : diagnosis::Role::kOutput,
           .is_model_input = is_model_input(result, row),
-          .is_abnormal = row.overflow.value_or(false)};
+          .is_abnormal = row.overflow.value_or(false) || row.is_non_finite};
 }
 
 /// A network has many operators that leave no dump, and that is normal.
@@ -185,7 +186,12 @@ std::string OperatorComparison::note_of(std::size_t pair) const { return result_
 std::optional<double> OperatorComparison::metric_of(std::size_t pair, const std::string& metric) const {
   const Row& row = result_.rows[pair];
   if (!row.measurement || !row.counts_for) return std::nullopt;
-  return measurer_.columns.required(metric).value(row);
+  return measurer_.columns.required(metric).value(*row.measurement, row.plugin_cells);
+}
+
+std::optional<diagnosis::Distance> OperatorComparison::distance_of(std::size_t pair) const {
+  const std::optional<double> distance = metric_of(pair, std::string(diagnosis::kBaselineMetric));
+  return distance ? std::optional(diagnosis::Distance{*distance}) : std::nullopt;
 }
 
 std::vector<diagnosis::Incident> OperatorComparison::incidents_of(diagnosis::Event event) const {
@@ -194,7 +200,8 @@ std::vector<diagnosis::Incident> OperatorComparison::incidents_of(diagnosis::Eve
     const Row& row = result_.rows[i];
     if (!row.counts_for) continue;
     if (event == diagnosis::Event::kOverflow && pairs[i].is_abnormal)
-      incidents.push_back({place_of(i), "a value of magnitude 65504 or more"});
+      incidents.push_back(
+          {place_of(i), row.overflow.value_or(false) ? "a value of magnitude 65504 or more" : "NaN or Inf"});
     if (event == diagnosis::Event::kUnmatched && is_unmatched(result_.subject, row))
       incidents.push_back({place_of(i), row.note});
   }

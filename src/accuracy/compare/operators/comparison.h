@@ -24,6 +24,7 @@ class OperatorComparison : public diagnosis::Comparison {
   diagnosis::StepLabel label_of(diagnosis::StepIndex step) const override;
   std::string note_of(std::size_t pair) const override;
   std::optional<double> metric_of(std::size_t pair, const std::string& metric) const override;
+  std::optional<diagnosis::Distance> distance_of(std::size_t pair) const override;
   std::vector<diagnosis::Incident> incidents_of(diagnosis::Event event) const override;
   std::optional<diagnosis::OpenPair> open(std::size_t pair) const override;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <cmath>
 #include "accuracy/metrics/result_fields.h"
 #include "accuracy/metrics/value_counts.h"
 #include "base/parallel/job.h"
@@ -14,8 +15,8 @@ ASCENDTOOL_ALL_FIELDS(Port, direction, index)
 ASCENDTOOL_ALL_FIELDS(Source, op, output)
 ASCENDTOOL_ALL_FIELDS(Row, item, index, sequence, op_type, operator_name, target_label, golden_label, port,
                       owner, source, counts_for, target_path, golden_path, target_type, golden_type,
-                      target_address, golden_address, shape, measurement, plugin_cells, overflow, cause, note,
-                      warnings, unreadable)
+                      target_address, golden_address, shape, measurement, plugin_cells, overflow,
+                      is_non_finite, is_untyped, lacks_output, cause, note, warnings, unreadable)
 
 }  // namespace ascendtool::mapping
 
@@ -106,15 +107,30 @@ void measure_aligned(const Measurer& measurer, const AlignedPair& aligned, Row& 
   run_plugins(measurer, aligned, row);
 }
 
+/// The column OverFlow is for float16 alone, but the gate also fails on NaN and Inf in any other type.
+void find_overflow(const Measurer& measurer, const TensorView& stored, Row& row) {
+  const std::optional<metrics::Measurement>& measured = row.measurement;
+  const bool is_finite =
+      measured && measurer.max_bytes == 0 && std::isfinite(measured->values.max_absolute_error);
+  const bool is_half = stored.type == ElementType::kFloat16;
+  if (is_finite && !is_half) return;
+  const metrics::AbnormalCounts counts = metrics::count_abnormal(stored, measurer.workers);
+  if (is_half) row.overflow = counts.overflowed();
+  if (is_finite) return;  // Any NaN that was counted lies in the padding.
+  const bool is_mask = measured && measured->finite_values;
+  row.is_non_finite = counts.nan > 0 || (counts.infinite > 0 && !is_mask);
+}
+
 }  // namespace
 
 std::optional<AlignedPair> Measurer::measure(TensorPair& pair) const {
   try {
-    if (detect_overflow && pair.target && pair.target->view.type == ElementType::kFloat16) {
-      pair.row.overflow = metrics::count_abnormal(pair.target->view, workers).overflowed();
-    }
+    // A converter may replace the target's view, and overflow is judged on what the device stored.
+    const std::optional<TensorView> stored =
+        detect_overflow && pair.target ? std::optional(pair.target->view) : std::nullopt;
     std::optional<AlignedPair> aligned = align(pair);
     if (aligned) measure_aligned(*this, *aligned, pair.row);
+    if (stored) find_overflow(*this, *stored, pair.row);
     return aligned;
   } catch (const FileError& error) {
     pair.row.fail(error);

@@ -5,6 +5,7 @@
 
 #include "accuracy/compare/operators/comparison.h"
 #include "accuracy/compare/operators/measurer.h"
+#include "accuracy/compare/operators/omissions.h"
 #include "accuracy/diagnosis/gate/gate.h"
 #include "base/parallel/shared_map.h"
 #include "base/text/text.h"
@@ -46,7 +47,7 @@ std::vector<Row> join_rows(std::vector<std::vector<Row>> items) {
 
 [[noreturn]] void fail_not_measured(const Request& request, const Row& row) {
   if (request.single) fail("-op {}: {}", request.single->operator_name, row.note);
-  if (row.cause != Cause::kNoValues) throw Error(row.note);
+  if (row.cause != Cause::kNoValues && row.cause != Cause::kEmpty) throw Error(row.note);
   fail("{} and {}: {}", request.target_path, request.golden_path, row.note);
 }
 
@@ -134,35 +135,10 @@ std::optional<diagnosis::Gate> prepare_gate(const Request& request, const Names&
   }
   if (!asked.baseline_path.empty()) {
     columns.require(diagnosis::kBaselineMetric);
-    std::vector<diagnosis::Baseline> baselines = diagnosis::read_baselines(asked.baseline_path, result_names);
-    for (const diagnosis::Baseline& baseline : baselines) {
-      if (!baseline.warning.empty()) job.warn(baseline.warning);
-    }
-    gate.use_baseline({std::move(baselines), asked.baseline_factor,
-                       request.directory_filter.device || request.directory_filter.step});
+    gate.use_baselines(diagnosis::read_baselines(asked.baseline_path, result_names),
+                       request.directory_filter.device || request.directory_filter.step, job);
   }
   return gate;
-}
-
-template <class Predicate>
-bool any_judged_row(const Run& run, const Predicate& is_wanted) {
-  return std::ranges::any_of(run.results, [&](const Result& result) {
-    return std::ranges::any_of(result.rows, [&](const Row& row) { return row.counts_for && is_wanted(row); });
-  });
-}
-
-/// Tells the gate about the events of --fail-on that this run could not have shown.
-void check_events_were_judged(const Run& run, diagnosis::Gate& gate, Job& job) {
-  if (gate.rules().fail_on.empty()) return;
-  if (!any_judged_row(run, [](const Row& row) { return row.measurement.has_value(); }))
-    gate.fail_unjudged(
-        "--fail-on has no tensor to judge: only weights that the compiler folded were compared");
-  if (!gate.rules().fails_on(Event::kOverflow)) return;
-  if (!run.detects_overflow) {
-    gate.fail_unjudged("--fail-on overflow has nothing to judge in host arrays under -q");
-  } else if (!any_judged_row(run, [](const Row& row) { return row.overflow.has_value(); })) {
-    job.warn("--fail-on overflow looks at float16 alone, and no tensor here is float16");
-  }
 }
 
 /// Its constructor settles everything that can be settled before the first tensor is read.
@@ -191,10 +167,7 @@ class OperatorRunner {
       fail_nothing_compared(request_, *pairings_.front(), run.results.front());
     collect_problems(run, job_);
     run.leading = leading_result(run.results);
-    if (gate_) {
-      check_events_were_judged(run, *gate_, job_);
-      run.gate = std::move(*gate_).finish(job_);
-    }
+    if (gate_) run.gate = finish(std::move(*gate_));
     return run;
   }
 
@@ -206,6 +179,15 @@ class OperatorRunner {
            (request_.detect_overflow || (gate_ && gate_->rules().fails_on(Event::kOverflow)));
   }
 
+  diagnosis::GateOutcome finish(diagnosis::Gate gate) const {
+    if (!is_one_tensor_) {
+      for (const Gap& gap : pairings_.front()->subject.gaps) gate.add_gap(gap);
+    }
+    if (gate.rules().fails_on(Event::kOverflow) && !measurer_.detect_overflow)
+      gate.add_gap({GapKind::kUnjudged, "--fail-on overflow has nothing to judge in host arrays under -q"});
+    return std::move(gate).finish(job_);
+  }
+
   Result compare_all(std::size_t position) {
     const Pairing& pairing = *pairings_[position];
     Result result{pairing.subject, join_rows(measure_items(pairings_, position,
@@ -213,7 +195,9 @@ class OperatorRunner {
     if (request_.map_only) return result;
 
     account_for_rows(result);
-    const OperatorComparison comparison(result, pairing, measurer_);
+    OperatorComparison comparison(result, pairing, measurer_);
+    comparison.omissions = find_omissions(result);
+    comparison.coverage.is_partial = request_.gates.allows_partial;
     const diagnosis::Diagnosis& found = result.diagnosis.emplace(locate(comparison, request_.tolerance));
     if (request_.details) result.details = detail_worst_pairs(comparison, found, job_.workers);
     if (gate_) gate_->judge(comparison, &found);

@@ -18,7 +18,7 @@
 
 namespace ascendtool::dump {
 
-ASCENDTOOL_ALL_FIELDS(DumpEntry, stem, type, timestamp, paths, may_be_sharded)
+ASCENDTOOL_ALL_FIELDS(DumpEntry, stem, type, timestamp, paths, may_be_sharded, earlier_paths)
 
 const std::vector<std::string>& input_files(const DumpEntry& entry) { return entry.paths; }
 
@@ -30,11 +30,18 @@ ASCENDTOOL_ALL_FIELDS(ScannedTensor, direction, index, type, stored_shape, count
 
 struct ScannedDump {
   std::vector<ScannedTensor> tensors;
+  std::size_t scanned = 0;  ///< the tensors of all the operator's runs
+  bool has_untyped = false;
+  bool has_unjoined = false;
   std::optional<FileError> unreadable;
 };
-ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, unreadable)
+ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, scanned, has_untyped, has_unjoined, unreadable)
 
 namespace {
+
+constexpr diagnosis::OmissionCause kUntypedDump{GapKind::kUnjudged,
+                                                "the dump of {} holds bytes without a type"};
+constexpr diagnosis::OmissionCause kUnjoinedDump{GapKind::kUnjudged, "the shards of {} cannot be joined"};
 
 /// Reading in storage order is faster, so the padding is left out only where something was found.
 metrics::AbnormalCounts count_without_padding(const StoredTensor& tensor, Workers& workers) {
@@ -44,26 +51,43 @@ metrics::AbnormalCounts count_without_padding(const StoredTensor& tensor, Worker
   return restored ? metrics::count_abnormal(restored->view, workers) : stored;
 }
 
-void scan_tensors(const std::vector<StoredTensor>& tensors, Direction direction, Workers& workers,
-                  ScannedDump& scanned) {
-  for (std::size_t i = 0; i < tensors.size(); ++i) {
-    const StoredTensor& tensor = tensors[i];
-    if (!tensor.skip_reason.empty()) continue;
-    scanned.tensors.push_back({direction, static_cast<std::uint32_t>(i), tensor.view.type, tensor.view.shape,
-                               count_without_padding(tensor, workers)});
+std::vector<ScannedTensor> scan_run(const dump::OperatorDump& run, Workers& workers, ScannedDump& scanned) {
+  std::vector<ScannedTensor> found;
+  for (const Direction direction : {Direction::kInput, Direction::kOutput}) {
+    const std::vector<StoredTensor>& tensors = direction == Direction::kInput ? run.inputs : run.outputs;
+    for (std::uint32_t i = 0; i < tensors.size(); ++i) {
+      const StoredTensor& tensor = tensors[i];
+      if (tensor.is_untyped) {
+        scanned.has_untyped = true;
+      } else if (tensor.skip_reason.empty()) {
+        found.push_back(
+            {direction, i, tensor.view.type, tensor.view.shape, count_without_padding(tensor, workers)});
+      } else if (direction == Direction::kOutput && !tensor.is_empty() && !tensor.is_opaque) {
+        scanned.has_unjoined = true;
+      }
+    }
   }
+  scanned.scanned += found.size();
+  return found;
 }
 
-ScannedDump scan_entry(const dump::DumpEntry& entry, dump::DumpVersion version, Workers& workers) {
-  try {
-    const dump::OperatorDump dump = dump::read_operator_dump(entry, version);
-    ScannedDump scanned;
-    scan_tensors(dump.inputs, Direction::kInput, workers, scanned);
-    scan_tensors(dump.outputs, Direction::kOutput, workers, scanned);
-    return scanned;
-  } catch (const FileError& error) {
-    return {.unreadable = error};
+/// An operator may have run several times. Its first abnormal run stands for it, or else its last.
+ScannedDump scan_entry(dump::DumpEntry entry, dump::DumpVersion version, Workers& workers) {
+  ScannedDump scanned;
+  for (bool has_run = true; has_run;) {
+    dump::OperatorDump run;
+    try {
+      run = dump::read_operator_dump(entry, version);
+      std::vector<ScannedTensor> found = scan_run(run, workers, scanned);
+      const auto is_abnormal = [](const ScannedTensor& tensor) { return tensor.counts.any(); };
+      if (scanned.tensors.empty() || std::ranges::any_of(found, is_abnormal))
+        scanned.tensors = std::move(found);
+    } catch (const FileError& error) {
+      scanned.unreadable = error;
+    }
+    has_run = dump::drop_latest_run(entry, run);
   }
+  return scanned;
 }
 
 /// The operators of a run in execution order, each with its dump or with null.
@@ -82,10 +106,14 @@ ScanPlan plan_scan(const dump::DumpFolder& folder, const Request& request, Worke
     }
     return plan;
   }
-  plan.operators =
-      describe_operators(mapping::read_network(request.network_path, request.reading.keep_slices, workers));
+  plan.operators = describe_operators(
+      mapping::read_network(request.network_path, request.reading.keep_slices, workers), folder);
   for (const OperatorInfo& op : plan.operators) plan.dumps.push_back(folder.find_dump(op.name));
   return plan;
+}
+
+bool has_scanned_output(const ScannedOperator& op) {
+  return !op.tensors.empty() && op.tensors.back().direction == Direction::kOutput;
 }
 
 /// The result still has the operators without tensors, so that it can be read beside the plan.
@@ -99,17 +127,24 @@ Scan run_scan(const ScanPlan& plan, dump::DumpVersion version, Job& job) {
       job.progress);
 
   Scan scan;
+  std::vector<diagnosis::Omission>& omissions = scan.omissions;
   auto next = dumps.begin();
   for (std::size_t i = 0; i < plan.operators.size(); ++i) {
     ScannedOperator& op =
         scan.operators.emplace_back(ScannedOperator{plan.operators[i].name, plan.operators[i].type});
+    if (plan.operators[i].lacks_dump) omissions.push_back({diagnosis::kNotInTarget, op.name});
     if (plan.dumps[i] == nullptr) continue;
     ScannedDump& dump = *next++;
     if (dump.unreadable) scan.unreadable.push_back(*dump.unreadable);
+    if (dump.has_untyped) omissions.push_back({kUntypedDump, op.name});
+    if (dump.has_unjoined) omissions.push_back({kUnjoinedDump, op.name});
     op.tensors = std::move(dump.tensors);
-    scan.scanned += op.tensors.size();
+    scan.scanned += dump.scanned;
     for (const ScannedTensor& tensor : op.tensors) scan.abnormal += tensor.counts.any() ? 1 : 0;
   }
+  diagnosis::add_unreadable(scan.unreadable, omissions);
+  if (omissions.empty() && std::ranges::none_of(scan.operators, has_scanned_output))
+    omissions.push_back({diagnosis::kNoOutputInTarget, "any operator"});
   return scan;
 }
 
@@ -118,6 +153,7 @@ class ScanComparison : public diagnosis::Comparison {
  public:
   ScanComparison(const ScanPlan& plan, const Scan& scan) : scan_(scan) {
     steps = steps_of(plan.operators);
+    omissions = scan.omissions;
     for (diagnosis::StepIndex step = 0; step < steps.size(); ++step) {
       for (const ScannedTensor& tensor : scan.operators[step].tensors) {
         add({.step = step,
@@ -152,13 +188,15 @@ class ScanComparison : public diagnosis::Comparison {
   const Scan& scan_;
 };
 
-void diagnose(const ScanPlan& plan, const Request& request, Scan& scan, Job& job) {
+void diagnose(const ScanPlan& plan, const dump::DumpFolder& folder, const Request& request, Scan& scan,
+              Job& job) {
   const ScanComparison comparison(plan, scan);
   const std::vector<diagnosis::NanRole> roles = trace_nans(comparison).roles;
   for (std::size_t i = 0; i < roles.size(); ++i)
     scan.operators[i].is_source = roles[i] == diagnosis::NanRole::kCreates;
   if (request.gates.fail_on.empty()) return;
-  diagnosis::Gate gate({request.gates.fail_on}, {{diagnosis::Event::kOverflow}});
+  diagnosis::Gate gate(request.gates, {{diagnosis::Event::kOverflow}});
+  for (const Gap& gap : mapping::nameless_gaps({&folder})) gate.add_gap(gap);
   gate.judge(comparison, nullptr);
   scan.gate = std::move(gate).finish(job);
 }
@@ -184,6 +222,9 @@ void check_scan_request(const Request& request) {
   std::string cause = request.network_path.empty()
                           ? "its dumps hold no values"
                           : "it has no dump with values of any operator in " + request.network_path;
+  for (const Gap& gap : diagnosis::gaps_of(scan.omissions)) {
+    if (gap.kind == GapKind::kUnjudged) cause = gap.cause;
+  }
   if (!scan.unreadable.empty()) cause = scan.unreadable.front().what();
   fail_file(request.target_path, "nothing was scanned: {}", cause);
 }
@@ -227,7 +268,7 @@ Scan scan_dumps(const Request& request, Job& job) {
   stop_worker_processes(job);
   if (scan.scanned == 0) fail_nothing_scanned(request, scan);
 
-  diagnose(plan, request, scan, job);
+  diagnose(plan, folder, request, scan, job);
   std::erase_if(scan.operators, [](const ScannedOperator& op) { return op.tensors.empty(); });
   return scan;
 }

@@ -6,6 +6,7 @@
 
 #include "accuracy/compare/operators/request.h"
 #include "accuracy/diagnosis/gate/outcome.h"
+#include "accuracy/diagnosis/omission.h"
 #include "accuracy/metrics/value_counts.h"
 #include "base/error.h"
 #include "base/parallel/job.h"
@@ -40,6 +41,7 @@ struct Scan {
   std::size_t scanned = 0;
   std::size_t abnormal = 0;
   std::vector<FileError> unreadable;
+  std::vector<diagnosis::Omission> omissions;
   /// A failure's row is a position among all scanned tensors.
   std::optional<diagnosis::GateOutcome> gate;
 

@@ -13,6 +13,7 @@
 namespace ascendtool::diagnosis {
 
 /// Judges the comparisons of one run, one after another, by --fail-on, --fail-if, --gate and --baseline.
+/// Whatever those ask, it also fails on what the comparisons left out.
 class Gate {
  public:
   /// Reads the rules, so that a mistake in them shows before any time is spent on measuring. Throws an Error.
@@ -20,25 +21,32 @@ class Gate {
 
   const Rules& rules() const { return rules_; }
 
-  void use_baseline(BaselineGate baseline) { baseline_ = std::move(baseline); }
+  /// `is_selection` says that the user chose some results only.
+  void use_baselines(std::vector<Baseline> baselines, bool is_selection, Job& job);
 
   /// `diagnosis` is null where no locator ran, as for a single tensor.
   void judge(const Comparison& comparison, const Diagnosis* diagnosis);
 
-  /// Fails the gate because something that the user asked for could not be judged.
-  void fail_unjudged(std::string reason) { failures_.add_unjudged(std::move(reason)); }
+  /// Reports a gap that lies in no single comparison, such as a rank that one side lacks.
+  void add_gap(const Gap& gap) { completeness_.add(gap.kind, gap.cause); }
 
   GateOutcome finish(Job& job) &&;
 
  private:
   void judge_divergence(const Comparison& comparison, const Diagnosis& diagnosis);
   void judge_incidents(const Comparison& comparison, Event event);
-  void judge_conditions(const Comparison& comparison, const Step& step);
-  const std::vector<Condition>& conditions_for(const Step& step);
+  void judge_conditions(const Comparison& comparison, StepIndex step, std::vector<Omission>& omissions);
+  void judge_completeness(const Comparison& comparison, const Diagnosis* diagnosis,
+                          std::vector<Omission> omissions);
+  std::optional<Gap> coverage_gap(const Comparison& comparison, const Diagnosis& diagnosis) const;
+  const Override* override_for(const Step& step);
+  void check_rules_were_used(Job& job);
 
   Vocabulary vocabulary_;
   Rules rules_;
+  double baseline_factor_;
   std::optional<BaselineGate> baseline_;
+  Completeness completeness_;
   FailureList failures_;
   std::size_t result_ = 0;  // the position of the comparison that is being judged
   std::vector<bool> is_override_used_;

@@ -15,11 +15,11 @@ void FailureList::add(GateFailure failure, double excess, const Remedy& remedy) 
   entries_.push_back({std::move(failure), excess});
 }
 
-GateOutcome FailureList::outcome() && {
+GateOutcome FailureList::outcome(Completeness completeness) && {
   sort_stably(entries_, {}, [](const Entry& entry) {
     return std::tuple(entry.failure.result, entry.failure.row.value_or(SIZE_MAX));
   });
-  GateOutcome outcome{.unjudged = std::move(unjudged_)};
+  GateOutcome outcome{.completeness = std::move(completeness)};
   for (Entry& entry : entries_) {
     auto known = std::ranges::find(outcome.conditions, entry.failure.condition, &FailedCondition::condition);
     if (known == outcome.conditions.end())

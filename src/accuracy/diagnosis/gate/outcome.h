@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/non_finite.h"
+#include "base/report/completeness.h"
 
 namespace ascendtool::diagnosis {
 
@@ -28,10 +29,9 @@ struct FailedCondition {
 struct GateOutcome {
   std::vector<GateFailure> failures;  ///< in row order
   std::vector<FailedCondition> conditions;
-  /// A gate that had nothing to judge fails too. These are the reasons.
-  std::vector<std::string> unjudged;
+  Completeness completeness;
 
-  bool passed() const { return failures.empty() && unjudged.empty(); }
+  bool passed() const { return failures.empty() && completeness.is_complete(); }
 };
 
 /// Gathers failures in any order, and sorts them into one outcome.
@@ -42,9 +42,8 @@ class FailureList {
 
   /// `excess` is larger for a worse failure, and infinite where no threshold would let it pass.
   void add(GateFailure failure, double excess, const Remedy& remedy = {});
-  void add_unjudged(std::string reason) { unjudged_.push_back(std::move(reason)); }
 
-  GateOutcome outcome() &&;
+  GateOutcome outcome(Completeness completeness) &&;
 
  private:
   struct Entry {
@@ -54,7 +53,6 @@ class FailureList {
 
   std::vector<Entry> entries_;
   std::map<std::string, Remedy> remedies_;  // by condition
-  std::vector<std::string> unjudged_;
 };
 
 /// Returns the least number of about four significant digits that is above `value`. It has more digits near

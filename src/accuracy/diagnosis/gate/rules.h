@@ -19,6 +19,7 @@ struct GateRequest {
   std::string gate_path;
   std::string baseline_path;
   double baseline_factor = 2;
+  bool allows_partial = false;
 
   bool empty() const {
     return fail_on.empty() && fail_if.empty() && gate_path.empty() && baseline_path.empty();

@@ -247,11 +247,12 @@ StoredTensor tensor_of(const TensorRecord& record, const std::string& path) {
   const int bits = traits(tensor.view.type).bits;
   const Shape shape = tensor.view.shape = shape_of(record, bits);
   if (record.bytes.size() == 0 || std::ranges::count(shape, 0) > 0) {
-    tensor.skip_reason = "the tensor is empty";
+    tensor.skip_reason = kEmptyTensor;
     return tensor;
   }
   if (!type) {
     tensor.skip_reason = fmt::format("values of type {} cannot be read", type_name(record));
+    tensor.is_opaque = true;
     return tensor;
   }
   const std::optional<std::int64_t> count = checked_element_count(shape);
@@ -262,6 +263,7 @@ StoredTensor tensor_of(const TensorRecord& record, const std::string& path) {
   }
   const auto used = static_cast<std::uint64_t>(ceil_div(*count * bits, 8));
   tensor.view = dense_view(*type, record.bytes.first(used), shape);
+  tensor.is_untyped = record.type_code == kUndefinedCode;
   return tensor;
 }
 

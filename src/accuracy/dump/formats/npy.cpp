@@ -121,7 +121,7 @@ StoredTensor read_npy(const std::string& path) {
   const ElementType type = parse_type(header.type(), path);
   const Shape shape = header.shape();
   if (std::ranges::count(shape, 0) > 0) {
-    return {.path = path, .view = {.type = type, .shape = shape}, .skip_reason = "the tensor is empty"};
+    return {.path = path, .view = {.type = type, .shape = shape}, .skip_reason = kEmptyTensor};
   }
   const std::optional<std::int64_t> count = checked_element_count(shape);
   const std::uint64_t available = file->size() - header.end();

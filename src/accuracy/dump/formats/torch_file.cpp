@@ -199,7 +199,7 @@ StoredTensor read_torch_tensor(const std::string& path) {
   if (*count == 0) {
     tensor.view.type = record.type;
     tensor.view.shape = record.shape;
-    tensor.skip_reason = "the tensor is empty";
+    tensor.skip_reason = kEmptyTensor;
     return tensor;
   }
   check_view(record, path);

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include <algorithm>
 #include "accuracy/dump/framework/node_name.h"
 #include "base/error.h"
 #include "base/text/text.h"
@@ -17,6 +18,9 @@ constexpr std::size_t kMaxItems = 1'000'000;
 /// The items are counted in advance only for an entry with this many. Counting is faster than storing, but a
 /// usual entry does not need it.
 constexpr std::size_t kManyItems = 1000;
+
+/// No file name has this character.
+constexpr char kBeforeChecksum = '\0';
 
 /// Old dumps write values that are not finite in quotes. A boolean tensor has true and false as its extremes.
 std::optional<double> number_of(const JsonValue& value) {
@@ -58,6 +62,21 @@ void derive_fields(ItemForm& form) {
 }
 
 }  // namespace
+
+void EntryReader::keep_checksums_or_files(DumpMode mode, std::vector<Entry>& entries) const {
+  if (!saw_checksum_) return;
+  for (Entry& entry : entries) {
+    for (Item& item : entry.items) {
+      if (!item.form->is_tensor()) continue;
+      const std::size_t end_of_file = std::min(item.text.find(kBeforeChecksum), item.text.size());
+      if (mode == DumpMode::kChecksum) {
+        item.text.erase(0, end_of_file + 1);
+      } else {
+        item.text.resize(end_of_file);
+      }
+    }
+  }
+}
 
 Entry EntryReader::read(NameId id, std::string_view name, const JsonValue& value) {
   if (!value.is_object() && !value.is_null()) fail_file(path_, "the data of {} is not an object", name);
@@ -160,7 +179,8 @@ void EntryReader::read_tensor(const JsonValue& value, Item& item) {
 
   const JsonValue checksum = value["md5"];
   saw_checksum_ = saw_checksum_ || checksum;
-  item.text = value["data_name"].text().value_or(checksum.text().value_or(""));
+  item.text = value["data_name"].text().value_or("");
+  if (checksum) item.text.append(1, kBeforeChecksum).append(checksum.text().value_or(""));
   const bool has_statistics = item.form->is_float && item.form->count > 0 && item.form->element_type &&
                               traits(*item.form->element_type).bits >= 16;
   for (const Statistic statistic : kAllStatistics) {
@@ -171,6 +191,8 @@ void EntryReader::read_tensor(const JsonValue& value, Item& item) {
       item.set(statistic, std::numeric_limits<double>::quiet_NaN());
     }
   }
+  // A parallel merge writes this mark in place of the statistics.
+  item.is_partial_sum = !item[Statistic::kMax] && value["is_partial_sum"].integer().value_or(0) != 0;
 }
 
 void EntryReader::read_scalar(const JsonValue& value, Item& item) {

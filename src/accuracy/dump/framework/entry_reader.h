@@ -18,6 +18,10 @@ class EntryReader {
   /// Throws a FileError if the entry exceeds a limit.
   Entry read(NameId id, std::string_view name, const JsonValue& value);
 
+  /// A tensor can have both a file and a checksum, and the mode that decides between them is known only at
+  /// the end of the dump. Until this is called, the text of such an item holds both.
+  void keep_checksums_or_files(DumpMode mode, std::vector<Entry>& entries) const;
+
   std::shared_ptr<const ItemForms> forms() const { return forms_; }
   bool saw_checksum() const { return saw_checksum_; }
 

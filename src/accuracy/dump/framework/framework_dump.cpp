@@ -143,6 +143,7 @@ void read_entries(FrameworkDump& dump) {
   const JsonDocument document(rest, dump.path);
   dump.forms = reader.forms();
   dump.mode = mode_of(document.root(), reader.saw_checksum(), dump.path);
+  reader.keep_checksums_or_files(dump.mode, dump.entries);
   dump.framework = framework_of(document.root(), *dump.forms);
   dump.level = document.root()["level"].text().value_or("");
   dump.has_lost_order = dump.entries.size() > 1 && has_reordered_keys(document.root());
@@ -218,6 +219,17 @@ Stacks read_stacks(const std::string& path, const StringPool& names) {
 std::string_view mode_name(DumpMode mode) {
   constexpr std::array<std::string_view, 4> kNames{"statistics", "md5", "tensor", "structure"};
   return kNames[static_cast<std::size_t>(mode)];
+}
+
+bool is_empty_dump(const std::string& path) {
+  constexpr std::uint64_t kMaxBytes = 4096;  // An empty dump holds only a few settings and a path.
+  try {
+    if (size_of_file(path) > kMaxBytes) return false;
+    const FrameworkDump dump = read_framework_dump(path, "");
+    return dump.entries.empty() && dump.links.empty();
+  } catch (const FileError&) {
+    return false;  // Whoever needs the dump reads it again, and reports the error.
+  }
 }
 
 FrameworkDump read_framework_dump(const std::string& path, const std::string& stack_path) {

@@ -80,4 +80,7 @@ struct FrameworkDump {
 /// of stack.json. Throws a FileError.
 FrameworkDump read_framework_dump(const std::string& path, const std::string& stack_path);
 
+/// Returns whether the dumper opened this step, and recorded no call in it.
+bool is_empty_dump(const std::string& path);
+
 }  // namespace ascendtool::dump

@@ -51,8 +51,8 @@ std::string_view statistic_name(Statistic statistic);
 class Item {
  public:
   const ItemForm* form = nullptr;
-  /// For a tensor, this is its checksum or the name of its file, whichever the dump has. For any other item,
-  /// it is the value.
+  /// For a tensor, this is its checksum in a dump of checksums, and else the name of its file. For any other
+  /// item, it is the value.
   std::string text;
   /// The item is one rank's part of a sum. A run that is split differently has no tensor that equals it.
   bool is_partial_sum = false;

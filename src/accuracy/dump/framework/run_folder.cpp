@@ -20,12 +20,6 @@ std::optional<std::uint64_t> number_after(std::string_view prefix, std::string_v
   return name.starts_with(prefix) ? parse_digits(name.substr(prefix.size())) : std::nullopt;
 }
 
-/// A run without a process group names its folder after the process id, or just "rank".
-std::optional<std::uint64_t> rank_of(std::string_view name) {
-  if (name == "rank" || number_after("proc", name) || number_after("pid", name)) return 0;
-  return number_after("rank", name);
-}
-
 /// Links to folders are included, because people use them to gather the ranks of several hosts.
 std::vector<std::string> names_in(const std::string& folder) {
   FolderListing listing = list_folder(folder);
@@ -42,7 +36,7 @@ void refuse_debug_file(const std::string& folder) {
 void add_ranks(const std::string& folder, std::optional<std::uint64_t> step,
                std::vector<DumpLocation>& dumps) {
   for (const std::string& name : names_in(folder)) {
-    const std::optional<std::uint64_t> rank = rank_of(name);
+    const std::optional<std::uint64_t> rank = rank_of_folder(name);
     const std::string rank_folder = join_path(folder, name);
     if (!rank || !is_folder(rank_folder)) continue;
     if (const std::string path = join_path(rank_folder, kDumpFile); path_exists(path)) {
@@ -58,7 +52,7 @@ std::vector<DumpLocation> dumps_of(const std::string& folder) {
   if (const std::string path = join_path(folder, kDumpFile); path_exists(path)) return {{.path = path}};
   std::vector<DumpLocation> dumps;
   for (const std::string& name : names_in(folder)) {
-    const std::optional<std::uint64_t> step = number_after("step", name);
+    const std::optional<std::uint64_t> step = step_of_folder(name);
     if (step && is_folder(join_path(folder, name))) add_ranks(join_path(folder, name), step, dumps);
   }
   if (dumps.empty()) add_ranks(folder, std::nullopt, dumps);
@@ -115,6 +109,13 @@ void check_file(const std::string& path) {
 }
 
 }  // namespace
+
+std::optional<std::uint64_t> step_of_folder(std::string_view name) { return number_after("step", name); }
+
+std::optional<std::uint64_t> rank_of_folder(std::string_view name) {
+  if (name == "rank" || number_after("proc", name) || number_after("pid", name)) return 0;
+  return number_after("rank", name);
+}
 
 std::vector<DumpLocation> find_framework_dumps(const std::string& path) {
   if (!path_exists(path)) throw FileError(path, "no such file or folder");

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ascendtool::dump {
@@ -14,6 +15,10 @@ struct DumpLocation {
   std::string rank_folder;  ///< the name of the folder, such as "rank3" or "proc4242"
   std::string path;         ///< the path of dump.json
 };
+
+std::optional<std::uint64_t> step_of_folder(std::string_view name);
+/// A run without a process group names its folder after the process id, or just "rank". That is rank 0.
+std::optional<std::uint64_t> rank_of_folder(std::string_view name);
 
 /// Returns the dumps at or below `path`, ordered by step and then by rank. The path is a run's root, a step,
 /// a rank or a dump.json. Throws a FileError that says what to pass if there is no dump, or if two folders

@@ -23,15 +23,19 @@ void keep_only(const std::vector<std::uint64_t>& wanted, Number DumpLocation::* 
   });
 }
 
-void warn_of_unused(std::string_view option, const std::vector<std::uint64_t>& wanted,
-                    Number DumpLocation::* kind, const Dumps& left, Job& job) {
+void add_unknown(std::string_view option, const std::vector<std::uint64_t>& wanted,
+                 Number DumpLocation::* kind, const Dumps& left, DumpPlan& plan, Job& job) {
   for (const std::uint64_t number : wanted) {
-    if (std::ranges::count(left, Number(number), kind) == 0)
-      job.warn(fmt::format("{} {}: there is no such folder", option, number));
+    if (std::ranges::count(left, Number(number), kind) > 0) continue;
+    const std::string name = fmt::format("{} {}", option, number);
+    job.warn(name + ": there is no such folder");
+    // If the user's path lies inside a step or a rank, no folder below it has such a number.
+    if (left.empty() || left.front().*kind)
+      plan.gaps.push_back({GapKind::kUnpaired, "there is no folder for " + name});
   }
 }
 
-std::pair<Dumps, Dumps> find_and_filter(const MatchRequest& request, Job& job) {
+std::pair<Dumps, Dumps> find_and_filter(const MatchRequest& request, DumpPlan& plan, Job& job) {
   Dumps targets = dump::find_framework_dumps(request.target_path);
   Dumps goldens = request.has_golden() ? dump::find_framework_dumps(request.golden_path) : Dumps();
   for (Dumps* dumps : {&targets, &goldens}) {
@@ -40,8 +44,8 @@ std::pair<Dumps, Dumps> find_and_filter(const MatchRequest& request, Job& job) {
   }
   Dumps left = targets;
   left.insert(left.end(), goldens.begin(), goldens.end());
-  warn_of_unused("--step", request.steps, &DumpLocation::step, left, job);
-  warn_of_unused("--rank", request.ranks, &DumpLocation::rank, left, job);
+  add_unknown("--step", request.steps, &DumpLocation::step, left, plan, job);
+  add_unknown("--rank", request.ranks, &DumpLocation::rank, left, plan, job);
   if (targets.empty() || (goldens.empty() && request.has_golden())) {
     throw FileError(targets.empty() ? request.target_path : request.golden_path,
                     "--step and --rank leave none of its dumps");
@@ -143,19 +147,46 @@ const DumpLocation& most_like(const DumpLocation& other, const PlannedSides& sid
       names_of(targets), names_of(goldens), options);
 }
 
-std::vector<DumpPair> pair_sides(const PlannedSides& targets, const PlannedSides& goldens,
-                                 const MatchRequest& request, Job& job) {
-  std::vector<DumpPair> planned;
+bool is_empty_side(const PlannedSide& side) {
+  return std::ranges::all_of(side.stages, [](const Dumps& stage) {
+    return std::ranges::all_of(stage, dump::is_empty_dump, &DumpLocation::path);
+  });
+}
+
+void pair_sides(const PlannedSides& targets, const PlannedSides& goldens, const MatchRequest& request,
+                DumpPlan& plan, Job& job) {
   for (const auto& [key, side] : targets) {
-    if (goldens.contains(key)) planned.push_back({side, goldens.at(key)});
+    if (goldens.contains(key)) plan.pairs.push_back({side, goldens.at(key)});
   }
-  if (planned.empty()) fail_unpaired(targets, goldens, request);
+  if (plan.pairs.empty()) fail_unpaired(targets, goldens, request);
   for (const auto& [own, other] : {std::pair(&targets, &goldens), std::pair(&goldens, &targets)}) {
+    std::vector<std::string> alone;
     for (const auto& [key, side] : *own) {
-      if (!other->contains(key)) job.warn(name_of(side) + ": no partner");
+      if (other->contains(key)) continue;
+      job.warn(name_of(side) + ": no partner");
+      if (!is_empty_side(side)) alone.push_back(name_of(side));
+    }
+    if (alone.empty()) continue;
+    plan.gaps.push_back({GapKind::kUnpaired,
+                         fmt::format("the {} has no partner for {}", own == &targets ? "golden" : "target",
+                                     list_first(alone, kNamesShown))});
+  }
+}
+
+/// A server opens the next step when a request ends, so its dump ends with an empty one.
+void skip_empty_pairs(std::vector<DumpPair>& pairs, Job& job) {
+  std::vector<DumpPair> kept;
+  std::vector<std::string> skipped;
+  for (const DumpPair& pair : pairs) {
+    if (is_empty_side(pair.target) && is_empty_side(pair.golden)) {
+      skipped.push_back(name_of(pair.target));
+    } else {
+      kept.push_back(pair);
     }
   }
-  return planned;
+  if (kept.empty() || skipped.empty()) return;
+  job.inform(fmt::format("skipping {}, in which no side recorded a call", list_first(skipped, kNamesShown)));
+  pairs = std::move(kept);
 }
 
 std::vector<RankTree> load_stage(const Dumps& shards, std::vector<std::string>& warnings, Workers& workers) {
@@ -187,22 +218,24 @@ ModuleTree load_side(const PlannedSide& side, const std::string& stack_path,
 
 }  // namespace
 
-std::vector<DumpPair> plan_dump_pairs(const MatchRequest& request, Job& job) {
+DumpPlan plan_dump_pairs(const MatchRequest& request, Job& job) {
   check_groups_agree(request.parallelism);
-  const auto [target_dumps, golden_dumps] = find_and_filter(request, job);
+  DumpPlan plan;
+  const auto [target_dumps, golden_dumps] = find_and_filter(request, plan, job);
   const bool merges = !request.parallelism.empty();
   const PlannedSides targets =
       merges ? merged_sides(target_dumps, request.parallelism.front(), request.target_path)
              : single_sides(target_dumps);
   if (request.has_golden()) {
-    return pair_sides(targets,
-                      merges ? merged_sides(golden_dumps, request.parallelism.back(), request.golden_path)
-                             : single_sides(golden_dumps),
-                      request, job);
+    pair_sides(targets,
+               merges ? merged_sides(golden_dumps, request.parallelism.back(), request.golden_path)
+                      : single_sides(golden_dumps),
+               request, plan, job);
+  } else {
+    for (const auto& [key, side] : targets) plan.pairs.push_back({side});
   }
-  std::vector<DumpPair> planned;
-  for (const auto& [key, side] : targets) planned.push_back({side});
-  return planned;
+  skip_empty_pairs(plan.pairs, job);
+  return plan;
 }
 
 TreePair load_trees(const DumpPair& planned, const MatchRequest& request, Workers& workers) {
@@ -213,7 +246,10 @@ TreePair load_trees(const DumpPair& planned, const MatchRequest& request, Worker
     if (side == 1) trees.golden = load_side(planned.golden, "", golden_warnings, workers);
   });
   trees.warnings.insert(trees.warnings.end(), golden_warnings.begin(), golden_warnings.end());
-  if (request.has_golden() && trees.mode() != trees.golden.source.mode) {
+  // A dump without calls has no checksum by which its mode could be told.
+  if (request.has_golden() && trees.target.size() == 0) trees.target.source.mode = trees.golden.source.mode;
+  if (trees.golden.size() == 0) trees.golden.source.mode = trees.mode();
+  if (trees.mode() != trees.golden.source.mode) {
     fail("{} is a dump of the mode {}, but {} of the mode {}; dump both runs alike",
          planned.target.first().path, dump::mode_name(trees.mode()), trees.golden.source.path,
          dump::mode_name(trees.golden.source.mode));

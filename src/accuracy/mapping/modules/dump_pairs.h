@@ -8,6 +8,7 @@
 #include "accuracy/mapping/modules/request.h"
 #include "accuracy/mapping/modules/rules/rule_usage.h"
 #include "base/parallel/job.h"
+#include "base/report/completeness.h"
 
 namespace ascendtool::mapping {
 
@@ -24,15 +25,21 @@ struct DumpPair {
   PlannedSide golden;  ///< has no stages if there is no golden
 };
 
-/// Returns the pairs in the order of steps, and then of ranks. Throws an Error if nothing pairs up.
-std::vector<DumpPair> plan_dump_pairs(const MatchRequest& request, Job& job);
+struct DumpPlan {
+  std::vector<DumpPair> pairs;  ///< in the order of steps, and then of ranks
+  std::vector<Gap> gaps;  ///< the dumps that one side lacks, and those that were asked for and do not exist
+};
+
+/// Leaves out the dumps that are empty on both sides, unless all are. Throws an Error if nothing pairs up.
+DumpPlan plan_dump_pairs(const MatchRequest& request, Job& job);
 
 /// The trees of a DumpPair, and how their nodes go together.
 struct TreePair {
   ModuleTree target;
   ModuleTree golden;  ///< empty if there is no golden
   Partners partners;
-  RuleUsage rule_usage;  ///< filled if the user wrote a layer mapping
+  bool are_alike = true;  ///< false if the way of matching says that the two models are built differently
+  RuleUsage rule_usage;   ///< filled if the user wrote a layer mapping
   std::vector<std::string> warnings;
 
   dump::DumpMode mode() const { return target.source.mode; }

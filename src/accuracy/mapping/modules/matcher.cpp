@@ -160,6 +160,7 @@ void Matcher::prepare(const TreePair& first, Job& job) {
 void Matcher::match_nodes(TreePair& trees, Workers& workers) const {
   const ModuleTree& target = trees.target;
   const ModuleTree& golden = trees.golden;
+  trees.are_alike = !layers_ && !request_.has_name_mapping() && !target.source.is_merged;
   if (layers_) {
     const auto scopes = workers.map(
         2, [&](std::size_t side) { return std::make_unique<Scopes>(side == 0 ? target : golden); });

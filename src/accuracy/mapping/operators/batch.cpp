@@ -129,20 +129,38 @@ std::vector<dump::DumpDirectory> last_steps(const std::vector<dump::DumpDirector
   return last;
 }
 
+/// The devices of one job run a model equally often, unless one of them died.
+std::vector<Gap> devices_that_stop_early(const std::vector<dump::DumpDirectory>& last_steps) {
+  std::vector<Gap> gaps;
+  for (const dump::DumpDirectory& own : last_steps) {
+    const auto later = std::ranges::find_if(last_steps, [&](const dump::DumpDirectory& other) {
+      return other.model == own.model && other.model_id == own.model_id &&
+             dump::parse_digits(other.step) > dump::parse_digits(own.step);
+    });
+    if (later == last_steps.end()) continue;
+    gaps.push_back(
+        {GapKind::kUnpaired, fmt::format("{} stops at step {} on device {}, but reaches step {} on device {}",
+                                         own.model, own.step, own.device, later->step, later->device)});
+  }
+  return gaps;
+}
+
 }  // namespace
 
-std::vector<BatchItem> find_batch(const PairingRequest& request, Job& job) {
+Batch find_batch(const PairingRequest& request, Job& job) {
   const std::vector<dump::DumpDirectory> directories = last_steps(
       dump::filter_directories(request.target_path, step_folders(request), request.directory_filter));
   const std::vector<NamedGraph> graphs = list_graphs(request.network_path, job);
   std::vector<BatchItem> items;
+  std::vector<Gap> gaps = devices_that_stop_early(directories);
   for (const dump::DumpDirectory& directory : directories) {
     if (const NamedGraph* graph = graph_of(directory.model, graphs)) {
       items.push_back({fmt::format("{}_{}_{}", directory.device, directory.model, directory.step),
                        directory.path, graph->path});
     } else {
-      job.warn(fmt::format("{}: skipped, as no network in {} has a graph {}", directory.path,
-                           request.network_path, directory.model));
+      gaps.push_back({GapKind::kMissing, fmt::format("{}: skipped, as no network in {} has a graph {}",
+                                                     directory.path, request.network_path, directory.model)});
+      job.warn(gaps.back().cause);
     }
   }
   if (items.empty())
@@ -150,7 +168,7 @@ std::vector<BatchItem> find_batch(const PairingRequest& request, Job& job) {
               request.network_path);
   // The items are in the same order as the names of their result files.
   sort_stably(items, {}, [](const BatchItem& item) { return item.name + "_result"; });
-  return items;
+  return {std::move(items), std::move(gaps)};
 }
 
 }  // namespace ascendtool::mapping

@@ -40,7 +40,7 @@ std::optional<StoredTensor> interpret_raw(const PlainSide& side, ElementType typ
   if (size % traits(type).bytes() != 0 || checked_element_count(shape) != count) return std::nullopt;
   if (count == 0)
     return StoredTensor{
-        .path = side.path, .view = {.type = type, .shape = shape}, .skip_reason = "the file is empty"};
+        .path = side.path, .view = {.type = type, .shape = shape}, .skip_reason = kEmptyTensor};
   return StoredTensor{side.path, dense_view(type, Storage(side.raw, 0, size), shape)};
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "accuracy/dump/operator_dump.h"
+#include "accuracy/mapping/operators/expected_dumps.h"
 #include "accuracy/mapping/operators/network.h"
 #include "accuracy/mapping/operators/network_rows.h"
 #include "accuracy/mapping/operators/quantisation.h"
@@ -147,7 +148,7 @@ class NetworkPairing : public Pairing {
     subject = {.target_path = target_.path(),
                .golden_path = golden_.path(),
                .network_path = inputs_.network_path,
-               .operators = describe_operators(network_),
+               .operators = describe_operators(network_, target_),
                .target_is_device = target_.has_dumps(),
                .golden_is_device = golden_.has_dumps()};
     subject.quantised = !request.quantisation_path.empty() ||
@@ -259,7 +260,9 @@ class NetworkPairing : public Pairing {
     const dump::ArrayEntry* const array = golden_.find_array(name.name, name.output);
     if (dumped != nullptr) pair.row.golden_path = dumped->paths.front();
     if (array != nullptr) pair.row.golden_path = array->path;
-    if (map_only_ || !pair.target) return;
+    // An empty output is normal, unless the golden has values for it.
+    const bool may_lack_output = pair.row.is_empty_output() && !pair.row.golden_path.empty();
+    if (map_only_ || (!pair.target && !may_lack_output)) return;
     try {
       if (array != nullptr) return pair.set_golden(dump::read_array(*array));
       dump::OperatorDump dump;
@@ -267,6 +270,7 @@ class NetworkPairing : public Pairing {
       if (name.output >= 0 && name.output < std::ssize(dump.outputs)) {
         return pair.set_golden(std::move(dump.outputs[static_cast<std::size_t>(name.output)]));
       }
+      if (!pair.target) return;
       pair.row.fail(Cause::kNoGolden, fmt::format("no file for output {} of {} in {}", name.output,
                                                   dump::stem_of(name.name), golden_.path()));
     } catch (const FileError& error) {

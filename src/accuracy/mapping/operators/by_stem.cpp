@@ -1,6 +1,7 @@
 #include "accuracy/mapping/operators/pairings.h"
 
 #include "accuracy/dump/operator_dump.h"
+#include "accuracy/mapping/operators/folders.h"
 #include "accuracy/mapping/operators/quantisation.h"
 
 namespace ascendtool::mapping {
@@ -25,6 +26,7 @@ class StemPairing : public Pairing {
     for (const dump::DumpEntry& entry : golden_.dumps()) {
       if (target_.find_dump(entry.stem) == nullptr) add(nullptr, &entry);
     }
+    subject.gaps = nameless_gaps({&target_, &golden_});
     if (request.single) keep_only(request.single->operator_name);
   }
 
@@ -56,6 +58,7 @@ class StemPairing : public Pairing {
     dump::OperatorDump golden = read(*item.golden, bare.row);
     if (bare.row.cause == Cause::kUnreadable) return visitor(bare);
     bare.row.op_type = op.type;
+    bare.row.lacks_output = target.outputs.size() < golden.outputs.size();
     visit_tensors(bare.row, Direction::kInput, target.inputs, golden.inputs, visitor);
     visit_tensors(bare.row, Direction::kOutput, target.outputs, golden.outputs, visitor);
     if (!target.inputs.empty() || !target.outputs.empty()) return;

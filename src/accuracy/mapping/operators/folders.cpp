@@ -83,11 +83,19 @@ void check_paths(const PairingRequest& request) {
                       [](const std::string& name) { return name.ends_with(".csv"); });
 }
 
-dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job) {
-  if (!folder.nameless_files().empty()) {
-    job.warn(fmt::format("{}: no line of mapping.csv gives the real name of {}", folder.path(),
-                         list_first(folder.nameless_files(), kFilesShown)));
+std::vector<Gap> nameless_gaps(std::initializer_list<const dump::DumpFolder*> folders) {
+  std::vector<Gap> gaps;
+  for (const dump::DumpFolder* folder : folders) {
+    if (folder->nameless_files().empty()) continue;
+    gaps.push_back(
+        {GapKind::kMissing, fmt::format("{}: no line of mapping.csv gives the real name of {}",
+                                        folder->path(), list_first(folder->nameless_files(), kFilesShown))});
   }
+  return gaps;
+}
+
+dump::DumpFolder accept_folder(dump::DumpFolder folder, Job& job) {
+  for (const Gap& gap : nameless_gaps({&folder})) job.warn(gap.cause);
   return folder;
 }
 

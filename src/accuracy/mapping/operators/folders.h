@@ -2,8 +2,11 @@
 
 #include <string>
 
+#include <initializer_list>
+#include <vector>
 #include "accuracy/mapping/operators/request.h"
 #include "base/parallel/job.h"
+#include "base/report/completeness.h"
 
 // These functions lead from the paths that the user gave to the folders that hold the data. If there are
 // none, they throw an Error that says what was found instead, and what to pass.
@@ -31,5 +34,9 @@ bool is_network_name(const std::string& file_name);
 
 /// Returns whether this is a plain tensor file, such as .npy.
 bool is_plain_name(const std::string& file_name);
+
+/// Returns a gap for each folder that has dumps whose names are lost. Without a network, nothing else misses
+/// them.
+std::vector<Gap> nameless_gaps(std::initializer_list<const dump::DumpFolder*> folders);
 
 }  // namespace ascendtool::mapping

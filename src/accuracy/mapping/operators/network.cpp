@@ -22,8 +22,9 @@ constexpr std::string_view kGoldenOutputKey = "_datadump_origin_output_index";
 constexpr std::string_view kDumpFormatKey = "_datadump_origin_format";
 constexpr std::string_view kFormatKey = "origin_format";
 constexpr std::string_view kShapeKey = "origin_shape";
-constexpr std::array kKeys{kOriginsKey,      kIsPartKey,     kL1GroupKey, kGoldenNameKey,
-                           kGoldenOutputKey, kDumpFormatKey, kFormatKey,  kShapeKey};
+constexpr std::string_view kNoTaskKey = "_no_task";
+constexpr std::array kKeys{kNoTaskKey,       kOriginsKey,    kIsPartKey, kL1GroupKey, kGoldenNameKey,
+                           kGoldenOutputKey, kDumpFormatKey, kFormatKey, kShapeKey};
 
 Output read_output(const model::TensorDescription& description, std::int64_t index) {
   const model::Attributes& attributes = description.attributes;
@@ -54,6 +55,7 @@ Operator read_operator(const model::Operator& source, bool keep_slices) {
     return keep_slices ? std::string(name) : dump::remove_slice_marks(name).name;
   };
   Operator op{.name = name_of(source.name), .type = source.type, .sequence = source.id};
+  op.has_no_task = source.attributes.number(kNoTaskKey).value_or(0) != 0;
   for (const model::Input& input : source.inputs) {
     if (input.kind == model::InputKind::kData)
       op.inputs.push_back({name_of(input.port.producer), input.port.output});
@@ -89,6 +91,7 @@ Network::Network(const model::Model& model, bool keep_slices) {
   for (const model::Graph& graph : model.graphs) {
     for (const model::Operator& source : graph.operators) {
       Operator op = read_operator(source, keep_slices);
+      op.graph = static_cast<std::size_t>(&graph - model.graphs.data());
       if (by_name_.try_emplace(op.name, operators_.size()).second) operators_.push_back(std::move(op));
     }
   }

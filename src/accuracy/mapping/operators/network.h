@@ -40,6 +40,8 @@ struct Operator {
   std::string name;
   std::string type;
   std::int64_t sequence = 0;
+  std::size_t graph = 0;      ///< the position of its graph in the file; the root graph is 0
+  bool has_no_task = false;   ///< the compiler has marked it as launching no task
   std::vector<Input> inputs;  ///< in the order of a dump's inputs
   std::vector<Output> outputs;
 

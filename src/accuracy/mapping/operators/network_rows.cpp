@@ -1,20 +1,13 @@
 #include "accuracy/mapping/operators/network_rows.h"
 
 #include <algorithm>
-#include <array>
 
+#include "accuracy/mapping/operators/expected_dumps.h"
 #include "base/stable_sort.h"
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {
 namespace {
-
-/// Operators of these types only hold or rename data, so they launch no task.
-constexpr auto kTypesWithoutTask = std::to_array<std::string_view>(
-    {"Data",         "AippData",  "RefData",     "Input",     "Const",       "Constant",
-     "FileConstant", "Variable",  "NetOutput",   "NoOp",      "Reshape",     "ReFormat",
-     "Squeeze",      "SqueezeV2", "SqueezeV3",   "Unsqueeze", "UnsqueezeV2", "UnsqueezeV3",
-     "ExpandDims",   "FlattenV2", "PhonyConcat", "PhonySplit"});
 
 /// Between its first and last operator, the data of an L1 group never reaches memory.
 std::vector<std::size_t> ends_of_l1_group(const Network& network, std::vector<std::size_t> dumped,
@@ -63,10 +56,6 @@ GroupLabels labels_of(const Network& network, const Group& group) {
   return {join(member_lists, ","), join(origin_lists, ",")};
 }
 
-bool is_never_dumped(const Operator& op) {
-  return std::ranges::find(kTypesWithoutTask, op.type) != kTypesWithoutTask.end();
-}
-
 std::vector<std::size_t> execution_positions(const Network& network) {
   const std::vector<std::size_t>& order = network.execution_order();
   std::vector<std::size_t> positions(order.size());
@@ -74,14 +63,19 @@ std::vector<std::size_t> execution_positions(const Network& network) {
   return positions;
 }
 
-std::vector<OperatorInfo> describe_operators(const Network& network) {
+std::vector<OperatorInfo> describe_operators(const Network& network, const dump::DumpFolder& target) {
   const std::vector<std::size_t> positions = execution_positions(network);
+  const std::vector<bool> missing = find_missing_dumps(network, target);
+  const std::vector<bool> finals = find_final_operators(network);
   std::vector<OperatorInfo> described;
   described.reserve(positions.size());
   for (const std::size_t index : network.execution_order()) {
     const Operator& op = network.operators()[index];
     OperatorInfo& info =
         described.emplace_back(OperatorInfo{op.name, op.type, join(op.origins, ","), op.inserted});
+    info.lacks_dump = missing[index];
+    info.has_golden_outputs = has_golden_outputs(op);
+    info.is_final = finals[index];
     for (const Input& input : op.inputs) {
       if (input.producer) info.producers.push_back({positions[*input.producer], input.output});
     }

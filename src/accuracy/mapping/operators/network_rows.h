@@ -30,13 +30,10 @@ struct GroupLabels {
 
 GroupLabels labels_of(const Network& network, const Group& group);
 
-/// Returns whether it is normal for the operator to leave no dump.
-bool is_never_dumped(const Operator& op);
-
 /// Returns each operator's position in execution order.
 std::vector<std::size_t> execution_positions(const Network& network);
 
 /// Returns the operators in execution order.
-std::vector<OperatorInfo> describe_operators(const Network& network);
+std::vector<OperatorInfo> describe_operators(const Network& network, const dump::DumpFolder& target);
 
 }  // namespace ascendtool::mapping

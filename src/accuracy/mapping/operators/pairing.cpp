@@ -31,16 +31,19 @@ void TensorPair::set_target(StoredTensor tensor) {
   row.target_type = tensor.view.type;
   row.target_address = tensor.address;
   row.shape = tensor.view.shape;
+  row.is_untyped = tensor.is_untyped;
   if (tensor.skip_reason.empty()) {
     target = std::move(tensor);
   } else {
-    row.fail(Cause::kNoValues, tensor.skip_reason);
+    row.fail(tensor.is_empty() ? Cause::kEmpty : Cause::kNoValues, tensor.skip_reason);
   }
 }
 
 void TensorPair::set_golden(StoredTensor tensor) {
   row.golden_path = tensor.path;
   row.golden_type = tensor.view.type;
+  row.is_untyped = row.is_untyped || tensor.is_untyped;
+  row.lacks_output = row.lacks_output || (row.is_empty_output() && !tensor.is_empty());
   if (tensor.skip_reason.empty()) {
     golden = std::move(tensor);
   } else if (target && checked_element_count(tensor.view.shape) == 0) {

@@ -8,6 +8,7 @@
 
 #include "accuracy/mapping/operators/row.h"
 #include "base/parallel/job.h"
+#include "base/report/completeness.h"
 #include "tensor/align.h"
 
 namespace ascendtool::mapping {
@@ -28,6 +29,9 @@ struct Subject {
   bool is_selection = false;  ///< -r or -s chose some operators only
   bool quantised = false;
   bool ordered_by_name = false;  ///< nothing told the execution order
+
+  /// Holds what the plan passed over, and so has no row. The first subject of a batch has that of all.
+  std::vector<Gap> gaps;
 
   bool can_overflow() const { return target_is_device || paired_by != PairedBy::kNetwork; }
 };

@@ -36,8 +36,12 @@ struct BatchItem {
   std::string network_path;
 };
 
-/// Finds the last step of each model below -m, and its network in the folder -f. The items are sorted by
-/// name.
-std::vector<BatchItem> find_batch(const PairingRequest& request, Job& job);
+struct Batch {
+  std::vector<BatchItem> items;  ///< sorted by name
+  std::vector<Gap> gaps;
+};
+
+/// Finds the last step of each model below -m, and its network in the folder -f.
+Batch find_batch(const PairingRequest& request, Job& job);
 
 }  // namespace ascendtool::mapping

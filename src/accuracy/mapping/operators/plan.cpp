@@ -106,11 +106,11 @@ std::unique_ptr<Pairing> plan_with_json(const PairingRequest& request, Job& job)
 }
 
 Pairings plan_batch(const PairingRequest& request, Job& job) {
-  const std::vector<BatchItem> items = find_batch(request, job);
+  Batch batch = find_batch(request, job);
   const SharedFolder golden = open_golden(request, job);
   std::map<std::string, SharedNetwork> networks;
   Pairings pairings;
-  for (const BatchItem& item : items) {
+  for (const BatchItem& item : batch.items) {
     SharedNetwork& network = networks[item.network_path];
     if (!network) network = load_network(item.network_path, request, job.workers);
     const SharedFolder target =
@@ -118,6 +118,7 @@ Pairings plan_batch(const PairingRequest& request, Job& job) {
     pairings.push_back(pair_by_network({item.network_path, network, target, golden}, request, job));
     pairings.back()->subject.name = item.name;
   }
+  pairings.front()->subject.gaps = std::move(batch.gaps);
   return pairings;
 }
 

@@ -21,6 +21,7 @@ enum class Cause : std::uint8_t {
   kNoGolden,
   kShapesDiffer,
   kLayoutUnknown,
+  kEmpty,
   kNoValues,
   kUnreadable,
 };
@@ -41,6 +42,10 @@ struct OperatorInfo {
   bool inserted = false;
   bool selected = true;  ///< false if -r or -s left it out
   std::vector<Source> producers;
+  // Only a network can tell the next three.
+  bool lacks_dump = false;          ///< it must have run, and the target has no dump of it
+  bool has_golden_outputs = false;  ///< its dump must hold every output that another operator uses
+  bool is_final = false;            ///< it computes an output of the model
 
   bool is_model_input() const;
   bool is_constant() const { return type == "Const" || type == "Constant"; }
@@ -75,6 +80,10 @@ struct Row {
   std::optional<metrics::Measurement> measurement;
   std::vector<std::string> plugin_cells;
   std::optional<bool> overflow;  ///< set for float16, if the user asked for it
+  /// The target has NaN, or an infinity that the golden has not. It is looked for together with `overflow`.
+  bool is_non_finite = false;
+  bool is_untyped = false;    ///< a side has bytes without a type
+  bool lacks_output = false;  ///< the golden has values for an output, and the target's dump has none
 
   Cause cause = Cause::kNone;
   std::string note;
@@ -83,6 +92,7 @@ struct Row {
 
   /// Returns the operator's name for a bare row.
   std::string tensor_name() const;
+  bool is_empty_output() const { return cause == Cause::kEmpty && port && !port->is_input(); }
   void add_note(std::string_view text);
   void fail(Cause why, std::string_view text);
   void fail(const FileError& error);

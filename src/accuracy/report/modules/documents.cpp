@@ -8,6 +8,7 @@
 namespace ascendtool::report::modules {
 namespace {
 
+using compare::modules::ItemPair;
 using compare::modules::ModuleTree;
 using compare::modules::NodeId;
 using compare::modules::OverflowLevel;
@@ -18,6 +19,7 @@ constexpr std::size_t kNodesPerPart = 4096;
 Json result_json(const Summary& summary) {
   Json json{{"step", value_or_null(summary.step)}, {"rank", value_or_null(summary.rank)}};
   json.update(verdict_json(summary.diagnosis));
+  json["inconclusive"] = summary.has_golden && answer_of(summary.diagnosis).inconclusive;
   json["compared"] = summary.compared();
   json["not_compared"] = summary.not_compared();
   json["counts"] = counts_json(summary);
@@ -96,6 +98,18 @@ void write_nodes(const Side& side, OutputFile& file, Workers& workers) {
   }
 }
 
+std::optional<std::string> skip_reason(Status status, std::span<const ItemPair> pairs) {
+  using compare::modules::Reason;
+  if (status == Status::kUnmatched) return "no partner";
+  for (const ItemPair& pair : pairs) {
+    for (const Reason reason : {Reason::kUnreadable, Reason::kNoValues}) {
+      if (pair.has(reason))
+        return std::string(compare::modules::reason_table()[static_cast<std::size_t>(reason)].text);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Json counts_json(const Summary& summary) {
@@ -140,19 +154,20 @@ std::string GraphFile::publish(const Run& run, const Written& written) {
 
 TestSuite test_suite_of(const Result& result) {
   TestSuite suite{result.summary.label().empty() ? "compare" : result.summary.label()};
-  const auto add_case = [&](const mapping::Node& node, const std::string& suffix, Status status) {
-    suite.cases.push_back(
-        {.name = node.name + suffix,
-         .class_name = fmt::format("{}.{}", suite.name, node.parts.class_name),
-         .skipped = status == Status::kUnmatched ? std::optional<std::string>("no partner") : std::nullopt});
+  const auto add_case = [&](const mapping::Node& node, const std::string& suffix, Status status,
+                            std::span<const ItemPair> pairs) {
+    suite.cases.push_back({.name = node.name + suffix,
+                           .class_name = fmt::format("{}.{}", suite.name, node.parts.class_name),
+                           .skipped = skip_reason(status, pairs)});
   };
   if (result.view == compare::modules::View::kGraph) {
-    for (NodeId id = 0; id < result.target.size(); ++id) add_case(result.target[id], "", result[id].status);
+    for (NodeId id = 0; id < result.target.size(); ++id)
+      add_case(result.target[id], "", result[id].status, result[id].pairs);
     return suite;
   }
   for (const NodeId id : result.target.dump_order) {
-    for (const compare::modules::ItemPair& pair : result[id].pairs)
-      add_case(result.target[id], pair.target->form->suffix, pair.status);
+    for (const ItemPair& pair : result[id].pairs)
+      add_case(result.target[id], pair.target->form->suffix, pair.status, {&pair, 1});
   }
   return suite;
 }

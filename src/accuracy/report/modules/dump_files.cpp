@@ -32,10 +32,12 @@ Json item_json(const Item& item) {
   json["shape"] = parsed_or_text(form.shape);
   for (const dump::Statistic statistic : dump::kAllStatistics) {
     const std::optional<double> value = item[statistic];
-    // A dump has no way to mark a partial sum, so its values are left out to keep them from being judged.
+    // msprobe does not know the mark of a partial sum, so the values are left out to keep it from judging
+    // them.
     json[std::string(dump::statistic_name(statistic))] =
         value && !item.is_partial_sum ? json_real(*value) : Json();
   }
+  if (item.is_partial_sum) json["is_partial_sum"] = true;
   if (form.requires_grad) json["requires_grad"] = *form.requires_grad;
   return json;
 }

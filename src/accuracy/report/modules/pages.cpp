@@ -2,6 +2,7 @@
 
 #include "accuracy/report/modules/pages.h"
 
+#include "accuracy/compare/modules/ignored_items.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/report/answer.h"
 #include "accuracy/report/modules/documents.h"
@@ -54,6 +55,8 @@ Json status_rules_json() {
   const compare::modules::NormLimits& limits = compare::modules::kNormLimits;
   return {{"alwaysPassing", compare::modules::kAlwaysPassing},
           {"bufferApis", compare::modules::kBufferApis},
+          {"copyingApis", compare::modules::kCopyingApis},
+          {"maxCopiedError", compare::modules::kMaxCopiedError},
           {"normLimits",
            {{"goodInput", limits.good_input},
             {"badOutput", limits.bad_output},

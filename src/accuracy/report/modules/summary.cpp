@@ -100,6 +100,9 @@ Answer summary_answer(const Summary& summary) {
 }
 
 void show_run(const Run& run, View view, Screen& screen) {
+  // The answer below is for one dump, so it would hide that others are missing.
+  for (const Gap& gap : run.gaps)
+    screen.line(fmt::format("Not all was compared: {}.", gap.cause), Tone::kCaution);
   show_result(run.leading(), view, screen);
   if (run.results.size() > 1) show_overview(run, screen);
 }

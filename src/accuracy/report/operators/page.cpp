@@ -58,9 +58,8 @@ Json page_gate_json(const diagnosis::GateOutcome& gate, std::size_t result) {
         count_of(count, "tensor") + (failed.remedy.empty() ? "" : "; " + failed.remedy);
     failures.push_back({{"condition", failed.condition}, {"summary", summary}, {"rows", std::move(rows)}});
   }
-  for (const std::string& reason : gate.unjudged) {
-    failures.push_back({{"condition", "nothing to judge"}, {"summary", reason}, {"rows", Json::array()}});
-  }
+  for (const Gap& gap : gate.completeness.gaps())
+    failures.push_back({{"condition", "complete run"}, {"summary", gap.cause}, {"rows", Json::array()}});
   return {{"passed", failures.empty()}, {"failures", std::move(failures)}};
 }
 

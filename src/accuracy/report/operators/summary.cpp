@@ -230,10 +230,12 @@ void show_scan(const compare::operators::Scan& scan, Screen& screen) {
     show_sources(scan, *first, screen);
   } else if (scan.abnormal > 0) {
     show_arrival(scan, screen);
-  } else if (scan.unreadable.empty()) {
+  } else if (scan.omissions.empty()) {
     screen.line("No tensor has any.", Tone::kGood);
   } else {
-    screen.line("No tensor that could be read has any.", Tone::kCaution);
+    screen.line(
+        fmt::format("No tensor that could be read has any, but {}.", gaps_of(scan.omissions).front().cause),
+        Tone::kCaution);
   }
   screen.gap();
   screen.line(fmt::format("Scanned {} of {}; {} abnormal.", count_of(scan.scanned, "tensor"),

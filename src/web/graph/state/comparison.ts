@@ -49,16 +49,21 @@ export function hasNonFiniteExtreme({ max, min }: Value): boolean {
   return [max, min].some((extreme) => extreme !== null && !Number.isFinite(extreme));
 }
 
-/** Estimates the largest error of the output and gradient tensors from their statistics. */
+export const isResult = ({ target }: ItemRow): boolean =>
+  target?.group === "output" || target?.group === "gradient";
+
+/** Estimates the error from the statistics. It is null unless both items are tensors. */
+export function tensorError(row: ItemRow): number | null {
+  const { target, golden } = row;
+  if (target?.kind !== "tensor" || golden?.kind !== "tensor") return null;
+  const fitted = withinRange(toNumber(target.saturation), golden);
+  const wasCut = !Object.is(fitted.max, golden.max) || !Object.is(fitted.min, golden.min);
+  return Math.max(wasCut ? 0 : normError(row), extremesError(target, fitted));
+}
+
+/** Returns the largest error of the output and gradient tensors. */
 export function outputError(rows: ItemRow[]): number | null {
-  const errors = rows.flatMap((row) => {
-    const { target, golden } = row;
-    if (target?.kind !== "tensor" || golden?.kind !== "tensor") return [];
-    if (target.group !== "output" && target.group !== "gradient") return [];
-    const fitted = withinRange(toNumber(target.saturation), golden);
-    const wasCut = !Object.is(fitted.max, golden.max) || !Object.is(fitted.min, golden.min);
-    return [Math.max(wasCut ? 0 : normError(row), extremesError(target, fitted))];
-  });
+  const errors = rows.filter(isResult).flatMap((row) => tensorError(row) ?? []);
   return errors.length > 0 ? largest(errors) : null;
 }
 

@@ -7,10 +7,12 @@ import {
   type Comparison,
   hasNonFiniteExtreme,
   type ItemRow,
+  isResult,
   largest,
   normError,
   outputError,
   pairValues,
+  tensorError,
 } from "./comparison";
 import { type NodeData, STATISTICS, type Value } from "./details";
 import { worst } from "./status";
@@ -33,18 +35,43 @@ export function judge(target: NodeData, golden: NodeData, context: Context): Com
   const rows = pairValues(target.values, golden.values);
   if (rules.alwaysPassing.includes(api)) return { status: "p", error: null, rows };
   const fillsBuffers = rules.bufferApis.includes(api);
+  const judged = judgedRows(rows, context);
   // A parallel merge combines the statistics of shards, but keeps one shard's shape.
   const judgesShapes = target.merges.length + golden.merges.length === 0;
-  for (const row of fillsBuffers ? rows.filter(isOutput) : rows) {
-    mark(row, itemFaults(row, context, judgesShapes), rules);
+  for (const row of judged) {
+    mark(row, { ...itemFaults(row, context, judgesShapes), noValues: lacksValues(row, mode) }, rules);
   }
 
   // Only a run in another precision has limits. There, rounding alone would break the norm rules.
   const limit = target.jumpLimit;
-  const jumps = limit === null || (outputError(rows.filter(isOfFloats)) ?? 0) > limit;
-  if (mode !== "md5" && !fillsBuffers && jumps) judgeNorms(rows, rules);
-  const error = mode === "md5" ? null : outputError(rows);
+  const jumps = limit === null || (outputError(judged.filter(isOfFloats)) ?? 0) > limit;
+  if (mode !== "md5" && !fillsBuffers && jumps && judged.some(isOutput)) judgeNorms(rows, rules);
+  const error = mode === "md5" ? null : outputError(judged.filter((row) => !lacksValues(row, mode)));
   return { status: worst(rows.map((row) => row.status)), error, rows };
+}
+
+/** Leaves out the items that may hold anything, as ignored_items.cpp does. */
+function judgedRows(rows: ItemRow[], { mode, rules, api }: Context): ItemRow[] {
+  if (rules.bufferApis.includes(api)) return rows.filter(isOutput);
+  const first = rows[0];
+  if (!first || !rules.copyingApis.includes(api)) return rows;
+  const copiesAnything =
+    first.target?.group === "input" &&
+    (mode === "md5"
+      ? first.golden !== null && first.target.text !== first.golden.text
+      : (tensorError(first) ?? 0) > rules.maxCopiedError);
+  return rows.filter((row) =>
+    isResult(row) ? !copiesAnything : row !== first && row.target?.kind === "tensor",
+  );
+}
+
+function lacksValues(row: ItemRow, mode: Mode): boolean {
+  const { target, golden } = row;
+  if (!isResult(row) || target?.kind !== "tensor" || golden?.kind !== "tensor") return false;
+  const isEmpty = ({ shape }: Value) => /\b0\b/.test(shape);
+  // A pair made by hand has no files to go by, but a rerun of a tensor dump has.
+  if (mode === "tensor" || (isEmpty(target) && isEmpty(golden))) return false;
+  return mode === "md5" ? !target.text || !golden.text : target.max === null || golden.max === null;
 }
 
 function mark(row: ItemRow, faults: Faults, rules: Rules): void {
