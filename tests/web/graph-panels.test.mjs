@@ -77,6 +77,12 @@ test("unreadable tensor files keep the verdict from being a pass", async () => {
   await shows(region(await openGraph(graphOf([result])), "Verdict"), /^Files unreadable/);
 });
 
+test("a run that is not complete is no pass", async () => {
+  const result = healthy();
+  result.summary.inconclusive = true;
+  await shows(region(await openGraph(graphOf([result])), "Verdict"), /^Inconclusive/);
+});
+
 test("structure dumps do not claim that nothing diverges", async () => {
   const page = await openGraph(graphOf([healthy()], { mode: "structure" }));
   await shows(region(page, "Verdict"), /^Structure only/);

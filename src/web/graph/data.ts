@@ -72,6 +72,8 @@ export interface Summary {
   notCompared: number;
   /** Fewer than half of the nodes are matched, so `none` does not mean healthy. */
   tooFewMatches: boolean;
+  /** Nothing diverges, but the run is not complete. */
+  inconclusive: boolean;
   /** This counts the tensor files that could not be read. */
   unreadable: number;
   verdict: "divergence" | "accumulates" | "none";

@@ -129,6 +129,7 @@ export function resultOf(targetRoots, goldenRoots, { suspects = [], diverges, ..
     compared: target.length - count("u"),
     notCompared: count("u"),
     tooFewMatches: 2 * count("u") > target.length,
+    inconclusive: !diverges && 2 * count("u") > target.length,
     unreadable: 0,
     verdict: diverges ? "divergence" : "none",
     headline: diverges ? `The first divergence is ${suspects[0]}.` : "Nothing diverges.",

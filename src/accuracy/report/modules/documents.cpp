@@ -19,7 +19,7 @@ constexpr std::size_t kNodesPerPart = 4096;
 Json result_json(const Summary& summary) {
   Json json{{"step", value_or_null(summary.step)}, {"rank", value_or_null(summary.rank)}};
   json.update(verdict_json(summary.diagnosis));
-  json["inconclusive"] = summary.has_golden && answer_of(summary.diagnosis).inconclusive;
+  json["inconclusive"] = summary_answer(summary).inconclusive;
   json["compared"] = summary.compared();
   json["not_compared"] = summary.not_compared();
   json["counts"] = counts_json(summary);

@@ -36,6 +36,7 @@ Json summary_json(const Summary& summary, const std::string& file) {
       {"compared", summary.compared()},
       {"notCompared", summary.not_compared()},
       {"tooFewMatches", summary.has_golden && summary.has_too_few_matches()},
+      {"inconclusive", summary_answer(summary).inconclusive},
       {"unreadable", summary.unreadable_files},
       {"verdict", verdict_word(diagnosis.verdict)},
       {"headline", summary_answer(summary).headline},

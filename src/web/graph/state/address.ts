@@ -41,7 +41,7 @@ export function readHash(page: Page, hash: string): { position: number | null; p
     (result) => says("step", result) && says("rank", result),
     (result) => result.verdict === "divergence",
     (result) => result.verdict === "accumulates",
-    (result) => result.tooFewMatches || result.counts.error > 0,
+    (result) => result.inconclusive || result.counts.error > 0,
     () => true,
   ];
   const position = preferences

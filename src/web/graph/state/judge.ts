@@ -39,14 +39,19 @@ export function judge(target: NodeData, golden: NodeData, context: Context): Com
   // A parallel merge combines the statistics of shards, but keeps one shard's shape.
   const judgesShapes = target.merges.length + golden.merges.length === 0;
   for (const row of judged) {
-    mark(row, { ...itemFaults(row, context, judgesShapes), noValues: lacksValues(row, mode) }, rules);
+    mark(
+      row,
+      { ...itemFaults(row, context, judgesShapes), noValues: lacksValues(row, mode) },
+      rules,
+    );
   }
 
   // Only a run in another precision has limits. There, rounding alone would break the norm rules.
   const limit = target.jumpLimit;
   const jumps = limit === null || (outputError(judged.filter(isOfFloats)) ?? 0) > limit;
   if (mode !== "md5" && !fillsBuffers && jumps && judged.some(isOutput)) judgeNorms(rows, rules);
-  const error = mode === "md5" ? null : outputError(judged.filter((row) => !lacksValues(row, mode)));
+  const error =
+    mode === "md5" ? null : outputError(judged.filter((row) => !lacksValues(row, mode)));
   return { status: worst(rows.map((row) => row.status)), error, rows };
 }
 

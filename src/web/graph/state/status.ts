@@ -35,8 +35,7 @@ export function worst(statuses: Status[]): Status {
 }
 
 /**
- * A verdict is green only if enough values were compared, every file was read, and no node is in
- * error.
+ * A verdict is green only if the run is complete, and no node is in error.
  */
 export function verdictOf(result: Summary, { golden, mode }: Page): Wording {
   if (golden === "") return { word: "Not compared", tone: "neutral" };
@@ -44,6 +43,7 @@ export function verdictOf(result: Summary, { golden, mode }: Page): Wording {
   if (result.verdict === "accumulates") return { word: "Error accumulates", tone: "warn" };
   if (result.tooFewMatches) return { word: "Too few matches", tone: "warn" };
   if (result.unreadable > 0) return { word: "Files unreadable", tone: "warn" };
+  if (result.inconclusive) return { word: "Inconclusive", tone: "warn" };
   if (mode === "structure") return { word: "Structure only", tone: "neutral" };
   if (result.counts.error > 0) return { word: "Nodes in error", tone: "warn" };
   return { word: "No divergence", tone: "good" };
