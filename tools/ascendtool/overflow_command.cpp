@@ -2,6 +2,7 @@
 
 #include "accuracy/report/convert/documents.h"
 #include "accuracy/report/convert/summary.h"
+#include "base/io/audience.h"
 #include "base/io/folder.h"
 #include "commands.h"
 
@@ -27,7 +28,11 @@ std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, cons
                                        Job& job) {
   if (analysis.overflows.empty()) return {};
   std::vector<std::string> files;
-  for (const auto& [subfolder, dumps] : analysis.dump_paths()) {
+  const auto dumps_by_subfolder = analysis.dump_paths();
+  AudienceFinder finder(folder);
+  Audience audience;
+  for (const auto& [subfolder, dumps] : dumps_by_subfolder) audience &= finder.of_all(dumps);
+  for (const auto& [subfolder, dumps] : dumps_by_subfolder) {
     const convert::Conversion conversion =
         convert::convert_dumps({.paths = dumps,
                                 .output_folder = subfolder.empty() ? folder : join_path(folder, subfolder),
@@ -40,6 +45,7 @@ std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, cons
     std::ranges::copy(conversion.written(), std::back_inserter(files));
   }
   files.insert(files.begin(), report::write_overflow_summary(analysis, folder));
+  audience.try_narrow(files.front());
   return files;
 }
 

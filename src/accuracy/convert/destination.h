@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 #include <span>
@@ -9,12 +10,13 @@
 
 #include "accuracy/convert/sources.h"
 #include "accuracy/dump/output_folder.h"
+#include "base/io/audience.h"
 #include "base/io/output_file.h"
 
 namespace ascendtool::convert {
 
 /// Manages the folder of converted files, and never replaces an input there. The folder is created with its
-/// first file.
+/// first file. Each file is no more open than its dump, and the lists and a new folder no more than any dump.
 class Destination {
  public:
   /// Throws a FileError if an input takes its name from this folder's `mapping.csv`, which we would rewrite.
@@ -33,9 +35,12 @@ class Destination {
 
  private:
   bool holds_input(std::string_view name) const;
+  void claim_name(const Source& source, const std::string& name);
 
   OutputFolder folder_;
-  std::set<std::string> inputs_;  // The paths have their links resolved.
+  std::set<std::string> inputs_;               // The paths have their links resolved.
+  std::map<std::string, Audience> audiences_;  // by the path of the source
+  Audience audience_of_all_;
   std::mutex mutex_;
   std::set<std::string> names_written_;
 };

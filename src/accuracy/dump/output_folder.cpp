@@ -59,7 +59,7 @@ void OutputFolder::remove_files(const std::function<bool(std::string_view)>& is_
   }
 }
 
-std::optional<std::string> OutputFolder::write_list() const {
+std::optional<std::string> OutputFolder::write_list(const Audience& audience) const {
   if (!shortened_) return std::nullopt;
   CsvWriter csv("\n");
   for (const auto& [short_name, long_name] : long_names_) {
@@ -67,7 +67,7 @@ std::optional<std::string> OutputFolder::write_list() const {
     csv.text_cell(long_name);
     csv.end_row();
   }
-  return write_file(join_path(path_, list_name_), csv.text());
+  return write_file(join_path(path_, list_name_), csv.text(), audience);
 }
 
 }  // namespace ascendtool

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/io/audience.h"
+
 namespace ascendtool {
 
 /// Manages a folder of results that are named after operators. If a name is too long for a file, the file is
@@ -25,7 +27,7 @@ class OutputFolder {
   void remove_files(const std::function<bool(std::string_view name)>& is_stale);
 
   /// Returns the path of the list, or nothing if no name had to be shortened.
-  std::optional<std::string> write_list() const;
+  std::optional<std::string> write_list(const Audience& audience = {}) const;
 
  private:
   std::string path_;

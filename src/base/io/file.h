@@ -30,6 +30,9 @@ class Descriptor {
   int number_;
 };
 
+/// Opens a folder, to lock it or to set its permissions. The result is empty if that fails.
+Descriptor open_folder(const std::string& path);
+
 /// This is a regular file that is open for reading from any thread. Every failure throws a FileError.
 class File {
  public:

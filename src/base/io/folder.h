@@ -29,6 +29,8 @@ bool is_same_file(const std::string& a, const std::string& b);
 /// Returns 0 if the file is missing.
 std::uint64_t size_of_file(const std::string& path);
 void create_folders(const std::string& path);
+/// Returns $TMPDIR, or else /tmp.
+std::string temporary_folder();
 
 /// Returns only `name` if it is an absolute path.
 std::string join_path(std::string_view folder, std::string_view name);

@@ -1,6 +1,5 @@
 #include "base/io/output_file.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -15,8 +14,6 @@
 
 namespace ascendtool {
 namespace {
-
-constexpr mode_t kReadWriteForAll = 0666;  // before the umask is applied
 
 // This is global because a signal handler reads it. If it is full, further files are not removed on Ctrl-C.
 std::array<std::atomic<const char*>, 1 << 16> unpublished;
@@ -58,13 +55,13 @@ bool may_replace(const std::string& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string folder) : folder_(folder.empty() ? "." : std::move(folder)) {
-  create_folders(folder_);
+OutputFile::OutputFile(std::string folder, const Audience& audience)
+    : folder_(folder.empty() ? "." : std::move(folder)) {
+  audience.create_folder(folder_);
   while (!descriptor_) {
     temporary_ = join_path(folder_, fmt::format(".ascendtool-{:x}-{}.tmp", process_token(), next_serial++));
-    const int number = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll);
-    if (number < 0 && errno != EEXIST) fail_writing(errno);
-    descriptor_ = Descriptor(number);
+    descriptor_ = audience.create_file(temporary_);
+    if (!descriptor_ && errno != EEXIST) fail_writing(errno);
   }
   replace_unpublished(nullptr, temporary_.c_str());
 }
@@ -112,7 +109,7 @@ bool OutputFile::rename_exclusively(const std::string& path) const {
   if (::link(temporary_.c_str(), path.c_str()) == 0) return true;
   if (errno == EEXIST) return false;
   // FAT and many object-store mounts have no hard links. There, an empty file claims the name first.
-  const Descriptor claim(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadWriteForAll));
+  const Descriptor claim = Audience().create_file(path);
   if (!claim && errno == EEXIST) return false;
   if (!claim || std::rename(temporary_.c_str(), path.c_str()) != 0) fail_writing(errno);
   return true;
@@ -122,9 +119,9 @@ void OutputFile::fail_writing(int error) const {
   fail_file(folder_, "cannot write a result here: {}", system_message(error));
 }
 
-std::string write_file(const std::string& path, std::string_view content) {
+std::string write_file(const std::string& path, std::string_view content, const Audience& audience) {
   const std::size_t name_start = path.rfind('/') + 1;
-  OutputFile file(path.substr(0, name_start));
+  OutputFile file(path.substr(0, name_start), audience);
   file.write(content);
   file.publish(path.substr(name_start));
   return path;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/io/audience.h"
 #include "base/io/file.h"
 
 namespace ascendtool {
@@ -12,8 +13,8 @@ namespace ascendtool {
 /// is published. Every failure throws a FileError.
 class OutputFile {
  public:
-  /// Creates `folder` if it is missing.
-  explicit OutputFile(std::string folder);
+  /// Creates `folder` if it is missing. The file, and such a folder, are open to nobody outside `audience`.
+  explicit OutputFile(std::string folder, const Audience& audience = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -41,7 +42,7 @@ class OutputFile {
 };
 
 /// Writes the whole file at `path` as an OutputFile does. Returns `path`.
-std::string write_file(const std::string& path, std::string_view content);
+std::string write_file(const std::string& path, std::string_view content, const Audience& audience = {});
 
 /// Removes the temporary files that are open now. It is safe to call from a signal handler.
 void remove_unpublished_files();

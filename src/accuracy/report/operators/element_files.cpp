@@ -9,6 +9,7 @@
 #include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/output_folder.h"
 #include "accuracy/report/operators/tables.h"
+#include "base/io/audience.h"
 #include "base/io/folder.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
@@ -210,8 +211,9 @@ std::vector<std::string> write_element_files(const mapping::Row& row, const Elem
 
   const metrics::ElementReader reader(listing.target, listing.golden);
   const std::vector<PlannedFile> planned = plan_files(row, listing, reader, options);
+  const Audience audience = AudienceFinder(folder).of_all(std::array{row.target_path, row.golden_path});
   const auto write = [&](std::size_t i) {
-    OutputFile file(folder);
+    OutputFile file(folder, audience);
     planned[i].write(file);
     return file.publish(output.fitting_name(prefix + planned[i].ending));
   };
@@ -225,7 +227,7 @@ std::vector<std::string> write_element_files(const mapping::Row& row, const Elem
     output.remove_files([&](std::string_view name) { return is_file_of(name, prefix); });
     throw;
   }
-  if (const std::optional<std::string> list = output.write_list()) paths.push_back(*list);
+  if (const std::optional<std::string> list = output.write_list(audience)) paths.push_back(*list);
   return paths;
 }
 
