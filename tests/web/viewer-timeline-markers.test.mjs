@@ -1,16 +1,39 @@
 import assert from "node:assert/strict";
+import { renameSync } from "node:fs";
 import { test } from "node:test";
 import { eventually, shows } from "./support/browser.mjs";
-import { useViewer } from "./support/viewer.mjs";
+import { rawNs } from "./support/traces.mjs";
+import { FAILED_REQUEST, useViewer } from "./support/viewer.mjs";
 import { assertNear, openTimeline } from "./support/viewer-timeline.mjs";
 import { MARKUP, writeRanks } from "./support/viewer-timeline-profiles.mjs";
 
 const { folder, serve, open } = useViewer();
 
-async function openFresh() {
-  const server = await serve(writeRanks(folder(), 1));
-  return { server, view: await openTimeline(open, server) };
+async function openFresh(options = {}, ranks = 1) {
+  const server = await serve(writeRanks(folder(), ranks));
+  return { server, view: await openTimeline(open, server, options) };
 }
+
+/** Returns the markers that the server has. */
+async function stored({ url }) {
+  const address = new URL(url);
+  address.pathname = "/api/v1/markers";
+  return (await fetch(address)).json();
+}
+
+const storesNames = (server, names) =>
+  eventually(async () =>
+    assert.deepEqual(
+      (await stored(server)).map(({ name }) => name),
+      names,
+    ),
+  );
+const clickLane = async (view, x) =>
+  view.page.mouse.click(...(await view.pointOn(".marker-lane", x)));
+const listed = (view, name) => view.popup.getByRole("listitem").filter({ hasText: name });
+const showsFlags = (view, names) => shows(view.page.locator(".marker-lane"), names);
+const hasFlagAt = (view, name, x) =>
+  eventually(async () => assertNear((await flag(view, name).boundingBox()).x - 264, x));
 
 const flag = (view, name) => view.page.locator(".marker-flag", { hasText: name });
 const hasRule = (view, x, colour) =>
@@ -61,7 +84,6 @@ test("markers are set by K, the flag and a click, edited by a double click, and 
 
 test("the list of markers shows, finds, colours and deletes them", async () => {
   const { view } = await openFresh();
-  const listed = (name) => view.popup.getByRole("listitem").filter({ hasText: name });
   await selectArea(view, 620, 680);
   await view.press("k");
   await view.press("Escape");
@@ -73,20 +95,18 @@ test("the list of markers shows, finds, colours and deletes them", async () => {
     view.popup.getByRole("list"),
     "Marker 2 0.050 000 ms Marker 1 60.00 µs Marker 3 0.900 000 ms",
   );
-  await listed("Marker 1").getByLabel("Colour").fill("#112233");
+  await listed(view, "Marker 1").getByLabel("Colour").fill("#112233");
   await hasRule(view, 680, "#112233");
-  await listed("Marker 1").getByText("Marker 1").click();
+  await listed(view, "Marker 1").getByText("Marker 1").click();
   await shows(view.detail, /^Marker 1 .*Duration 60\.00 µs/);
 
   await view.zoomTo(400, 600);
   await view.button("Markers").click();
-  await listed("Marker 1").getByRole("button", { name: "Go to" }).click();
+  await listed(view, "Marker 1").getByRole("button", { name: "Go to" }).click();
   await view.views([550, 750]);
-  await listed("Marker 1").getByRole("button", { name: "Delete" }).click();
+  await listed(view, "Marker 1").getByRole("button", { name: "Delete" }).click();
   await shows(view.popup.getByRole("list"), /^Marker 2 [^M]* Marker 3 [^M]*$/);
   await shows(view.detail, /^Click a slice/);
-  await view.button("Clear").click();
-  await shows(view.popup, /^No markers yet/);
 });
 
 test("K sets one marker, however long it is held", async () => {
@@ -96,4 +116,127 @@ test("K sets one marker, however long it is held", async () => {
   await eventually(async () =>
     assertNear((await flag(view, "Marker 2").boundingBox()).x - 264, 850),
   );
+});
+
+test("a marker is saved at the timestamp of its lane, and follows that lane's offsets", async () => {
+  const { server, view } = await openFresh({ hash: "#tab=timeline&t.view=0_1000000" }, 2);
+  const [stream, thread] = ["rank 1/Ascend Hardware/Stream 1", "rank 1/Python/Thread 2"];
+  await view.toggle("rank 1");
+  await view.setOffset("rank 0", 200_000);
+  await view.setOffset("rank 1", -50_000);
+  await view.setOffset("rank 1/Ascend Hardware", 150_000);
+
+  await clickLane(view, 20);
+  await view.hover(thread, 150);
+  await view.press("k");
+  await view.drag(await view.point(stream, 600), await view.point(stream, 650));
+  await view.press("k");
+  await view.press("Escape");
+  // This slice starts at 300 µs.
+  await view.click(stream, 250);
+  await view.selected.waitFor();
+  for (const key of ["m", "k", "Escape"]) await view.press(key);
+  await storesNames(server, ["Marker 2", "Marker 1", "Marker 4", "Marker 3"]);
+  const microseconds = ({ start_ns }) => Number(BigInt(start_ns) - rawNs(0)) / 1000;
+  assertNear((await stored(server)).map(microseconds), [100, 220, 300, 700]);
+
+  const plain = await openTimeline(open, server);
+  for (const [number, [drawn, own]] of [
+    [20, 220],
+    [150, 100],
+    [600, 700],
+    [200, 300],
+  ].entries()) {
+    await hasFlagAt(view, `Marker ${number + 1}`, drawn);
+    await hasFlagAt(plain, `Marker ${number + 1}`, own);
+  }
+});
+
+test("a page that shows old markers harms no newer ones", async () => {
+  const { server, view } = await openFresh();
+  for (const x of [100, 300]) await clickLane(view, x);
+  await showsFlags(view, "Marker 1 Marker 2");
+  const stale = await openTimeline(open, server);
+  await stale.button("Markers").click();
+  await listed(stale, "Marker 2").waitFor();
+
+  await flag(view, "Marker 2").dblclick();
+  await view.button("Delete").click();
+  await showsFlags(view, "Marker 1");
+  await clickLane(view, 700);
+  await showsFlags(view, "Marker 1 Marker 2");
+  await listed(stale, "Marker 2").getByRole("button", { name: "Delete" }).click();
+  await hasFlagAt(stale, "Marker 2", 700);
+
+  await flag(view, "Marker 1").dblclick();
+  await view.popup.getByLabel("Name").fill("renamed");
+  await storesNames(server, ["renamed", "Marker 2"]);
+  await listed(stale, "Marker 1").getByLabel("Colour").fill("#112233");
+  await eventually(async () => assert.equal((await stored(server))[0].colour, "#112233"));
+  await storesNames(server, ["renamed", "Marker 2"]);
+});
+
+test("changes made while the connection is cut are saved once it is back", async () => {
+  const { server, view } = await openFresh({ mayLog: FAILED_REQUEST });
+  for (const x of [100, 300]) await clickLane(view, x);
+  await showsFlags(view, "Marker 1 Marker 2");
+  await view.page.context().setOffline(true);
+  await clickLane(view, 700);
+  await flag(view, "Marker 1").dblclick();
+  await view.popup.getByLabel("Name").pressSequentially("stall");
+  await view.press("Enter");
+  await flag(view, "Marker 2").dblclick();
+  await view.button("Delete").click();
+  await shows(view.notice, /will be saved when the server answers/);
+  const mayClose = () => dispatchEvent(new Event("beforeunload", { cancelable: true }));
+  assert.equal(await view.page.evaluate(mayClose), false);
+
+  await view.page.context().setOffline(false);
+  await showsFlags(view, "stall Marker 3");
+  await storesNames(server, ["stall", "Marker 3"]);
+  assert.equal(await view.page.evaluate(mayClose), true);
+});
+
+test("a marker whose answer a proxy has lost is saved once", async () => {
+  const { server, view } = await openFresh({ mayLog: FAILED_REQUEST });
+  const loseAnswer = async (route) => {
+    await route.fetch();
+    await route.fulfill({ status: 502 });
+  };
+  await view.page.route(/markers\/save/, loseAnswer, { times: 1 });
+  await clickLane(view, 100);
+  await showsFlags(view, "Marker 1");
+  await storesNames(server, ["Marker 1"]);
+});
+
+test("Clear asks first, and can be undone", async () => {
+  const { server, view } = await openFresh();
+  for (const x of [100, 300]) await clickLane(view, x);
+  await showsFlags(view, "Marker 1 Marker 2");
+  const before = await stored(server);
+  await view.button("Markers").click();
+  await view.button("Clear").click();
+  await shows(view.popup.getByRole("alert"), "Delete 2 markers?");
+  await view.button("Cancel").click();
+  await view.button("Clear").click();
+  assert.deepEqual(await stored(server), before);
+  await view.button("Delete all").click();
+  await shows(view.popup, /^No markers yet/);
+  await storesNames(server, []);
+  await view.button("Restore 2 deleted markers").click();
+  await showsFlags(view, "Marker 1 Marker 2");
+  assert.deepEqual(await stored(server), before);
+});
+
+test("the markers of a profile are found after it was moved", async () => {
+  const { server, view } = await openFresh();
+  await clickLane(view, 100);
+  await showsFlags(view, "Marker 1");
+  await view.page.close();
+  await server.stop();
+  const [path] = server.args;
+  server.args = [`${path}-moved`];
+  renameSync(path, server.args[0]);
+  await server.start();
+  await hasFlagAt(await openTimeline(open, server), "Marker 1", 100);
 });

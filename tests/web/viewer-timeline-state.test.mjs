@@ -96,7 +96,7 @@ test("zooming stops at 1 ns and at the whole, and panning at the ends", async ()
 });
 
 test("a marker far from the ranks is within reach, and does not widen the whole", async () => {
-  const marker = { marker: 1, start_ns: String(ORIGIN + 9_000_000n), end_ns: null };
+  const marker = { marker: 1, start_ns: String(ORIGIN + 9_000_000n), end_ns: null, card: null };
   const { timeline } = await timelineOf(manyRanks(1), { answers: { markers: () => [marker] } });
   assert.deepEqual(timeline.view, { from_ns: 0, to_ns: 1000 });
   timeline.range.bringIntoView(timeline.markers.spanOf(marker));
@@ -112,7 +112,7 @@ test("a marker stays with its ranks when one with an earlier clock is parsed", a
     "markers/save": (marker) => all.push({ ...marker, marker: 1 }) && all,
   };
   const { timeline, session } = await timelineOf([rankOf(0, 0n), rankOf(1)], { answers });
-  await timeline.markers.add(200, 300);
+  await parts.markArea(timeline, { span: { from_ns: 200, to_ns: 300 }, keys: new Set() });
   await session.poll();
   assert.deepEqual(timeline.markers.spanOf(all[0]), { from_ns: 200, to_ns: 300 });
 });
@@ -122,14 +122,14 @@ test("a marker beyond the first set of ranks is drawn where it was set", async (
   const answers = { "markers/save": (marker) => [{ ...marker, marker: 1 }] };
   const { timeline } = await timelineOf(ranks, { answers });
   for (const time of [-5, 1000, 1500, 5000]) {
-    await timeline.markers.add(time);
+    await parts.markMoment(timeline, time);
     assert.equal(timeline.markers.spanOf(timeline.markers.all[0]).from_ns, time);
   }
 });
 
 test("no marker is set while no rank is parsed", async () => {
   const { timeline, asked } = await timelineOf([rankOf(0)]);
-  await timeline.markers.add(5);
+  await parts.markMoment(timeline, 5);
   assert.deepEqual(asked("markers/save"), []);
 });
 

@@ -22,6 +22,10 @@ async function start(root: HTMLElement): Promise<void> {
   const session = new Session(client, profile, location.hash);
   followAddressBar(session);
   const timeline = openTimeline(session);
+  // The browser then asks before it closes the page.
+  addEventListener("beforeunload", (event) => {
+    if (timeline.markers.hasUnsavedChanges) event.preventDefault();
+  });
   const sliceSearch = new SliceSearch(session, timeline);
   const panels = new Panels(session, timeline);
   followInput(panels);

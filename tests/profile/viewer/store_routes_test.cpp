@@ -165,6 +165,19 @@ TEST_F(ViewerStore, KeepsMarkersInTimeOrderAcrossRestartsAndImports) {
                                       {"marker":1, "start_ns":"1700000000000000009", "end_ns":null}])"));
 }
 
+TEST_F(ViewerStore, NeverGivesAMarkerTheIdOfADeletedOne) {
+  write_step(0);
+  import();
+  write_database("store/catalogue.db",
+                 "INSERT INTO marker VALUES (7, 'of the first release', '#000000', 1, 2)");
+  open();
+  EXPECT_TRUE(has(ask("markers"), R"([{"marker":7, "card":null, "process":null}])"));
+  ask("markers/delete", R"({"markers":[7]})");
+  import_and_open();
+  ask("markers/save", R"({"name":"new","colour":"#000000","start_ns":"3","card":1,"process":2})");
+  EXPECT_TRUE(has(ask("markers/delete", R"({"markers":[7]})"), R"([{"marker":8, "card":1, "process":2}])"));
+}
+
 TEST_F(ViewerStore, ViewsAStoreThatCannotBeWritten) {
   write_step(0);
   write_step(1);

@@ -10,6 +10,7 @@ export const parts = await compile("viewer", [
   "timeline/open-timeline",
   "timeline/actions/alignment",
   "timeline/actions/lanes",
+  "timeline/actions/marking",
   "timeline/actions/menu",
   "timeline/drawing/labels",
   "timeline/drawing/palette",

@@ -1,8 +1,34 @@
 #include "profile/viewer/store_access/markers.h"
 
-#include <fmt/ranges.h>
+#include <algorithm>
+#include <functional>
+#include <string_view>
 
 namespace ascendtool::profile::viewer {
+namespace {
+
+// The table `marker` is as the first release made it. What we know beyond that is in the table `property`.
+constexpr std::string_view kEntryOfMarker = "entry of marker ";
+constexpr std::string_view kProcessOfMarker = "process of marker ";
+
+/// Returns the highest id that any marker has had, and records it for the time after that marker's deletion.
+std::int64_t note_last_marker(sql::Database& catalogue) {
+  const std::int64_t last =
+      std::max(catalogue.number("SELECT max(marker) FROM marker"),
+               catalogue.number("SELECT value FROM property WHERE key = 'last marker'"));
+  catalogue.prepare("INSERT OR REPLACE INTO property VALUES ('last marker', ?)").run(last);
+  return last;
+}
+
+void change_together(sql::Database& catalogue, const std::function<void()>& change) {
+  const sql::Snapshot rolls_back_on_failure(catalogue);
+  // A transaction that reads first cannot wait for another writer, so this one starts with a write.
+  catalogue.execute("UPDATE marker SET name = name WHERE 0");
+  change();
+  catalogue.execute("COMMIT");
+}
+
+}  // namespace
 
 Markers::Markers(const std::string& store_path) : store_(store_path), are_saved_(store_.is_writable()) {
   // A temporary table of the same name hides the store's table from this connection.
@@ -10,33 +36,53 @@ Markers::Markers(const std::string& store_path) : store_(store_path), are_saved_
     store_.catalogue().execute(
         "PRAGMA temp_store = MEMORY;"
         "CREATE TEMP TABLE marker (marker INTEGER PRIMARY KEY, name, colour, start_ns, end_ns);"
-        "INSERT INTO temp.marker SELECT marker, name, colour, start_ns, end_ns FROM main.marker");
+        "INSERT INTO temp.marker SELECT marker, name, colour, start_ns, end_ns FROM main.marker;"
+        "CREATE TEMP TABLE property (key TEXT PRIMARY KEY, value);"
+        "INSERT INTO temp.property SELECT key, value FROM main.property");
   }
 }
 
 std::vector<Marker> Markers::all() {
   const std::scoped_lock lock(mutex_);
   std::vector<Marker> markers;
-  for (sql::Statement row = store_.catalogue().prepare(
-           "SELECT marker, name, colour, start_ns, end_ns FROM marker ORDER BY start_ns, marker");
-       row.next();) {
+  sql::Statement row = store_.catalogue().prepare(R"(
+    SELECT marker, name, colour, start_ns, end_ns, (SELECT value FROM property WHERE key = ? || marker),
+           (SELECT value FROM property WHERE key = ? || marker)
+    FROM marker ORDER BY start_ns, marker)");
+  for (row.bind(kEntryOfMarker, kProcessOfMarker); row.next();) {
     markers.push_back({row.integer(0), std::string(row.text(1)), std::string(row.text(2)),
-                       row.integer(3).value_or(0), row.integer(4)});
+                       row.integer(3).value_or(0), row.integer(4), row.integer(5), row.integer(6)});
   }
   return markers;
 }
 
 void Markers::save(const Marker& marker) {
   const std::scoped_lock lock(mutex_);
-  store_.catalogue()
-      .prepare(
-          "INSERT OR REPLACE INTO marker (marker, name, colour, start_ns, end_ns) VALUES (?, ?, ?, ?, ?)")
-      .run(marker.id, marker.name, marker.colour, marker.start_ns, marker.end_ns);
+  sql::Database& catalogue = store_.catalogue();
+  change_together(catalogue, [&] {
+    const std::int64_t id = marker.id ? *marker.id : note_last_marker(catalogue) + 1;
+    catalogue
+        .prepare(
+            "INSERT OR REPLACE INTO marker (marker, name, colour, start_ns, end_ns) VALUES (?, ?, ?, ?, ?)")
+        .run(id, marker.name, marker.colour, marker.start_ns, marker.end_ns);
+    sql::Statement set = catalogue.prepare("INSERT OR REPLACE INTO property VALUES (? || ?, ?)");
+    set.run(kEntryOfMarker, id, marker.entry_id);
+    set.run(kProcessOfMarker, id, marker.process);
+  });
 }
 
 void Markers::remove(const std::vector<std::int64_t>& ids) {
   const std::scoped_lock lock(mutex_);
-  store_.catalogue().execute(fmt::format("DELETE FROM marker WHERE marker IN ({})", fmt::join(ids, ",")));
+  sql::Database& catalogue = store_.catalogue();
+  change_together(catalogue, [&] {
+    note_last_marker(catalogue);
+    sql::Statement erase = catalogue.prepare("DELETE FROM marker WHERE marker = ?");
+    sql::Statement forget = catalogue.prepare("DELETE FROM property WHERE key IN (?2 || ?1, ?3 || ?1)");
+    for (const std::int64_t id : ids) {
+      erase.run(id);
+      forget.run(id, kEntryOfMarker, kProcessOfMarker);
+    }
+  });
 }
 
 }  // namespace ascendtool::profile::viewer

@@ -15,6 +15,9 @@ struct Marker {
   std::string colour;
   std::int64_t start_ns = 0;
   std::optional<std::int64_t> end_ns;  ///< none for a point marker
+  /// The marker moves with the offsets of this rank, and of its process at this position.
+  std::optional<std::int64_t> entry_id;
+  std::optional<std::int64_t> process;
 };
 
 /// Reads and writes the markers of a store. It is thread-safe, and every failure is a FileError.
@@ -27,7 +30,8 @@ class Markers {
 
   /// Returns the markers in time order.
   std::vector<Marker> all();
-  /// A marker without an id is added as a new one.
+  /// A marker without an id is added as a new one. It never gets the id of a deleted marker, which another
+  /// page may still show.
   void save(const Marker& marker);
   void remove(const std::vector<std::int64_t>& ids);
 

@@ -82,8 +82,12 @@ export interface Marker {
   name: string;
   /** "#rrggbb" */
   colour: string;
-  /** This uses the clock of the ranks that it was set among, and ignores the user's offsets. */
+  /** This is a timestamp as the profile has it, without any offsets. */
   start_ns: RawNs;
   /** Null for a point marker. */
   end_ns: RawNs | null;
+  /** The marker moves with the offsets of this rank. Without one, it follows no manual offset. */
+  card: EntryId | null;
+  /** The position of a process in that rank's outline, if it moves with that too. */
+  process: number | null;
 }

@@ -8,6 +8,7 @@ import type { StoredTable, TablePage, TableRequest } from "./tables";
 import type * as T from "./timeline";
 
 type Nothing = Record<string, never>;
+type OptionalInSave = "marker" | "card" | "process";
 
 /** `hide_python` lays lanes out without Python calls. Depths in requests and answers follow it. */
 interface Layout {
@@ -22,8 +23,8 @@ export interface Routes {
 
   /** Each marker route returns all markers, in time order. */
   markers: [Nothing, Marker[]];
-  /** Without `marker` it adds a new one, which gets the highest number. */
-  "markers/save": [Omit<Marker, "marker"> & { marker?: number }, Marker[]];
+  /** Without `marker` it adds a new one, whose number is higher than any before. */
+  "markers/save": [Omit<Marker, OptionalInSave> & Partial<Pick<Marker, OptionalInSave>>, Marker[]];
   "markers/delete": [{ markers: number[] }, Marker[]];
 
   outlines: [{ cards: EntryId[] } & Layout, T.Outline[]];

@@ -20,7 +20,7 @@ export function useAnswer<Name extends Route>(
   request: RequestOf<Name> | null,
 ): Answer<AnswerOf<Name>> {
   const ask = request && ((signal: AbortSignal) => session.client.ask(route, request, signal));
-  const entryId = request && "card" in request ? request.card : undefined;
+  const entryId = request && "card" in request ? (request.card ?? undefined) : undefined;
   return useRequests(session, [route, request, session.epochOf(entryId)], ask);
 }
 

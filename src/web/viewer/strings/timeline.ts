@@ -74,6 +74,12 @@ export const TIMELINE = {
     goTo: "Go to",
     delete: "Delete",
     clear: "Clear",
+    confirmClear: (count: number) => `Delete ${counted(count, "marker")}?`,
+    deleteAll: "Delete all",
+    cancel: "Cancel",
+    restore: (count: number) => `Restore ${counted(count, "deleted marker")}`,
+    waiting:
+      "Your changes to the markers will be saved when the server answers. Keep this page open.",
     none: "No markers yet. Press K, or click the lane below the ruler.",
     unsaved: "The store is read-only, so markers last until the server stops.",
   },

@@ -142,7 +142,9 @@ Answer markers_route(const RequestContext& context) {
                 {"name", marker.name},
                 {"colour", marker.colour},
                 {"start_ns", raw_json(marker.start_ns)},
-                {"end_ns", raw_json(marker.end_ns)}};
+                {"end_ns", raw_json(marker.end_ns)},
+                {"card", value_or_null(marker.entry_id)},
+                {"process", value_or_null(marker.process)}};
   }));
 }
 
@@ -157,6 +159,8 @@ Answer save_marker_route(const RequestContext& context) {
   Marker marker{{}, request["name"].text(), request["colour"].text(), request["start_ns"].raw_ns()};
   if (request["marker"]) marker.id = request["marker"].integer(1, kHighestId);
   if (request["end_ns"]) marker.end_ns = request["end_ns"].raw_ns();
+  if (request["card"]) marker.entry_id = request["card"].integer(0, kHighestId);
+  if (request["process"]) marker.process = request["process"].integer(0, kHighestId);
   if (!is_colour(marker.colour)) request["colour"].reject("like #1f66d1");
   if (marker.end_ns && marker.end_ns < marker.start_ns) request["end_ns"].reject("at least start_ns");
   context.state.markers.save(marker);

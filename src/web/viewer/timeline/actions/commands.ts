@@ -1,10 +1,11 @@
 // This table defines the keyboard commands. Menus, buttons and the list of keys read it too.
 
-import { lengthOf, middleOf } from "../../shell/spans";
+import { middleOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
 import type { Timeline } from "../state/timeline";
 import type { LaneNode } from "../state/tree";
 import { alignWithBase } from "./alignment";
+import { markArea, markMoment } from "./marking";
 import {
   centreOrFit,
   enterLane,
@@ -18,6 +19,8 @@ import {
 export interface Focus {
   /** The time under the pointer. */
   time?: number;
+  /** The lane under the pointer. */
+  pointed?: LaneNode;
   /** The lane whose name has the keyboard focus. */
   node?: LaneNode;
 }
@@ -61,10 +64,11 @@ function step(timeline: Timeline, { node }: Focus, direction: 1 | -1): Promise<v
   return stepAlongLane(timeline, direction);
 }
 
-function mark({ selector, markers, view }: Timeline, { time }: Focus): Promise<void> {
-  const span = selector.area?.span;
-  if (span && lengthOf(span) > 0) return markers.add(span.from_ns, span.to_ns);
-  return markers.add(span?.from_ns ?? time ?? middleOf(view));
+function mark(timeline: Timeline, { time, pointed }: Focus): Promise<void> {
+  const { area } = timeline.selector;
+  return area
+    ? markArea(timeline, area)
+    : markMoment(timeline, time ?? middleOf(timeline.view), pointed);
 }
 
 export const MENU_KEY = "X";

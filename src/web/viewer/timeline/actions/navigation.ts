@@ -75,7 +75,9 @@ export function centreOrFit(timeline: Timeline): void {
 /** Selects the slice's time on all lanes of its rank, to show what else ran meanwhile. */
 export function selectRangeOfSlice(timeline: Timeline): void {
   const { slice, span } = timeline.selector;
-  if (slice && span) timeline.selector.selectArea({ span, keys: keysOfRank(timeline, slice.card) });
+  if (!slice || !span) return;
+  const source = timeline.tree.thread(slice)?.key;
+  timeline.selector.selectArea({ span, keys: keysOfRank(timeline, slice.card), source });
 }
 
 export async function stepAlongLane(timeline: Timeline, step: 1 | -1): Promise<void> {

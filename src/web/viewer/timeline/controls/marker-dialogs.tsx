@@ -7,6 +7,7 @@ import { IconButton } from "../../shell/icons";
 import { lengthOf } from "../../shell/spans";
 import { TIMELINE } from "../../strings/timeline";
 import { formatDuration, formatMoment } from "../../strings/units";
+import type { Markers } from "../state/markers";
 import type { Timeline } from "../state/timeline";
 
 const WORDS = TIMELINE.markers;
@@ -19,7 +20,6 @@ interface OfMarker {
 export function MarkerList({ timeline }: { timeline: Timeline }) {
   const { markers, session } = timeline;
   useWatched(markers);
-  const clear = () => markers.delete(markers.all.map(({ marker }) => marker));
   return (
     <div class="marker-list">
       <ul>
@@ -29,8 +29,41 @@ export function MarkerList({ timeline }: { timeline: Timeline }) {
       </ul>
       {markers.all.length === 0 && <p class="muted">{WORDS.none}</p>}
       {!session.profile.saves_markers && <p class="muted">{WORDS.unsaved}</p>}
-      <button type="button" class="button" disabled={markers.all.length === 0} onClick={clear}>
-        {WORDS.clear}
+      <ListButtons markers={markers} />
+    </div>
+  );
+}
+
+function ListButtons({ markers }: { markers: Markers }) {
+  // Only the markers that the question counted are deleted, whatever has been added since.
+  const [asked, setAsked] = useState<number[] | null>(null);
+
+  function answer(deletes: boolean): void {
+    if (deletes && asked) void markers.delete(asked);
+    setAsked(null);
+  }
+
+  // Cancel takes the place of Clear, so that a double click deletes nothing and the focus stays.
+  return (
+    <div class="marker-buttons">
+      {asked && <span role="alert">{WORDS.confirmClear(asked.length)}</span>}
+      {asked && (
+        <button type="button" class="button" onClick={() => answer(true)}>
+          {WORDS.deleteAll}
+        </button>
+      )}
+      {!asked && markers.deleted.length > 0 && (
+        <button type="button" class="button" onClick={() => markers.restore()}>
+          {WORDS.restore(markers.deleted.length)}
+        </button>
+      )}
+      <button
+        type="button"
+        class="button"
+        disabled={!asked && markers.all.length === 0}
+        onClick={() => (asked ? answer(false) : setAsked(markers.all.map(({ marker }) => marker)))}
+      >
+        {asked ? WORDS.cancel : WORDS.clear}
       </button>
     </div>
   );

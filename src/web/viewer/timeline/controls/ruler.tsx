@@ -10,6 +10,7 @@ import { ticksOf, widthOfLabel } from "../../shell/ticks";
 import { TIMELINE } from "../../strings/timeline";
 import { formatDuration } from "../../strings/units";
 import { COMMANDS } from "../actions/commands";
+import { markMoment } from "../actions/marking";
 import type { TimeRange } from "../state/time-range";
 import { onHover, onPress } from "./pointer";
 import type { Stage } from "./stage";
@@ -94,7 +95,7 @@ export function MarkerLane({ stage }: { stage: Stage }) {
   function onPointerDown(event: PointerEvent): void {
     const isOnNothing = event.target === event.currentTarget;
     if (isOnNothing && event.button === 0 && !stage.popup.value)
-      void markers.add(range.timeAt(stage.xOf(event)));
+      void markMoment(stage.timeline, range.timeAt(stage.xOf(event)));
   }
 
   return (

@@ -37,7 +37,7 @@ function act(stage: Stage, keyMotion: KeyMotion, event: KeyboardEvent): boolean 
     if (command.isOnce && event.repeat) return true;
     keyMotion.stop();
     const time = pointerX === null ? undefined : timeline.range.timeAt(pointerX);
-    command.run(timeline, { time, node: focusedLane(stage)?.node });
+    command.run(timeline, { time, pointed: pointedLane(stage), node: focusedLane(stage)?.node });
   }
   return true;
 }
@@ -57,6 +57,11 @@ function keyOf(event: KeyboardEvent): string {
   const key = plainKey(event);
   if (event.ctrlKey || event.metaKey) return `Ctrl+${key}`;
   return event.shiftKey && /^[A-Z]\d*$/.test(key) ? `Shift+${key}` : key;
+}
+
+function pointedLane({ timeline }: Stage) {
+  const element = document.querySelector<HTMLElement>("[data-lane]:hover");
+  return element ? timeline.tree.find(element.dataset.lane ?? "") : undefined;
 }
 
 function focusedLane({ timeline }: Stage) {

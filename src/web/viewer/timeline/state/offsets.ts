@@ -25,6 +25,12 @@ interface OverlappingRanks {
   end: bigint;
 }
 
+/** Names a rank, or one of its processes by position: the lanes that share their offsets. */
+export interface TimeBase {
+  card: EntryId;
+  process: number | null;
+}
+
 export class Offsets extends Observable {
   isAutomatic = true;
   /**
@@ -72,18 +78,35 @@ export class Offsets extends Observable {
     return this.processKeys.has(entryId);
   }
 
-  /**
-   * Returns the timestamp that is drawn as 0 for the first set of ranks that lasts until `time`, or
-   * else for the last set. Returns null while no rank is parsed.
-   */
-  zeroReaching(time: number): bigint | null {
-    const set = this.sets.find(({ start, end }) => end - start >= time) ?? this.sets.at(-1);
-    return set ? this.zeroOf(set) : null;
+  hasClock(entryId: EntryId): boolean {
+    return this.clocks.has(entryId);
   }
 
-  /** Returns the same for the set that a timestamp lies in or after. */
+  /** Returns the time base of a lane, or null unless the key is in a parsed rank. */
+  timeBaseOf(key: string): TimeBase | null {
+    const [card = Number.NaN, process = null] = key.split(".").map(Number);
+    return this.hasClock(card) ? { card, process } : null;
+  }
+
+  /** Returns the timestamp that is drawn as 0 in the time base's lanes. */
+  zeroOf({ card: entryId, process }: TimeBase): bigint {
+    const ofProcess = process === null ? 0n : this.of(`${rankKey(entryId)}.${process}`);
+    return this.origin + this.ofRank(entryId) + ofProcess;
+  }
+
+  /** Returns whether a drawn time lies between the first and last moment of the time base's rank. */
+  hasDataAt(base: TimeBase, time: number): boolean {
+    const own = time + Number(this.zeroOf(base) - this.origin - this.startOf(base.card));
+    return own >= 0 && own <= (this.clocks.get(base.card)?.last_ns ?? -1);
+  }
+
+  /**
+   * Returns the timestamp that is drawn as 0, without manual offsets, for the set of ranks that
+   * `moment` lies in or after.
+   */
   zeroBefore(moment: bigint): bigint {
-    return this.zeroOf(this.sets.filter(({ start }) => this.origin + start <= moment).at(-1));
+    const set = this.sets.filter(({ start }) => this.origin + start <= moment).at(-1);
+    return this.origin + (this.isAutomatic && set ? set.start : 0n);
   }
 
   /** Returns the drawn time that covers all ranks and 0. */
@@ -109,10 +132,6 @@ export class Offsets extends Observable {
     const ofProcesses = [...this.manual.keys()].filter((key) => key !== rankKey(entryIdOfKey(key)));
     this.processKeys = grouped(ofProcesses, entryIdOfKey);
     this.changed();
-  }
-
-  private zeroOf(set: OverlappingRanks | undefined): bigint {
-    return this.origin + (this.isAutomatic && set ? set.start : 0n);
   }
 }
 

@@ -23,6 +23,8 @@ export interface EventLanes {
 export interface Area {
   span: Span;
   keys: Set<string>;
+  /** If the span is that of a slice, this is the key of its lane. */
+  source?: string | undefined;
 }
 
 /** Lists what the selector needs of the timeline. */
