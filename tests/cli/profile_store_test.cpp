@@ -7,6 +7,7 @@
 
 #include "profile/import/import.h"
 #include "profile/profile_fixture.h"
+#include "profile/query/query.h"
 #include "profile/store/block_reader.h"
 #include "profile/store/store.h"
 #include "support/paths.h"
@@ -138,6 +139,96 @@ TEST_F(ProfileStore, ImportingAgainFollowsTheInputAndKeepsMarkers) {
   EXPECT_THAT(rows("SELECT rank, count(*) FROM step GROUP BY 1"), ElementsAre("1|2", "2|2"));
   EXPECT_THAT(rows("SELECT name, start_ns FROM marker"), ElementsAre("look here|5"));
   EXPECT_EQ(scratch.list("store/ranks").size(), 2U);
+}
+
+TEST_F(ProfileStore, AnImportThatWouldDropProfilesChangesNothing) {
+  write_rank(0, "other", 10);
+  const std::string catalogue = scratch.read("store/catalogue.db");
+  const std::vector<std::string> files = scratch.list("store/ranks");
+  for (const auto& [paths, lost] : {std::pair("other", "2 profiles.*in/r0_ascend_pt, in/r1_ascend_pt"),
+                                    std::pair("in/r0_ascend_pt other", "1 profile.*in/r1_ascend_pt")}) {
+    EXPECT_EQ(run(fmt::format("profile-import {} -o store --cluster-output out", paths)), 2) << last;
+    EXPECT_THAT(last.err, ContainsRegex(fmt::format("{}.*--replace", lost)));
+    EXPECT_TRUE(scratch.read("store/catalogue.db") == catalogue);
+    EXPECT_EQ(scratch.list("store/ranks"), files);
+  }
+  EXPECT_EQ(run("profile-import in other -o store"), 0) << last;
+  EXPECT_EQ(run("profile-import other -o store --replace"), 0) << last;
+  EXPECT_THAT(rows("SELECT path FROM entry"), ElementsAre("other/r0_ascend_pt"));
+}
+
+TEST_F(ProfileStore, AProfileThatWasMovedIsNotAnotherRun) {
+  fs::rename(scratch.path("in"), scratch.path("moved"));
+  fs::rename(scratch.path("moved/r0_ascend_pt"), scratch.path("moved/z_ascend_pt"));
+  ASSERT_EQ(run("profile-import moved -o store"), 0) << last;
+  EXPECT_THAT(rows("SELECT entry, path FROM entry"),
+              ElementsAre("1|moved/z_ascend_pt", "2|moved/r1_ascend_pt"));
+  EXPECT_THAT(rows("SELECT count(*) FROM slice"), ElementsAre("6"));
+}
+
+TEST_F(ProfileStore, AnotherRunWithTheSameSizesAndTimesIsNotAMove) {
+  fs::last_write_time(scratch.write("b.json", trace_of("b")),
+                      fs::last_write_time(scratch.write("a.json", trace_of("a"))));
+  ASSERT_EQ(run("profile-import a.json -o single"), 0) << last;
+  EXPECT_EQ(run("profile-import b.json -o single"), 2) << last;
+  fs::rename(scratch.path("a.json"), scratch.path("renamed.json"));
+  EXPECT_EQ(run("profile-import renamed.json -o single"), 0) << last;
+}
+
+TEST_F(ProfileStore, AnImportedClusterIsNotDroppedEither) {
+  for (const char* folder : {"first", "second"})
+    ASSERT_EQ(run(fmt::format("profile-import in -o store --cluster-output {}", folder)), 0) << last;
+  ASSERT_EQ(run("profile-import first -o cluster"), 0) << last;
+  for (const char* path : {"second", "in"}) {
+    EXPECT_EQ(run(fmt::format("profile-import {} -o cluster", path)), 2) << last;
+    EXPECT_THAT(last.err, HasSubstr("first/cluster_analysis_output"));
+  }
+  // The first release recorded only the path.
+  write_database("cluster/catalogue.db", "DELETE FROM property WHERE key LIKE '% of %'");
+  EXPECT_EQ(run("profile-import second -o cluster"), 2) << last;
+  EXPECT_EQ(run("profile-import ./first -o cluster"), 0) << last;
+  fs::rename(scratch.path("first"), scratch.path("moved"));
+  EXPECT_EQ(run("profile-import moved -o cluster"), 0) << last;
+}
+
+TEST_F(ProfileStore, AProfileWhoseFilesAreGoneStaysUnlessItIsReplaced) {
+  fs::remove_all(scratch.path("in/r1_ascend_pt/ASCEND_PROFILER_OUTPUT"));
+  scratch.make_folder("in/r1_ascend_pt/ASCEND_PROFILER_OUTPUT");
+  EXPECT_EQ(run("profile-import in -o store"), 3) << last;
+  EXPECT_THAT(last.err, HasSubstr("keeps its earlier import"));
+  EXPECT_THAT(rows("SELECT rank, count(*) FROM slice GROUP BY 1"), ElementsAre("0|3", "1|3"));
+  EXPECT_EQ(run("profile-import in -o store --replace"), 0) << last;
+  EXPECT_THAT(rows("SELECT rank FROM entry"), ElementsAre("0"));
+}
+
+TEST_F(ProfileStore, APausedQueryKeepsNoWriterWaitingAndSeesTheStoreAsItWas) {
+  write_rank(5, "other");
+  {
+    profile::Queries queries(scratch.path("store"));
+    profile::sql::Statement query =
+        queries.prepare("SELECT rank FROM kernel UNION ALL SELECT rank FROM communication");
+    std::string ranks;
+    ASSERT_TRUE(query.next());
+    ASSERT_EQ(run("profile-import other -o store --replace"), 0) << last;
+    do ranks += query.text(0);
+    while (query.next());
+    EXPECT_EQ(ranks, "00011101");
+  }
+  EXPECT_THAT(rows("SELECT rank FROM communication"), ElementsAre("5"));
+  imported("other");
+  EXPECT_EQ(scratch.list("store/ranks").size(), 1U);
+}
+
+TEST_F(ProfileStore, AQueryWhoseReaderPausesBlocksNoImport) {
+  write_rank(2);
+  // After its first line the query is running, and it soon fills the pipe.
+  const char* const script = R"(
+    "$0" profile-query store --csv 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n LIMIT 50000)
+                                    SELECT i, rank FROM n, step' |
+      { read -r header && "$0" profile-import in -o store; })";
+  last = run_program(scratch, {"sh", "-c", script, binary_path()});
+  EXPECT_EQ(last.status, 0) << last;
+  EXPECT_THAT(rows("SELECT count(*) FROM entry"), ElementsAre("3"));
 }
 
 TEST_F(ProfileStore, UnusableInputLeavesTheStoreAsItWas) {

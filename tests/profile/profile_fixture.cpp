@@ -84,7 +84,7 @@ int ProfileTest::run(std::string_view line) {
 }
 
 json ProfileTest::imported(std::string_view arguments, int status) {
-  EXPECT_EQ(run(fmt::format("profile-import {} -o store --json", arguments)), status) << last;
+  EXPECT_EQ(run(fmt::format("profile-import {} -o store --replace --json", arguments)), status) << last;
   return json::parse(last.out);
 }
 

@@ -26,7 +26,8 @@ class ProfileTest : public testing::Test {
  protected:
   /// Returns the exit status.
   int run(std::string_view line);
-  /// Returns the document of `profile-import ARGUMENTS -o store --json`, which must end with `status`.
+  /// Returns the document of `profile-import ARGUMENTS -o store --replace --json`, which must end with
+  /// `status`.
   nlohmann::json imported(std::string_view arguments = "in", int status = 0);
   Rows rows(const std::string& query) const { return rows_of(scratch.path("store"), query); }
 

@@ -13,11 +13,12 @@ namespace {
 constexpr const char* kProfileImportIntroduction =
     R"(Reads the output of Ascend's profilers, from one rank or a cluster, into a store, and says where the time went and
 which ranks and links are slow. Each PATH is searched at any depth, and is never written to. Importing again skips
-what has not changed, and drops what the PATHs no longer hold.
+what has not changed. If the store has profiles that the PATHs do not hold, the import is refused.
 
 Usage: ascendtool profile-import PATH... -o STORE [OPTION...]
 
-Exit status: 0 done; 2 bad usage or no usable profile; 3 done, but some file was unreadable, cut short or raw.
+Exit status: 0 done; 2 bad usage, no usable profile, or a store that would lose profiles; 3 done, but some file
+was unreadable, cut short or raw.
 )";
 
 constexpr const char* kProfileImportExamples = R"(  ascendtool profile-import ./result_dir -o store
@@ -31,8 +32,8 @@ void log_earlier_imports(const profile::Import& import, Job& job) {
     job.inform(fmt::format("skipped {} that the store has unchanged",
                            count_of(import.unchanged_captures, "profile")));
   if (import.dropped_captures > 0)
-    job.warn(fmt::format("dropped {} from the store that the input no longer has",
-                         count_of(import.dropped_captures, "profile")));
+    job.inform(fmt::format("dropped {} from the store that the input no longer has",
+                           count_of(import.dropped_captures, "profile")));
 }
 
 std::string why_none_was_derived(const profile::Profile& profile) {
@@ -58,6 +59,8 @@ struct ProfileImportCommand final : Command {
     line.positionals(request.paths);
     line.option("-o,--output", "STORE", "a new or empty folder, or a store to bring up to date",
                 request.store_path);
+    line.flag("--replace", "drop from the store the profiles that the PATHs do not hold; markers stay",
+              request.may_drop);
     declare_preference(line, request.preferred);
     line.option("--cluster-output", "FOLDER",
                 "also write FOLDER/cluster_analysis_output, in msprof-analyze's format", cluster_folder);
@@ -84,7 +87,8 @@ struct ProfileImportCommand final : Command {
     Paths files;
     if (!cluster_folder.empty()) {
       files = write_all_or_none([&](Paths& written) {
-        profile::report::write_cluster_outputs(import.profile, cluster_folder, job, written);
+        profile::report::write_cluster_outputs(import.profile, import.input_files, cluster_folder, job,
+                                               written);
       });
       if (files.empty()) job.warn("--cluster-output wrote nothing: " + why_none_was_derived(import.profile));
     }

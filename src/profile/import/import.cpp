@@ -1,13 +1,17 @@
 #include "profile/import/import.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/error.h"
+#include "base/io/audience.h"
 #include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
 #include "base/stable_sort.h"
+#include "base/text/text.h"
 #include "profile/import/clusters.h"
 #include "profile/import/import_items.h"
+#include "profile/import/inputs.h"
 #include "profile/import/path_hints.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
@@ -46,17 +50,14 @@ void sort_largest_first(std::vector<ImportItem>& items) {
   sort_stably(items, std::greater(), &ImportItem::bytes);
 }
 
-std::vector<ImportItem> plan_import(std::vector<CaptureFiles> captures, const ImportRequest& request,
-                                    StoreWriter& store, Workers& workers) {
+void assign_keys(std::vector<ImportItem>& items, const ImportRequest& request, StoreWriter& store) {
   const auto timelines =
-      static_cast<std::size_t>(std::ranges::count_if(captures, &CaptureFiles::has_timeline));
-  std::vector<ImportItem> items = items_of(std::move(captures), request.preferred, workers);
+      static_cast<std::size_t>(std::ranges::count_if(items, &CaptureFiles::has_timeline, &ImportItem::files));
   for (ImportItem& item : items) {
     item.key = store.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
     if (timelines > request.max_timelines && item.files.has_timeline() && !store.has(item.key))
       item.key.fingerprint.insert(0, kDeferred);
   }
-  return items;
 }
 
 /// A capture with an unreadable file is read again. The cause may be one that no fingerprint shows, such as a
@@ -69,10 +70,23 @@ ImportOutcome reuse_if_unchanged(const ImportItem& item, StoreWriter& store) {
   return {.capture = std::move(*capture), .id = item.key.id, .has_data = true, .is_unchanged = true};
 }
 
-/// Returns the outcomes in the order of `captures`.
-std::vector<ImportOutcome> import_all(std::vector<CaptureFiles> captures, const ImportRequest& request,
-                                      StoreWriter& store, Job& job) {
-  std::vector<ImportItem> items = plan_import(std::move(captures), request, store, job.workers);
+/// A capture whose files have become unusable stays as it was imported, because the store may have the only
+/// copy. The warning counts as a loss, so that nobody takes the old figures for new ones.
+void keep_earlier_capture(const ImportItem& item, StoreWriter& store, ImportOutcome& outcome) {
+  std::optional<RankCapture> capture = store.earlier(item.key);
+  if (!capture) return;
+  set_path(item.files.path, *capture);
+  std::ranges::move(outcome.capture.warnings, std::back_inserter(capture->warnings));
+  capture->warnings.push_back(
+      {WarningCode::kUnreadable, item.files.path,
+       "has no usable data now, so the store keeps its earlier import; --replace drops that"});
+  outcome = {.capture = std::move(*capture), .id = item.key.id, .has_data = true};
+}
+
+/// Returns the outcomes in the order of `items`.
+std::vector<ImportOutcome> import_all(std::vector<ImportItem> items, bool has_cluster_output,
+                                      const ImportRequest& request, StoreWriter& store, Job& job) {
+  assign_keys(items, request, store);
   std::vector<ImportOutcome> outcomes =
       job.workers.map(items.size(), [&](std::size_t i) { return reuse_if_unchanged(items[i], store); });
   std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
@@ -81,6 +95,12 @@ std::vector<ImportOutcome> import_all(std::vector<CaptureFiles> captures, const 
     if (imported.prepared) store.put(item.key, imported.capture, *imported.prepared);
     outcomes[item.position] = {std::move(imported.capture), item.key.id, imported.prepared.has_value()};
   });
+  // If nothing at all is usable, the import is about to fail, and the store stays as it is.
+  if (request.may_drop || (!has_cluster_output && std::ranges::none_of(outcomes, &ImportOutcome::has_data)))
+    return outcomes;
+  for (const ImportItem& item : items) {
+    if (!outcomes[item.position].has_data) keep_earlier_capture(item, store, outcomes[item.position]);
+  }
   return outcomes;
 }
 
@@ -119,20 +139,74 @@ Discovery discover_or_fail(const Paths& paths, Job& job) {
 
 bool is_empty(const Profile& profile) { return profile.captures.empty() && profile.clusters.empty(); }
 
+/// Holds what must be known about the input before the store is touched.
+struct InputSurvey {
+  std::vector<ProfileInput> inputs;
+  Paths files;
+  Audience audience;
+};
+
+InputSurvey survey_inputs(const std::vector<ImportItem>& items, const Paths& cluster_outputs,
+                          const ImportRequest& request, Workers& workers) {
+  AudienceFinder finder(request.store_path);
+  std::vector<InputSurvey> parts = workers.map(items.size(), [&](std::size_t i) {
+    const ImportItem& item = items[i];
+    const Paths files = item.files.all();
+    const ProfileInput input = input_of_capture(item.files, item.key.location, request.preferred);
+    return InputSurvey{{input}, files, finder.of_all(files)};
+  });
+  for (const std::string& output : cluster_outputs) {
+    const Paths files = files_of_cluster_output(output);
+    parts.push_back({{input_of_cluster_output(output)}, files, finder.of_all(files)});
+  }
+  InputSurvey all;
+  for (InputSurvey& part : parts) {
+    std::ranges::move(part.inputs, std::back_inserter(all.inputs));
+    std::ranges::move(part.files, std::back_inserter(all.files));
+    all.audience &= part.audience;
+  }
+  return all;
+}
+
+[[noreturn]] void refuse_to_drop(const std::string& store_path, const std::vector<ProfileInput>& missing) {
+  constexpr std::size_t kPathsListed = 3;
+  Paths paths;
+  for (const ProfileInput& input : missing) paths.push_back(input.path);
+  fail_file(
+      store_path,
+      "has {} that this import would drop ({}); choose another folder with -o, name those paths too, or "
+      "pass --replace to drop them",
+      count_of(paths.size(), "profile"), list_first(paths, kPathsListed));
+}
+
+/// Nothing in the store has changed yet if this refuses the import.
+void prepare_store(const InputSurvey& survey, const ImportRequest& request, StoreWriter& store) {
+  const InputMatch match = match_inputs(store.store().inputs(), survey.inputs);
+  if (!request.may_drop && !match.missing.empty()) refuse_to_drop(request.store_path, match.missing);
+  for (const auto& [from, to] : match.moves) store.note_move(from, to);
+  store.folder().narrow(survey.audience);
+}
+
 }  // namespace
 
 Import import_profiles(const ImportRequest& request, Job& job) {
   Discovery found = discover_or_fail(request.paths, job);
-  StoreWriter store(request.store_path);
-  Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
-  const std::vector<std::int64_t> ids =
-      list_captures(import_all(std::move(found.captures), request, store, job), import);
+  std::vector<ImportItem> items = items_of(std::move(found.captures), request.preferred, job.workers);
+  InputSurvey survey = survey_inputs(items, found.cluster_outputs, request, job.workers);
+  if (request.before_opening) request.before_opening(survey.inputs);
+  StoreWriter store(request.store_path, survey.audience);
+  prepare_store(survey, request, store);
+  Import import{.profile = {.cluster_outputs = found.cluster_outputs, .warnings = found.warnings},
+                .input_files = std::move(survey.files)};
+  const std::vector<std::int64_t> ids = list_captures(
+      import_all(std::move(items), !found.cluster_outputs.empty(), request, store, job), import);
   stop_worker_processes(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (is_empty(import.profile)) {
     store.folder().remove_if_new();
     fail_without_profiles(request.paths, import.profile.warnings);
   }
+  store.note_inputs(survey.inputs);
   import.dropped_captures = store.finish(import.profile, ids);
   std::ranges::for_each(notes_on_paths(request.paths, import.profile.captures), job.inform);
   return import;

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/parallel/job.h"
 #include "profile/model/cluster.h"
+#include "profile/store/store.h"
 
 namespace ascendtool::profile {
 
@@ -19,16 +22,22 @@ struct ImportRequest {
   /// Tests lower these two, so that small files take the same code paths as large ones.
   std::size_t chunk_bytes = 512 << 10;
   std::size_t max_sorted_records = 1 << 20;
+  /// Unless this is set, nothing is dropped from the store that the paths do not hold.
+  bool may_drop = false;
+  /// If set, this is called with what the paths hold, before the store is opened.
+  std::function<void(std::span<const ProfileInput>)> before_opening;
 };
 
 struct Import {
   Profile profile;
   std::size_t unchanged_captures = 0;
   std::size_t dropped_captures = 0;  ///< captures of earlier imports that were removed
+  std::vector<std::string> input_files;
 };
 
 /// Updates the store so that it holds exactly the profiles at these paths. Progress is in bytes. If the paths
-/// hold nothing usable, throws an Error and leaves the store as it was.
+/// hold nothing usable, or lack a part of the store that may not be dropped, throws an Error and leaves the
+/// store as it was.
 Import import_profiles(const ImportRequest& request, Job& job);
 
 /// Returns what an import would find, without a store. It writes only nameless files for sorting, in $TMPDIR.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 
+#include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
 #include "profile/import/capture_reader.h"
 #include "profile/store/capture_record.h"
@@ -24,9 +24,8 @@ Paths input_files(const ImportItem& item) { return item.files.all(); }
 namespace {
 
 SortOptions sort_options_for(const ImportRequest& request) {
-  if (!request.store_path.empty()) return {rank_folder_of(request.store_path), request.max_sorted_records};
-  const char* const chosen = std::getenv("TMPDIR");
-  return {chosen == nullptr || *chosen == '\0' ? "/tmp" : chosen, request.max_sorted_records};
+  return {request.store_path.empty() ? temporary_folder() : rank_folder_of(request.store_path),
+          request.max_sorted_records};
 }
 
 /// Counts the bytes of all items that are done.

@@ -32,6 +32,7 @@ std::string caveat_for(Store& store) {
 // The catalogue is still opened for writing, because only then can SQLite roll back an interrupted import.
 Queries::Queries(const std::string& store_path, std::string where_to_look)
     : store_(store_path),
+      snapshot_(store_),
       where_to_look_(std::move(where_to_look)),
       caveat_(caveat_for(store_)),
       virtual_tables_(store_) {

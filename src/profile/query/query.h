@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "profile/query/catalogue_snapshot.h"
 #include "profile/query/virtual_tables.h"
 
 namespace ascendtool::profile {
@@ -13,7 +14,8 @@ struct TableListing {
   std::vector<std::string> columns;
 };
 
-/// Runs read-only SQL over all captures of a store.
+/// Runs read-only SQL over all captures of a store, as it was when this object was made. It keeps no writer
+/// waiting.
 class Queries {
  public:
   /// `where_to_look` is added to the error for an unknown name that resembles no known one. Throws a
@@ -31,8 +33,6 @@ class Queries {
   void stop_when(std::function<bool()> should_stop);
   /// A statement fails if it would make a text or blob that is longer than this.
   void limit_cells(int max_bytes);
-  /// Returns whether a writer has begun to change the catalogue. It cannot finish while a statement runs.
-  bool is_writer_waiting() { return store_.catalogue().is_being_written(); }
 
   std::vector<TableListing> tables();
 
@@ -40,6 +40,7 @@ class Queries {
   [[noreturn]] void fail_preparing();
 
   Store store_;
+  CatalogueSnapshot snapshot_;
   std::string where_to_look_;
   std::string caveat_;
   std::function<bool()> should_stop_;

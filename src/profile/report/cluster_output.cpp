@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/io/audience.h"
 #include "base/io/folder.h"
 #include "profile/import/capture_reader.h"
 #include "profile/read/discovery.h"
@@ -50,9 +51,10 @@ std::string tuple_text(const Ranks& ranks) {
   return fmt::format("({}{})", fmt::join(ranks, ", "), ranks.size() == 1 ? "," : "");
 }
 
-void write_cluster_outputs(const Profile& profile, const std::string& top, Job& job,
-                           std::vector<std::string>& written) {
+void write_cluster_outputs(const Profile& profile, const std::vector<std::string>& input_files,
+                           const std::string& top, Job& job, std::vector<std::string>& written) {
   const bool has_several = std::ranges::count(profile.clusters, false, &Cluster::is_imported) > 1;
+  const Audience audience = AudienceFinder(top).of_all(input_files);
   for (const Cluster& cluster : profile.clusters) {
     if (cluster.is_imported()) continue;
     const RankCapture& first = profile.captures[cluster.members.front()];
@@ -61,6 +63,9 @@ void write_cluster_outputs(const Profile& profile, const std::string& top, Job& 
         kClusterOutput);
     refuse_input(folder, profile);
     const ClusterOutput output = output_of(cluster, profile, job.workers);
+    // The folder is closed first, so that nobody else can open a file before that is closed too.
+    audience.create_folder(folder);
+    audience.narrow(folder);
     if (std::ranges::all_of(output.captures, [](const RankCapture* capture) {
           return capture->source == Source::kDatabase;
         })) {
@@ -70,6 +75,7 @@ void write_cluster_outputs(const Profile& profile, const std::string& top, Job& 
     }
     note_earlier_files(folder, written, job);
   }
+  for (const std::string& path : written) audience.narrow(path);
 }
 
 }  // namespace ascendtool::profile::report

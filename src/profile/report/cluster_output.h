@@ -11,9 +11,9 @@
 namespace ascendtool::profile::report {
 
 /// Writes each derived cluster to a `cluster_analysis_output` below the folder. Adds each file to `written`
-/// as soon as it exists.
-void write_cluster_outputs(const Profile& profile, const std::string& folder, Job& job,
-                           std::vector<std::string>& written);
+/// as soon as it exists. The output is no more open than the input files.
+void write_cluster_outputs(const Profile& profile, const std::vector<std::string>& input_files,
+                           const std::string& folder, Job& job, std::vector<std::string>& written);
 
 /// Holds the data for one `cluster_analysis_output`.
 struct ClusterOutput {

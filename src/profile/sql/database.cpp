@@ -91,14 +91,6 @@ std::int64_t Database::number(std::string_view query) {
   return statement.next() ? statement.integer(0).value_or(0) : 0;
 }
 
-bool Database::is_being_written() {
-  sqlite3_file* file = nullptr;
-  int is_reserved = 0;
-  sqlite3_file_control(handle_, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
-  if (file != nullptr && file->pMethods != nullptr) file->pMethods->xCheckReservedLock(file, &is_reserved);
-  return is_reserved != 0;
-}
-
 std::size_t Database::take_pages_read() {
   int pages = 0;
   int unused = 0;

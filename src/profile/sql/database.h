@@ -38,8 +38,6 @@ class Database {
   Statement prepare_insert(std::string_view table);
   /// Returns the first cell of the first row, or 0 if there is none.
   std::int64_t number(std::string_view query);
-  /// Returns whether any connection of any process is writing to the database.
-  bool is_being_written();
   /// Returns how many pages were read from the file since the last call.
   std::size_t take_pages_read();
 

@@ -5,6 +5,7 @@
 #include "base/text/text.h"
 #include "profile/sql/batch_insert.h"
 #include "profile/store/format.h"
+#include "profile/store/store_folder.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -30,7 +31,8 @@ std::string definition_of(const TableSchema& schema) {
 
 struct RankWriter::OpenFile {
   explicit OpenFile(const std::string& folder)
-      : output(folder), database(output.temporary_path(), sql::Access::kScratch, folder) {
+      : output(folder, audience_of_rank_files(folder)),
+        database(output.temporary_path(), sql::Access::kScratch, folder) {
     database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN; {}",
                                  kApplicationId, kStoreVersion, kFixedTables));
   }

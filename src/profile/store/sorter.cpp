@@ -6,12 +6,15 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/io/audience.h"
+#include "base/io/folder.h"
 #include "base/io/output_file.h"
 
 namespace ascendtool::profile {
 
 SpillFile::SpillFile(std::string folder) : folder_(std::move(folder)) {
-  const OutputFile never_published(folder_);
+  create_folders(folder_);
+  const OutputFile never_published(folder_, Audience::nobody());
   descriptor_ = Descriptor(::open(never_published.temporary_path().c_str(), O_RDWR | O_CLOEXEC));
   if (!descriptor_) fail_with(errno);
 }

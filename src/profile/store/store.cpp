@@ -113,6 +113,21 @@ RankCapture Store::load_capture(const StoredCapture& stored) {
   return capture;
 }
 
+std::vector<ProfileInput> Store::inputs() {
+  std::vector<ProfileInput> inputs;
+  for (sql::Statement row = catalogue_.prepare(R"(
+         SELECT path, location, (SELECT value FROM property WHERE key = 'stamp of ' || location), fingerprint
+         FROM (SELECT path, location, fingerprint FROM entry JOIN entry_storage USING (entry)
+               UNION ALL
+               SELECT path, (SELECT value FROM property WHERE key = 'location of ' || path), NULL
+               FROM cluster WHERE origin = 'imported'))");
+       row.next();) {
+    inputs.push_back({std::string(row.text(0)), std::string(row.text(1)), std::string(row.text(2)),
+                      std::string(fingerprint_of_files(row.text(3))), row.is_null(3)});
+  }
+  return inputs;
+}
+
 std::vector<Warning> Store::warnings() {
   std::vector<Warning> warnings;
   for (sql::Statement row = catalogue_.prepare("SELECT code, path, message FROM warning"); row.next();)

@@ -27,6 +27,15 @@ struct StoredCapture {
   std::string file;  ///< the path of the rank file; empty if there is none
 };
 
+/// Identifies a capture, or an output of msprof-analyze, that an import has found.
+struct ProfileInput {
+  std::string path;      ///< as the user reached it
+  std::string location;  ///< empty for a cluster that the first release imported
+  std::string stamp;     ///< made of the sizes and times of its files; empty if the first release imported it
+  std::string fingerprint;  ///< stands in for a missing stamp; empty for a cluster
+  bool is_cluster = false;
+};
+
 /// A fingerprint starts with this if only the capture's steps, communication and metadata were read.
 inline constexpr std::string_view kDeferred = "deferred-";
 inline bool is_deferred(std::string_view fingerprint) { return fingerprint.starts_with(kDeferred); }
@@ -61,6 +70,8 @@ class Store {
   std::vector<StoredCapture> stored_captures();
   std::vector<RankCapture> captures();
   RankCapture load_capture(const StoredCapture& stored);
+  /// Returns what the captures and the imported clusters were read from.
+  std::vector<ProfileInput> inputs();
   /// Returns the warnings of the last import that finished.
   std::vector<Warning> warnings();
 

@@ -1,6 +1,5 @@
 #include "profile/store/store_folder.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
 
 #include <algorithm>
@@ -42,6 +41,11 @@ void remove_quietly(const std::string& path) {
   fs::remove(path, ignored);
 }
 
+/// Takes the lock if it is free.
+bool is_locked_by_another(const Descriptor& folder) {
+  return folder && ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 constexpr int kLevelsToStore = 2;
 constexpr std::size_t kStoresListed = 3;
 
@@ -65,12 +69,12 @@ std::optional<std::string> enclosing_store(const std::string& path) {
 
 }  // namespace
 
-StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
+StoreFolder::StoreFolder(std::string path, const Audience& of_new_store) : path_(std::move(path)) {
   if (path_exists(path_) && !is_folder(path_))
     fail_file(path_, "is a file; {}", store_path_hint(path_).value_or("-o names a folder for the store"));
   for (fs::path folder = absolute_path(path_); !path_exists(folder); folder = folder.parent_path())
     made_folders_.push_back(folder);
-  create_folders(path_);
+  of_new_store.create_folder(path_);
   lock();
   if (is_store(path_)) return;
   if (!is_empty_folder(path_)) {
@@ -80,7 +84,7 @@ StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
   }
   is_new_ = true;
   try {
-    create_catalogue();
+    create_catalogue(of_new_store);
   } catch (...) {
     remove_if_new();
     throw;
@@ -89,14 +93,14 @@ StoreFolder::StoreFolder(std::string path) : path_(std::move(path)) {
 
 // Some network file systems do not support this lock. There, only SQLite's own locks keep two imports apart.
 void StoreFolder::lock() {
-  lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (lock_ && ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  lock_ = open_folder(path_);
+  if (is_locked_by_another(lock_))
     throw StoreIsBusy(path_,
                       "is being written by another profile-import or profile-view; wait for that to end");
 }
 
-void StoreFolder::create_catalogue() {
-  OutputFile file(path_);
+void StoreFolder::create_catalogue(const Audience& audience) {
+  OutputFile file(path_, audience);
   sql::Database catalogue(file.temporary_path(), sql::Access::kScratch, path_);
   create_catalogue_tables(catalogue);
   file.publish(kCatalogueName);
@@ -104,13 +108,27 @@ void StoreFolder::create_catalogue() {
 
 std::string StoreFolder::rank_folder() const { return rank_folder_of(path_); }
 
+// The folders may be another user's. That is no leak, since every file in them is closed.
+void StoreFolder::narrow(const Audience& audience) const {
+  if (audience.is_everybody()) return;
+  audience.narrow(join_path(path_, kCatalogueName));
+  audience.try_narrow(path_);
+  audience.create_folder(rank_folder());
+  audience.try_narrow(rank_folder());
+  for (const std::string& name : list_folder(rank_folder()).files) {
+    if (is_rank_file(name)) audience.narrow(join_path(rank_folder(), name));
+  }
+}
+
 void StoreFolder::remove_all_but(const std::set<std::string>& rank_files) const {
   for (const std::string& name : list_folder(path_).files) {
     if (is_temporary(name)) remove_quietly(join_path(path_, name));
   }
-  if (!is_folder(rank_folder())) return;
+  const Descriptor folder = open_folder(rank_folder());
+  if (!folder) return;
+  const bool is_queried = is_locked_by_another(folder);
   for (const std::string& name : list_folder(rank_folder()).files) {
-    if (is_temporary(name) || (is_rank_file(name) && !rank_files.contains(name)))
+    if (is_temporary(name) || (!is_queried && is_rank_file(name) && !rank_files.contains(name)))
       remove_quietly(join_path(rank_folder(), name));
   }
 }
@@ -121,6 +139,16 @@ void StoreFolder::remove_if_new() const {
   remove_quietly(rank_folder());
   remove_quietly(join_path(path_, kCatalogueName));
   std::ranges::for_each(made_folders_, remove_quietly);
+}
+
+Descriptor keep_rank_files(const std::string& store) {
+  Descriptor folder = open_folder(rank_folder_of(store));
+  if (folder) ::flock(folder.get(), LOCK_SH);
+  return folder;
+}
+
+Audience audience_of_rank_files(const std::string& rank_folder) {
+  return AudienceFinder(rank_folder).of(join_path(parent_of(rank_folder), kCatalogueName));
 }
 
 std::optional<std::string> store_path_hint(const std::string& path) {

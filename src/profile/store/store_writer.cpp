@@ -37,7 +37,8 @@ PreparedCapture prepare_capture(const CaptureKey& key, const RankCapture& captur
   return prepared;
 }
 
-StoreWriter::StoreWriter(const std::string& path) : folder_(path), store_(path) {
+StoreWriter::StoreWriter(const std::string& path, const Audience& of_new_store)
+    : folder_(path, of_new_store), store_(path) {
   for (sql::Statement row = catalogue_.prepare(
            "SELECT entry, location, fingerprint, file, file_bytes FROM entry_storage ORDER BY entry");
        row.next();) {
@@ -50,6 +51,10 @@ StoreWriter::StoreWriter(const std::string& path) : folder_(path), store_(path) 
   // An interrupted first import leaves gaps in the ids. Filling them gives the ids that it would have given.
   if (!store_.is_complete() && store_.ended_imports() == 0) last_id_ = 0;
   remove_unlisted_files();
+}
+
+void StoreWriter::note_move(const std::string& old_location, const std::string& new_location) {
+  if (const auto old = stored_.extract(old_location)) stored_[new_location] = {old.mapped().id, ""};
 }
 
 CaptureKey StoreWriter::key_for(std::string location, std::string fingerprint) {
@@ -70,7 +75,11 @@ bool StoreWriter::has(const CaptureKey& key) const {
 }
 
 std::optional<RankCapture> StoreWriter::unchanged(const CaptureKey& key) {
-  if (!has(key)) return std::nullopt;
+  return has(key) ? earlier(key) : std::nullopt;
+}
+
+std::optional<RankCapture> StoreWriter::earlier(const CaptureKey& key) {
+  if (!stored_.contains(key.location)) return std::nullopt;
   std::string record;
   {
     const std::scoped_lock lock(mutex_);
@@ -144,6 +153,16 @@ void StoreWriter::insert_warnings(std::span<const Warning> warnings) {
   for (const Warning& warning : warnings)
     inserts_.into("warning").add_cells(word_for(warning.code), sql::text_or_null(warning.path),
                                        warning.message);
+}
+
+void StoreWriter::note_inputs(std::span<const ProfileInput> inputs) {
+  begin();
+  catalogue_.execute("DELETE FROM property WHERE key GLOB 'stamp of *' OR key GLOB 'location of *'");
+  sql::Statement insert = catalogue_.prepare("INSERT OR REPLACE INTO property VALUES (? || ?, ?)");
+  for (const ProfileInput& input : inputs) {
+    insert.run(std::string_view("stamp of "), input.location, input.stamp);
+    if (input.is_cluster) insert.run(std::string_view("location of "), input.path, input.location);
+  }
 }
 
 std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int64_t> capture_ids) {

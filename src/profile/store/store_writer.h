@@ -41,20 +41,24 @@ PreparedCapture prepare_capture(const CaptureKey& key, const RankCapture& captur
 /// is a FileError.
 class StoreWriter {
  public:
-  explicit StoreWriter(const std::string& path);
+  explicit StoreWriter(const std::string& path, const Audience& of_new_store = {});
 
   const StoreFolder& folder() const { return folder_; }
   /// The store must not be used while another thread writes.
   Store& store() { return store_; }
 
+  /// The capture at the new location will be read again, and replace the one from the old location.
+  void note_move(const std::string& old_location, const std::string& new_location);
   /// A capture keeps its id from one import to the next.
   CaptureKey key_for(std::string location, std::string fingerprint);
 
-  // The next four functions are safe to call on any thread.
+  // The next five functions are safe to call on any thread.
   /// Returns whether the store had a capture with the same files when this import started.
   bool has(const CaptureKey& key) const;
   /// Returns the stored capture if `has` is true for the key.
   std::optional<RankCapture> unchanged(const CaptureKey& key);
+  /// Returns the stored capture at the key's location, whatever files it was read from.
+  std::optional<RankCapture> earlier(const CaptureKey& key);
   /// Replaces any capture that has the same location.
   void put(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared);
 
@@ -63,6 +67,8 @@ class StoreWriter {
   void put_parsed(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared,
                   std::span<const Warning> earlier);
 
+  /// Records what `Store::inputs` will return. Call `finish` next.
+  void note_inputs(std::span<const ProfileInput> inputs);
   /// Makes the store hold exactly this profile, whose captures have these ids. Markers are kept. Returns how
   /// many captures of earlier imports were dropped.
   std::size_t finish(const Profile& profile, std::span<const std::int64_t> capture_ids);

@@ -66,7 +66,8 @@ class ViewerCluster : public ViewerTest {
   /// As msprof-analyze would, beside the ranks.
   void analyse(const std::string& folder) {
     std::filesystem::remove_all(scratch.path(folder + "/cluster_analysis_output"));
-    ASSERT_EQ(run(fmt::format("profile-import {0} -o other --cluster-output {0}", folder)), 0) << last;
+    ASSERT_EQ(run(fmt::format("profile-import {0} -o other --replace --cluster-output {0}", folder)), 0)
+        << last;
   }
 
   void open_cluster() {

@@ -1,7 +1,10 @@
 // What comes before the first request: the port, and the import into the cache.
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
+#include <array>
 #include <csignal>
 #include <filesystem>
 
@@ -9,6 +12,7 @@
 #include "profile/store/store_folder.h"
 #include "profile/viewer/server/http_server.h"
 #include "profile/viewer/store_access/import_cache.h"
+#include "profile/viewer/store_access/markers.h"
 #include "support/errors.h"
 
 namespace ascendtool::test {
@@ -91,6 +95,70 @@ TEST_F(ViewerCache, GivesWhatItHasIfItsDiskIsFull) {
   EXPECT_THAT(warnings, ElementsAre(EndsWith("; the profile is shown as it was last imported")));
   EXPECT_THAT(rows_of(store, "SELECT count(*) FROM kernel"), ElementsAre("3"));
   EXPECT_THAT(error_of([&] { import_on_full_disk("new"); }), HasSubstr("; make room on its disk"));
+}
+
+class MovedProfile : public ProfileTest {
+ protected:
+  MovedProfile() {
+    write_rank(0);
+    write_rank(1);
+    mark("in", "first");
+  }
+
+  std::string view(std::string_view path) {
+    return profile::viewer::import_into_cache({scratch.path(path)}, scratch.path("cache"),
+                                              profile::Source::kDatabase, job);
+  }
+  void mark(std::string_view path, std::string_view name) {
+    write_database(view(path) + "/catalogue.db",
+                   "INSERT INTO marker (name, start_ns) VALUES ('" + std::string(name) + "', 1)");
+  }
+  Rows markers(std::string_view path) { return rows_of(view(path), "SELECT name FROM marker"); }
+  void move(std::string_view from, std::string_view to) { fs::rename(scratch.path(from), scratch.path(to)); }
+
+  Job job{1};
+};
+
+TEST_F(MovedProfile, KeepsItsMarkersThereAndBack) {
+  profile::viewer::Markers of_running_viewer(view("in"));
+  move("in", "away");
+  mark("away", "second");
+  of_running_viewer.save({.name = "third"});
+  move("away", "in");
+  EXPECT_THAT(markers("in"), ElementsAre("first", "second", "third"));
+}
+
+TEST_F(MovedProfile, IsFoundInACacheOfTheFirstRelease) {
+  // This is the fingerprint that the first release gave a file with this name, size and time.
+  const std::string trace = scratch.write("old/trace_view.json", trace_of("a"));
+  const timespec time{1'700'000'000, 5};
+  ASSERT_EQ(::utimensat(AT_FDCWD, trace.c_str(), std::array{time, time}.data(), 0), 0);
+  mark("old", "kept");
+  write_database(view("old") + "/catalogue.db",
+                 "DELETE FROM property WHERE key LIKE '% of %';"
+                 "UPDATE entry_storage SET fingerprint = 'a05906453e46474e'");
+  move("old", "away");
+  EXPECT_THAT(markers("away"), ElementsAre("kept"));
+}
+
+TEST_F(MovedProfile, KeepsItsMarkersWhenAnotherRunTakesItsPlace) {
+  move("in", "away");
+  write_rank(2);
+  EXPECT_THAT(markers("in"), ElementsAre());
+  mark("in", "second");
+  EXPECT_THAT(markers("away"), ElementsAre("first"));
+  move("in", "later");
+  move("away", "in");
+  EXPECT_THAT(markers("in"), ElementsAre("first"));
+  EXPECT_THAT(markers("later"), ElementsAre("second"));
+}
+
+TEST_F(MovedProfile, LosesNoMarkersToAViewOfItsPartOrOfMore) {
+  EXPECT_THAT(markers("in/r0_ascend_pt"), ElementsAre());
+  EXPECT_THAT(markers("."), ElementsAre());
+  move("in/r0_ascend_pt", "r0_ascend_pt");
+  EXPECT_THAT(markers("r0_ascend_pt"), ElementsAre());
+  EXPECT_THAT(markers("in"), ElementsAre("first"));
 }
 
 TEST_F(ViewerCache, IsItsOwnersAlone) {

@@ -60,6 +60,7 @@ Trace& Trace::flow_end(std::string_view type, std::int64_t id, std::int64_t ts_n
 
 void ViewerTest::import(bool defers) {
   profile::ImportRequest request{{scratch.path("in")}, scratch.path("store")};
+  request.may_drop = true;
   if (defers) request.max_timelines = 0;
   Job own(2);
   import_profiles(request, own);

@@ -17,6 +17,7 @@
 #include "profile/read/fingerprint.h"
 #include "profile/store/store.h"
 #include "profile/store/store_folder.h"
+#include "profile/viewer/store_access/moved_profiles.h"
 
 namespace ascendtool::profile::viewer {
 namespace {
@@ -94,6 +95,11 @@ std::string import_into_cache(const std::vector<std::string>& paths, const std::
   ImportRequest request{
       {}, join_path(private_folder_in(cache_folder), name_in_cache(paths)), preferred, kMaxRanksParsedAtOnce};
   for (const std::string& path : paths) request.paths.push_back(absolute_path(path));
+  // The cache is only a copy of what the paths hold now.
+  request.may_drop = true;
+  request.before_opening = [&](std::span<const ProfileInput> found) {
+    follow_moved_profile(request.store_path, found, job);
+  };
   try {
     import_or_wait(request, job);
   } catch (const FileError& error) {

@@ -1,7 +1,5 @@
 #include "profile/viewer/tables/query_table.h"
 
-#include <chrono>
-
 #include "profile/query/query.h"
 
 namespace ascendtool::profile::viewer {
@@ -9,7 +7,6 @@ namespace {
 
 constexpr std::size_t kMaxQueryRows = 1'000'000;
 constexpr int kLongestCellMib = 16;
-constexpr auto kWriterCheckInterval = std::chrono::milliseconds(250);
 
 ResultTable rows_of(sql::Statement query, std::size_t max_bytes) {
   ResultTable table({});
@@ -34,37 +31,17 @@ std::string cause_of(const Error& error) {
                      kLongestCellMib);
 }
 
-/// Returns nothing if the query was stopped. A query locks the catalogue, so a long one must yield to
-/// writers, or saving a marker or a parsed rank would fail.
-std::optional<ResultTable> try_query(const std::string& store_path, const std::string& text,
-                                     const std::function<bool()>& is_cancelled, std::size_t max_bytes) {
-  using Clock = std::chrono::steady_clock;
-  bool yields = false;
-  Clock::time_point next_check = Clock::now() + kWriterCheckInterval;
-  Queries queries(store_path);
-  queries.limit_cells(kLongestCellMib << 20);
-  queries.stop_when([&] {
-    if (const Clock::time_point now = Clock::now(); now >= next_check) {
-      yields = queries.is_writer_waiting();
-      next_check = now + kWriterCheckInterval;
-    }
-    return is_cancelled() || yields;
-  });
-  try {
-    return rows_of(queries.prepare(text), max_bytes);
-  } catch (const Error& error) {
-    if (is_cancelled() || yields) return std::nullopt;
-    throw QueryError(cause_of(error));
-  }
-}
-
 }  // namespace
 
 ResultTable query_table(const std::string& store_path, const std::string& text,
                         const std::function<bool()>& is_cancelled, std::size_t max_bytes) {
-  while (!is_cancelled()) {
-    if (std::optional<ResultTable> table = try_query(store_path, text, is_cancelled, max_bytes))
-      return std::move(*table);
+  Queries queries(store_path);
+  queries.limit_cells(kLongestCellMib << 20);
+  queries.stop_when(is_cancelled);
+  try {
+    if (!is_cancelled()) return rows_of(queries.prepare(text), max_bytes);
+  } catch (const Error& error) {
+    if (!is_cancelled()) throw QueryError(cause_of(error));
   }
   throw QueryError("the query was cancelled");
 }
