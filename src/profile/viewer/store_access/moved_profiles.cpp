@@ -15,18 +15,13 @@
 namespace ascendtool::profile::viewer {
 namespace {
 
-struct CachedStore {
-  bool has_markers = false;
-  InputMatch match;
-};
-
-/// Returns nothing if there is no readable store. The import reports a damaged one.
-std::optional<CachedStore> look_at_store(const std::string& path, std::span<const ProfileInput> found) {
+/// Returns nothing unless this is a readable store with markers. The import reports a damaged one.
+std::optional<InputMatch> match_if_marked(const std::string& path, std::span<const ProfileInput> found) {
   try {
     if (!is_store(path)) return std::nullopt;
     Store store(path);
-    return CachedStore{store.catalogue().number("SELECT count(*) FROM marker") > 0,
-                       match_inputs(store.inputs(), found)};
+    if (store.catalogue().number("SELECT count(*) FROM marker") == 0) return std::nullopt;
+    return match_inputs(store.inputs(), found);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -41,9 +36,9 @@ std::optional<std::string> store_with_markers_of(const std::string& store,
   const std::string cache = parent_of(store);
   for (const std::string& name : list_if_readable(cache).folders) {
     const std::string path = join_path(cache, name);
-    const std::optional<CachedStore> other = path == store ? std::nullopt : look_at_store(path, found);
-    if (!other || !other->has_markers) continue;
-    const InputMatch& match = other->match;
+    const std::optional<InputMatch> other = path == store ? std::nullopt : match_if_marked(path, found);
+    if (!other) continue;
+    const InputMatch& match = *other;
     const bool was_set_aside = path.starts_with(store);
     if (!was_set_aside && match.unchanged > 0) continue;
     const auto shared = static_cast<std::ptrdiff_t>(match.moves.size() + match.unchanged);
@@ -81,12 +76,11 @@ void follow_moved_profile(const std::string& store, std::span<const ProfileInput
   std::error_code ignored;
   if (fs::read_symlink(store, ignored).parent_path() == ".") fs::remove(store, ignored);
 
-  const std::optional<CachedStore> own = look_at_store(store, found);
-  const bool has_this_run = own && own->match.unchanged + own->match.moves.size() > 0;
-  if (has_this_run && (own->has_markers || own->match.missing.size() + own->match.changed == 0)) return;
+  const std::optional<InputMatch> own = match_if_marked(store, found);
+  if (own && own->unchanged + own->moves.size() > 0) return;
   const std::optional<std::string> other = store_with_markers_of(store, found);
-  const bool has_other_markers = own && own->has_markers && (other || own->match.changed == 0);
-  if (has_other_markers) {
+  // Files that have changed in their place may be a new export of the same run, so their markers stay.
+  if (own && (other || own->changed == 0)) {
     job.inform("the markers of the run that was here before stay in " + set_store_aside(store));
   } else if (other && path_exists(store)) {
     set_store_aside(store);
