@@ -108,7 +108,7 @@ TEST_F(OperatorCompleteness, TheFinalOutputMustBeCompared) {
   EXPECT_EQ(network_gaps(), "");
   write_ending_in({{"post", "Relu", {"op2:0"}, Texts{}}});
   write_output("npu/Relu.post", off_by(0));
-  EXPECT_EQ(network_gaps(), "missing: the final output, of post, has no partner");
+  EXPECT_EQ(network_gaps(), "missing: the target's final output, of post, has no partner");
 }
 
 TEST_F(OperatorCompleteness, ADumpMustHoldItsOutputs) {
@@ -144,6 +144,13 @@ TEST_F(OperatorCompleteness, OnlyAnOverrideExcusesValuesThatWereNotCompared) {
     EXPECT_EQ(network_gaps("--allow-partial"), "not_compared: " + cause);
     EXPECT_EQ(network_gaps("--gate gate.yaml"), "");
   }
+}
+
+TEST_F(OperatorCompleteness, NothingButNanOnBothSidesIsNoAgreement) {
+  write_chain({0, kNan});
+  write_golden("op2", off_by(kNan));
+  EXPECT_EQ(network_gaps(), "not_compared: both sides have only NaN for op2:output:0");
+  EXPECT_EQ(compare_network("-op op2 --fail-if CosineSimilarity<0.9"), 1) << last;
 }
 
 TEST_F(OperatorCompleteness, TheScanCannotJudgeBytesWithoutAType) {
@@ -190,6 +197,8 @@ TEST_F(OperatorCompleteness, ABatchNeedsEveryModelAndEqualSteps) {
   EXPECT_EQ(gaps(), "missing: model stops at step 0 on device 1, but reaches step 1 on device 0");
   compare(batch + "--step 0");
   EXPECT_EQ(gaps(), "");
+  compare(batch + "--step 1");
+  EXPECT_EQ(gaps(), "missing: there is no dump of device 1");
   write_chain({0}, "2024/0/unknown/2/0");
   compare(batch + "--step 0");
   EXPECT_THAT(gaps(), HasSubstr("has a graph unknown"));

@@ -120,7 +120,8 @@ TEST_F(ModuleGates, TheFinalOutputNeedsAPartner) {
   Calls target = without(model(), "head");
   target.push_back(healthy("Module.output.Linear.forward.0"));
   EXPECT_THAT(gaps_between(target, model()),
-              testing::ContainsRegex("final output.*head.*output.*no partner"));
+              testing::ContainsRegex(
+                  "golden's final output, of Module.head.*target's final output, of Module.output"));
 
   const std::string wrapper = "Module.wrap.Wrapper.forward.0";
   Calls wrapped = model();
@@ -128,9 +129,77 @@ TEST_F(ModuleGates, TheFinalOutputNeedsAPartner) {
   for (const double scale : {1, 3}) {
     Calls calls = wrapped;
     calls.push_back(returning(wrapper, scaled(scale)));
-    EXPECT_EQ(gaps_between(calls, model(), "-fm"),
-              scale == 1 ? "" : fmt::format("missing: the final output, of {}, has no partner", wrapper));
+    EXPECT_EQ(
+        gaps_between(calls, model(), "-fm"),
+        scale == 1 ? "" : fmt::format("missing: the target's final output, of {}, has no partner", wrapper));
   }
+}
+
+TEST_F(ModuleGates, WithoutModulesOnlyAFewApisMayLackAPartner) {
+  Calls apis;
+  for (int number = 0; number < 12; ++number)
+    apis.push_back(healthy(fmt::format("Torch.api{}.0.forward", number)));
+  EXPECT_EQ(gaps_between(without(apis, "api3"), apis), "");
+  EXPECT_THAT(gaps_between({apis.front(), apis.back()}, apis),
+              StartsWith("missing: the target lacks Torch.api1."));
+  Calls golden = apis;
+  for (const char* name : {"Torch.a.0.backward", "Torch.b.0.backward"})
+    golden.push_back({name, "", backward_entry(scaled(1), scaled(1))});
+  apis.push_back({"Torch.c.0.backward", "", golden.back().entry});
+  EXPECT_EQ(gaps_between(apis, golden), "missing: the target lacks Torch.a.0.backward, Torch.b.0.backward");
+}
+
+TEST_F(ModuleGates, RecomputedCallsAreNotMissedButABackwardPassIs) {
+  Calls plain = model();
+  for (const char* name : {"head.Linear", "embed.Embedding"})
+    plain.push_back({fmt::format("Module.{}.backward.0", name), "", backward_entry(scaled(1), scaled(1))});
+  Calls recomputed = plain;
+  recomputed.insert(recomputed.end() - 1, healthy("Module.layers.1.Block.forward.1"));
+  EXPECT_EQ(gaps_between(recomputed, plain), "");
+  plain.push_back({"Module.embed.Embedding.parameters_grad", "", gradient_entry(scaled(1))});
+  EXPECT_THAT(gaps_between(without(plain, "backward"), plain, "-lm"),
+              HasSubstr("lacks Module.head.Linear.backward"));
+}
+
+TEST_F(ModuleGates, AResultThatOnlyOneSideHasIsMissedUnlessALaterCallWouldShowIt) {
+  const std::string two = scaled(1) + "," + scaled(1);
+  EXPECT_EQ(gaps_between(chain({1, 1}), {returning(layer(0), two), healthy(layer(1))}), "");
+  EXPECT_EQ(gaps_between(chain({1, 1}), {healthy(layer(0)), returning(layer(1), two)}),
+            "missing: the target lacks some results of " + layer(1));
+  EXPECT_EQ(gaps_between(chain({1, 1}), {returning(layer(0), "null"), healthy(layer(1))}),
+            "missing: the golden holds no output of " + layer(0));
+  const std::string name = "Module.l0.Linear.parameters_grad";
+  const Call both{name, "", fmt::format(R"({{"weight": [{0}], "bias": [{0}]}})", scaled(1))};
+  EXPECT_EQ(
+      gaps_between({healthy(layer(0)), {name, "", gradient_entry(scaled(1))}}, {healthy(layer(0)), both}),
+      "missing: the target lacks some results of " + name);
+}
+
+TEST_F(ModuleGates, TensorsOfOtherShapesOrOfNothingButNanAreNotCompared) {
+  write_tensors("target", {1, kNan});
+  write_tensors("golden", {1, kNan});
+  scratch.write("target/dump_tensor_data/0.npy", npy_bytes({{1, 1, 1, -1}, Shape{2, 2}}));
+  compare("--fail-on divergence --allow-partial");
+  EXPECT_THAT(gaps(), testing::MatchesRegex("not_compared: the shapes differ for .*l0.*only NaN for .*l1.*"));
+  EXPECT_THAT(gaps_between(chain({1, kNan}), chain({1, kNan})), HasSubstr("only NaN for " + layer(1)));
+}
+
+TEST_F(ModuleGates, ARankThatBothSidesLoseIsMissing) {
+  for (const std::string side : {"target/", "golden/"}) {
+    for (const char* dump : {"step0/rank0", "step0/rank1", "step1/rank0", "step1/rank1"})
+      write(side + dump, model());
+  }
+  keep_baseline();
+  for (const std::string side : {"target/", "golden/"}) write(side + "step1/rank1", {});
+  compare("--fail-on divergence");
+  EXPECT_THAT(gaps(), StartsWith("nothing_to_judge: in step 1, rank 1"));
+  for (const std::string side : {"target/", "golden/"})
+    std::filesystem::remove_all(scratch.path(side + "step1/rank1"));
+  run("graph-visualize -tp target -o out --json --fail-on overflow");
+  EXPECT_EQ(gaps(), "missing: there is no dump of step1/rank1");
+  ASSERT_EQ(compare("--baseline kept --step 1"), 1) << last;
+  EXPECT_THAT(failures(), ElementsAre("step 1, rank 1 baseline"));
+  EXPECT_EQ(compare("--baseline kept --rank 0"), 0) << last;
 }
 
 TEST_F(ModuleGates, ACallMustHaveReturned) {
@@ -373,7 +442,7 @@ TEST_F(ModuleGates, NoGatePassesAfterARandomLoss) {
         {false, [&] { write(folder, {calls.begin(), call}); }},
         {false, [&] { write(folder, without(calls, call->name)); }},
         {false, [&] {
-           call->entry = forward_entry(scaled(1), "");
+           call->entry = forward_entry(scaled(1), dice.pick({"", "null"}));
            write(folder, calls);
          }}};
     const auto [is_immaterial, lose] = dice.pick_from(losses);

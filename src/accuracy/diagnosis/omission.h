@@ -27,7 +27,9 @@ inline constexpr OmissionCause kNotInTarget{GapKind::kMissing, "the target lacks
 inline constexpr OmissionCause kNotInGolden{GapKind::kMissing, "the golden lacks {}"};
 inline constexpr OmissionCause kNoOutputInTarget{GapKind::kMissing, "the target holds no output of {}"};
 inline constexpr OmissionCause kFinalOutputAlone{GapKind::kMissing,
-                                                 "the final output, of {}, has no partner"};
+                                                 "the target's final output, of {}, has no partner"};
+inline constexpr OmissionCause kShapesDiffer{GapKind::kUncompared, "the shapes differ for {}"};
+inline constexpr OmissionCause kOnlyNan{GapKind::kUncompared, "both sides have only NaN for {}"};
 inline constexpr OmissionCause kFileUnreadable{GapKind::kUnreadable, "{} could not be read"};
 
 /// A step, a tensor or a file that should have been compared, and was not.

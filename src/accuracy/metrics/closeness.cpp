@@ -52,9 +52,11 @@ struct ClosenessSums {
   PairSums sums;
   ErrorSums error_sums;
   RelativeErrors relative;
+  std::int64_t shared_nans = 0;
   bool non_finite_differ = false;  ///< Unlike the error, msprobe ignores the sign of an infinity.
 
   void merge(const ClosenessSums& other) {
+    shared_nans += other.shared_nans;
     sums.merge(other.sums);
     error_sums.merge(other.error_sums);
     relative.merge(other.relative);
@@ -90,6 +92,7 @@ struct ClosenessSums {
     for (std::size_t i = 0; i < target.size(); ++i) {
       if (std::isfinite(target[i]) && std::isfinite(golden[i])) continue;
       non_finite_differ = non_finite_differ || std::fpclassify(target[i]) != std::fpclassify(golden[i]);
+      shared_nans += std::isnan(target[i]) && std::isnan(golden[i]) ? 1 : 0;
       error_sums.add_non_finite(target[i], golden[i]);
       target[i] = golden[i] = 0;
     }
@@ -112,6 +115,7 @@ Closeness measure_closeness(const TensorView& target, const TensorView& golden, 
       .within_one_thousandth = static_cast<double>(whole.relative.within_one_thousandth) / whole.sums.count,
       .within_five_thousandths =
           static_cast<double>(whole.relative.within_five_thousandths) / whole.sums.count,
+      .is_all_nan = whole.shared_nans == target.count(),
       .error = whole.error_sums.error()};
 }
 

@@ -16,7 +16,8 @@ struct Closeness {
   double max_relative_error = 0;
   double within_one_thousandth = 0;
   double within_five_thousandths = 0;
-  double error = 0;  ///< as ErrorSums defines it
+  bool is_all_nan = false;  ///< both sides hold nothing but NaN
+  double error = 0;         ///< as ErrorSums defines it
 };
 
 /// The two tensors must have the same element count, which must not be 0. `saturation` is the largest finite

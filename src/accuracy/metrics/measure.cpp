@@ -1,6 +1,7 @@
 #include "accuracy/metrics/measure.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "accuracy/metrics/kl_pass.h"
 #include "accuracy/metrics/tensor_error.h"
@@ -127,6 +128,7 @@ Measurement measure(const TensorView& target, const TensorView& golden, const Me
     const Metrics no_error{.cosine_similarity = 1,
                            .kullback_leibler_divergence = options.kullback_leibler ? 0 : kNaN};
     measurement.finite_values = totals.finite.count > 0 ? metrics_of(totals.finite, true) : no_error;
+    measurement.is_all_nan = totals.finite.count == 0 && std::isnan(measurement.values.my_mean);
   }
   return measurement;
 }

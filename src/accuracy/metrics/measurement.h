@@ -23,6 +23,7 @@ struct Measurement {
   /// These metrics cover only the finite positions. They are set if there are non-finite values and both
   /// sides agree on them.
   std::optional<Metrics> finite_values;
+  bool is_all_nan = false;  ///< the sides agree on NaN, and have no finite value
 };
 
 }  // namespace ascendtool::metrics

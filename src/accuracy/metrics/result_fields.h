@@ -15,9 +15,9 @@ ASCENDTOOL_ALL_FIELDS(Metrics, cosine, max_absolute, accumulated, distance, dive
 
 namespace metrics {
 
-ASCENDTOOL_ALL_FIELDS(Measurement, values, cosine_case, error, finite_values)
+ASCENDTOOL_ALL_FIELDS(Measurement, values, cosine_case, error, finite_values, is_all_nan)
 ASCENDTOOL_ALL_FIELDS(Closeness, non_finite_differ, cosine, distance, max_absolute, max_relative, within_one,
-                      within_five, error)
+                      within_five, is_all_nan, error)
 ASCENDTOOL_ALL_FIELDS(AbnormalCounts, nan, infinite, saturated)
 
 }  // namespace metrics

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string_view>
+
 #include "base/report/json_text.h"
 
 namespace ascendtool {
@@ -20,7 +21,7 @@ constexpr auto kGapWords = std::to_array<GapWords>({
     {GapKind::kMissing, "missing", "The run is incomplete",
      "If these parts are left out on purpose, add --allow-partial."},
     {GapKind::kUnpaired, "missing", "The run is incomplete",
-     "To judge only a part on purpose, choose it with --step, --rank or --device."},
+     "To judge only some dumps on purpose, choose them with --step and --rank (in a batch: --device)."},
     {GapKind::kUnreadable, "unreadable", "The input is damaged", ""},
     {GapKind::kUncompared, "not_compared", "Some values were not judged",
      "To accept that, give these operators or layers an override with `fail_if: []` in --gate."},

@@ -182,8 +182,9 @@ std::optional<diagnosis::Distance> table_distance(const ItemPair& pair, DumpMode
   return {{norm > 0 ? closeness->distance / norm : closeness->distance}};
 }
 
-std::vector<Baseline> read_baseline_tables(const std::string& path, DumpMode mode,
+std::vector<Baseline> read_baseline_tables(const Request& request, DumpMode mode,
                                            std::span<const DumpNumbers> planned) {
+  const std::string& path = request.gates.baseline_path;
   std::map<DumpNumbers, TableParts> tables;
   if (is_folder(path)) {
     tables = latest_tables(path);
@@ -194,6 +195,7 @@ std::vector<Baseline> read_baseline_tables(const std::string& path, DumpMode mod
   }
   std::vector<Baseline> baselines;
   for (const auto& [numbers, parts] : tables) {
+    if (!request.selects(numbers.step, numbers.rank)) continue;
     Baseline& baseline = baselines.emplace_back(Baseline{label_for(numbers, parts.paths.front(), planned)});
     if (std::ranges::count(baselines, baseline.name, &Baseline::name) > 1) {
       fail_file(path,

@@ -16,9 +16,10 @@ namespace ascendtool::compare::modules {
 /// the same for a pair of this run as for one that was read back. It is empty if the figures are missing.
 std::optional<diagnosis::Distance> table_distance(const ItemPair& pair, dump::DumpMode mode);
 
-/// `path` is one table, or a folder in which the latest table of each step and rank counts. Each baseline
-/// gets the label of the one of `planned` that it is for. Throws an Error.
-std::vector<diagnosis::Baseline> read_baseline_tables(const std::string& path, dump::DumpMode mode,
+/// --baseline is one table, or a folder in which the latest table of each step and rank counts. Each baseline
+/// gets the label of the one of `planned` that it is for. Those that --step and --rank leave out are not
+/// read. Throws an Error.
+std::vector<diagnosis::Baseline> read_baseline_tables(const Request& request, dump::DumpMode mode,
                                                       std::span<const DumpNumbers> planned);
 
 }  // namespace ascendtool::compare::modules

@@ -41,9 +41,7 @@ diagnosis::Gate prepare_gate(const Request& request, const mapping::DumpPlan& pl
   planned.reserve(plan.pairs.size());
   for (const mapping::DumpPair& pair : plan.pairs)
     planned.push_back({pair.target.first().step, pair.target.first().rank});
-  // A path inside a step or a rank chooses some dumps, as the options do.
-  const bool is_selection = !request.steps.empty() || !request.ranks.empty() || !planned.front().step;
-  gate.use_baselines(read_baseline_tables(request.gates.baseline_path, mode, planned), is_selection, job);
+  gate.use_baselines(read_baseline_tables(request, mode, planned), job);
   return gate;
 }
 

@@ -7,9 +7,8 @@
 
 namespace ascendtool::compare::modules {
 
-/// Lists the calls and results that a complete run would have let us compare, and this one did not. Two
-/// models may be built differently, so a call without a partner is not always missing; docs/gates.md has the
-/// rules. `execution` must be that of the result's target.
+/// Lists the calls and results that a complete run would have let us compare, and this one did not.
+/// `execution` must be that of the result's target.
 std::vector<diagnosis::Omission> find_omissions(const Result& result, const diagnosis::Execution& execution);
 
 }  // namespace ascendtool::compare::modules

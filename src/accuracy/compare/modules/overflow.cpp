@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "accuracy/compare/modules/ignored_items.h"
 #include "accuracy/compare/modules/measures.h"
 #include "base/non_finite.h"

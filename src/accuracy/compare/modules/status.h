@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "accuracy/compare/modules/result.h"
 #include "accuracy/diagnosis/nan_search.h"
 

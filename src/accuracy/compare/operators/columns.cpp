@@ -1,8 +1,8 @@
 #include "accuracy/compare/operators/columns.h"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "base/non_finite.h"
 #include "base/text/text.h"
 
@@ -23,6 +23,7 @@ std::string Column::text(const Row& row) const {
 std::optional<double> Column::value(const metrics::Measurement& measurement,
                                     const std::vector<std::string>& plugin_cells) const {
   if (metric == nullptr) return parse_real(plugin_cells[plugin_cell]).value_or(kNaN);
+  if (measurement.is_all_nan) return kNaN;
   const double value = measurement.finite_values.value_or(measurement.values).*metric->value;
   if (metric->is_cosine() && measurement.cosine_case == metrics::CosineCase::kSingleElement &&
       !std::isnan(value))

@@ -1,9 +1,9 @@
 #include "accuracy/compare/operators/measurer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
-#include <cmath>
 #include "accuracy/metrics/result_fields.h"
 #include "accuracy/metrics/value_counts.h"
 #include "base/parallel/job.h"

@@ -11,21 +11,22 @@ using diagnosis::Omission;
 using diagnosis::OmissionCause;
 using mapping::Source;
 
-constexpr OmissionCause kShapesDiffer{GapKind::kUncompared, "the shapes differ for {}"};
 constexpr OmissionCause kLayoutUnknown{GapKind::kUncompared, "the layout of {} cannot be converted"};
 constexpr OmissionCause kUndecoded{GapKind::kUncompared, "the values of {} cannot be decoded or joined"};
 constexpr OmissionCause kUntyped{GapKind::kUncompared, "the dump gives no type for {}"};
 
 bool is_input_row(const Row& row) { return row.port && row.port->is_input(); }
-bool is_compared(const Row& row) { return row.measurement && !row.is_untyped; }
+bool is_compared(const Row& row) {
+  return row.measurement && !row.measurement->is_all_nan && !row.is_untyped;
+}
 
 /// Says why a row that is not compared should have been, if it should.
 std::optional<OmissionCause> cause_of(const Row& row) {
   switch (row.cause) {
-    case Cause::kNone: return kUntyped;
+    case Cause::kNone: return row.is_untyped ? kUntyped : diagnosis::kOnlyNan;
     case Cause::kNoDump: return diagnosis::kNotInTarget;
     case Cause::kNoGolden: return diagnosis::kNotInGolden;
-    case Cause::kShapesDiffer: return kShapesDiffer;
+    case Cause::kShapesDiffer: return diagnosis::kShapesDiffer;
     case Cause::kLayoutUnknown: return kLayoutUnknown;
     case Cause::kNoValues: return row.port ? std::optional(kUndecoded) : std::nullopt;
     case Cause::kEmpty: return row.lacks_output ? std::optional(diagnosis::kNoOutputInTarget) : std::nullopt;

@@ -118,6 +118,12 @@ std::string require_metric(std::string_view name, std::string_view place, Column
   return column->name;
 }
 
+/// The name of a result in a batch is "device_model_step".
+bool is_selected_result(const std::string& name, const dump::DirectoryFilter& filter) {
+  return name.empty() ||
+         filter.keeps({.device = name.substr(0, name.find('_')), .step = name.substr(name.rfind('_') + 1)});
+}
+
 /// `result_names` is empty if there will be only a single tensor.
 std::optional<diagnosis::Gate> prepare_gate(const Request& request, const Names& result_names,
                                             Columns& columns, Job& job) {
@@ -135,8 +141,11 @@ std::optional<diagnosis::Gate> prepare_gate(const Request& request, const Names&
   }
   if (!asked.baseline_path.empty()) {
     columns.require(diagnosis::kBaselineMetric);
-    gate.use_baselines(diagnosis::read_baselines(asked.baseline_path, result_names),
-                       request.directory_filter.device || request.directory_filter.step, job);
+    std::vector<diagnosis::Baseline> baselines = diagnosis::read_baselines(asked.baseline_path, result_names);
+    std::erase_if(baselines, [&](const diagnosis::Baseline& baseline) {
+      return !is_selected_result(baseline.name, request.directory_filter);
+    });
+    gate.use_baselines(std::move(baselines), job);
   }
   return gate;
 }

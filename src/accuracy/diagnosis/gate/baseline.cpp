@@ -159,7 +159,6 @@ std::vector<Omission> BaselineGate::judge(const Comparison& comparison, std::siz
 }
 
 void BaselineGate::finish(std::size_t last_result, FailureList& failures) const {
-  if (is_selection_) return;
   for (const Baseline& baseline : waiting_) {
     failures.add({.result = last_result,
                   .tensor = baseline.name,

@@ -11,9 +11,8 @@ namespace ascendtool::diagnosis {
 /// The part of a gate that judges each comparison against the earlier result of the same name.
 class BaselineGate {
  public:
-  /// `is_selection` says that the user chose some results only, so the others are missing on purpose.
-  BaselineGate(std::vector<Baseline> baselines, double factor, bool is_selection)
-      : waiting_(std::move(baselines)), factor_(factor), is_selection_(is_selection) {}
+  BaselineGate(std::vector<Baseline> baselines, double factor)
+      : waiting_(std::move(baselines)), factor_(factor) {}
 
   /// `floor` is the locator's. Returns what the baseline gave no means to judge.
   std::vector<Omission> judge(const Comparison& comparison, std::size_t result, double floor,
@@ -27,7 +26,7 @@ class BaselineGate {
  private:
   std::vector<Baseline> waiting_;
   double factor_;
-  bool is_selection_;
+
   bool has_judged_ = false;
 };
 

@@ -1,8 +1,8 @@
 #include "accuracy/diagnosis/gate/gate.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include <algorithm>
 #include "base/non_finite.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
@@ -39,11 +39,11 @@ Gate::Gate(const GateRequest& request, Vocabulary vocabulary)
       completeness_(request.allows_partial),
       is_override_used_(rules_.overrides.size()) {}
 
-void Gate::use_baselines(std::vector<Baseline> baselines, bool is_selection, Job& job) {
+void Gate::use_baselines(std::vector<Baseline> baselines, Job& job) {
   for (const Baseline& baseline : baselines) {
     if (!baseline.warning.empty()) job.warn(baseline.warning);
   }
-  baseline_.emplace(std::move(baselines), baseline_factor_, is_selection);
+  baseline_.emplace(std::move(baselines), baseline_factor_);
 }
 
 void Gate::judge(const Comparison& comparison, const Diagnosis* diagnosis) {

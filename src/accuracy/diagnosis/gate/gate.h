@@ -21,8 +21,9 @@ class Gate {
 
   const Rules& rules() const { return rules_; }
 
-  /// `is_selection` says that the user chose some results only.
-  void use_baselines(std::vector<Baseline> baselines, bool is_selection, Job& job);
+  /// Every one of the baselines must get a comparison, so those that the user left out must not be among
+  /// them.
+  void use_baselines(std::vector<Baseline> baselines, Job& job);
 
   /// `diagnosis` is null where no locator ran, as for a single tensor.
   void judge(const Comparison& comparison, const Diagnosis* diagnosis);

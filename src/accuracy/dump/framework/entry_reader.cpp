@@ -1,8 +1,8 @@
 #include "accuracy/dump/framework/entry_reader.h"
 
+#include <algorithm>
 #include <limits>
 
-#include <algorithm>
 #include "accuracy/dump/framework/node_name.h"
 #include "base/error.h"
 #include "base/text/text.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "base/io/folder.h"
@@ -15,13 +16,6 @@ using Dumps = std::vector<DumpLocation>;
 using Number = std::optional<std::uint64_t>;
 
 constexpr std::size_t kNamesShown = 4;
-
-void keep_only(const std::vector<std::uint64_t>& wanted, Number DumpLocation::* kind, Dumps& dumps) {
-  if (wanted.empty()) return;
-  std::erase_if(dumps, [&](const DumpLocation& dump) {
-    return dump.*kind && std::ranges::count(wanted, dump.*kind) == 0;
-  });
-}
 
 void add_unknown(std::string_view option, const std::vector<std::uint64_t>& wanted,
                  Number DumpLocation::* kind, const Dumps& left, DumpPlan& plan, Job& job) {
@@ -39,8 +33,7 @@ std::pair<Dumps, Dumps> find_and_filter(const MatchRequest& request, DumpPlan& p
   Dumps targets = dump::find_framework_dumps(request.target_path);
   Dumps goldens = request.has_golden() ? dump::find_framework_dumps(request.golden_path) : Dumps();
   for (Dumps* dumps : {&targets, &goldens}) {
-    keep_only(request.steps, &DumpLocation::step, *dumps);
-    keep_only(request.ranks, &DumpLocation::rank, *dumps);
+    std::erase_if(*dumps, [&](const DumpLocation& dump) { return !request.selects(dump.step, dump.rank); });
   }
   Dumps left = targets;
   left.insert(left.end(), goldens.begin(), goldens.end());
@@ -173,20 +166,44 @@ void pair_sides(const PlannedSides& targets, const PlannedSides& goldens, const 
   }
 }
 
-/// A server opens the next step when a request ends, so its dump ends with an empty one.
-void skip_empty_pairs(std::vector<DumpPair>& pairs, Job& job) {
-  std::vector<DumpPair> kept;
-  std::vector<std::string> skipped;
+/// A server opens the next step when a request ends, so its dump ends with a step in which no rank has a
+/// call.
+void skip_empty_steps(std::vector<DumpPair>& pairs, Job& job) {
+  std::set<Number> used_steps;
   for (const DumpPair& pair : pairs) {
-    if (is_empty_side(pair.target) && is_empty_side(pair.golden)) {
-      skipped.push_back(name_of(pair.target));
-    } else {
-      kept.push_back(pair);
+    const Number step = pair.target.first().step;
+    if (!used_steps.contains(step) && !(is_empty_side(pair.target) && is_empty_side(pair.golden)))
+      used_steps.insert(step);
+  }
+  if (used_steps.empty()) return;
+  std::vector<std::string> skipped;
+  std::erase_if(pairs, [&](const DumpPair& pair) {
+    if (used_steps.contains(pair.target.first().step)) return false;
+    skipped.push_back(name_of(pair.target));
+    return true;
+  });
+  if (!skipped.empty())
+    job.inform(
+        fmt::format("skipping {}, in which no side recorded a call", list_first(skipped, kNamesShown)));
+}
+
+/// A rank that died on both sides, or in a run without a golden, shows in that other steps have it.
+void add_ranks_that_stop(DumpPlan& plan) {
+  std::map<Number, std::set<Number>> ranks_by_step;
+  std::set<Number> ranks;
+  for (const DumpPair& pair : plan.pairs) {
+    ranks_by_step[pair.target.first().step].insert(pair.target.first().rank);
+    ranks.insert(pair.target.first().rank);
+  }
+  std::vector<std::string> absent;
+  for (const auto& [step, own] : ranks_by_step) {
+    for (const Number rank : ranks) {
+      if (!own.contains(rank))
+        absent.push_back(fmt::format("step{}/rank{}", step.value_or(0), rank.value_or(0)));
     }
   }
-  if (kept.empty() || skipped.empty()) return;
-  job.inform(fmt::format("skipping {}, in which no side recorded a call", list_first(skipped, kNamesShown)));
-  pairs = std::move(kept);
+  if (!absent.empty())
+    plan.gaps.push_back({GapKind::kUnpaired, "there is no dump of " + list_first(absent, kNamesShown)});
 }
 
 std::vector<RankTree> load_stage(const Dumps& shards, std::vector<std::string>& warnings, Workers& workers) {
@@ -234,7 +251,8 @@ DumpPlan plan_dump_pairs(const MatchRequest& request, Job& job) {
   } else {
     for (const auto& [key, side] : targets) plan.pairs.push_back({side});
   }
-  skip_empty_pairs(plan.pairs, job);
+  skip_empty_steps(plan.pairs, job);
+  if (plan.gaps.empty()) add_ranks_that_stop(plan);
   return plan;
 }
 

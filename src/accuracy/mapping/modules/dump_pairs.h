@@ -30,7 +30,7 @@ struct DumpPlan {
   std::vector<Gap> gaps;  ///< the dumps that one side lacks, and those that were asked for and do not exist
 };
 
-/// Leaves out the dumps that are empty on both sides, unless all are. Throws an Error if nothing pairs up.
+/// Leaves out the steps that are empty on both sides, unless all are. Throws an Error if nothing pairs up.
 DumpPlan plan_dump_pairs(const MatchRequest& request, Job& job);
 
 /// The trees of a DumpPair, and how their nodes go together.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -32,6 +33,14 @@ struct MatchRequest {
   std::optional<std::string> data_mapping;
   std::optional<std::string> cell_mapping;
   std::optional<std::string> api_mapping;
+
+  /// Returns whether --step and --rank keep a dump. They keep one that no folder gives such a number.
+  bool selects(std::optional<std::uint64_t> step, std::optional<std::uint64_t> rank) const {
+    const auto keeps = [](const std::vector<std::uint64_t>& wanted, std::optional<std::uint64_t> number) {
+      return wanted.empty() || !number || std::ranges::count(wanted, *number) > 0;
+    };
+    return keeps(steps, step) && keeps(ranks, rank);
+  }
 
   bool has_golden() const { return !golden_path.empty(); }
   bool has_name_mapping() const { return data_mapping || cell_mapping || api_mapping; }

@@ -129,6 +129,17 @@ std::vector<dump::DumpDirectory> last_steps(const std::vector<dump::DumpDirector
   return last;
 }
 
+/// A device that died before its first operator, or before the step of --step, has a folder and no result.
+void add_devices_without_dumps(const PairingRequest& request,
+                               const std::vector<dump::DumpDirectory>& directories, std::vector<Gap>& gaps) {
+  for (const std::string& device : list_folder(request.target_path).folders) {
+    const bool is_selected =
+        is_digits(device) && dump::DirectoryFilter{request.directory_filter.device}.keeps({.device = device});
+    if (is_selected && std::ranges::count(directories, device, &dump::DumpDirectory::device) == 0)
+      gaps.push_back({GapKind::kUnpaired, fmt::format("there is no dump of device {}", device)});
+  }
+}
+
 /// The devices of one job run a model equally often, unless one of them died.
 std::vector<Gap> devices_that_stop_early(const std::vector<dump::DumpDirectory>& last_steps) {
   std::vector<Gap> gaps;
@@ -153,6 +164,7 @@ Batch find_batch(const PairingRequest& request, Job& job) {
   const std::vector<NamedGraph> graphs = list_graphs(request.network_path, job);
   std::vector<BatchItem> items;
   std::vector<Gap> gaps = devices_that_stop_early(directories);
+  add_devices_without_dumps(request, directories, gaps);
   for (const dump::DumpDirectory& directory : directories) {
     if (const NamedGraph* graph = graph_of(directory.model, graphs)) {
       items.push_back({fmt::format("{}_{}_{}", directory.device, directory.model, directory.step),

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <string>
-
 #include <initializer_list>
+#include <string>
 #include <vector>
+
 #include "accuracy/mapping/operators/request.h"
 #include "base/parallel/job.h"
 #include "base/report/completeness.h"
