@@ -44,8 +44,7 @@ std::vector<std::string> write_results(convert::OverflowAnalysis& analysis, cons
     }
     std::ranges::copy(conversion.written(), std::back_inserter(files));
   }
-  files.insert(files.begin(), report::write_overflow_summary(analysis, folder));
-  audience.try_narrow(files.front());
+  files.insert(files.begin(), report::write_overflow_summary(analysis, folder, audience));
   return files;
 }
 

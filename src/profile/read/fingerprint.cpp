@@ -10,6 +10,10 @@
 namespace ascendtool::profile {
 namespace {
 
+/// Raise this whenever a reader gives other rows for the same files, so that the next import reads them
+/// again.
+constexpr int kReaderRevision = 2;
+
 Paths files_and_logs(const CaptureFiles& files) {
   Paths paths = files.all();
   for (const Paths* databases : {&files.main_database, &files.analysis_database}) {
@@ -26,10 +30,9 @@ Paths files_and_logs(const CaptureFiles& files) {
 
 std::string stable_hash_of(std::string_view text) { return fmt::format("{:016x}", stable_hash(text)); }
 
-// A later release may read the same files better, so the version is part of the fingerprint.
 Fingerprint fingerprint_of(const CaptureFiles& files, Source preferred) {
   const bool has_choice = files.has_text() && !files.main_database.empty();
-  std::string state = fmt::format("{} {} {}", ASCENDTOOL_VERSION, has_choice ? word_for(preferred) : "",
+  std::string state = fmt::format("{} {} {}", kReaderRevision, has_choice ? word_for(preferred) : "",
                                   files.named_rank.value_or(-1));
   std::uint64_t bytes = 0;
   for (const std::string& path : files_and_logs(files)) {

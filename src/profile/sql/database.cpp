@@ -73,6 +73,15 @@ void Database::execute(const std::string& statements) {
   if (sqlite3_exec(handle_, statements.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) fail();
 }
 
+std::string Database::header() {
+  constexpr int kHeaderBytes = 100;
+  std::string bytes(kHeaderBytes, '\0');
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(handle_, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+  const bool is_whole = file->pMethods->xRead(file, bytes.data(), kHeaderBytes, 0) == SQLITE_OK;
+  return is_whole ? bytes : "";
+}
+
 Statement Database::prepare(std::string_view statement) {
   sqlite3_stmt* handle = nullptr;
   if (sqlite3_prepare_v2(handle_, statement.data(), static_cast<int>(statement.size()), &handle, nullptr) !=

@@ -38,6 +38,9 @@ class Database {
   Statement prepare_insert(std::string_view table);
   /// Returns the first cell of the first row, or 0 if there is none.
   std::int64_t number(std::string_view query);
+  /// Returns the file's first bytes, whatever state it is in. Opening and closing the file in another way
+  /// would drop the locks of all connections that this process has to it.
+  std::string header();
   /// Returns how many pages were read from the file since the last call.
   std::size_t take_pages_read();
 

@@ -41,11 +41,9 @@ bool is_store(const std::string& folder) {
   constexpr std::size_t kApplicationIdAt = 68;  // a big-endian field of SQLite's header
   const std::string path = join_path(folder, kCatalogueName);
   if (!path_exists(path) || is_folder(path)) return false;
-  const File file(path);
-  return file.head().starts_with("SQLite format 3") &&
-         file.size() >= kApplicationIdAt + sizeof(std::uint32_t) &&
-         __builtin_bswap32(load_unaligned<std::uint32_t>(file.head().data() + kApplicationIdAt)) ==
-             kApplicationId;
+  const std::string header = sql::Database(path, sql::Access::kImmutable, path).header();
+  return header.starts_with("SQLite format 3") &&
+         __builtin_bswap32(load_unaligned<std::uint32_t>(header.data() + kApplicationIdAt)) == kApplicationId;
 }
 
 Store::Store(std::string folder)

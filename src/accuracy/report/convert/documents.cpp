@@ -128,8 +128,9 @@ std::string summary_json(const convert::OverflowAnalysis& analysis, std::span<co
        {"unreadable", paths_of(analysis.unreadable)}});
 }
 
-std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, const std::string& folder) {
-  OutputFile file(folder);
+std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, const std::string& folder,
+                                   const Audience& audience) {
+  OutputFile file(folder, audience);
   for (std::size_t i = 0; i < analysis.overflows.size(); ++i)
     file.write(overflow_lines(analysis.overflows[i], i + 1));
   return file.publish_timestamped("overflow_summary_", ".txt");

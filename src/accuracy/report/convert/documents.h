@@ -5,6 +5,7 @@
 
 #include "accuracy/convert/convert.h"
 #include "accuracy/convert/overflow.h"
+#include "base/io/audience.h"
 
 // These functions produce output for programs. docs/dump-tools.md describes each format.
 
@@ -16,6 +17,7 @@ std::string summary_json(const convert::Inspection& inspection);
 std::string summary_json(const convert::OverflowAnalysis& analysis, std::span<const std::string> files);
 
 /// Writes msaccucmp's text file, and returns its path.
-std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, const std::string& folder);
+std::string write_overflow_summary(const convert::OverflowAnalysis& analysis, const std::string& folder,
+                                   const Audience& audience);
 
 }  // namespace ascendtool::report

@@ -163,9 +163,10 @@ void DumpFiles::add(const Result& result) {
     throw FileError(folder,
                     "belongs to an input of this run, and will not be overwritten; choose another -o");
   }
-  write_dump(result.target, pending_.emplace_back(folder, "dump.json").file);
-  write_construct(result.target, pending_.emplace_back(folder, "construct.json").file);
-  write_stacks(result.target, pending_.emplace_back(folder, "stack.json").file);
+  const Audience audience = AudienceFinder(folder_).of(result.summary.target_path);
+  write_dump(result.target, pending_.emplace_back(folder, "dump.json", audience).file);
+  write_construct(result.target, pending_.emplace_back(folder, "construct.json", audience).file);
+  write_stacks(result.target, pending_.emplace_back(folder, "stack.json", audience).file);
 }
 
 void DumpFiles::publish(std::vector<std::string>& files) {

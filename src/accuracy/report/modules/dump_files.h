@@ -21,7 +21,8 @@ class DumpFiles {
 
  private:
   struct Pending {
-    Pending(const std::string& folder, std::string its_name) : file(folder), name(std::move(its_name)) {}
+    Pending(const std::string& folder, std::string its_name, const Audience& audience)
+        : file(folder, audience), name(std::move(its_name)) {}
 
     OutputFile file;
     std::string name;

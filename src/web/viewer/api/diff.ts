@@ -8,8 +8,9 @@ export interface Change {
 }
 
 export interface Diff {
-  /** The change of `step_ns`, or of `kernel_ns` if there are no steps. */
+  /** The change of `kernel_ns` if the measure is "kernels", and else of `step_ns`. */
   slower_percent: number | null;
+  measure: "step" | "capture" | "kernels";
   /** The mean over all steps of each side. */
   step_ns: Change;
   /** The mean for one step of one rank. */

@@ -2,7 +2,7 @@
 
 import type { Tone } from "../../../shared/controls";
 import type { Change, Diff } from "../../api/diff";
-import { DIFF, type DiffSubject } from "../../strings/diff";
+import { DIFF } from "../../strings/diff";
 import { formatDuration } from "../../strings/units";
 
 const MIN_COLOURED_PERCENT = 1;
@@ -20,14 +20,9 @@ export function percentText({ before, after, percent }: Change): string {
   return before === 0 && after ? DIFF.isNew : "";
 }
 
-function subjectOf({ steps }: Diff): DiffSubject {
-  if (steps.length === 0) return "kernels";
-  return steps.length === 1 && steps[0]?.before === null ? "capture" : "step";
-}
-
 /** Returns the same first line as profile-diff prints. */
 export function verdictOf(diff: Diff): string {
-  const subject = subjectOf(diff);
+  const subject = diff.measure;
   const { before, after, percent } = subject === "kernels" ? diff.kernel_ns : diff.step_ns;
   if (before === null || after === null || percent === null) return DIFF.nothingInCommon;
   return DIFF.verdict(subject, percent, formatDuration(after), formatDuration(before));
