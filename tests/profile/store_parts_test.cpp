@@ -1,9 +1,11 @@
 // These tests cover the parts that fill, write and read a store.
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <limits>
 
+#include "base/io/file.h"
 #include "profile/import/deferred.h"
 #include "profile/import/import.h"
 #include "profile/model/tables.h"
@@ -132,6 +134,22 @@ TEST_F(ProfileDeferred, ACaptureIsParsedOnRequestOrByAFullImport) {
   EXPECT_THAT(last.err, HasSubstr("skipped 1 profile"));
   EXPECT_THAT(rows(slices), ElementsAre("0|3", "1|3", "2|3"));
   EXPECT_THAT(rows("SELECT count(*) FROM communication"), ElementsAre("3"));
+}
+
+using ProfileLocks = test::ProfileTest;
+
+TEST_F(ProfileLocks, OpeningAStoreAgainKeepsTheLockOfAWriterInTheSameProcess) {
+  write_rank(0);
+  imported();
+  Store writing(scratch.path("store"));
+  writing.catalogue().execute("BEGIN IMMEDIATE");
+  const Store reading(scratch.path("store"));
+
+  // Unlike F_GETLK, this also reports the locks of our own process.
+  const Descriptor catalogue(::open(scratch.path("store/catalogue.db").c_str(), O_RDWR | O_CLOEXEC));
+  struct flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  ASSERT_EQ(::fcntl(catalogue.get(), F_OFD_GETLK, &lock), 0);
+  EXPECT_EQ(lock.l_type, F_WRLCK);
 }
 
 }  // namespace
