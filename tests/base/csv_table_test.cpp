@@ -70,6 +70,7 @@ TEST(CsvTable, CountsTheRowsThatItLeavesOut) {
   while (table.next_row()) names += table.text(0);
   EXPECT_EQ(names, "xy");
   EXPECT_THAT(table.left_out_warning(), testing::MatchesRegex("left out 4 rows .* line 4"));
+  EXPECT_EQ(table.incomplete_row_count(), 1U);
 }
 
 TEST(CsvTable, RefusesBytesThatAreNotUtf8OnlyInAColumnThatIsUsed) {

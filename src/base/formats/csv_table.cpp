@@ -152,12 +152,13 @@ CsvTable::RowKind CsvTable::kind_of(const CsvReader& row) const {
   if (row.has_unclosed_quote()) return RowKind::kTruncated;
   const std::span<const std::string_view> cells = row.cells();
   const bool is_last = row.is_at_last_record();
-  if (is_total_row(cells, header_.size(), is_last)) return RowKind::kLeftOut;
+  if (is_total_row(cells, header_.size(), is_last)) return RowKind::kTotalOrHeader;
   if (is_last && cells.size() < header_.size()) return RowKind::kTruncated;
   // Files that were joined repeat the header, each time with its byte-order mark.
   const bool is_header = without_byte_order_mark(cells.front()) == header_.front() &&
                          std::equal(cells.begin() + 1, cells.end(), header_.begin() + 1, header_.end());
-  return is_header || cells.size() < required_width_ ? RowKind::kLeftOut : RowKind::kData;
+  if (is_header) return RowKind::kTotalOrHeader;
+  return cells.size() < required_width_ ? RowKind::kIncomplete : RowKind::kData;
 }
 
 bool CsvTable::next_record() {
@@ -169,13 +170,18 @@ bool CsvTable::next_row() {
   while (next_record()) {
     const RowKind kind = kind_of(reader_);
     is_truncated_ = kind == RowKind::kTruncated;
-    if (kind != RowKind::kLeftOut) return !is_truncated_;
-    leave_out_row();
+    if (kind == RowKind::kData || is_truncated_) return !is_truncated_;
+    kind == RowKind::kIncomplete ? leave_out_row() : count_left_out_row();
   }
   return false;
 }
 
 void CsvTable::leave_out_row() {
+  ++incomplete_row_count_;
+  count_left_out_row();
+}
+
+void CsvTable::count_left_out_row() {
   if (left_out_count_++ == 0) first_left_out_line_ = line();
 }
 

@@ -42,8 +42,10 @@ class CsvTable {
   /// Returns whether `next_row` stopped before a truncated row.
   bool is_truncated() const { return is_truncated_; }
 
-  /// Counts the current row as left out.
+  /// Counts the current row as incomplete.
   void leave_out_row();
+  /// Returns how many of the rows that were left out may have held data, unlike totals and repeated headers.
+  std::size_t incomplete_row_count() const { return incomplete_row_count_; }
   /// Returns a warning that counts the rows that were left out, or an empty string if there are none.
   std::string left_out_warning() const;
 
@@ -69,11 +71,12 @@ class CsvTable {
   const std::string& first_bad_cell() const { return first_bad_cell_; }
 
  private:
-  enum class RowKind : std::uint8_t { kData, kLeftOut, kTruncated };
+  enum class RowKind : std::uint8_t { kData, kTotalOrHeader, kIncomplete, kTruncated };
 
   void read_header(const std::vector<CsvNames>& required, std::string_view advice);
   CsvColumn position_of(const CsvNames& names) const;
   RowKind kind_of(const CsvReader& row) const;
+  void count_left_out_row();
   void find_non_utf8_cells();
   bool may_be_thousands(std::string_view cell) const;
   std::optional<std::string_view> with_decimal_point(std::string_view cell) const;
@@ -87,6 +90,7 @@ class CsvTable {
   std::vector<std::size_t> first_non_utf8_line_;  // for each column; 0 if there is none
   bool is_truncated_ = false;
   std::size_t left_out_count_ = 0;
+  std::size_t incomplete_row_count_ = 0;
   std::size_t first_left_out_line_ = 0;
   // Each of these two is computed when it is first needed.
   mutable std::optional<bool> comma_is_decimal_;
