@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 #include "profile/profile_fixture.h"
 #include "support/paths.h"
@@ -56,6 +57,14 @@ class ProfileGate : public ProfileTest {
         CREATE TABLE TASK (startNs, endNs, deviceId, globalTaskId);
         INSERT INTO TASK VALUES (0, {1}, {0}, 1), ({1} + {2}, 2 * {1} + {2}, {0}, 2))",
                                                                       device, kernel_ns, gap_ns));
+  }
+
+  /// Writes a kernel of 10 us for each letter, which is its type. The rows are in reverse order of their
+  /// starts.
+  void write_kernels(std::string_view side, std::string_view types) const {
+    std::string table = "Name,Type,Start Time(us),Duration(us)\n";
+    for (std::size_t i = types.size(); i > 0; --i) table += fmt::format("k,{},{},10\n", types[i - 1], 10 * i);
+    for (const int rank : {0, 1, 2}) scratch.write(file_of(side, rank, "kernel_details.csv"), table);
   }
 
   /// Runs the gate with a limit of 5% on the two folders, and on stores of them, which must agree.
@@ -145,7 +154,7 @@ TEST_F(ProfileGate, ARunOnAnotherScheduleCompares) {
 TEST_F(ProfileGate, ADamagedStepTableFailsItWhateverIsAllowed) {
   for (const char* rows :
        {"1,60,25,15,0\n2,\"1,234.5\",25,15,0\n", "1,60,25,15,0\n2,60,2", "1,60\n2,60,25,15,0\n",
-        "1,60,25,14,1\n2,60,25,14,1", "1,60,25,14,1\n2,60,25,14,\n"}) {
+        "1,60,25,14,1\n2,60,25,14,1", "1,60,25,14,1\n2,60,25,14,\n", "1,60,25,15,0\n2,60,25,-15,0\n"}) {
     SCOPED_TRACE(rows);
     // Both sides lose the same, so that only the damage itself can tell.
     for (const char* side : {"old", "new"}) write_steps(side, {0, 1, 2}, rows);
@@ -164,7 +173,8 @@ TEST_F(ProfileGate, DamageThatCannotChangeTheStepsDoesNotFailIt) {
 
 TEST_F(ProfileGate, ACaptureOfWhichNothingWasReadFailsIt) {
   scratch.make_folder("new/later_ascend_pt/ASCEND_PROFILER_OUTPUT");
-  EXPECT_THAT(gate(1).at("gate").at("missing").dump(), HasSubstr("new/later_ascend_pt: has no profile data"));
+  EXPECT_THAT(gate(1).at("gate").at("missing").dump(),
+              HasSubstr("new/later_ascend_pt: has no profile data\""));
   remove("new/later_ascend_pt");
   scratch.make_folder("new/later_ascend_pt/FRAMEWORK");
   expect_damage("new/later_ascend_pt: holds raw data only");
@@ -193,6 +203,8 @@ TEST_F(ProfileGate, NothingToJudgeFailsIt) {
     scratch.write(file_of(side, 0, "trace_view.json"), trace_of("host"));
   }
   EXPECT_TRUE(gate(1, "--allow-partial").at("gate").contains("nothing_to_judge"));
+  run("profile-diff old new --fail-if-slower 5");
+  EXPECT_THAT(last.out, HasSubstr("The gate FAILED: --fail-if-slower found no time to judge."));
   EXPECT_EQ(run("profile-diff old new"), 2) << last;
 }
 
@@ -228,6 +240,8 @@ TEST_F(ProfileGate, RepeatedCapturesAreAveraged) {
   EXPECT_TRUE(has(gate(1), R"({"slower_percent": 10, "step_ns": {"before": 120000, "after": 132000},
       "steps": [{"step_ns": {"before": 120000}}, {"step_ns": {"before": 120000}}]})"));
   write_rank(1, "new");
+  expect_missing("AFTER lacks 1 of the 2 captures of BEFORE");
+  for (const int rank : {0, 1, 2}) write_rank(rank, "new/again");
   gate(0);
   remove("old/again/r1_ascend_pt");
   expect_missing("BEFORE lacks 1 of its 2 captures on rank 1");
@@ -274,14 +288,126 @@ TEST_F(ProfileGate, WithoutStepsLostKernelsFailIt) {
   remove_steps();
   const std::string table = file_of("new", 1, "kernel_details.csv");
   const std::string header = "Name,Duration(us),Step Id,Type\n";
-  scratch.write(table, header + "mm1,20,1,MatMul\nadd,4,1,Add\n");
+  scratch.write(table, header + "mm1,20,1,MatMul\nmm2,30,1,MatMul\n");
   expect_missing("AFTER lacks 1 of the 3 kernel calls of BEFORE on rank 1");
   scratch.write(table, header + "mm1,20,1,MatMul\nfused,31,?,MatMulAdd\nTotal,51,,\n");
   gate(0);
   scratch.write(table, header + "mm1,20,1,MatMul\nfused,,1,MatMulAdd\nother,1,1,Cast\n");
-  expect_damage(table);
+  expect_damage(table + ": left out 1 kernel whose duration is missing or negative; the first is line 3");
   remove(table);
   expect_missing("AFTER lacks the kernel table on rank 1");
+}
+
+TEST_F(ProfileGate, WithoutStepsOnlyALostTailIsAnEarlyEnd) {
+  remove_steps();
+  write_kernels("old", "ABCABCABCABCABCABCOOOO");
+  for (const char* optimised :
+       {"ABABABABABABOOOO", "ABCACABCABCABCABCOOOO", "AFAFAFAFAFAFOOOO", "ABCABCABCABCABCABCF", "FFFFFF"}) {
+    SCOPED_TRACE(optimised);
+    write_kernels("new", optimised);
+    gate(0);
+  }
+  for (const auto& [cut, lost] :
+       {std::pair("ABCABCABCABCABCABC", 4), {"ABCANCABC", 13}, {"ABCABCABCN", 13}, {"ANCANCANC", 10}}) {
+    SCOPED_TRACE(cut);
+    write_kernels("new", cut);
+    expect_missing(fmt::format("AFTER lacks {} of the 22 kernel calls of BEFORE on ranks 0-2", lost));
+  }
+  write_kernels("old", "ABCABC");
+  write_kernels("new", "ABAB");
+  gate(0);
+  write_kernels("old", "ABCDEABCDE");
+  write_kernels("new", "ABCDEE");
+  expect_missing("AFTER lacks 4 of the 10 kernel calls of BEFORE on ranks 0-2");
+  write_kernels("old", std::string(200, 'A'));
+  write_kernels("new", std::string(199, 'A'));
+  gate(0);
+}
+
+TEST_F(ProfileGate, ALastStepThatWasCutShortFailsIt) {
+  const std::string_view cut = "AFTER lacks the end of its last step on rank 1";
+  write_steps("new", {1}, "1,60,25,15,0\n2,1,0,0,0\n");
+  expect_missing(cut);
+  // A smaller loss counts only if kernels are lost with it.
+  write_steps("new", {1}, "1,60,25,15,0\n2,45,25,15,0\n");
+  gate(0);
+  scratch.write(file_of("new", 1, "kernel_details.csv"), "Name,Type,Duration(us)\nmm1,MatMul,20\n");
+  expect_missing(cut);
+}
+
+TEST_F(ProfileGate, FasterStepsAreNotCutShort) {
+  const char* const prefill_and_decode = "1,900,0,0,0\n2,50,0,0,0\n";
+  for (const auto& [before, after] : {std::pair("1,600,0,0,0\n2,600,0,0,0\n", "1,20,0,0,0\n2,19,0,0,0\n"),
+                                      {prefill_and_decode, prefill_and_decode},
+                                      {prefill_and_decode, "1,900,0,0,0\n2,10,0,0,0\n"},
+                                      {"1,600,0,0,0\n", "1,20,0,0,0\n"}}) {
+    SCOPED_TRACE(after);
+    write_steps("old", {0, 1, 2}, before);
+    write_steps("new", {0, 1, 2}, after);
+    gate(0);
+  }
+}
+
+TEST_F(ProfileGate, TheKernelsShowThatAnOnlyStepWasCutShort) {
+  write_steps("old", {0, 1, 2}, "1,60,0,0,0\n");
+  write_kernels("old", "ABCABC");
+  write_steps("new", {0, 1, 2}, "1,40,0,0,0\n");
+  write_kernels("new", "ACAC");
+  gate(0);
+  write_kernels("new", "ABCA");
+  expect_missing("AFTER lacks the end of its last step on ranks 0-2");
+}
+
+TEST_F(ProfileGate, APreparingTimeThatOneSideLacksIsNoGain) {
+  write_steps("old", {0, 1, 2}, "1,60,25,15,9\n2,60,25,15,9\n");
+  write_steps("new", {0, 1, 2}, "1,60,25,15,\n2,60,25,15,\n");
+  expect_missing("AFTER lacks the preparing time on ranks 0-2");
+  EXPECT_EQ(gate(1).at("slower_percent"), 0);
+  EXPECT_EQ(run("profile-diff new old --fail-if-slower 10"), 0) << last;
+  EXPECT_THAT(last.out, HasSubstr("Note: BEFORE lacks the preparing time on ranks 0-2; it counts as 0."));
+  write_steps("new", {0, 1, 2}, "1,60,25,15,-1\n2,60,25,15,9\n");
+  EXPECT_TRUE(has(gate(0), R"({"warnings": []})"));
+}
+
+TEST_F(ProfileGate, AnOldClusterOutputDoesNotStandInForLostSteps) {
+  ASSERT_EQ(run("profile-import new -o store --cluster-output new"), 0) << last;
+  for (const int rank : {0, 1, 2}) {
+    for (const char* name : {"step_trace_time.csv", "trace_view.json"}) remove(file_of("new", rank, name));
+  }
+  // The calls show that it is the same run, and then the kernels' time does.
+  EXPECT_TRUE(has(gate(0), R"({"measure": "step", "warnings": []})"));
+  for (const int rank : {0, 1, 2}) remove(file_of("new", rank, "communication.json"));
+  write_kernels("new", "ABCABCABCABC");
+  EXPECT_TRUE(has(gate(0), R"({"measure": "step", "warnings": []})"));
+
+  write_kernels("new", "ABCABCABCABCA");
+  EXPECT_THAT(gate(1).dump(), HasSubstr("stale_cluster_output"));
+  ASSERT_EQ(run("profile-import new -o new_store"), 0) << last;
+  EXPECT_THAT(last.out, Not(HasSubstr("No rank is slower")));
+  for (const char* name : {"new/r1_ascend_pt", "new/r2_ascend_pt"}) remove(name);
+  EXPECT_THAT(gate(1).dump(), HasSubstr("AFTER lacks ranks 1-2"));
+  scratch.make_folder("new/analysis");
+  std::filesystem::rename(scratch.path("new/cluster_analysis_output"),
+                          scratch.path("new/analysis/cluster_analysis_output"));
+  EXPECT_THAT(gate(1).dump(), HasSubstr("stale_cluster_output"));
+}
+
+TEST_F(ProfileGate, AClusterOutputStandsForRanksThatHoldOnlyTimelines) {
+  ASSERT_EQ(run("profile-import new -o store --cluster-output new"), 0) << last;
+  remove("new/cluster_analysis_output/cluster_communication.json");
+  for (const int rank : {0, 1, 2}) {
+    remove(file_of("new", rank, ""));
+    scratch.write(file_of("new", rank, "trace_view.json"), trace_of("host"));
+  }
+  EXPECT_TRUE(has(imported("new"), R"({"clusters": [{"origin": "imported"}], "warnings": []})"));
+}
+
+TEST_F(ProfileGate, ARowOfTotalsInAClusterOutputDoesNotFailIt) {
+  remove("new");
+  scratch.write("new/cluster_analysis_output/cluster_step_trace_time.csv",
+                "Step,Type,Index,Computing,Communication,Free\n7,rank,0,60,25,15\n7,rank,1,60,25,15\n"
+                "7,rank,2,60,25,15\nTotal,,,180,75,45\n");
+  gate(0);
 }
 
 TEST_F(ProfileGate, SaysThatTheProfilerLevelsDiffer) {

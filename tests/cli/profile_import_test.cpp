@@ -216,7 +216,7 @@ TEST_F(ProfileImport, ReadsWhatSpreadsheetsAndOtherVersionsWrite) {
   write_output("a", "static_op_mem.csv", "Op Name,Size(KB)\nTOTAL,3\nconv,1\nrelu,2\n");
   EXPECT_TRUE(has(imported(), R"({"warnings": [{"code": "bad_cells"}], "ranks": [{"devices": [6],
       "memory": {"peak_reserved_bytes": 2048, "allocations": 0, "static_ops": 2}}]})"));
-  EXPECT_THAT(last.err, HasSubstr("kernel_details.csv: left out 1 row"));
+  EXPECT_THAT(last.err, HasSubstr("kernel_details.csv: left out 1 kernel whose duration is missing"));
   EXPECT_THAT(rows("SELECT name, type, dur_ns FROM kernel"),
               ElementsAre("two\nlines|Add|1500", "short|N/A|2000"));
 }

@@ -300,8 +300,9 @@ TEST_F(ProfileDatabase, AKernelWithoutADurationIsCounted) {
     write_database(kMain, fmt::format("{}; UPDATE TASK SET {} WHERE taskId IN (1, 2)", kMainTables, change));
     EXPECT_TRUE(has(imported(), R"({"ranks": [{"kernels": {"count": 1, "total_ns": 100}}],
                                     "warnings": [{"code": "bad_cells"}]})"));
-    EXPECT_THAT(last.err,
-                HasSubstr("left out 1 row whose time is missing or no number; the first is in TASK"));
+    EXPECT_THAT(
+        last.err,
+        HasSubstr("left out 1 row whose time is missing, negative or no number; the first is in TASK"));
   }
 }
 

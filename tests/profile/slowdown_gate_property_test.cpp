@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <random>
@@ -14,15 +15,26 @@
 #include "profile/diff/slowdown_gate.h"
 #include "profile/import/import.h"
 #include "profile/profile_fixture.h"
+#include "profile/sql/database.h"
 
 namespace ascendtool::test {
 namespace {
+
+enum class Variant : std::uint8_t {
+  kPlain,
+  kRepeated,       ///< Each rank has two captures.
+  kTraces,         ///< Each rank is a trace alone, which does not say its rank.
+  kClusterOutput,  ///< The output of an earlier run lies beside the ranks.
+  kWal,            ///< The last rows of each database are in its -wal file.
+  kOtherTypes,     ///< One kernel of AFTER has a type that BEFORE lacks.
+};
 
 struct RunShape {
   const char* name;
   int ranks;
   bool has_steps;
   bool is_database;
+  Variant variant = Variant::kPlain;
 };
 
 class SlowdownGateProperty : public ProfileTest, public testing::WithParamInterface<RunShape> {
@@ -33,7 +45,10 @@ class SlowdownGateProperty : public ProfileTest, public testing::WithParamInterf
   /// Each time is far from 0, so that losing it changes a figure.
   std::string some_us() { return fmt::format("{}.{}", 500 + below(100), 100 + below(900)); }
 
-  std::string output_of(std::string_view side, int rank) const {
+  static bool is(Variant variant) { return GetParam().variant == variant; }
+
+  static std::string output_of(std::string_view side, int rank) {
+    if (is(Variant::kTraces)) return fmt::format("{}/r{}/", side, rank);
     return fmt::format("{}/r{}_ascend_pt/ASCEND_PROFILER_OUTPUT/", side, rank);
   }
 
@@ -42,10 +57,30 @@ class SlowdownGateProperty : public ProfileTest, public testing::WithParamInterf
     std::string kernels = "Name,Type,Duration(us)\n";
     for (int step = 0; step < kSteps; ++step) {
       steps += fmt::format("{},{},{},{},{}\n", 9 + step, some_us(), some_us(), some_us(), some_us());
-      kernels += fmt::format("mm,MatMul,{}\nadd,Add,{}\n", some_us(), some_us());
+      const bool is_new = is(Variant::kOtherTypes) && step == 0 && contains(output, "after");
+      kernels += fmt::format("mm,{},{}\nadd,Add,{}\n", is_new ? "MatMulV3" : "MatMul", some_us(), some_us());
     }
     scratch.write(output + "step_trace_time.csv", steps);
     scratch.write(output + "kernel_details.csv", kernels);
+  }
+
+  void write_trace(const std::string& output) {
+    std::string trace = R"([{"ph":"M","name":"process_name","pid":1,"args":{"name":"Overlap Analysis"}})";
+    for (int step = 0; step < kSteps; ++step)
+      trace += fmt::format(R"(,{{"ph":"X","name":"Computing","pid":1,"tid":1,"ts":{},"dur":{}}})",
+                           1000 * step, some_us());
+    scratch.write(output + "trace_view.json", trace + "]");
+  }
+
+  /// Copies the files while the database is open, since closing it would empty the -wal file.
+  void write_with_wal(const std::string& name, const std::string& statements) {
+    const std::size_t last_rows = statements.rfind("INSERT");
+    const std::string path = scratch.write("open.db", "");
+    profile::sql::Database database(path, profile::sql::Access::kScratch, path);
+    database.execute(statements.substr(0, last_rows));
+    database.execute("PRAGMA journal_mode = WAL;" + statements.substr(last_rows));
+    for (const char* suffix : {"", "-wal"})
+      scratch.write(name + suffix, scratch.read(std::string("open.db") + suffix));
   }
 
   void write_databases(const std::string& output) {
@@ -59,24 +94,46 @@ class SlowdownGateProperty : public ProfileTest, public testing::WithParamInterf
           INSERT INTO TASK VALUES ({0} * 1000000, {0} * 1000000 + {1}, {0});)",
                            step, 500'000 + below(100'000));
     }
-    if (GetParam().has_steps) write_database(output + "analysis.db", steps);
+    if (is(Variant::kWal)) {
+      write_with_wal(output + "analysis.db", steps);
+    } else if (GetParam().has_steps) {
+      write_database(output + "analysis.db", steps);
+    }
     write_database(output + "ascend_pytorch_profiler.db", tasks);
     for (const char* name : {"kernel_details.csv", "step_trace_time.csv", "trace_view.json"})
       std::filesystem::remove(scratch.path(output + name));
   }
 
-  void write_run(std::string_view side) {
+  void write_run(const std::string& side) {
+    write_ranks(side);
+    if (is(Variant::kRepeated)) write_ranks(side + "/again");
+    if (!is(Variant::kClusterOutput)) return;
+    imported(fmt::format("{0} --cluster-output {0}", side));
+    write_ranks(side);
     for (int rank = 0; rank < GetParam().ranks; ++rank) {
-      write_rank(rank, side);
+      for (const char* name : {"trace_view.json", "communication.json"})
+        std::filesystem::remove(scratch.path(output_of(side, rank) + name));
+    }
+  }
+
+  void write_ranks(std::string_view side) {
+    for (int rank = 0; rank < GetParam().ranks; ++rank) {
       const std::string output = output_of(side, rank);
+      if (is(Variant::kTraces)) {
+        write_trace(output);
+        continue;
+      }
+      write_rank(rank, side);
       GetParam().is_database ? write_databases(output) : write_text(output);
       if (!GetParam().has_steps) std::filesystem::remove(scratch.path(output + "step_trace_time.csv"));
     }
   }
 
+  /// Kernels are removed up to the end, because removing some in the middle is what an optimisation does.
   void remove_rows(const std::string& file) {
-    const int first = 1 + below(kSteps);
-    const int last_row = first + below(2);
+    constexpr int kAllRows = 2 * kSteps;
+    const int first = 1 + below(GetParam().has_steps || GetParam().is_database ? kSteps : kAllRows);
+    const int last_row = GetParam().has_steps ? first + below(2) : kAllRows;
     if (file.ends_with(".db")) {
       const char* const table = file.ends_with("analysis.db") ? "StepTraceTime"
                                 : below(2) == 0               ? "TASK"
@@ -94,16 +151,23 @@ class SlowdownGateProperty : public ProfileTest, public testing::WithParamInterf
     scratch.write(file, join(lines, "\n"));
   }
 
+  static std::string measured_file() {
+    const auto& [name, ranks, has_steps, is_database, variant] = GetParam();
+    if (variant == Variant::kTraces) return "trace_view.json";
+    if (variant == Variant::kWal) return "analysis.db-wal";
+    if (is_database) return has_steps ? "analysis.db" : "ascend_pytorch_profiler.db";
+    return has_steps ? "step_trace_time.csv" : "kernel_details.csv";
+  }
+
   /// Returns the path of the part that it damaged.
   std::string damage(std::string_view side) {
-    const std::string output = output_of(side, below(GetParam().ranks));
+    const bool is_second = is(Variant::kRepeated) && below(2) == 0;
+    const std::string output =
+        output_of(fmt::format("{}{}", side, is_second ? "/again" : ""), below(GetParam().ranks));
     const std::vector<std::string> names = scratch.list(output);
     std::string file = output + names[below(names.size())];
     // Half of all draws go to the file that the measure comes from.
-    const auto& [name, ranks, has_steps, is_database] = GetParam();
-    if (below(2) == 0)
-      file = output + (is_database ? (has_steps ? "analysis.db" : "ascend_pytorch_profiler.db")
-                                   : (has_steps ? "step_trace_time.csv" : "kernel_details.csv"));
+    if (below(2) == 0) file = output + measured_file();
     const std::string bytes = scratch.read(file);
     switch (below(6)) {
       case 0: file = output.substr(0, output.find("/ASCEND")); [[fallthrough]];
@@ -164,10 +228,12 @@ TEST_P(SlowdownGateProperty, PassesOnlyIfTheLostPartWasImmaterial) {
     if (!figure) {
       ++failures;
       EXPECT_FALSE(contains(part, "memory") || contains(part, "communication") ||
-                   contains(part, "trace_view"));
+                   (contains(part, "trace_view") && !is(Variant::kTraces)));
       continue;
     }
     EXPECT_NEAR(*figure->after, *whole->after, kCutDecimalsNs);
+    // A baseline that lost a trace without a rank is a whole run with fewer captures.
+    if (is(Variant::kTraces)) continue;
     if (!GetParam().has_steps) {
       // A baseline with fewer kernels only makes the gate stricter.
       EXPECT_LE(*figure->before, *whole->before);
@@ -179,13 +245,17 @@ TEST_P(SlowdownGateProperty, PassesOnlyIfTheLostPartWasImmaterial) {
   EXPECT_GT(failures, kSeeds / 5);
 }
 
-INSTANTIATE_TEST_SUITE_P(, SlowdownGateProperty,
-                         testing::Values(RunShape{"TextCluster", 3, true, false},
-                                         RunShape{"TextRank", 1, true, false},
-                                         RunShape{"TextWithoutSteps", 2, false, false},
-                                         RunShape{"DatabaseCluster", 2, true, true},
-                                         RunShape{"DatabaseWithoutSteps", 2, false, true}),
-                         [](const auto& shape) { return shape.param.name; });
+INSTANTIATE_TEST_SUITE_P(
+    , SlowdownGateProperty,
+    testing::Values(RunShape{"TextCluster", 3, true, false}, RunShape{"TextRank", 1, true, false},
+                    RunShape{"TextWithoutSteps", 2, false, false}, RunShape{"DatabaseCluster", 2, true, true},
+                    RunShape{"DatabaseWithoutSteps", 2, false, true},
+                    RunShape{"RepeatedCaptures", 2, true, false, Variant::kRepeated},
+                    RunShape{"TracesWithoutRanks", 3, false, false, Variant::kTraces},
+                    RunShape{"OldClusterOutput", 2, true, false, Variant::kClusterOutput},
+                    RunShape{"RowsInWal", 2, true, true, Variant::kWal},
+                    RunShape{"OtherKernelTypes", 2, false, false, Variant::kOtherTypes}),
+    [](const auto& shape) { return shape.param.name; });
 
 }  // namespace
 }  // namespace ascendtool::test

@@ -136,6 +136,22 @@ TEST_F(ProfileDeferred, ACaptureIsParsedOnRequestOrByAFullImport) {
   EXPECT_THAT(rows("SELECT count(*) FROM communication"), ElementsAre("3"));
 }
 
+TEST_F(ProfileDeferred, ParsingDerivesTheClusterThatAStaleOutputDoesNotDescribe) {
+  for (const int rank : {0, 1}) write_rank(rank);
+  imported("in --cluster-output in");
+  for (const int rank : {0, 1}) write_rank(rank, "in", 10);
+  const std::string store = scratch.path("store");
+  Job job(1);
+  import_profiles({.paths = {scratch.path("in")}, .store_path = store, .max_timelines = 1}, job);
+  write_rank(1, "in", 50);
+  parse_deferred(store, {2}, job.workers,
+                 {[](std::int64_t, double) {}, [](std::int64_t, const std::string&) {}});
+  EXPECT_THAT(
+      rows("SELECT origin, max(computing_ns) FROM cluster JOIN cluster_step USING (cluster) GROUP BY 1"),
+      ElementsAre("derived|110000", "imported|60000"));
+  EXPECT_THAT(rows("SELECT code FROM warning"), ElementsAre("stale_cluster_output"));
+}
+
 using ProfileLocks = test::ProfileTest;
 
 TEST_F(ProfileLocks, OpeningAStoreAgainKeepsTheLockOfAWriterInTheSameProcess) {

@@ -38,7 +38,7 @@ struct ProfileDiffCommand final : Command {
   ProfileDiffCommand() : Command("profile-diff", kProfileDiffIntroduction, kProfileDiffExamples) {
     line.positionals(paths);
     line.option("--fail-if-slower", "PERCENT",
-                "exit with 1 if a step takes more than this much longer, or a run is incomplete",
+                "exit with 1 if the mean step time grows by more than this, or a run is incomplete",
                 [&](const Value& value) { max_percent = percent_of(value); });
     line.flag("--allow-partial",
               "let the gate pass although ranks, steps or kernels were left out on purpose", allows_partial);

@@ -19,6 +19,7 @@ CaptureOverview overview_of_capture(const RankCapture& capture) {
                            .host = capture.host ? capture.host->name : "",
                            .steps = capture.steps,
                            .kernels = capture.kernels,
+                           .kernel_order = capture.kernel_order,
                            .memory = capture.memory.value_or(MemorySummary()),
                            .warnings = capture.warnings};
   if (!capture.steps.empty()) overview.device = capture.steps.front().device;

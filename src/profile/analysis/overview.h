@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -42,6 +43,8 @@ struct CaptureOverview {
   std::vector<Step> steps;
   bool has_imported_steps = false;
   std::vector<KernelTotal> kernels;
+  std::shared_ptr<const KernelOrder> kernel_order;
+  std::string rank_file;  ///< For a capture in a store, the order of its kernels can be read from here.
   std::int64_t device_tasks = 0;  ///< the slices of the timeline that ran on the device
   MemorySummary memory;
   std::vector<Warning> warnings;

@@ -1,7 +1,5 @@
 #include "profile/diff/damage.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -30,9 +28,8 @@ FileRole role_of(const Warning& warning, const CaptureOverview& capture) {
 
 /// A file that only lacks its end may have been cut there.
 bool may_have_lost_times(const Warning& warning) {
-  if (warning.code == WarningCode::kBadCells) return !warning.message.ends_with(kNoTimeLost);
-  return warning.is_loss() || warning.code == WarningCode::kUnterminated ||
-         warning.code == WarningCode::kBadEvents;
+  return warning.is_loss() || warning.code == WarningCode::kBadCells ||
+         warning.code == WarningCode::kUnterminated || warning.code == WarningCode::kBadEvents;
 }
 
 /// If the main database is unreadable, the capture is read from its text files instead.
@@ -62,6 +59,12 @@ bool is_file_of(const CaptureOverview& capture, std::string_view path) {
           path[capture.path.size()] == '/');
 }
 
+/// A cause is a clause, so it leaves out the question that some messages end with.
+std::string cause_of(const Warning& warning) {
+  const std::string text = warning.text();
+  return text.ends_with('?') ? text.substr(0, text.rfind("; ")) : text;
+}
+
 void add_once(GapKind kind, const std::string& cause, std::vector<Gap>& gaps) {
   if (std::ranges::count(gaps, cause, &Gap::cause) == 0) gaps.push_back({kind, cause});
 }
@@ -79,13 +82,15 @@ void add_damage_of_captures(std::span<const RankRuns> ranks, Measure measure, st
     for (const CaptureOverview& capture : runs) {
       for (const Warning& warning : capture.warnings) {
         if (may_have_lost_times(warning) && touches(role_of(warning, capture), capture, measure))
-          add_once(GapKind::kUnreadable, warning.text(), gaps);
+          add_once(GapKind::kUnreadable, cause_of(warning), gaps);
       }
-      if (measure != Measure::kKernels && lacks_some_preparing_times(capture))
-        add_once(GapKind::kUnreadable,
-                 fmt::format("{}: some steps lack their preparing time",
-                             capture.path.empty() ? name_ranks({&capture}) : capture.path),
-                 gaps);
+      if (measure == Measure::kKernels) continue;
+      const std::string name = capture.path.empty() ? name_ranks({&capture}) : capture.path;
+      if (lacks_some_preparing_times(capture))
+        add_once(GapKind::kUnreadable, name + ": some steps lack their preparing time", gaps);
+      // The first release stored such steps without a warning.
+      if (std::ranges::any_of(capture.steps, &Step::is_negative))
+        add_once(GapKind::kUnreadable, name + ": a step has a negative time", gaps);
     }
   }
 }
@@ -100,10 +105,11 @@ void add_damage_beside_captures(const Overview& overview, std::span<const Warnin
     const std::string_view name = file_name_of(warning.path);
     if (name == kClusterCalls || name == kClusterMatrix || name == kClusterGroups) continue;
     if ((name == kClusterSteps || name == kClusterDatabase) && !uses_cluster_output) continue;
-    if (std::ranges::none_of(overview.captures, [&](const CaptureOverview& capture) {
+    if (std::ranges::any_of(overview.captures, [&](const CaptureOverview& capture) {
           return is_file_of(capture, warning.path);
         }))
-      add_once(is_empty_folder ? GapKind::kMissing : GapKind::kUnreadable, warning.text(), gaps);
+      continue;
+    add_once(is_empty_folder ? GapKind::kMissing : GapKind::kUnreadable, cause_of(warning), gaps);
   }
 }
 

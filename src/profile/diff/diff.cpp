@@ -35,6 +35,9 @@ DiffSide read_stored_side(const std::string& path) {
                 .deferred_captures = store.deferred_captures(),
                 .is_unfinished = !store.is_complete()};
   side.overview = overview_of(store.captures(), select_rank_steps(store.catalogue()), side.warnings);
+  const std::vector<StoredCapture> stored = store.stored_captures();
+  for (std::size_t i = 0; i < std::min(stored.size(), side.overview.captures.size()); ++i)
+    side.overview.captures[i].rank_file = stored[i].file;
   return side;
 }
 
@@ -98,6 +101,13 @@ void remark_on_kernel_tables(const RankPairs& pairs, Diff& diff) {
     diff.remarks.push_back({WarningCode::kIncomplete, "", clause + "; the operator types leave that out"});
 }
 
+/// A baseline from an old profiler only makes the gate stricter, so it is no gap.
+void remark_on_preparing_times(const RankPairs& pairs, Diff& diff) {
+  if (diff.measure == Measure::kKernels) return;
+  for (const std::string& clause : missing_preparing_times(kBefore, pairs.before, pairs.after))
+    diff.remarks.push_back({WarningCode::kIncomplete, "", clause + "; it counts as 0"});
+}
+
 }  // namespace
 
 std::optional<double> Change::percent() const {
@@ -117,6 +127,7 @@ Diff diff_of(const Overview& before, const Overview& after) {
   add_damage_of_captures(pairing.pairs.after, diff.measure, diff.gaps);
   remark_on_levels(before, after, diff);
   remark_on_kernel_tables(pairing.pairs, diff);
+  remark_on_preparing_times(pairing.pairs, diff);
   return diff;
 }
 

@@ -80,6 +80,16 @@ std::vector<StepChange> paired(const Steps& before, const Steps& after) {
   return pairs;
 }
 
+/// A part of the step that AFTER did not record must not count as a gain.
+void drop_unpaired_preparing_times(RankPairs& pairs) {
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    if (std::ranges::any_of(pairs.after[i], has_preparing_time)) continue;
+    for (CaptureOverview& capture : pairs.before[i]) {
+      for (Step& step : capture.steps) step.times_us[Step::kPreparing].reset();
+    }
+  }
+}
+
 struct KernelMean {
   double count = 0;
   double time_ns = 0;
@@ -151,9 +161,9 @@ bool has_comparable_kernels(const CaptureOverview& capture, Measure measure) {
 }
 
 void compare_steps(const RankPairs& all_pairs, Diff& diff) {
-  const RankPairs pairs =
-      pairs_with(all_pairs, diff.measure == Measure::kSteps ? has_named_steps : has_steps);
+  RankPairs pairs = pairs_with(all_pairs, diff.measure == Measure::kSteps ? has_named_steps : has_steps);
   if (pairs.size() == 0) return;
+  drop_unpaired_preparing_times(pairs);
   const Steps all_before = steps_of_all_runs(pairs.before, diff.measure);
   const Steps all_after = steps_of_all_runs(pairs.after, diff.measure);
   diff.step_ns = {mean_of_steps(all_before).longest_ns, mean_of_steps(all_after).longest_ns};

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/text/text.h"
+#include "profile/diff/early_end.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -58,9 +59,24 @@ void add_other_ranks(const RankPairs& pairs, Clauses& clauses) {
         fmt::format("{} has {} where {} has {}", kAfter, name_ranks(after), kBefore, name_ranks(before)));
 }
 
-void add_missing_captures(std::string_view side, std::span<const RankRuns> ranks, Clauses& clauses) {
+std::size_t most_captures_of(std::span<const RankRuns> ranks) {
   std::size_t most = 0;
   for (const RankRuns& runs : ranks) most = std::max(most, runs.size());
+  return most;
+}
+
+/// Captures without a rank or a device, such as traces alone, count as captures of one rank. So this is also
+/// how their ranks are missed.
+void add_fewer_captures(const RankPairs& pairs, Clauses& clauses) {
+  const std::size_t before = most_captures_of(pairs.before);
+  const std::size_t after = most_captures_of(pairs.after);
+  if (after < before)
+    clauses.push_back(
+        fmt::format("{} lacks {} of the {} captures of {}", kAfter, before - after, before, kBefore));
+}
+
+void add_missing_captures(std::string_view side, std::span<const RankRuns> ranks, Clauses& clauses) {
+  const std::size_t most = most_captures_of(ranks);
   Lacks lacks(side);
   for (const RankRuns& runs : ranks) {
     if (runs.size() < most)
@@ -170,44 +186,26 @@ void add_lost_devices(const RankPairs& pairs, Clauses& clauses) {
   after.add_to(clauses);
 }
 
-std::int64_t calls_of(const CaptureOverview& capture) {
-  std::int64_t calls = 0;
-  for (const KernelTotal& total : capture.kernels) calls += total.count;
-  return has_kernels(capture) ? calls : capture.device_tasks;
-}
-
-/// The kernels together take at least the computing time of the timeline, unless their table was cut.
-double listed_share_of(const CaptureOverview& capture) {
-  double kernel_ns = 0;
-  for (const KernelTotal& total : capture.kernels) kernel_ns += static_cast<double>(total.total_ns);
-  const double computing_ns = computing_ns_of(capture);
-  return computing_ns > kernel_ns ? kernel_ns / computing_ns : 1;
-}
-
-/// Fusion also lowers the number of calls, but it brings in a new type. Types can be compared only if both
-/// sides have them.
-bool has_only_lost_kernels(const CaptureOverview& before, const CaptureOverview& after) {
-  constexpr double kRounding = 0.99;
-  if (calls_of(after) >= calls_of(before)) return false;
-  if (!has_types(before) || !has_types(after) || listed_share_of(after) < kRounding * listed_share_of(before))
-    return true;
-  return std::ranges::all_of(after.kernels, [&](const KernelTotal& total) {
-    const auto earlier = std::ranges::find(before.kernels, total.type, &KernelTotal::type);
-    return earlier != before.kernels.end() && total.count <= earlier->count;
-  });
-}
-
-/// Without steps, the sum of a run that ended early looks like that of a faster one. A short BEFORE can only
-/// make the gate stricter, and cannot be told from an AFTER that does more work.
+/// A short BEFORE can only make the gate stricter, and cannot be told from an AFTER that does more work.
 void add_lost_kernels(const RankPairs& pairs, Clauses& clauses) {
   Lacks lacks(kAfter);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const CaptureOverview& before = *std::ranges::min_element(pairs.before[i], {}, calls_of);
     for (const CaptureOverview& after : pairs.after[i]) {
-      if (has_kernels(before) == has_kernels(after) && has_only_lost_kernels(before, after))
-        lacks.add(fmt::format("{} of the {} kernel calls of {}", calls_of(before) - calls_of(after),
-                              calls_of(before), kBefore),
-                  after);
+      if (const std::int64_t lost = lost_calls_of(before, after); lost > 0)
+        lacks.add(fmt::format("{} of the {} kernel calls of {}", lost, calls_of(before), kBefore), after);
+    }
+  }
+  lacks.add_to(clauses);
+}
+
+void add_cut_steps(const RankPairs& pairs, Clauses& clauses) {
+  Lacks lacks(kAfter);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    for (std::size_t run = 0; run < pairs.after[i].size(); ++run) {
+      const CaptureOverview& before = pairs.before[i][run < pairs.before[i].size() ? run : 0];
+      if (is_last_step_cut(before, pairs.after[i][run]))
+        lacks.add("the end of its last step", pairs.after[i][run]);
     }
   }
   lacks.add_to(clauses);
@@ -219,6 +217,8 @@ void add_missing_steps(const RankPairs& all_pairs, Clauses& clauses) {
   add_lost_steps(kAfter, pairs.after, pairs.before, clauses);
   add_early_end(pairs, clauses);
   add_lost_devices(pairs, clauses);
+  add_cut_steps(pairs, clauses);
+  append(missing_preparing_times(kAfter, pairs.after, pairs.before), clauses);
 }
 
 void add_missing_kernels(const RankPairs& pairs, Clauses& clauses) {
@@ -246,6 +246,23 @@ Clauses missing_tables(const RankPairs& pairs, const CaptureTest& has_table, std
   return clauses;
 }
 
+Clauses missing_preparing_times(std::string_view side, std::span<const RankRuns> ranks,
+                                std::span<const RankRuns> other_side) {
+  const auto prepares = [](const CaptureOverview& capture) {
+    return std::ranges::any_of(capture.steps, [](const Step& step) { return step.ns(Step::kPreparing) > 0; });
+  };
+  Clauses clauses;
+  if (!any_capture(other_side, prepares)) return clauses;
+  Lacks lacks(side);
+  for (const RankRuns& runs : ranks) {
+    for (const CaptureOverview& capture : runs) {
+      if (has_steps(capture) && !has_preparing_time(capture)) lacks.add("the preparing time", capture);
+    }
+  }
+  lacks.add_to(clauses);
+  return clauses;
+}
+
 Clauses missing_parts(const Pairing& pairing, Measure measure) {
   Clauses clauses;
   add_unpaired(kBefore, pairing.only_after, clauses);
@@ -253,6 +270,7 @@ Clauses missing_parts(const Pairing& pairing, Measure measure) {
   add_other_ranks(pairing.pairs, clauses);
   add_missing_captures(kBefore, pairing.pairs.before, clauses);
   add_missing_captures(kAfter, pairing.pairs.after, clauses);
+  add_fewer_captures(pairing.pairs, clauses);
   append(missing_tables(pairing.pairs, has_named_steps, "numbered steps"), clauses);
   if (measure == Measure::kSteps) add_missing_steps(pairing.pairs, clauses);
   if (measure == Measure::kKernels) add_missing_kernels(pairing.pairs, clauses);

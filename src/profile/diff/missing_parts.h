@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,5 +18,9 @@ std::vector<std::string> missing_parts(const Pairing& pairing, Measure measure);
 /// Names the captures that fail the test, if any capture of either side passes it. `table` is what they lack.
 std::vector<std::string> missing_tables(const RankPairs& pairs, const CaptureTest& has_table,
                                         std::string_view table);
+
+/// Names the captures of `side` whose steps have no preparing time, if the other side spends such time.
+std::vector<std::string> missing_preparing_times(std::string_view side, std::span<const RankRuns> ranks,
+                                                 std::span<const RankRuns> other_side);
 
 }  // namespace ascendtool::profile

@@ -26,7 +26,7 @@ RankKey rank_key_of(const CaptureOverview& capture) {
 /// Such a capture lies beside the profiles of a run, and is not expected to have their tables.
 bool is_illustration(const CaptureOverview& capture) {
   if (capture.kind == CaptureKind::kFile || capture.kind == CaptureKind::kMsmonitor) return true;
-  return contains("/" + capture.path, "/filter_db/") && !has_steps(capture);
+  return is_from_filter_db(capture.path) && !has_steps(capture);
 }
 
 RunsByRank runs_by_rank(const Overview& overview) {
@@ -95,6 +95,11 @@ bool any_capture(std::span<const RankRuns> ranks, const CaptureTest& test) {
 
 bool has_types(const CaptureOverview& capture) {
   return std::ranges::any_of(capture.kernels, [](const KernelTotal& total) { return total.type != "N/A"; });
+}
+
+bool has_preparing_time(const CaptureOverview& capture) {
+  return std::ranges::any_of(capture.steps,
+                             [](const Step& step) { return step.times_us[Step::kPreparing].has_value(); });
 }
 
 double computing_ns_of(const CaptureOverview& capture) {

@@ -57,6 +57,8 @@ inline bool has_named_steps(const CaptureOverview& capture) { return has_named_s
 inline bool has_kernels(const CaptureOverview& capture) { return !capture.kernels.empty(); }
 /// The profiler records no kernel types at level 0.
 bool has_types(const CaptureOverview& capture);
+/// Old profilers do not record it.
+bool has_preparing_time(const CaptureOverview& capture);
 /// Returns the time in which some kernel ran, over all steps and devices.
 double computing_ns_of(const CaptureOverview& capture);
 

@@ -47,7 +47,8 @@ class CaptureReader {
     if (options_.defers_parsing) {
       load_identity(database, capture_);
     } else {
-      load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, capture_);
+      load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, kernel_order(),
+                         capture_);
     }
     database.warn(capture_.warnings);
   }
@@ -76,6 +77,10 @@ class CaptureReader {
     capture_.timeline = timeline_.finish(options_.traces.workers);
     tables_.describe(capture_);
     if (capture_.steps.empty() && !files_.is_timeline_only) capture_.steps = derive_steps(timeline_);
+    // Several steps show an early end by themselves, and the order would cost memory for each of their
+    // kernels.
+    if (kernel_order() != nullptr && !has_several_steps(capture_.steps))
+      capture_.kernel_order = std::make_shared<KernelOrder>(std::move(kernel_order_).finish());
     capture_.communication = summary_of(result_.calls);
     capture_.call_totals = totals_of(result_.calls, true);
     if (!capture_.rank && !capture_.rank_devices.empty())
@@ -86,6 +91,8 @@ class CaptureReader {
   }
 
  private:
+  KernelOrderBuilder* kernel_order() { return options_.writes_file ? nullptr : &kernel_order_; }
+
   void try_each(const Paths& paths, const std::function<void(const std::string&)>& read) {
     for (const std::string& path : paths) try_read(path, capture_.warnings, [&] { read(path); });
   }
@@ -105,7 +112,7 @@ class CaptureReader {
     for (const std::string& path : paths) {
       try_read(path, warnings, [&] {
         table == Table::kSuggestion ? load_suggestions(path, tables_)
-                                    : load_csv(path, table, tables_, warnings);
+                                    : load_csv(path, table, tables_, kernel_order(), warnings);
       });
     }
     add_warnings(table, std::move(warnings));
@@ -134,6 +141,7 @@ class CaptureReader {
   RankCapture& capture_ = result_.capture;
   TimelineWriter timeline_;
   TableWriter tables_;
+  KernelOrderBuilder kernel_order_;
 };
 
 RankCapture identify(const CaptureFiles& files) {

@@ -80,42 +80,50 @@ bool is_under(const std::string& path, const std::string& folder) {
 
 bool is_analysed(const RankCapture& capture) { return !capture.steps.empty() || capture.communication; }
 
-/// Returns the analysed captures with a rank that pass the test, by kind and capture number.
+/// msmonitor and filter_db only add timelines to a run.
+bool is_of_run(const RankCapture& capture) {
+  return is_analysed(capture) ||
+         (capture.kind != CaptureKind::kMsmonitor && !is_from_filter_db(capture.path));
+}
+
+/// Returns the captures with a rank that pass the test, by kind and capture number.
 template <class Test>
 Runs runs_among(const std::vector<RankCapture>& captures, const Test& is_wanted) {
   Runs runs;
   for (std::size_t i = 0; i < captures.size(); ++i) {
     const RankCapture& capture = captures[i];
-    if (capture.rank && is_analysed(capture) && is_wanted(i))
+    if (capture.rank && is_of_run(capture) && is_wanted(i))
       runs[{word_for(capture.kind), capture.capture_number}].push_back(i);
   }
   return runs;
 }
 
-/// Links the output's ranks to their captures, and marks the run that it describes. Returns false if it is
-/// stale.
-bool mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_covered) {
+/// Links the output's ranks to their captures, and marks the run that it describes.
+void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_covered) {
   const std::string scope = scope_of(cluster.imported_from);
   const auto is_beside = [&](std::size_t i) { return is_under(profile.captures[i].path, scope); };
   const auto link_rank = [&](std::size_t i) {
     const std::optional<Rank> rank = profile.captures[i].rank;
     if (rank && std::ranges::binary_search(cluster.ranks, *rank)) cluster.capture_of_rank[*rank] = i;
   };
-  const DescribedRun run =
-      find_described_run(cluster, profile.captures, runs_among(profile.captures, is_beside));
+  Runs runs = runs_among(profile.captures, is_beside);
+  // The steps of an output in a folder of its own would stand for any capture that has none.
+  if (runs.empty())
+    runs = runs_among(profile.captures, [&](std::size_t i) { return profile.captures[i].steps.empty(); });
+  const DescribedRun run = find_described_run(cluster, profile.captures, runs);
   // A capture that filter_db has reduced counts only if its rank has no other.
   for (std::size_t i = 0; i < profile.captures.size(); ++i) {
-    if (!is_analysed(profile.captures[i]) && is_beside(i)) link_rank(i);
+    if (!is_of_run(profile.captures[i]) && is_beside(i)) link_rank(i);
   }
   std::ranges::for_each(run.members, link_rank);
   for (const std::size_t member : run.members) is_covered[member] = run.lacked_ranks.empty();
-  if (!run.has_newer_run && run.lacked_ranks.empty()) return true;
+  cluster.is_stale = run.has_newer_run || !run.lacked_ranks.empty();
+  if (!cluster.is_stale) return;
   warn_once(profile.warnings,
             {WarningCode::kStaleClusterOutput, "",
              fmt::format("{} {}; the ranks beside it were analysed anew", cluster.imported_from,
-                         run.has_newer_run ? "is not from the newest run in its folder"
+                         run.has_newer_run ? "does not match the newest run in its folder"
                                            : fmt::format("lacks ranks ({})", ranks_text(run.lacked_ranks)))});
-  return false;
 }
 
 }  // namespace
@@ -124,10 +132,15 @@ void add_clusters(const std::vector<std::string>& outputs, Source preferred, Pro
   std::vector<bool> is_covered(profile.captures.size());
   std::vector<Cluster> stale;
   for (const std::string& output : outputs) {
-    if (std::optional<Cluster> cluster = read_cluster_output(output, preferred, profile.warnings))
-      (mark_covered(*cluster, profile, is_covered) ? profile.clusters : stale).push_back(std::move(*cluster));
+    std::optional<Cluster> cluster = read_cluster_output(output, preferred, profile.warnings);
+    if (!cluster) continue;
+    mark_covered(*cluster, profile, is_covered);
+    (cluster->is_stale ? stale : profile.clusters).push_back(std::move(*cluster));
   }
-  for (auto& [run, members] : runs_among(profile.captures, [&](std::size_t i) { return !is_covered[i]; })) {
+  const auto needs_cluster = [&](std::size_t i) {
+    return !is_covered[i] && is_analysed(profile.captures[i]);
+  };
+  for (auto& [run, members] : runs_among(profile.captures, needs_cluster)) {
     if (members.size() < 2) continue;
     Cluster& cluster =
         profile.clusters.emplace_back(derive_cluster(profile.captures, std::move(members), profile.warnings));

@@ -5,8 +5,10 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/io/folder.h"
 #include "profile/import/clusters.h"
 #include "profile/import/import_items.h"
+#include "profile/import/inputs.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"
@@ -76,14 +78,22 @@ ParseOutcome parse(const Deferred& deferred, StoreWriter& store, Workers& worker
                               capture.source != before.source || capture.steps.size() != before.steps.size()};
 }
 
-/// Does nothing if there is an imported cluster, which already describes the captures beside it.
+/// Imported clusters are read again, since the captures may now show that one is stale. Does nothing if one
+/// of them has changed or is gone, because the store may have the only copy.
 void derive_clusters_again(StoreWriter& writer) {
   Store& store = writer.store();
-  if (store.catalogue().number("SELECT count(*) FROM cluster WHERE origin = 'imported'") > 0) return;
+  Paths outputs;
+  for (const ProfileInput& input : store.inputs()) {
+    if (!input.is_cluster) continue;
+    if (!path_exists(input.path) || input_of_cluster_output(input.path).stamp != input.stamp) return;
+    outputs.push_back(input.path);
+  }
   Profile profile{.captures = store.captures(), .warnings = store.warnings()};
-  std::erase_if(profile.warnings,
-                [](const Warning& warning) { return warning.code == WarningCode::kPartialCluster; });
-  add_clusters({}, Source::kDatabase, profile);
+  std::erase_if(profile.warnings, [](const Warning& warning) {
+    return warning.code == WarningCode::kPartialCluster || warning.code == WarningCode::kStaleClusterOutput;
+  });
+  add_clusters(outputs, Source::kDatabase, profile);
+  if (std::ranges::count_if(profile.clusters, &Cluster::is_imported) < std::ssize(outputs)) return;
   std::vector<std::int64_t> ids;
   for (const StoredCapture& stored : store.stored_captures()) ids.push_back(stored.id);
   writer.finish(profile, ids);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/io/folder.h"
+#include "base/text/text.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
@@ -13,7 +14,7 @@ constexpr auto kKindWords =
 constexpr auto kWarningWords = std::to_array<std::string_view>(
     {"unreadable", "truncated", "unparsed", "unterminated", "bad_events", "precision_lost",
      "memory_incomplete", "partial_cluster", "stale_cluster_output", "damaged_extra", "no_data", "bad_cells",
-     "incomplete", "levels_differ"});
+     "incomplete", "levels_differ", "bad_cells"});
 
 /// Returns the last yyyymmddHHMMSS in the name, with milliseconds. A name without one gives the empty string,
 /// which sorts as the oldest.
@@ -49,6 +50,10 @@ std::int64_t Step::ns(Time which) const {
   return std::clamp(ns_of_us(times_us[which].value_or(0)), -kLongestNs, kLongestNs);
 }
 
+bool Step::is_negative() const {
+  return std::min({ns(kComputing), ns(kExposed), ns(kCommunication), ns(kFree)}) < 0;
+}
+
 std::optional<std::string> bare_step(const std::optional<std::string>& name) {
   constexpr std::string_view kPrefix = "step";
   if (!name || name->empty() || name == kPrefix) return std::nullopt;
@@ -59,12 +64,20 @@ bool has_named_step(std::span<const Step> steps) {
   return std::ranges::any_of(steps, [](const Step& step) { return bare_step(step.name).has_value(); });
 }
 
+bool has_several_steps(std::span<const Step> steps) {
+  return std::ranges::any_of(steps, [&](const Step& step) { return step.name != steps.front().name; });
+}
+
 StepNames in_step_order(StepNames names) {
   std::ranges::sort(names, {}, [](const std::optional<std::string>& name) {
     return std::pair(name.value_or("").size(), name);
   });
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
+}
+
+bool is_from_filter_db(std::string_view capture_path) {
+  return capture_path.starts_with("filter_db/") || contains(capture_path, "/filter_db/");
 }
 
 void warn_once(std::vector<Warning>& warnings, Warning warning) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "profile/model/communication.h"
+#include "profile/model/kernel_order.h"
 
 // A RankCapture is one capture of one rank; SQL and the user's docs call it an entry. It holds only the
 // summary, since the timeline and the tables are in the store. store/capture_record.h stores these types
@@ -20,6 +22,7 @@ namespace ascendtool::profile {
 enum class CaptureKind : std::uint8_t { kPytorch, kMindspore, kMsprof, kMsmonitor, kFile };
 enum class Source : std::uint8_t { kText, kDatabase };
 
+/// Stores hold these numbers, so a new code goes at the end.
 enum class WarningCode : std::uint8_t {
   kUnreadable,
   kTruncated,
@@ -36,6 +39,9 @@ enum class WarningCode : std::uint8_t {
   // Only profile-diff gives the next two.
   kIncomplete,
   kLevelsDiffer,
+  /// This is `bad_cells` in a table that still has all its kernels or steps. Only the warnings of a capture
+  /// keep the difference in a store.
+  kHarmlessBadCells,
 };
 
 std::string_view word_for(CaptureKind kind);
@@ -43,10 +49,6 @@ std::string_view word_for(Source source);
 std::string_view word_for(WarningCode code);
 /// An unknown word gives a code that does not count as a loss.
 WarningCode warning_code_of(std::string_view word);
-
-/// The message of a `bad_cells` warning ends with this if its table has all its kernels or steps. Stores of
-/// earlier releases never have it, so their warnings count as losses.
-inline constexpr std::string_view kNoTimeLost = "; no kernel or step was lost";
 
 struct Warning {
   WarningCode code = WarningCode::kUnreadable;
@@ -102,6 +104,9 @@ struct Step {
 
   /// Returns 0 if the column is absent.
   std::int64_t ns(Time which) const;
+  /// Returns whether a time is negative. Only the times that are sums of intervals count:
+  /// the others are differences, and real profiles have a negative preparing time.
+  bool is_negative() const;
   /// Computes the time from two other columns if its own is absent.
   std::int64_t exposed_ns() const {
     return times_us[kExposed] ? ns(kExposed) : ns(kCommunication) - ns(kOverlapped);
@@ -114,6 +119,8 @@ using StepNames = std::vector<std::optional<std::string>>;
 /// Returns the name without the prefix "step", or std::nullopt if nothing is left.
 std::optional<std::string> bare_step(const std::optional<std::string>& name);
 bool has_named_step(std::span<const Step> steps);
+/// The rows of several devices for one step count as one step.
+bool has_several_steps(std::span<const Step> steps);
 /// Removes duplicates, and sorts by length and then by text, so that numbers are in order.
 StepNames in_step_order(StepNames names);
 
@@ -189,6 +196,8 @@ struct RankCapture {
 
   std::optional<TimelineSummary> timeline;
   std::vector<KernelTotal> kernels;  ///< longest first, then by type
+  /// This is set only if the capture is read without a store, whose rank file would have the order.
+  std::shared_ptr<const KernelOrder> kernel_order;
   std::optional<MemorySummary> memory;
   std::vector<Step> steps;
   std::optional<CommunicationSummary> communication;
@@ -197,6 +206,9 @@ struct RankCapture {
   Metadata metadata;
   std::vector<Warning> warnings;
 };
+
+/// Returns whether filter_db made the capture, by reducing another one to a timeline.
+bool is_from_filter_db(std::string_view capture_path);
 
 /// Adds the warning unless the list has one with the same code and path.
 void warn_once(std::vector<Warning>& warnings, Warning warning);

@@ -61,7 +61,8 @@ struct SlowLink {
 };
 
 struct Cluster {
-  std::string imported_from;         ///< empty if it was derived from captures
+  std::string imported_from;  ///< empty if it was derived from captures
+  bool is_stale = false;      ///< whether it was imported, and does not describe the newest run beside it
   std::vector<std::size_t> members;  ///< the indices of those captures in the profile
   /// For an imported cluster, this gives the index of each rank's capture that lies beside it.
   std::map<Rank, std::size_t> capture_of_rank;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/formats/csv_table.h"
@@ -44,18 +44,6 @@ std::optional<std::int64_t> integer_cell(const CsvTable& rows, CsvColumn column)
 /// Returns the cell as a program would write it, which means without a decimal comma.
 std::string_view plain_cell(const CsvTable& rows, CsvColumn column) {
   return rows.number_text(column).value_or(rows.text(column));
-}
-
-/// Returns whether a row ends before a required column. CsvTable leaves such rows out together with totals
-/// and repeated headers, but only these are a loss.
-bool has_incomplete_row(const std::string& path, const std::vector<CsvNames>& required) {
-  CsvTable rows(path, required);
-  std::size_t width = 0;
-  for (const CsvNames& names : required) width = std::max(width, rows.find(names).value_or(0) + 1);
-  while (rows.next_record()) {
-    if (rows.record().cells().size() < width) return true;
-  }
-  return false;
 }
 
 /// Finds a file that was cut inside the number in its last cell. The profiler ends every line, and writes its
@@ -101,21 +89,42 @@ class LastCell {
   std::optional<WarningCode> code_;
 };
 
-/// `keeps_all_times` is called only if something was left out.
-void warn_of_damage(const CsvTable& rows, const std::string& path,
-                    const std::function<bool()>& keeps_all_times, std::vector<Warning>& warnings) {
-  std::vector<std::string> losses;
-  const std::string left_out = rows.left_out_warning();
-  const bool is_harmless = (rows.bad_cell_count() > 0 || !left_out.empty()) && keeps_all_times();
+/// Counts the rows that are left out for one cause.
+class LostRows {
+ public:
+  void add(std::size_t line) {
+    if (count_++ == 0) first_line_ = line;
+  }
+  bool empty() const { return count_ == 0; }
+
+  /// Returns one clause, or none if no row was lost.
+  std::vector<std::string> describe(std::string_view noun, std::string_view cause) const {
+    if (empty()) return {};
+    return {fmt::format("left out {} {}; the first is line {}", count_of(count_, noun), cause, first_line_)};
+  }
+
+ private:
+  std::size_t count_ = 0;
+  std::size_t first_line_ = 0;
+};
+
+/// `losses` describes what the caller has left out. `keeps_all_times` says that it left out no kernel and no
+/// step.
+void warn_of_damage(const CsvTable& rows, const std::string& path, std::vector<std::string> losses,
+                    bool keeps_all_times, std::vector<Warning>& warnings) {
+  const bool is_harmless = keeps_all_times && rows.incomplete_row_count() == 0;
   if (rows.bad_cell_count() > 0) {
     losses.push_back(fmt::format("{}, which is no number; {} left out{}", rows.first_bad_cell(),
                                  count_of(rows.bad_cell_count(), "such cell"),
                                  is_harmless ? "" : ", with the kernels and steps that need them"));
   }
-  if (!left_out.empty()) losses.push_back(left_out);
-  if (!losses.empty())
+  if (std::string left_out = rows.left_out_warning(); !left_out.empty())
+    losses.push_back(std::move(left_out));
+  if (!losses.empty() && is_harmless)
     warn_once(warnings,
-              {WarningCode::kBadCells, path, join(losses, "; ").append(is_harmless ? kNoTimeLost : "")});
+              {WarningCode::kHarmlessBadCells, path, join(losses, "; ") + "; no kernel or step was lost"});
+  if (!losses.empty() && !is_harmless)
+    warn_once(warnings, {WarningCode::kBadCells, path, join(losses, "; ")});
   // A column that is used has been refused already, so these can only be extra ones.
   std::size_t non_utf8_columns = 0;
   for (std::size_t i = 0; i < rows.header().size(); ++i) non_utf8_columns += rows.is_utf8_column(i) ? 0 : 1;
@@ -140,15 +149,18 @@ class CsvLoader {
     }
   }
 
-  void load(TableWriter& tables, std::vector<Warning>& warnings) {
+  void load(TableWriter& tables, KernelOrderBuilder* order, std::vector<Warning>& warnings) {
     LastCell last_cell(path_, rows_, figure_columns());
     std::vector<sql::Value> cells(sources_.size());
     std::vector<ExtraCell> extras;
+    const std::size_t type = schema_.index("type");
+    const std::size_t start = schema_.index("start_ns");
     tables.declare(schema_.table);
     while (rows_.next_row() && !last_cell.is_cut()) {
       for (std::size_t i = 0; i < cells.size(); ++i)
         cells[i] = value_of(schema_.columns[i].kind, sources_[i]);
       if (duration_ && !keep_kernel(cells[*duration_])) continue;
+      if (duration_ && order != nullptr) order->add(sql::text_in(cells[type]), sql::integer_in(cells[start]));
       extras.clear();
       for (const auto& [place, name] : extra_columns_) {
         if (rows_.has_value(place)) extras.push_back({name, plain_cell(rows_, place)});
@@ -181,16 +193,15 @@ class CsvLoader {
     const std::optional<std::int64_t> dur_ns = sql::integer_in(duration);
     if (dur_ns >= 0) return true;
     // A duration that is no number has been counted as a bad cell.
-    if (dur_ns || !rows_.has_value(sources_[*duration_].column)) rows_.leave_out_row();
+    if (dur_ns || !rows_.has_value(sources_[*duration_].column)) kernels_without_time_.add(rows_.line());
     has_lost_kernel_ = true;
     return false;
   }
 
   void warn(std::vector<Warning>& warnings) const {
-    const auto keeps_all_times = [&] {
-      return duration_ && !has_lost_kernel_ && !has_incomplete_row(path_, required_headers(schema_));
-    };
-    warn_of_damage(rows_, path_, keeps_all_times, warnings);
+    warn_of_damage(rows_, path_,
+                   kernels_without_time_.describe("kernel", "whose duration is missing or negative"),
+                   duration_ && !has_lost_kernel_, warnings);
     if (has_rounded_time_) {
       warn_once(
           warnings,
@@ -267,6 +278,7 @@ class CsvLoader {
   std::vector<std::pair<std::size_t, std::string>> extra_columns_;
   bool has_rounded_time_ = false;
   bool has_lost_kernel_ = false;
+  LostRows kernels_without_time_;
 };
 
 /// pandas and spreadsheets save step 10 as 10.0 or 10.00, which would not match the steps of other ranks.
@@ -287,8 +299,8 @@ class StepTable {
 
   bool next_row() { return rows.next_row() && !last_cell_.is_cut(); }
 
-  /// Returns none if a time is not a number, or if a needed one is missing.
-  std::optional<Step> step() const {
+  /// Returns none if a time is not a number, or if a needed one is missing or negative.
+  std::optional<Step> step() {
     const std::size_t bad_cells = rows.bad_cell_count();
     Step step{.device = integer_cell(rows, device_)};
     if (rows.has_value(name_)) step.name = without_zero_decimals(plain_cell(rows, name_));
@@ -297,23 +309,19 @@ class StepTable {
       if (is_needed && !rows.has_value(times_[i])) rows.count_bad_cell(*times_[i]);
       step.times_us[i] = rows.real(times_[i]);
     }
-    return rows.bad_cell_count() == bad_cells ? std::optional(step) : std::nullopt;
+    if (rows.bad_cell_count() > bad_cells) return std::nullopt;
+    if (!step.is_negative()) return step;
+    negative_steps_.add(rows.line());
+    return std::nullopt;
   }
 
   bool is_numbered() const { return integer_cell(rows, name_).has_value(); }
   bool is_named() const { return rows.has_value(name_); }
   void count_missing_number() const { rows.count_bad_cell(*name_); }
 
-  void leave_out_row() {
-    rows.leave_out_row();
-    has_lost_row_ = true;
-  }
-
   void warn(std::vector<Warning>& warnings) const {
-    const auto keeps_all_times = [&] {
-      return rows.bad_cell_count() == 0 && !has_lost_row_ && !has_incomplete_row(path_, required());
-    };
-    warn_of_damage(rows, path_, keeps_all_times, warnings);
+    warn_of_damage(rows, path_, negative_steps_.describe("step", "with a negative time"),
+                   rows.bad_cell_count() == 0 && negative_steps_.empty(), warnings);
     last_cell_.warn(path_, warnings);
   }
 
@@ -342,7 +350,7 @@ class StepTable {
   CsvColumn device_;
   TimeColumns times_;
   LastCell last_cell_;
-  bool has_lost_row_ = false;
+  LostRows negative_steps_;
 };
 
 void load_results(JsonCursor& json, std::vector<std::array<std::string, 3>>& results) {
@@ -383,8 +391,9 @@ std::vector<std::string> headers_of(const ColumnSchema& column) {
   return headers;
 }
 
-void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings) {
-  CsvLoader(path, schema_of(table)).load(tables, warnings);
+void load_csv(const std::string& path, Table table, TableWriter& tables, KernelOrderBuilder* order,
+              std::vector<Warning>& warnings) {
+  CsvLoader(path, schema_of(table)).load(tables, order, warnings);
 }
 
 void load_suggestions(const std::string& path, TableWriter& tables) {
@@ -432,7 +441,7 @@ void read_cluster_steps(const std::string& path, Cluster& cluster, std::vector<W
   const std::array indices{rows.find({"DP Index"}), rows.find({"PP Index"}), rows.find({"TP Index"})};
   while (table.next_row()) {
     if (!equal_ignoring_case(rows.text(type), "stage") && !scaled_decimal(rows.text(index), 0)) {
-      table.leave_out_row();
+      rows.leave_out_row();
       continue;
     }
     std::optional<ParallelIndex> place;
@@ -442,7 +451,13 @@ void read_cluster_steps(const std::string& path, Cluster& cluster, std::vector<W
     if (std::optional<Step> step = table.step())
       add_cluster_step(rows.text(type), rows.text(index), std::move(*step), place, cluster);
   }
-  table.warn(warnings);
+  std::vector<Warning> own;
+  table.warn(own);
+  for (Warning& warning : own) {
+    // A store keeps only the word for the code of a warning that belongs to no capture.
+    if (warning.code == WarningCode::kHarmlessBadCells) warning.code = WarningCode::kDamagedExtra;
+    warn_once(warnings, std::move(warning));
+  }
 }
 
 }  // namespace ascendtool::profile

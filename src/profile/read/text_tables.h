@@ -14,8 +14,9 @@ namespace ascendtool::profile {
 /// Returns the headers that a column may have in a CSV file. A size has one for each unit.
 std::vector<std::string> headers_of(const ColumnSchema& column);
 
-/// Loads the CSV of one of a rank's tables.
-void load_csv(const std::string& path, Table table, TableWriter& tables, std::vector<Warning>& warnings);
+/// Loads the CSV of one of a rank's tables. Its kernels also go to `order`, unless that is null.
+void load_csv(const std::string& path, Table table, TableWriter& tables, KernelOrderBuilder* order,
+              std::vector<Warning>& warnings);
 
 /// Loads msprof's `prof_rule_*.json`.
 void load_suggestions(const std::string& path, TableWriter& tables);

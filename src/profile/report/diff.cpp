@@ -49,11 +49,17 @@ std::vector<Warning> remarks_of(const Diff& diff, const std::optional<SlowdownGa
   return remarks;
 }
 
+std::string reason_of(const SlowdownGate& gate) {
+  if (gate.is_too_slow || gate.passed()) return fmt::format("allows {}%", gate.max_percent);
+  const auto is_unjudged = [](const Gap& gap) { return gap.kind == GapKind::kUnjudged; };
+  return std::ranges::all_of(gate.completeness.gaps(), is_unjudged) ? "found no time to judge"
+                                                                    : "did not see the whole of both runs";
+}
+
 void show_gate(const SlowdownGate& gate, Screen& screen) {
-  const std::string reason = gate.is_too_slow || gate.passed() ? fmt::format("allows {}%", gate.max_percent)
-                                                               : "did not see the whole of both runs";
-  screen.line(fmt::format("The gate {}: --fail-if-slower {}.", gate.passed() ? "passed" : "FAILED", reason),
-              gate.passed() ? Tone::kGood : Tone::kBad);
+  screen.line(
+      fmt::format("The gate {}: --fail-if-slower {}.", gate.passed() ? "passed" : "FAILED", reason_of(gate)),
+      gate.passed() ? Tone::kGood : Tone::kBad);
   gate.completeness.show(screen);
 }
 

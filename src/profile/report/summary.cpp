@@ -98,15 +98,19 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
   }
   screen.gap();
   screen.line(title, Tone::kStrong);
+  if (cluster.is_stale)
+    screen.line("  It does not describe all of the newest run in its folder.", Tone::kCaution);
   std::vector<SlowLink> links = cluster.slow_links;
   sort_stably(links, {}, &SlowLink::share_of_typical);
   show_findings(cluster.slow_ranks, "slow_rank", Tone::kBad, slow_rank_text, screen);
   show_findings(links, "slow_link", Tone::kBad, slow_link_text, screen);
   show_findings(cluster.slow_stages, "slow_stage", Tone::kCaution, slow_stage_text, screen);
-  if (cluster.slow_ranks.empty())
+  // Nobody must take the health of an old run for that of the new one.
+  if (cluster.slow_ranks.empty() && !cluster.is_stale)
     screen.line(cluster.rank_steps.empty() ? "  It has no step times to judge its ranks by."
                                            : "  No rank is slower than its peers.");
-  if (links.empty() && !cluster.links.empty()) screen.line("  No link is slower than its peers.");
+  if (links.empty() && !cluster.links.empty() && !cluster.is_stale)
+    screen.line("  No link is slower than its peers.");
   show_locations_of_slow_ranks(cluster, profile, screen);
 }
 

@@ -109,6 +109,7 @@ void for_each_step(InputDatabase& database, std::string_view table, Columns othe
     for (int i = 0; i < std::ssize(step.times_us); ++i) {
       if (is_number_at(row, first + 2 + i)) step.times_us[i] = real_at(row, first + 2 + i);
     }
+    if (step.is_negative()) return database.leave_out_row(table);
     visit(std::move(step), row);
   });
 }

@@ -72,8 +72,8 @@ bool has_duration(const Row& row) {
 
 class DeviceLoader {
  public:
-  DeviceLoader(InputDatabase& database, SliceWriter& slices, TableWriter* tables)
-      : database_(database), slices_(slices), tables_(tables) {}
+  DeviceLoader(InputDatabase& database, SliceWriter& slices, TableWriter* tables, KernelOrderBuilder* order)
+      : database_(database), slices_(slices), tables_(tables), order_(order) {}
 
   DeviceWork load() && {
     read_kernel_infos();
@@ -177,6 +177,7 @@ class DeviceLoader {
     for (const auto& [name, value] : metrics)
       extras.push_back({database_.text(name), values.emplace_back(fmt::format("{}", value))});
     tables_->add(Table::kKernel, cells, extras);
+    if (order_ != nullptr) order_->add(sql::text_in(cells[schema_.index("type")]), task.span.start_ns);
   }
 
   sql::Value cell_of(const ColumnSchema& column, Id id) {
@@ -274,6 +275,7 @@ class DeviceLoader {
   InputDatabase& database_;
   SliceWriter& slices_;
   TableWriter* tables_;
+  KernelOrderBuilder* order_;
   const TableSchema& schema_ = schema_of(Table::kKernel);
   DeviceWork work_;
   // The key of these three maps is the globalTaskId.
@@ -289,8 +291,9 @@ class DeviceLoader {
 
 }  // namespace
 
-DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, TableWriter* tables) {
-  return DeviceLoader(database, slices, tables).load();
+DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, TableWriter* tables,
+                            KernelOrderBuilder* order) {
+  return DeviceLoader(database, slices, tables, order).load();
 }
 
 }  // namespace ascendtool::profile

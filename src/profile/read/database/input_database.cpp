@@ -55,9 +55,10 @@ void InputDatabase::leave_out_row(std::string_view table) {
 void InputDatabase::warn(std::vector<Warning>& warnings) const {
   if (damage_) warn_once(warnings, *damage_);
   if (left_out_rows_ == 0) return;
-  warn_once(warnings, {WarningCode::kBadCells, database_.shown_path(),
-                       fmt::format("left out {} whose time is missing or no number; the first is in {}",
-                                   count_of(left_out_rows_, "row"), first_left_out_table_)});
+  warn_once(warnings,
+            {WarningCode::kBadCells, database_.shown_path(),
+             fmt::format("left out {} whose time is missing, negative or no number; the first is in {}",
+                         count_of(left_out_rows_, "row"), first_left_out_table_)});
 }
 
 bool InputDatabase::has_table(std::string_view table) const { return has_name(tables_, table); }

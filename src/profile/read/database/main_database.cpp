@@ -87,9 +87,9 @@ void load_identity(InputDatabase& database, RankCapture& capture) {
 }
 
 void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
-                        RankCapture& capture) {
+                        KernelOrderBuilder* order, RankCapture& capture) {
   SliceWriter slices(timeline);
-  const DeviceWork work = load_device_work(database, slices, tables);
+  const DeviceWork work = load_device_work(database, slices, tables, order);
   load_host_calls(database, work, slices);
   load_counters(database, slices);
   if (tables != nullptr) load_memory(database, *tables);

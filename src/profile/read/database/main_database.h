@@ -23,8 +23,9 @@ struct DeviceWork {
   std::vector<ConnectedSlice> targets;
 };
 
-/// `tables` is null if only the timeline is wanted.
-DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, TableWriter* tables);
+/// `tables` is null if only the timeline is wanted. The kernels also go to `order`, unless that is null.
+DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, TableWriter* tables,
+                            KernelOrderBuilder* order);
 /// Also adds the flows from the host to the device.
 void load_host_calls(InputDatabase& database, const DeviceWork& work, SliceWriter& slices);
 void load_counters(InputDatabase& database, SliceWriter& slices);
@@ -34,6 +35,6 @@ void load_identity(InputDatabase& database, RankCapture& capture);
 
 /// Runs all the functions above, and loads the memory tables.
 void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
-                        RankCapture& capture);
+                        KernelOrderBuilder* order, RankCapture& capture);
 
 }  // namespace ascendtool::profile
