@@ -262,6 +262,7 @@ TreePair load_trees(const DumpPair& planned, const MatchRequest& request, Worker
   workers.for_each(2, [&](std::size_t side) {
     if (side == 0) trees.target = load_side(planned.target, request.stack_path, trees.warnings, workers);
     if (side == 1) trees.golden = load_side(planned.golden, "", golden_warnings, workers);
+    (side == 0 ? trees.target : trees.golden).freeze();
   });
   trees.warnings.insert(trees.warnings.end(), golden_warnings.begin(), golden_warnings.end());
   // A dump without calls has no checksum by which its mode could be told.

@@ -323,6 +323,7 @@ void ModuleTree::link(NodeId id, NodeId parent) {
 }
 
 std::vector<NodeId> ModuleTree::depth_first() const {
+  if (!frozen_order_.empty()) return frozen_order_;
   std::vector<NodeId> order;
   order.reserve(nodes_.size());
   for (std::vector<NodeId> pending(roots.rbegin(), roots.rend()); !pending.empty();) {

@@ -98,10 +98,13 @@ class ModuleTree {
 
   /// Lists each parent before its children.
   std::vector<NodeId> depth_first() const;
+  /// Keeps that list, since a comparison asks for it a dozen times. No node may be added or moved afterwards.
+  void freeze() { frozen_order_ = depth_first(); }
 
  private:
   std::deque<Node> nodes_;
   StringPool names_{0};
+  std::vector<NodeId> frozen_order_;
   std::vector<NodeId> by_name_;  // by position in `names_`
 };
 
