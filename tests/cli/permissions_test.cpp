@@ -158,5 +158,19 @@ TEST_F(Permissions, TheListingOfATensorIsAsClosedAsEitherSide) {
   }
 }
 
+TEST_F(Permissions, TheListingOfShardsIsAsClosedAsAnyOfThem) {
+  const std::string cut = R"({"threadMode": 0, "slice_instance_num": 2, "outputCutList": [[2]]})";
+  for (const char* name : {"d/Op.s_lxslice0.1.2.3.4.0.0.0", "d/Op.s_lxslice1.1.2.3.4.0.0.0"})
+    scratch.write(name, dump_bytes({.outputs = {{{7, 8}}}, .attributes = {{"cut", cut}}}));
+  fs::copy(scratch.path("d"), scratch.path("g"));
+  for (const std::string side : {"d", "g"}) {
+    for (const auto& [mode, expected] : {std::pair(0600, "600"), {0644, "644"}}) {
+      set_mode(side + "/Op.s_lxslice1.1.2.3.4.0.0.0", mode);
+      ASSERT_EQ(run("compare -m d -g g -op s -out out"), 0) << last;
+      EXPECT_EQ(mode_of("out/s_output_0_0.csv"), expected) << side;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ascendtool::test

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "accuracy/dump/dump_folder.h"
 #include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/output_folder.h"
 #include "accuracy/report/operators/tables.h"
@@ -172,6 +173,17 @@ void protect_inputs(const mapping::Row& row, const std::string& array_path) {
   }
 }
 
+/// Returns who may read one side. If that was joined from shards, `path` is only the first of them.
+Audience audience_of_side(const std::string& path, const Storage& storage, AudienceFinder& finder) {
+  if (storage.size() > 0 && !storage.file() && storage.memory() == nullptr) {
+    const dump::DumpFolder folder(parent_of(path), {});
+    for (const dump::DumpEntry& entry : folder.dumps()) {
+      if (file_name_of(entry.paths.front()) == file_name_of(path)) return finder.of_all(entry.paths);
+    }
+  }
+  return finder.of(path);
+}
+
 struct PlannedFile {
   std::string ending;
   std::function<void(OutputFile&)> write;
@@ -211,7 +223,9 @@ std::vector<std::string> write_element_files(const mapping::Row& row, const Elem
 
   const metrics::ElementReader reader(listing.target, listing.golden);
   const std::vector<PlannedFile> planned = plan_files(row, listing, reader, options);
-  const Audience audience = AudienceFinder(folder).of_all(std::array{row.target_path, row.golden_path});
+  AudienceFinder finder(folder);
+  Audience audience = audience_of_side(row.target_path, listing.target.storage, finder);
+  audience &= audience_of_side(row.golden_path, listing.golden.storage, finder);
   const auto write = [&](std::size_t i) {
     OutputFile file(folder, audience);
     planned[i].write(file);
