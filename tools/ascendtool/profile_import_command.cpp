@@ -13,12 +13,13 @@ namespace {
 constexpr const char* kProfileImportIntroduction =
     R"(Reads the output of Ascend's profilers, from one rank or a cluster, into a store, and says where the time went and
 which ranks and links are slow. Each PATH is searched at any depth, and is never written to. Importing again skips
-what has not changed. If the store has profiles that the PATHs do not hold, the import is refused.
+what has not changed. If the store has profiles that the PATHs do not hold, the import is refused. A profile
+whose files have less data now, or are from another run, stays as it was imported.
 
 Usage: ascendtool profile-import PATH... -o STORE [OPTION...]
 
 Exit status: 0 done; 2 bad usage, no usable profile, or a store that would lose profiles; 3 done, but some file
-was unreadable, cut short or raw.
+was unreadable, cut short or raw, or a profile stayed as it was.
 )";
 
 constexpr const char* kProfileImportExamples = R"(  ascendtool profile-import ./result_dir -o store
@@ -59,7 +60,7 @@ struct ProfileImportCommand final : Command {
     line.positionals(request.paths);
     line.option("-o,--output", "STORE", "a new or empty folder, or a store to bring up to date",
                 request.store_path);
-    line.flag("--replace", "drop from the store the profiles that the PATHs do not hold; markers stay",
+    line.flag("--replace", "drop from the store whatever the PATHs do not hold now; markers stay",
               request.may_drop);
     declare_preference(line, request.preferred);
     line.option("--cluster-output", "FOLDER",
@@ -85,7 +86,9 @@ struct ProfileImportCommand final : Command {
     log_earlier_imports(import, job);
     const ExitStatus status = report_warnings(import.profile.warnings, job);
     Paths files;
-    if (!cluster_folder.empty()) {
+    if (!cluster_folder.empty() && import.kept_captures > 0) {
+      job.warn("--cluster-output wrote nothing: it needs the files that each rank was imported from");
+    } else if (!cluster_folder.empty()) {
       files = write_all_or_none([&](Paths& written) {
         profile::report::write_cluster_outputs(import.profile, import.input_files, cluster_folder, job,
                                                written);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 
 #include "base/error.h"
 #include "base/io/audience.h"
@@ -13,6 +14,7 @@
 #include "profile/import/import_items.h"
 #include "profile/import/inputs.h"
 #include "profile/import/path_hints.h"
+#include "profile/import/replacing.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"
@@ -25,7 +27,17 @@ struct ImportOutcome {
   std::int64_t id = 0;
   bool has_data = false;
   bool is_unchanged = false;
+  bool is_kept = false;  ///< The store keeps its earlier import, instead of what the files hold now.
 };
+
+/// The key is the location of the found input.
+using MatchesByLocation = std::map<std::string, InputMatch>;
+
+constexpr std::string_view kHowToReplace = "choose another folder with -o, or pass --replace to drop that";
+
+bool has_unreadable_file(const RankCapture& capture) {
+  return std::ranges::count(capture.warnings, WarningCode::kUnreadable, &Warning::code) > 0;
+}
 
 /// The same folder may be reached by another path than in the last import.
 void set_path(const std::string& path, RankCapture& capture) {
@@ -64,42 +76,60 @@ void assign_keys(std::vector<ImportItem>& items, const ImportRequest& request, S
 /// permission.
 ImportOutcome reuse_if_unchanged(const ImportItem& item, StoreWriter& store) {
   std::optional<RankCapture> capture = store.unchanged(item.key);
-  if (!capture || std::ranges::count(capture->warnings, WarningCode::kUnreadable, &Warning::code) > 0)
-    return {};
+  if (!capture || has_unreadable_file(*capture)) return {};
   set_path(item.files.path, *capture);
   return {.capture = std::move(*capture), .id = item.key.id, .has_data = true, .is_unchanged = true};
 }
 
-/// A capture whose files have become unusable stays as it was imported, because the store may have the only
-/// copy. The warning counts as a loss, so that nobody takes the old figures for new ones.
-void keep_earlier_capture(const ImportItem& item, StoreWriter& store, ImportOutcome& outcome) {
+/// The same files may give fewer rows under another --prefer or in another release. That loses nothing.
+std::optional<std::string> reason_to_keep_earlier(const ImportItem& item, const ImportedCapture& imported,
+                                                  const MatchesByLocation& matches, StoreWriter& store) {
+  const auto match = matches.find(item.key.location);
+  if (match == matches.end()) return std::nullopt;
+  if (!imported.prepared) return "has no usable data now";
+  if (match->second.fate != InputMatch::kChanged && !has_unreadable_file(imported.capture))
+    return std::nullopt;
+  const std::optional<std::string> file = store.earlier_file(item.key);
+  const std::optional<RankCapture> capture = store.earlier(item.key);
+  if (!file || !capture) return std::nullopt;
+  return reason_to_keep({*capture, *file},
+                        {imported.capture, store.store().path_of_rank_file(imported.prepared->file_name)});
+}
+
+/// The warning counts as a loss, so that nobody takes the old figures for new ones.
+void keep_earlier_capture(const ImportItem& item, const std::string& reason, StoreWriter& store,
+                          ImportOutcome& outcome) {
   std::optional<RankCapture> capture = store.earlier(item.key);
   if (!capture) return;
   set_path(item.files.path, *capture);
-  std::ranges::move(outcome.capture.warnings, std::back_inserter(capture->warnings));
+  for (Warning& warning : outcome.capture.warnings) warn_once(capture->warnings, std::move(warning));
   capture->warnings.push_back(
       {WarningCode::kUnreadable, item.files.path,
-       "has no usable data now, so the store keeps its earlier import; --replace drops that"});
-  outcome = {.capture = std::move(*capture), .id = item.key.id, .has_data = true};
+       fmt::format("{}, so the store keeps its earlier import; {}", reason, kHowToReplace)});
+  outcome = {.capture = std::move(*capture), .id = item.key.id, .has_data = true, .is_kept = true};
 }
 
 /// Returns the outcomes in the order of `items`.
-std::vector<ImportOutcome> import_all(std::vector<ImportItem> items, bool has_cluster_output,
-                                      const ImportRequest& request, StoreWriter& store, Job& job) {
+std::vector<ImportOutcome> import_all(std::vector<ImportItem> items, const MatchesByLocation& matches,
+                                      bool has_cluster_output, const ImportRequest& request,
+                                      StoreWriter& store, Job& job) {
   assign_keys(items, request, store);
   std::vector<ImportOutcome> outcomes =
       job.workers.map(items.size(), [&](std::size_t i) { return reuse_if_unchanged(items[i], store); });
   std::erase_if(items, [&](const ImportItem& item) { return outcomes[item.position].is_unchanged; });
   sort_largest_first(items);
+  std::vector<std::optional<std::string>> reasons_to_keep(outcomes.size());
   import_items(items, request, job, [&](const ImportItem& item, ImportedCapture imported) {
-    if (imported.prepared) store.put(item.key, imported.capture, *imported.prepared);
+    std::optional<std::string>& reason = reasons_to_keep[item.position];
+    if (!request.may_drop) reason = reason_to_keep_earlier(item, imported, matches, store);
+    if (imported.prepared && !reason) store.put(item.key, imported.capture, *imported.prepared);
     outcomes[item.position] = {std::move(imported.capture), item.key.id, imported.prepared.has_value()};
   });
   // If nothing at all is usable, the import is about to fail, and the store stays as it is.
-  if (request.may_drop || (!has_cluster_output && std::ranges::none_of(outcomes, &ImportOutcome::has_data)))
-    return outcomes;
+  if (!has_cluster_output && std::ranges::none_of(outcomes, &ImportOutcome::has_data)) return outcomes;
   for (const ImportItem& item : items) {
-    if (!outcomes[item.position].has_data) keep_earlier_capture(item, store, outcomes[item.position]);
+    if (const std::optional<std::string>& reason = reasons_to_keep[item.position])
+      keep_earlier_capture(item, *reason, store, outcomes[item.position]);
   }
   return outcomes;
 }
@@ -114,6 +144,7 @@ std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Imp
       profile.warnings.push_back({WarningCode::kNoData, outcome.capture.path,
                                   "has no profile data; did the profiler's export end?"});
     import.unchanged_captures += outcome.is_unchanged ? 1 : 0;
+    import.kept_captures += outcome.is_kept ? 1 : 0;
   }
   std::erase_if(outcomes, [](const ImportOutcome& outcome) { return !outcome.has_data; });
   std::vector<RankCapture*> captures;
@@ -141,7 +172,7 @@ bool is_empty(const Profile& profile) { return profile.captures.empty() && profi
 
 /// Holds what must be known about the input before the store is touched.
 struct InputSurvey {
-  std::vector<ProfileInput> inputs;
+  std::vector<ProfileInput> inputs;  ///< those of the items in their order, and then the cluster outputs
   Paths files;
   Audience audience;
 };
@@ -152,7 +183,7 @@ InputSurvey survey_inputs(const std::vector<ImportItem>& items, const Paths& clu
   std::vector<InputSurvey> parts = workers.map(items.size(), [&](std::size_t i) {
     const ImportItem& item = items[i];
     const Paths files = item.files.all();
-    const ProfileInput input = input_of_capture(item.files, item.key.location, request.preferred);
+    const ProfileInput input = input_of_capture(item.files, item.key.location);
     return InputSurvey{{input}, files, finder.of_all(files)};
   });
   for (const std::string& output : cluster_outputs) {
@@ -168,10 +199,13 @@ InputSurvey survey_inputs(const std::vector<ImportItem>& items, const Paths& clu
   return all;
 }
 
-[[noreturn]] void refuse_to_drop(const std::string& store_path, const std::vector<ProfileInput>& missing) {
+void refuse_to_drop(const std::string& store_path, const std::vector<InputMatch>& matches) {
   constexpr std::size_t kPathsListed = 3;
   Paths paths;
-  for (const ProfileInput& input : missing) paths.push_back(input.path);
+  for (const InputMatch& match : matches) {
+    if (match.fate == InputMatch::kMissing) paths.push_back(match.stored.path);
+  }
+  if (paths.empty()) return;
   fail_file(
       store_path,
       "has {} that this import would drop ({}); choose another folder with -o, name those paths too, or "
@@ -179,12 +213,42 @@ InputSurvey survey_inputs(const std::vector<ImportItem>& items, const Paths& clu
       count_of(paths.size(), "profile"), list_first(paths, kPathsListed));
 }
 
+/// Every import writes all clusters anew, so an earlier one stays only if the whole import is refused.
+void refuse_to_overwrite_clusters(const std::vector<InputMatch>& matches, Source preferred, Store& store) {
+  for (const auto& [stored, fate, found] : matches) {
+    if (!stored.is_cluster || fate != InputMatch::kChanged) continue;
+    Profile now;
+    add_clusters({found->path}, preferred, now);
+    if (now.clusters.empty()) now.clusters.emplace_back();
+    if (const std::optional<std::string> reason =
+            reason_to_keep_cluster(store, stored.path, now.clusters.front()))
+      fail_file(found->path, "{}, and the store has its earlier import; {}", *reason, kHowToReplace);
+  }
+}
+
 /// Nothing in the store has changed yet if this refuses the import.
-void prepare_store(const InputSurvey& survey, const ImportRequest& request, StoreWriter& store) {
-  const InputMatch match = match_inputs(store.store().inputs(), survey.inputs);
-  if (!request.may_drop && !match.missing.empty()) refuse_to_drop(request.store_path, match.missing);
-  for (const auto& [from, to] : match.moves) store.note_move(from, to);
+MatchesByLocation prepare_store(const InputSurvey& survey, const ImportRequest& request, StoreWriter& store) {
+  const std::vector<InputMatch> matches = match_inputs(store.store().inputs(), survey.inputs, Copies::kMoves);
+  if (!request.may_drop) {
+    refuse_to_drop(request.store_path, matches);
+    refuse_to_overwrite_clusters(matches, request.preferred, store.store());
+  }
+  MatchesByLocation by_location;
+  for (const InputMatch& match : matches) {
+    if (match.fate == InputMatch::kMoved) store.note_move(match.stored.location, match.found->location);
+    if (match.found != nullptr) by_location.emplace(match.found->location, match);
+  }
   store.folder().narrow(survey.audience);
+  return by_location;
+}
+
+/// A capture that was kept still comes from its earlier files, and the next import must know that.
+std::vector<ProfileInput> inputs_of(const std::vector<ImportOutcome>& outcomes,
+                                    std::vector<ProfileInput> found, const MatchesByLocation& matches) {
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    if (outcomes[i].is_kept) found[i] = matches.at(found[i].location).stored;
+  }
+  return found;
 }
 
 }  // namespace
@@ -195,18 +259,20 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   InputSurvey survey = survey_inputs(items, found.cluster_outputs, request, job.workers);
   if (request.before_opening) request.before_opening(survey.inputs);
   StoreWriter store(request.store_path, survey.audience);
-  prepare_store(survey, request, store);
+  const MatchesByLocation matches = prepare_store(survey, request, store);
   Import import{.profile = {.cluster_outputs = found.cluster_outputs, .warnings = found.warnings},
                 .input_files = std::move(survey.files)};
-  const std::vector<std::int64_t> ids = list_captures(
-      import_all(std::move(items), !found.cluster_outputs.empty(), request, store, job), import);
+  std::vector<ImportOutcome> outcomes =
+      import_all(std::move(items), matches, !found.cluster_outputs.empty(), request, store, job);
+  const std::vector<ProfileInput> inputs = inputs_of(outcomes, survey.inputs, matches);
+  const std::vector<std::int64_t> ids = list_captures(std::move(outcomes), import);
   stop_worker_processes(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (is_empty(import.profile)) {
     store.folder().remove_if_new();
     fail_without_profiles(request.paths, import.profile.warnings);
   }
-  store.note_inputs(survey.inputs);
+  store.note_inputs(inputs);
   import.dropped_captures = store.finish(import.profile, ids);
   std::ranges::for_each(notes_on_paths(request.paths, import.profile.captures), job.inform);
   return import;

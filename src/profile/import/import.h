@@ -22,7 +22,7 @@ struct ImportRequest {
   /// Tests lower these two, so that small files take the same code paths as large ones.
   std::size_t chunk_bytes = 512 << 10;
   std::size_t max_sorted_records = 1 << 20;
-  /// Unless this is set, nothing is dropped from the store that the paths do not hold.
+  /// Unless this is set, the store loses nothing that the paths no longer hold.
   bool may_drop = false;
   /// If set, this is called with what the paths hold, before the store is opened.
   std::function<void(std::span<const ProfileInput>)> before_opening;
@@ -31,6 +31,7 @@ struct ImportRequest {
 struct Import {
   Profile profile;
   std::size_t unchanged_captures = 0;
+  std::size_t kept_captures = 0;     ///< captures that stay as they were, because their files have less now
   std::size_t dropped_captures = 0;  ///< captures of earlier imports that were removed
   std::vector<std::string> input_files;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,21 +12,32 @@
 
 namespace ascendtool::profile {
 
-ProfileInput input_of_capture(const CaptureFiles& files, const std::string& location, Source preferred);
+ProfileInput input_of_capture(const CaptureFiles& files, const std::string& location);
 
 /// Returns the files of an output of msprof-analyze, which is a folder or a database.
 Paths files_of_cluster_output(const std::string& output);
 ProfileInput input_of_cluster_output(const std::string& output);
 
+/// Says what has become of one input of a store.
 struct InputMatch {
-  std::size_t unchanged = 0;
-  std::size_t changed = 0;                   ///< still at their locations, but with other files
-  std::map<std::string, std::string> moves;  ///< the new location, by the old one
-  std::vector<ProfileInput> missing;
+  enum Fate : std::uint8_t {
+    kUnchanged,
+    kChanged,  ///< Its place has other files, or files of which the store knows too little to tell.
+    kMoved,    ///< Its files are at another location.
+    kMissing,
+  };
+
+  ProfileInput stored;
+  Fate fate = kMissing;
+  const ProfileInput* found = nullptr;  ///< null if it is missing
 };
 
-/// Says which of the stored inputs are among those that were found now.
-InputMatch match_inputs(std::span<const ProfileInput> stored, std::span<const ProfileInput> found);
+/// Says what a copy counts as, while the stored input is still in its place.
+enum class Copies : std::uint8_t { kOtherInputs, kMoves };
+
+/// Returns a match for each stored input. No two have the same found input.
+std::vector<InputMatch> match_inputs(std::vector<ProfileInput> stored, std::span<const ProfileInput> found,
+                                     Copies copies);
 
 /// Returns whether the input's location still has the files that were imported.
 bool is_still_in_place(const ProfileInput& stored);

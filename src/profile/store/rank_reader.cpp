@@ -53,6 +53,11 @@ std::optional<std::string_view> RankReader::arguments(std::int64_t number) {
   fail_damaged_store();
 }
 
+// No row is ever deleted, so the last id is the count.
+std::int64_t RankReader::row_count(Table table) {
+  return rows(table) ? database_.number(fmt::format("SELECT max(rowid) FROM {}", schema_of(table).name)) : 0;
+}
+
 std::optional<sql::Statement> RankReader::rows(Table table) {
   const std::string_view name = schema_of(table).name;
   if (!database_.prepare("SELECT 1 FROM sqlite_master WHERE name = ?").bind(name).next()) return std::nullopt;

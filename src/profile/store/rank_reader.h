@@ -42,6 +42,7 @@ class RankReader {
   /// Returns JSON, which is valid until the next call.
   std::optional<std::string_view> arguments(std::int64_t number);
 
+  std::int64_t row_count(Table table);
   /// Selects the schema's columns, `extra` if the table has it, and the row's id. Texts come as ids. Returns
   /// std::nullopt if the capture lacks the table.
   std::optional<sql::Statement> rows(Table table);

@@ -120,8 +120,9 @@ std::vector<ProfileInput> Store::inputs() {
                SELECT path, (SELECT value FROM property WHERE key = 'location of ' || path), NULL
                FROM cluster WHERE origin = 'imported'))");
        row.next();) {
-    inputs.push_back({std::string(row.text(0)), std::string(row.text(1)), std::string(row.text(2)),
-                      std::string(fingerprint_of_files(row.text(3))), row.is_null(3)});
+    inputs.push_back(
+        {std::string(row.text(0)), std::string(row.text(1)), std::string(row.text(2)), {}, row.is_null(3)});
+    if (!row.is_null(3)) inputs.back().fingerprints.emplace_back(fingerprint_of_files(row.text(3)));
   }
   return inputs;
 }

@@ -32,7 +32,8 @@ struct ProfileInput {
   std::string path;      ///< as the user reached it
   std::string location;  ///< empty for a cluster that the first release imported
   std::string stamp;     ///< made of the sizes and times of its files; empty if the first release imported it
-  std::string fingerprint;  ///< stands in for a missing stamp; empty for a cluster
+  /// These stand in for a missing stamp. A found capture has one for each --prefer, and a cluster has none.
+  std::vector<std::string> fingerprints;
   bool is_cluster = false;
 };
 
@@ -70,14 +71,15 @@ class Store {
   std::vector<StoredCapture> stored_captures();
   std::vector<RankCapture> captures();
   RankCapture load_capture(const StoredCapture& stored);
-  /// Returns what the captures and the imported clusters were read from.
+  /// Returns what the captures, and then the imported clusters, were read from.
   std::vector<ProfileInput> inputs();
   /// Returns the warnings of the last import that finished.
   std::vector<Warning> warnings();
 
- private:
+  /// An empty name gives an empty path.
   std::string path_of_rank_file(std::string_view name) const;
 
+ private:
   std::string folder_;
   sql::Database catalogue_;
 };

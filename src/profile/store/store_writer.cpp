@@ -32,6 +32,9 @@ PreparedCapture prepare_capture(const CaptureKey& key, const RankCapture& captur
   for (const Call& call : calls) prepared.calls.push_back(row_of(call));
   if (file == nullptr) return prepared;
   prepared.file_name = fmt::format("{}-{}.db", key.id, key.fingerprint);
+  // The same files may be read again with a worse result, which must not overwrite the earlier one.
+  for (int number = 2; path_exists(join_path(file->folder(), prepared.file_name)); ++number)
+    prepared.file_name = fmt::format("{}-{}-{}.db", key.id, key.fingerprint, number);
   file->publish(prepared.file_name);
   prepared.file_bytes = size_of(file->folder(), prepared.file_name);
   return prepared;
@@ -46,7 +49,8 @@ StoreWriter::StoreWriter(const std::string& path, const Audience& of_new_store)
     taken_ids_.insert(last_id_);
     // A power cut can leave a file incomplete.
     const bool is_whole = row.is_null(3) || size_of(folder_.rank_folder(), row.text(3)) == row.integer(4);
-    stored_[std::string(row.text(1))] = {last_id_, std::string(is_whole ? row.text(2) : "")};
+    stored_[std::string(row.text(1))] = {last_id_, std::string(is_whole ? row.text(2) : ""),
+                                         std::string(row.text(3)), is_whole};
   }
   // An interrupted first import leaves gaps in the ids. Filling them gives the ids that it would have given.
   if (!store_.is_complete() && store_.ended_imports() == 0) last_id_ = 0;
@@ -54,7 +58,10 @@ StoreWriter::StoreWriter(const std::string& path, const Audience& of_new_store)
 }
 
 void StoreWriter::note_move(const std::string& old_location, const std::string& new_location) {
-  if (const auto old = stored_.extract(old_location)) stored_[new_location] = {old.mapped().id, ""};
+  const auto old = stored_.extract(old_location);
+  if (!old) return;
+  old.mapped().fingerprint.clear();
+  stored_[new_location] = old.mapped();
 }
 
 CaptureKey StoreWriter::key_for(std::string location, std::string fingerprint) {
@@ -87,6 +94,12 @@ std::optional<RankCapture> StoreWriter::earlier(const CaptureKey& key) {
     if (row.bind(key.id).next()) record = row.text(0);
   }
   return decode_capture(record);
+}
+
+std::optional<std::string> StoreWriter::earlier_file(const CaptureKey& key) const {
+  const auto stored = stored_.find(key.location);
+  if (stored == stored_.end() || !stored->second.is_whole) return std::nullopt;
+  return store_.path_of_rank_file(stored->second.file_name);
 }
 
 void StoreWriter::begin() {

@@ -52,13 +52,16 @@ class StoreWriter {
   /// A capture keeps its id from one import to the next.
   CaptureKey key_for(std::string location, std::string fingerprint);
 
-  // The next five functions are safe to call on any thread.
+  // The next six functions are safe to call on any thread.
   /// Returns whether the store had a capture with the same files when this import started.
   bool has(const CaptureKey& key) const;
   /// Returns the stored capture if `has` is true for the key.
   std::optional<RankCapture> unchanged(const CaptureKey& key);
   /// Returns the stored capture at the key's location, whatever files it was read from.
   std::optional<RankCapture> earlier(const CaptureKey& key);
+  /// Returns the path of that capture's file, which is empty if it has none. Returns nothing if there is no
+  /// such capture, or if its file is damaged.
+  std::optional<std::string> earlier_file(const CaptureKey& key) const;
   /// Replaces any capture that has the same location.
   void put(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared);
 
@@ -79,6 +82,8 @@ class StoreWriter {
   struct Stored {
     std::int64_t id = 0;
     std::string fingerprint;
+    std::string file_name;
+    bool is_whole = true;
   };
 
   std::int64_t next_id();

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/text/text.h"
 #include "profile/profile_fixture.h"
 #include "profile/store/store_folder.h"
 #include "profile/viewer/server/http_server.h"
@@ -159,6 +160,50 @@ TEST_F(MovedProfile, LosesNoMarkersToAViewOfItsPartOrOfMore) {
   move("in/r0_ascend_pt", "r0_ascend_pt");
   EXPECT_THAT(markers("r0_ascend_pt"), ElementsAre());
   EXPECT_THAT(markers("in"), ElementsAre("first"));
+}
+
+TEST_F(MovedProfile, KeepsItsMarkersWhenAnotherRunTakesItsVeryNames) {
+  move("in", "yesterday");
+  for (const int rank : {0, 1}) {
+    write_rank(rank);
+    const std::string trace = fmt::format("in/r{}_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json", rank);
+    scratch.write(trace, replace_all(scratch.read(trace), R"("ts":"1736)", R"("ts": "1737)"));
+  }
+  EXPECT_THAT(markers("in"), ElementsAre());
+  EXPECT_THAT(markers("yesterday"), ElementsAre("first"));
+}
+
+TEST_F(MovedProfile, KeepsItsMarkersThroughANewExport) {
+  for (const int rank : {0, 1}) write_rank(rank, "in", 100);
+  EXPECT_THAT(markers("in"), ElementsAre("first"));
+  EXPECT_EQ(scratch.list("cache/ascendtool/profiles").size(), 1U);
+}
+
+TEST_F(MovedProfile, IsFoundThroughALinkAtItsOldPlace) {
+  move("in", "big");
+  fs::create_directory_symlink("big", scratch.path("in"));
+  EXPECT_THAT(markers("in"), ElementsAre("first"));
+  EXPECT_THAT(markers("big"), ElementsAre("first"));
+}
+
+TEST_F(MovedProfile, GivesAViewOfItsPartACopyOfItsMarkers) {
+  profile::viewer::Markers(view("in")).save({.name = "second", .start_ns = 2, .entry_id = 2});
+  move("in", "away");
+  profile::viewer::Markers of_part(view("away/r1_ascend_pt"));
+  ASSERT_EQ(of_part.all().size(), 2U);
+  EXPECT_EQ(of_part.all().back().entry_id, 1);
+  of_part.remove({1, 2});
+  EXPECT_THAT(markers("away/r1_ascend_pt"), ElementsAre());
+  EXPECT_THAT(markers("away"), ElementsAre("first", "second"));
+}
+
+TEST_F(MovedProfile, GivesAViewOfMoreACopyOfItsMarkers) {
+  write_rank(10, "run");
+  write_rank(11, "run", 100);
+  mark("run/r10_ascend_pt", "of the part");
+  move("run", "away");
+  EXPECT_THAT(markers("away"), ElementsAre("of the part"));
+  EXPECT_THAT(markers("away/r10_ascend_pt"), ElementsAre("of the part"));
 }
 
 TEST_F(ViewerCache, IsItsOwnersAlone) {

@@ -98,11 +98,13 @@ std::string import_into_cache(const std::vector<std::string>& paths, const std::
   for (const std::string& path : paths) request.paths.push_back(absolute_path(path));
   // The cache is only a copy of what the paths hold now.
   request.may_drop = true;
+  MarkersToCopy copied;
   request.before_opening = [&](std::span<const ProfileInput> found) {
-    follow_moved_profile(request.store_path, found, job);
+    copied = follow_moved_profile(request.store_path, found, preferred, job);
   };
   try {
     import_or_wait(request, job);
+    copy_markers(copied, request.store_path);
   } catch (const FileError& error) {
     if (!contains(error.path(), request.store_path)) throw;
     warn_or_fail(request.store_path, error, job);

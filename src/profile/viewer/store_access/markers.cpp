@@ -4,6 +4,10 @@
 #include <functional>
 #include <string_view>
 
+#include "base/text/text.h"
+#include "profile/read/discovery.h"
+#include "profile/read/fingerprint.h"
+
 namespace ascendtool::profile::viewer {
 namespace {
 
@@ -11,13 +15,29 @@ namespace {
 constexpr std::string_view kEntryOfMarker = "entry of marker ";
 constexpr std::string_view kProcessOfMarker = "process of marker ";
 
-/// Returns the highest id that any marker has had, and records it for the time after that marker's deletion.
+/// Returns the highest id, and records it for the time after that marker's deletion.
 std::int64_t note_last_marker(sql::Database& catalogue) {
-  const std::int64_t last =
-      std::max(catalogue.number("SELECT max(marker) FROM marker"),
-               catalogue.number("SELECT value FROM property WHERE key = 'last marker'"));
+  const std::int64_t last = last_marker_id(catalogue);
   catalogue.prepare("INSERT OR REPLACE INTO property VALUES ('last marker', ?)").run(last);
   return last;
+}
+
+void write_marker(sql::Database& catalogue, const Marker& marker) {
+  const std::int64_t id = marker.id ? *marker.id : note_last_marker(catalogue) + 1;
+  catalogue
+      .prepare(
+          "INSERT OR REPLACE INTO marker (marker, name, colour, start_ns, end_ns) VALUES (?, ?, ?, ?, ?)")
+      .run(id, marker.name, marker.colour, marker.start_ns, marker.end_ns);
+  sql::Statement set = catalogue.prepare("INSERT OR REPLACE INTO property VALUES (? || ?, ?)");
+  set.run(kEntryOfMarker, id, marker.entry_id);
+  set.run(kProcessOfMarker, id, marker.process);
+}
+
+std::string key_of_store(Store& store) {
+  std::vector<std::string> stamps;
+  for (const ProfileInput& input : store.inputs()) stamps.push_back(input.stamp);
+  std::ranges::sort(stamps);
+  return stable_hash_of(location_of(store.folder()) + join(stamps, " "));
 }
 
 void change_together(sql::Database& catalogue, const std::function<void()>& change) {
@@ -30,7 +50,13 @@ void change_together(sql::Database& catalogue, const std::function<void()>& chan
 
 }  // namespace
 
-Markers::Markers(const std::string& store_path) : store_(store_path), are_saved_(store_.is_writable()) {
+std::int64_t last_marker_id(sql::Database& catalogue) {
+  return std::max(catalogue.number("SELECT max(marker) FROM marker"),
+                  catalogue.number("SELECT value FROM property WHERE key = 'last marker'"));
+}
+
+Markers::Markers(const std::string& store_path)
+    : store_(store_path), are_saved_(store_.is_writable()), store_key_(key_of_store(store_)) {
   // A temporary table of the same name hides the store's table from this connection.
   if (!are_saved_) {
     store_.catalogue().execute(
@@ -56,18 +82,11 @@ std::vector<Marker> Markers::all() {
   return markers;
 }
 
-void Markers::save(const Marker& marker) {
+void Markers::save_all(const std::vector<Marker>& markers) {
   const std::scoped_lock lock(mutex_);
   sql::Database& catalogue = store_.catalogue();
   change_together(catalogue, [&] {
-    const std::int64_t id = marker.id ? *marker.id : note_last_marker(catalogue) + 1;
-    catalogue
-        .prepare(
-            "INSERT OR REPLACE INTO marker (marker, name, colour, start_ns, end_ns) VALUES (?, ?, ?, ?, ?)")
-        .run(id, marker.name, marker.colour, marker.start_ns, marker.end_ns);
-    sql::Statement set = catalogue.prepare("INSERT OR REPLACE INTO property VALUES (? || ?, ?)");
-    set.run(kEntryOfMarker, id, marker.entry_id);
-    set.run(kProcessOfMarker, id, marker.process);
+    for (const Marker& marker : markers) write_marker(catalogue, marker);
   });
 }
 

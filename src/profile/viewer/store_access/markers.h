@@ -20,6 +20,9 @@ struct Marker {
   std::optional<std::int64_t> process;
 };
 
+/// Returns the highest id that any marker of the store has had, or 0.
+std::int64_t last_marker_id(sql::Database& catalogue);
+
 /// Reads and writes the markers of a store. It is thread-safe, and every failure is a FileError.
 class Markers {
  public:
@@ -28,17 +31,22 @@ class Markers {
   /// Returns false if the store is read-only. Changes then last only as long as this object.
   bool are_saved() const { return are_saved_; }
 
+  /// Names the store and the files that it was imported from, and stays the same after a restart.
+  const std::string& store_key() const { return store_key_; }
+
   /// Returns the markers in time order.
   std::vector<Marker> all();
   /// A marker without an id is added as a new one. It never gets the id of a deleted marker, which another
   /// page may still show.
-  void save(const Marker& marker);
+  void save(const Marker& marker) { save_all({marker}); }
+  void save_all(const std::vector<Marker>& markers);
   void remove(const std::vector<std::int64_t>& ids);
 
  private:
   std::mutex mutex_;
   Store store_;
   bool are_saved_;
+  std::string store_key_;
 };
 
 }  // namespace ascendtool::profile::viewer

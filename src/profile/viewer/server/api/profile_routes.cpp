@@ -111,6 +111,7 @@ Answer profile_route(const RequestContext& context) {
                       {"clusters", list_of(listing->clusters, cluster_json)},
                       {"problems", problems_json(*listing)},
                       {"saves_markers", state.markers.are_saved()},
+                      {"store_key", state.markers.store_key()},
                       {"baseline", state.options.baseline ? Json(state.options.baseline->name) : Json()}});
 }
 
