@@ -28,6 +28,9 @@ const storesNames = (server, names) =>
       names,
     ),
   );
+const mayClose = (view) =>
+  view.page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+const isSaved = (view) => eventually(async () => assert.ok(await mayClose(view)));
 const clickLane = async (view, x) =>
   view.page.mouse.click(...(await view.pointOn(".marker-lane", x)));
 const listed = (view, name) => view.popup.getByRole("listitem").filter({ hasText: name });
@@ -72,6 +75,7 @@ test("markers are set by K, the flag and a click, edited by a double click, and 
     await view.button("Delete").click();
   }
   await shows(view.page.locator(".marker-lane"), `${MARKUP} stall`);
+  await isSaved(view);
   await view.page.close();
 
   await server.restart();
@@ -155,7 +159,7 @@ test("a marker is saved at the timestamp of its lane, and follows that lane's of
 test("a page that shows old markers harms no newer ones", async () => {
   const { server, view } = await openFresh();
   for (const x of [100, 300]) await clickLane(view, x);
-  await showsFlags(view, "Marker 1 Marker 2");
+  await storesNames(server, ["Marker 1", "Marker 2"]);
   const stale = await openTimeline(open, server);
   await stale.button("Markers").click();
   await listed(stale, "Marker 2").waitFor();
@@ -164,16 +168,16 @@ test("a page that shows old markers harms no newer ones", async () => {
   await view.button("Delete").click();
   await showsFlags(view, "Marker 1");
   await clickLane(view, 700);
-  await showsFlags(view, "Marker 1 Marker 2");
+  await storesNames(server, ["Marker 1", "Marker 3"]);
   await listed(stale, "Marker 2").getByRole("button", { name: "Delete" }).click();
-  await hasFlagAt(stale, "Marker 2", 700);
+  await hasFlagAt(stale, "Marker 3", 700);
 
   await flag(view, "Marker 1").dblclick();
   await view.popup.getByLabel("Name").fill("renamed");
-  await storesNames(server, ["renamed", "Marker 2"]);
+  await storesNames(server, ["renamed", "Marker 3"]);
   await listed(stale, "Marker 1").getByLabel("Colour").fill("#112233");
   await eventually(async () => assert.equal((await stored(server))[0].colour, "#112233"));
-  await storesNames(server, ["renamed", "Marker 2"]);
+  await storesNames(server, ["renamed", "Marker 3"]);
 });
 
 test("changes made while the connection is cut are saved once it is back", async () => {
@@ -187,14 +191,49 @@ test("changes made while the connection is cut are saved once it is back", async
   await view.press("Enter");
   await flag(view, "Marker 2").dblclick();
   await view.button("Delete").click();
-  await shows(view.notice, /will be saved when the server answers/);
-  const mayClose = () => dispatchEvent(new Event("beforeunload", { cancelable: true }));
-  assert.equal(await view.page.evaluate(mayClose), false);
+  await flag(view, "Marker 3").dblclick();
+  await view.popup.getByLabel("Name").pressSequentially("new");
+  await showsFlags(view, "stall new");
+  await shows(view.notice, /not saved yet, so keep this page open/);
+  assert.equal(await mayClose(view), false);
 
   await view.page.context().setOffline(false);
-  await showsFlags(view, "stall Marker 3");
-  await storesNames(server, ["stall", "Marker 3"]);
-  assert.equal(await view.page.evaluate(mayClose), true);
+  await isSaved(view);
+  await storesNames(server, ["stall", "new"]);
+  await view.page.keyboard.type("er");
+  await storesNames(server, ["stall", "newer"]);
+  await showsFlags(view, "stall newer");
+});
+
+test("changes that a restart of the server has cut off are saved at its new address, to the same profile only", async () => {
+  const { server, view } = await openFresh({ mayLog: FAILED_REQUEST });
+  await clickLane(view, 100);
+  await storesNames(server, ["Marker 1"]);
+  await server.stop();
+  await clickLane(view, 300);
+  for (const [old, name] of Object.entries({ "Marker 1": "old", "Marker 2": "new" })) {
+    await flag(view, old).dblclick();
+    await view.popup.getByLabel("Name").fill(name);
+    await view.press("Enter");
+  }
+  const { args } = server;
+  server.args = [writeRanks(folder(), 1)];
+  await server.start();
+  await shows(view.notice, /not saved yet. To save them, open the server's new address/);
+  await isSaved(view);
+  const openNewAddress = async () => {
+    await view.page.goto(`${server.url}#tab=timeline`);
+    await view.settled();
+  };
+  await openNewAddress();
+  await clickLane(view, 500);
+  await isSaved(view);
+  await storesNames(server, ["Marker 1"]);
+
+  server.args = args;
+  await server.restart();
+  await openNewAddress();
+  await storesNames(server, ["old", "new"]);
 });
 
 test("a marker whose answer a proxy has lost is saved once", async () => {
@@ -205,14 +244,16 @@ test("a marker whose answer a proxy has lost is saved once", async () => {
   };
   await view.page.route(/markers\/save/, loseAnswer, { times: 1 });
   await clickLane(view, 100);
-  await showsFlags(view, "Marker 1");
   await storesNames(server, ["Marker 1"]);
+  await isSaved(view);
+  await storesNames(server, ["Marker 1"]);
+  await showsFlags(view, "Marker 1");
 });
 
 test("Clear asks first, and can be undone", async () => {
   const { server, view } = await openFresh();
   for (const x of [100, 300]) await clickLane(view, x);
-  await showsFlags(view, "Marker 1 Marker 2");
+  await storesNames(server, ["Marker 1", "Marker 2"]);
   const before = await stored(server);
   await view.button("Markers").click();
   await view.button("Clear").click();
@@ -223,15 +264,30 @@ test("Clear asks first, and can be undone", async () => {
   await view.button("Delete all").click();
   await shows(view.popup, /^No markers yet/);
   await storesNames(server, []);
+  await shows(view.page.locator(":focus"), "Restore 2 deleted markers");
+  await view.press("Escape");
+  await clickLane(view, 500);
+  await view.button("Markers").click();
   await view.button("Restore 2 deleted markers").click();
-  await showsFlags(view, "Marker 1 Marker 2");
-  assert.deepEqual(await stored(server), before);
+  await shows(view.page.locator(":focus"), "Clear");
+  await storesNames(server, ["Marker 1", "Marker 2", "Marker 3"]);
+  assert.deepEqual((await stored(server)).slice(0, 2), before);
+});
+
+test("two pages do not give their markers the same number", async () => {
+  const { server, view } = await openFresh();
+  const other = await openTimeline(open, server);
+  await clickLane(view, 100);
+  await storesNames(server, ["Marker 1"]);
+  await clickLane(other, 300);
+  await storesNames(server, ["Marker 1", "Marker 2"]);
+  await showsFlags(other, "Marker 1 Marker 2");
 });
 
 test("the markers of a profile are found after it was moved", async () => {
   const { server, view } = await openFresh();
   await clickLane(view, 100);
-  await showsFlags(view, "Marker 1");
+  await storesNames(server, ["Marker 1"]);
   await view.page.close();
   await server.stop();
   const [path] = server.args;

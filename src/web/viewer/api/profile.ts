@@ -27,6 +27,8 @@ export interface Profile {
   problems: Problem[];
   /** False for a read-only store. Markers then last only until the server stops. */
   saves_markers: boolean;
+  /** This is the same after a restart, unless the server shows another store or other files. */
+  store_key: string;
   /** The name of the profile given with `--baseline`. */
   baseline: string | null;
 }

@@ -79,7 +79,9 @@ export const TIMELINE = {
     cancel: "Cancel",
     restore: (count: number) => `Restore ${counted(count, "deleted marker")}`,
     waiting:
-      "Your changes to the markers will be saved when the server answers. Keep this page open.",
+      "Your changes to the markers are not saved yet, so keep this page open. If profile-view has stopped, start it on the same port.",
+    left: "Your changes to the markers are not saved yet. To save them, open the server's new address for this profile in this browser.",
+    lost: "Your change to the markers was not saved. Open the server's new address, and make it again.",
     none: "No markers yet. Press K, or click the lane below the ruler.",
     unsaved: "The store is read-only, so markers last until the server stops.",
   },

@@ -1,6 +1,6 @@
 // These dialogs list all markers, and edit one.
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { unlessComposing, useWatched } from "../../../shared/hooks";
 import type { Marker } from "../../api/profile";
 import { IconButton } from "../../shell/icons";
@@ -24,7 +24,7 @@ export function MarkerList({ timeline }: { timeline: Timeline }) {
     <div class="marker-list">
       <ul>
         {markers.all.map((marker) => (
-          <ListedMarker key={marker.marker} timeline={timeline} marker={marker} />
+          <ListedMarker key={markers.keyOf(marker)} timeline={timeline} marker={marker} />
         ))}
       </ul>
       {markers.all.length === 0 && <p class="muted">{WORDS.none}</p>}
@@ -38,6 +38,13 @@ function ListButtons({ markers }: { markers: Markers }) {
   // Only the markers that the question counted are deleted, whatever has been added since.
   const [asked, setAsked] = useState<number[] | null>(null);
 
+  // A button that deletes or restores goes away, and the focus must not leave the list with it.
+  const buttons = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body)
+      buttons.current?.querySelector<HTMLElement>("button:enabled")?.focus();
+  });
+
   function answer(deletes: boolean): void {
     if (deletes && asked) void markers.delete(asked);
     setAsked(null);
@@ -45,7 +52,7 @@ function ListButtons({ markers }: { markers: Markers }) {
 
   // Cancel takes the place of Clear, so that a double click deletes nothing and the focus stays.
   return (
-    <div class="marker-buttons">
+    <div class="marker-buttons" ref={buttons}>
       {asked && <span role="alert">{WORDS.confirmClear(asked.length)}</span>}
       {asked && (
         <button type="button" class="button" onClick={() => answer(true)}>

@@ -101,7 +101,7 @@ export function MarkerLane({ stage }: { stage: Stage }) {
   return (
     <div class="marker-lane" title={TIMELINE.markers.lane} onPointerDown={onPointerDown}>
       {markers.all.map((marker) => (
-        <Flag key={marker.marker} stage={stage} marker={marker} />
+        <Flag key={markers.keyOf(marker)} stage={stage} marker={marker} />
       ))}
     </div>
   );

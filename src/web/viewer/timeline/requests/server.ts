@@ -1,7 +1,7 @@
 import { Observable } from "../../../shared/observable";
 import { ServerError } from "../../api/client";
 import type { AnswerOf, RequestOf, Route } from "../../api/routes";
-import type { Session } from "../../shell/session";
+import { connectionAfter, type Session } from "../../shell/session";
 
 const RETRY_MS = 500;
 /** A proxy or a tunnel answers with these while it cannot reach the server. */
@@ -50,10 +50,14 @@ export class Server {
     return this.session.client.ask(route, request);
   }
 
-  /** Repeats the user's change until the server takes or refuses it, and shows `waiting` meanwhile. */
+  /**
+   * Repeats the user's change until the server takes or refuses it, and shows `waiting` meanwhile.
+   * If the server refuses the token, this shows what `onStaleToken` returns.
+   */
   async retryWhileLost<Answer>(
     attempt: () => Promise<Answer>,
     waiting: string,
+    onStaleToken: () => string,
   ): Promise<Answer | undefined> {
     for (;;) {
       try {
@@ -62,7 +66,8 @@ export class Server {
         return answer;
       } catch (error) {
         const isCut = error instanceof ServerError && GATEWAY_FAILURES.includes(error.status);
-        const problem = isCut ? null : this.session.noteFailure(error);
+        let problem = isCut ? null : this.session.noteFailure(error);
+        if (connectionAfter(error) === "refused") problem = onStaleToken();
         this.notice.show(problem ?? waiting);
         if (problem !== null) return undefined;
       }

@@ -119,8 +119,10 @@ export class Selector extends Observable {
 
   /** Call this after the offsets, the lanes or the markers have changed. */
   refresh(): void {
-    const { area, marker } = this;
-    if (this.isDragging || (area === null && marker === null)) return;
+    const { area } = this;
+    if (this.isDragging || (area === null && this.marker === null)) return;
+    // The id of a new marker changes when it is saved.
+    const marker = this.timeline.markers.find(this.marker ?? 0)?.marker ?? null;
     const selection = area ? this.describeArea(area) : this.describeMarker(marker ?? 0);
     if (JSON.stringify(selection) === JSON.stringify(this.selection)) return;
     this.set(selection, selection ? { area, marker } : {});

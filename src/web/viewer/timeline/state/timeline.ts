@@ -47,7 +47,7 @@ export class Timeline extends Observable {
     this.outlines = new Outlines(this.server);
     this.pictures = new Pictures(this.server);
     this.flows = new FlowPictures(this.server);
-    this.markers = new Markers(this.offsets, this.server);
+    this.markers = new Markers(session, this.offsets, this.server);
     this.tree = new Tree(session.profile, this.outlines);
     this.epoch = session.epoch;
 
