@@ -142,7 +142,8 @@ TEST_F(ProfileDeferred, ParsingDerivesTheClusterThatAStaleOutputDoesNotDescribe)
   for (const int rank : {0, 1}) write_rank(rank, "in", 10);
   const std::string store = scratch.path("store");
   Job job(1);
-  import_profiles({.paths = {scratch.path("in")}, .store_path = store, .max_timelines = 1}, job);
+  import_profiles({.paths = {scratch.path("in")}, .store_path = store, .max_timelines = 1, .may_drop = true},
+                  job);
   write_rank(1, "in", 50);
   parse_deferred(store, {2}, job.workers,
                  {[](std::int64_t, double) {}, [](std::int64_t, const std::string&) {}});
