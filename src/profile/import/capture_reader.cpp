@@ -6,6 +6,7 @@
 #include "profile/read/database/analysis_tables.h"
 #include "profile/read/database/main_database.h"
 #include "profile/read/metadata.h"
+#include "profile/read/step_tables.h"
 #include "profile/read/text_tables.h"
 #include "profile/read/text_timeline.h"
 #include "profile/read/try_read.h"

@@ -14,7 +14,7 @@
 #include "profile/read/database/analysis_tables.h"
 #include "profile/read/discovery.h"
 #include "profile/read/metadata.h"
-#include "profile/read/text_tables.h"
+#include "profile/read/step_tables.h"
 #include "profile/read/try_read.h"
 
 namespace ascendtool::profile {

@@ -8,7 +8,7 @@
 #include "profile/model/ranks.h"
 #include "profile/read/communication_json.h"
 #include "profile/read/metadata.h"
-#include "profile/read/text_tables.h"
+#include "profile/read/step_tables.h"
 
 namespace ascendtool::profile {
 namespace {
