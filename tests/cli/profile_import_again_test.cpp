@@ -6,6 +6,7 @@
 
 #include "base/text/text.h"
 #include "cli/store_fixture.h"
+#include "support/paths.h"
 
 namespace ascendtool::test {
 namespace {
