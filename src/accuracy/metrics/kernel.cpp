@@ -187,7 +187,9 @@ bool is_safe_in_float(const Moments& side) {
 
 template <class T>
 Centred<T> centred_on_mean(const Moments& side, double count) {
-  return {static_cast<T>(std::clamp(std::isnan(side.sum) ? 0 : side.sum / count, side.min, side.max))};
+  const double mean = std::isnan(side.sum) ? 0 : side.sum / count;
+  // A tile of nothing but NaN has its minimum above its maximum, which std::clamp does not allow.
+  return {static_cast<T>(std::min(std::max(mean, side.min), side.max))};
 }
 
 /// Returns whether float32 is accurate enough for these values. If it is not and T is float, the sums are
