@@ -56,6 +56,9 @@ struct Pair {
   bool is_discrete = false;     ///< an index or a mask, which any rounding before it can change
   bool is_model_input = false;  ///< the data that the user fed to the model
   bool is_abnormal = false;     ///< the target holds NaN or Inf, or is saturated
+
+  /// Returns whether the pair was measured, and says something about a step.
+  bool is_evidence() const { return error && counts_for != kNoStep; }
 };
 
 /// The steps of one run in execution order, and their tensors. The pairs of a step are neighbours.

@@ -44,13 +44,11 @@ struct Evidence {
   double largest_finite = 0;  ///< among the continuous pairs
 };
 
-bool is_evidence(const Pair& pair) { return pair.error && pair.counts_for != kNoStep; }
-
 std::vector<Evidence> gather_evidence(const Comparison& comparison) {
   std::vector<Evidence> evidence(comparison.steps.size());
   for (std::size_t i = 0; i < comparison.pairs.size(); ++i) {
     const Pair& pair = comparison.pairs[i];
-    if (!is_evidence(pair)) continue;
+    if (!pair.is_evidence()) continue;
     const double error = pair.error.value_or(0);
     Evidence& step = evidence[pair.counts_for];
     (pair.is_discrete ? step.discrete : step.continuous).offer(error, i);
@@ -97,7 +95,7 @@ struct Flow {
 
 bool has_compared_input(const Comparison& comparison, const Step& step, StepIndex producer) {
   return std::ranges::any_of(comparison.pairs_of(step), [&](const Pair& pair) {
-    return is_evidence(pair) && pair.producer == producer;
+    return pair.is_evidence() && pair.producer == producer;
   });
 }
 
@@ -106,7 +104,7 @@ bool has_compared_input(const Comparison& comparison, const Step& step, StepInde
 std::vector<Flow> trace_flows(const Comparison& comparison) {
   std::vector<Flow> flows(comparison.steps.size());
   for (const Pair& pair : comparison.pairs) {
-    if (!is_evidence(pair)) continue;
+    if (!pair.is_evidence()) continue;
     const bool is_input = pair.role == Role::kInput;
     if (is_input) flows[pair.step].in = std::max(flows[pair.step].in, pair.error);
     if (!is_input || pair.counts_for != pair.step)

@@ -62,12 +62,6 @@ Audience own_audience(const std::string& path, const struct stat& status) {
   return Audience::group(status.st_gid, (status.st_mode & S_IWGRP) != 0);
 }
 
-std::string without_links(const std::string& path) {
-  std::error_code error;
-  const std::string real = std::filesystem::weakly_canonical(absolute_path(path), error);
-  return error ? absolute_path(path) : real;
-}
-
 /// An access control list from the folder above would let in others, together with the group.
 bool give_to_group(const Descriptor& file, gid_t group) {
   if (::fchown(file.get(), kSameOwner, group) != 0) return false;
@@ -134,7 +128,7 @@ void Audience::narrow(const std::string& path) const {
 }
 
 AudienceFinder::AudienceFinder(const std::string& output)
-    : output_(join_path(without_links(output.empty() ? "." : output), "")) {}
+    : output_(join_path(location_of(output.empty() ? "." : output), "")) {}
 
 Audience AudienceFinder::of(const std::string& file) {
   struct stat status{};
@@ -157,7 +151,7 @@ Audience AudienceFinder::of_folder(const std::string& folder) {
     const std::scoped_lock lock(mutex_);
     if (const auto known = folders_.find(folder); known != folders_.end()) return known->second;
   }
-  const std::string real = without_links(folder);
+  const std::string real = location_of(folder);
   Audience audience;
   if (!output_.starts_with(join_path(real, ""))) {
     struct stat status{};

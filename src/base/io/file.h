@@ -74,4 +74,9 @@ T load_unaligned(const void* bytes) {
   return value;
 }
 
+/// Returns the number at `offset`, in the byte order of SQLite's file headers.
+inline std::uint32_t big_endian_at(std::string_view bytes, std::size_t offset) {
+  return __builtin_bswap32(load_unaligned<std::uint32_t>(bytes.data() + offset));
+}
+
 }  // namespace ascendtool

@@ -110,6 +110,12 @@ std::string absolute_path(const std::string& path) {
   return climbs ? std::filesystem::weakly_canonical(absolute, error) : absolute.lexically_normal();
 }
 
+std::string location_of(const std::string& path) {
+  std::error_code error;
+  const std::string location = std::filesystem::weakly_canonical(absolute_path(path), error);
+  return error ? absolute_path(path) : location;
+}
+
 std::string_view file_name_of(std::string_view path) {
   while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
   return path.substr(path.rfind('/') + 1);

@@ -35,6 +35,8 @@ std::string temporary_folder();
 /// Returns only `name` if it is an absolute path.
 std::string join_path(std::string_view folder, std::string_view name);
 std::string absolute_path(const std::string& path);
+/// Returns a path that is the same however the file or folder is reached.
+std::string location_of(const std::string& path);
 std::string_view file_name_of(std::string_view path);
 /// Returns the folder that holds a file or folder. The result is relative if `path` is.
 std::string parent_of(std::string_view path);

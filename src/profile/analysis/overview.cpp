@@ -113,8 +113,7 @@ Overview overview_of(const std::vector<const RankCapture*>& captures,
   Overview overview;
   for (const RankCapture* const capture : captures)
     overview.captures.push_back(overview_of_capture(*capture));
-  if (!imported_steps.empty() &&
-      std::ranges::count(warnings, WarningCode::kStaleClusterOutput, &Warning::code) == 0 &&
+  if (!imported_steps.empty() && !has_warning(warnings, WarningCode::kStaleClusterOutput) &&
       !is_of_other_run(imported_steps, captures))
     add_imported_steps(imported_steps, overview.captures);
   std::vector<const CaptureOverview*> all;

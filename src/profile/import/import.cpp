@@ -36,7 +36,7 @@ using MatchesByLocation = std::map<std::string, InputMatch>;
 constexpr std::string_view kHowToReplace = "choose another folder with -o, or pass --replace to drop that";
 
 bool has_unreadable_file(const RankCapture& capture) {
-  return std::ranges::count(capture.warnings, WarningCode::kUnreadable, &Warning::code) > 0;
+  return has_warning(capture.warnings, WarningCode::kUnreadable);
 }
 
 /// The same folder may be reached by another path than in the last import.

@@ -15,10 +15,6 @@ using Timestamps = std::vector<std::int64_t>;
 
 constexpr std::string_view kIsAnotherRun = "is from another run now";
 
-bool has_warning(const CaptureRead& read, WarningCode code) {
-  return std::ranges::count(read.capture.warnings, code, &Warning::code) > 0;
-}
-
 /// Returns a few of the values, from all over the list.
 std::vector<std::int64_t> sample_of(const std::vector<std::int64_t>& values) {
   const std::size_t size = std::min<std::size_t>(values.size(), 32);
@@ -110,7 +106,7 @@ std::vector<Amount> amounts_in(const CaptureRead& read, bool with_all_tables) {
 /// cases it is enough that each kind is still there.
 std::optional<std::string> describe_loss(const CaptureRead& earlier, const CaptureRead& now) {
   const bool has_same_source = earlier.capture.source == now.capture.source;
-  const bool counts_rows = has_same_source && !has_warning(now, WarningCode::kBadCells);
+  const bool counts_rows = has_same_source && !has_warning(now.capture.warnings, WarningCode::kBadCells);
   const std::vector<Amount> before = amounts_in(earlier, has_same_source);
   const std::vector<Amount> after = amounts_in(now, has_same_source);
   for (std::size_t i = 0; i < before.size(); ++i) {
@@ -133,8 +129,8 @@ bool is_another_run(const CaptureRead& earlier, const CaptureRead& now) {
   RankReader earlier_file(earlier.file);
   RankReader new_file(now.file);
   if (before && after) return has_other_slices(earlier_file, new_file);
-  const bool was_rounded =
-      has_warning(earlier, WarningCode::kPrecisionLost) || has_warning(now, WarningCode::kPrecisionLost);
+  const bool was_rounded = has_warning(earlier.capture.warnings, WarningCode::kPrecisionLost) ||
+                           has_warning(now.capture.warnings, WarningCode::kPrecisionLost);
   return !was_rounded && has_other_rows(earlier_file, new_file);
 }
 

@@ -104,4 +104,8 @@ bool is_listed_before(const RankCapture& a, const RankCapture& b) {
   return sort_key(a) < sort_key(b);
 }
 
+bool has_warning(std::span<const Warning> warnings, WarningCode code) {
+  return std::ranges::count(warnings, code, &Warning::code) > 0;
+}
+
 }  // namespace ascendtool::profile

@@ -63,6 +63,8 @@ struct Warning {
   std::string text() const { return path.empty() ? message : path + ": " + message; }
 };
 
+bool has_warning(std::span<const Warning> warnings, WarningCode code);
+
 struct StepTimeName {
   std::string_view in_csv;
   std::string_view in_database;

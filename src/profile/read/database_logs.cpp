@@ -33,10 +33,6 @@ File open_log(const std::string& log, const std::string& database) {
   }
 }
 
-std::uint32_t big_endian_at(std::string_view bytes, std::size_t offset) {
-  return __builtin_bswap32(load_unaligned<std::uint32_t>(bytes.data() + offset));
-}
-
 /// A `-wal` file is a header and then frames. Each frame is a header and a page, and has a checksum of all
 /// that came before it.
 class WalFile {

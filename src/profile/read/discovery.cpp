@@ -1,7 +1,6 @@
 #include "profile/read/discovery.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "base/io/folder.h"
 
@@ -129,12 +128,6 @@ Discovery discover(const Paths& paths) {
   Discovery found = std::move(finder).finish();
   drop_files_of_other_captures(found.captures);
   return found;
-}
-
-std::string location_of(const std::string& path) {
-  std::error_code error;
-  const std::string location = std::filesystem::weakly_canonical(absolute_path(path), error);
-  return error ? absolute_path(path) : location;
 }
 
 }  // namespace ascendtool::profile

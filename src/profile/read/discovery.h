@@ -26,7 +26,4 @@ struct Discovery {
 /// FileError for a path that does not exist.
 Discovery discover(const Paths& paths);
 
-/// Returns a path that is the same however the file or folder is reached.
-std::string location_of(const std::string& path);
-
 }  // namespace ascendtool::profile

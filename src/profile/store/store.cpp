@@ -42,8 +42,7 @@ bool is_store(const std::string& folder) {
   const std::string path = join_path(folder, kCatalogueName);
   if (!path_exists(path) || is_folder(path)) return false;
   const std::string header = sql::Database(path, sql::Access::kImmutable, path).header();
-  return header.starts_with("SQLite format 3") &&
-         __builtin_bswap32(load_unaligned<std::uint32_t>(header.data() + kApplicationIdAt)) == kApplicationId;
+  return header.starts_with("SQLite format 3") && big_endian_at(header, kApplicationIdAt) == kApplicationId;
 }
 
 Store::Store(std::string folder)

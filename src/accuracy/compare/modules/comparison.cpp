@@ -43,10 +43,8 @@ Precision precision_of(const ItemPair& pair) {
              : Precision::kUsual;
 }
 
-bool is_tensor_result(const ItemPair& pair) { return pair.is_of_tensors() && pair.target->form->is_result(); }
-
 bool shows_error(const ItemPair& pair) {
-  return is_tensor_result(pair) && !pair.target->is_partial_sum && !pair.golden->is_partial_sum;
+  return pair.is_tensor_result() && !pair.target->is_partial_sum && !pair.golden->is_partial_sum;
 }
 
 double largest_golden_norm(const std::vector<ItemPair>& pairs) {
@@ -156,7 +154,8 @@ diagnosis::Place ModuleComparison::place_of_node(const Step& step, const ItemPai
 }
 
 diagnosis::Place ModuleComparison::place_of_step(std::size_t pair) const {
-  return place_of_node(steps[pairs[pair].step], find_pair(result_[node_of(pair)], is_tensor_result));
+  return place_of_node(steps[pairs[pair].step],
+                       find_pair(result_[node_of(pair)], &ItemPair::is_tensor_result));
 }
 
 diagnosis::StepLabel ModuleComparison::label_of(StepIndex step) const {

@@ -152,7 +152,7 @@ bool has_values(const ItemPair& pair, dump::DumpMode mode) {
 }
 
 bool lacks_values(const ItemPair& pair, dump::DumpMode mode) {
-  if (!pair.is_of_tensors() || !pair.target->form->is_result()) return false;
+  if (!pair.is_tensor_result()) return false;
   if (pair.target->is_partial_sum || pair.golden->is_partial_sum) return false;
   if (pair.target->form->count == 0 && pair.golden->form->count == 0) return false;
   return !has_values(pair, mode) && !(mode == dump::DumpMode::kTensor && has_extremes(pair));

@@ -47,9 +47,7 @@ bool has_only_nan(const ItemPair& pair, dump::DumpMode mode) {
 }
 
 std::optional<OmissionCause> why_uncompared(const ItemPair& pair, dump::DumpMode mode) {
-  if (pair.is_ignored || !pair.is_of_tensors() || !pair.target->form->is_result() ||
-      pair.has(Reason::kUnreadable))
-    return std::nullopt;
+  if (pair.is_ignored || !pair.is_tensor_result() || pair.has(Reason::kUnreadable)) return std::nullopt;
   if (lacks_values(pair, mode)) return kWithoutValues;
   if (pair.tensors && pair.tensors->shapes_differ) return diagnosis::kShapesDiffer;
   return has_only_nan(pair, mode) ? std::optional(diagnosis::kOnlyNan) : std::nullopt;

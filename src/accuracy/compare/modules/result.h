@@ -72,6 +72,7 @@ struct ItemPair : mapping::ItemMatch {
   bool is_of_tensors() const {
     return golden != nullptr && target->form->is_tensor() && golden->form->is_tensor();
   }
+  bool is_tensor_result() const { return is_of_tensors() && target->form->is_result(); }
   bool is_of_floats() const { return is_of_tensors() && target->form->is_float && golden->form->is_float; }
 };
 

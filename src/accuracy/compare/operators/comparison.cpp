@@ -49,8 +49,7 @@ std::vector<CauseCount> count_causes(const Subject& subject, std::span<const Row
 void attribute_rows(const Subject& subject, std::span<Row> rows) {
   std::vector<mapping::Source> measured;
   for (const Row& row : rows) {
-    if (row.measurement && row.port && !row.port->is_input())
-      measured.push_back({row.owner, row.port->index});
+    if (row.measurement && row.is_output()) measured.push_back({row.owner, row.port->index});
   }
   std::ranges::sort(measured);
   for (Row& row : rows) {

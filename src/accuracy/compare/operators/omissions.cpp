@@ -50,7 +50,7 @@ void add_unpaired(const Result& result, std::vector<Omission>& omissions) {
   bool has_output = false;
   std::optional<std::size_t> previous;
   for (const Row& row : result.rows) {
-    has_output = has_output || (row.port && !row.port->is_input());
+    has_output = has_output || row.is_output();
     const bool is_new_operator = std::exchange(previous, row.owner) != row.owner;
     if (row.lacks_output && is_new_operator) {
       omissions.push_back({diagnosis::kNoOutputInTarget, row.operator_name});
@@ -92,7 +92,7 @@ class NetworkOmissions {
 
  private:
   static std::optional<Source> output_of(const Row& row) {
-    if (!row.port || row.port->is_input()) return std::nullopt;
+    if (!row.is_output()) return std::nullopt;
     return Source{row.owner, row.port->index};
   }
 

@@ -57,8 +57,7 @@ class BaselineJoin {
 
   /// A model may gain some tensors, but a baseline that knows under half of them is of another run, or cut.
   std::vector<Omission> omissions() && {
-    const auto all = std::ranges::count_if(
-        comparison_.pairs, [](const Pair& pair) { return pair.error && pair.counts_for != kNoStep; });
+    const auto all = std::ranges::count_if(comparison_.pairs, &Pair::is_evidence);
     if (joined_ > 0 && 2 * joined_ < all)
       omissions_.push_back(
           {kNotInBaseline, fmt::format("{} of the {} compared tensors", all - joined_, all)});

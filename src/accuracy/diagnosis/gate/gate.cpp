@@ -94,7 +94,7 @@ void Gate::judge_conditions(const Comparison& comparison, StepIndex step, std::v
     for (const Condition& condition : exception == nullptr ? rules_.fail_if : exception->fail_if) {
       const std::optional<double> value = comparison.metric_of(pair, condition.metric);
       // Arguments and weights are judged too, but a condition that met only those has judged no computation.
-      if (comparison.pairs[pair].counts_for != kNoStep && comparison.pairs[pair].error) {
+      if (comparison.pairs[pair].is_evidence()) {
         has_judged_condition_ = has_judged_condition_ || value;
         lacks_metric = lacks_metric || (!value && comparison.lacks_metric(pair, condition.metric));
       }

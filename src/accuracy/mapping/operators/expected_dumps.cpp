@@ -69,7 +69,8 @@ std::vector<bool> find_final_operators(const Network& network) {
   return finals;
 }
 
-std::vector<bool> find_missing_dumps(const Network& network, const dump::DumpFolder& target) {
+std::vector<bool> find_missing_dumps(const Network& network, const std::vector<bool>& finals,
+                                     const dump::DumpFolder& target) {
   const std::vector<Operator>& operators = network.operators();
   std::vector<bool> is_dumped(operators.size());
   std::set<std::size_t> dumped_graphs{0};
@@ -82,7 +83,6 @@ std::vector<bool> find_missing_dumps(const Network& network, const dump::DumpFol
   // A model with a dynamic batch size has a branch for each size, and a run takes only one of them.
   const bool has_branches =
       std::ranges::any_of(operators, [](const Operator& op) { return is_one_of(kBranchingTypes, op); });
-  const std::vector<bool> finals = find_final_operators(network);
 
   std::vector<bool> missing(operators.size());
   for (std::size_t i = 0; i < operators.size(); ++i) {

@@ -19,7 +19,9 @@ bool has_golden_outputs(const Operator& op);
 /// Marks the operators that compute the outputs of the model.
 std::vector<bool> find_final_operators(const Network& network);
 
-/// Marks the operators whose dumps a comparison needs, and `target` lacks.
-std::vector<bool> find_missing_dumps(const Network& network, const dump::DumpFolder& target);
+/// Marks the operators whose dumps a comparison needs, and `target` lacks. `finals` is the result of
+/// `find_final_operators`.
+std::vector<bool> find_missing_dumps(const Network& network, const std::vector<bool>& finals,
+                                     const dump::DumpFolder& target);
 
 }  // namespace ascendtool::mapping

@@ -65,8 +65,8 @@ std::vector<std::size_t> execution_positions(const Network& network) {
 
 std::vector<OperatorInfo> describe_operators(const Network& network, const dump::DumpFolder& target) {
   const std::vector<std::size_t> positions = execution_positions(network);
-  const std::vector<bool> missing = find_missing_dumps(network, target);
   const std::vector<bool> finals = find_final_operators(network);
+  const std::vector<bool> missing = find_missing_dumps(network, finals, target);
   std::vector<OperatorInfo> described;
   described.reserve(positions.size());
   for (const std::size_t index : network.execution_order()) {

@@ -92,7 +92,8 @@ struct Row {
 
   /// Returns the operator's name for a bare row.
   std::string tensor_name() const;
-  bool is_empty_output() const { return cause == Cause::kEmpty && port && !port->is_input(); }
+  bool is_output() const { return port && !port->is_input(); }
+  bool is_empty_output() const { return cause == Cause::kEmpty && is_output(); }
   void add_note(std::string_view text);
   void fail(Cause why, std::string_view text);
   void fail(const FileError& error);

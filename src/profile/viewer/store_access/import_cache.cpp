@@ -14,7 +14,6 @@
 #include "base/io/folder.h"
 #include "base/text/text.h"
 #include "profile/import/import.h"
-#include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store.h"
 #include "profile/store/store_folder.h"

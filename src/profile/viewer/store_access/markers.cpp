@@ -4,8 +4,8 @@
 #include <functional>
 #include <string_view>
 
+#include "base/io/folder.h"
 #include "base/text/text.h"
-#include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 
 namespace ascendtool::profile::viewer {
