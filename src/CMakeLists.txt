@@ -31,8 +31,8 @@ add_custom_command(OUTPUT includes_checked
 add_custom_target(check_includes ALL DEPENDS includes_checked)
 
 # Highway includes these files again for each instruction set, which works only if they are compiled alone.
-set_source_files_properties(accuracy/metrics/kernel.cpp tensor/tile_kernels.cpp PROPERTIES
-                            SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(accuracy/metrics/kernel.cpp accuracy/replay/core/matrix_kernel.cpp
+                            tensor/tile_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Code that mostly plans and prints takes a third longer to compile at -O3, and the benchmarks show no gain from that.
 set(quick_to_compile $<$<CONFIG:Release>:-O2>)
@@ -45,6 +45,7 @@ ascendtool_module(model LIBRARIES protozero simdjson::simdjson)
 
 ascendtool_module(accuracy/dump LIBRARIES PkgConfig::MINIZIP protozero simdjson::simdjson)
 ascendtool_module(accuracy/metrics LIBRARIES Eigen3::Eigen hwy::hwy)
+ascendtool_module(accuracy/replay LIBRARIES Eigen3::Eigen hwy::hwy BATCHES accuracy/replay/core)
 ascendtool_module(accuracy/mapping OPTIONS ${quick_to_compile} LIBRARIES simdjson::simdjson)
 ascendtool_module(accuracy/report OPTIONS ${quick_to_compile} LIBRARIES ${xlsx_target})
 ascendtool_embed(accuracy/report graph_html web/dist/graph.html)

@@ -113,6 +113,22 @@ std::optional<ElementType> find_type(const Value& value, Column column) {
 
 std::span<const ElementTraits> element_types() { return kTypes; }
 
+double rounding_of(ElementType type) {
+  // The largest relative error is half a unit in the last place, and the root mean square is this share of
+  // it.
+  constexpr double kUsualShare = 0.425;
+  switch (traits(type).read_as) {
+    case kFloat64: return kUsualShare * 0x1p-53;
+    case kFloat32: return kUsualShare * 0x1p-24;
+    case kFloat16: return kUsualShare * 0x1p-11;
+    case kBFloat16: return kUsualShare * 0x1p-8;
+    case kFloat8E4M3:
+    case kHiFloat8: return kUsualShare * 0x1p-4;
+    case kFloat8E5M2: return kUsualShare * 0x1p-3;
+    default: return 0;
+  }
+}
+
 std::optional<ElementType> element_type_by_name(std::string_view name) {
   return find_type(name, &ElementTraits::name);
 }

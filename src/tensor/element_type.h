@@ -57,6 +57,9 @@ inline const ElementTraits& traits(ElementType type) {
   return element_types()[static_cast<std::size_t>(type)];
 }
 
+/// Returns the relative Euclidean distance that rounding many values to the type gives. It is 0 for integers.
+double rounding_of(ElementType type);
+
 std::optional<ElementType> element_type_by_name(std::string_view name);
 std::optional<ElementType> element_type_by_dump_code(std::int64_t code);
 std::optional<ElementType> element_type_by_npy_code(std::string_view code);

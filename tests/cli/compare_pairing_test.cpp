@@ -83,7 +83,7 @@ TEST_F(Compare, LeavesOutWhatIsQuantised) {
   }
   ASSERT_EQ(compare_network(), 0) << last;
   EXPECT_THAT(tensors(), ElementsAre("NaN", "c_quant_layer:input:0", "c_dequant_layer:output:0"));
-  EXPECT_EQ(summary()["verdict"], "accumulates");
+  EXPECT_EQ(summary()["first_divergence"], "c_dequant_layer");
   compare_network("-op c");
   EXPECT_TRUE(refused({"-op c"}));
 }

@@ -83,15 +83,33 @@ TEST_F(ModuleCompare, ARowOfStatistics) {
   ASSERT_EQ(compare(), 0) << last;
   const std::string name = layer(0) + ".output.0";
   EXPECT_EQ(table().rows().at(0),
-            (Texts{name,      name,     "torch.float32",
-                   "Float32", "[2, 6]", "[2, 6]",
-                   "True",    "None",   "1",
-                   "-inf",    "1",      "0",
-                   "50%",     "inf",    "inf",
-                   "0",       "3",      "-inf",
-                   "1",       "5",      "2",
-                   "-4",      "0",      "5",
-                   "True",    "error",  R"(["the target has NaN or Inf, and the golden has not"])"}));
+            (Texts{name,
+                   name,
+                   "torch.float32",
+                   "Float32",
+                   "[2, 6]",
+                   "[2, 6]",
+                   "True",
+                   "None",
+                   "1",
+                   "-inf",
+                   "1",
+                   "0",
+                   "50%",
+                   "inf",
+                   "inf",
+                   "0",
+                   "3",
+                   "-inf",
+                   "1",
+                   "5",
+                   "2",
+                   "-4",
+                   "0",
+                   "5",
+                   "True",
+                   "error",
+                   R"(["the target has NaN or Inf, and the golden has not","the error starts here"])"}));
   EXPECT_THAT(result()["csv"].get<std::string>(), ContainsRegex("^out/compare_result_[0-9]{14}\\.csv$"));
 }
 

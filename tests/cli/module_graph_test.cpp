@@ -319,7 +319,7 @@ TEST_F(Statuses, OnlyACollectionInherits) {
 }
 
 TEST_F(Statuses, AnotherPrecisionThroughoutIsIntended) {
-  write_both(chain({1.002, 1.03}, "torch.bfloat16"), chain({1, 1}));
+  write_both(chain({1.0002, 1.006}, "torch.bfloat16"), chain({1, 1}));
   ASSERT_EQ(graph("--fail-on warning"), 0) << last;
   EXPECT_THAT(summary()["warnings"].dump(), HasSubstr("bfloat16 and the golden in float32"));
 }
@@ -341,12 +341,15 @@ class FirstDivergence : public ModuleFixture {
 TEST_F(FirstDivergence, IsAJumpAboveTheFloor) {
   EXPECT_EQ(of_chain({1, 1.0078}), "none");
   EXPECT_EQ(of_chain({1, 1.0079}), layer(1));
-  EXPECT_EQ(of_chain({1, 1.06}, "torch.bfloat16"), "accumulates");
-  EXPECT_EQ(of_chain({1.24, 1}, "torch.float8_e4m3fn"), "none");
+  EXPECT_EQ(of_chain({1, 1.02}, "torch.bfloat16"), layer(1));
+  EXPECT_EQ(of_chain({1, 1.014}, "torch.bfloat16"), "none");
+  EXPECT_EQ(of_chain({1.1, 1}, "torch.float8_e4m3fn"), "none");
+  EXPECT_EQ(of_chain({1.24, 1}, "torch.float8_e4m3fn"), layer(0));
   EXPECT_EQ(of_chain({1, 1.002}, "torch.float32", "--tolerance 0.001"), layer(1));
   EXPECT_EQ(of_chain({1.007, 1.02, 1.055}), "accumulates");
-  EXPECT_THAT(result()["suspects"], ElementsAre(layer(0), layer(1), layer(2)));
-  EXPECT_EQ(of_chain({1.007, 1.022}), layer(1));
+  EXPECT_THAT(result()["suspects"], ElementsAre(layer(1), layer(2), layer(0)));
+  EXPECT_EQ(of_chain({1.007, 1.022}), "none");
+  EXPECT_EQ(of_chain({1.007, 1.07}), layer(1));
   EXPECT_EQ(of_chain({1.2, 0}, "torch.float8_e5m2"), layer(1));
 }
 

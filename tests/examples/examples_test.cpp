@@ -69,6 +69,26 @@ TEST_F(Examples, FaultyNetworkNamesItsFaultyOperator) {
   EXPECT_EQ(summary().at("not_compared"), 1);  // Data has no dump
 }
 
+TEST_F(Examples, WrongKernelIsFoundWithoutAGolden) {
+  ASSERT_EQ(run({test::binary_path(), "compare", "-tp", test::source_path("examples/wrong-kernel/dump")}), 0)
+      << output();
+  EXPECT_THAT(replace_all(last.out, "\n", " "),
+              HasSubstr("linear in block_1.down_proj computes wrongly from its own inputs: the last row is "
+                        "off, in columns 32 to 47."));
+  EXPECT_THAT(last.out, HasSubstr("return hidden + self.down_proj(gated)"));
+}
+
+/// The scorer fails if a view misses its goal.
+TEST_F(Examples, TheSmallStudyOfPlantedFaultsMeetsItsGoals) {
+  ASSERT_EQ(run({"python3", test::source_path("tools/bench/diagnosis/simulate_runs.py")}, "runs --seeds 1 2"),
+            0)
+      << output();
+  ASSERT_EQ(
+      run({"python3", test::source_path("tools/bench/diagnosis/score.py"), test::binary_path(), "runs"}), 0)
+      << output();
+  EXPECT_THAT(last.out, HasSubstr("| modules | int8 | 0 of 2 | 12 |"));
+}
+
 TEST_F(Examples, FaultyNetworkPassesTheCustomaryCosineThreshold) {
   EXPECT_EQ(compare(faulty, "--fail-if CosineSimilarity<0.99"), 0) << output();
 }

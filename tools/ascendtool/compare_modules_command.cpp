@@ -8,15 +8,17 @@ namespace {
 
 constexpr const char* kCompareModulesIntroduction =
     R"(Compares two PyTorch or MindSpore dumps item by item, and names the layer where the error starts.
-It takes the options of `msprobe compare`, and writes the same table.
+It takes the options of `msprobe compare`, and writes the same table. Without a golden, it computes
+each call of a tensor dump again from the call's own inputs, and names a kernel that is wrong.
 
-Usage: ascendtool compare -tp TARGET -gp GOLDEN [OPTION...]
+Usage: ascendtool compare -tp TARGET [-gp GOLDEN] [OPTION...]
        ascendtool compare -i compare.json [OPTION...]
 
 Exit status: 0 done; 1 a gate failed; 2 bad usage or unusable input; 3 done, but some file was unreadable.
 )";
 
 constexpr const char* kCompareModulesExamples = R"(  ascendtool compare -tp npu_dump -gp gpu_dump -o out
+  ascendtool compare -tp npu_dump --fail-on divergence
   ascendtool compare -tp npu_dump/step0 -gp gpu_dump/step0 --rank 0,1 --xlsx
   ascendtool compare -tp npu_dump -gp gpu_dump --suggest-mapping mapping.yaml --report out/report.html
   ascendtool compare -tp npu_dump -gp gpu_dump --fail-on divergence --fail-if 'NormRelativeErr>0.05'
@@ -78,8 +80,7 @@ struct CompareModulesCommand final : Command {
     if (line.has("--consistent_check")) fail("--consistent_check is not supported");
     if (options.writes_workbooks) report::modules::require_workbooks();
     options.complete(line);
-    if (!options.request.has_golden())
-      fail("compare needs a golden: -gp PATH, or bench_path in compare.json");
+
     if (!options.request.parallelism.empty()) fail("parallel_merge is for graph-visualize");
     warn_of_unused_mappings(options);
     return run_module_comparison(options, processes);

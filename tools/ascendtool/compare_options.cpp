@@ -180,7 +180,7 @@ class CompareCommand final : public Command {
         "7 RootMeanSquareError, 8 MaxRelativeError, 9 MeanRelativeError, and your plug-ins",
         request_.algorithms);
     line.option("--tolerance", "X",
-                "no error up to X is a divergence (default: 0.0078; with bfloat16 0.0625; quantised 0.5)",
+                "no error up to X is a divergence (default: from the run's own noise, at least 0.0078)",
                 [this](const Value& value) { request_.tolerance = value.positive_real(); });
     line.flag("-overflow_detection,--overflow_detection",
               "add the column OverFlow: does a float16 reach 65504?", request_.detect_overflow);

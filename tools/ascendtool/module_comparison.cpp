@@ -95,9 +95,10 @@ report::GateSubject gate_subject(const modules::Run& run, View view) {
     nodes += summary.compared() + summary.not_compared();
     subject.result_names.push_back(summary.label());
   }
-  subject.coverage = run.results.front().has_golden
-                         ? fmt::format("{} of {} matched", matched, count_of(nodes, "node"))
-                         : count_of(nodes, "node") + " scanned";
+  const modules::Summary& first = run.results.front();
+  subject.coverage = first.has_golden    ? fmt::format("{} of {} matched", matched, count_of(nodes, "node"))
+                     : first.is_judged() ? fmt::format("{} of {} replayed", matched, count_of(nodes, "call"))
+                                         : count_of(nodes, "node") + " scanned";
   return subject;
 }
 

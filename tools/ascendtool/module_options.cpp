@@ -59,9 +59,8 @@ void ModuleOptions::declare_gates_and_general(CommandLine& line) {
   diagnosis::GateRequest& gates = request.gates;
   line.section("Gates, which fail with exit status 1, as they do on a run that is incomplete");
   line.repeated("--fail-on", "LIST",
-                "any of error, warning (which includes error), unmatched, divergence, overflow. divergence "
-                "avoids false alarms, and so misses small faults in bfloat16: for those use --baseline, or "
-                "--fail-if on the outputs",
+                "any of error, warning (which includes error), unmatched, divergence, overflow. A dump of "
+                "statistics shows only large faults; --baseline and --fail-if can be stricter",
                 gates.fail_on);
   line.repeated("--fail-if", "CONDITION",
                 "on a column of the table, such as 'Cosine<0.999' or 'NormRelativeErr>0.01'; tensor dumps "
@@ -71,7 +70,7 @@ void ModuleOptions::declare_gates_and_general(CommandLine& line) {
               gates.gate_path);
   declare_baseline_and_partial(line, gates);
   line.option("--tolerance", "X",
-              "no error up to X is a divergence (default: 0.0078; with bfloat16 0.0625; 8 bits 0.25)",
+              "no error up to X is a divergence (default: from the run's own noise, at least 0.0078)",
               [this](const Value& value) { request.tolerance = value.positive_real(); });
   line.option("--junit", "FILE.xml", "also write JUnit XML", junit_path);
   common.declare(line);

@@ -9,7 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include <map>
 #include "accuracy/diagnosis/omission.h"
+#include "accuracy/metrics/measurement.h"
+#include "accuracy/replay/judge.h"
 #include "base/text/text.h"
 #include "tensor/align.h"
 
@@ -26,6 +29,9 @@ struct StepOutput {
   auto operator<=>(const StepOutput&) const = default;
 };
 
+/// What a step decides by comparing scores, so that rounding can change its result outright.
+enum class Choice : std::uint8_t { kNone, kRouting, kSampling };
+
 /// An operator, or one call of a module or an API. Its texts belong to the dump that it describes.
 struct Step {
   std::size_t id = 0;  ///< its position in the network or in the module tree
@@ -36,11 +42,33 @@ struct Step {
   std::size_t first_pair = 0;
   std::size_t pair_count = 0;
   bool is_gradient = false;
-  bool is_selected = true;  ///< false if the user left it out
-  bool is_listed = false;   ///< whether the result has a row for it
+  bool is_api = false;             ///< its name is its number among the calls, and not a place in the model
+  bool is_selected = true;         ///< false if the user left it out
+  bool is_listed = false;          ///< whether the result has a row for it
+  bool is_call = true;             ///< false for a mere collection of calls
+  bool is_constant = false;        ///< it holds weights
+  bool is_shifted = false;         ///< its partner has its name, but is another call
+  bool has_checked_calls = false;  ///< it calls other steps, and all of those were compared
+  Choice choice = Choice::kNone;
+  StepIndex choice_end = kNoStep;  ///< the steps after this one and before that one work on what it chose
 };
 
 enum class Role : std::uint8_t { kInput, kParameter, kOutput, kGradient };
+
+/// This is metrics::ErrorTraits in less memory.
+struct ErrorShape {
+  float elements = 0;
+  float norm_change = 0;
+  float peak = 0;
+  float peak_share = 0;
+  /// From statistics: how far the extremes are from where the change of the norm alone would put them.
+  float extremes_drift = 0;
+};
+
+inline ErrorShape shape_of(const metrics::ErrorTraits& traits) {
+  return {static_cast<float>(traits.elements), static_cast<float>(traits.norm_change),
+          static_cast<float>(traits.peak), static_cast<float>(traits.peak_share)};
+}
 
 /// One tensor of a step, together with its golden if it has one.
 struct Pair {
@@ -52,10 +80,18 @@ struct Pair {
   std::uint32_t index = 0;       ///< among the step's inputs or outputs, as `Step::producers` counts them
   /// The relative Euclidean distance, or an estimate of it from statistics. It is never NaN.
   std::optional<double> error;
+  ErrorShape shape;
+  /// It is set if the call that made this tensor was computed again from its inputs.
+  const replay::Judgement* replay = nullptr;
+  float weight_limit = 0;  ///< for a parameter, the error that its types explain
   Role role = Role::kOutput;
-  bool is_discrete = false;     ///< an index or a mask, which any rounding before it can change
-  bool is_model_input = false;  ///< the data that the user fed to the model
-  bool is_abnormal = false;     ///< the target holds NaN or Inf, or is saturated
+  bool is_estimate = false;       ///< the error comes from statistics or checksums
+  bool has_other_size = false;    ///< the two sides have different numbers of elements
+  bool is_dequantised = false;    ///< the error is that of an int8 weight times its scale
+  bool is_sampled_token = false;  ///< an input of the model that its earlier call chose
+  bool is_discrete = false;       ///< an index or a mask, which any rounding before it can change
+  bool is_model_input = false;    ///< the data that the user fed to the model
+  bool is_abnormal = false;       ///< the target holds NaN or Inf, or is saturated
 
   /// Returns whether the pair was measured, and says something about a step.
   bool is_evidence() const { return error && counts_for != kNoStep; }
@@ -78,8 +114,17 @@ struct Execution {
   }
 };
 
-/// The coarsest arithmetic in a run, which decides how much error is normal.
-enum class Precision : std::uint8_t { kUsual, kBFloat16, kEightBit, kQuantised };
+/// Counts the calls that compute floats, and that have no dumped calls inside.
+struct ReplayCoverage {
+  std::size_t replayed = 0;
+  std::map<std::string, std::size_t> not_replayed;  ///< by the name of the function or the class
+
+  std::size_t total() const {
+    std::size_t count = replayed;
+    for (const auto& [kind, calls] : not_replayed) count += calls;
+    return count;
+  }
+};
 
 /// What limits a verdict.
 struct Coverage {
@@ -127,9 +172,12 @@ struct Incident {
 struct StepLabel {
   std::string title;   ///< "conv1 (Conv2D)"
   std::string module;  ///< for an API, the path of the module that called it
+  std::string call;    ///< for a call, where it is in the model: "linear in layers.7.mlp.down_proj"
 
   /// An API's own name does not say where in the model it is, so this adds the module.
   std::string located() const { return module.empty() ? title : title + " in " + module; }
+  /// Returns how a sentence refers to the step.
+  const std::string& subject() const { return call.empty() ? title : call; }
 };
 
 struct OpenPair {
@@ -149,7 +197,13 @@ class Comparison : public Execution {
   std::string name;  ///< tells the results of a run apart; it may be empty if there is only one
   Coverage coverage;
   std::vector<Omission> omissions;
-  Precision precision = Precision::kUsual;
+  std::optional<ReplayCoverage> replays;  ///< empty if the dump has nothing to replay calls from
+  bool has_golden = true;
+  double rounding = 0;                 ///< the error that one rounding gives in the run's coarsest float type
+  bool is_quantised = false;           ///< its types or names say so
+  bool may_hide_quantisation = false;  ///< plain files of floats would not show it
+  /// Steps are calls with their own inputs, which the code of the module around them computed.
+  bool has_nested_calls = false;
   bool is_structure_only = false;  ///< the user dumped names and nesting, and no values
   bool from_statistics = false;    ///< the errors are estimates
   bool has_input_errors = false;   ///< inputs have errors too, so inherited error can be told from new error
@@ -162,6 +216,12 @@ class Comparison : public Execution {
   virtual Place place_of_step(std::size_t pair) const { return place_of(pair); }
 
   virtual StepLabel label_of(StepIndex step) const { return {std::string(steps[step].name)}; }
+
+  /// Returns the line of the model's code that made a call, if the dump tells it.
+  virtual std::string source_of(StepIndex /*step*/) const { return ""; }
+
+  /// Says how a scalar, a shape or a mask that a step was given differs. It is empty if none does.
+  virtual std::string differing_argument(StepIndex /*step*/) const { return ""; }
 
   /// Says why a pair has no error.
   virtual std::string note_of(std::size_t /*pair*/) const { return ""; }

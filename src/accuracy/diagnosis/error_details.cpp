@@ -52,6 +52,21 @@ PairDetail detail_of(std::size_t pair, const OpenPair& open, Workers& workers) {
       metrics::detail_errors(open.tensors.target.view, golden.view, channel_axis, open.elements, workers)};
 }
 
+metrics::ErrorPattern pattern_of(const Comparison& comparison, std::size_t pair, Workers& workers,
+                                 bool is_weight) {
+  try {
+    const std::optional<OpenPair> open = comparison.open(pair);
+    if (!open) return {};
+    const TensorView& target = open->tensors.target.view;
+    const TensorView& golden = open->tensors.golden.view;
+    return is_weight && open->elements == golden.count()
+               ? metrics::find_weight_pattern(target, golden, workers)
+               : metrics::find_pattern(target, golden, open->elements, workers);
+  } catch (const FileError&) {
+    return {};
+  }
+}
+
 std::vector<PairDetail> detail_worst_pairs(const Comparison& comparison, const Diagnosis& diagnosis,
                                            Workers& workers) {
   const std::vector<std::size_t> pairs = choose_pairs(diagnosis);

@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/diagnosis/locator.h"
+#include "accuracy/diagnosis/diagnosis.h"
 #include "accuracy/metrics/error_detail.h"
+#include "accuracy/metrics/error_pattern.h"
 
 // Where inside a tensor its error lies.
 
@@ -18,6 +19,10 @@ struct PairDetail {
 
 /// Throws a FileError if a file is cut short.
 PairDetail detail_of(std::size_t pair, const OpenPair& open, Workers& workers);
+
+/// Reads a pair again to tell the shape of its error. There is none if its files cannot be read any more.
+metrics::ErrorPattern pattern_of(const Comparison& comparison, std::size_t pair, Workers& workers,
+                                 bool is_weight = false);
 
 /// Reads the first divergence's tensor again, and then the worst ones. A pair whose files have changed since
 /// it was measured is left out.

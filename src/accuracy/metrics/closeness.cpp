@@ -116,7 +116,8 @@ Closeness measure_closeness(const TensorView& target, const TensorView& golden, 
       .within_five_thousandths =
           static_cast<double>(whole.relative.within_five_thousandths) / whole.sums.count,
       .is_all_nan = whole.shared_nans == target.count(),
-      .error = whole.error_sums.error()};
+      .error = whole.error_sums.error(),
+      .traits = whole.error_sums.traits()};
 }
 
 }  // namespace ascendtool::metrics

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "accuracy/metrics/measurement.h"
 #include "base/parallel/workers.h"
 #include "tensor/view.h"
 
@@ -18,6 +19,7 @@ struct Closeness {
   double within_five_thousandths = 0;
   bool is_all_nan = false;  ///< both sides hold nothing but NaN
   double error = 0;         ///< as ErrorSums defines it
+  ErrorTraits traits;
 };
 
 /// The two tensors must have the same element count, which must not be 0. `saturation` is the largest finite

@@ -121,8 +121,10 @@ Measurement measure(const TensorView& target, const TensorView& golden, const Me
 
   PairSums all = totals.finite;
   all.merge(totals.non_finite);
-  Measurement measurement{
-      .values = metrics_of(all, false), .cosine_case = all.cosine_case(), .error = totals.error_sums.error()};
+  Measurement measurement{.values = metrics_of(all, false),
+                          .cosine_case = all.cosine_case(),
+                          .error = totals.error_sums.error(),
+                          .traits = totals.error_sums.traits()};
   if (totals.non_finite.count > 0 && !totals.error_sums.non_finite_differ()) {
     // Two equal tensors without any finite value have no error.
     const Metrics no_error{.cosine_similarity = 1,

@@ -23,7 +23,9 @@ class ErrorSums {
     golden_squares_ += tile.golden.squares;
     difference_squares_ += tile.difference_squares;
     has_target_ = has_target_ || tile.target.largest_magnitude() > 0;
-    has_golden_ = has_golden_ || tile.golden.largest_magnitude() > 0;
+    count_ += tile.count;
+    largest_golden_ = std::max(largest_golden_, tile.golden.largest_magnitude());
+    largest_difference_ = std::max(largest_difference_, tile.difference_max);
   }
 
   /// Adds any tile of finite values, given its sums. It may change `golden`.
@@ -44,7 +46,9 @@ class ErrorSums {
     golden_squares_ += other.golden_squares_;
     difference_squares_ += other.difference_squares_;
     has_target_ = has_target_ || other.has_target_;
-    has_golden_ = has_golden_ || other.has_golden_;
+    count_ += other.count_;
+    largest_golden_ = std::max(largest_golden_, other.largest_golden_);
+    largest_difference_ = std::max(largest_difference_, other.largest_difference_);
     non_finite_differ_ = non_finite_differ_ || other.non_finite_differ_;
   }
 
@@ -54,18 +58,25 @@ class ErrorSums {
     if (non_finite_differ_) return kInfinity;
     const double golden_norm = std::sqrt(golden_squares_);
     if (std::sqrt(target_squares_) <= kEpsilon && golden_norm <= kEpsilon) return 0;
-    if (has_target_ != has_golden_) return kInfinity;
+    if (has_target_ != (largest_golden_ > 0)) return kInfinity;
     const double distance = std::sqrt(difference_squares_) / golden_norm;
     return std::isnan(distance) ? kInfinity : distance;  // NaN means that both sums overflowed.
+  }
+
+  ErrorTraits traits() const {
+    if (error() == 0 || std::isinf(error())) return {count_};
+    return {count_, std::fabs(std::sqrt(target_squares_ / golden_squares_) - 1),
+            largest_difference_ / std::sqrt(golden_squares_ / count_), largest_difference_ / largest_golden_};
   }
 
  private:
   double target_squares_ = 0;
   double golden_squares_ = 0;
   double difference_squares_ = 0;
-  // These say whether a side has any value but zero.
-  bool has_target_ = false;
-  bool has_golden_ = false;
+  double count_ = 0;
+  double largest_golden_ = 0;
+  double largest_difference_ = 0;
+  bool has_target_ = false;  // whether it has any value but zero
   bool non_finite_differ_ = false;
 };
 

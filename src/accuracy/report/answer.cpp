@@ -1,5 +1,7 @@
 #include "accuracy/report/answer.h"
 
+#include <array>
+#include "accuracy/report/explanation.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
 
@@ -10,27 +12,43 @@ using diagnosis::Coverage;
 using diagnosis::Diagnosis;
 using diagnosis::Finding;
 
-bool is_quantised(const Diagnosis& diagnosis) {
-  return diagnosis.precision == diagnosis::Precision::kQuantised;
-}
-
-std::string healthy_figures(const Diagnosis& diagnosis, double largest) {
+std::string healthy_figures(const Diagnosis& diagnosis) {
+  const double largest = diagnosis.largest_error.value_or(0);
+  if (!diagnosis.has_golden) return "each replayed call follows from its own inputs";
   if (largest <= diagnosis.floor)
     return fmt::format("the largest error is {}, and the floor {}", brief(largest), brief(diagnosis.floor));
-  return fmt::format("the error grows to {} without ever {} above the floor of {}", brief(largest),
-                     diagnosis.jump_factor > 2 ? "tripling" : "doubling", brief(diagnosis.floor));
+  return fmt::format(
+      diagnosis.from_statistics
+          ? fmt::runtime("the statistics drift by up to {}, but at no step clearly")
+          : fmt::runtime("the error grows to {}, but no step adds more than rounding explains"),
+      brief(largest));
+}
+
+/// Returns a call that fails a replay whose formula could not be confirmed.
+const Finding* doubtful_replay(const Diagnosis& diagnosis) {
+  return diagnosis.suspects.empty() || !diagnosis.suspects.front().replay ? nullptr
+                                                                          : &diagnosis.suspects.front();
 }
 
 Answer healthy_answer(const Diagnosis& diagnosis) {
   const Coverage& coverage = diagnosis.coverage;
-  const std::string figures = healthy_figures(diagnosis, diagnosis.largest_error.value_or(0));
+  const std::string figures = healthy_figures(diagnosis);
+  const bool has_evidence = diagnosis.has_golden ? diagnosis.largest_error.has_value() : coverage.checked > 0;
+  if (const Finding* suspect = doubtful_replay(diagnosis)) {
+    return {fmt::format("Inconclusive: {} may compute wrongly.", suspect->label.located()),
+            Tone::kCaution,
+            true,
+            {fmt::format("Its output is {} off what our formula gives from its inputs, where {} is normal. "
+                         "Nothing in this dump shows that the formula is right for this call; a golden that "
+                         "makes the same call would.",
+                         brief(suspect->replay->residual), brief(suspect->replay->limit))}};
+  }
   if (coverage.is_thin()) {
     Answer answer{fmt::format("Inconclusive: {}.", coverage.shortfall()), Tone::kCaution, true};
-    if (diagnosis.largest_error)
-      answer.notes = {fmt::format("What was compared shows no divergence: {}.", figures)};
+    if (has_evidence) answer.notes = {fmt::format("What was compared shows no divergence: {}.", figures)};
     return answer;
   }
-  if (!diagnosis.largest_error) {
+  if (!has_evidence) {
     return {fmt::format("No values were compared: no matched {} has a tensor for a result.", coverage.noun),
             Tone::kCaution};
   }
@@ -43,11 +61,16 @@ Answer healthy_answer(const Diagnosis& diagnosis) {
   const std::string scope = coverage.is_selection || coverage.is_partial
                                 ? fmt::format(" among the selected {}s", coverage.noun)
                                 : "";
+  if (!diagnosis.has_golden)
+    return {fmt::format("No wrong kernel: {}.", figures),
+            Tone::kGood,
+            false,
+            {"Wrong weights, arguments or inputs show only against a golden (-gp)."}};
   return {fmt::format("No divergence{}: {}.", scope, figures), Tone::kGood};
 }
 
 Answer divergence_answer(const Finding& first, const Coverage& coverage) {
-  if (coverage.is_thin()) {
+  if (coverage.is_thin() && !first.replay) {
     return {fmt::format("The error shows at {}, but may start earlier: {}.", first.label.title,
                         coverage.shortfall()),
             Tone::kBad};
@@ -64,10 +87,7 @@ Answer divergence_answer(const Finding& first, const Coverage& coverage) {
 
 Answer verdict_answer(const Diagnosis& diagnosis) {
   if (diagnosis.verdict == Verdict::kInputsDiffer) {
-    return {fmt::format("The inputs differ: {}.", diagnosis.differing_input),
-            Tone::kBad,
-            false,
-            {"Feed both runs the same data; until then no other error means anything."}};
+    return {fmt::format("The inputs differ: {}.", diagnosis.differing_input), Tone::kBad};
   }
   if (diagnosis.first_divergence) return divergence_answer(*diagnosis.first_divergence, diagnosis.coverage);
   if (diagnosis.verdict == Verdict::kNone || !diagnosis.final_error) return healthy_answer(diagnosis);
@@ -76,14 +96,28 @@ Answer verdict_answer(const Diagnosis& diagnosis) {
           Tone::kCaution};
 }
 
+const char* suspects_heading(const Diagnosis& diagnosis) {
+  if (!diagnosis.has_golden) return "Suspects, whose outputs do not follow from their inputs:";
+  if (diagnosis.suspects.front().replay)
+    return "Suspects, which fail their replay or where the error rises most:";
+  return diagnosis.verdict == Verdict::kNone
+             ? "Suspects, should the result still be wrong (the error rises most here, but within bounds):"
+             : "Suspects, where the error rises most:";
+}
+
 }  // namespace
 
 Answer answer_of(const Diagnosis& diagnosis) {
   Answer answer = verdict_answer(diagnosis);
-  if (is_quantised(diagnosis)) {
+  if (diagnosis.first_divergence) {
+    answer.explanation = explain_cause(diagnosis);
+    if (std::string step = suggest_next_step(diagnosis); !step.empty())
+      answer.notes.push_back(std::move(step));
+  }
+  if (diagnosis.parted) answer.notes.push_back(explain_parting(*diagnosis.parted));
+  if (diagnosis.is_quantised && diagnosis.has_golden) {
     answer.notes.push_back(
-        fmt::format("The run is quantised, so only gross faults pass the floor of {}; the suspects are the "
-                    "place to look.",
+        fmt::format("The run is quantised, or as noisy as if it were, so an error of up to {} is normal.",
                     brief(diagnosis.floor)));
   }
   if (diagnosis.coverage.ordered_by_name) {
@@ -109,34 +143,39 @@ const char* overview_word(const Diagnosis& diagnosis) {
 }
 
 Json verdict_json(const Diagnosis& diagnosis) {
-  return {{"verdict", verdict_word(diagnosis.verdict)},
-          {"first_divergence", diagnosis.first_divergence ? Json(diagnosis.first_divergence->name) : Json()},
-          {"suspects", list_of(diagnosis.suspects, [](const Finding& suspect) { return suspect.name; })}};
+  Json json{
+      {"verdict", verdict_word(diagnosis.verdict)},
+      {"first_divergence", diagnosis.first_divergence ? Json(diagnosis.first_divergence->name) : Json()},
+      {"suspects", list_of(diagnosis.suspects, [](const Finding& suspect) { return suspect.name; })}};
+  json.update(explanation_json(diagnosis));
+  return json;
 }
 
 void show_suspects(const Diagnosis& diagnosis, Screen& screen) {
   if (diagnosis.suspects.empty()) return;
-  const auto row_of = [&](std::string error, std::string before, std::string inputs, std::string step) {
-    TableRow row{std::move(error), std::move(before)};
-    if (diagnosis.has_input_errors) row.push_back(std::move(inputs));
-    row.push_back(std::move(step));
+  const bool has_replays = diagnosis.suspects.front().replay.has_value();
+  const auto shown_cells = [&](const TableRow& all) {
+    const std::array is_shown{diagnosis.has_golden, diagnosis.has_golden, diagnosis.has_input_errors,
+                              has_replays, true};
+    TableRow row;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (is_shown[i]) row.push_back(all[i]);
+    }
     return row;
   };
+  const TableRow header =
+      shown_cells({"error", "before", "inputs", "replay", std::string(diagnosis.coverage.noun)});
   std::vector<TableRow> rows;
   rows.reserve(diagnosis.suspects.size());
   for (const Finding& suspect : diagnosis.suspects) {
-    rows.push_back(row_of(brief(suspect.error), brief(suspect.earlier),
-                          suspect.inherited ? brief(*suspect.inherited) : "-", suspect.label.located()));
+    rows.push_back(
+        shown_cells({suspect.has_error ? brief(suspect.error) : "-", brief(suspect.earlier),
+                     suspect.inherited ? brief(*suspect.inherited) : "-",
+                     suspect.replay ? brief(suspect.replay->residual) : "-", suspect.label.located()}));
   }
   screen.gap();
-  const bool looks_healthy = diagnosis.verdict == Verdict::kNone && !is_quantised(diagnosis);
-  screen.line(
-      looks_healthy
-          ? "Suspects, should the result still be wrong (the error rises most here, but within bounds):"
-          : "Suspects, where the error rises most:",
-      Tone::kStrong);
-  screen.table(row_of("error", "before", "inputs", std::string(diagnosis.coverage.noun)), rows,
-               diagnosis.has_input_errors ? "rrrl" : "rrl");
+  screen.line(suspects_heading(diagnosis), Tone::kStrong);
+  screen.table(header, rows, std::string(header.size() - 1, 'r') + "l");
 }
 
 }  // namespace ascendtool::report

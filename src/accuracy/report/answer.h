@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/diagnosis/locator.h"
+#include "accuracy/diagnosis/diagnosis.h"
 #include "base/report/json_text.h"
 #include "base/report/screen.h"
 
@@ -16,6 +16,7 @@ struct Answer {
   Tone tone = Tone::kPlain;
   bool inconclusive = false;
   std::vector<std::string> notes;  ///< sentences that limit or explain the headline
+  std::string explanation;         ///< says why the error starts at the first divergence, if there is one
 };
 
 Answer answer_of(const diagnosis::Diagnosis& diagnosis);
@@ -26,7 +27,8 @@ const char* verdict_word(Verdict verdict);
 /// Returns `verdict_word`, or "inconclusive", for a table of several results.
 const char* overview_word(const diagnosis::Diagnosis& diagnosis);
 
-/// Returns an object with the keys `verdict`, `first_divergence` and `suspects`.
+/// Returns an object with the keys `verdict`, `first_divergence` and `suspects`, and those of the
+/// explanation.
 Json verdict_json(const diagnosis::Diagnosis& diagnosis);
 
 void show_suspects(const diagnosis::Diagnosis& diagnosis, Screen& screen);

@@ -76,9 +76,17 @@ export interface Summary {
   inconclusive: boolean;
   /** This counts the tensor files that could not be read. */
   unreadable: number;
-  verdict: "divergence" | "accumulates" | "none";
+  verdict: "inputs_differ" | "divergence" | "accumulates" | "none";
   /** The terminal shows the same sentence. */
   headline: string;
+  /** This says why the error starts at the first divergence. It is empty if there is none. */
+  explanation: string;
+  /** This is the line of the model's code that made the diverging call, or empty. */
+  source: string;
+  /** These sentences limit the verdict, or say what to do next. */
+  notes: string[];
+  /** Calls were computed again from their inputs, which gives a verdict even without a golden. */
+  isReplayed: boolean;
   /** No error below this is a divergence. */
   floor: number;
   firstDivergence: Jump | null;
@@ -89,6 +97,8 @@ export interface Jump {
   /** This is a position among the target's nodes. */
   node: number;
   name: string;
+  /** Its output does not follow from its own inputs. Without a golden, `error` says by how much. */
+  failsReplay: boolean;
   error: Real;
   /** This is the largest error before the node. */
   earlier: number;

@@ -27,6 +27,8 @@ export interface Result {
   inconclusive: boolean;
   /** The terminal shows the same sentence. */
   headline: string;
+  /** This says why the error starts at the first divergence. It is empty if there is none. */
+  explanation: string;
   /** These sentences limit or explain the headline. */
   notes: string[];
   /** No error below this is a divergence. */

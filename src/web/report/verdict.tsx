@@ -23,6 +23,7 @@ export function Verdict({ model, onSelect }: Props) {
         ))}
         <h1 title={model.headline}>{model.headline}</h1>
       </div>
+      {model.explanation && <p class="explanation">{model.explanation}</p>}
       <FirstDivergence model={model} onSelect={onSelect} />
       {model.notes.length > 0 && (
         <ul class="notes">

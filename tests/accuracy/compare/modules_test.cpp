@@ -8,6 +8,7 @@
 
 #include "accuracy/compare/modules/comparison.h"
 #include "accuracy/diagnosis/error_details.h"
+#include "accuracy/diagnosis/locator.h"
 #include "accuracy/dump/plain_files.h"
 #include "accuracy/mapping/modules/parallel_merge.h"
 #include "accuracy/mapping/modules/tree/communication.h"
@@ -194,7 +195,8 @@ TEST(ModuleComparison, HasStepsInOrderOfCompletionAndOpensTheirTensorsAgain) {
     ASSERT_EQ(comparison.steps.size(), 2U);
     EXPECT_EQ(comparison.steps[0].name, "Torch.add.0.forward");
     EXPECT_EQ(comparison.steps[0].parent, 1U);
-    const auto details = detail_worst_pairs(comparison, locate(comparison, {}), job.workers);
+    const auto details =
+        detail_worst_pairs(comparison, diagnosis::locate(comparison, {}, job.workers), job.workers);
     ASSERT_FALSE(details.empty());
     EXPECT_EQ(comparison.place_of(details[0].pair).name, "Torch.add.0.forward.output.0");
     EXPECT_THAT(details[0].errors.worst.at(0), testing::FieldsAre(1, 5, 2));

@@ -31,7 +31,9 @@ struct NoFiles : mapping::Pairing {
 /// The rows of an operator dump, as the measurer would leave them.
 struct Rows : Result {
   std::size_t add_operator(std::string type = "Relu", bool inserted = false) {
-    subject.operators.push_back({.name = "op", .type = std::move(type), .inserted = inserted});
+    subject.operators.push_back({.name = std::string(subject.operators.size() + 1, 'o'),
+                                 .type = std::move(type),
+                                 .inserted = inserted});
     return subject.operators.size() - 1;
   }
   Row& add_output(std::size_t op, double error) {
@@ -47,12 +49,13 @@ struct Rows : Result {
     account_for_rows(*this);
     Workers workers(1);
     const Columns columns;
-    return locate(OperatorComparison(*this, NoFiles(), {columns, nullptr, workers}), tolerance);
+    return locate(OperatorComparison(*this, NoFiles(), {columns, nullptr, workers}), tolerance, workers);
   }
 };
 
 Rows chain(const std::vector<double>& errors) {
   Rows network;
+  network.subject.paired_by = PairedBy::kNetwork;
   for (const double error : errors) network.add_output(network.add_operator(), error);
   return network;
 }
@@ -69,23 +72,60 @@ std::vector<std::size_t> suspects_of(const Diagnosis& found) {
 }
 
 TEST(Locator, NeedsMoreThanTheFloorAndTwiceTheEarlierError) {
-  EXPECT_EQ(chain({0, kFloor, 2 * kFloor, 0, 4 * kFloor}).judged().verdict, Verdict::kNone);
-  EXPECT_EQ(first_operator(chain({0, kFloor, 2.01 * kFloor, 1}).judged()), 2);
+  EXPECT_EQ(chain({0, kFloor, 2 * kFloor, 0, 4 * kFloor}).judged(kFloor).verdict, Verdict::kNone);
+  EXPECT_EQ(first_operator(chain({0, kFloor, 2.01 * kFloor, 1}).judged(kFloor)), 2);
   EXPECT_EQ(first_operator(chain({0, kInfinity}).judged(1e300)), 1);
 }
 
-TEST(Locator, TheFloorFollowsTheNarrowestMeasuredType) {
-  using enum ElementType;
-  for (const auto& [type, floor] :
-       {std::pair(kFloat64, kFloor), {kInt8, kFloor}, {kBFloat16, 0x1p-4}, {kFloat8E5M2, 0.5}}) {
-    Rows network = chain({0, 0});
-    network.rows[0].golden_type = type;
-    EXPECT_EQ(network.judged().floor, floor);
-    EXPECT_EQ(network.judged(3).floor, 3);
-    network.rows[0].measurement.reset();
-    EXPECT_EQ(network.judged().floor, kFloor);
-    network.subject.quantised = true;
-    EXPECT_EQ(network.judged().floor, 0.5);
+TEST(Locator, TheFloorFollowsTheNoiseOfTheRunAndNotItsType) {
+  Rows quiet = chain({0.002, 0.003, 0.003, 0.02});
+  quiet.rows[0].target_type = ElementType::kBFloat16;
+  EXPECT_EQ(first_operator(quiet.judged()), 3);
+  EXPECT_EQ(quiet.judged(3).floor, 3);
+
+  // A network would show its quantisers, while plain files may hide them.
+  Rows files = chain({0.0003, 0.012, 0.022, 0.02, 0.027, 0.03});
+  EXPECT_EQ(first_operator(files.judged()), 1);
+  files.subject.paired_by = PairedBy::kFileKey;
+  const Diagnosis noisy = files.judged();
+  EXPECT_EQ(noisy.verdict, Verdict::kNone);
+  EXPECT_TRUE(noisy.is_quantised);
+  files.rows[1].measurement->error = 0.022;
+  EXPECT_EQ(first_operator(files.judged()), 1);
+}
+
+TEST(Locator, NamesOfQuantisersRaiseTheFloor) {
+  Rows network = chain({0, 0.03, 0.07, 0.08, 0.08, 0.39});
+  EXPECT_EQ(first_operator(network.judged()), 1);
+  network.subject.operators[0].name = "input_QuantizeLinear";
+  EXPECT_EQ(first_operator(network.judged()), 5);
+}
+
+TEST(Locator, SeesAGainOrAPeakBeneathALargeError) {
+  const auto first_with = [](const metrics::ErrorTraits& traits) {
+    Rows network = chain({0.006, 0.011, 0.02, 0.03, 0.04, 0.045});
+    for (Row& row : network.rows) row.measurement->traits = {4096, 0.001, 0.2, 0.05};
+    network.rows.back().measurement->traits = traits;
+    return first_operator(network.judged());
+  };
+  EXPECT_EQ(first_with({4096, 0.002, 0.3, 0.08}), std::nullopt);
+  EXPECT_EQ(first_with({4096, 0.025, 0.3, 0.08}), 5);
+  EXPECT_EQ(first_with({4096, 0.002, 2, 0.5}), 5);
+  EXPECT_EQ(first_with({4096, 0.002, 2, 0.04}), std::nullopt);  // It is the rounding of one huge value.
+  EXPECT_EQ(first_with({16, 0.025, 0.3, 0.08}), std::nullopt);
+}
+
+TEST(Locator, AStepMayMagnifyAsMuchAsItDoesInTheOtherLayers) {
+  for (const double usual : {0.006, 0.012}) {
+    Rows network;
+    for (int layer = 0; layer < 5; ++layer) {
+      for (int step = 0; step < 6; ++step) {
+        network.add_output(network.add_operator(), step < 5 ? 0.005 : layer == 0 ? 0.014 : usual);
+        network.subject.operators.back().name =
+            fmt::format("layer{}.{}", layer, step < 5 ? "other" : "attention");
+      }
+    }
+    EXPECT_EQ(first_operator(network.judged()), usual < 0.01 ? std::optional<std::size_t>(5) : std::nullopt);
   }
 }
 
@@ -166,9 +206,9 @@ TEST(Locator, AgreesWithItsDefinitionOnRandomNetworks) {
     test::Dice dice(seed);
     Rows network = random_network(dice);
     const std::optional<std::size_t> expected = first_by_definition(network);
-    ASSERT_EQ(first_operator(network.judged()), expected) << "seed " << seed;
+    ASSERT_EQ(first_operator(network.judged(kFloor)), expected) << "seed " << seed;
     std::ranges::reverse(network.rows);
-    ASSERT_EQ(first_operator(network.judged()), expected) << "reversed, seed " << seed;
+    ASSERT_EQ(first_operator(network.judged(kFloor)), expected) << "reversed, seed " << seed;
     diverged += expected ? 1 : 0;
   }
   EXPECT_GT(diverged, kSeeds / 10);

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "accuracy/compare/modules/baseline_tables.h"
+#include "accuracy/compare/modules/evidence.h"
 #include "accuracy/compare/modules/measures.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
+#include "accuracy/mapping/modules/tree/stack_frames.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
 
@@ -13,7 +15,7 @@ namespace ascendtool::compare::modules {
 namespace {
 
 using diagnosis::Event;
-using diagnosis::Precision;
+
 using diagnosis::Role;
 using diagnosis::Step;
 using diagnosis::StepIndex;
@@ -29,32 +31,6 @@ Role role_of(dump::ItemGroup group) {
 }
 
 NodeId node_id(const Step& step) { return static_cast<NodeId>(step.id); }
-
-Precision precision_of(const ItemPair& pair) {
-  const auto is_eight_bit = [](const dump::ItemForm& form, const dump::ItemForm& other) {
-    return contains(form.plain_dtype, "float8") ||
-           (form.element_type == ElementType::kInt8 && other.is_float);
-  };
-  const dump::ItemForm& target = *pair.target->form;
-  const dump::ItemForm& golden = *pair.golden->form;
-  if (is_eight_bit(target, golden) || is_eight_bit(golden, target)) return Precision::kEightBit;
-  return target.element_type == ElementType::kBFloat16 || golden.element_type == ElementType::kBFloat16
-             ? Precision::kBFloat16
-             : Precision::kUsual;
-}
-
-bool shows_error(const ItemPair& pair) {
-  return pair.is_tensor_result() && !pair.target->is_partial_sum && !pair.golden->is_partial_sum;
-}
-
-double largest_golden_norm(const std::vector<ItemPair>& pairs) {
-  double largest = 0;
-  for (const ItemPair& pair : pairs) {
-    if (shows_error(pair) && finite_statistic(*pair.target, dump::Statistic::kNorm))
-      largest = std::max(largest, finite_statistic(*pair.golden, dump::Statistic::kNorm).value_or(0));
-  }
-  return largest;
-}
 
 template <class Predicate>
 const ItemPair* find_pair(const NodeResult& node, const Predicate& is_wanted) {
@@ -79,7 +55,8 @@ diagnosis::Execution execution_of(const ModuleTree& tree) {
     execution.steps.push_back({.id = static_cast<std::size_t>(id),
                                .name = node.name,
                                .type = node.parts.class_name,
-                               .is_gradient = node.parts.is_gradient()});
+                               .is_gradient = node.parts.is_gradient(),
+                               .is_api = node.parts.is_api});
     items += node.items.size();
   };
   for (const NodeId id : tree.completion_order) add_step(id);
@@ -99,14 +76,23 @@ diagnosis::Execution execution_of(const ModuleTree& tree) {
 }
 
 diagnosis::StepLabel label_of_node(const ModuleTree& tree, NodeId id) {
+  const Node& node = tree[id];
   const Node* const module = module_around(tree, id);
-  return {tree[id].name, module == nullptr ? "" : std::string(module->parts.path)};
+  diagnosis::StepLabel label{node.name, module == nullptr ? "" : std::string(module->parts.path)};
+  if (module != nullptr) label.call = fmt::format("{} in {}", node.parts.class_name, label.module);
+  if (!node.parts.is_api && node.parts.pass != dump::Pass::kNone && !node.parts.path.empty())
+    label.call = fmt::format("{} ({})", node.parts.path, node.parts.class_name);
+  if (node.parts.is_gradient() && !label.call.empty()) label.call.insert(0, "the backward pass of ");
+  return label;
 }
 
 ModuleComparison::ModuleComparison(const Result& result)
     : Comparison(execution_of(result.target)), result_(result) {
   name = result.summary.label();
   coverage = {.noun = "node", .verb = "are matched"};
+  replays = result.replay_coverage;
+  has_golden = result.summary.has_golden;
+  has_nested_calls = true;
   is_structure_only = result.mode() == dump::DumpMode::kStructure;
   from_statistics = result.mode() == dump::DumpMode::kStatistics;
   for (StepIndex step = 0; step < steps.size(); ++step) {
@@ -114,24 +100,10 @@ ModuleComparison::ModuleComparison(const Result& result)
     steps[step].is_listed = result.view == View::kGraph || !result[id].pairs.empty();
     coverage.total += steps[step].is_listed ? 1 : 0;
     coverage.checked += steps[step].is_listed && result.partners[id] != kNoNode ? 1 : 0;
-    add_errors(step);
   }
-}
-
-void ModuleComparison::add_errors(StepIndex step) {
-  const std::vector<ItemPair>& items = result_[node_id(steps[step])].pairs;
-  const double largest_norm = steps[step].is_gradient ? largest_golden_norm(items) : 0;
-  for (std::size_t i = 0; i < steps[step].pair_count; ++i) {
-    diagnosis::Pair& pair = pairs[steps[step].first_pair + i];
-    if (!items.empty() && items[i].is_ignored) continue;
-    if (pair.role == Role::kOutput || pair.role == Role::kGradient) pair.counts_for = step;
-    // A result without values says nothing about the precision, until a later call takes it as its input.
-    if (items.empty() || !items[i].is_of_tensors() || lacks_values(items[i], result_.mode())) continue;
-    precision = std::max(precision, precision_of(items[i]));
-    if (!shows_error(items[i])) continue;
-    pair.error = error_of(items[i], result_.mode(), largest_norm);
-    pair.is_discrete = !items[i].is_of_floats();
-  }
+  if (!has_golden && replays) coverage = {replays->replayed, replays->total(), "call", "could be replayed"};
+  add_pair_evidence(result, *this);
+  add_step_evidence(result, *this);
 }
 
 NodeId ModuleComparison::node_of(std::size_t pair) const { return node_id(steps[pairs[pair].step]); }
@@ -160,6 +132,17 @@ diagnosis::Place ModuleComparison::place_of_step(std::size_t pair) const {
 
 diagnosis::StepLabel ModuleComparison::label_of(StepIndex step) const {
   return label_of_node(result_.target, node_id(steps[step]));
+}
+
+std::string ModuleComparison::source_of(StepIndex step) const {
+  const Node& node = result_.target[node_id(steps[step])];
+  // A backward call runs far from the model's code.
+  const Node& forward = node.parts.is_gradient() && node.twin != kNoNode ? result_.target[node.twin] : node;
+  return forward.stack ? mapping::calling_line(*forward.stack) : "";
+}
+
+std::string ModuleComparison::differing_argument(StepIndex step) const {
+  return describe_differing_argument(result_, node_id(steps[step]));
 }
 
 std::string ModuleComparison::note_of(std::size_t pair) const {
@@ -221,7 +204,7 @@ std::optional<diagnosis::Incident> ModuleComparison::incident_at(const Step& ste
 
 std::vector<diagnosis::Incident> ModuleComparison::incidents_of(Event event) const {
   std::vector<diagnosis::Incident> incidents;
-  if (!result_.summary.has_golden && event != Event::kOverflow) return incidents;
+  if (!has_golden && event != Event::kOverflow && (!replays || event == Event::kUnmatched)) return incidents;
   for (const Step& step : steps) {
     std::optional<diagnosis::Incident> incident = step.is_listed ? incident_at(step, event) : std::nullopt;
     if (incident) incidents.push_back(std::move(*incident));

@@ -23,9 +23,12 @@ diagnosis::Vocabulary vocabulary_of(dump::DumpMode mode) {
   return {{kError, kWarning, kUnmatched, kDivergence, kOverflow}, metric};
 }
 
-bool needs_golden(const diagnosis::Rules& rules, const diagnosis::GateRequest& request) {
-  return rules.fail_on != std::set{diagnosis::Event::kOverflow} || rules.has_conditions() ||
-         !request.baseline_path.empty();
+/// Only `compare` replays a dump that has no golden.
+bool needs_golden(const diagnosis::Rules& rules, const Request& request) {
+  const bool needs_partners = request.view == View::kTable
+                                  ? rules.fails_on(diagnosis::Event::kUnmatched)
+                                  : rules.fail_on != std::set{diagnosis::Event::kOverflow};
+  return needs_partners || rules.has_conditions() || !request.gates.baseline_path.empty();
 }
 
 }  // namespace
@@ -34,8 +37,12 @@ diagnosis::Gate prepare_gate(const Request& request, const mapping::DumpPlan& pl
                              Job& job) {
   diagnosis::Gate gate(request.gates, vocabulary_of(mode));
   for (const Gap& gap : plan.gaps) gate.add_gap(gap);
-  if (!request.has_golden() && needs_golden(gate.rules(), request.gates))
-    gate.add_gap({GapKind::kUnjudged, "without a golden (-gp), only --fail-on overflow can be judged"});
+  if (!request.has_golden() && needs_golden(gate.rules(), request)) {
+    gate.add_gap(
+        {GapKind::kUnjudged,
+         fmt::format("without a golden (-gp), only --fail-on {} can be judged",
+                     request.view == View::kTable ? "divergence, error, warning and overflow" : "overflow")});
+  }
   if (request.gates.baseline_path.empty()) return gate;
   std::vector<DumpNumbers> planned;
   planned.reserve(plan.pairs.size());
@@ -51,7 +58,7 @@ void apply_gate(diagnosis::Gate& gate, const ModuleComparison& comparison, const
                          summary.compared(), count_of(comparison.coverage.total, "node"),
                          summary.target_path));
   }
-  gate.judge(comparison, summary.has_golden ? &summary.diagnosis : nullptr);
+  gate.judge(comparison, summary.is_judged() ? &summary.diagnosis : nullptr);
 }
 
 }  // namespace ascendtool::compare::modules

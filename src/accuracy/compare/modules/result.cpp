@@ -23,6 +23,10 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {"cosineFalls", Status::kWarning, "the cosine is over 0.1 below those of the inputs"},
     {"unreadable", Status::kWarning, "a tensor file is unreadable"},
     {"noValues", Status::kWarning, "the dump has no values for it, so it was not compared"},
+    {"failsReplay", Status::kError, "it does not follow from the call's own inputs"},
+    {"mayFailReplay", Status::kWarning,
+     "it does not follow from the call's own inputs, if our formula for the call is right"},
+    {"startsHere", Status::kPass, "the error starts here"},
 });
 
 }  // namespace
@@ -35,7 +39,7 @@ std::string_view status_name(Status status) {
 std::span<const ReasonTraits> reason_table() { return kReasons; }
 
 void ItemPair::mark(Reason reason) {
-  reasons |= static_cast<std::uint16_t>(1U << static_cast<unsigned>(reason));
+  reasons |= 1U << static_cast<unsigned>(reason);
   status = std::max(status, kReasons[static_cast<std::size_t>(reason)].status);
 }
 

@@ -8,8 +8,10 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <unordered_map>
 #include "accuracy/compare/modules/request.h"
-#include "accuracy/diagnosis/locator.h"
+#include "accuracy/diagnosis/diagnosis.h"
 #include "accuracy/mapping/modules/matcher.h"
 #include "accuracy/metrics/closeness.h"
 #include "base/error.h"
@@ -42,6 +44,9 @@ enum class Reason : std::uint8_t {
   kCosineFalls,
   kUnreadable,
   kNoValues,
+  kFailsReplay,
+  kMayFailReplay,
+  kStartsHere,
 };
 
 struct ReasonTraits {
@@ -57,18 +62,21 @@ struct TensorComparison {
   bool shapes_differ = false;
   bool is_single = false;                       ///< one element has no cosine and no ratios
   std::optional<metrics::Closeness> closeness;  ///< empty if the shapes differ or the target is empty
+  std::optional<replay::QuantisedWeightError> dequantised;
 };
 
 /// A matched item, with what was found about it.
 struct ItemPair : mapping::ItemMatch {
   Status status = Status::kPass;
   bool is_ignored = false;                    ///< it may hold anything, so nothing judges it
-  std::uint16_t reasons = 0;                  ///< a bit for each Reason
+  std::uint32_t reasons = 0;                  ///< a bit for each Reason
   std::unique_ptr<TensorComparison> tensors;  ///< null unless both files were read
 
   void mark(Reason reason);
   bool has(Reason reason) const { return (reasons >> static_cast<unsigned>(reason) & 1U) != 0; }
   std::vector<std::string> reason_texts() const;
+  /// msprobe's rules may pass the very tensor at which the error starts. No page or workbook shows it so.
+  Status shown_status() const { return has(Reason::kStartsHere) ? Status::kError : status; }
   bool is_of_tensors() const {
     return golden != nullptr && target->form->is_tensor() && golden->form->is_tensor();
   }
@@ -81,9 +89,12 @@ struct NodeResult {
   std::vector<ItemPair> pairs;
   Status status = Status::kUnmatched;
   std::optional<double> error;  ///< as the locator sees it; empty if the node has no tensor to judge
-  double jump_limit = 0;        ///< the largest error that would be no jump here
+  double jump_limit = 0;        ///< in another precision, the rules for outputs apply only above this error
+
+  bool is_first_divergence = false;
 
   bool jumps() const { return error > jump_limit; }
+  Status shown_status() const { return is_first_divergence ? Status::kError : status; }
 };
 
 enum class OverflowLevel : std::uint8_t { kNone, kMedium, kHigh, kCritical };
@@ -107,7 +118,9 @@ struct Summary : DumpNumbers {
   std::string target_path;
   bool has_golden = false;
 
-  std::array<std::size_t, 4> counts{};  ///< by Status; of nodes, or in the table of rows
+  std::array<std::size_t, 4> counts{};          ///< by Status; of nodes, or in the table of rows
+  std::map<Reason, std::size_t> error_reasons;  ///< counts the items that have each
+  bool named_node_passes = false;               ///< the first divergence has the status `pass`
   std::size_t unreadable_files = 0;
   // These name the first few layers without a partner, such as "dense in ParallelAttention".
   std::string target_only;
@@ -115,14 +128,18 @@ struct Summary : DumpNumbers {
 
   /// Its lists by step are empty, since the nodes hold those values. A Finding's `id` is a target node.
   diagnosis::Diagnosis diagnosis;
-  std::string diverging_module;            ///< "path (Class)" of the module that called the diverging API
-  diagnosis::StepLabel diverging_partner;  ///< the golden of the first divergence
+  std::string diverging_path;    ///< of the diverging module, or of the one that called the diverging API
+  std::string diverging_module;  ///< "path (Class)" of the module that called the diverging API
+  diagnosis::StepLabel diverging_partner;    ///< the golden of the first divergence
+  std::vector<std::string> suspect_modules;  ///< for each suspect, the module to dump as tensors
   /// The first target node to turn normal inputs into NaN or Inf, if that was looked for.
   std::optional<std::string> first_overflow;
 
   std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
   std::size_t compared() const { return diagnosis.coverage.checked; }
   std::size_t not_compared() const { return diagnosis.coverage.total - compared(); }
+  /// Returns whether there is a verdict, which takes a golden or a replay.
+  bool is_judged() const { return has_golden || diagnosis.replays; }
   bool has_too_few_matches() const { return diagnosis.coverage.is_thin(); }
 };
 
@@ -137,7 +154,14 @@ struct Result : mapping::TreePair {
   /// It is set if most floats differ in their dtype, which is then taken to be on purpose.
   std::optional<Dtypes> intended_dtypes;
   std::vector<FileError> unreadable;
+  std::optional<diagnosis::ReplayCoverage> replay_coverage;
+  std::unordered_map<const dump::Item*, replay::Judgement> replays;  ///< by the target's tensor
 
+  /// Returns null unless the call that made this tensor was replayed.
+  const replay::Judgement* replay_of(const dump::Item& item) const {
+    const auto found = replays.find(&item);
+    return found == replays.end() ? nullptr : &found->second;
+  }
   NodeResult& operator[](NodeId id) { return nodes[static_cast<std::size_t>(id)]; }
   const NodeResult& operator[](NodeId id) const { return nodes[static_cast<std::size_t>(id)]; }
 };

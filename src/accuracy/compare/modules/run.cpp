@@ -11,6 +11,7 @@
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
 #include "accuracy/diagnosis/gate/gate.h"
+#include "accuracy/diagnosis/locator.h"
 #include "accuracy/mapping/modules/matcher.h"
 #include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
@@ -130,27 +131,65 @@ void check_overflow(Result& result, diagnosis::Execution& target) {
   result.golden_overflow = overflow_levels(result.golden, golden, trace_nans(golden));
 }
 
+/// The error that rises at a leaf mostly began beside it, so this names the module that holds each leaf.
+std::vector<std::string> modules_around(const std::vector<diagnosis::Finding>& suspects,
+                                        const ModuleTree& tree) {
+  std::vector<std::string> names;
+  for (const diagnosis::Finding& suspect : suspects) {
+    const Node& node = tree[static_cast<NodeId>(suspect.id)];
+    const bool has_holder = node.children.empty() && node.parent != kNoNode &&
+                            tree[node.parent].kind == NodeKind::kModule &&
+                            tree[node.parent].parent != kNoNode;
+    const std::string& name = has_holder ? tree[node.parent].name : node.name;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+/// Marks the named node, and the tensor of it that shows the fault.
+void mark_first_divergence(const diagnosis::Comparison& comparison, Result& result) {
+  const std::optional<diagnosis::Finding>& first = result.summary.diagnosis.first_divergence;
+  if (!first) return;
+  NodeResult& node = result[static_cast<NodeId>(first->id)];
+  node.is_first_divergence = true;
+  result.summary.named_node_passes = node.status == Status::kPass;
+  const diagnosis::Step& step = comparison.steps[first->step];
+  const auto shown = comparison.pairs[first->pair].step == first->step && !node.pairs.empty()
+                         ? node.pairs.begin() + static_cast<std::ptrdiff_t>(first->pair - step.first_pair)
+                         : std::ranges::find_if(node.pairs, &ItemPair::is_tensor_result);
+  if (shown != node.pairs.end()) shown->mark(Reason::kStartsHere);
+}
+
 /// Moves the values of each step to its node, so that the summary stays small.
 void keep_diagnosis(diagnosis::Diagnosis found, const diagnosis::Comparison& comparison, Result& result) {
   const auto node_at = [&](std::size_t step) -> NodeResult& {
     return result.nodes[comparison.steps[step].id];
   };
-  for (const diagnosis::StepError& error : std::exchange(found.errors, {}))
-    node_at(error.step).error = error.error;
-  const std::vector<double> limits = std::exchange(found.jump_limits, {});
-  for (std::size_t step = 0; step < limits.size(); ++step) node_at(step).jump_limit = limits[step];
+  const std::vector<double> earlier = std::exchange(found.earlier_errors, {});
+  for (std::size_t step = 0; step < earlier.size(); ++step)
+    node_at(step).jump_limit = status_jump_limit(found, earlier[step]);
+  for (const diagnosis::StepError& error : std::exchange(found.errors, {})) {
+    NodeResult& node = node_at(error.step);
+    node.error = error.error;
+    if (!error.pairs_up) node.jump_limit = std::max(node.jump_limit, error.error);
+    if (error.jumps) node.jump_limit = std::min(node.jump_limit, std::max(found.floor, error.earlier));
+  }
 
   Summary& summary = result.summary;
+  if (found.from_statistics) summary.suspect_modules = modules_around(found.suspects, result.target);
   if (found.first_divergence) {
     const auto id = static_cast<NodeId>(found.first_divergence->id);
-    summary.diverging_partner = label_of_node(result.golden, result.partners[id]);
-    if (const Node* module = module_around(result.target, id))
+    if (result.partners[id] != kNoNode)
+      summary.diverging_partner = label_of_node(result.golden, result.partners[id]);
+    const Node* const module = module_around(result.target, id);
+    summary.diverging_path = (module == nullptr ? result.target[id] : *module).parts.path;
+    if (module != nullptr)
       summary.diverging_module = fmt::format("{} ({})", module->parts.path, module->parts.class_name);
   }
   summary.diagnosis = std::move(found);
 }
 
-std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& request) {
+std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& request, Workers& workers) {
   mark_ignored_items(result);
   auto comparison = std::make_unique<ModuleComparison>(result);
   comparison->omissions = find_omissions(result, *comparison);
@@ -158,11 +197,14 @@ std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& re
   result.target_overflow = NodeValues<OverflowLevel>(result.target);
   result.golden_overflow = NodeValues<OverflowLevel>(result.golden);
   if (request.checks_overflow) check_overflow(result, *comparison);
-  keep_diagnosis(locate(*comparison, request.tolerance), *comparison, result);
+  keep_diagnosis(locate(*comparison, request.tolerance, workers), *comparison, result);
   if (request.has_golden()) {
     judge_statuses(result);
     describe_coverage(result, request);
+  } else if (result.replay_coverage) {
+    judge_replay_statuses(result, request.tolerance);
   }
+  mark_first_divergence(*comparison, result);
   // Only a gate needs the comparison again, and writing the result needs the memory.
   return request.gates.empty() ? nullptr : std::move(comparison);
 }
@@ -209,9 +251,9 @@ class ModuleRunner {
     if (run_.results.empty()) prepare(results.front());
     job_.explain("comparing");
     workers.for_each(results.size(), [&](std::size_t i) { match(matcher_, results[i], workers); });
-    if (request_.has_golden()) compare_tensor_files(results, job_, progress);
-    const std::vector<std::unique_ptr<ModuleComparison>> comparisons =
-        workers.map(results.size(), [&](std::size_t i) { return judge_result(results[i], request_); });
+    if (request_.has_golden() || request_.view == View::kTable) examine_tensor_files(results, job_, progress);
+    const std::vector<std::unique_ptr<ModuleComparison>> comparisons = workers.map(
+        results.size(), [&](std::size_t i) { return judge_result(results[i], request_, workers); });
     job_.explain("writing");
     for (std::size_t i = 0; i < results.size(); ++i) hand_over(results[i], comparisons[i].get());
     // Freeing a million small blocks is a tenth of the work, so the workers share that too.
@@ -222,6 +264,11 @@ class ModuleRunner {
 
   void prepare(const Result& first) {
     run_.mode = first.mode();
+    if (!request_.has_golden() && request_.view == View::kTable && run_.mode != dump::DumpMode::kTensor) {
+      fail_file(first.summary.target_path,
+                "has no tensors to replay, so compare needs a golden: -gp PATH, or bench_path in "
+                "compare.json. To check the kernels without one, dump with the task `tensor`");
+    }
     if (!request_.gates.empty()) gate_.emplace(prepare_gate(request_, plan_, run_.mode, job_));
     matcher_.prepare(first, job_);
   }
@@ -254,9 +301,11 @@ class ModuleRunner {
 
 const Summary& Run::leading() const {
   return *std::ranges::max_element(results, {}, [](const Summary& summary) {
-    return std::tuple(summary.diagnosis.verdict, summary.first_overflow.has_value(),
-                      summary.has_too_few_matches(), !summary.diagnosis.gaps.empty(),
-                      summary.count(Status::kError) > 0);
+    // The inputs of a later pipeline stage differ if an earlier stage has a fault, so the two rank alike.
+    return std::tuple(std::min(summary.diagnosis.verdict, Verdict::kDivergence),
+                      summary.first_overflow.has_value(), summary.has_too_few_matches(),
+                      !summary.diagnosis.gaps.empty(), summary.count(Status::kError) > 0,
+                      !summary.has_golden && summary.count(Status::kWarning) > 0);
   });
 }
 

@@ -178,9 +178,17 @@ void pass_up_to_collections(Result& result) {
   }
 }
 
+void count_error_reasons(const ItemPair& pair, Summary& summary) {
+  for (std::size_t i = 0; pair.status == Status::kError && i < reason_table().size(); ++i) {
+    const auto reason = static_cast<Reason>(i);
+    if (pair.has(reason) && reason_table()[i].status == Status::kError) ++summary.error_reasons[reason];
+  }
+}
+
 void count_statuses(Result& result) {
   Summary& summary = result.summary;
   for (const NodeResult& node : result.nodes) {
+    for (const ItemPair& pair : node.pairs) count_error_reasons(pair, summary);
     if (result.view == View::kGraph) {
       ++summary.counts[static_cast<std::size_t>(node.status)];
     } else {
@@ -205,6 +213,25 @@ void judge_statuses(Result& result) {
   }
   pass_up_to_collections(result);
   count_statuses(result);
+}
+
+double status_jump_limit(const diagnosis::Diagnosis& diagnosis, double earlier_error) {
+  constexpr double kLeastLimit = 0x1p-4;
+  return std::max({kLeastLimit, diagnosis.floor, (diagnosis.from_statistics ? 3 : 2) * earlier_error});
+}
+
+void judge_replay_statuses(Result& result, std::optional<double> tolerance) {
+  for (NodeResult& node : result.nodes) {
+    for (ItemPair& pair : node.pairs) {
+      const replay::Judgement* const judged = result.replay_of(*pair.target);
+      if (judged == nullptr) continue;
+      pair.status = Status::kPass;
+      if (judged->outcome >= replay::Outcome::kSuspect && judged->residual > tolerance.value_or(0))
+        pair.mark(judged->outcome == replay::Outcome::kFails ? Reason::kFailsReplay : Reason::kMayFailReplay);
+      node.status = node.status == Status::kUnmatched ? pair.status : std::max(node.status, pair.status);
+      ++result.summary.counts[static_cast<std::size_t>(pair.status)];
+    }
+  }
 }
 
 }  // namespace ascendtool::compare::modules

@@ -25,6 +25,12 @@ inline constexpr NormLimits kNormLimits;
 /// Gives each item and node its status, and the summary its counts. The nodes must have their errors.
 void judge_statuses(Result& result);
 
+/// In another precision, the rules for outputs apply only above this error, or where the locator sees a jump.
+double status_jump_limit(const diagnosis::Diagnosis& diagnosis, double earlier_error);
+
+/// Without a golden, a replayed tensor gets its status from its replay, and only those are counted.
+void judge_replay_statuses(Result& result, std::optional<double> tolerance);
+
 /// Marks the abnormal pairs of `execution`, which must be that of `tree`.
 void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution);
 

@@ -1,16 +1,29 @@
 #include "accuracy/compare/modules/tensor_files.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/replay_plan.h"
 #include "accuracy/dump/plain_files.h"
 #include "accuracy/metrics/result_fields.h"
 #include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
 
+namespace ascendtool::replay {
+
+ASCENDTOOL_ALL_FIELDS(Argument, key, is_tensor, text)
+ASCENDTOOL_ALL_FIELDS(Call, family, name, arguments, output_path, gradient_path)
+ASCENDTOOL_ALL_FIELDS(Replay, residual, rounding, slack, trust, is_partial, has_guessed_settings, pattern,
+                      unreadable)
+ASCENDTOOL_ALL_FIELDS(QuantisedWeightError, error, rounding)
+
+}  // namespace ascendtool::replay
+
 namespace ascendtool::compare::modules {
 
-ASCENDTOOL_ALL_FIELDS(TensorComparison, shapes_differ, is_single, closeness)
+ASCENDTOOL_ALL_FIELDS(TensorComparison, shapes_differ, is_single, closeness, dequantised)
 
 namespace {
 
@@ -20,17 +33,31 @@ struct FilePair {
   double saturation = 0;
 };
 
+/// A task either measures a pair of files, or replays a call.
+struct FileTask {
+  std::optional<FilePair> files;
+  std::optional<replay::Call> call;  ///< with `files`, it dequantises their weight
+  std::optional<replay::Call> golden_call;
+};
+
 struct Outcome {
   std::optional<TensorComparison> tensors;
   std::vector<FileError> unreadable;
+  replay::Replay replay;
 };
 
 ASCENDTOOL_ALL_FIELDS(FilePair, target_path, golden_path, saturation)
-ASCENDTOOL_ALL_FIELDS(Outcome, tensors, unreadable)
-std::vector<std::string> input_files(const FilePair& files) { return {files.target_path, files.golden_path}; }
+ASCENDTOOL_ALL_FIELDS(FileTask, files, call, golden_call)
+ASCENDTOOL_ALL_FIELDS(Outcome, tensors, unreadable, replay)
 
-/// Old dumpers write -1 for a tensor that they did not save.
-bool has_file(const dump::Item& item) { return !item.text.empty() && item.text != "-1"; }
+std::vector<std::string> input_files(const FileTask& task) {
+  if (task.files) return {task.files->target_path, task.files->golden_path};
+  std::vector<std::string> paths{task.call->output_path};
+  for (const replay::Argument& argument : task.call->arguments) {
+    if (argument.is_tensor) paths.push_back(argument.text);
+  }
+  return paths;
+}
 
 std::optional<StoredTensor> open_tensor(const std::string& path, std::vector<FileError>& unreadable) {
   try {
@@ -54,12 +81,15 @@ TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor&
           metrics::measure_closeness(target.view, golden.view, saturation, workers)};
 }
 
-Outcome compare_files(const FilePair& files, Workers& workers) {
+Outcome work_on_files(const FileTask& task, Workers& workers) {
+  if (!task.files) return {.replay = replay::replay_call(*task.call, task.golden_call, workers)};
   Outcome outcome;
-  const std::optional<StoredTensor> target = open_tensor(files.target_path, outcome.unreadable);
-  const std::optional<StoredTensor> golden = open_tensor(files.golden_path, outcome.unreadable);
+  const std::optional<StoredTensor> target = open_tensor(task.files->target_path, outcome.unreadable);
+  const std::optional<StoredTensor> golden = open_tensor(task.files->golden_path, outcome.unreadable);
+  if (!target || !golden) return outcome;
   try {
-    if (target && golden) outcome.tensors = compare_tensors(*target, *golden, files.saturation, workers);
+    outcome.tensors = compare_tensors(*target, *golden, task.files->saturation, workers);
+    if (task.call) outcome.tensors->dequantised = replay::compare_quantised_weight(*task.call, workers);
   } catch (const FileError& error) {
     outcome.unreadable.push_back(error);
   }
@@ -70,47 +100,115 @@ std::optional<FilePair> files_of(const Result& result, const ItemPair& pair) {
   if (result.mode() != dump::DumpMode::kTensor || !pair.is_of_tensors() || !has_file(*pair.target) ||
       !has_file(*pair.golden))
     return std::nullopt;
-  return FilePair{join_path(result.target.source.tensor_folder, pair.target->text),
-                  join_path(result.golden.source.tensor_folder, pair.golden->text),
+  return FilePair{tensor_path(result.target, *pair.target), tensor_path(result.golden, *pair.golden),
                   saturation_of(*pair.target->form)};
 }
 
-/// Says where an Outcome belongs.
+/// Says where an Outcome belongs: to a pair, or to a replay.
 struct Destination {
-  Result* result;
-  ItemPair* pair;
+  ItemPair* pair = nullptr;
+  const dump::Item* checked = nullptr;
+  std::string kind;
 };
 
-void list_pairs(Result& result, std::vector<Destination>& destinations, std::vector<FilePair>& files) {
-  for (const NodeId id : result.target.dump_order) {
+/// The tasks of one result. A call is replayed right after its tensors were measured, while they are cached.
+struct FileTasks {
+  std::vector<FileTask> tasks;
+  std::vector<Destination> destinations;
+  diagnosis::ReplayCoverage coverage;
+
+  void add_node(Result& result, NodeId id) {
     for (ItemPair& pair : result[id].pairs) {
-      std::optional<FilePair> found = files_of(result, pair);
-      if (!found) continue;
-      destinations.push_back({&result, &pair});
-      files.push_back(std::move(*found));
+      std::optional<FilePair> files = files_of(result, pair);
+      if (!files) continue;
+      tasks.push_back({std::move(files), plan_dequantising(result, id, pair)});
+      destinations.push_back({&pair});
+    }
+    for (PlannedReplay& planned : plan_replays(result, id)) {
+      if (planned.call.name.empty()) {
+        ++coverage.not_replayed[planned.kind];
+        continue;
+      }
+      tasks.push_back({std::nullopt, std::move(planned.call), std::move(planned.golden)});
+      destinations.push_back({nullptr, planned.checked, std::move(planned.kind)});
+    }
+  }
+};
+
+void store_measurement(Outcome& outcome, ItemPair& pair, Result& result) {
+  if (outcome.tensors) pair.tensors = std::make_unique<TensorComparison>(*outcome.tensors);
+  if (!outcome.unreadable.empty()) pair.mark(Reason::kUnreadable);
+  std::ranges::move(outcome.unreadable, std::back_inserter(result.unreadable));
+}
+
+/// A file that is unreadable for a replay may already be known from its own pair, or from another replay.
+void add_unreadable_once(std::span<const Outcome> outcomes, Result& result) {
+  std::set<std::string> known;
+  for (const FileError& error : result.unreadable) known.insert(error.path());
+  for (const Outcome& outcome : outcomes) {
+    for (const FileError& error : outcome.replay.unreadable) {
+      if (known.insert(error.path()).second) result.unreadable.push_back(error);
+    }
+  }
+  result.summary.unreadable_files = result.unreadable.size();
+}
+
+void store_outcomes(FileTasks& planned, std::span<Outcome> outcomes, Result& result) {
+  diagnosis::ReplayCoverage& coverage = result.replay_coverage.emplace(std::move(planned.coverage));
+  std::map<std::pair<std::string_view, double>, std::vector<std::size_t>> by_kind;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    const Destination& destination = planned.destinations[i];
+    if (destination.pair != nullptr) {
+      store_measurement(outcomes[i], *destination.pair, result);
+    } else if (outcomes[i].replay.residual) {
+      // What the formulas guess of a quantised kernel is the same for all its layers, whatever their class.
+      const replay::Replay& replay = outcomes[i].replay;
+      by_kind[{replay.slack > 1 ? std::string_view() : destination.kind, replay.rounding * replay.slack}]
+          .push_back(i);
+    } else {
+      ++coverage.not_replayed[destination.kind];
+    }
+  }
+  add_unreadable_once(outcomes, result);
+  for (const auto& [kind, positions] : by_kind) {
+    std::vector<const replay::Replay*> replays;
+    for (const std::size_t position : positions) replays.push_back(&outcomes[position].replay);
+    std::vector<std::optional<replay::Judgement>> judgements = replay::judge_kind(replays);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      const Destination& destination = planned.destinations[positions[i]];
+      ++(judgements[i] ? coverage.replayed : coverage.not_replayed[destination.kind]);
+      if (judgements[i]) result.replays.emplace(destination.checked, std::move(*judgements[i]));
     }
   }
 }
 
-void store(const Outcome& outcome, const Destination& destination) {
-  if (outcome.tensors) destination.pair->tensors = std::make_unique<TensorComparison>(*outcome.tensors);
-  if (!outcome.unreadable.empty()) destination.pair->mark(Reason::kUnreadable);
-  std::ranges::copy(outcome.unreadable, std::back_inserter(destination.result->unreadable));
-  destination.result->summary.unreadable_files += outcome.unreadable.size();
-}
-
 }  // namespace
 
-void compare_tensor_files(std::span<Result> results, Job& job, const Progress& progress) {
-  std::vector<Destination> destinations;
-  std::vector<FilePair> files;
-  for (Result& result : results) {
-    if (result.mode() == dump::DumpMode::kTensor) list_pairs(result, destinations, files);
+std::string tensor_path(const ModuleTree& tree, const dump::Item& item) {
+  return has_file(item) ? join_path(tree.source.tensor_folder, item.text) : "";
+}
+
+void examine_tensor_files(std::span<Result> results, Job& job, const Progress& progress) {
+  if (std::ranges::none_of(results,
+                           [](const Result& result) { return result.mode() == dump::DumpMode::kTensor; }))
+    return;
+  std::vector<FileTasks> planned = job.workers.map(results.size(), [&](std::size_t i) {
+    FileTasks tasks;
+    if (results[i].mode() != dump::DumpMode::kTensor) return tasks;
+    for (const NodeId id : results[i].target.dump_order) tasks.add_node(results[i], id);
+    return tasks;
+  });
+  std::vector<FileTask> tasks;
+  for (FileTasks& of_result : planned)
+    std::ranges::move(std::exchange(of_result.tasks, {}), std::back_inserter(tasks));
+  std::vector<Outcome> outcomes = map_shared(
+      job, tasks, [&](const FileTask& task) { return work_on_files(task, job.workers); }, progress);
+  std::span<Outcome> left(outcomes);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i].mode() != dump::DumpMode::kTensor) continue;
+    store_outcomes(planned[i], left.first(planned[i].destinations.size()), results[i]);
+    left = left.subspan(planned[i].destinations.size());
   }
-  if (files.empty()) return;
-  const std::vector<Outcome> outcomes = map_shared(
-      job, files, [&](const FilePair& pair) { return compare_files(pair, job.workers); }, progress);
-  for (std::size_t i = 0; i < destinations.size(); ++i) store(outcomes[i], destinations[i]);
 }
 
 std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, const ItemPair& pair) {
@@ -123,7 +221,7 @@ std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, const
 }
 
 void serve_tensor_files(Job& job) {
-  serve_shared<FilePair>(job, [&](const FilePair& pair) { return compare_files(pair, job.workers); });
+  serve_shared<FileTask>(job, [&](const FileTask& task) { return work_on_files(task, job.workers); });
 }
 
 }  // namespace ascendtool::compare::modules

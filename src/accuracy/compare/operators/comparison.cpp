@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <span>
 
+#include <cmath>
 #include "accuracy/diagnosis/gate/baseline_files.h"
+#include "accuracy/diagnosis/ties.h"
 #include "base/stable_sort.h"
+#include "base/text/text.h"
 
 namespace ascendtool::compare::operators {
 namespace {
@@ -85,17 +88,40 @@ diagnosis::Coverage coverage_of(const Subject& subject, std::span<const Row> row
   return coverage;
 }
 
-diagnosis::Precision precision_of(const Subject& subject, std::span<const Row> rows) {
-  using diagnosis::Precision;
-  Precision coarsest = subject.quantised ? Precision::kQuantised : Precision::kUsual;
-  for (const Row& row : rows) {
-    if (!row.measurement) continue;
-    for (const ElementType type : {row.target_type, row.golden_type}) {
-      if (traits(type).is_float8()) return Precision::kQuantised;
-      if (type == ElementType::kBFloat16) coarsest = std::max(coarsest, Precision::kBFloat16);
-    }
+/// Quantising tools put these words into the names of the operators that they add.
+bool has_quantising_name(const OperatorInfo& op) {
+  const std::string name = lower_case(op.name + op.type);
+  return contains(name, "quantize") || contains(name, "dequant");
+}
+
+void note_types(const Result& result, diagnosis::Comparison& comparison) {
+  for (const Row& row : result.rows) {
+    if (row.measurement)
+      comparison.rounding =
+          std::max({comparison.rounding, rounding_of(row.target_type), rounding_of(row.golden_type)});
   }
-  return coarsest;
+  comparison.may_hide_quantisation = result.subject.paired_by == PairedBy::kFileKey;
+  comparison.is_quantised = result.subject.quantised ||
+                            comparison.rounding >= rounding_of(ElementType::kFloat8E4M3) ||
+                            std::ranges::any_of(result.subject.operators, has_quantising_name);
+}
+
+bool has_gradient_name(const OperatorInfo& op) {
+  return contains(op.name, "backward") || contains(op.name, "gradients") || contains(op.name, "Gradients") ||
+         op.type.ends_with("Grad");
+}
+
+/// Without a tree of modules, only the names say which operators are a router and its experts.
+void mark_routers(std::vector<diagnosis::Step>& steps) {
+  auto end = static_cast<StepIndex>(steps.size());
+  for (StepIndex step = end; step-- > 0;) {
+    if (contains(steps[step].name, "expert")) continue;
+    if (diagnosis::is_router_name(steps[step].name)) {
+      steps[step].choice = diagnosis::Choice::kRouting;
+      steps[step].choice_end = end;
+    }
+    end = step;
+  }
 }
 
 std::optional<std::size_t> last_output_row(std::span<const Row> rows) {
@@ -114,6 +140,24 @@ bool is_model_input(const Result& result, const Row& row) {
   return &row == &result.rows.front() && row.port == Port{mapping::Direction::kInput, 0};
 }
 
+/// A quantised tensor lacks its scale and its zero point, so this is the error that remains with the best
+/// ones.
+double error_without_scale(const Row& row) {
+  const Metrics& values = row.measurement->values;
+  const double norms = std::hypot(values.my_mean, values.my_standard_deviation) *
+                       std::hypot(values.golden_mean, values.golden_standard_deviation);
+  const double correlation = (values.cosine_similarity * norms - values.my_mean * values.golden_mean) /
+                             (values.my_standard_deviation * values.golden_standard_deviation);
+  return correlation > 0
+             ? std::min(row.measurement->error, std::sqrt(std::max(0.0, 1 - correlation * correlation)))
+             : row.measurement->error;
+}
+
+bool is_quantised_against_float(const Row& row) {
+  return (row.target_type == ElementType::kInt8 || row.target_type == ElementType::kUInt8) &&
+         rounding_of(row.golden_type) > 0;
+}
+
 diagnosis::Pair pair_of(const Result& result, const Row& row) {
   using diagnosis::kNoStep;
   const Port port = row.port.value_or(Port{});
@@ -122,6 +166,7 @@ diagnosis::Pair pair_of(const Result& result, const Row& row) {
           .producer = row.source ? static_cast<StepIndex>(row.source->op) : kNoStep,
           .index = static_cast<std::uint32_t>(port.index),
           .error = row.measurement ? std::optional(row.measurement->error) : std::nullopt,
+          .shape = diagnosis::shape_of(row.measurement ? row.measurement->traits : metrics::ErrorTraits{}),
           .role = port.is_input() ? diagnosis::Role::kInput : diagnosis::Role::kOutput,
           .is_model_input = is_model_input(result, row),
           .is_abnormal = row.overflow.value_or(false) || row.is_non_finite};
@@ -147,7 +192,12 @@ std::vector<diagnosis::Step> steps_of(const std::vector<OperatorInfo>& operators
   std::vector<diagnosis::Step> steps;
   steps.reserve(operators.size());
   for (const OperatorInfo& op : operators) {
-    steps.push_back({.id = steps.size(), .name = op.name, .type = op.type, .is_selected = op.selected});
+    steps.push_back({.id = steps.size(),
+                     .name = op.name,
+                     .type = op.type,
+                     .is_gradient = has_gradient_name(op),
+                     .is_selected = op.selected,
+                     .is_constant = op.is_constant()});
     for (const mapping::Source& source : op.producers)
       steps.back().producers.push_back({static_cast<StepIndex>(source.op), source.output});
   }
@@ -157,16 +207,22 @@ std::vector<diagnosis::Step> steps_of(const std::vector<OperatorInfo>& operators
 OperatorComparison::OperatorComparison(const Result& result, const mapping::Pairing& pairing,
                                        const Measurer& measurer)
     : result_(result), pairing_(pairing), measurer_(measurer) {
+  note_types(result, *this);
   steps = steps_of(result.subject.operators);
   pairs.reserve(result.rows.size());
   for (const Row& row : result.rows) {
     add(pair_of(result, row));
+    if (is_quantised && row.measurement && is_quantised_against_float(row)) {
+      pairs.back().error = error_without_scale(row);
+      pairs.back().shape = {};
+    }
     steps[row.owner].is_listed = true;
     steps[row.owner].type = row.op_type;  // Overrides go by the type that the result shows.
   }
   name = result.subject.name;
   coverage = coverage_of(result.subject, result.rows);
-  precision = precision_of(result.subject, result.rows);
+
+  mark_routers(steps);
   has_input_errors = true;
   final_output = last_output_row(result.rows);
 }

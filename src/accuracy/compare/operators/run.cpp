@@ -7,6 +7,7 @@
 #include "accuracy/compare/operators/measurer.h"
 #include "accuracy/compare/operators/omissions.h"
 #include "accuracy/diagnosis/gate/gate.h"
+#include "accuracy/diagnosis/locator.h"
 #include "base/parallel/shared_map.h"
 #include "base/text/text.h"
 
@@ -207,7 +208,8 @@ class OperatorRunner {
     OperatorComparison comparison(result, pairing, measurer_);
     comparison.omissions = find_omissions(result);
     comparison.coverage.is_partial = request_.gates.allows_partial;
-    const diagnosis::Diagnosis& found = result.diagnosis.emplace(locate(comparison, request_.tolerance));
+    const diagnosis::Diagnosis& found =
+        result.diagnosis.emplace(locate(comparison, request_.tolerance, job_.workers));
     if (request_.details) result.details = detail_worst_pairs(comparison, found, job_.workers);
     if (gate_) gate_->judge(comparison, &found);
     return result;

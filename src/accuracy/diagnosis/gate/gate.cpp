@@ -30,6 +30,14 @@ double excess_of(double value, const Condition& condition) {
   return condition.below ? -value : value;
 }
 
+std::string describe_fault(const Finding& first, Cause cause) {
+  if (first.replay)
+    return fmt::format("its replay is off by {}, above the limit of {}", brief(first.replay->residual),
+                       brief(first.replay->limit));
+  if (cause == Cause::kWeights) return fmt::format("its weights differ by {}", brief(first.error));
+  return fmt::format("error {}, after at most {} before", brief(first.error), brief(first.earlier));
+}
+
 }  // namespace
 
 Gate::Gate(const GateRequest& request, Vocabulary vocabulary)
@@ -55,7 +63,8 @@ void Gate::judge(const Comparison& comparison, const Diagnosis* diagnosis) {
       judge_divergence(comparison, *diagnosis);
     }
   }
-  std::vector<Omission> omissions = comparison.omissions;
+  std::vector<Omission> omissions =
+      diagnosis == nullptr ? comparison.omissions : diagnosis->omissions_of(comparison);
   if (!rules_.fail_if.empty() || !rules_.overrides.empty()) {
     for (StepIndex step = 0; step < comparison.steps.size(); ++step) {
       if (comparison.steps[step].is_listed) judge_conditions(comparison, step, omissions);
@@ -73,9 +82,10 @@ void Gate::judge_divergence(const Comparison& comparison, const Diagnosis& diagn
   if (!diagnosis.first_divergence) return;
   const Finding& first = *diagnosis.first_divergence;
   const Place place = comparison.place_of_step(first.pair);
-  failures_.add({result_, place.row, place.name, std::string(event_name(Event::kDivergence)), first.error,
-                 fmt::format("error {}, after at most {} before", brief(first.error), brief(first.earlier))},
-                diagnosis.largest_jump, tolerance_remedy);
+  failures_.add({result_, place.row, place.name, std::string(event_name(Event::kDivergence)),
+                 first.replay ? first.replay->residual : first.error,
+                 describe_fault(first, diagnosis.explanation.cause)},
+                diagnosis.largest_fault, tolerance_remedy);
 }
 
 void Gate::judge_incidents(const Comparison& comparison, Event event) {
@@ -131,7 +141,8 @@ std::optional<Gap> Gate::coverage_gap(const Comparison& comparison, const Diagno
   // Dumps of the structure alone are meant for --fail-on unmatched, which needs no values.
   const bool needs_values = !comparison.is_structure_only || !rules_.fails_on(Event::kUnmatched) ||
                             rules_.fails_on(Event::kOverflow);
-  if (needs_values && !diagnosis.largest_error) return Gap{GapKind::kUnjudged, "no output was compared"};
+  if (needs_values && diagnosis.has_golden && !diagnosis.largest_error)
+    return Gap{GapKind::kUnjudged, "no output was compared"};
   if (coverage.is_thin()) return Gap{GapKind::kMissing, coverage.shortfall()};
   return std::nullopt;
 }

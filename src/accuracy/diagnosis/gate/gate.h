@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "accuracy/diagnosis/diagnosis.h"
 #include "accuracy/diagnosis/gate/baseline.h"
 #include "accuracy/diagnosis/gate/outcome.h"
 #include "accuracy/diagnosis/gate/rules.h"
-#include "accuracy/diagnosis/locator.h"
 #include "base/parallel/job.h"
 
 namespace ascendtool::diagnosis {

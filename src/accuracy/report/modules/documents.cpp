@@ -19,6 +19,14 @@ constexpr std::size_t kNodesPerPart = 4096;
 Json result_json(const Summary& summary) {
   Json json{{"step", value_or_null(summary.step)}, {"rank", value_or_null(summary.rank)}};
   json.update(verdict_json(summary.diagnosis));
+  const diagnosis::Diagnosis& diagnosis = summary.diagnosis;
+  json["module"] = summary.diverging_path.empty() ? Json() : Json(summary.diverging_path);
+  json["source"] = diagnosis.explanation.source.empty() ? Json() : Json(diagnosis.explanation.source);
+  if (diagnosis.replays)
+    json["replay"] = {{"replayed", diagnosis.replays->replayed},
+                      {"not_replayed", diagnosis.replays->not_replayed}};
+  if (Json config = tensor_dump_config(summary); !config.is_null())
+    json["tensor_dump_config"] = std::move(config);
   json["inconclusive"] = summary_answer(summary).inconclusive;
   json["compared"] = summary.compared();
   json["not_compared"] = summary.not_compared();
@@ -98,9 +106,9 @@ void write_nodes(const Side& side, OutputFile& file, Workers& workers) {
   }
 }
 
-std::optional<std::string> skip_reason(Status status, std::span<const ItemPair> pairs) {
+std::optional<std::string> skip_reason(Status status, std::span<const ItemPair> pairs, bool has_golden) {
   using compare::modules::Reason;
-  if (status == Status::kUnmatched) return "no partner";
+  if (status == Status::kUnmatched) return has_golden ? "no partner" : "not checked, as there is no golden";
   for (const ItemPair& pair : pairs) {
     for (const Reason reason : {Reason::kUnreadable, Reason::kNoValues}) {
       if (pair.has(reason))
@@ -158,7 +166,7 @@ TestSuite test_suite_of(const Result& result) {
                             std::span<const ItemPair> pairs) {
     suite.cases.push_back({.name = node.name + suffix,
                            .class_name = fmt::format("{}.{}", suite.name, node.parts.class_name),
-                           .skipped = skip_reason(status, pairs)});
+                           .skipped = skip_reason(status, pairs, result.summary.has_golden)});
   };
   if (result.view == compare::modules::View::kGraph) {
     for (NodeId id = 0; id < result.target.size(); ++id)

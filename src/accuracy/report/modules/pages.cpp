@@ -5,6 +5,7 @@
 #include "accuracy/compare/modules/ignored_items.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/report/answer.h"
+#include "accuracy/report/explanation.h"
 #include "accuracy/report/modules/documents.h"
 #include "base/io/folder.h"
 #include "base/report/json_text.h"
@@ -21,14 +22,18 @@ constexpr std::size_t kSummaryBytes = 1000;
 constexpr std::size_t kMaxWarnings = 100;
 
 Json finding_json(const diagnosis::Finding& finding) {
-  return {{"node", finding.id},
-          {"name", finding.name},
-          {"error", json_real(finding.error)},
-          {"earlier", finding.earlier}};
+  return {
+      {"node", finding.id},
+      {"name", finding.name},
+      {"error", json_real(finding.replay && !finding.has_error ? finding.replay->residual : finding.error)},
+      {"failsReplay", finding.replay.has_value()},
+      {"earlier", finding.earlier}};
 }
 
 Json summary_json(const Summary& summary, const std::string& file) {
   const diagnosis::Diagnosis& diagnosis = summary.diagnosis;
+  Answer answer = summary_answer(summary);
+  if (diagnosis.replays) answer.notes.push_back(describe_replays(*diagnosis.replays));
   return {
       {"step", value_or_null(summary.step)},
       {"rank", value_or_null(summary.rank)},
@@ -36,10 +41,14 @@ Json summary_json(const Summary& summary, const std::string& file) {
       {"compared", summary.compared()},
       {"notCompared", summary.not_compared()},
       {"tooFewMatches", summary.has_golden && summary.has_too_few_matches()},
-      {"inconclusive", summary_answer(summary).inconclusive},
+      {"inconclusive", answer.inconclusive},
       {"unreadable", summary.unreadable_files},
       {"verdict", verdict_word(diagnosis.verdict)},
-      {"headline", summary_answer(summary).headline},
+      {"headline", answer.headline},
+      {"explanation", answer.explanation},
+      {"source", diagnosis.explanation.source},
+      {"notes", answer.notes},
+      {"isReplayed", diagnosis.replays.has_value()},
       {"floor", diagnosis.floor},
       {"firstDivergence", diagnosis.first_divergence ? finding_json(*diagnosis.first_divergence) : Json()},
       {"suspects", list_of(diagnosis.suspects, finding_json)},
@@ -102,7 +111,7 @@ void Pages::add(const Result& result, Workers& workers) {
   if (summary.diagnosis.first_divergence) renumber(*summary.diagnosis.first_divergence);
   std::ranges::for_each(summary.diagnosis.suspects, renumber);
 
-  const Priority priority{summary.diagnosis.verdict != Verdict::kDivergence, summaries_.size() - 1};
+  const Priority priority{!summary.diagnosis.first_divergence, summaries_.size() - 1};
   Payload payload = payload_of(result, workers);
   // A result that is too large for the index must not push the others out of it.
   if (payload.size() > max_bytes_) return give_own_page(priority, std::move(payload));

@@ -83,9 +83,10 @@ class SideWriter {
   }
 
   char status_of(NodeId id) const {
-    if (!result_.summary.has_golden) return '-';
+    if (!result_.summary.has_golden)
+      return result_[id].is_first_divergence ? status_letter(Status::kError) : '-';
     const NodeId judged = is_target_ ? id : partners_[id];
-    return status_letter(judged == kNoNode ? Status::kUnmatched : result_[judged].status);
+    return status_letter(judged == kNoNode ? Status::kUnmatched : result_[judged].shown_status());
   }
 
   static char kind_of(const Node& node) {
@@ -197,7 +198,7 @@ class SideWriter {
     const std::ptrdiff_t item =
         pair.golden == nullptr ? -1 : pair.golden - result_.golden[pair.golden_node].items.data();
     fmt::format_to(std::back_inserter(out), R"([{},{},"{}",{})", position(other_, pair.golden_node), item,
-                   status_letter(pair.status), pair.reasons);
+                   status_letter(pair.shown_status()), pair.reasons);
     if (result_.mode() == dump::DumpMode::kTensor && pair.is_of_tensors()) {
       const auto measures =
           compare::modules::measures_of(result_.mode()).first(compare::modules::kTensorMeasures);

@@ -1,6 +1,7 @@
 #include "accuracy/report/modules/summary.h"
 
 #include "accuracy/report/answer.h"
+#include "accuracy/report/explanation.h"
 #include "base/stable_sort.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
@@ -16,13 +17,47 @@ constexpr std::size_t kResultsListed = 20;
 std::size_t node_count(const Summary& summary) { return summary.diagnosis.coverage.total; }
 
 void show_divergence(const Summary& summary, const diagnosis::Finding& first, Screen& screen) {
+  const diagnosis::Explanation& why = summary.diagnosis.explanation;
   std::vector<TableRow> rows;
   if (!summary.diverging_module.empty()) rows.push_back({"In the model", summary.diverging_module});
+  if (!why.source.empty()) rows.push_back({"Source", why.source});
   const std::string golden = summary.diverging_partner.located();
-  if (golden != first.label.located()) rows.push_back({"Golden", golden});
-  rows.push_back({"Error", fmt::format("{}; before it at most {}; floor {}", brief(first.error),
-                                       brief(first.earlier), brief(summary.diagnosis.floor))});
+  if (!golden.empty() && golden != first.label.located()) rows.push_back({"Golden", golden});
+  rows.push_back({"Tensor", why.tensor});
+  if (first.replay) {
+    rows.push_back({"Replay", fmt::format("{} off what its inputs give; up to {} is normal",
+                                          brief(first.replay->residual), brief(first.replay->limit))});
+  }
+  if (why.cause == diagnosis::Cause::kWeights) {
+    rows.push_back({"Error", brief(first.error)});
+  } else if (first.has_error) {
+    rows.push_back({"Error", fmt::format("{}; before it at most {}; floor {}", brief(first.error),
+                                         brief(first.earlier), brief(summary.diagnosis.floor))});
+  }
   screen.table({}, rows, "ll");
+}
+
+void show_tensor_config(const Summary& summary, Screen& screen) {
+  const Json config = tensor_dump_config(summary);
+  if (config.is_null()) return;
+  screen.gap();
+  screen.paragraph(
+      "Statistics cannot show a small fault. To check the suspects, dump them as tensors with this "
+      "config.json for msprobe, and compare again. The target's dump alone can then be replayed.");
+  screen.line("  " + config.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void show_counts(const Summary& summary, View view, Screen& screen) {
+  screen.line(fmt::format("Matched {} of {}.", summary.compared(), count_of(node_count(summary), "node")),
+              Tone::kStrong);
+  screen.line(fmt::format("  {}: {} pass, {} warning, {} error, {} unmatched",
+                          view == View::kTable ? "Rows" : "Nodes", summary.count(Status::kPass),
+                          summary.count(Status::kWarning), summary.count(Status::kError),
+                          summary.count(Status::kUnmatched)));
+  if (summary.named_node_passes)
+    screen.line("  These are msprobe's rules, which miss this fault: they count the named node as a pass.");
+  if (!summary.target_only.empty()) screen.line("  Unmatched in the target: " + summary.target_only);
+  if (!summary.golden_only.empty()) screen.line("  Unmatched in the golden: " + summary.golden_only);
 }
 
 void show_result(const Summary& summary, View view, Screen& screen) {
@@ -30,25 +65,35 @@ void show_result(const Summary& summary, View view, Screen& screen) {
   screen.line(
       summary.label().empty() ? answer.headline : fmt::format("In {}: {}", summary.label(), answer.headline),
       answer.tone);
-  if (const auto& first = summary.diagnosis.first_divergence) show_divergence(summary, *first, screen);
+  if (const auto& first = summary.diagnosis.first_divergence) {
+    screen.paragraph(answer.explanation);
+    show_divergence(summary, *first, screen);
+  }
   for (const std::string& note : answer.notes) screen.paragraph(note);
   if (summary.first_overflow)
     screen.line(fmt::format("NaN or Inf starts at {}.", *summary.first_overflow), Tone::kBad);
-  if (!summary.has_golden) return;
+  if (!summary.is_judged()) return;
   show_suspects(summary.diagnosis, screen);
+  show_tensor_config(summary, screen);
   screen.gap();
-  screen.line(fmt::format("Matched {} of {}.", summary.compared(), count_of(node_count(summary), "node")),
-              Tone::kStrong);
-  screen.line(fmt::format("  {}: {} pass, {} warning, {} error, {} unmatched",
-                          view == View::kTable ? "Rows" : "Nodes", summary.count(Status::kPass),
-                          summary.count(Status::kWarning), summary.count(Status::kError),
-                          summary.count(Status::kUnmatched)));
-  if (!summary.target_only.empty()) screen.line("  Unmatched in the target: " + summary.target_only);
-  if (!summary.golden_only.empty()) screen.line("  Unmatched in the golden: " + summary.golden_only);
+  if (summary.has_golden) show_counts(summary, view, screen);
+  if (summary.diagnosis.replays) screen.paragraph(describe_replays(*summary.diagnosis.replays));
+}
+
+/// The statuses follow msprobe's rules, which can disagree with the verdict.
+std::string explain_errors(const Summary& summary) {
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : summary.error_reasons)
+    reasons.push_back(fmt::format(
+        "{} ({})", compare::modules::reason_table()[static_cast<std::size_t>(reason)].text, count));
+  return fmt::format(
+      "msprobe's rules still count {}: {}. Those rules judge each node alone, and the error starts at none "
+      "of them.",
+      count_of(summary.count(Status::kError), "error"), join(reasons, "; "));
 }
 
 TableRow overview_row(const Summary& summary) {
-  if (!summary.has_golden)
+  if (!summary.is_judged())
     return {summary.label(),
             std::to_string(node_count(summary)),
             "",
@@ -80,23 +125,39 @@ void show_overview(const Run& run, Screen& screen) {
                   ? fmt::format("The worst {} of {} dumps:", listed.size(), run.results.size())
                   : "All dumps:",
               Tone::kStrong);
-  screen.table(run.results.front().has_golden
-                   ? TableRow{"", "matched", "warnings", "errors", "verdict", "first divergence"}
-                   : TableRow{"", "nodes"},
+  const Summary& first = run.results.front();
+  screen.table(first.is_judged() ? TableRow{"", first.has_golden ? "matched" : "replayed", "warnings",
+                                            "errors", "verdict", "first divergence"}
+                                 : TableRow{"", "nodes"},
                rows, "lrrrll");
 }
 
 }  // namespace
 
 Answer summary_answer(const Summary& summary) {
-  if (!summary.has_golden) {
+  if (!summary.is_judged()) {
     return {fmt::format("The graph has {}. Nothing was compared, as there is no golden (-gp).",
                         count_of(node_count(summary), "node")),
             Tone::kStrong};
   }
   Answer answer = answer_of(summary.diagnosis);
-  if (answer.tone == Tone::kGood && summary.count(Status::kError) > 0) answer.tone = Tone::kCaution;
+  if (summary.diagnosis.first_divergence || summary.count(Status::kError) == 0) return answer;
+  if (answer.tone == Tone::kGood) answer.tone = Tone::kCaution;
+  answer.notes.push_back(explain_errors(summary));
   return answer;
+}
+
+Json tensor_dump_config(const Summary& summary) {
+  if (summary.diagnosis.first_divergence || summary.suspect_modules.empty()) return nullptr;
+  const auto list_with = [](const std::optional<std::uint64_t>& number) {
+    return number ? Json::array({*number}) : Json::array();
+  };
+  return {{"task", "tensor"},
+          {"dump_path", "suspects_dump"},
+          {"level", "mix"},
+          {"step", list_with(summary.step)},
+          {"rank", list_with(summary.rank)},
+          {"tensor", {{"list", summary.suspect_modules}, {"data_mode", Json::array({"all"})}}}};
 }
 
 void show_run(const Run& run, View view, Screen& screen) {

@@ -14,6 +14,10 @@ using compare::modules::Summary;
 /// error.
 Answer summary_answer(const Summary& summary);
 
+/// Returns the configuration with which msprobe dumps the suspects as tensors. It is null unless the dumps
+/// are statistics that have suspects and no first divergence.
+Json tensor_dump_config(const Summary& summary);
+
 void show_run(const Run& run, compare::modules::View view, Screen& screen);
 
 }  // namespace ascendtool::report::modules

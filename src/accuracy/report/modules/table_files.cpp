@@ -50,7 +50,7 @@ void write_csv(const Result& result, std::span<const RowPlace> rows, OutputFile&
 }
 
 std::string file_prefix(const Run& run, const Summary& summary) {
-  std::string prefix = "compare_result_";
+  std::string prefix = summary.has_golden ? "compare_result_" : "replay_result_";
   if (summary.step && run.results.front().step != run.results.back().step)
     prefix += fmt::format("step{}_", *summary.step);
   return summary.rank_folder.empty() ? prefix : prefix + summary.rank_folder + "_";
@@ -120,6 +120,19 @@ std::string file_of(const Item* item) {
   return item != nullptr && item->form->is_tensor() && !item->text.empty() ? item->text : "-1";
 }
 
+std::vector<TableCell> replay_row(const Result& result, mapping::NodeId id, const ItemPair& pair) {
+  const mapping::Node* const module = compare::modules::module_around(result.target, id);
+  const replay::Judgement& judged = *result.replay_of(*pair.target);
+  return {copied(result.target[id].name + pair.target->form->suffix),
+          copied(std::string((module == nullptr ? result.target[id] : *module).parts.path)),
+          dtype_cell(*pair.target),
+          shape_cell(*pair.target),
+          measure_cell({judged.residual}, false),
+          measure_cell({judged.limit}, false),
+          {std::string(status_name(pair.status))},
+          {json_list(pair.reason_texts())}};
+}
+
 }  // namespace
 
 void TableFiles::add(const Result& result, Workers& workers) {
@@ -150,12 +163,18 @@ std::vector<WrittenTable> TableFiles::publish(const Run& run, std::vector<std::s
 std::vector<RowPlace> table_rows(const Result& result) {
   std::vector<RowPlace> rows;
   for (const mapping::NodeId id : result.target.dump_order) {
-    for (std::uint32_t item = 0; item < result[id].pairs.size(); ++item) rows.push_back({id, item});
+    for (std::uint32_t item = 0; item < result[id].pairs.size(); ++item) {
+      if (result.summary.has_golden || result.replay_of(result.target[id].items[item]) != nullptr)
+        rows.push_back({id, item});
+    }
   }
   return rows;
 }
 
 std::vector<TableCell> table_header(const Result& result) {
+  if (!result.summary.has_golden)
+    return {{"NPU Name"}, {"Module"}, {"NPU Dtype"}, {"NPU Tensor Shape"},
+            {"Residual"}, {"Limit"},  {"Result"},    {"Err_message"}};
   std::vector<TableCell> cells{{"NPU Name"},          {"Bench Name"},         {"NPU Dtype"},
                                {"Bench Dtype"},       {"NPU Tensor Shape"},   {"Bench Tensor Shape"},
                                {"NPU Requires_grad"}, {"Bench Requires_grad"}};
@@ -172,6 +191,7 @@ std::vector<TableCell> table_row(const Result& result, RowPlace place) {
   constexpr std::size_t kMaxCells = 32;
   const mapping::Node& node = result.target[place.node];
   const ItemPair& pair = result[place.node].pairs[place.item];
+  if (!result.summary.has_golden) return replay_row(result, place.node, pair);
   std::vector<TableCell> cells;
   cells.reserve(kMaxCells);
   cells.push_back(copied(node.name + pair.target->form->suffix));

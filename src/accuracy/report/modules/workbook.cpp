@@ -113,7 +113,7 @@ void write_workbook(const Result& result, std::span<const RowPlace> rows, const 
   if (!sheet.is_open()) throw FileError(folder, "cannot start a workbook here");
   sheet.write_header(table_header(result), rows.size());
   for (const RowPlace row : rows)
-    sheet.write_row(table_row(result, row), result[row.node].pairs[row.item].status);
+    sheet.write_row(table_row(result, row), result[row.node].pairs[row.item].shown_status());
   if (const lxw_error error = workbook_close(book.release()); error != LXW_NO_ERROR) {
     fail_file(folder, "cannot write a workbook here: {}", lxw_strerror(error));
   }

@@ -13,8 +13,11 @@ std::string class_name(const std::string& suite, const std::string& op_type) {
 using compare::operators::Result;
 
 Json result_verdict_json(const Result& result) {
-  if (!result.diagnosis)
-    return {{"verdict", nullptr}, {"first_divergence", nullptr}, {"suspects", Json::array()}};
+  if (!result.diagnosis) {
+    Json json = verdict_json({});
+    json["verdict"] = nullptr;
+    return json;
+  }
   Json json = verdict_json(*result.diagnosis);
   json["inconclusive"] = answer_of(*result.diagnosis).inconclusive;
   return json;

@@ -153,6 +153,7 @@ Json result_json(const compare::operators::Run& run, std::size_t position) {
             {"verdict", result.diagnosis ? Json(verdict_word(diagnosis.verdict)) : Json()},
             {"inconclusive", answer.inconclusive},
             {"headline", answer.headline},
+            {"explanation", answer.explanation},
             {"notes", answer.notes},
             {"floor", json_real(diagnosis.floor)},
             {"firstDivergence",

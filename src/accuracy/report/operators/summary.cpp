@@ -100,8 +100,10 @@ void show_result(const Result& result, Screen& screen) {
   const Answer answer = answer_of(diagnosis);
   screen.line(result.subject.name.empty() ? answer.headline : result.subject.name + ": " + answer.headline,
               answer.tone);
-  if (diagnosis.first_divergence)
+  if (diagnosis.first_divergence) {
+    screen.paragraph(answer.explanation);
     show_first_divergence(result, diagnosis, *diagnosis.first_divergence, screen);
+  }
   for (const std::string& note : answer.notes) screen.paragraph(note);
   show_suspects(diagnosis, screen);
   show_overflow(result, screen);

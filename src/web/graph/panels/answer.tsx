@@ -3,7 +3,7 @@
 import { Badge, Chip, Name } from "../../shared/controls";
 import { counted, formatCount, formatNumber, formatShare } from "../../shared/format";
 import { toNumber } from "../../shared/real";
-import type { Jump } from "../data";
+import type { Jump, Summary } from "../data";
 import type { Session } from "../state/session";
 import { STATUSES, type Status, verdictOf } from "../state/status";
 
@@ -18,6 +18,7 @@ export function Answer({ session, lacking }: { session: Session; lacking: string
           <Badge tone={verdict.tone}>{verdict.word}</Badge>
           <h1 title={summary.headline}>{summary.headline}</h1>
         </div>
+        <Explanation summary={summary} />
         <Jumps session={session} />
         {hasGolden && summary.tooFewMatches && (
           <p class="toned" data-tone="warn">
@@ -39,6 +40,20 @@ export function Answer({ session, lacking }: { session: Session; lacking: string
       </div>
       {hasGolden && <Coverage session={session} />}
     </section>
+  );
+}
+
+function Explanation({ summary: { explanation, source, notes } }: { summary: Summary }) {
+  return (
+    <>
+      {explanation && <p class="explanation">{explanation}</p>}
+      {source && (
+        <p class="source muted" title={source}>
+          <code>{source.replace(/^[^:]*\//, "")}</code>
+        </p>
+      )}
+      {notes.length > 0 && <p class="muted">{notes.join(" ")}</p>}
+    </>
   );
 }
 
@@ -71,7 +86,11 @@ function JumpChip({ session, jump, tone }: { session: Session; jump: Jump; tone:
   return (
     <Chip
       pressed={session.selection.target === jump.node}
-      title={`Its error is ${error}; the largest before it is ${formatNumber(jump.earlier)}`}
+      title={
+        jump.failsReplay
+          ? "Its output does not follow from its own inputs"
+          : `Its error is ${error}; the largest before it is ${formatNumber(jump.earlier)}`
+      }
       onClick={() => session.select("target", jump.node)}
     >
       <span class="dot" data-tone={tone} />

@@ -21,7 +21,7 @@ export function ResultChooser({ session }: { session: Session }) {
   const ranks = page.results.filter(({ step }) => step === summary.step);
   const steps = oneForEachStep(page.results, summary.rank);
   const textOf = (key: "step" | "rank") => (result: Summary) =>
-    `${result[key]}${result.verdict === "divergence" ? " · diverges" : ""}`;
+    `${result[key]}${result.firstDivergence ? " · diverges" : ""}`;
   return (
     <>
       {summary.step !== null && (

@@ -38,7 +38,8 @@ export function worst(statuses: Status[]): Status {
  * A verdict is green only if the run is complete, and no node is in error.
  */
 export function verdictOf(result: Summary, { golden, mode }: Page): Wording {
-  if (golden === "") return { word: "Not compared", tone: "neutral" };
+  if (golden === "" && !result.isReplayed) return { word: "Not compared", tone: "neutral" };
+  if (result.verdict === "inputs_differ") return { word: "Inputs differ", tone: "bad" };
   if (result.verdict === "divergence") return { word: "Divergence", tone: "bad" };
   if (result.verdict === "accumulates") return { word: "Error accumulates", tone: "warn" };
   if (result.tooFewMatches) return { word: "Too few matches", tone: "warn" };
@@ -46,5 +47,5 @@ export function verdictOf(result: Summary, { golden, mode }: Page): Wording {
   if (result.inconclusive) return { word: "Inconclusive", tone: "warn" };
   if (mode === "structure") return { word: "Structure only", tone: "neutral" };
   if (result.counts.error > 0) return { word: "Nodes in error", tone: "warn" };
-  return { word: "No divergence", tone: "good" };
+  return { word: golden === "" ? "No wrong kernel" : "No divergence", tone: "good" };
 }

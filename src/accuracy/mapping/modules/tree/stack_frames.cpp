@@ -38,6 +38,23 @@ bool is_recomputation(const dump::Stack& stack) {
   return false;
 }
 
+std::string calling_line(const dump::Stack& stack) {
+  const auto frame = std::ranges::find_if(stack, [](const std::string& each) {
+    return each.starts_with("File ") && contains(each, ", line ") && !is_in_framework(each) &&
+           !contains(path_of(each), "/msprobe/");
+  });
+  if (frame == stack.end()) return "";
+  const std::string_view path = path_of(*frame);
+  const std::string_view rest =
+      std::string_view(*frame).substr(path.size() + std::string_view(", line ").size());
+  const std::string_view code = trim(rest.substr(std::min(rest.find('\n'), rest.size())));
+  return std::string(path.substr(std::string_view("File ").size()))
+      .append(":")
+      .append(rest.substr(0, rest.find(',')))
+      .append(code.empty() ? "" : ": ")
+      .append(code);
+}
+
 std::string_view calling_function(const dump::Stack& stack, bool is_mindspore) {
   const auto is_dumper_frame = [](const std::string& frame) { return contains(frame, "Template"); };
   const auto is_model_frame = [&](const std::string& frame) {

@@ -1,0 +1,181 @@
+#include "accuracy/diagnosis/fault_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "base/non_finite.h"
+
+namespace ascendtool::diagnosis {
+namespace {
+
+using replay::Outcome;
+
+bool has_outcome(const Pair& pair, Outcome outcome) {
+  return pair.replay != nullptr && pair.replay->outcome == outcome;
+}
+
+class FaultSearch {
+ public:
+  FaultSearch(const Comparison& comparison, std::optional<double> tolerance, Workers& workers)
+      : comparison_(comparison),
+        tolerance_(tolerance.value_or(0)),
+        checkpoints_(comparison),
+        rule_(comparison, checkpoints_, tolerance),
+        ties_(comparison, workers) {}
+
+  Findings run() && {
+    found_.earlier_errors.resize(comparison_.steps.size());
+    for (position_ = 0; position_ < checkpoints_.all.size(); ++position_) visit(checkpoints_.all[position_]);
+    found_.floor = rule_.floor();
+    found_.tie = ties_.first();
+    return std::move(found_);
+  }
+
+ private:
+  void visit(const Checkpoint& checkpoint) {
+    const Step& step = comparison_.steps[checkpoint.step];
+    const std::span<const std::uint32_t> pairs = checkpoints_.pairs_at(checkpoint);
+    if (checkpoint.is_start) watch_choices(pairs);
+    if (ties_.have_tokens_parted()) found_.comparable_end = std::min(found_.comparable_end, checkpoint.step);
+    const bool pairs_up = !step.is_shifted && !ties_.hides(checkpoint.step);
+    // Gradients are several times noisier, and would hide a fault in the forward pass of a later micro step.
+    earlier_ = step.is_gradient ? any_level_ : forward_level_;
+
+    if (!checkpoint.is_start && (pairs_up || !step.is_api)) judge_weights(checkpoint.step);
+    bool jumps = false;
+    bool was_rerouted = false;
+    for (const std::uint32_t pair : pairs) {
+      judge_replay(checkpoint, pair);
+      if (!pairs_up || !comparison_.pairs[pair].error) continue;
+      const bool is_fault = is_fault_at(pair);
+      const bool is_explained = is_fault && !found_.first && ties_.explains(pair);
+      if (is_fault && !is_explained) report(fault_of_jump(checkpoint, pair), *comparison_.pairs[pair].error);
+      jumps = jumps || (is_fault && !is_explained);
+      was_rerouted = is_explained && ties_.is_routed(checkpoint.step);
+      if (!was_rerouted) raise_levels(comparison_.pairs[pair], step);
+    }
+    if (checkpoint.is_start) return;
+    if (ties_.first() && ties_.hides(checkpoint.step)) found_.parted_steps.push_back(checkpoint.step);
+    record_error(checkpoint, jumps, pairs_up && !was_rerouted);
+    watch_choices(pairs);
+  }
+
+  void watch_choices(std::span<const std::uint32_t> pairs) {
+    if (found_.first) return;  // After a fault, another choice is no tie.
+    for (const std::uint32_t pair : pairs) ties_.watch(comparison_.pairs[pair], forward_level_.error == 0);
+  }
+
+  void raise_levels(const Pair& pair, const Step& step) {
+    any_level_.raise_to(pair);
+    if (!step.is_gradient) forward_level_.raise_to(pair);
+  }
+
+  void report(const Fault& fault, double size) {
+    if (!found_.first) found_.first = fault;
+    found_.largest_fault = std::max(found_.largest_fault, size);
+  }
+
+  /// Returns a weight that differs by more than its rounding.
+  std::optional<std::size_t> differing_weight(StepIndex index) const {
+    const Step& step = comparison_.steps[index];
+    for (std::size_t i = step.first_pair; i < step.first_pair + step.pair_count; ++i) {
+      const Pair& pair = comparison_.pairs[i];
+      if (pair.role == Role::kParameter && pair.error > std::max<double>(pair.weight_limit, tolerance_))
+        return i;
+    }
+    return std::nullopt;
+  }
+
+  void judge_weights(StepIndex step) {
+    if (const std::optional<std::size_t> weight = differing_weight(step))
+      report({Cause::kWeights, step, *weight, earlier_.error}, *comparison_.pairs[*weight].error);
+  }
+
+  /// The inputs of a call were computed by the code of the module around it.
+  StepIndex step_behind(const Checkpoint& checkpoint) const {
+    const StepIndex parent = comparison_.steps[checkpoint.step].parent;
+    return checkpoint.is_start && parent != kNoStep && comparison_.steps[parent].is_call ? parent
+                                                                                         : checkpoint.step;
+  }
+
+  void judge_replay(const Checkpoint& checkpoint, std::size_t position) {
+    const replay::Judgement* const judged = comparison_.pairs[position].replay;
+    if (judged == nullptr || judged->outcome < Outcome::kSuspect || judged->residual <= tolerance_) return;
+    const Fault fault{Cause::kKernel, step_behind(checkpoint), position, earlier_.error};
+    found_.failed_replays.push_back(fault);
+    if (judged->outcome == Outcome::kFails) report(fault, judged->residual);
+  }
+
+  bool is_fault_at(std::size_t position) {
+    const Pair& pair = comparison_.pairs[position];
+    // After any rounding an index or a mask may fall either way, so it counts only while the run is exact.
+    if (pair.is_discrete)
+      return pair.is_model_input ? pair.error > tolerance_
+                                 : earlier_.error == 0 && pair.error > rule_.floor().value;
+    // A right kernel may magnify the error that it is given. But it is still where an overflow starts.
+    const bool is_cleared = has_outcome(pair, Outcome::kPasses) && pair.error < kInfinity;
+    if (is_cleared && pair.error <= rule_.floor().value) return false;
+    return rule_.jumps(position_, pair, earlier_) &&
+           (!is_cleared || !comparison_.differing_argument(pair.step).empty());
+  }
+
+  Cause cause_of_jump(const Checkpoint& checkpoint, const Pair& pair, StepIndex blamed) const {
+    const Step& step = comparison_.steps[blamed];
+    if (pair.is_model_input) return Cause::kInputs;
+    if (step.is_constant) return Cause::kWeights;
+    if (has_outcome(pair, Outcome::kSuspect)) return Cause::kKernel;
+    if (checkpoint.is_start || (pair.role == Role::kInput && pair.step == blamed)) return Cause::kBetween;
+    if (!comparison_.differing_argument(blamed).empty()) return Cause::kArguments;
+    return step.has_checked_calls ? Cause::kBetween : Cause::kUnknown;
+  }
+
+  Fault fault_of_jump(const Checkpoint& checkpoint, std::size_t position) const {
+    const Pair& pair = comparison_.pairs[position];
+    const StepIndex blamed = pair.is_model_input ? checkpoint.step : step_behind(checkpoint);
+    const Cause cause = cause_of_jump(checkpoint, pair, blamed);
+    // A module may use a weight in its own code, before it ends.
+    const std::optional<std::size_t> weight =
+        cause == Cause::kBetween ? differing_weight(blamed) : std::nullopt;
+    return {weight ? Cause::kWeights : cause, blamed, weight.value_or(position), earlier_.error};
+  }
+
+  void record_error(const Checkpoint& checkpoint, bool jumps, bool pairs_up) {
+    std::optional<StepError> worst;
+    bool is_cleared = false;
+    for (const std::uint32_t position : checkpoints_.pairs_at(checkpoint)) {
+      const Pair& pair = comparison_.pairs[position];
+      if (!pair.error) continue;
+      const double error = pair.is_discrete && earlier_.error > 0 && !pair.is_model_input ? 0 : *pair.error;
+      if (worst && error <= worst->error) continue;
+      worst = {checkpoint.step, position, error, earlier_.error};
+      is_cleared = has_outcome(pair, Outcome::kPasses);
+    }
+    found_.earlier_errors[checkpoint.step] = earlier_.error;
+    if (!worst) return;
+    worst->jumps = jumps;
+    worst->is_cleared = is_cleared && !jumps;
+    worst->pairs_up = pairs_up;
+
+    found_.errors.push_back(*worst);
+  }
+
+  const Comparison& comparison_;
+  double tolerance_;
+  Checkpoints checkpoints_;
+  JumpRule rule_;
+  TieWatch ties_;
+  std::size_t position_ = 0;  // in the checkpoints
+  ErrorLevel forward_level_;
+  ErrorLevel any_level_;
+  ErrorLevel earlier_;  // the level before the current checkpoint
+  Findings found_;
+};
+
+}  // namespace
+
+Findings search_faults(const Comparison& comparison, std::optional<double> tolerance, Workers& workers) {
+  return FaultSearch(comparison, tolerance, workers).run();
+}
+
+}  // namespace ascendtool::diagnosis

@@ -1,0 +1,205 @@
+#include "accuracy/diagnosis/jumps.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "base/median.h"
+
+namespace ascendtool::diagnosis {
+namespace {
+
+/// No smaller error is worth a verdict, unless the user says so.
+constexpr double kLeastFloor = 0x1p-7;
+/// The noise is measured on this many tensors at the start of a run.
+constexpr std::size_t kNoiseSample = 24;
+
+/// Noise enters a run in steps of at most `step`, and then raises the floor to at most `highest`.
+struct NoiseBounds {
+  double lowest;
+  double step;
+  double highest;
+};
+constexpr NoiseBounds kFloatNoise{kLeastFloor, kLeastFloor, 0.04};
+/// Rounding a layer's weights and inputs to int8 adds up to 1.8%, even if no type shows that it was done.
+constexpr NoiseBounds kUnknownNoise{kLeastFloor, 0.018, 0.04};
+constexpr NoiseBounds kQuantisedNoise{0.04, 0.04, 0.25};
+
+constexpr double kErrorFactor = 2;
+constexpr double kShapeFactor = 3;
+/// Gradients are differences of nearly equal terms, so their healthy error rises this much more steeply.
+constexpr double kGradientAllowance = 4;
+/// An error of e moves a share of about e of the inputs across the kink of a ReLU, and each of those gets a
+/// wholly different gradient. That gives an error of about the root of e.
+constexpr double kKinkFactor = 4;
+
+/// A change of the norm is a gain if it is this share of the error, in a tensor of at least this size.
+constexpr double kGainShareOfError = 0.4;
+constexpr double kMinElementsForGain = 256;
+/// A peak is far above the tensor's other errors, and not small beside its values.
+constexpr double kPeakOverError = 15;
+constexpr double kLeastPeak = 0.3;
+
+/// Statistics of 16-bit tensors are themselves rounded, so a smaller change of the norm proves nothing.
+constexpr double kLeastNormChange = 0.015;
+/// A fault that keeps the norm shows first in the extremes of some later tensor, unless it is this gross.
+constexpr double kGrossExtreme = 0.2;
+constexpr double kExtremeFactor = 6;
+/// After errors this many times smaller, no earlier fault can have been overlooked. A statistic is no more
+/// exact than its type.
+constexpr double kAfterExact = 1000;
+
+double worst_float_error(const Comparison& comparison, std::span<const std::uint32_t> pairs) {
+  double worst = -1;
+  for (const std::uint32_t position : pairs) {
+    const Pair& pair = comparison.pairs[position];
+    if (!pair.is_discrete && pair.role != Role::kParameter && std::isfinite(pair.error.value_or(-1)))
+      worst = std::max(worst, pair.error.value_or(-1));
+  }
+  return worst;
+}
+
+/// Noise builds up over several steps, while the error of a fault is there at once.
+bool comes_gradually(const std::vector<double>& errors, double usual, double step) {
+  double earlier = 0;
+  for (const double error : errors) {
+    if (error > std::max(step, kShapeFactor * earlier)) return false;
+    if (2 * error >= usual) break;
+    earlier = std::max(earlier, error);
+  }
+  return true;
+}
+
+NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkpoints) {
+  std::vector<double> errors;
+  for (const Checkpoint& checkpoint : checkpoints.all) {
+    const double error = worst_float_error(comparison, checkpoints.pairs_at(checkpoint));
+    if (!checkpoint.is_start && !comparison.steps[checkpoint.step].is_gradient && error >= 0)
+      errors.push_back(error);
+    if (errors.size() == kNoiseSample) break;
+  }
+  NoiseBounds bounds = comparison.is_quantised            ? kQuantisedNoise
+                       : comparison.may_hide_quantisation ? kUnknownNoise
+                                                          : kFloatNoise;
+  bounds.lowest = std::max(bounds.lowest, 4 * comparison.rounding);
+  bounds.step = std::max(bounds.step, bounds.lowest);
+  if (errors.empty()) return {bounds.lowest, comparison.is_quantised};
+  const double usual = lower_median(errors);
+  const double highest =
+      comes_gradually(errors, usual, bounds.step) ? std::max(bounds.step, bounds.highest) : bounds.step;
+  const double floor = std::clamp(kErrorFactor * usual, bounds.lowest, highest);
+  return {floor, comparison.is_quantised || (comparison.may_hide_quantisation && floor > bounds.step)};
+}
+
+/// The same step of each layer has the same name but for its digits.
+std::size_t role_in_layer(const Comparison& comparison, const Checkpoint& checkpoint) {
+  const Step& step = comparison.steps[checkpoint.step];
+  std::string role(step.name);
+  if (step.parent != kNoStep) role += comparison.steps[step.parent].name;
+  std::erase_if(role, [](char c) { return c >= '0' && c <= '9'; });
+  return std::hash<std::string>()(role) + (checkpoint.is_start ? 1 : 0);
+}
+
+}  // namespace
+
+void ErrorLevel::raise_to(const Pair& pair) {
+  if (pair.is_discrete || !pair.error || !std::isfinite(*pair.error)) return;
+  error = std::max(error, *pair.error);
+  norm_change = std::max<double>(norm_change, pair.shape.norm_change);
+  peak = std::max<double>(peak, pair.shape.peak);
+}
+
+JumpRule::JumpRule(const Comparison& comparison, const Checkpoints& checkpoints,
+                   std::optional<double> tolerance)
+    : comparison_(comparison),
+      checkpoints_(checkpoints),
+      tolerance_(tolerance),
+      floor_(measure_noise(comparison, checkpoints)) {
+  floor_.value = tolerance.value_or(floor_.value);
+}
+
+double JumpRule::limit_after(double earlier, bool is_gradient, bool is_estimate) const {
+  const double limit =
+      is_gradient ? std::max(kGradientAllowance * kErrorFactor * earlier, kKinkFactor * std::sqrt(earlier))
+                  : kErrorFactor * earlier;
+  if (!is_estimate) return std::max(floor_.value, limit);
+  const double gross = std::max({tolerance_.value_or(kGrossExtreme), kExtremeFactor * earlier, limit});
+  return std::max(floor_.value, std::min(gross, kAfterExact * std::max(earlier, comparison_.rounding)));
+}
+
+bool JumpRule::jumps(std::size_t checkpoint, const Pair& pair, const ErrorLevel& earlier) {
+  const double error = pair.error.value_or(0);
+  if (error <= tolerance_.value_or(0)) return false;
+  if (std::isinf(error)) return true;
+  const bool is_gradient = comparison_.steps[pair.step].is_gradient;
+  // The error of a few elements is a matter of chance.
+  const double chance = pair.shape.elements > 0 ? 1 + 4 / std::sqrt(pair.shape.elements) : 1;
+  const double factor = chance * (is_gradient ? kGradientAllowance : 1);
+  if (error > limit_after(chance * earlier.error, is_gradient, pair.is_estimate) &&
+      error > kErrorFactor * usual_error_at(checkpoint))
+    return true;
+  return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(pair, earlier, factor);
+}
+
+bool JumpRule::statistics_jump(const Pair& pair, const ErrorLevel& earlier, double factor) const {
+  // Noise that has moved the extremes can move a norm about as far.
+  const double explained = std::max(kShapeFactor * earlier.norm_change, 1.5 * earlier.error);
+  const double change = pair.shape.norm_change;
+  if (change <= std::max({tolerance_.value_or(kLeastNormChange), floor_.value, factor * explained}))
+    return false;
+  // A gain moves all statistics alike. Any other change may be the first trace of an earlier fault.
+  const bool is_gain = pair.shape.extremes_drift < change / 2 + earlier.error;
+  return is_gain || change > std::max(2 * kLeastNormChange, kExtremeFactor * earlier.error);
+}
+
+/// Rounding errors cancel in a norm, and none stands out. So a gain and a few wrong elements show even
+/// beneath a large error from earlier steps.
+bool JumpRule::has_new_shape(const Pair& pair, const ErrorLevel& earlier, double factor) const {
+  const double error = pair.error.value_or(0);
+  const ErrorShape& shape = pair.shape;
+  const double least_gain =
+      std::max(tolerance_.value_or(kLeastFloor), floor_.is_quantised ? floor_.value / 2 : 0);
+  const bool is_gain = shape.elements >= kMinElementsForGain &&
+                       shape.norm_change > std::max({least_gain, kGainShareOfError * error,
+                                                     factor * kShapeFactor * earlier.norm_change});
+  // The ordinary error of one huge value is a peak too, but is small beside that value.
+  const bool is_peak =
+      shape.peak > std::max({kLeastPeak, kPeakOverError * error, factor * kShapeFactor * earlier.peak}) &&
+      shape.peak_share > kShapeFactor * std::max(earlier.error, kLeastFloor / 2);
+  return is_gain || (is_peak && !comparison_.steps[pair.step].is_gradient);
+}
+
+void JumpRule::group_by_role() {
+  constexpr std::size_t kRecent = 4;
+  std::deque<double> recent;
+  rises_.resize(checkpoints_.all.size());
+  for (std::size_t i = 0; i < rises_.size(); ++i) {
+    const Checkpoint& checkpoint = checkpoints_.all[i];
+    const double error = worst_float_error(comparison_, checkpoints_.pairs_at(checkpoint));
+    if (error < 0) continue;
+    const double before = recent.empty() ? 0 : std::ranges::max(recent);
+    if (before > 0) {
+      rises_[i] = {role_in_layer(comparison_, checkpoint), before, error / before};
+      roles_[rises_[i].role].push_back(i);
+    }
+    if (checkpoint.is_start) continue;
+    recent.push_back(error);
+    if (recent.size() > kRecent) recent.pop_front();
+  }
+}
+
+double JumpRule::usual_error_at(std::size_t checkpoint) {
+  constexpr std::size_t kMinOtherLayers = 3;
+  if (rises_.empty()) group_by_role();
+  const Rise& own = rises_[checkpoint];
+  if (own.before == 0) return 0;
+  std::vector<double> factors;
+  for (const std::size_t other : roles_[own.role]) {
+    if (other != checkpoint) factors.push_back(rises_[other].factor);
+  }
+  // A fault in every layer must not pass for what that step usually does.
+  constexpr double kSteepestUsual = 3;
+  return factors.size() < kMinOtherLayers ? 0 : own.before * std::min(lower_median(factors), kSteepestUsual);
+}
+
+}  // namespace ascendtool::diagnosis

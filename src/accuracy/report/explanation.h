@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "accuracy/diagnosis/diagnosis.h"
+#include "base/report/json_text.h"
+
+// These functions say why the error starts where it does, and what to try next.
+
+namespace ascendtool::report {
+
+/// The diagnosis must have a first divergence.
+std::string explain_cause(const diagnosis::Diagnosis& diagnosis);
+std::string suggest_next_step(const diagnosis::Diagnosis& diagnosis);
+
+std::string explain_parting(const diagnosis::Parting& parting);
+
+/// Returns a sentence such as "Replayed 40 of 43 calls. Not replayed: pad (2), cat (1)."
+std::string describe_replays(const diagnosis::ReplayCoverage& replays);
+
+/// Returns an object with the keys `cause`, `pattern`, `explanation` and `parted`.
+Json explanation_json(const diagnosis::Diagnosis& diagnosis);
+
+}  // namespace ascendtool::report
