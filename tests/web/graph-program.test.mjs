@@ -1,8 +1,11 @@
 // From dumps through the program to the page, and back.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { test } from "node:test";
-import { shows, useBrowser } from "./support/browser.mjs";
+import { fileURLToPath } from "node:url";
+import { BINARY, shows, useBrowser } from "./support/browser.mjs";
 import { dumpsOf } from "./support/dumps.mjs";
 import {
   areLevel,
@@ -108,4 +111,25 @@ test("a saved mapping gives the pairs that were made by hand, with the same stat
   const saved = await save(await openFile(again.page), "Save mapping.yaml");
   for (const rule of ["up: fc1", 'tail.head: "on"'])
     assert.ok(saved.text.includes(rule), saved.text);
+});
+
+test("the page gives the cause, and never draws the named node as a pass", async () => {
+  const slightlyOff = network({ changes: { [gelu(1)]: { outputs: [tensor(21)] } } });
+  const { page: file, results } = dumpsOf(scratch, slightlyOff, network())();
+  assert.equal(results[0].target.find(({ id }) => id === gelu(1)).status, "pass");
+  const page = await ready(openFile(file));
+  await shows(region(page, "Verdict"), /The error jumps at gelu in .* about 5.0% off/);
+  await hasStatus(page, "Target", gelu(1), "error");
+});
+
+test("a replay without a golden has a verdict, with the line of the model", async () => {
+  const dump = fileURLToPath(new URL("../../examples/wrong-kernel/dump", import.meta.url));
+  const file = join(scratch, "replay.html");
+  execFileSync(BINARY, ["compare", "-tp", dump, "-o", scratch, "--report", file], { stdio: "pipe" });
+  const page = await ready(openFile(file));
+  await shows(
+    region(page, "Verdict"),
+    /^Divergence .*the last row is off.*make_dump.py:\d+: return hidden.*Replayed 10 of 10 calls/,
+  );
+  await hasStatus(page, "Target", "Functional.linear.3.forward", "error");
 });

@@ -1,4 +1,4 @@
-"""`ascendtool graph-visualize` on framework dumps, beside Python's mere loading of them."""
+"""Framework dumps: `graph-visualize` beside Python's mere loading of them, and the replay of `compare`."""
 import argparse
 import json
 from dataclasses import dataclass
@@ -40,6 +40,21 @@ class GraphCase:
                 and f'"not_compared":{answer["unmatched"]},' in summary)
 
 
+@dataclass(frozen=True)
+class ReplayCase:
+    input: Input
+
+    def files(self, folder: Path) -> list[Path]:
+        return sorted(folder.glob("dump_tensor_data/*"))
+
+    def tools(self, folder: Path, out: Path, arguments: argparse.Namespace) -> list[Tool]:
+        alone = [str(arguments.binary.resolve()), "compare", "-tp", str(folder), "-o", str(out)]
+        return [Tool("ascendtool", alone, arguments.runs)]
+
+    def did_the_work(self, tool: Tool, folder: Path, out: Path) -> bool:
+        return any("the error starts here" in table.read_text() for table in out.glob("replay_result_*.csv"))
+
+
 def dumps(name: str, nodes: int, disk_gb: float, memory_gb: float) -> Input:
     writer = ["make_framework_dumps.py", "--nodes", str(nodes)]
     return Input(name, disk_gb, memory_gb, writer, last_file="answer.json")
@@ -47,6 +62,7 @@ def dumps(name: str, nodes: int, disk_gb: float, memory_gb: float) -> Input:
 
 LANGUAGE_MODEL = dumps("graph", nodes=100_000, disk_gb=0.3, memory_gb=2)
 GRAPH_CASES: dict[str, Case] = {
+    "replay": ReplayCase(Input("replay", 0.9, 2, ["make_linear_dump.py"], last_file="construct.json")),
     "graph": GraphCase(LANGUAGE_MODEL, beside_json_load=True),
     "graph-suggest": GraphCase(LANGUAGE_MODEL, suggests=True),
     "graph-10x": GraphCase(dumps("graph-10x", nodes=1_000_000, disk_gb=2.5, memory_gb=6)),

@@ -36,6 +36,7 @@ export function chain(errors, { nameOf = (index) => `op${index}`, ...fields } = 
     verdict: "none",
     inconclusive: false,
     headline: "No divergence.",
+    explanation: "",
     notes: [],
     floor: 2 ** -7,
     firstDivergence: null,
