@@ -99,12 +99,16 @@ const CASES = [
 
 /** Compares the last calls of two dumps. The program matches them only if their names are equal. */
 async function compareLast(names, targetFields, goldenFields, earlier) {
-  const model = (name, fields, earlierFields) => [
+  // A wrong weight comes first, so that the last call is not drawn as the first divergence.
+  const checksum = (norm) => (targetFields.outputs?.[0]?.md5 ? { md5: `${norm}` } : {});
+  const weighted = (norm) => ({ inputs: [null, tensor(norm, checksum(norm))], outputs: [] });
+  const model = (name, fields, earlierFields, weight) => [
+    call("Functional.linear.0.forward", [], weighted(weight)),
     ...(earlier ? [0, 1, 2] : []).map((at) => call(`Torch.sub.${at}.forward`, [], earlierFields)),
     call(name, [], fields),
   ];
   const session = await sessionOfPage(
-    pageDataOf(model(names[0], targetFields, earlier), model(names[1], goldenFields, {})),
+    pageDataOf(model(names[0], targetFields, earlier, 1), model(names[1], goldenFields, {}, 2)),
   );
   const pair = [nodeOf(session, "target", names[0]), nodeOf(session, "golden", names[1])];
   assert.equal(session.result.isByProgram(pair), names[0] === names[1]);

@@ -125,7 +125,9 @@ test("the page gives the cause, and never draws the named node as a pass", async
 test("a replay without a golden has a verdict, with the line of the model", async () => {
   const dump = fileURLToPath(new URL("../../examples/wrong-kernel/dump", import.meta.url));
   const file = join(scratch, "replay.html");
-  execFileSync(BINARY, ["compare", "-tp", dump, "-o", scratch, "--report", file], { stdio: "pipe" });
+  execFileSync(BINARY, ["compare", "-tp", dump, "-o", scratch, "--report", file], {
+    stdio: "pipe",
+  });
   const page = await ready(openFile(file));
   await shows(
     region(page, "Verdict"),

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/median.h"
 #include "base/non_finite.h"
 
 namespace ascendtool::diagnosis {
@@ -15,11 +16,26 @@ bool has_outcome(const Pair& pair, Outcome outcome) {
   return pair.replay != nullptr && pair.replay->outcome == outcome;
 }
 
+/// Statistics show only a part of a weight's error, and by chance. Once some weight is plainly wrong, any
+/// that stands out from the usual weight is wrong too. This returns the error above which one stands out.
+double find_stray_weight_error(const Comparison& comparison) {
+  constexpr double kStandsOut = 4;
+  std::vector<double> errors;
+  bool has_wrong_weight = false;
+  for (const Pair& pair : comparison.pairs) {
+    if (pair.role != Role::kParameter || !pair.error || !pair.is_estimate) continue;
+    errors.push_back(*pair.error);
+    has_wrong_weight = has_wrong_weight || pair.error > pair.weight_limit;
+  }
+  return has_wrong_weight ? kStandsOut * lower_median(std::move(errors)) : kInfinity;
+}
+
 class FaultSearch {
  public:
   FaultSearch(const Comparison& comparison, std::optional<double> tolerance, Workers& workers)
       : comparison_(comparison),
         tolerance_(tolerance.value_or(0)),
+        stray_weight_error_(find_stray_weight_error(comparison)),
         checkpoints_(comparison),
         rule_(comparison, checkpoints_, tolerance),
         ties_(comparison, workers) {}
@@ -81,8 +97,8 @@ class FaultSearch {
     const Step& step = comparison_.steps[index];
     for (std::size_t i = step.first_pair; i < step.first_pair + step.pair_count; ++i) {
       const Pair& pair = comparison_.pairs[i];
-      if (pair.role == Role::kParameter && pair.error > std::max<double>(pair.weight_limit, tolerance_))
-        return i;
+      const double limit = std::clamp<double>(stray_weight_error_, pair.weight_limit / 2, pair.weight_limit);
+      if (pair.role == Role::kParameter && pair.error > std::max(limit, tolerance_)) return i;
     }
     return std::nullopt;
   }
@@ -162,6 +178,7 @@ class FaultSearch {
 
   const Comparison& comparison_;
   double tolerance_;
+  double stray_weight_error_;
   Checkpoints checkpoints_;
   JumpRule rule_;
   TieWatch ties_;

@@ -55,6 +55,17 @@ bool rank_experts_differently(const OpenPair& open) {
   return false;
 }
 
+/// Statistics cannot show what a router chose, but an expert that got other tokens mostly got more or fewer.
+bool has_expert_of_other_size(const Comparison& comparison, StepIndex router) {
+  for (StepIndex step = router + 1; step < comparison.steps[router].choice_end; ++step) {
+    if (std::ranges::any_of(comparison.pairs_of(comparison.steps[step]), &Pair::has_other_size)) return true;
+    if (comparison.steps[step].choice_end == comparison.steps[router].choice_end &&
+        comparison.steps[step].is_api)
+      break;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_router_name(std::string_view name) {
@@ -82,15 +93,12 @@ void TieWatch::watch(const Pair& pair, bool is_exact) {
     record(Choice::kSampling, pair.step);
     have_tokens_parted_ = true;
   }
-  if (pair.has_other_size && is_routed(pair.step) &&
-      comparison_.steps[router_->step].choice == Choice::kRouting && router_->has_parted)
-    record(Choice::kRouting, router_->step);
   const Step& step = comparison_.steps[pair.step];
   if (step.choice == Choice::kNone || pair.role != Role::kOutput || is_exact || hides(pair.step)) return;
-  // Statistics cannot show whether the same tokens went to the same experts.
-  if (!router_ || router_->step != pair.step)
-    router_ = {pair.step, step.choice_end, comparison_.from_statistics};
-  if (differs) {
+  const bool is_new = !router_ || router_->step != pair.step;
+  if (is_new) router_ = {pair.step, step.choice_end};
+  if (differs ||
+      (is_new && comparison_.from_statistics && has_expert_of_other_size(comparison_, pair.step))) {
     router_->has_parted = true;
     // Tokens that are only ranked differently may still give the same choice.
     if (step.choice == Choice::kRouting) record(step.choice, pair.step);

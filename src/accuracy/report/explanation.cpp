@@ -125,7 +125,7 @@ std::string explain_cause(const diagnosis::Diagnosis& diagnosis) {
       return with_clause("The two runs were given different data", describe_pattern(why.pattern));
     case Cause::kUnknown: break;
   }
-  return with_clause(fmt::format("The error jumps at {}, and the dump does not show why", subject), error);
+  return with_clause("The error jumps at " + subject, error) + " The dump does not show why.";
 }
 
 std::string suggest_next_step(const diagnosis::Diagnosis& diagnosis) {
