@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 
+#include <fmt/core.h>
 #include "base/non_finite.h"
 #include "cli/module_fixture.h"
 #include "support/tensor_dumps.h"
@@ -154,7 +155,7 @@ TEST_F(Diagnosis, AnotherOperatorOrAMissingBiasIsNotClearedByItsOwnReplay) {
                {product.changed([&](std::int64_t i, double y) { return y + bias[i % 16]; })},
                {{"weight", weight}, {"bias", bias}}}});
   ASSERT_EQ(compare(), 0) << last;
-  EXPECT_THAT(result()["explanation"], HasSubstr("parameters.bias is None in the target"));
+  EXPECT_THAT(result()["explanation"], HasSubstr("parameters.bias is absent in the target"));
   write_runs({{"Module.act.ReLU.forward.0", "", {x}, {x.changed([](std::int64_t, double v) {
                  return std::max(v, 0.0);
                })}}},
@@ -163,6 +164,61 @@ TEST_F(Diagnosis, AnotherOperatorOrAMissingBiasIsNotClearedByItsOwnReplay) {
                })}}});
   ASSERT_EQ(compare("-lm"), 0) << last;
   EXPECT_EQ(result()["first_divergence"], "Module.act.ReLU.forward.0");
+}
+
+TEST_F(Diagnosis, AnArgumentOnOneSideOrInAnotherShapeIsNotClearedEither) {
+  Dice dice(3);
+  const Array x = random_array(dice, {16, 16});
+  const Array y = random_array(dice, {16});
+  const auto sum = [&](double alpha, const Shape& shape, const Named& keywords) {
+    const Array output = x.changed(
+        [&](std::int64_t i, double value) { return value + alpha * y[shape[0] == 1 ? i % 16 : i / 16]; });
+    return std::vector<TensorCall>{
+        {"Torch.abs.0.forward", "", {x}, {x.changed([](std::int64_t, double v) { return std::fabs(v); })}},
+        {"Torch.add.0.forward", "", {x, Array{shape, y.values}}, {output}, {}, keywords}};
+  };
+  write_runs(sum(1, {1, 16}, {}), sum(4, {1, 16}, {{"alpha", "4"}}));
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_THAT(result()["explanation"], HasSubstr("input.alpha is absent in the target and 4 in the golden"));
+  write_runs(sum(1, {16, 1}, {}), sum(1, {1, 16}, {}));
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_THAT(result()["explanation"], HasSubstr("input.1 is a tensor of shape [16, 1] in the target"));
+}
+
+TEST_F(Diagnosis, ATieHidesOnlyWhatUsesItAndNoNan) {
+  const auto calls = [](bool is_target, bool uses_choice, const std::string& result) {
+    const std::string chosen = tensor_item({.max = is_target ? 5.0 : 6.0, .dtype = "torch.int64"});
+    return Calls{{"Torch.abs.0.forward", "", forward_entry(scaled(1), scaled(is_target ? 1.002 : 1))},
+                 {"Torch.topk.0.forward", "", forward_entry("", chosen)},
+                 {"Torch.gather.0.forward", "",
+                  forward_entry(uses_choice ? chosen : "", is_target ? result : scaled(1))}};
+  };
+  write_both(calls(true, false, scaled(3)), calls(false, false, ""));
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_EQ(result()["first_divergence"], "Torch.gather.0.forward");
+  write_both(calls(true, true, scaled(3)), calls(false, true, ""));
+  ASSERT_EQ(compare("--fail-on divergence"), 1) << last;
+  EXPECT_EQ(said(), "none");
+  EXPECT_EQ(result()["inconclusive"], true);
+  write_both(calls(true, true, scaled(kNan)), calls(false, true, ""));
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_EQ(result()["first_divergence"], "Torch.gather.0.forward");
+}
+
+TEST_F(Diagnosis, ATieHidesNothingBeyondItsBlock) {
+  const auto calls = [](double noise, double index, double later) {
+    const std::string chosen = tensor_item({.max = index, .dtype = "torch.int64"});
+    return Calls{{"Torch.abs.0.forward", kBlock, forward_entry(scaled(1), scaled(noise))},
+                 {"Torch.topk.0.forward", kBlock, forward_entry("", chosen)},
+                 {"Torch.gather.0.forward", kBlock, forward_entry(chosen, scaled(index))},
+                 {"Tensor.reshape.0.forward", kBlock, ""},
+                 {kBlock, "", forward_entry(scaled(1), scaled(noise))},
+                 {layer(1), "", forward_entry(scaled(noise), scaled(later))}};
+  };
+  write_both(calls(1.002, 5, 1.5), calls(1, 9, 1));
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_EQ(result()["first_divergence"], layer(1));
+  EXPECT_EQ(result()["parted"]["node"], "Torch.topk.0.forward");
 }
 
 TEST_F(Diagnosis, FindsAWrongKernelWithoutAGolden) {
@@ -234,7 +290,10 @@ std::vector<TensorCall> routed_layer(ElementType type, const Change& later_fault
   const Array of_expert = array_of({1, 32}, [&](std::int64_t i) { return x[is_golden ? i : i + 32]; }, type);
   const Array mixed = x.changed([&](std::int64_t i, double v) { return i < 32 && is_golden ? -v : v; });
   return {{"Module.moe.gate.Router.forward.0", "Module.moe.Moe.forward.0", {x}, {scores, chosen}},
-          {"Module.moe.experts.0.Expert.forward.0", "Module.moe.Moe.forward.0", {of_expert}, {of_expert}},
+          {"Module.moe.experts.0.Expert.forward.0",
+           "Module.moe.Moe.forward.0",
+           {of_expert},
+           {of_expert.changed([](std::int64_t, double v) { return 2 * v; })}},
           {"Module.moe.Moe.forward.0", "", {x}, {mixed}},
           {"Module.next.Next.forward.0", "", {mixed}, {mixed.changed(later_fault)}},
           {"Module.pool.Pool.forward.0", "", {mixed}, {x}}};
@@ -267,15 +326,21 @@ TEST_F(Diagnosis, ExplainsANearTieInRoutingAndStillSeesALaterFault) {
 }
 
 TEST_F(Diagnosis, ExplainsTokensThatPartButNotAnotherPrompt) {
-  const auto generation = [](double first, double later) {
-    const auto step = [](int call, const std::string& shape, double token) {
-      return Call{
-          fmt::format("Module.model.Model.forward.{}", call), "",
-          forward_entry(tensor_item({token, token, token, token, "torch.int64", shape}), scaled(token))};
+  const auto generation = [](double first, double later, double noise = 1,
+                             const std::string& later_shape = "[1, 1]") {
+    const auto step = [&](int call, const std::string& shape, double token) {
+      return Call{fmt::format("Module.model.Model.forward.{}", call), "",
+                  forward_entry(tensor_item({token, token, token, token, "torch.int64", shape}),
+                                scaled(noise * token))};
     };
-    return Calls{step(0, "[1, 8]", first), step(1, "[1, 1]", later)};
+    return Calls{step(0, "[1, 8]", first), step(1, later_shape, later)};
   };
-  write_both(generation(5, 97), generation(5, 105));
+  for (const auto& [noise, shape] : {std::pair(1.0, "[1, 1]"), {1.002, "[1, 5]"}}) {
+    write_both(generation(5, 97, noise, shape), generation(5, 105, 1, shape));
+    ASSERT_EQ(compare(), 0) << last;
+    EXPECT_EQ(result()["verdict"], "inputs_differ") << shape;
+  }
+  write_both(generation(5, 97, 1.002), generation(5, 105));
   ASSERT_EQ(compare(), 0) << last;
   EXPECT_EQ(said(), "none");
   EXPECT_EQ(result()["parted"],
@@ -295,11 +360,32 @@ TEST_F(Diagnosis, StatisticsNameNoNodeOnWeakEvidenceButSayWhatToDump) {
   ASSERT_EQ(compare(), 0) << last;
   EXPECT_EQ(said(), "none");
   EXPECT_THAT(result()["tensor_dump_config"]["tensor"]["list"], ElementsAre(layer(1)));
+  for (const auto& [folder, ranks] : {std::pair("proc77", "[]"), {"rank3", "[3]"}}) {
+    for (const std::string side : {"t", "g"})
+      write(fmt::format("{}{}/step0/{}", side, folder, folder), calls(side == "t" ? 1.04 : 1));
+    ASSERT_EQ(run(fmt::format("compare -tp t{} -gp g{} -o out --json", folder, folder)), 0) << last;
+    EXPECT_EQ(result()["tensor_dump_config"]["rank"].dump(), ranks);
+  }
   ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
   EXPECT_THAT(last.out, HasSubstr(R"({"task":"tensor")"));
   write_both(calls(1.5), calls(1));
   ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
   EXPECT_THAT(last.out, Not(HasSubstr(R"({"task":"tensor")")));
+}
+
+TEST_F(Diagnosis, TrainingMayMoveAWeightThatStartedAtZero) {
+  for (const double size : {1e-4, 1.0}) {
+    for (const std::string side : {"target", "golden"}) {
+      const double scale = side == "target" ? 1.2 : 1;
+      const std::string weight =
+          tensor_item({size * scale, -size, 0, 2 * size * scale, "torch.float32", "[2, 2]"});
+      write(side + "/step1/rank0",
+            {{layer(0), "", forward_entry(scaled(1), scaled(1), weight)},
+             {"Module.l0.Linear.backward.0", "", backward_entry(scaled(1), scaled(1))}});
+    }
+    ASSERT_EQ(compare(), 0) << last;
+    EXPECT_EQ(said(), size < 1 ? "none" : layer(0) + " weights -");
+  }
 }
 
 TEST_F(Diagnosis, SaysWhyErrorsAreCountedWithoutADivergence) {

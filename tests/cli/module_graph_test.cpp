@@ -371,6 +371,12 @@ TEST_F(FirstDivergence, GradientNoiseNeitherAlarmsNorHides) {
   };
   EXPECT_EQ(answer(calls(1, 1), calls(0, 1)), "none");
   EXPECT_EQ(answer(calls(1, 1.01), calls(0, 1)), kNet);
+  const auto after_noise = [](double noise, double gradient) {
+    return Calls{{"Torch.relu.0.backward", "", backward_entry("", scaled(1 + noise))},
+                 {kNetBack, "", backward_entry("", scaled(gradient))}};
+  };
+  EXPECT_EQ(answer(after_noise(0.3, 1.9), after_noise(0, 1), "--tolerance 0.5"), "none");
+  EXPECT_EQ(answer(after_noise(0.3, 3), after_noise(0, 1), "--tolerance 0.5"), kNetBack);
 }
 
 }  // namespace

@@ -290,7 +290,7 @@ TEST_F(Merge, TheGradientOfAReplicatedWeightIsAPartialSum) {
   ASSERT_EQ(merge_two(calls(1, 1), calls(1, 2), calls(1, 3), "--tp 2 1 --pp 1 1"), 0) << last;
   EXPECT_EQ(result()["verdict"], "none");
   ASSERT_EQ(merge_two(calls(1, 1), calls(2, 2), calls(2, 3), "--tp 2 1 --pp 1 1"), 0) << last;
-  EXPECT_THAT(result()["suspects"], ElementsAre("Module.norm.Norm.parameters_grad.0"));
+  EXPECT_THAT(result()["suspects"], testing::ElementsAre("Module.norm.Norm.parameters_grad.0"));
 }
 
 TEST_F(Merge, TakesItsSizesFromCompareJson) {

@@ -34,6 +34,7 @@ std::string given_item(const Scratch& scratch, const std::string& folder, const 
 
 Array array_of(Shape shape, const std::function<double(std::int64_t)>& value, ElementType type) {
   std::vector<double> values;
+  values.reserve(static_cast<std::size_t>(element_count(shape)));
   for (std::int64_t i = 0; i < element_count(shape); ++i) values.push_back(value(i));
   values = values_of(view_of(type, shape, values));
   return {std::move(shape), std::move(values), type};

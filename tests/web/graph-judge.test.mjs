@@ -101,7 +101,10 @@ const CASES = [
 async function compareLast(names, targetFields, goldenFields, earlier) {
   // A wrong weight comes first, so that the last call is not drawn as the first divergence.
   const checksum = (norm) => (targetFields.outputs?.[0]?.md5 ? { md5: `${norm}` } : {});
-  const weighted = (norm) => ({ inputs: [null, tensor(norm, checksum(norm))], outputs: [] });
+  const weighted = (norm) => ({
+    inputs: [null, tensor(norm, checksum(norm))],
+    outputs: [tensor(20, checksum(20))],
+  });
   const model = (name, fields, earlierFields, weight) => [
     call("Functional.linear.0.forward", [], weighted(weight)),
     ...(earlier ? [0, 1, 2] : []).map((at) => call(`Torch.sub.${at}.forward`, [], earlierFields)),

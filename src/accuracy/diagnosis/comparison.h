@@ -42,13 +42,14 @@ struct Step {
   std::size_t first_pair = 0;
   std::size_t pair_count = 0;
   bool is_gradient = false;
-  bool is_api = false;             ///< its name is its number among the calls, and not a place in the model
-  bool is_selected = true;         ///< false if the user left it out
-  bool is_listed = false;          ///< whether the result has a row for it
-  bool is_call = true;             ///< false for a mere collection of calls
-  bool is_constant = false;        ///< it holds weights
-  bool is_shifted = false;         ///< its partner has its name, but is another call
-  bool has_checked_calls = false;  ///< it calls other steps, and all of those were compared
+  bool is_api = false;              ///< its name is its number among the calls, and not a place in the model
+  bool is_selected = true;          ///< false if the user left it out
+  bool is_listed = false;           ///< whether the result has a row for it
+  bool is_call = true;              ///< false for a mere collection of calls
+  bool is_constant = false;         ///< it holds weights
+  bool is_shifted = false;          ///< its partner has its name, but is another call
+  bool has_checked_calls = false;   ///< it calls other steps, and all of those were compared
+  bool is_routed_gradient = false;  ///< it is a gradient inside a block that has a router
   Choice choice = Choice::kNone;
   StepIndex choice_end = kNoStep;  ///< the steps after this one and before that one work on what it chose
 };
@@ -87,12 +88,15 @@ struct Pair {
   Role role = Role::kOutput;
   bool is_estimate = false;       ///< the error comes from statistics or checksums
   bool has_other_size = false;    ///< the two sides have different numbers of elements
+  bool has_stray_nan = false;     ///< the target has NaN or +Inf, and the golden has not
   bool is_dequantised = false;    ///< the error is that of an int8 weight times its scale
   bool is_sampled_token = false;  ///< an input of the model that its earlier call chose
   bool is_discrete = false;       ///< an index or a mask, which any rounding before it can change
   bool is_model_input = false;    ///< the data that the user fed to the model
   bool is_abnormal = false;       ///< the target holds NaN or Inf, or is saturated
 
+  /// Returns whether the model was fed this tensor, by the user or by its own sampling.
+  bool is_fed() const { return is_model_input || is_sampled_token; }
   /// Returns whether the pair was measured, and says something about a step.
   bool is_evidence() const { return error && counts_for != kNoStep; }
 };

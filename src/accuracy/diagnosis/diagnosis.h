@@ -86,6 +86,8 @@ struct Diagnosis {
   std::vector<double> earlier_errors;   ///< for every step, the largest finite error before it
   std::vector<StepIndex> parted_steps;  ///< those that worked on other tokens after a tie, in order
 
+  bool is_result_hidden = false;  ///< the last forward step is one of those
+
   /// Returns the omissions of the comparison, but for those that only follow from a tie.
   std::vector<Omission> omissions_of(const Comparison& comparison) const {
     std::vector<Omission> omissions = comparison.omissions;
@@ -93,6 +95,10 @@ struct Diagnosis {
       return omission.cause.kind != GapKind::kUnreadable &&
              std::ranges::binary_search(parted_steps, omission.step);
     });
+    constexpr OmissionCause kAfterTie{
+        GapKind::kUncompared,
+        "nothing after the near tie at {} can be compared without the levels L0 or mix"};
+    if (is_result_hidden && parted) omissions.push_back({kAfterTie, parted->name});
     return omissions;
   }
 };

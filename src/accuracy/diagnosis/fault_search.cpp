@@ -12,6 +12,11 @@ namespace {
 
 using replay::Outcome;
 
+/// Terms that cancel magnify an error, but not by more than this. An exact run is taken to have the second
+/// error.
+constexpr double kMostMagnified = 1000;
+constexpr double kLeastRounding = 1e-5;
+
 bool has_outcome(const Pair& pair, Outcome outcome) {
   return pair.replay != nullptr && pair.replay->outcome == outcome;
 }
@@ -52,34 +57,41 @@ class FaultSearch {
   void visit(const Checkpoint& checkpoint) {
     const Step& step = comparison_.steps[checkpoint.step];
     const std::span<const std::uint32_t> pairs = checkpoints_.pairs_at(checkpoint);
-    if (checkpoint.is_start) watch_choices(pairs);
+    // After a fault, another choice is no tie.
+    if (!found_.first) ties_.begin(checkpoint.step, forward_level_.error);
     if (ties_.have_tokens_parted()) found_.comparable_end = std::min(found_.comparable_end, checkpoint.step);
     const bool pairs_up = !step.is_shifted && !ties_.hides(checkpoint.step);
     // Gradients are several times noisier, and would hide a fault in the forward pass of a later micro step.
     earlier_ = step.is_gradient ? any_level_ : forward_level_;
 
     if (!checkpoint.is_start && (pairs_up || !step.is_api)) judge_weights(checkpoint.step);
-    bool jumps = false;
-    bool was_rerouted = false;
+    Sign worst = Sign::kNone;
     for (const std::uint32_t pair : pairs) {
       judge_replay(checkpoint, pair);
-      if (!pairs_up || !comparison_.pairs[pair].error) continue;
-      const bool is_fault = is_fault_at(pair);
-      const bool is_explained = is_fault && !found_.first && ties_.explains(pair);
-      if (is_fault && !is_explained) report(fault_of_jump(checkpoint, pair), *comparison_.pairs[pair].error);
-      jumps = jumps || (is_fault && !is_explained);
-      was_rerouted = is_explained && ties_.is_routed(checkpoint.step);
-      if (!was_rerouted) raise_levels(comparison_.pairs[pair], step);
+      // No tie explains a NaN.
+      const bool is_evidence = pairs_up || (!step.is_shifted && comparison_.pairs[pair].has_stray_nan);
+      if (is_evidence && comparison_.pairs[pair].error)
+        worst = std::max(worst, judge_error(checkpoint, pair));
     }
     if (checkpoint.is_start) return;
     if (ties_.first() && ties_.hides(checkpoint.step)) found_.parted_steps.push_back(checkpoint.step);
-    record_error(checkpoint, jumps, pairs_up && !was_rerouted);
-    watch_choices(pairs);
+    record_error(checkpoint, worst == Sign::kJump, pairs_up && worst != Sign::kOtherTokens);
+    if (!found_.first) ties_.finish(checkpoint.step, forward_level_.error);
   }
 
-  void watch_choices(std::span<const std::uint32_t> pairs) {
-    if (found_.first) return;  // After a fault, another choice is no tie.
-    for (const std::uint32_t pair : pairs) ties_.watch(comparison_.pairs[pair], forward_level_.error == 0);
+  enum class Sign : std::uint8_t { kNone, kOtherTokens, kJump };
+
+  Sign judge_error(const Checkpoint& checkpoint, std::size_t position) {
+    const Pair& pair = comparison_.pairs[position];
+    const bool is_fault = is_fault_at(position);
+    const bool is_explained = is_fault && !found_.first && ties_.explains(position, earlier_.error);
+    const Step& step = comparison_.steps[checkpoint.step];
+    if (is_explained && (ties_.is_routed(checkpoint.step) || step.is_routed_gradient))
+      return Sign::kOtherTokens;
+    raise_levels(pair, step);
+    if (!is_fault || is_explained) return Sign::kNone;
+    report(fault_of_jump(checkpoint, position), *pair.error);
+    return Sign::kJump;
   }
 
   void raise_levels(const Pair& pair, const Step& step) {
@@ -127,10 +139,12 @@ class FaultSearch {
     const Pair& pair = comparison_.pairs[position];
     // After any rounding an index or a mask may fall either way, so it counts only while the run is exact.
     if (pair.is_discrete)
-      return pair.is_model_input ? pair.error > tolerance_
-                                 : earlier_.error == 0 && pair.error > rule_.floor().value;
-    // A right kernel may magnify the error that it is given. But it is still where an overflow starts.
-    const bool is_cleared = has_outcome(pair, Outcome::kPasses) && pair.error < kInfinity;
+      return pair.is_fed() ? pair.error > tolerance_
+                           : earlier_.error == 0 && pair.error > rule_.floor().value;
+    // A right kernel may magnify the error that it is given. But not without bounds, and it is still where an
+    // overflow starts.
+    const bool is_cleared = has_outcome(pair, Outcome::kPasses) &&
+                            pair.error < kMostMagnified * std::max(earlier_.error, kLeastRounding);
     if (is_cleared && pair.error <= rule_.floor().value) return false;
     return rule_.jumps(position_, pair, earlier_) &&
            (!is_cleared || !comparison_.differing_argument(pair.step).empty());
@@ -138,17 +152,17 @@ class FaultSearch {
 
   Cause cause_of_jump(const Checkpoint& checkpoint, const Pair& pair, StepIndex blamed) const {
     const Step& step = comparison_.steps[blamed];
-    if (pair.is_model_input) return Cause::kInputs;
+    if (pair.is_fed()) return Cause::kInputs;
     if (step.is_constant) return Cause::kWeights;
     if (has_outcome(pair, Outcome::kSuspect)) return Cause::kKernel;
     if (checkpoint.is_start || (pair.role == Role::kInput && pair.step == blamed)) return Cause::kBetween;
     if (!comparison_.differing_argument(blamed).empty()) return Cause::kArguments;
-    return step.has_checked_calls ? Cause::kBetween : Cause::kUnknown;
+    return step.has_checked_calls && !ties_.ends_hidden_block(blamed) ? Cause::kBetween : Cause::kUnknown;
   }
 
   Fault fault_of_jump(const Checkpoint& checkpoint, std::size_t position) const {
     const Pair& pair = comparison_.pairs[position];
-    const StepIndex blamed = pair.is_model_input ? checkpoint.step : step_behind(checkpoint);
+    const StepIndex blamed = pair.is_fed() ? checkpoint.step : step_behind(checkpoint);
     const Cause cause = cause_of_jump(checkpoint, pair, blamed);
     // A module may use a weight in its own code, before it ends.
     const std::optional<std::size_t> weight =
@@ -172,6 +186,8 @@ class FaultSearch {
     worst->jumps = jumps;
     worst->is_cleared = is_cleared && !jumps;
     worst->pairs_up = pairs_up;
+    if (!comparison_.steps[checkpoint.step].is_gradient)
+      found_.is_result_hidden = ties_.is_rerouted(checkpoint.step);
 
     found_.errors.push_back(*worst);
   }

@@ -24,6 +24,8 @@ struct Findings {
   std::vector<Fault> failed_replays;  ///< with the mere suspects, in execution order
   std::optional<Tie> tie;
   StepIndex comparable_end = kNoStep;  ///< from this step on, the two sides work on different tokens
+  bool is_result_hidden =
+      false;  ///< even the last forward step worked on tokens that were routed differently
   NoiseFloor floor;
   std::vector<StepError> errors;
   std::vector<double> earlier_errors;

@@ -49,6 +49,13 @@ constexpr double kExtremeFactor = 6;
 /// exact than its type.
 constexpr double kAfterExact = 1000;
 
+double gradient_limit_after(double earlier) {
+  // Unrelated values have an error of 1.4, so noise alone does not leap past this.
+  constexpr double kBeyondNoise = 1.5;
+  return std::min(std::max(kGradientAllowance * kErrorFactor * earlier, kKinkFactor * std::sqrt(earlier)),
+                  std::max(kBeyondNoise, kShapeFactor * earlier));
+}
+
 double worst_float_error(const Comparison& comparison, std::span<const std::uint32_t> pairs) {
   double worst = -1;
   for (const std::uint32_t position : pairs) {
@@ -119,9 +126,7 @@ JumpRule::JumpRule(const Comparison& comparison, const Checkpoints& checkpoints,
 }
 
 double JumpRule::limit_after(double earlier, bool is_gradient, bool is_estimate) const {
-  const double limit =
-      is_gradient ? std::max(kGradientAllowance * kErrorFactor * earlier, kKinkFactor * std::sqrt(earlier))
-                  : kErrorFactor * earlier;
+  const double limit = is_gradient ? gradient_limit_after(earlier) : kErrorFactor * earlier;
   if (!is_estimate) return std::max(floor_.value, limit);
   const double gross = std::max({tolerance_.value_or(kGrossExtreme), kExtremeFactor * earlier, limit});
   return std::max(floor_.value, std::min(gross, kAfterExact * std::max(earlier, comparison_.rounding)));

@@ -74,6 +74,9 @@ std::vector<Finding> find_suspects(const Comparison& comparison, const Findings&
         suspects.push_back(finding_of(fault, comparison, errors));
     }
   }
+  // The error of a module's own code rises inside it, and not at its end.
+  if (found.first && found.first->cause == Cause::kBetween && is_wanted(found.first->step))
+    suspects.push_back(finding_of(*found.first, comparison, errors));
   for (const std::size_t position : positions) {
     if (is_wanted(errors[position].step))
       suspects.push_back(finding_of(errors[position], position, comparison));
@@ -106,14 +109,18 @@ Verdict verdict_of(const Diagnosis& diagnosis) {
   return drifts ? Verdict::kAccumulates : Verdict::kNone;
 }
 
-Diagnosis blank_diagnosis(const Comparison& comparison, std::vector<StepIndex> parted_steps) {
+/// Starts a diagnosis with what was, and was not, compared.
+Diagnosis describe_scope(const Comparison& comparison, const Findings& found) {
   Diagnosis diagnosis{.coverage = comparison.coverage,
                       .replays = comparison.replays,
-
                       .has_golden = comparison.has_golden,
                       .has_input_errors = comparison.has_input_errors,
                       .from_statistics = comparison.from_statistics,
-                      .parted_steps = std::move(parted_steps)};
+                      .parted_steps = found.parted_steps,
+                      .is_result_hidden = found.is_result_hidden};
+  if (const std::optional<Tie>& tie = found.tie)
+    diagnosis.parted = {tie->kind, std::string(comparison.steps[tie->step].name),
+                        comparison.label_of(tie->step)};
   diagnosis.gaps = gaps_of(diagnosis.omissions_of(comparison));
   if (comparison.coverage.is_partial)
     std::erase_if(diagnosis.gaps, [](const Gap& gap) { return gap.kind == GapKind::kMissing; });
@@ -126,16 +133,13 @@ Diagnosis locate(const Comparison& comparison, std::optional<double> tolerance, 
   Findings found = search_faults(comparison, tolerance, workers);
   if (comparison.has_input_errors) add_inherited_errors(comparison, found.errors);
 
-  Diagnosis diagnosis = blank_diagnosis(comparison, std::move(found.parted_steps));
+  Diagnosis diagnosis = describe_scope(comparison, found);
   if (found.first) {
     const Finding& first =
         diagnosis.first_divergence.emplace(finding_of(*found.first, comparison, found.errors));
     diagnosis.explanation = explain(*found.first, comparison, workers);
     if (found.first->cause == Cause::kInputs) diagnosis.differing_input = name_of_input(comparison, first);
   }
-  if (const std::optional<Tie>& tie = found.tie)
-    diagnosis.parted = {tie->kind, std::string(comparison.steps[tie->step].name),
-                        comparison.label_of(tie->step)};
   diagnosis.suspects = find_suspects(comparison, found);
   const std::span<const StepError> comparable(
       found.errors.begin(),

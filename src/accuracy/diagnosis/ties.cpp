@@ -17,6 +17,8 @@ namespace {
 
 /// Tokens in another order, or other tokens, give an expert's tensors at least this error.
 constexpr double kOtherTokensError = 0.25;
+/// Scores that agree more closely than this hardly ever tie, so other tokens then have another cause.
+constexpr double kLeastErrorForSampling = 1e-5;
 
 /// Returns the experts with the highest scores, the highest first. No router picks more than these.
 std::vector<std::size_t> leading_experts(std::span<const double> scores) {
@@ -87,59 +89,86 @@ void TieWatch::record(Choice kind, StepIndex step) {
   has_routing_parted_ = has_routing_parted_ || kind == Choice::kRouting;
 }
 
-void TieWatch::watch(const Pair& pair, bool is_exact) {
-  const bool differs = pair.is_discrete && pair.error > 0;
-  if (pair.is_sampled_token && differs) {
-    record(Choice::kSampling, pair.step);
-    have_tokens_parted_ = true;
+void TieWatch::start_hiding() {
+  router_->is_hiding = true;
+  // Tokens that are only ranked differently may still give the same sample.
+  if (comparison_.steps[router_->step].choice == Choice::kRouting) record(Choice::kRouting, router_->step);
+}
+
+void TieWatch::begin(StepIndex step, double earlier) {
+  const bool may_use_choice = is_routed(step) && router_->chose_differently;
+  for (const Pair& pair : comparison_.pairs_of(comparison_.steps[step])) {
+    const bool is_other_index = pair.role == Role::kInput && pair.is_discrete && pair.error > 0;
+    if (may_use_choice && (is_other_index || pair.has_other_size)) start_hiding();
+    if (is_other_index && pair.is_sampled_token && earlier > kLeastErrorForSampling) {
+      record(Choice::kSampling, step);
+      have_tokens_parted_ = true;
+    }
   }
-  const Step& step = comparison_.steps[pair.step];
-  if (step.choice == Choice::kNone || pair.role != Role::kOutput || is_exact || hides(pair.step)) return;
-  const bool is_new = !router_ || router_->step != pair.step;
-  if (is_new) router_ = {pair.step, step.choice_end};
-  if (differs ||
-      (is_new && comparison_.from_statistics && has_expert_of_other_size(comparison_, pair.step))) {
-    router_->has_parted = true;
-    // Tokens that are only ranked differently may still give the same choice.
-    if (step.choice == Choice::kRouting) record(step.choice, pair.step);
-  } else if (!pair.is_discrete && !comparison_.has_nested_calls) {
-    unread_scores_.push_back(static_cast<std::size_t>(&pair - comparison_.pairs.data()));
+}
+
+void TieWatch::finish(StepIndex index, double earlier) {
+  const Step& step = comparison_.steps[index];
+  if (step.choice == Choice::kNone || earlier == 0 || hides(index)) return;
+  // A router module ends after the call inside it that made the choice.
+  router_ = {index, step.choice_end, is_routed(index) && router_->chose_differently};
+  for (std::size_t i = step.first_pair; i < step.first_pair + step.pair_count; ++i) {
+    const Pair& pair = comparison_.pairs[i];
+    if (pair.role != Role::kOutput || !pair.error) continue;
+    router_->chose_differently = router_->chose_differently || (pair.is_discrete && pair.error > 0);
+    if (!pair.is_discrete && !comparison_.has_nested_calls) unread_scores_.push_back(i);
   }
+  if (router_->chose_differently && step.choice == Choice::kRouting) possible_tie_ = index;
+  if (comparison_.from_statistics && has_expert_of_other_size(comparison_, index)) start_hiding();
+}
+
+bool TieWatch::is_rerouted(StepIndex step) const {
+  return is_routed(step) && router_->is_hiding && comparison_.steps[router_->step].choice == Choice::kRouting;
 }
 
 bool TieWatch::hides(StepIndex step) const {
-  return have_tokens_parted_ || (is_routed(step) && router_->has_parted) ||
-         (has_routing_parted_ && comparison_.steps[step].is_gradient);
+  return have_tokens_parted_ || (is_routed(step) && router_->is_hiding) ||
+         (has_routing_parted_ && comparison_.steps[step].is_routed_gradient);
 }
 
 /// A dump of outputs alone has a router's scores, but not what it chose.
-bool TieWatch::find_tie_in_scores() {
+bool TieWatch::find_tie() {
   for (const std::size_t scores : std::exchange(unread_scores_, {})) {
     try {
       const std::optional<OpenPair> open = comparison_.open(scores);
-      if (!open || !rank_experts_differently(*open)) continue;
-      possible_tie_ = comparison_.pairs[scores].step;
+      if (open && rank_experts_differently(*open)) possible_tie_ = comparison_.pairs[scores].step;
     } catch (const FileError&) {
-      continue;  // The file was readable when it was measured, and a jump without an excuse is the safe
-                 // result.
+      // The file was readable when it was measured. A jump without an excuse is the safe result.
+      continue;
     }
   }
   return possible_tie_ != kNoStep;
 }
 
-bool TieWatch::explains(std::size_t pair) {
-  if (!has_routing_parted_ && !find_tie_in_scores()) return false;
-  if (comparison_.steps[comparison_.pairs[pair].step].is_gradient) {
-    record(Choice::kRouting, possible_tie_);
+bool TieWatch::fits_other_routing(const Pair& jump, const metrics::ErrorPattern& pattern,
+                                  double earlier) const {
+  // The tokens that took another way stand out most where their block ends, and little more later on.
+  constexpr double kLaterGrowth = 4;
+  const Step& step = comparison_.steps[jump.step];
+  if (step.is_gradient) return step.is_routed_gradient || pattern.is_whole_rows;
+  if (!is_routed(jump.step))
+    return pattern.is_whole_rows && (jump.step == router_->routed_end || jump.error < kLaterGrowth * earlier);
+  if (pattern.is_whole_rows ||
+      (step.choice != Choice::kNone && pattern.kind == metrics::PatternKind::kElements))
     return true;
-  }
+  // Where inputs are dumped, other tokens show there first. Only a fault shows first in an output.
+  const bool may_be_other_tokens = jump.role == Role::kInput || !comparison_.has_nested_calls;
+  return may_be_other_tokens && jump.error > kOtherTokensError && pattern.kind == metrics::PatternKind::kNone;
+}
+
+bool TieWatch::explains(std::size_t pair, double earlier) {
   const Pair& jump = comparison_.pairs[pair];
-  const metrics::ErrorPattern pattern = pattern_of(comparison_, pair, workers_);
-  const bool is_explained =
-      pattern.is_whole_rows ||
-      (is_routed(jump.step) && jump.error > kOtherTokensError && pattern.kind == metrics::PatternKind::kNone);
-  if (is_explained) record(Choice::kRouting, possible_tie_);
-  return is_explained;
+  if (jump.has_stray_nan || !find_tie() ||
+      !fits_other_routing(jump, pattern_of(comparison_, pair, workers_), earlier))
+    return false;
+  record(Choice::kRouting, possible_tie_);
+  if (is_routed(jump.step) && comparison_.has_nested_calls) router_->is_hiding = true;
+  return true;
 }
 
 }  // namespace ascendtool::diagnosis

@@ -28,16 +28,23 @@ class TieWatch {
   /// Returns whether the two sides work on different tokens from here on.
   bool have_tokens_parted() const { return have_tokens_parted_; }
 
-  /// Call this for each pair in its turn, after it was judged. `is_exact` says that no float has differed
-  /// yet.
-  void watch(const Pair& pair, bool is_exact);
+  /// Call this before a step's pairs are judged. `earlier` is the largest forward error so far.
+  void begin(StepIndex step, double earlier);
+  /// Call this after a step's results were judged.
+  void finish(StepIndex step, double earlier);
 
   /// Returns whether a step works on what the two sides chose differently, so that its tensors do not pair
   /// up.
   bool hides(StepIndex step) const;
+  /// Returns whether a step is hidden because its tokens went to other experts.
+  bool is_rerouted(StepIndex step) const;
+  /// Returns whether some of the calls inside a step were hidden.
+  bool ends_hidden_block(StepIndex step) const {
+    return router_ && router_->is_hiding && step == router_->routed_end;
+  }
 
   /// Returns whether tokens that went to other experts explain the jump of a pair. It may open tensors again.
-  bool explains(std::size_t pair);
+  bool explains(std::size_t pair, double earlier);
 
   /// Returns whether a step is one of the experts of the last router.
   bool is_routed(StepIndex step) const {
@@ -48,10 +55,13 @@ class TieWatch {
   struct Router {
     StepIndex step = kNoStep;
     StepIndex routed_end = kNoStep;
-    bool has_parted = false;
+    bool chose_differently = false;
+    bool is_hiding = false;  // a step has used the choice
   };
 
-  bool find_tie_in_scores();
+  bool find_tie();
+  bool fits_other_routing(const Pair& jump, const metrics::ErrorPattern& pattern, double earlier) const;
+  void start_hiding();
   void record(Choice kind, StepIndex step);
 
   const Comparison& comparison_;
@@ -59,7 +69,7 @@ class TieWatch {
   std::optional<Tie> first_;
   std::optional<Router> router_;
   std::vector<std::size_t> unread_scores_;  // of the routers so far
-  StepIndex possible_tie_ = kNoStep;        // the last of them whose scores rank the experts differently
+  StepIndex possible_tie_ = kNoStep;        // the last router that chose or ranked the experts differently
   bool has_routing_parted_ = false;
   bool have_tokens_parted_ = false;
 };

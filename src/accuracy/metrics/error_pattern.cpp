@@ -7,6 +7,7 @@
 #include <set>
 
 #include <Eigen/Core>
+#include "accuracy/metrics/kernel.h"
 #include "accuracy/metrics/tiles.h"
 #include "tensor/range_reader.h"
 

@@ -29,8 +29,9 @@ std::optional<Judgement> judge_call(const Replay& replay, double usual, bool oth
     const bool is_cleared = residual <= own_limit(replay) && !replay.is_partial;
     return Judgement{is_cleared ? Outcome::kPasses : Outcome::kOpen, residual, limit};
   }
-  if (!others_fit && replay.trust != Trust::kCertain && replay.trust != Trust::kUntried) return std::nullopt;
-  const bool is_trusted = replay.trust == Trust::kCertain || replay.trust == Trust::kIfOthersFit;
+  const bool is_trusted =
+      replay.trust == Trust::kCertain || (replay.trust == Trust::kIfOthersFit && others_fit);
+  if (!is_trusted && !others_fit && replay.has_guessed_formula) return std::nullopt;
   return Judgement{is_trusted ? Outcome::kFails : Outcome::kSuspect, residual, limit,
                    replay.has_guessed_settings, replay.pattern};
 }

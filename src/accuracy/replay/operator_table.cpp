@@ -160,8 +160,7 @@ const Operator* row_named(std::string_view name) {
 
 /// The formulas were tried on PyTorch's kernels, and only read from the documents of the others.
 Trust trust_in(const Call& call, const Operator& row) {
-  if (call.family == "NPU") return Trust::kUntried;
-  if (call.name == kAttentionCore) return Trust::kIfGoldenFits;
+  if (call.family == "NPU" || call.name == kAttentionCore) return Trust::kIfGoldenFits;
   // Some dumpers give a module's backward call the number of another forward call than its own.
   if (call.is_module() && !call.gradient_path.empty()) return Trust::kIfOthersFit;
   const bool is_pytorch = call.family == "Module" || call.family == "Functional" || call.family == "Tensor" ||
@@ -177,11 +176,12 @@ std::optional<KnownOperator> find_operator(const Call& call) {
                                ? std::string(kTransposedLinear)
                                : lower_case(replace_all(call.name, "_", ""));
   for (const std::string& key : {lower_case(call.family) + "." + name, name}) {
-    if (const Operator* row = row_named(key)) return KnownOperator{row, trust_in(call, *row)};
+    if (const Operator* row = row_named(key))
+      return KnownOperator{row, trust_in(call, *row), call.name == kAttentionCore};
   }
   if (!call.is_module()) return std::nullopt;
   for (auto row = rows_by_name().begin(); row->first.starts_with('*'); ++row) {
-    if (name.ends_with(row->first.substr(1))) return KnownOperator{row->second, Trust::kIfOthersFit};
+    if (name.ends_with(row->first.substr(1))) return KnownOperator{row->second, Trust::kIfOthersFit, true};
   }
   return std::nullopt;
 }

@@ -23,6 +23,7 @@ struct Operator {
 struct KnownOperator {
   const Operator* row = nullptr;
   Trust trust = Trust::kCertain;
+  bool is_guess = false;  ///< as `Replay::has_guessed_formula`
 };
 
 /// Only the call's family and name are used.

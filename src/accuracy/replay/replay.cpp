@@ -121,7 +121,8 @@ Replay replay_known(const Call& call, const KnownOperator& known, const std::opt
                 residual->slack,
                 has_integer_weight(inputs) ? Trust::kIfOthersFit : known.trust,
                 residual->is_sampled || (golden_call && !has_row(*golden_call, *known.row)),
-                fits_settings};
+                fits_settings,
+                known.is_guess};
   if (residual->value() <= kUsualRoundings * inputs.rounding()) return replay;
   std::optional<Replayer> witness =
       fits_settings ? std::move(golden) : open_golden(golden_call, *known.row, workers);
@@ -133,6 +134,9 @@ Replay replay_known(const Call& call, const KnownOperator& known, const std::opt
   const bool is_local = replay.pattern.kind != metrics::PatternKind::kNone &&
                         replay.pattern.kind != metrics::PatternKind::kGain;
   if (fits_settings && !witness && !is_local) replay.trust = std::max(replay.trust, Trust::kIfGoldenFits);
+  // No setting turns finite inputs into a NaN.
+  if (std::isinf(residual->value()) && !has_integer_weight(inputs) && known.trust != Trust::kIfGoldenFits)
+    replay.trust = Trust::kCertain;
   return replay;
 }
 

@@ -25,8 +25,8 @@ inline constexpr std::string_view kAttentionCore = "attention-core";
 enum class Trust : std::uint8_t {
   kCertain,
   kIfOthersFit,   ///< the formula fits the golden, or most other calls of its kind
-  kIfGoldenFits,  ///< the formula fits the golden; if it only fits the others, the call is a suspect
-  kUntried,       ///< the same, but the call is a suspect whatever the others do
+  kIfGoldenFits,  ///< the formula fits the golden
+
 };
 
 struct Replay {
@@ -38,6 +38,8 @@ struct Replay {
   /// A small residual does not clear the call: it was only sampled, or the golden made another kind of call.
   bool is_partial = false;
   bool has_guessed_settings = false;
+  /// The name alone suggested the formula. If that fits none of the calls, they are simply something else.
+  bool has_guessed_formula = false;
   metrics::ErrorPattern pattern;
   std::vector<FileError> unreadable;
 };

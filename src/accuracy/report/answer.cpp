@@ -12,6 +12,8 @@ using diagnosis::Coverage;
 using diagnosis::Diagnosis;
 using diagnosis::Finding;
 
+constexpr double kBlindingError = 0.25;
+
 std::string healthy_figures(const Diagnosis& diagnosis) {
   const double largest = diagnosis.largest_error.value_or(0);
   if (!diagnosis.has_golden) return "each replayed call follows from its own inputs";
@@ -33,19 +35,23 @@ const Finding* doubtful_replay(const Diagnosis& diagnosis) {
 Answer healthy_answer(const Diagnosis& diagnosis) {
   const Coverage& coverage = diagnosis.coverage;
   const std::string figures = healthy_figures(diagnosis);
+  const std::string so_far = diagnosis.has_golden
+                                 ? fmt::format("What was compared shows no divergence: {}.", figures)
+                                 : fmt::format("So far, {}.", figures);
   const bool has_evidence = diagnosis.has_golden ? diagnosis.largest_error.has_value() : coverage.checked > 0;
   if (const Finding* suspect = doubtful_replay(diagnosis)) {
     return {fmt::format("Inconclusive: {} may compute wrongly.", suspect->label.located()),
             Tone::kCaution,
             true,
-            {fmt::format("Its output is {} off what our formula gives from its inputs, where {} is normal. "
-                         "Nothing in this dump shows that the formula is right for this call; a golden that "
-                         "makes the same call would.",
-                         brief(suspect->replay->residual), brief(suspect->replay->limit))}};
+            {fmt::format(
+                "The relative distance of its output from what our formula gives is {}, where {} is normal. "
+                "Nothing in this dump shows that the formula is right for this call; a golden that "
+                "makes the same call would.",
+                brief(suspect->replay->residual), brief(suspect->replay->limit))}};
   }
   if (coverage.is_thin()) {
     Answer answer{fmt::format("Inconclusive: {}.", coverage.shortfall()), Tone::kCaution, true};
-    if (has_evidence) answer.notes = {fmt::format("What was compared shows no divergence: {}.", figures)};
+    if (has_evidence) answer.notes = {so_far};
     return answer;
   }
   if (!has_evidence) {
@@ -53,10 +59,7 @@ Answer healthy_answer(const Diagnosis& diagnosis) {
             Tone::kCaution};
   }
   if (!diagnosis.gaps.empty()) {
-    return {fmt::format("Inconclusive: {}.", diagnosis.gaps.front().cause),
-            Tone::kCaution,
-            true,
-            {fmt::format("What was compared shows no divergence: {}.", figures)}};
+    return {fmt::format("Inconclusive: {}.", diagnosis.gaps.front().cause), Tone::kCaution, true, {so_far}};
   }
   const std::string scope = coverage.is_selection || coverage.is_partial
                                 ? fmt::format(" among the selected {}s", coverage.noun)
@@ -113,6 +116,10 @@ Answer answer_of(const Diagnosis& diagnosis) {
     answer.explanation = explain_cause(diagnosis);
     if (std::string step = suggest_next_step(diagnosis); !step.empty())
       answer.notes.push_back(std::move(step));
+  }
+  if (!diagnosis.first_divergence && diagnosis.largest_error > kBlindingError) {
+    answer.tone = Tone::kCaution;
+    answer.notes.emplace_back("An error this large can hide a fault in any step that was not replayed.");
   }
   if (diagnosis.parted) answer.notes.push_back(explain_parting(*diagnosis.parted));
   if (diagnosis.is_quantised && diagnosis.has_golden) {

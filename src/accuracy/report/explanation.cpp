@@ -110,15 +110,15 @@ std::string explain_cause(const diagnosis::Diagnosis& diagnosis) {
                       first.replay->has_guessed_settings ? ", or has other settings than it should" : ""),
           error);
     case Cause::kWeights:
-      return with_clause(fmt::format("{} has other weights than the golden", subject), error);
+      return with_clause(fmt::format("{} has different weights from the golden", subject), error);
     case Cause::kArguments:
-      return with_clause(fmt::format("{} is given other arguments than the golden", subject), why.detail);
+      return with_clause(fmt::format("{} is given different arguments from the golden", subject), why.detail);
     case Cause::kBetween:
       if (why.is_before_call)
         return with_clause(fmt::format("{} is given wrong values by code that was not dumped", subject),
                            error);
       return with_clause(
-          fmt::format("The error arises in the own code of {}, {}", subject,
+          fmt::format("The error arises in the code of {} itself, {}", subject,
                       why.detail.empty() ? "after the calls that it makes" : "before it calls " + why.detail),
           error);
     case Cause::kInputs:
@@ -162,7 +162,7 @@ std::string explain_parting(const diagnosis::Parting& parting) {
 
 std::string describe_replays(const diagnosis::ReplayCoverage& replays) {
   constexpr std::size_t kKindsShown = 6;
-  const std::string replayed =
+  std::string replayed =
       fmt::format("Replayed {} of {}.", replays.replayed, count_of(replays.total(), "call"));
   if (replays.not_replayed.empty()) return replayed;
   std::vector<std::pair<std::string, std::size_t>> kinds(replays.not_replayed.begin(),

@@ -154,6 +154,14 @@ TEST_F(ReplayFormulas, AModuleGetsItsSettingsFromTheGolden) {
   EXPECT_EQ(replayed(norm(0.3)).trust, replay::Trust::kIfGoldenFits);
 }
 
+TEST_F(ReplayFormulas, NoSettingExcusesANan) {
+  const Array x = random({6, 16});
+  EXPECT_EQ(replayed(call("Module.LayerNorm", {{"input", x}}, x.changed([](std::int64_t, double) {
+              return NAN;
+            }))).trust,
+            replay::Trust::kCertain);
+}
+
 TEST_F(ReplayFormulas, ABatchNormModuleGetsItsStatisticsFromTheGolden) {
   const auto norm = [&](double gain) {
     const Array x = random({2, 3, 20});
@@ -219,6 +227,17 @@ TEST_F(ReplayFormulas, AttentionInEachLayout) {
   EXPECT_TRUE(fits("." + std::string(replay::kAttentionCore), with(joined, {}), joined(output)));
 }
 
+TEST_F(ReplayFormulas, AllowForARoundedNumberAndForResultsNearZero) {
+  const Array x = random({200}).changed([](std::int64_t, double value) { return 0.48 + value / 200; });
+  EXPECT_TRUE(fits("Tensor.__sub__", {{"0", x}, {"1", "0.485"}},
+                   x.changed([](std::int64_t, double value) { return value - 0.484375; })));
+  const Array far = x.changed([](std::int64_t, double value) { return value - 8; });
+  EXPECT_LT(replayed(call("Functional.gelu", {{"0", far}}, far.changed([](std::int64_t, double) {
+              return -1e-7;
+            }))).residual,
+            0.001);
+}
+
 TEST_F(ReplayFormulas, AnArgumentThatTheFormulaLacksPreventsTheReplay) {
   const Array x = random({20});
   EXPECT_EQ(replayed(call("Torch.div", {{"0", x}, {"1", "2"}, {"rounding_mode", "floor"}}, x)).residual,
@@ -244,8 +263,8 @@ TEST_F(ReplayFormulas, SurviveArgumentsOfAnyShape) {
     for (std::int64_t& extent : shape) extent = dice.pick<std::int64_t>({1, 2, 2, 2, 8});
     return random(shape, dice.one_in(8) ? ElementType::kInt8 : ElementType::kFloat32);
   };
-  std::vector<replay::Argument> pool;
-  for (int i = 0; i < 60; ++i) pool.push_back({"", true, call("Torch.abs", {}, any_array()).output_path});
+  std::vector<replay::Argument> pool(60);
+  for (replay::Argument& each : pool) each = {"", true, call("Torch.abs", {}, any_array()).output_path};
   int replays = 0;
   for (int trial = 0; trial < 30000; ++trial) {
     const replay::Argument first = dice.pick_from(pool);

@@ -30,8 +30,6 @@ Role role_of(dump::ItemGroup group) {
   return Role::kOutput;
 }
 
-NodeId node_id(const Step& step) { return static_cast<NodeId>(step.id); }
-
 template <class Predicate>
 const ItemPair* find_pair(const NodeResult& node, const Predicate& is_wanted) {
   const auto found = std::ranges::find_if(node.pairs, is_wanted);

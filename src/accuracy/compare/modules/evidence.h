@@ -9,6 +9,8 @@
 
 namespace ascendtool::compare::modules {
 
+inline NodeId node_id(const diagnosis::Step& step) { return static_cast<NodeId>(step.id); }
+
 /// Fills in the errors, the roles and the replays of the pairs, and the run's types.
 void add_pair_evidence(const Result& result, diagnosis::Comparison& comparison);
 

@@ -14,7 +14,7 @@ namespace {
 
 using dump::Item;
 using dump::ItemGroup;
-using mapping::NodeKind;
+
 using replay::Call;
 
 const Item* first_tensor(const Node& node, ItemGroup group) {

@@ -39,7 +39,7 @@ std::string_view status_name(Status status) {
 std::span<const ReasonTraits> reason_table() { return kReasons; }
 
 void ItemPair::mark(Reason reason) {
-  reasons |= 1U << static_cast<unsigned>(reason);
+  note(reason);
   status = std::max(status, kReasons[static_cast<std::size_t>(reason)].status);
 }
 

@@ -73,10 +73,14 @@ struct ItemPair : mapping::ItemMatch {
   std::unique_ptr<TensorComparison> tensors;  ///< null unless both files were read
 
   void mark(Reason reason);
+  /// Adds a reason, and leaves the status as msprobe's rules have it.
+  void note(Reason reason) { reasons |= 1U << static_cast<unsigned>(reason); }
   bool has(Reason reason) const { return (reasons >> static_cast<unsigned>(reason) & 1U) != 0; }
   std::vector<std::string> reason_texts() const;
   /// msprobe's rules may pass the very tensor at which the error starts. No page or workbook shows it so.
-  Status shown_status() const { return has(Reason::kStartsHere) ? Status::kError : status; }
+  Status shown_status() const {
+    return has(Reason::kStartsHere) || has(Reason::kFailsReplay) ? Status::kError : status;
+  }
   bool is_of_tensors() const {
     return golden != nullptr && target->form->is_tensor() && golden->form->is_tensor();
   }
@@ -91,10 +95,10 @@ struct NodeResult {
   std::optional<double> error;  ///< as the locator sees it; empty if the node has no tensor to judge
   double jump_limit = 0;        ///< in another precision, the rules for outputs apply only above this error
 
-  bool is_first_divergence = false;
+  bool is_accused = false;  ///< it is the first divergence, or fails its replay
 
   bool jumps() const { return error > jump_limit; }
-  Status shown_status() const { return is_first_divergence ? Status::kError : status; }
+  Status shown_status() const { return is_accused ? Status::kError : status; }
 };
 
 enum class OverflowLevel : std::uint8_t { kNone, kMedium, kHigh, kCritical };

@@ -151,13 +151,13 @@ void mark_first_divergence(const diagnosis::Comparison& comparison, Result& resu
   const std::optional<diagnosis::Finding>& first = result.summary.diagnosis.first_divergence;
   if (!first) return;
   NodeResult& node = result[static_cast<NodeId>(first->id)];
-  node.is_first_divergence = true;
+  node.is_accused = true;
   result.summary.named_node_passes = node.status == Status::kPass;
   const diagnosis::Step& step = comparison.steps[first->step];
   const auto shown = comparison.pairs[first->pair].step == first->step && !node.pairs.empty()
                          ? node.pairs.begin() + static_cast<std::ptrdiff_t>(first->pair - step.first_pair)
                          : std::ranges::find_if(node.pairs, &ItemPair::is_tensor_result);
-  if (shown != node.pairs.end()) shown->mark(Reason::kStartsHere);
+  if (shown != node.pairs.end()) shown->note(Reason::kStartsHere);
 }
 
 /// Moves the values of each step to its node, so that the summary stays small.
@@ -204,6 +204,7 @@ std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& re
   } else if (result.replay_coverage) {
     judge_replay_statuses(result, request.tolerance);
   }
+  note_failed_replays(result, request.tolerance);
   mark_first_divergence(*comparison, result);
   // Only a gate needs the comparison again, and writing the result needs the memory.
   return request.gates.empty() ? nullptr : std::move(comparison);

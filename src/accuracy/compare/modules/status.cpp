@@ -220,6 +220,21 @@ double status_jump_limit(const diagnosis::Diagnosis& diagnosis, double earlier_e
   return std::max({kLeastLimit, diagnosis.floor, (diagnosis.from_statistics ? 3 : 2) * earlier_error});
 }
 
+void note_failed_replays(Result& result, std::optional<double> tolerance) {
+  if (result.replays.empty()) return;
+  for (NodeResult& node : result.nodes) {
+    for (ItemPair& pair : node.pairs) {
+      const replay::Judgement* const judged =
+          pair.target->form->is_result() ? result.replay_of(*pair.target) : nullptr;
+      if (judged == nullptr || judged->outcome != replay::Outcome::kFails ||
+          judged->residual <= tolerance.value_or(0))
+        continue;
+      pair.note(Reason::kFailsReplay);
+      node.is_accused = true;
+    }
+  }
+}
+
 void judge_replay_statuses(Result& result, std::optional<double> tolerance) {
   for (NodeResult& node : result.nodes) {
     for (ItemPair& pair : node.pairs) {

@@ -28,6 +28,9 @@ void judge_statuses(Result& result);
 /// In another precision, the rules for outputs apply only above this error, or where the locator sees a jump.
 double status_jump_limit(const diagnosis::Diagnosis& diagnosis, double earlier_error);
 
+/// Marks each result that fails its replay, and its node, so that neither is shown as a pass.
+void note_failed_replays(Result& result, std::optional<double> tolerance);
+
 /// Without a golden, a replayed tensor gets its status from its replay, and only those are counted.
 void judge_replay_statuses(Result& result, std::optional<double> tolerance);
 

@@ -15,8 +15,8 @@ namespace ascendtool::replay {
 
 ASCENDTOOL_ALL_FIELDS(Argument, key, is_tensor, text)
 ASCENDTOOL_ALL_FIELDS(Call, family, name, arguments, output_path, gradient_path)
-ASCENDTOOL_ALL_FIELDS(Replay, residual, rounding, slack, trust, is_partial, has_guessed_settings, pattern,
-                      unreadable)
+ASCENDTOOL_ALL_FIELDS(Replay, residual, rounding, slack, trust, is_partial, has_guessed_settings,
+                      has_guessed_formula, pattern, unreadable)
 ASCENDTOOL_ALL_FIELDS(QuantisedWeightError, error, rounding)
 
 }  // namespace ascendtool::replay

@@ -115,8 +115,11 @@ bool has_gradient_name(const OperatorInfo& op) {
 void mark_routers(std::vector<diagnosis::Step>& steps) {
   auto end = static_cast<StepIndex>(steps.size());
   for (StepIndex step = end; step-- > 0;) {
-    if (contains(steps[step].name, "expert")) continue;
-    if (diagnosis::is_router_name(steps[step].name)) {
+    if (contains(steps[step].name, "expert")) {
+      steps[step].is_routed_gradient = steps[step].is_gradient;
+      continue;
+    }
+    if (!steps[step].is_gradient && diagnosis::is_router_name(steps[step].name)) {
       steps[step].choice = diagnosis::Choice::kRouting;
       steps[step].choice_end = end;
     }
@@ -168,6 +171,8 @@ diagnosis::Pair pair_of(const Result& result, const Row& row) {
           .error = row.measurement ? std::optional(row.measurement->error) : std::nullopt,
           .shape = diagnosis::shape_of(row.measurement ? row.measurement->traits : metrics::ErrorTraits{}),
           .role = port.is_input() ? diagnosis::Role::kInput : diagnosis::Role::kOutput,
+          .has_stray_nan = row.measurement && std::isnan(row.measurement->values.my_mean) &&
+                           !std::isnan(row.measurement->values.golden_mean),
           .is_model_input = is_model_input(result, row),
           .is_abnormal = row.overflow.value_or(false) || row.is_non_finite};
 }

@@ -81,7 +81,11 @@ void Gate::judge(const Comparison& comparison, const Diagnosis* diagnosis) {
 void Gate::judge_divergence(const Comparison& comparison, const Diagnosis& diagnosis) {
   if (!diagnosis.first_divergence) return;
   const Finding& first = *diagnosis.first_divergence;
-  const Place place = comparison.place_of_step(first.pair);
+  // A fault in a module's own code shows in the input of another call.
+  const Step& named = comparison.steps[first.step];
+  const bool shows_elsewhere =
+      comparison.has_nested_calls && comparison.pairs[first.pair].step != first.step && named.pair_count > 0;
+  const Place place = comparison.place_of_step(shows_elsewhere ? named.first_pair : first.pair);
   failures_.add({result_, place.row, place.name, std::string(event_name(Event::kDivergence)),
                  first.replay ? first.replay->residual : first.error,
                  describe_fault(first, diagnosis.explanation.cause)},

@@ -51,11 +51,6 @@ Attention npu_attention(const Inputs& inputs, std::int64_t heads, std::string_vi
   return attention;
 }
 
-Values rounded_to(ElementType type, const Values& values) {
-  if (type == ElementType::kBFloat16) return values.cast<Eigen::bfloat16>().cast<float>();
-  return type == ElementType::kFloat16 ? Values(values.cast<Eigen::half>().cast<float>()) : values;
-}
-
 /// Returns what applies the module's rotary embedding to the first features of a head. Hugging Face's code
 /// rounds each product, while a fused kernel rounds only their sum.
 std::function<void(std::int64_t, Values&)> rotary_embedding(const Inputs& inputs, const Shape& queries) {

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <string_view>
 #include <unsupported/Eigen/SpecialFunctions>
+#include "accuracy/replay/formulas/row_functions.h"
 
 namespace ascendtool::replay {
 namespace {
@@ -134,7 +135,8 @@ Formula forward_of(const Activation& activation) {
   return [&activation](const Inputs& inputs) {
     const ActivationSettings settings = settings_for(activation, inputs);
     return check_elements(inputs, {inputs.tensor("input")}, [&](const Block& block) -> Expected {
-      return activation.function(block[0], settings);
+      // Far from zero, an activation is the small difference of terms of ordinary size.
+      return {activation.function(block[0], settings), block[0].abs().min(4) / 32};
     });
   };
 }
@@ -162,10 +164,13 @@ Formula unary(Values (*function)(const Values& x)) {
 Formula binary(Values (*function)(const Values& x, const Values& y)) {
   return [function](const Inputs& inputs) {
     const auto alpha = static_cast<float>(inputs.number("alpha", 1));
-    return check_elements(
-        inputs, {inputs.operand("input"), inputs.operand("other")}, [&](const Block& block) -> Expected {
-          return alpha == 1 ? function(block[0], block[1]) : function(block[0], alpha * block[1]);
-        });
+    TensorView other = inputs.operand("other");
+    // Some kernels round a number to the tensor's type before they use it.
+    if (other.shape.empty() && inputs.pick_method(2) == 1)
+      other = view_of_values(rounded_to(inputs.output.type, read_all(other)), {});
+    return check_elements(inputs, {inputs.operand("input"), other}, [&](const Block& block) -> Expected {
+      return alpha == 1 ? function(block[0], block[1]) : function(block[0], alpha * block[1]);
+    });
   };
 }
 

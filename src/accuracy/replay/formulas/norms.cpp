@@ -22,11 +22,12 @@ Values normalise_rows(Values values, std::int64_t rows, double epsilon, bool is_
 Residual check_centred(const Inputs& inputs, const TensorView& output, const TensorView& input,
                        std::int64_t rows, const TensorView& weight, const TensorView& bias) {
   const double epsilon = epsilon_of(inputs);
-  return check_rows(
-      inputs, output, rows, {input, broadcast(weight, input.shape), broadcast(bias, input.shape)},
-      [&](const Block& block) -> Expected {
-        return {normalise_rows(block[0], block.rows, epsilon, true) * block[1] + block[2], block[2] / 2};
-      });
+  return check_rows(inputs, output, rows,
+                    {input, broadcast(weight, input.shape), broadcast(bias, input.shape)},
+                    [&](const Block& block) -> Expected {
+                      return {normalise_rows(block[0], block.rows, epsilon, true) * block[1] + block[2],
+                              block[2].abs() / 2 + block[1].abs() / 8};
+                    });
 }
 
 /// Returns the input with three axes: images, channels and positions.

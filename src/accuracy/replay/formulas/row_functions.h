@@ -2,9 +2,14 @@
 
 #include "accuracy/replay/core/views.h"
 
-// Both single calls and attention need these.
+// Several formulas need these.
 
 namespace ascendtool::replay {
+
+inline Values rounded_to(ElementType type, const Values& values) {
+  if (type == ElementType::kBFloat16) return values.cast<Eigen::bfloat16>().cast<float>();
+  return type == ElementType::kFloat16 ? Values(values.cast<Eigen::half>().cast<float>()) : values;
+}
 
 /// A row whose scores are all masked gives NaN, and so is not judged: kernels differ there.
 inline void apply_softmax(Eigen::Ref<Values> scores) {

@@ -30,7 +30,8 @@ std::int64_t softmax_axis(const Inputs& inputs) {
 }
 
 Values softmax_of_rows(Values values, std::int64_t rows) {
-  for (auto table = columns_of(values, rows); auto row : table.colwise()) apply_softmax(row);
+  auto table = columns_of(values, rows);
+  for (std::int64_t row = 0; row < rows; ++row) apply_softmax(table.col(row));
   return values;
 }
 

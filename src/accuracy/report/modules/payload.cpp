@@ -83,8 +83,7 @@ class SideWriter {
   }
 
   char status_of(NodeId id) const {
-    if (!result_.summary.has_golden)
-      return result_[id].is_first_divergence ? status_letter(Status::kError) : '-';
+    if (!result_.summary.has_golden) return result_[id].is_accused ? status_letter(Status::kError) : '-';
     const NodeId judged = is_target_ ? id : partners_[id];
     return status_letter(judged == kNoNode ? Status::kUnmatched : result_[judged].shown_status());
   }

@@ -25,8 +25,9 @@ void show_divergence(const Summary& summary, const diagnosis::Finding& first, Sc
   if (!golden.empty() && golden != first.label.located()) rows.push_back({"Golden", golden});
   rows.push_back({"Tensor", why.tensor});
   if (first.replay) {
-    rows.push_back({"Replay", fmt::format("{} off what its inputs give; up to {} is normal",
-                                          brief(first.replay->residual), brief(first.replay->limit))});
+    rows.push_back(
+        {"Replay", fmt::format("its relative distance from what its inputs give is {}; up to {} is normal",
+                               brief(first.replay->residual), brief(first.replay->limit))});
   }
   if (why.cause == diagnosis::Cause::kWeights) {
     rows.push_back({"Error", brief(first.error)});
@@ -83,6 +84,7 @@ void show_result(const Summary& summary, View view, Screen& screen) {
 /// The statuses follow msprobe's rules, which can disagree with the verdict.
 std::string explain_errors(const Summary& summary) {
   std::vector<std::string> reasons;
+  reasons.reserve(summary.error_reasons.size());
   for (const auto& [reason, count] : summary.error_reasons)
     reasons.push_back(fmt::format(
         "{} ({})", compare::modules::reason_table()[static_cast<std::size_t>(reason)].text, count));
@@ -149,6 +151,8 @@ Answer summary_answer(const Summary& summary) {
 
 Json tensor_dump_config(const Summary& summary) {
   if (summary.diagnosis.first_divergence || summary.suspect_modules.empty()) return nullptr;
+  // A process outside a distributed job has no rank, and a list of ranks would dump nothing there.
+  const bool has_rank = summary.rank_folder.starts_with("rank") && summary.rank_folder != "rank";
   const auto list_with = [](const std::optional<std::uint64_t>& number) {
     return number ? Json::array({*number}) : Json::array();
   };
@@ -156,7 +160,7 @@ Json tensor_dump_config(const Summary& summary) {
           {"dump_path", "suspects_dump"},
           {"level", "mix"},
           {"step", list_with(summary.step)},
-          {"rank", list_with(summary.rank)},
+          {"rank", list_with(has_rank ? summary.rank : std::nullopt)},
           {"tensor", {{"list", summary.suspect_modules}, {"data_mode", Json::array({"all"})}}}};
 }
 

@@ -1,19 +1,16 @@
-#include "accuracy/compare/modules/evidence.h"
-
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <utility>
 
+#include "accuracy/compare/modules/evidence.h"
 #include "accuracy/compare/modules/measures.h"
 #include "accuracy/compare/modules/missing_calls.h"
 #include "accuracy/compare/modules/replay_plan.h"
-#include "accuracy/diagnosis/ties.h"
 #include "base/text/text.h"
 
 namespace ascendtool::compare::modules {
 namespace {
 
-using diagnosis::Choice;
 using diagnosis::Comparison;
 using diagnosis::kNoStep;
 using diagnosis::Pair;
@@ -22,17 +19,18 @@ using diagnosis::Step;
 using diagnosis::StepIndex;
 using dump::Item;
 using dump::ItemForm;
-using mapping::NodeKind;
 
 /// Weights may differ by this many roundings of the coarser type, and by as much as one of bfloat16 may give.
 constexpr double kWeightRoundings = 4;
 constexpr double kLeastWeightLimit = 0.004;
+/// An optimiser turns the noise of the gradients into differences of the weights.
+constexpr double kTrainedWeightLimit = 0.01;
+/// Those differences do not shrink with the weight, so one that started at zero counts as having this size.
+constexpr double kUsualWeight = 0.02;
 /// Methods such as GPTQ round further than to the nearest step, on purpose.
 constexpr double kQuantisedRoundings = 2;
 /// Two quantisations of one weight differ by a step here and there.
 constexpr double kIntegerWeightLimit = 0.02;
-
-NodeId node_at(const Step& step) { return static_cast<NodeId>(step.id); }
 
 double type_rounding(const ItemPair& pair) {
   const auto of = [](const Item* item) {
@@ -79,6 +77,9 @@ double extremes_drift(const ItemPair& pair) {
 void measure_pair(const ItemPair& items, dump::DumpMode mode, double largest_norm, Pair& pair) {
   pair.error = error_of(items, mode, largest_norm);
   pair.is_discrete = !items.is_of_floats();
+  pair.has_stray_nan = items.target->is_non_finite(dump::Statistic::kMax) &&
+                       !items.golden->has_non_finite_extreme() &&
+                       !((*items.target)[dump::Statistic::kMax] < 0);
   pair.has_other_size = items.target->form->count != items.golden->form->count;
   const metrics::Closeness* const closeness =
       items.tensors && items.tensors->closeness ? &*items.tensors->closeness : nullptr;
@@ -107,7 +108,7 @@ double bias_allowance(const ItemPair& weight, const std::vector<ItemPair>& pairs
 }
 
 void measure_weight(const ItemPair& items, const std::vector<ItemPair>& of_node, dump::DumpMode mode,
-                    Pair& pair) {
+                    bool is_trained, Pair& pair) {
   if (items.tensors && items.tensors->dequantised) {
     pair.error = items.tensors->dequantised->error;
     pair.weight_limit =
@@ -120,19 +121,39 @@ void measure_weight(const ItemPair& items, const std::vector<ItemPair>& of_node,
                               type_rounding(items) < rounding_of(ElementType::kFloat8E4M3));
   if (!is_comparable || !has_one_shape(items)) return;
   measure_pair(items, mode, 0, pair);
-  const double limit = std::max(kWeightRoundings * type_rounding(items), kLeastWeightLimit);
+  double limit = std::max(kWeightRoundings * type_rounding(items), kLeastWeightLimit);
+  if (is_trained)
+    limit = std::max(limit, kTrainedWeightLimit * std::max(1.0, kUsualWeight / usual_size(items)));
   pair.weight_limit =
       static_cast<float>(pair.is_discrete ? kIntegerWeightLimit : limit * bias_allowance(items, of_node));
+}
+
+std::int64_t last_extent(const Item& item) {
+  const std::string_view shape = item.form->shape;
+  const std::size_t start = shape.find_last_of("[ ") + 1;
+  return parse_integer(shape.substr(start, shape.size() - 1 - start)).value_or(1);
+}
+
+/// With a cache, a step of generation gets one token for each sequence. Without, it gets one more in each
+/// call.
+bool continues_generation(const Item& tokens, const Item* of_first_call, const Node& call) {
+  if (of_first_call == nullptr || last_extent(tokens) == 1) return true;
+  const bool is_flat = !contains(tokens.form->shape, ",");
+  return last_extent(tokens) - last_extent(*of_first_call) == parse_integer(call.parts.call) ||
+         (is_flat && last_extent(tokens) < last_extent(*of_first_call));
 }
 
 /// Fills in the pairs of one step after another.
 class PairReader {
  public:
-  PairReader(const Result& result, Comparison& comparison) : result_(result), comparison_(comparison) {}
+  PairReader(const Result& result, Comparison& comparison)
+      : result_(result),
+        comparison_(comparison),
+        is_trained_(result.summary.step > 0U && std::ranges::any_of(comparison.steps, &Step::is_gradient)) {}
 
   void read(StepIndex index) {
     const Step& step = comparison_.steps[index];
-    const NodeId id = node_at(step);
+    const NodeId id = node_id(step);
     const Node& node = result_.target[id];
     const std::vector<ItemPair>& items = result_[id].pairs;
     const double largest_norm = step.is_gradient ? largest_golden_norm(items) : 0;
@@ -171,7 +192,8 @@ class PairReader {
     const Node& node = tree[id];
     if (node.parts.is_api && !node.parts.is_gradient() && is_weight_argument(tree, id, *items.target))
       pair.role = Role::kParameter;
-    if (pair.role == Role::kParameter) return measure_weight(items, result_[id].pairs, result_.mode(), pair);
+    if (pair.role == Role::kParameter)
+      return measure_weight(items, result_[id].pairs, result_.mode(), is_trained_, pair);
     if (!has_one_shape(items) || items.target->form->is_float != items.golden->form->is_float) return;
     mark_model_input(node, items, pair);
     // What else a module with calls inside is given shows at the call that uses it, if it matters.
@@ -195,154 +217,24 @@ class PairReader {
       model_ = &node;
     if (node.parts.stem != model_->parts.stem) return;
     const Item* const first = mapping::ItemFinder(*model_).find(items.target->form->suffix);
-    const std::string& shape = items.target->form->shape;
-    pair.is_sampled_token = &node != model_ && !items.is_of_floats() &&
-                            (first == nullptr || first->form->shape != shape || shape.ends_with(" 1]"));
+
+    pair.is_sampled_token =
+        &node != model_ && !items.is_of_floats() && continues_generation(*items.target, first, node);
     pair.is_model_input = !pair.is_sampled_token && (&node == model_ || !items.is_of_floats());
   }
 
   const Result& result_;
   Comparison& comparison_;
+  bool is_trained_;
   const Node* model_ = nullptr;
   bool has_sampled_ = false;  // whether a call so far could have chosen a token
 };
-
-Choice choice_of(const ModuleTree& tree, const Node& node, bool has_modules) {
-  if (node.parts.pass != dump::Pass::kForward) return Choice::kNone;
-  const std::string_view name = node.parts.class_name;
-  if (!node.parts.is_api)
-    return diagnosis::is_router_name(node.parts.path) ? Choice::kRouting : Choice::kNone;
-  const bool picks_best = name == "topk" || contains(name, "moe_gating_top_k");
-  const bool ranks = picks_best || name == "sort" || name == "argsort" || name == "argmax";
-  if (node.parent != kNoNode && tree[node.parent].kind == NodeKind::kModule)
-    return ranks ? Choice::kRouting : Choice::kNone;
-  // Outside the model's modules, the code that samples a token ranks the scores.
-  if (has_modules) return ranks ? Choice::kSampling : Choice::kNone;
-  return picks_best ? Choice::kRouting : Choice::kNone;
-}
-
-/// What a choice decides lies in the rest of the module around it, or around its router.
-void mark_choices(const Result& result, Comparison& comparison) {
-  std::vector<Step>& steps = comparison.steps;
-  std::vector<StepIndex> last_call(steps.size());
-  const bool has_modules = std::ranges::any_of(
-      result.target.roots, [&](NodeId id) { return result.target[id].kind == NodeKind::kModule; });
-  for (StepIndex index = 0; index < steps.size(); ++index) {
-    steps[index].choice = choice_of(result.target, result.target[node_at(steps[index])], has_modules);
-    if (steps[index].parent != kNoStep) last_call[steps[index].parent] = index;
-  }
-  for (Step& step : steps) {
-    if (step.choice == Choice::kNone) continue;
-    StepIndex scope = step.parent;
-    while (scope != kNoStep && steps[scope].choice != Choice::kNone) scope = steps[scope].parent;
-    step.choice_end = scope == kNoStep ? static_cast<StepIndex>(steps.size()) : last_call[scope] + 1;
-  }
-}
-
-/// Returns for each API how many calls of the same function its parent made before it.
-NodeValues<int> ordinals_of(const ModuleTree& tree) {
-  NodeValues<int> ordinals(tree);
-  std::map<std::string_view, int> counts;
-  for (NodeId id = 0; id < tree.size(); ++id) {
-    counts.clear();
-    for (const NodeId child : tree[id].children) {
-      if (tree[child].parts.is_api) ordinals[child] = counts[tree[child].parts.class_name]++;
-    }
-  }
-  return ordinals;
-}
-
-/// APIs are numbered through the whole run. One more call on one side gives each later name to another call.
-void mark_shifted_calls(const Result& result, Comparison& comparison) {
-  const ModuleTree& target = result.target;
-  const ModuleTree& golden = result.golden;
-  const auto is_in_step = [&](const Step& step) { return result.partners[node_at(step)] == node_at(step); };
-  if (!result.are_alike || std::ranges::all_of(comparison.steps, is_in_step)) return;
-  const NodeValues<int> own = ordinals_of(target);
-  const NodeValues<int> other = ordinals_of(golden);
-  for (Step& step : comparison.steps) {
-    const NodeId id = node_at(step);
-    const NodeId partner = result.partners[id];
-    const Node* const module = partner == kNoNode ? nullptr : module_around(target, id);
-    const Node* const golden_module = module == nullptr ? nullptr : module_around(golden, partner);
-    if (golden_module == nullptr || result.partners[target[id].parent] == kNoNode) continue;
-    step.is_shifted =
-        result.partners[target[id].parent] != golden[partner].parent || own[id] != other[partner];
-  }
-}
-
-void mark_checked_calls(const Result& result, Comparison& comparison) {
-  std::vector<Step>& steps = comparison.steps;
-  for (Step& step : steps) {
-    step.is_call = result.target[node_at(step)].kind != NodeKind::kCollection;
-    step.has_checked_calls = !result.target[node_at(step)].children.empty();
-  }
-  for (const Step& step : steps) {
-    const bool is_checked =
-        !step.is_shifted && std::ranges::any_of(comparison.pairs_of(step), &Pair::is_evidence);
-    if (step.parent != kNoStep && !is_checked && computes(result.target[node_at(step)]))
-      steps[step.parent].has_checked_calls = false;
-  }
-}
-
-std::string describe_item(const Item* item) {
-  if (item == nullptr || item->form->kind == dump::ItemKind::kNull) return "None";
-  return item->form->is_tensor() ? "a tensor of shape " + item->form->shape : item->text;
-}
-
-bool is_given(const Item* item) {
-  return item != nullptr && !item->form->is_result() &&
-         (item->form->is_tensor() || item->form->kind == dump::ItemKind::kScalar);
-}
-
-/// Types and devices differ on purpose, and so do the scales that only a quantised layer has.
-bool differs_as_argument(const Item* target, const Item* golden) {
-  if (!is_given(target) || !is_given(golden)) {
-    const Item* const given = is_given(target) ? target : golden;
-    return is_given(given) && given->form->is_tensor() &&
-           (given->form->group == dump::ItemGroup::kInput || given->form->suffix.ends_with(".bias"));
-  }
-  if (target->form->is_tensor() || golden->form->is_tensor())
-    return target->form->kind != golden->form->kind || target->form->count != golden->form->count;
-  if (target->form->type.ends_with(".dtype") || target->form->type.ends_with(".device")) return false;
-  return (*target)[dump::Statistic::kMax] ? !target->has_same_statistics(*golden)
-                                          : target->text != golden->text;
-}
 
 }  // namespace
 
 void add_pair_evidence(const Result& result, Comparison& comparison) {
   PairReader reader(result, comparison);
   for (StepIndex step = 0; step < comparison.steps.size(); ++step) reader.read(step);
-}
-
-void add_step_evidence(const Result& result, Comparison& comparison) {
-  mark_choices(result, comparison);
-  if (result.summary.has_golden) mark_shifted_calls(result, comparison);
-  mark_checked_calls(result, comparison);
-}
-
-std::string describe_differing_argument(const Result& result, NodeId id) {
-  const auto described = [](const Item* target, const Item* golden) {
-    return fmt::format("{} is {} in the target and {} in the golden",
-                       (target != nullptr ? target : golden)->form->suffix.substr(1), describe_item(target),
-                       describe_item(golden));
-  };
-  const std::vector<ItemPair>& pairs = result[id].pairs;
-  for (const ItemPair& pair : pairs) {
-    if (pair.is_ignored || pair.target->form->is_result()) continue;
-    if (differs_as_argument(pair.target, pair.golden)) return described(pair.target, pair.golden);
-    const bool is_discrete =
-        pair.is_of_tensors() && !pair.target->form->is_float && !pair.golden->form->is_float;
-    if (is_discrete && has_values(pair, result.mode()) && error_of(pair, result.mode(), 0) > 0)
-      return fmt::format("{} holds other values than the golden's", pair.target->form->suffix.substr(1));
-  }
-  if (result.partners[id] == kNoNode) return "";
-  for (const Item& item : result.golden[result.partners[id]].items) {
-    if (differs_as_argument(nullptr, &item) && std::ranges::count(pairs, &item, &ItemPair::golden) == 0)
-      return described(nullptr, &item);
-  }
-  return "";
 }
 
 }  // namespace ascendtool::compare::modules
