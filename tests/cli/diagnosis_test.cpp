@@ -368,6 +368,10 @@ TEST_F(Diagnosis, StatisticsNameNoNodeOnWeakEvidenceButSayWhatToDump) {
   }
   ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
   EXPECT_THAT(last.out, HasSubstr(R"({"task":"tensor")"));
+  write_both(calls(1.2), calls(1));
+  ASSERT_EQ(compare("--fail-on divergence"), 1) << last;
+  EXPECT_EQ(result()["first_divergence"], nullptr);
+  EXPECT_EQ(result()["inconclusive"], true);
   write_both(calls(1.5), calls(1));
   ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
   EXPECT_THAT(last.out, Not(HasSubstr(R"({"task":"tensor")")));

@@ -376,7 +376,10 @@ TEST_F(FirstDivergence, GradientNoiseNeitherAlarmsNorHides) {
                  {kNetBack, "", backward_entry("", scaled(gradient))}};
   };
   EXPECT_EQ(answer(after_noise(0.3, 1.9), after_noise(0, 1), "--tolerance 0.5"), "none");
-  EXPECT_EQ(answer(after_noise(0.3, 3), after_noise(0, 1), "--tolerance 0.5"), kNetBack);
+  // This rise shows a fault, but statistics name its place only after a steeper one.
+  EXPECT_EQ(answer(after_noise(0.3, 3), after_noise(0, 1), "--tolerance 0.5"), "none");
+  EXPECT_EQ(result()["inconclusive"], true);
+  EXPECT_EQ(answer(after_noise(0.3, 7), after_noise(0, 1), "--tolerance 0.5"), kNetBack);
 }
 
 }  // namespace

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from diagnosis.simulated_dump import Dumper, rounded
+from diagnosis.simulated_dump import Dumper, Tensor, rounded
 
 TOKENS, WIDTH, INNER, CALLS = 4096, 4096, 11008, 4
+DISTINCT_ROWS = 16  # The others repeat these, as a NumPy without a fast BLAS would need many minutes.
 
 
 def main() -> None:
@@ -19,9 +20,10 @@ def main() -> None:
     dumper = Dumper(folder)
     dice = np.random.default_rng(1)
     for call in range(CALLS):
-        given = rounded(dice.standard_normal((1, TOKENS, WIDTH), dtype=np.float32), "bfloat16")
+        given = rounded(dice.standard_normal((DISTINCT_ROWS, WIDTH), dtype=np.float32), "bfloat16")
         weight = rounded(dice.standard_normal((INNER, WIDTH), dtype=np.float32) / 64, "bfloat16")
-        output = given.values[0] @ weight.values.T
+        output = np.tile(given.values @ weight.values.T, (TOKENS // DISTINCT_ROWS, 1))
+        given = Tensor(np.tile(given.values, (1, TOKENS // DISTINCT_ROWS, 1)), given.dtype)
         if call == CALLS - 1:
             output[-1, -16:] = 0
         dumper.api("Functional.linear", [given, weight, None], rounded(output[None], "bfloat16"))

@@ -63,6 +63,8 @@ struct Diagnosis {
   Verdict verdict = Verdict::kNone;
   std::optional<Finding> first_divergence;
   Explanation explanation;  ///< of the first divergence
+  /// Without a first divergence, this is where statistics show a fault that may have started earlier.
+  std::optional<Finding> first_trace;
   /// The steps that fail their replay, and then those where the error rises most.
   std::vector<Finding> suspects;
   std::optional<Parting> parted;

@@ -88,6 +88,9 @@ class FaultSearch {
     const Step& step = comparison_.steps[checkpoint.step];
     if (is_explained && (ties_.is_routed(checkpoint.step) || step.is_routed_gradient))
       return Sign::kOtherTokens;
+    if (!is_fault && !found_.first && !found_.first_trace && !ties_.is_routed(checkpoint.step) &&
+        rule_.shows_some_fault(pair, earlier_))
+      found_.first_trace = fault_of_jump(checkpoint, position);
     raise_levels(pair, step);
     if (!is_fault || is_explained) return Sign::kNone;
     report(fault_of_jump(checkpoint, position), *pair.error);

@@ -20,6 +20,7 @@ struct Fault {
 /// What one walk through a run finds.
 struct Findings {
   std::optional<Fault> first;
+  std::optional<Fault> first_trace;  ///< where statistics first show a fault that they cannot locate
   double largest_fault = 0;
   std::vector<Fault> failed_replays;  ///< with the mere suspects, in execution order
   std::optional<Tie> tie;

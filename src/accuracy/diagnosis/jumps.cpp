@@ -33,9 +33,9 @@ constexpr double kGradientAllowance = 4;
 /// wholly different gradient. That gives an error of about the root of e.
 constexpr double kKinkFactor = 4;
 
-/// A change of the norm is a gain if it is this share of the error, in a tensor of at least this size.
+/// A change of the norm is a gain if it is this share of the error. Chance gives a small tensor a larger
+/// share.
 constexpr double kGainShareOfError = 0.4;
-constexpr double kMinElementsForGain = 256;
 /// A peak is far above the tensor's other errors, and not small beside its values.
 constexpr double kPeakOverError = 15;
 constexpr double kLeastPeak = 0.3;
@@ -43,11 +43,16 @@ constexpr double kLeastPeak = 0.3;
 /// Statistics of 16-bit tensors are themselves rounded, so a smaller change of the norm proves nothing.
 constexpr double kLeastNormChange = 0.015;
 /// A fault that keeps the norm shows first in the extremes of some later tensor, unless it is this gross.
-constexpr double kGrossExtreme = 0.2;
+constexpr double kGrossExtreme = 0.3;
 constexpr double kExtremeFactor = 6;
 /// After errors this many times smaller, no earlier fault can have been overlooked. A statistic is no more
 /// exact than its type.
 constexpr double kAfterExact = 1000;
+
+/// The error of a few elements is a matter of chance, and may be this many times larger.
+double chance_in(const Pair& pair) {
+  return pair.shape.elements > 0 ? 1 + 4 / std::sqrt(pair.shape.elements) : 1;
+}
 
 double gradient_limit_after(double earlier) {
   // Unrelated values have an error of 1.4, so noise alone does not leap past this.
@@ -66,15 +71,16 @@ double worst_float_error(const Comparison& comparison, std::span<const std::uint
   return worst;
 }
 
-/// Noise builds up over several steps, while the error of a fault is there at once.
-bool comes_gradually(const std::vector<double>& errors, double usual, double step) {
+/// Noise builds up over several steps, while the error of a fault is there at once. This returns the median
+/// error before the first such leap.
+double median_before_first_leap(const std::vector<double>& errors, double step) {
+  std::vector<double> gradual;
   double earlier = 0;
   for (const double error : errors) {
-    if (error > std::max(step, kShapeFactor * earlier)) return false;
-    if (2 * error >= usual) break;
-    earlier = std::max(earlier, error);
+    if (error > std::max(step, kShapeFactor * earlier)) break;
+    earlier = std::max(earlier, gradual.emplace_back(error));
   }
-  return true;
+  return gradual.empty() ? 0 : lower_median(std::move(gradual));
 }
 
 NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkpoints) {
@@ -91,10 +97,9 @@ NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkp
   bounds.lowest = std::max(bounds.lowest, 4 * comparison.rounding);
   bounds.step = std::max(bounds.step, bounds.lowest);
   if (errors.empty()) return {bounds.lowest, comparison.is_quantised};
-  const double usual = lower_median(errors);
-  const double highest =
-      comes_gradually(errors, usual, bounds.step) ? std::max(bounds.step, bounds.highest) : bounds.step;
-  const double floor = std::clamp(kErrorFactor * usual, bounds.lowest, highest);
+  const double noise = std::max(std::min(kErrorFactor * lower_median(errors), bounds.step),
+                                kErrorFactor * median_before_first_leap(errors, bounds.step));
+  const double floor = std::clamp(noise, bounds.lowest, std::max(bounds.step, bounds.highest));
   return {floor, comparison.is_quantised || (comparison.may_hide_quantisation && floor > bounds.step)};
 }
 
@@ -137,13 +142,20 @@ bool JumpRule::jumps(std::size_t checkpoint, const Pair& pair, const ErrorLevel&
   if (error <= tolerance_.value_or(0)) return false;
   if (std::isinf(error)) return true;
   const bool is_gradient = comparison_.steps[pair.step].is_gradient;
-  // The error of a few elements is a matter of chance.
-  const double chance = pair.shape.elements > 0 ? 1 + 4 / std::sqrt(pair.shape.elements) : 1;
+  const double chance = chance_in(pair);
   const double factor = chance * (is_gradient ? kGradientAllowance : 1);
   if (error > limit_after(chance * earlier.error, is_gradient, pair.is_estimate) &&
       error > kErrorFactor * usual_error_at(checkpoint))
     return true;
   return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(pair, earlier, factor);
+}
+
+bool JumpRule::shows_some_fault(const Pair& pair, const ErrorLevel& earlier) const {
+  constexpr double kLeastError = 0.04;
+  const double noise = chance_in(pair) * earlier.error;
+  const double limit =
+      comparison_.steps[pair.step].is_gradient ? gradient_limit_after(noise) : kExtremeFactor * noise;
+  return pair.is_estimate && !pair.is_discrete && pair.error > std::max({kLeastError, floor_.value, limit});
 }
 
 bool JumpRule::statistics_jump(const Pair& pair, const ErrorLevel& earlier, double factor) const {
@@ -153,8 +165,7 @@ bool JumpRule::statistics_jump(const Pair& pair, const ErrorLevel& earlier, doub
   if (change <= std::max({tolerance_.value_or(kLeastNormChange), floor_.value, factor * explained}))
     return false;
   // A gain moves all statistics alike. Any other change may be the first trace of an earlier fault.
-  const bool is_gain = pair.shape.extremes_drift < change / 2 + earlier.error;
-  return is_gain || change > std::max(2 * kLeastNormChange, kExtremeFactor * earlier.error);
+  return pair.shape.extremes_drift < change / 2 + earlier.error;
 }
 
 /// Rounding errors cancel in a norm, and none stands out. So a gain and a few wrong elements show even
@@ -164,9 +175,9 @@ bool JumpRule::has_new_shape(const Pair& pair, const ErrorLevel& earlier, double
   const ErrorShape& shape = pair.shape;
   const double least_gain =
       std::max(tolerance_.value_or(kLeastFloor), floor_.is_quantised ? floor_.value / 2 : 0);
-  const bool is_gain = shape.elements >= kMinElementsForGain &&
-                       shape.norm_change > std::max({least_gain, kGainShareOfError * error,
-                                                     factor * kShapeFactor * earlier.norm_change});
+  const double share = std::max(kGainShareOfError, 4 / std::sqrt(static_cast<double>(shape.elements)));
+  const bool is_gain =
+      shape.norm_change > std::max({least_gain, share * error, factor * kShapeFactor * earlier.norm_change});
   // The ordinary error of one huge value is a peak too, but is small beside that value.
   const bool is_peak =
       shape.peak > std::max({kLeastPeak, kPeakOverError * error, factor * kShapeFactor * earlier.peak}) &&

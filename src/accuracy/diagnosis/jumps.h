@@ -36,6 +36,9 @@ class JumpRule {
   /// `checkpoint` is a position in the checkpoints, and the pair is one of its floats.
   bool jumps(std::size_t checkpoint, const Pair& pair, const ErrorLevel& earlier);
 
+  /// Returns whether statistics that do not jump still show that there is a fault here or earlier.
+  bool shows_some_fault(const Pair& pair, const ErrorLevel& earlier) const;
+
  private:
   /// Returns the largest error that would be no jump, in a large tensor and whatever its shape.
   double limit_after(double earlier, bool is_gradient, bool is_estimate) const;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include <string>
 #include "accuracy/diagnosis/error_details.h"
 #include "base/error.h"
 #include "base/text/text.h"
@@ -16,7 +16,7 @@ namespace ascendtool::diagnosis {
 namespace {
 
 /// Tokens in another order, or other tokens, give an expert's tensors at least this error.
-constexpr double kOtherTokensError = 0.25;
+constexpr double kOtherTokensError = 0.1;
 /// Scores that agree more closely than this hardly ever tie, so other tokens then have another cause.
 constexpr double kLeastErrorForSampling = 1e-5;
 

@@ -93,6 +93,11 @@ Answer verdict_answer(const Diagnosis& diagnosis) {
     return {fmt::format("The inputs differ: {}.", diagnosis.differing_input), Tone::kBad};
   }
   if (diagnosis.first_divergence) return divergence_answer(*diagnosis.first_divergence, diagnosis.coverage);
+  if (const std::optional<Finding>& trace = diagnosis.first_trace) {
+    return {fmt::format("Inconclusive: the statistics jump by {} at {}, but the fault may lie earlier.",
+                        brief(trace->error), trace->label.located()),
+            Tone::kCaution, true};
+  }
   if (diagnosis.verdict == Verdict::kNone || !diagnosis.final_error) return healthy_answer(diagnosis);
   return {fmt::format("The error accumulates, and no single operator causes it: it reaches {} at {}.",
                       brief(diagnosis.final_error->error), diagnosis.final_error->name),

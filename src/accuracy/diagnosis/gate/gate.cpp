@@ -79,8 +79,8 @@ void Gate::judge(const Comparison& comparison, const Diagnosis* diagnosis) {
 }
 
 void Gate::judge_divergence(const Comparison& comparison, const Diagnosis& diagnosis) {
-  if (!diagnosis.first_divergence) return;
-  const Finding& first = *diagnosis.first_divergence;
+  if (!diagnosis.first_divergence && !diagnosis.first_trace) return;
+  const Finding& first = diagnosis.first_divergence ? *diagnosis.first_divergence : *diagnosis.first_trace;
   // A fault in a module's own code shows in the input of another call.
   const Step& named = comparison.steps[first.step];
   const bool shows_elsewhere =
