@@ -371,15 +371,20 @@ TEST_F(FirstDivergence, GradientNoiseNeitherAlarmsNorHides) {
   };
   EXPECT_EQ(answer(calls(1, 1), calls(0, 1)), "none");
   EXPECT_EQ(answer(calls(1, 1.01), calls(0, 1)), kNet);
-  const auto after_noise = [](double noise, double gradient) {
+}
+
+TEST_F(FirstDivergence, AGrossGradientShowsAfterLargeNoise) {
+  const auto calls = [](double noise, double gain) {
+    const std::string gradient = tensor_item({gain, -gain, 0, 16 * gain, "torch.float32", "[4096]"});
     return Calls{{"Torch.relu.0.backward", "", backward_entry("", scaled(1 + noise))},
-                 {kNetBack, "", backward_entry("", scaled(gradient))}};
+                 {kNetBack, "", backward_entry("", gradient)}};
   };
-  EXPECT_EQ(answer(after_noise(0.3, 1.9), after_noise(0, 1), "--tolerance 0.5"), "none");
+  EXPECT_EQ(answer(calls(0.3, 1.9), calls(0, 1), "--tolerance 0.5"), "none");
+  EXPECT_EQ(result()["inconclusive"], false);
   // This rise shows a fault, but statistics name its place only after a steeper one.
-  EXPECT_EQ(answer(after_noise(0.3, 3), after_noise(0, 1), "--tolerance 0.5"), "none");
+  EXPECT_EQ(answer(calls(0.3, 2.7), calls(0, 1), "--tolerance 0.5"), "none");
   EXPECT_EQ(result()["inconclusive"], true);
-  EXPECT_EQ(answer(after_noise(0.3, 7), after_noise(0, 1), "--tolerance 0.5"), kNetBack);
+  EXPECT_EQ(answer(calls(0.3, 3), calls(0, 1), "--tolerance 0.5"), kNetBack);
 }
 
 }  // namespace
