@@ -142,6 +142,21 @@ TEST_F(Diagnosis, ARightKernelThatMagnifiesRoundingIsInnocentUnlessItOverflows) 
   EXPECT_EQ(result()["first_divergence"], "Torch.square.0.forward");
 }
 
+TEST_F(Diagnosis, RoundingThatAFewTokensMagnifyIsNoFault) {
+  const auto noise_in = [](const std::function<bool(std::int64_t)>& is_hit, double size) -> Change {
+    return [=](std::int64_t i, double x) { return is_hit(i) ? x * (i % 3 == 0 ? 1 + size : 1 - size) : x; };
+  };
+  const auto two_tokens = [](std::int64_t i) { return i / 32 % 20 == 7; };
+  const auto two_channels = [](std::int64_t i) { return i % 16 == 7; };
+  const auto all = [](std::int64_t) { return true; };
+  EXPECT_EQ(answer({.between = noise_in(two_tokens, 0.03)}, "--tolerance 0.001"), "none");
+  EXPECT_EQ(answer({.between = noise_in(two_tokens, 0.1)}), fmt::format("{} between rows", kBlock));
+  EXPECT_EQ(answer({.between = noise_in(two_channels, 0.03)}, "--tolerance 0.001"),
+            fmt::format("{} between channels", kBlock));
+  EXPECT_EQ(answer({.between = noise_in(all, 0.007)}, "--tolerance 0.001"),
+            fmt::format("{} between -", kBlock));
+}
+
 TEST_F(Diagnosis, AnotherOperatorOrAMissingBiasIsNotClearedByItsOwnReplay) {
   Dice dice(3);
   const Array x = random_array(dice, {20, 16});

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
 #include "accuracy/diagnosis/omission.h"
 #include "accuracy/metrics/measurement.h"
 #include "accuracy/replay/judge.h"

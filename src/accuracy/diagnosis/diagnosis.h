@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "accuracy/diagnosis/comparison.h"
 #include "ascendtool/compare.h"
 

@@ -42,7 +42,7 @@ class FaultSearch {
         tolerance_(tolerance.value_or(0)),
         stray_weight_error_(find_stray_weight_error(comparison)),
         checkpoints_(comparison),
-        rule_(comparison, checkpoints_, tolerance),
+        rule_(comparison, checkpoints_, tolerance, workers),
         ties_(comparison, workers) {}
 
   Findings run() && {
@@ -149,7 +149,7 @@ class FaultSearch {
     const bool is_cleared = has_outcome(pair, Outcome::kPasses) &&
                             pair.error < kMostMagnified * std::max(earlier_.error, kLeastRounding);
     if (is_cleared && pair.error <= rule_.floor().value) return false;
-    return rule_.jumps(position_, pair, earlier_) &&
+    return rule_.jumps(position_, position, earlier_) &&
            (!is_cleared || !comparison_.differing_argument(pair.step).empty());
   }
 

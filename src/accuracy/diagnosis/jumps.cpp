@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 
+#include "accuracy/diagnosis/error_details.h"
 #include "base/median.h"
 
 namespace ascendtool::diagnosis {
@@ -122,11 +123,12 @@ void ErrorLevel::raise_to(const Pair& pair) {
 }
 
 JumpRule::JumpRule(const Comparison& comparison, const Checkpoints& checkpoints,
-                   std::optional<double> tolerance)
+                   std::optional<double> tolerance, Workers& workers)
     : comparison_(comparison),
       checkpoints_(checkpoints),
       tolerance_(tolerance),
-      floor_(measure_noise(comparison, checkpoints)) {
+      floor_(measure_noise(comparison, checkpoints)),
+      workers_(workers) {
   floor_.value = tolerance.value_or(floor_.value);
 }
 
@@ -137,7 +139,8 @@ double JumpRule::limit_after(double earlier, bool is_gradient, bool is_estimate)
   return std::max(floor_.value, std::min(gross, kAfterExact * std::max(earlier, comparison_.rounding)));
 }
 
-bool JumpRule::jumps(std::size_t checkpoint, const Pair& pair, const ErrorLevel& earlier) {
+bool JumpRule::jumps(std::size_t checkpoint, std::size_t position, const ErrorLevel& earlier) {
+  const Pair& pair = comparison_.pairs[position];
   const double error = pair.error.value_or(0);
   if (error <= tolerance_.value_or(0)) return false;
   if (std::isinf(error)) return true;
@@ -145,9 +148,18 @@ bool JumpRule::jumps(std::size_t checkpoint, const Pair& pair, const ErrorLevel&
   const double chance = chance_in(pair);
   const double factor = chance * (is_gradient ? kGradientAllowance : 1);
   if (error > limit_after(chance * earlier.error, is_gradient, pair.is_estimate) &&
-      error > kErrorFactor * usual_error_at(checkpoint))
+      error > kErrorFactor * usual_error_at(checkpoint) && !is_magnified_noise(position, earlier))
     return true;
   return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(pair, earlier, factor);
+}
+
+/// A softmax or a norm magnifies the rounding of some tokens far more than that of the others.
+bool JumpRule::is_magnified_noise(std::size_t position, const ErrorLevel& earlier) const {
+  constexpr double kSteepestRise = 5;
+  const Pair& pair = comparison_.pairs[position];
+  return !pair.is_estimate && pair.error < std::min(kSteepestRise * earlier.error, kFloatNoise.highest) &&
+         comparison_.differing_argument(pair.step).empty() &&
+         pattern_of(comparison_, position, workers_).is_whole_rows;
 }
 
 bool JumpRule::shows_some_fault(const Pair& pair, const ErrorLevel& earlier) const {

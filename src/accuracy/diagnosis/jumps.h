@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "accuracy/diagnosis/checkpoints.h"
+#include "base/parallel/workers.h"
 
 // Healthy error grows with depth, past any fixed threshold. So a tensor is judged by how far its error rises
 // above all that came before it. docs/diagnosis.md states the rule.
@@ -29,12 +30,13 @@ struct NoiseFloor {
 class JumpRule {
  public:
   /// A `tolerance` replaces the floor that the run's own errors would give.
-  JumpRule(const Comparison& comparison, const Checkpoints& checkpoints, std::optional<double> tolerance);
+  JumpRule(const Comparison& comparison, const Checkpoints& checkpoints, std::optional<double> tolerance,
+           Workers& workers);
 
   const NoiseFloor& floor() const { return floor_; }
 
-  /// `checkpoint` is a position in the checkpoints, and the pair is one of its floats.
-  bool jumps(std::size_t checkpoint, const Pair& pair, const ErrorLevel& earlier);
+  /// `checkpoint` is a position in the checkpoints, and `position` that of one of its pairs of floats.
+  bool jumps(std::size_t checkpoint, std::size_t position, const ErrorLevel& earlier);
 
   /// Returns whether statistics that do not jump still show that there is a fault here or earlier.
   bool shows_some_fault(const Pair& pair, const ErrorLevel& earlier) const;
@@ -42,6 +44,7 @@ class JumpRule {
  private:
   /// Returns the largest error that would be no jump, in a large tensor and whatever its shape.
   double limit_after(double earlier, bool is_gradient, bool is_estimate) const;
+  bool is_magnified_noise(std::size_t position, const ErrorLevel& earlier) const;
   bool statistics_jump(const Pair& pair, const ErrorLevel& earlier, double factor) const;
   bool has_new_shape(const Pair& pair, const ErrorLevel& earlier, double factor) const;
   /// Returns the error that the same step of the other layers would have after the steps before this one.
@@ -52,6 +55,7 @@ class JumpRule {
   const Checkpoints& checkpoints_;
   std::optional<double> tolerance_;
   NoiseFloor floor_;
+  Workers& workers_;
 
   // These are filled when the first jump needs them.
   struct Rise {

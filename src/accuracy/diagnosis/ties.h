@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "accuracy/diagnosis/comparison.h"
 #include "base/parallel/workers.h"
 

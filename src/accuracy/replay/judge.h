@@ -1,10 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "accuracy/replay/replay.h"
 
 namespace ascendtool::replay {

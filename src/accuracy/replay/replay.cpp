@@ -1,8 +1,8 @@
 #include "accuracy/replay/replay.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include <algorithm>
 #include "accuracy/replay/formulas/quantisation.h"
 #include "accuracy/replay/operator_table.h"
 
@@ -25,21 +25,13 @@ class Replayer {
 
   const Inputs& inputs() const { return inputs_; }
 
-  /// Tries the formula's guesses on the first part of the output, and keeps the best.
+  /// Tries the formula's guesses on the first part of the output, and keeps the best. The right settings show
+  /// with any method, so they are found first.
   void guess(bool keeps_settings) {
     inputs_.is_trial = true;
-    Guesses best = inputs_.guesses;
-    for (int tries = 0; tries < kMaxGuesses; ++tries) {
-      std::optional<Residual> residual = run();
-      if (residual && (!trial_ || residual->value() < trial_->value())) {
-        trial_ = std::move(residual);
-        best = inputs_.guesses;
-        if (trial_->value() <= kCloseRoundings * inputs_.rounding()) break;
-      }
-      if (!inputs_.guesses.methods.advance() && (keeps_settings || !inputs_.guesses.settings.advance()))
-        break;
-    }
-    inputs_.guesses = std::move(best);
+    trial_ = run();
+    if (!keeps_settings) search(&Guesses::settings);
+    search(&Guesses::methods);
     inputs_.is_trial = false;
   }
 
@@ -51,6 +43,19 @@ class Replayer {
   std::optional<Residual> check() { return trial_ && inputs_.was_cut_short ? run() : trial_; }
 
  private:
+  bool is_close() const { return trial_ && trial_->value() <= kCloseRoundings * inputs_.rounding(); }
+
+  void search(Choices Guesses::* choices) {
+    Guesses best = inputs_.guesses;
+    for (int tries = 0; tries < kMaxGuesses && !is_close() && (inputs_.guesses.*choices).advance(); ++tries) {
+      std::optional<Residual> residual = run();
+      if (!residual || (trial_ && residual->value() >= trial_->value())) continue;
+      trial_ = std::move(residual);
+      best = inputs_.guesses;
+    }
+    inputs_.guesses = std::move(best);
+  }
+
   std::optional<Residual> run() {
     inputs_.guesses.settings.rewind();
     inputs_.guesses.methods.rewind();

@@ -1,6 +1,7 @@
 #include "accuracy/report/answer.h"
 
 #include <array>
+
 #include "accuracy/report/explanation.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -225,6 +226,29 @@ TEST_F(ReplayFormulas, AttentionInEachLayout) {
                                           {"scale_value", "0.25"}}),
                    output));
   EXPECT_TRUE(fits("." + std::string(replay::kAttentionCore), with(joined, {}), joined(output)));
+}
+
+/// GPT-NeoX needs the last choice of the head's depth and of the projection's order.
+TEST_F(ReplayFormulas, AnAttentionModuleWithInterleavedHeadsAndAPartialRotaryEmbedding) {
+  constexpr std::int64_t kTokens = 11;
+  constexpr std::int64_t kDepth = 16;
+  const Array qkv = random({1, kTokens, 2 * 3 * kDepth});
+  const auto part = [&](std::int64_t which, std::int64_t head) {
+    return array_of({1, kTokens, 1, kDepth}, [&](std::int64_t i) {
+      const std::int64_t at = ((i / kDepth * 2 + head) * 3 + which) * kDepth + i % kDepth;
+      // The odd tokens' first four features are turned by half a circle.
+      return which < 2 && i % kDepth < 4 && i / kDepth % 2 == 1 ? -qkv[at] : qkv[at];
+    });
+  };
+  const std::array heads{causal_attention(part(0, 0), part(1, 0), part(2, 0)),
+                         causal_attention(part(0, 1), part(1, 1), part(2, 1))};
+  const Array output = array_of({1, kTokens, 2 * kDepth}, [&](std::int64_t i) {
+    return heads[static_cast<std::size_t>(i / kDepth % 2)][i / (2 * kDepth) * kDepth + i % kDepth];
+  });
+  const Array cos = array_of({1, kTokens, 4}, [](std::int64_t i) { return i / 4 % 2 == 1 ? -1 : 1; });
+  const Array sin = array_of({1, kTokens, 4}, [](std::int64_t) { return 0; });
+  EXPECT_TRUE(
+      fits("." + std::string(replay::kAttentionCore), {{"qkv", qkv}, {"cos", cos}, {"sin", sin}}, output));
 }
 
 TEST_F(ReplayFormulas, AllowForARoundedNumberAndForResultsNearZero) {

@@ -1,9 +1,9 @@
 #include "accuracy/compare/modules/replay_plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
-#include <cmath>
 #include "accuracy/compare/modules/missing_calls.h"
 #include "accuracy/compare/modules/tensor_files.h"
 #include "accuracy/replay/replay.h"

@@ -2,14 +2,14 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include <map>
-#include <unordered_map>
 #include "accuracy/compare/modules/request.h"
 #include "accuracy/diagnosis/diagnosis.h"
 #include "accuracy/mapping/modules/matcher.h"

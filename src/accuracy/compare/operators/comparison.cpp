@@ -1,9 +1,9 @@
 #include "accuracy/compare/operators/comparison.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
-#include <cmath>
 #include "accuracy/diagnosis/gate/baseline_files.h"
 #include "accuracy/diagnosis/ties.h"
 #include "base/stable_sort.h"

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 #include <string_view>
+
 #include <unsupported/Eigen/SpecialFunctions>
 #include "accuracy/replay/formulas/row_functions.h"
 

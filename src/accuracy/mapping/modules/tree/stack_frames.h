@@ -1,8 +1,8 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
-#include <string>
 #include "accuracy/dump/framework/framework_dump.h"
 
 // These functions interpret call stacks. A frame is "File PATH, line N, in FUNCTION", a line break and the
