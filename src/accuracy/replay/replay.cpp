@@ -40,7 +40,14 @@ class Replayer {
   }
 
   /// Checks the whole output with the guesses that were kept.
-  std::optional<Residual> check() { return trial_ && inputs_.was_cut_short ? run() : trial_; }
+  std::optional<Residual> check() {
+    if (!trial_ || !inputs_.was_cut_short) return trial_;
+    const double expected = std::max(kUsualRoundings * inputs_.rounding(), 2 * trial_->value());
+    trial_ = run();
+    // The first part may fit any method, as a head with small scores does.
+    if (trial_ && trial_->value() > expected) search(&Guesses::methods);
+    return trial_;
+  }
 
  private:
   bool is_close() const { return trial_ && trial_->value() <= kCloseRoundings * inputs_.rounding(); }

@@ -251,6 +251,42 @@ TEST_F(ReplayFormulas, AnAttentionModuleWithInterleavedHeadsAndAPartialRotaryEmb
       fits("." + std::string(replay::kAttentionCore), {{"qkv", qkv}, {"cos", cos}, {"sin", sin}}, output));
 }
 
+/// OLMo 2 rounds its rotary embedding once. Only the second head has scores that are large enough to show it.
+TEST_F(ReplayFormulas, AMethodThatFitsOnlyTheFirstHeadIsGivenUp) {
+  constexpr std::int64_t kTokens = 32;
+  constexpr std::int64_t kDepth = 16;
+  const auto is_second = [](std::int64_t i) { return i / kDepth % 2 == 1; };
+  const auto projection = [&] {
+    return random({1, kTokens, 2 * kDepth}).changed([&](std::int64_t i, double x) {
+      return is_second(i) ? 4 * x : x / 4;
+    });
+  };
+  const auto angle = [](std::int64_t i) { return static_cast<double>(i / kDepth * (1 + i % (kDepth / 2))); };
+  const Array cos = array_of({1, kTokens, kDepth}, [&](std::int64_t i) { return std::cos(angle(i)); });
+  const Array sin = array_of({1, kTokens, kDepth}, [&](std::int64_t i) { return std::sin(angle(i)); });
+  const auto head_of = [](const Array& all, std::int64_t head) {
+    return array_of({1, kTokens, 1, kDepth},
+                    [&](std::int64_t i) { return all[(i / kDepth * 2 + head) * kDepth + i % kDepth]; });
+  };
+  const auto rotated = [&](const Array& head) {
+    return head.changed([&](std::int64_t i, double x) {
+      return x * cos[i] + (i % kDepth < kDepth / 2 ? -head[i + kDepth / 2] : head[i - kDepth / 2]) * sin[i];
+    });
+  };
+  const Array query = projection();
+  const Array key = projection();
+  const Array value = random({1, kTokens, 2 * kDepth});
+  const auto attend = [&](std::int64_t head) {
+    return causal_attention(rotated(head_of(query, head)), rotated(head_of(key, head)), head_of(value, head));
+  };
+  const std::array heads{attend(0), attend(1)};
+  const Array output = array_of({1, kTokens, 2 * kDepth}, [&](std::int64_t i) {
+    return heads[is_second(i) ? 1 : 0][i / (2 * kDepth) * kDepth + i % kDepth];
+  });
+  EXPECT_TRUE(fits("." + std::string(replay::kAttentionCore),
+                   {{"query", query}, {"key", key}, {"value", value}, {"cos", cos}, {"sin", sin}}, output));
+}
+
 TEST_F(ReplayFormulas, AllowForARoundedNumberAndForResultsNearZero) {
   const Array x = random({200}).changed([](std::int64_t, double value) { return 0.48 + value / 200; });
   EXPECT_TRUE(fits("Tensor.__sub__", {{"0", x}, {"1", "0.485"}},

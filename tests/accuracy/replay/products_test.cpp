@@ -51,6 +51,8 @@ TEST_F(ReplayProducts, HaveTheirAddendsAndTheirNamesInBothFrameworks) {
   EXPECT_TRUE(fits("Torch.addmm",
                    {{"0", bias}, {"1", input}, {"2", turned(weight)}, {"beta", "3"}, {"alpha", "0.5"}},
                    with(0.5, 3)));
+  EXPECT_TRUE(
+      fits("Tensor.baddbmm", {{"0", bias}, {"batch1", input}, {"batch2", turned(weight)}}, with(1, 1)));
   EXPECT_TRUE(fits("Primitive.MatMul", {{"0", input}, {"1", weight}}, with(1, 0)));
 
   const Named arguments{{"input", input}, {"weight", weight}, {"bias", bias}};

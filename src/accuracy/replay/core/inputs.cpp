@@ -10,12 +10,14 @@
 namespace ascendtool::replay {
 namespace {
 
-/// MindSpore and torch_npu have other names for PyTorch's arguments and parameters.
+/// MindSpore, torch_npu and some of PyTorch's own calls have other names for the same arguments.
 constexpr auto kOtherNames = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"x", "input"},
     {"input_x", "input"},
     {"self", "input"},
     {"hidden_states", "input"},
+    {"batch1", "mat1"},
+    {"batch2", "mat2"},
     {"axis", "dim"},
     {"keepdims", "keepdim"},
     {"keep_dims", "keepdim"},
