@@ -157,6 +157,30 @@ TEST_F(Diagnosis, RoundingThatAFewTokensMagnifyIsNoFault) {
             fmt::format("{} between -", kBlock));
 }
 
+TEST_F(Diagnosis, RoundingThatASoftmaxMagnifiesForAFewKeysIsNoFault) {
+  const auto calls = [](ElementType type, double row_sum, double noise) {
+    Dice dice(4);
+    const Array scores = random_array(dice, {64, 32}, ElementType::kFloat32).as(type);
+    const Array shares = array_of(
+        {64, 32},
+        [&](std::int64_t i) {
+          const double share = i % 32 < 2 ? 0.35 * (i % 3 == 0 ? 1 + noise : 1 - noise) : 0.01;
+          return row_sum * share;
+        },
+        type);
+    return std::vector<TensorCall>{{"Module.scores.Scores.forward.0", "", {}, {scores}},
+                                   {"Module.shares.Shares.forward.0", "", {}, {shares}}};
+  };
+  const auto answer_for = [&](double row_sum, double noise) {
+    write_runs(calls(ElementType::kBFloat16, row_sum, noise), calls(ElementType::kFloat32, row_sum, 0));
+    EXPECT_EQ(compare("--tolerance 0.003"), 0) << last;
+    return said();
+  };
+  EXPECT_EQ(answer_for(1, 0.006), "none");
+  EXPECT_EQ(answer_for(2, 0.006), "Module.shares.Shares.forward.0 unknown channels");
+  EXPECT_EQ(answer_for(1, 0.03), "Module.shares.Shares.forward.0 unknown channels");
+}
+
 TEST_F(Diagnosis, AnotherOperatorOrAMissingBiasIsNotClearedByItsOwnReplay) {
   Dice dice(3);
   const Array x = random_array(dice, {20, 16});
@@ -390,6 +414,25 @@ TEST_F(Diagnosis, StatisticsNameNoNodeOnWeakEvidenceButSayWhatToDump) {
   write_both(calls(1.5), calls(1));
   ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
   EXPECT_THAT(last.out, Not(HasSubstr(R"({"task":"tensor")")));
+}
+
+TEST_F(Diagnosis, StatisticsNameNoNodeThatAnEarlierFaultMayHaveSpoiled) {
+  const auto calls = [](double largest, double gain) {
+    return Calls{
+        chain({1}, "torch.bfloat16").front(),
+        {layer(1), "", forward_entry("", tensor_item({largest, -1, 0, 2, "torch.bfloat16"}))},
+        {layer(2), "", forward_entry("", tensor_item({gain, -gain, 0, 2 * gain, "torch.bfloat16"}))}};
+  };
+  const auto answer_for = [&](double largest, double gain) {
+    write_both(calls(largest, gain), calls(1, 1));
+    EXPECT_EQ(compare("--fail-on divergence"), 1) << last;
+    return result()["inconclusive"] == true ? "inconclusive"
+                                            : result()["first_divergence"].get<std::string>();
+  };
+  EXPECT_EQ(answer_for(1.004, 1.15), layer(2));
+  EXPECT_EQ(answer_for(1.03, 1.15), "inconclusive");
+  EXPECT_EQ(answer_for(1.03, 1.5), layer(2));
+  EXPECT_EQ(answer_for(1.1, 3), "inconclusive");
 }
 
 TEST_F(Diagnosis, TrainingMayMoveAWeightThatStartedAtZero) {

@@ -1,9 +1,12 @@
 #include "accuracy/diagnosis/error_details.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/stable_sort.h"
+#include "tensor/range_reader.h"
 
 namespace ascendtool::diagnosis {
 namespace {
@@ -64,6 +67,21 @@ metrics::ErrorPattern pattern_of(const Comparison& comparison, std::size_t pair,
                : metrics::find_pattern(target, golden, open->elements, workers);
   } catch (const FileError&) {
     return {};
+  }
+}
+
+bool holds_probabilities(const Comparison& comparison, std::size_t pair) {
+  constexpr double kRoundingOfSum = 0.01;
+  try {
+    const std::optional<OpenPair> open = comparison.open(pair);
+    if (!open || open->tensors.golden.view.shape.empty()) return false;
+    const TensorView& golden = open->tensors.golden.view;
+    std::vector<double> row(static_cast<std::size_t>(golden.shape.back()));
+    RangeReader(golden).read(golden.count() - golden.shape.back(), row);
+    return std::ranges::all_of(row, [](double share) { return share >= 0; }) &&
+           std::fabs(std::accumulate(row.begin(), row.end(), 0.0) - 1) < kRoundingOfSum;
+  } catch (const FileError&) {
+    return false;
   }
 }
 

@@ -24,6 +24,9 @@ PairDetail detail_of(std::size_t pair, const OpenPair& open, Workers& workers);
 metrics::ErrorPattern pattern_of(const Comparison& comparison, std::size_t pair, Workers& workers,
                                  bool is_weight = false);
 
+/// Returns whether the last row of a pair's golden is the result of a softmax.
+bool holds_probabilities(const Comparison& comparison, std::size_t pair);
+
 /// Reads the first divergence's tensor again, and then the worst ones. A pair whose files have changed since
 /// it was measured is left out.
 std::vector<PairDetail> detail_worst_pairs(const Comparison& comparison, const Diagnosis& diagnosis,

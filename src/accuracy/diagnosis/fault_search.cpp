@@ -88,12 +88,15 @@ class FaultSearch {
     const Step& step = comparison_.steps[checkpoint.step];
     if (is_explained && (ties_.is_routed(checkpoint.step) || step.is_routed_gradient))
       return Sign::kOtherTokens;
-    if (!is_fault && !found_.first && !found_.first_trace && !ties_.is_routed(checkpoint.step) &&
-        rule_.shows_some_fault(pair, earlier_))
-      found_.first_trace = fault_of_jump(checkpoint, position);
+    if (!is_fault && !ties_.is_routed(checkpoint.step) && rule_.shows_some_fault(pair, earlier_))
+      report_trace(fault_of_jump(checkpoint, position), *pair.error);
     raise_levels(pair, step);
     if (!is_fault || is_explained) return Sign::kNone;
-    report(fault_of_jump(checkpoint, position), *pair.error);
+    if (!found_.first && may_come_from_earlier(pair, earlier_, found_.first_trace.has_value())) {
+      report_trace(fault_of_jump(checkpoint, position), *pair.error);
+    } else {
+      report(fault_of_jump(checkpoint, position), *pair.error);
+    }
     return Sign::kJump;
   }
 
@@ -104,6 +107,12 @@ class FaultSearch {
 
   void report(const Fault& fault, double size) {
     if (!found_.first) found_.first = fault;
+    found_.largest_fault = std::max(found_.largest_fault, size);
+  }
+
+  void report_trace(const Fault& fault, double size) {
+    if (found_.first) return;
+    if (!found_.first_trace) found_.first_trace = fault;
     found_.largest_fault = std::max(found_.largest_fault, size);
   }
 

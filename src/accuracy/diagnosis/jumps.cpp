@@ -122,6 +122,13 @@ void ErrorLevel::raise_to(const Pair& pair) {
   peak = std::max<double>(peak, pair.shape.peak);
 }
 
+bool may_come_from_earlier(const Pair& pair, const ErrorLevel& earlier, bool follows_trace) {
+  // Statistics that are this far off may hide a much larger error in the elements.
+  constexpr double kMayHideFault = 0.02;
+  if (!pair.is_estimate || pair.is_fed() || !std::isfinite(pair.error.value_or(0))) return false;
+  return follows_trace || (earlier.error > kMayHideFault && pair.error < kExtremeFactor * earlier.error);
+}
+
 JumpRule::JumpRule(const Comparison& comparison, const Checkpoints& checkpoints,
                    std::optional<double> tolerance, Workers& workers)
     : comparison_(comparison),
@@ -153,13 +160,17 @@ bool JumpRule::jumps(std::size_t checkpoint, std::size_t position, const ErrorLe
   return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(pair, earlier, factor);
 }
 
-/// A softmax or a norm magnifies the rounding of some tokens far more than that of the others.
+/// A softmax or a norm magnifies the rounding of some tokens far more than that of the others. In the shares
+/// that an attention gives to its keys, those tokens can be columns too.
 bool JumpRule::is_magnified_noise(std::size_t position, const ErrorLevel& earlier) const {
   constexpr double kSteepestRise = 5;
   const Pair& pair = comparison_.pairs[position];
-  return !pair.is_estimate && pair.error < std::min(kSteepestRise * earlier.error, kFloatNoise.highest) &&
-         comparison_.differing_argument(pair.step).empty() &&
-         pattern_of(comparison_, position, workers_).is_whole_rows;
+  if (pair.is_estimate || pair.error >= std::min(kSteepestRise * earlier.error, kFloatNoise.highest) ||
+      !comparison_.differing_argument(pair.step).empty())
+    return false;
+  const metrics::ErrorPattern pattern = pattern_of(comparison_, position, workers_);
+  return pattern.is_whole_rows ||
+         (pattern.kind == metrics::PatternKind::kChannels && holds_probabilities(comparison_, position));
 }
 
 bool JumpRule::shows_some_fault(const Pair& pair, const ErrorLevel& earlier) const {

@@ -27,6 +27,10 @@ struct NoiseFloor {
   bool is_quantised = false;  ///< known from types and names, or seen in the errors
 };
 
+/// Returns whether a jump in statistics may only be the effect of a fault in an earlier step. `follows_trace`
+/// says that earlier statistics showed some fault.
+bool may_come_from_earlier(const Pair& pair, const ErrorLevel& earlier, bool follows_trace);
+
 class JumpRule {
  public:
   /// A `tolerance` replaces the floor that the run's own errors would give.

@@ -140,10 +140,8 @@ Diagnosis locate(const Comparison& comparison, std::optional<double> tolerance, 
     diagnosis.explanation = explain(*found.first, comparison, workers);
     if (found.first->cause == Cause::kInputs) diagnosis.differing_input = name_of_input(comparison, first);
   }
-  if (found.first_trace && !found.first) {
+  if (found.first_trace && !found.first)
     diagnosis.first_trace = finding_of(*found.first_trace, comparison, found.errors);
-    found.largest_fault = diagnosis.first_trace->error;
-  }
   diagnosis.suspects = find_suspects(comparison, found);
   const std::span<const StepError> comparable(
       found.errors.begin(),
