@@ -2,82 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <functional>
 
-#include <fmt/core.h>
 #include "base/non_finite.h"
-#include "cli/module_fixture.h"
-#include "support/tensor_dumps.h"
+#include "cli/diagnosis_fixture.h"
 
 namespace ascendtool::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
-
-using Change = std::function<double(std::int64_t, double)>;
-
-double unchanged(std::int64_t, double value) { return value; }
-
-/// Where a run of `block` goes wrong.
-struct Mistake {
-  Change input = unchanged;
-  Change weight = unchanged;
-  Change product = unchanged;
-  Change between = unchanged;
-  std::string scale = "0.5";
-};
-
-class Diagnosis : public ModuleFixture {
- protected:
-  static constexpr const char* kBlock = "Module.block.Block.forward.0";
-  static constexpr const char* kFirst = "Module.block.first.Linear.forward.0";
-  static constexpr const char* kSecond = "Module.block.second.Linear.forward.0";
-
-  /// Two linear layers with a multiplication and some code that is not dumped between them.
-  static std::vector<TensorCall> block(ElementType type, const Mistake& mistake = {}) {
-    Dice dice(5);
-    const Array input = random_array(dice, {1, 40, 32}).as(type).changed(mistake.input);
-    const Array first = random_array(dice, {32, 32}).as(type).changed(mistake.weight);
-    const Array second = random_array(dice, {32, 32}).as(type);
-    const Array product = linear_of(input, first).changed(mistake.product);
-    const Array halved =
-        product.changed([&](std::int64_t, double x) { return x * std::stod(mistake.scale); });
-    const Array given = halved.changed(mistake.between);
-    const Array output = linear_of(given, second);
-    return {{"Functional.linear.0.forward", kFirst, {input, first}, {product}},
-            {kFirst, kBlock, {input}, {product}, {{"weight", first}}},
-            {"Tensor.mul.0.forward", kBlock, {product, mistake.scale}, {halved}},
-            {"Functional.linear.1.forward", kSecond, {given, second}, {output}},
-            {kSecond, kBlock, {given}, {output}, {{"weight", second}}},
-            {kBlock, "", {input}, {output}}};
-  }
-
-  void write_runs(const std::vector<TensorCall>& target, const std::vector<TensorCall>& golden) {
-    for (const char* side : {"target", "golden"}) std::filesystem::remove_all(scratch.path(side));
-    write_tensor_dump(scratch, "target", target);
-    write_tensor_dump(scratch, "golden", golden);
-  }
-
-  /// Returns "NODE CAUSE PATTERN", or the verdict if no node is named.
-  std::string answer(const Mistake& mistake, const std::string& options = "") {
-    write_runs(block(ElementType::kBFloat16, mistake), block(ElementType::kFloat32));
-    EXPECT_EQ(compare(options), 0) << last;
-    return said();
-  }
-
-  std::string said() const {
-    const nlohmann::json found = result();
-    if (found["first_divergence"].is_null()) return found["verdict"];
-    return fmt::format("{} {} {}", found["first_divergence"].get<std::string>(),
-                       found["cause"].get<std::string>(),
-                       found["pattern"].is_null() ? "-" : found["pattern"]["kind"].get<std::string>());
-  }
-
-  int alone(const std::string& options = "--json") { return run("compare -tp target -o out " + options); }
-};
 
 const Change kGainOfTwoPercent = [](std::int64_t, double value) { return 1.02 * value; };
 
@@ -96,6 +29,13 @@ TEST_F(Diagnosis, NamesEachCauseOfASmallFaultInBFloat16) {
   EXPECT_EQ(answer({.input = [](std::int64_t, double x) { return x + 1; }}),
             fmt::format("{} inputs -", kBlock));
   EXPECT_EQ(result()["verdict"], "inputs_differ");
+}
+
+TEST_F(Diagnosis, SmallValuesThatAreUnrelatedAreNoGain) {
+  const auto other = [](std::int64_t i, double) { return 0.1 * std::sin(static_cast<double>(i * i)); };
+  EXPECT_EQ(answer({.product = other}), "Functional.linear.0.forward kernel -");
+  EXPECT_EQ(answer({.product = [](std::int64_t, double x) { return x / 100; }}),
+            "Functional.linear.0.forward kernel gain");
 }
 
 TEST_F(Diagnosis, RecognisesAWeightThatIsTransposedOrPermuted) {
@@ -224,42 +164,6 @@ TEST_F(Diagnosis, AnArgumentOnOneSideOrInAnotherShapeIsNotClearedEither) {
   EXPECT_THAT(result()["explanation"], HasSubstr("input.1 is a tensor of shape [16, 1] in the target"));
 }
 
-TEST_F(Diagnosis, ATieHidesOnlyWhatUsesItAndNoNan) {
-  const auto calls = [](bool is_target, bool uses_choice, const std::string& result) {
-    const std::string chosen = tensor_item({.max = is_target ? 5.0 : 6.0, .dtype = "torch.int64"});
-    return Calls{{"Torch.abs.0.forward", "", forward_entry(scaled(1), scaled(is_target ? 1.002 : 1))},
-                 {"Torch.topk.0.forward", "", forward_entry("", chosen)},
-                 {"Torch.gather.0.forward", "",
-                  forward_entry(uses_choice ? chosen : "", is_target ? result : scaled(1))}};
-  };
-  write_both(calls(true, false, scaled(3)), calls(false, false, ""));
-  ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(result()["first_divergence"], "Torch.gather.0.forward");
-  write_both(calls(true, true, scaled(3)), calls(false, true, ""));
-  ASSERT_EQ(compare("--fail-on divergence"), 1) << last;
-  EXPECT_EQ(said(), "none");
-  EXPECT_EQ(result()["inconclusive"], true);
-  write_both(calls(true, true, scaled(kNan)), calls(false, true, ""));
-  ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(result()["first_divergence"], "Torch.gather.0.forward");
-}
-
-TEST_F(Diagnosis, ATieHidesNothingBeyondItsBlock) {
-  const auto calls = [](double noise, double index, double later) {
-    const std::string chosen = tensor_item({.max = index, .dtype = "torch.int64"});
-    return Calls{{"Torch.abs.0.forward", kBlock, forward_entry(scaled(1), scaled(noise))},
-                 {"Torch.topk.0.forward", kBlock, forward_entry("", chosen)},
-                 {"Torch.gather.0.forward", kBlock, forward_entry(chosen, scaled(index))},
-                 {"Tensor.reshape.0.forward", kBlock, ""},
-                 {kBlock, "", forward_entry(scaled(1), scaled(noise))},
-                 {layer(1), "", forward_entry(scaled(noise), scaled(later))}};
-  };
-  write_both(calls(1.002, 5, 1.5), calls(1, 9, 1));
-  ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(result()["first_divergence"], layer(1));
-  EXPECT_EQ(result()["parted"]["node"], "Torch.topk.0.forward");
-}
-
 TEST_F(Diagnosis, FindsAWrongKernelWithoutAGolden) {
   answer({});
   ASSERT_EQ(alone("--fail-on divergence,error"), 0) << last;
@@ -312,127 +216,6 @@ TEST_F(Diagnosis, AFusedCallOfTheNpuIsOnlyASuspectWithoutAGolden) {
   write_runs(silu(1.5), silu(1.5));
   ASSERT_EQ(compare(), 0) << last;
   EXPECT_EQ(result()["suspects"].size(), 0U);
-}
-
-/// A router, an expert and the next layer. In float32 the first token goes to the expert, and else the
-/// second.
-std::vector<TensorCall> routed_layer(ElementType type, const Change& later_fault = unchanged) {
-  const bool is_golden = type == ElementType::kFloat32;
-  Dice dice(6);
-  const Array x = random_array(dice, {64, 32}, ElementType::kFloat32).as(type);
-  const Array scores =
-      random_array(dice, {64, 4}, ElementType::kFloat32)
-          .changed([&](std::int64_t i, double v) { return i < 2 ? 3 + 0.001 * static_cast<double>(i) : v; })
-          .as(type);
-  const Array chosen =
-      array_of({64, 1}, [&](std::int64_t i) { return i == 0 && is_golden ? 1 : 0; }, ElementType::kInt64);
-  const Array of_expert = array_of({1, 32}, [&](std::int64_t i) { return x[is_golden ? i : i + 32]; }, type);
-  const Array mixed = x.changed([&](std::int64_t i, double v) { return i < 32 && is_golden ? -v : v; });
-  return {{"Module.moe.gate.Router.forward.0", "Module.moe.Moe.forward.0", {x}, {scores, chosen}},
-          {"Module.moe.experts.0.Expert.forward.0",
-           "Module.moe.Moe.forward.0",
-           {of_expert},
-           {of_expert.changed([](std::int64_t, double v) { return 2 * v; })}},
-          {"Module.moe.Moe.forward.0", "", {x}, {mixed}},
-          {"Module.next.Next.forward.0", "", {mixed}, {mixed.changed(later_fault)}},
-          {"Module.pool.Pool.forward.0", "", {mixed}, {x}}};
-}
-
-TEST_F(Diagnosis, ExplainsANearTieInRoutingAndStillSeesALaterFault) {
-  const auto as_files = [&](const std::string& folder, const std::vector<TensorCall>& calls) {
-    for (std::size_t i = 0; i < calls.size(); ++i) {
-      const std::string name = calls[i].name.substr(7, calls[i].name.size() - 17);
-      write_array(scratch, fmt::format("{}/{}.0.{}.pt", folder, name, 1'000'000'000'000'000 + i),
-                  std::get<Array>(calls[i].outputs[0]));
-    }
-  };
-  as_files("golden_files", routed_layer(ElementType::kFloat32));
-  for (const bool is_faulty : {false, true}) {
-    const std::vector<TensorCall> target =
-        routed_layer(ElementType::kBFloat16, [&](std::int64_t, double v) { return is_faulty ? 1.3 * v : v; });
-    write_runs(target, routed_layer(ElementType::kFloat32));
-    ASSERT_EQ(compare("--fail-on divergence"), is_faulty ? 1 : 0) << last;
-    EXPECT_EQ(result()["first_divergence"],
-              is_faulty ? nlohmann::json("Module.next.Next.forward.0") : nlohmann::json());
-    EXPECT_EQ(result()["parted"],
-              nlohmann::json({{"kind", "routing"}, {"node", "Module.moe.gate.Router.forward.0"}}));
-
-    as_files("target_files", target);
-    ASSERT_EQ(run("compare -m target_files -g golden_files -out out --json"), 0) << last;
-    EXPECT_EQ(summary()["first_divergence"], is_faulty ? nlohmann::json("next.Next") : nlohmann::json());
-    EXPECT_EQ(summary()["parted"]["node"], "moe.gate.Router");
-  }
-}
-
-TEST_F(Diagnosis, ExplainsTokensThatPartButNotAnotherPrompt) {
-  const auto generation = [](double first, double later, double noise = 1,
-                             const std::string& later_shape = "[1, 1]") {
-    const auto step = [&](int call, const std::string& shape, double token) {
-      return Call{fmt::format("Module.model.Model.forward.{}", call), "",
-                  forward_entry(tensor_item({token, token, token, token, "torch.int64", shape}),
-                                scaled(noise * token))};
-    };
-    return Calls{step(0, "[1, 8]", first), step(1, later_shape, later)};
-  };
-  for (const auto& [noise, shape] : {std::pair(1.0, "[1, 1]"), {1.002, "[1, 5]"}}) {
-    write_both(generation(5, 97, noise, shape), generation(5, 105, 1, shape));
-    ASSERT_EQ(compare(), 0) << last;
-    EXPECT_EQ(result()["verdict"], "inputs_differ") << shape;
-  }
-  write_both(generation(5, 97, 1.002), generation(5, 105));
-  ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(said(), "none");
-  EXPECT_EQ(result()["parted"],
-            nlohmann::json({{"kind", "sampling"}, {"node", "Module.model.Model.forward.1"}}));
-  write_both(generation(6, 97), generation(5, 105));
-  ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(result()["verdict"], "inputs_differ");
-  EXPECT_EQ(result()["parted"], nullptr);
-}
-
-TEST_F(Diagnosis, StatisticsNameNoNodeOnWeakEvidenceButSayWhatToDump) {
-  const auto calls = [](double largest) {
-    return Calls{chain({1}, "torch.bfloat16").front(),
-                 {layer(1), "", forward_entry("", tensor_item({largest, -1, 0, 2, "torch.bfloat16"}))}};
-  };
-  write_both(calls(1.04), calls(1));
-  ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(said(), "none");
-  EXPECT_THAT(result()["tensor_dump_config"]["tensor"]["list"], ElementsAre(layer(1)));
-  for (const auto& [folder, ranks] : {std::pair("proc77", "[]"), {"rank3", "[3]"}}) {
-    for (const std::string side : {"t", "g"})
-      write(fmt::format("{}{}/step0/{}", side, folder, folder), calls(side == "t" ? 1.04 : 1));
-    ASSERT_EQ(run(fmt::format("compare -tp t{} -gp g{} -o out --json", folder, folder)), 0) << last;
-    EXPECT_EQ(result()["tensor_dump_config"]["rank"].dump(), ranks);
-  }
-  ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
-  EXPECT_THAT(last.out, HasSubstr(R"({"task":"tensor")"));
-  write_both(calls(1.2), calls(1));
-  ASSERT_EQ(compare("--fail-on divergence"), 1) << last;
-  EXPECT_EQ(result()["first_divergence"], nullptr);
-  EXPECT_EQ(result()["inconclusive"], true);
-  write_both(calls(1.5), calls(1));
-  ASSERT_EQ(run("compare -tp target -gp golden -o out"), 0) << last;
-  EXPECT_THAT(last.out, Not(HasSubstr(R"({"task":"tensor")")));
-}
-
-TEST_F(Diagnosis, StatisticsNameNoNodeThatAnEarlierFaultMayHaveSpoiled) {
-  const auto calls = [](double largest, double gain) {
-    return Calls{
-        chain({1}, "torch.bfloat16").front(),
-        {layer(1), "", forward_entry("", tensor_item({largest, -1, 0, 2, "torch.bfloat16"}))},
-        {layer(2), "", forward_entry("", tensor_item({gain, -gain, 0, 2 * gain, "torch.bfloat16"}))}};
-  };
-  const auto answer_for = [&](double largest, double gain) {
-    write_both(calls(largest, gain), calls(1, 1));
-    EXPECT_EQ(compare("--fail-on divergence"), 1) << last;
-    return result()["inconclusive"] == true ? "inconclusive"
-                                            : result()["first_divergence"].get<std::string>();
-  };
-  EXPECT_EQ(answer_for(1.004, 1.15), layer(2));
-  EXPECT_EQ(answer_for(1.03, 1.15), "inconclusive");
-  EXPECT_EQ(answer_for(1.03, 1.5), layer(2));
-  EXPECT_EQ(answer_for(1.1, 3), "inconclusive");
 }
 
 TEST_F(Diagnosis, TrainingMayMoveAWeightThatStartedAtZero) {

@@ -62,6 +62,13 @@ double gradient_limit_after(double earlier) {
                   std::max(kBeyondNoise, kShapeFactor * earlier));
 }
 
+/// Noise with few degrees of freedom moves a norm as a gain does. But then the rest of the error grows too.
+bool is_rest_inherited(const Pair& pair, const ErrorLevel& earlier) {
+  constexpr double kUsualGrowth = 1.2;
+  const double gain = pair.shape.norm_change;
+  return pair.error <= std::hypot(gain, std::max(gain, kUsualGrowth * earlier.error));
+}
+
 double worst_float_error(const Comparison& comparison, std::span<const std::uint32_t> pairs) {
   double worst = -1;
   for (const std::uint32_t position : pairs) {
@@ -84,6 +91,13 @@ double median_before_first_leap(const std::vector<double>& errors, double step) 
   return gradual.empty() ? 0 : lower_median(std::move(gradual));
 }
 
+/// Files of float32 may have been computed in any type, but those of 16 bits were computed in their own.
+bool is_noisier_than_its_type(const Comparison& comparison, double error) {
+  constexpr double kMostRoundings = 10;
+  return comparison.rounding >= rounding_of(ElementType::kFloat16) &&
+         error > kMostRoundings * comparison.rounding;
+}
+
 NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkpoints) {
   std::vector<double> errors;
   for (const Checkpoint& checkpoint : checkpoints.all) {
@@ -98,8 +112,10 @@ NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkp
   bounds.lowest = std::max(bounds.lowest, 4 * comparison.rounding);
   bounds.step = std::max(bounds.step, bounds.lowest);
   if (errors.empty()) return {bounds.lowest, comparison.is_quantised};
-  const double noise = std::max(std::min(kErrorFactor * lower_median(errors), bounds.step),
-                                kErrorFactor * median_before_first_leap(errors, bounds.step));
+  const double median = lower_median(errors);
+  const double usual = is_noisier_than_its_type(comparison, median) ? bounds.step : kErrorFactor * median;
+  const double noise =
+      std::max(std::min(usual, bounds.step), kErrorFactor * median_before_first_leap(errors, bounds.step));
   const double floor = std::clamp(noise, bounds.lowest, std::max(bounds.step, bounds.highest));
   return {floor, comparison.is_quantised || (comparison.may_hide_quantisation && floor > bounds.step)};
 }
@@ -199,8 +215,9 @@ bool JumpRule::has_new_shape(const Pair& pair, const ErrorLevel& earlier, double
   const double least_gain =
       std::max(tolerance_.value_or(kLeastFloor), floor_.is_quantised ? floor_.value / 2 : 0);
   const double share = std::max(kGainShareOfError, 4 / std::sqrt(static_cast<double>(shape.elements)));
-  const bool is_gain =
-      shape.norm_change > std::max({least_gain, share * error, factor * kShapeFactor * earlier.norm_change});
+  const bool is_gain = shape.norm_change > std::max({least_gain, share * error,
+                                                     factor * kShapeFactor * earlier.norm_change}) &&
+                       is_rest_inherited(pair, earlier);
   // The ordinary error of one huge value is a peak too, but is small beside that value.
   const bool is_peak =
       shape.peak > std::max({kLeastPeak, kPeakOverError * error, factor * kShapeFactor * earlier.peak}) &&

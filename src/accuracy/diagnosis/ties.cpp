@@ -158,7 +158,11 @@ bool TieWatch::fits_other_routing(const Pair& jump, const metrics::ErrorPattern&
     return true;
   // Where inputs are dumped, other tokens show there first. Only a fault shows first in an output.
   const bool may_be_other_tokens = jump.role == Role::kInput || !comparison_.has_nested_calls;
-  return may_be_other_tokens && jump.error > kOtherTokensError && pattern.kind == metrics::PatternKind::kNone;
+  // An error of e that is added to a tensor raises its norm by e²/2, but tokens in another order keep it.
+  const double error = jump.error.value_or(0);
+  const bool is_reordered = !jump.is_estimate && jump.shape.norm_change < error * error / 8;
+  return may_be_other_tokens && error > kOtherTokensError &&
+         (is_reordered || pattern.kind == metrics::PatternKind::kNone);
 }
 
 bool TieWatch::explains(std::size_t pair, double earlier) {

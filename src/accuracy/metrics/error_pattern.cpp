@@ -198,8 +198,11 @@ std::vector<std::int64_t> WorstElements::outliers() const {
 ErrorPattern WorstElements::pattern(const Shape& shape, double distance, double gain_error) const {
   const std::vector<std::int64_t> found = outliers();
   if (!found.empty() && !shape.empty()) return pattern_of_outliers(shape, found);
-  if (element_count(shape) > 1 && std::fabs(gain_error) > kGainShare * distance)
-    return {.kind = PatternKind::kGain, .gain = 1 + gain_error};
+  // Unrelated values have a factor near 0 too, but it explains nothing of them.
+  const double gain = 1 + gain_error;
+  const bool is_related = distance * distance - gain_error * gain_error < gain * gain + 1e-6;
+  if (element_count(shape) > 1 && std::fabs(gain_error) > kGainShare * distance && is_related)
+    return {.kind = PatternKind::kGain, .gain = gain};
   return {};
 }
 

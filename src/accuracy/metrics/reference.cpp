@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "accuracy/metrics/tensor_error.h"
 #include "base/non_finite.h"
 
 namespace ascendtool::metrics {
@@ -68,7 +69,7 @@ Metrics metrics_of(const Array& a, const Array& b) {
 }
 
 double error_of_finite(const Array& a, const Array& golden, double saturation) {
-  const Array b = golden.min(saturation).max(-saturation);
+  const Array b = a.binaryExpr(golden, &are_both_masked).select(a, golden.min(saturation).max(-saturation));
   if (norm(a) <= kEpsilon && norm(b) <= kEpsilon) return 0;
   const double error = norm(a - b) / norm(b);
   return (a == 0).all() || (b == 0).all() || std::isnan(error) ? kInfinity : error;
@@ -84,15 +85,18 @@ Measurement reference_measure(std::span<const double> target, std::span<const do
 
   std::vector<double> finite_target;
   std::vector<double> finite_golden;
+  bool non_finite_differ = false;
   for (std::size_t i = 0; i < target.size(); ++i) {
     if (std::isfinite(target[i]) && std::isfinite(golden[i])) {
       finite_target.push_back(target[i]);
       finite_golden.push_back(golden[i]);
     } else if (target[i] != golden[i] && !(std::isnan(target[i]) && std::isnan(golden[i]))) {
-      return measurement;
+      if (!are_both_masked(target[i], golden[i])) return measurement;
+      non_finite_differ = true;
     }
   }
   measurement.error = error_of_finite(to_array(finite_target), to_array(finite_golden), saturation);
+  if (non_finite_differ) return measurement;
   if (finite_target.empty()) {
     measurement.finite_values = Metrics{.cosine_similarity = 1};
   } else if (finite_target.size() < target.size()) {

@@ -10,11 +10,21 @@
 
 namespace ascendtool::metrics {
 
+/// No value of a model is lower than this, unless it is an attention mask.
+inline constexpr double kMaskValue = -1e30;
+
+/// Returns whether both sides hide a position from a softmax. Any value that is low enough does that, such as
+/// -10000, -Inf, or the minimum of float16 in a float32 tensor.
+inline bool are_both_masked(double target, double golden) {
+  constexpr double kLowEnough = -5000;
+  return golden < kMaskValue && target < kLowEnough;
+}
+
 /// Sums the error of a tensor, which is what the locator goes by in every kind of dump.
 ///
 /// The error is the relative Euclidean distance. The golden is clamped to the range of the target's type, and
-/// positions where both sides have the same NaN or infinity are left out. The error is infinite if the sides
-/// disagree on such a value, or if only one side is all zero.
+/// positions where both sides have a mask, or the same NaN or infinity, add no error. The error is infinite
+/// if the sides disagree on such a value, or if only one side is all zero.
 class ErrorSums {
  public:
   /// Adds a tile of finite values whose golden lies within the range of the target's type.
@@ -31,14 +41,19 @@ class ErrorSums {
   /// Adds any tile of finite values, given its sums. It may change `golden`.
   void add_clamped(const PairSums& tile, std::span<const double> target, std::span<double> golden,
                    double saturation) {
-    if (tile.golden.largest_magnitude() <= saturation) return add(tile);
-    for (double& value : golden) value = std::clamp(value, -saturation, saturation);
+    if (tile.golden.largest_magnitude() <= std::min(saturation, -kMaskValue)) return add(tile);
+    for (std::size_t i = 0; i < golden.size(); ++i) {
+      golden[i] =
+          are_both_masked(target[i], golden[i]) ? target[i] : std::clamp(golden[i], -saturation, saturation);
+    }
     add(sum_pair(target.data(), golden.data(), target.size()));
   }
 
   /// Adds one position at which a side is NaN or infinite.
   void add_non_finite(double target, double golden) {
-    non_finite_differ_ |= target != golden && !(std::isnan(target) && std::isnan(golden));
+    if (target == golden || (std::isnan(target) && std::isnan(golden))) return;
+    non_finite_differ_ = true;
+    is_infinite_ |= !are_both_masked(target, golden);
   }
 
   void merge(const ErrorSums& other) {
@@ -50,12 +65,13 @@ class ErrorSums {
     largest_golden_ = std::max(largest_golden_, other.largest_golden_);
     largest_difference_ = std::max(largest_difference_, other.largest_difference_);
     non_finite_differ_ = non_finite_differ_ || other.non_finite_differ_;
+    is_infinite_ = is_infinite_ || other.is_infinite_;
   }
 
   bool non_finite_differ() const { return non_finite_differ_; }
 
   double error() const {
-    if (non_finite_differ_) return kInfinity;
+    if (is_infinite_) return kInfinity;
     const double golden_norm = std::sqrt(golden_squares_);
     if (std::sqrt(target_squares_) <= kEpsilon && golden_norm <= kEpsilon) return 0;
     if (has_target_ != (largest_golden_ > 0)) return kInfinity;
@@ -78,6 +94,7 @@ class ErrorSums {
   double largest_difference_ = 0;
   bool has_target_ = false;  // whether it has any value but zero
   bool non_finite_differ_ = false;
+  bool is_infinite_ = false;  // some of the positions that differ so are no masks
 };
 
 }  // namespace ascendtool::metrics

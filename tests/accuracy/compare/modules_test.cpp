@@ -133,6 +133,16 @@ TEST(Closeness, OnlyTheErrorForgivesASaturatedMask) {
   EXPECT_EQ(mask.max_absolute_error, 0x1p100);
 }
 
+TEST(Closeness, AnyLowValueEqualsAMaskButAnOverflowIsNone) {
+  for (const double mask : {-10000.0, -65504.0, -kInf}) {
+    EXPECT_EQ(closeness({{mask, 1}}, {{-0x1p127, 1}}).error, 0) << mask;
+    EXPECT_EQ(closeness({{mask, 1}}, {{-kInf, 1}}).error, 0) << mask;
+  }
+  EXPECT_EQ(closeness({{-2, 1}}, {{-0x1p127, 1}}).error, 1);
+  EXPECT_EQ(closeness({{-2, 1}}, {{-kInf, 1}}).error, kInf);
+  EXPECT_EQ(closeness({{-kInf, 1}}, {{-70000, 1}}).error, kInf);
+}
+
 TEST(Replicas, FollowTheOrderOfTheRanks) {
   using Replicas = std::vector<mapping::Replica>;
   EXPECT_EQ(mapping::replicas_of({8, 2, 2}), (Replicas{{{0, 1}, {4, 5}}, {{2, 3}, {6, 7}}}));

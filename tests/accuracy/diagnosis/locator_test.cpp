@@ -94,6 +94,19 @@ TEST(Locator, TheFloorFollowsTheNoiseOfTheRunAndNotItsType) {
   EXPECT_EQ(first_operator(files.judged()), 1);
 }
 
+TEST(Locator, PlainFilesThatAreFarNoisierThanFloat16MayBeQuantised) {
+  const auto first_in = [](ElementType type, double noise) {
+    Rows files = chain({noise, noise, noise, 0.013});
+    files.subject.paired_by = PairedBy::kFileKey;
+    files.rows[0].target_type = type;
+    return first_operator(files.judged());
+  };
+  EXPECT_EQ(first_in(ElementType::kFloat16, 0.004), std::nullopt);
+  EXPECT_EQ(first_in(ElementType::kFloat16, 0.001), 3);
+  EXPECT_EQ(first_in(ElementType::kBFloat16, 0.004), 3);
+  EXPECT_EQ(first_in(ElementType::kFloat32, 0.004), 3);
+}
+
 TEST(Locator, NamesOfQuantisersRaiseTheFloor) {
   Rows network = chain({0, 0.03, 0.07, 0.08, 0.08, 0.39});
   EXPECT_EQ(first_operator(network.judged()), 1);
@@ -102,8 +115,8 @@ TEST(Locator, NamesOfQuantisersRaiseTheFloor) {
 }
 
 TEST(Locator, SeesAGainOrAPeakBeneathALargeError) {
-  const auto first_with = [](const metrics::ErrorTraits& traits) {
-    Rows network = chain({0.006, 0.011, 0.02, 0.03, 0.04, 0.045});
+  const auto first_with = [](const metrics::ErrorTraits& traits, double error = 0.045) {
+    Rows network = chain({0.006, 0.011, 0.02, 0.03, 0.04, error});
     for (Row& row : network.rows) row.measurement->traits = {4096, 0.001, 0.2, 0.05};
     network.rows.back().measurement->traits = traits;
     return first_operator(network.judged());
@@ -112,6 +125,7 @@ TEST(Locator, SeesAGainOrAPeakBeneathALargeError) {
   EXPECT_EQ(first_with({4096, 0.025, 0.3, 0.08}), 5);
   EXPECT_EQ(first_with({4096, 0.002, 2, 0.5}), 5);
   EXPECT_EQ(first_with({4096, 0.002, 2, 0.04}), std::nullopt);  // It is the rounding of one huge value.
+  EXPECT_EQ(first_with({4096, 0.035, 0.3, 0.08}, 0.07), std::nullopt);  // All of the noise is magnified.
   EXPECT_EQ(first_with({16, 0.025, 0.3, 0.08}), std::nullopt);
 }
 

@@ -174,6 +174,16 @@ TEST_F(ReplayFormulas, ABatchNormModuleGetsItsStatisticsFromTheGolden) {
   EXPECT_NEAR(replayed(norm(1.03), norm(1)).pattern.gain, 1.03, 0.004);
 }
 
+TEST_F(ReplayFormulas, RunningStatisticsThatNearlyEqualABatchsAreNotTakenForTraining) {
+  const auto norm = [&](double spread) {
+    const Array x = array_of(
+        {2, 3, 20}, [&](std::int64_t i) { return i % 2 == 0 ? spread : -spread; }, ElementType::kFloat32);
+    return call("Module.BatchNorm1d", {{"input", x}},
+                x.changed([](std::int64_t, double value) { return 1.002 * value; }));
+  };
+  EXPECT_LT(replayed(norm(1.02), norm(1)).residual.value(), 1e-5);
+}
+
 /// The arrays have the axes batch, position, head and feature, and the keys have one head.
 Array causal_attention(const Array& query, const Array& key, const Array& value) {
   const std::int64_t heads = query.shape[2];

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "accuracy/diagnosis/gate/baseline_files.h"
+#include "accuracy/metrics/tensor_error.h"
 #include "base/non_finite.h"
 #include "base/text/text.h"
 
@@ -107,6 +108,10 @@ double ratio(double numerator, double denominator) { return numerator == 0 ? 0 :
 double error_from_statistics(const ItemPair& pair) {
   const Item& target = *pair.target;
   const Item& golden = *pair.golden;
+  // A mask dwarfs the other values, so the statistics say nothing of those.
+  if (metrics::are_both_masked(target[Statistic::kMin].value_or(0), golden[Statistic::kMin].value_or(0)) &&
+      target.is_non_finite(Statistic::kMax) == golden.is_non_finite(Statistic::kMax))
+    return 0;
   if (target.has_non_finite_extreme() != golden.has_non_finite_extreme()) return kInfinity;
   const std::optional<double> max = finite_statistic(target, Statistic::kMax);
   const std::optional<double> min = finite_statistic(target, Statistic::kMin);

@@ -92,6 +92,7 @@ Lines lines_of_batch(const Inputs& inputs, const ChannelMoments& moments) {
 
 /// A dump has no running statistics of a module, so a straight line is fitted to each channel. In training
 /// each side uses its own batch's statistics instead, and then the mean of each channel's output is its bias.
+/// Running statistics can come that close too, so the line remains as a second guess.
 Lines lines_of_module(const Inputs& inputs) {
   constexpr double kMinValuesForFit = 4;
   constexpr double kMeanOfTraining = 0.01;
@@ -101,7 +102,8 @@ Lines lines_of_module(const Inputs& inputs) {
   require_fit(moments.count >= kMinValuesForFit && moments.output_mean.size() == extent_of(inputs.output, 1));
   const Values level = moments.output_mean.cast<float>();
   const Values bias = of_channels(inputs, "bias", 0);
-  if (((level - bias).abs() <= kMeanOfTraining * (of_channels(inputs, "weight", 1).abs() + bias.abs())).all())
+  const Values allowed = kMeanOfTraining * (of_channels(inputs, "weight", 1).abs() + bias.abs());
+  if (((level - bias).abs() <= allowed).all() && inputs.pick_setting(2) == 0)
     return lines_of_batch(inputs, moments);
   fitted = {moments.input_mean.cast<float>(), (moments.products / moments.input_squares).cast<float>(), level,
             moments.input_squares.sqrt().cast<float>()};
