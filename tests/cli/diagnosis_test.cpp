@@ -121,6 +121,26 @@ TEST_F(Diagnosis, RoundingThatASoftmaxMagnifiesForAFewKeysIsNoFault) {
   EXPECT_EQ(answer_for(1, 0.03), "Module.shares.Shares.forward.0 unknown channels");
 }
 
+TEST_F(Diagnosis, TheLargestProbabilitiesMayHaveTheLargestErrors) {
+  const auto calls = [](double row_sum, double noise) {
+    const Array scores = array_of(
+        {64}, [&](std::int64_t i) { return i % 2 == 0 ? 1 + noise / 20 : 1 - noise / 20; },
+        ElementType::kFloat32);
+    const auto share = [&](std::int64_t i) {
+      const double shift = i / 256 >= 8 ? 0 : i / 256 % 2 == 0 ? noise : -noise;
+      return row_sum * (i % 256 == 0 ? 0.5 + shift : i % 256 == 1 ? 0.5 - shift : 0);
+    };
+    return std::vector<TensorCall>{
+        {"Module.scores.Scores.forward.0", "", {}, {scores}},
+        {"Module.shares.Shares.forward.0", "", {}, {array_of({1024, 256}, share, ElementType::kFloat32)}}};
+  };
+  for (const double row_sum : {1, 2}) {
+    write_runs(calls(row_sum, 0.04), calls(row_sum, 0));
+    ASSERT_EQ(compare(), 0) << last;
+    EXPECT_EQ(said(), row_sum == 1 ? "none" : "Module.shares.Shares.forward.0 unknown channels");
+  }
+}
+
 TEST_F(Diagnosis, AnotherOperatorOrAMissingBiasIsNotClearedByItsOwnReplay) {
   Dice dice(3);
   const Array x = random_array(dice, {20, 16});

@@ -113,11 +113,13 @@ NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkp
   bounds.step = std::max(bounds.step, bounds.lowest);
   if (errors.empty()) return {bounds.lowest, comparison.is_quantised};
   const double median = lower_median(errors);
-  const double usual = is_noisier_than_its_type(comparison, median) ? bounds.step : kErrorFactor * median;
+  const bool is_noisy = is_noisier_than_its_type(comparison, median);
+  const double usual = is_noisy ? bounds.step : kErrorFactor * median;
   const double noise =
       std::max(std::min(usual, bounds.step), kErrorFactor * median_before_first_leap(errors, bounds.step));
   const double floor = std::clamp(noise, bounds.lowest, std::max(bounds.step, bounds.highest));
-  return {floor, comparison.is_quantised || (comparison.may_hide_quantisation && floor > bounds.step)};
+  return {floor,
+          comparison.is_quantised || (comparison.may_hide_quantisation && (floor > bounds.step || is_noisy))};
 }
 
 /// The same step of each layer has the same name but for its digits.
@@ -173,7 +175,7 @@ bool JumpRule::jumps(std::size_t checkpoint, std::size_t position, const ErrorLe
   if (error > limit_after(chance * earlier.error, is_gradient, pair.is_estimate) &&
       error > kErrorFactor * usual_error_at(checkpoint) && !is_magnified_noise(position, earlier))
     return true;
-  return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(pair, earlier, factor);
+  return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(position, earlier, factor);
 }
 
 /// A softmax or a norm magnifies the rounding of some tokens far more than that of the others. In the shares
@@ -209,7 +211,8 @@ bool JumpRule::statistics_jump(const Pair& pair, const ErrorLevel& earlier, doub
 
 /// Rounding errors cancel in a norm, and none stands out. So a gain and a few wrong elements show even
 /// beneath a large error from earlier steps.
-bool JumpRule::has_new_shape(const Pair& pair, const ErrorLevel& earlier, double factor) const {
+bool JumpRule::has_new_shape(std::size_t position, const ErrorLevel& earlier, double factor) const {
+  const Pair& pair = comparison_.pairs[position];
   const double error = pair.error.value_or(0);
   const ErrorShape& shape = pair.shape;
   const double least_gain =
@@ -222,7 +225,9 @@ bool JumpRule::has_new_shape(const Pair& pair, const ErrorLevel& earlier, double
   const bool is_peak =
       shape.peak > std::max({kLeastPeak, kPeakOverError * error, factor * kShapeFactor * earlier.peak}) &&
       shape.peak_share > kShapeFactor * std::max(earlier.error, kLeastFloor / 2);
-  return is_gain || (is_peak && !comparison_.steps[pair.step].is_gradient);
+  if (is_gain || !is_peak || comparison_.steps[pair.step].is_gradient) return is_gain;
+  // Most probabilities are tiny, so the ordinary errors of the others are peaks.
+  return !holds_probabilities(comparison_, position) || !is_magnified_noise(position, earlier);
 }
 
 void JumpRule::group_by_role() {

@@ -50,7 +50,7 @@ class JumpRule {
   double limit_after(double earlier, bool is_gradient, bool is_estimate) const;
   bool is_magnified_noise(std::size_t position, const ErrorLevel& earlier) const;
   bool statistics_jump(const Pair& pair, const ErrorLevel& earlier, double factor) const;
-  bool has_new_shape(const Pair& pair, const ErrorLevel& earlier, double factor) const;
+  bool has_new_shape(std::size_t position, const ErrorLevel& earlier, double factor) const;
   /// Returns the error that the same step of the other layers would have after the steps before this one.
   double usual_error_at(std::size_t checkpoint);
   void group_by_role();

@@ -261,6 +261,32 @@ TEST_F(ReplayFormulas, AnAttentionModuleWithInterleavedHeadsAndAPartialRotaryEmb
       fits("." + std::string(replay::kAttentionCore), {{"qkv", qkv}, {"cos", cos}, {"sin", sin}}, output));
 }
 
+TEST_F(ReplayFormulas, AnAttentionModuleMayScaleItsQueriesBeforeTheProduct) {
+  // With a depth of 32 the scale is no power of two, so that it changes the rounding.
+  constexpr std::int64_t kTokens = 24;
+  constexpr std::int64_t kDepth = 32;
+  const auto large = [&] {
+    return random({1, kTokens, kDepth}).changed([](std::int64_t, double x) { return 4 * x; });
+  };
+  const Array query = large();
+  const Array key = large();
+  const Array value = random({1, kTokens, kDepth});
+  const Array scaled = query.changed([](std::int64_t, double x) { return x / std::sqrt(kDepth); });
+  const Array scores = linear_of(scaled, Array{{kTokens, kDepth}, key.values});
+  const Array output = value.changed([&](std::int64_t i, double) {
+    double sum = 0;
+    double shares = 0;
+    for (std::int64_t position = 0; position < kTokens; ++position) {
+      const double share = std::exp(scores[i / kDepth * kTokens + position]);
+      shares += share;
+      sum += share * value[position * kDepth + i % kDepth];
+    }
+    return sum / shares;
+  });
+  EXPECT_TRUE(fits("." + std::string(replay::kAttentionCore),
+                   {{"query", query}, {"key", key}, {"value", value}}, output));
+}
+
 /// OLMo 2 rounds its rotary embedding once. Only the second head has scores that are large enough to show it.
 TEST_F(ReplayFormulas, AMethodThatFitsOnlyTheFirstHeadIsGivenUp) {
   constexpr std::int64_t kTokens = 32;

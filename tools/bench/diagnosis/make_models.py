@@ -52,13 +52,10 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
         PICTURES | {"hidden_sizes": [24, 48, 96, 128], "depths": [2, 2, 4, 2], "layer_scale_init_value": 0.1},
     ),
     # No rule was tuned on these two, so they show how the rules carry over to other architectures.
-    "gptj": (
-        "GPTJForCausalLM",
-        TEXT | TOKEN_IDS | {"n_layer": 8, "n_embd": 96, "n_head": 3, "rotary_dim": 16},
-    ),
-    "mobilevit": (
-        "MobileViTForImageClassification",
-        PICTURES | {"hidden_sizes": [48, 64, 80], "neck_hidden_sizes": [16, 16, 24, 48, 64, 80, 160]},
+    "roformer": ("RoFormerForMaskedLM", TEXT | layers(8, 96, 3)),
+    "poolformer": (
+        "PoolFormerForImageClassification",
+        PICTURES | {"hidden_sizes": [24, 48, 96, 128], "depths": [2, 2, 4, 2], "layer_scale_init_value": 0.1},
     ),
 }
 

@@ -48,7 +48,8 @@ class HeadGroup {
   }
 
   void check(std::int64_t head, Residual& residual) {
-    const Values queries = prepared(matrix_at(attention_.query, head));
+    Values queries = prepared(matrix_at(attention_.query, head));
+    if (attention_.rounding == ScoreRounding::kScaledQueriesAndProduct) queries = rounded(queries * scale());
     const std::vector<std::int64_t> sample = sample_of(attention_, head);
     const TensorView output = matrix_at(attention_.output, head);
     const std::int64_t width = output.shape[1];
@@ -65,6 +66,15 @@ class HeadGroup {
   }
 
  private:
+  float scale() const { return static_cast<float>(attention_.scale); }
+  Values rounded(const Values& values) const { return rounded_to(attention_.output.type, values); }
+
+  void scale_scores(Eigen::Ref<Values> scores) const {
+    if (attention_.rounding == ScoreRounding::kProductAndScaling) scores = rounded(scores);
+    if (attention_.rounding != ScoreRounding::kScaledQueriesAndProduct) scores *= scale();
+    if (attention_.rounding != ScoreRounding::kNone) scores = rounded(scores);
+  }
+
   Values prepared(const TensorView& head) const {
     Values values = read_all(head);
     if (attention_.prepare) attention_.prepare(batch_, values);
@@ -94,9 +104,7 @@ class HeadGroup {
 
   void weigh_keys(std::int64_t head, std::int64_t position, Eigen::Ref<Values> scores) {
     constexpr float kHidden = -std::numeric_limits<float>::infinity();
-    if (attention_.round_scores) attention_.round_scores(scores);
-    scores *= static_cast<float>(attention_.scale);
-    if (attention_.round_scores) attention_.round_scores(scores);
+    scale_scores(scores);
     if (mask_) {
       const std::int64_t row = head * attention_.query.shape[kPosition] + position;
       const Values mask = mask_->read(row * key_count_, key_count_);

@@ -8,6 +8,16 @@
 
 namespace ascendtool::replay {
 
+/// A fused kernel keeps its scores in float32. Plain code rounds them to the output's type, after each of
+/// these.
+enum class ScoreRounding : std::uint8_t {
+  kNone,
+  kProductAndScaling,
+  kScaledQueriesAndProduct,
+  kScaledProduct
+};
+inline constexpr std::size_t kScoreRoundings = 4;
+
 /// Describes softmax(scale query key' + mask) value. Each view has the axes batch, head, position and
 /// feature.
 struct Attention {
@@ -28,8 +38,7 @@ struct Attention {
 
   /// If this is set, it changes one head of the queries or the keys before they meet.
   std::function<void(std::int64_t batch, Values& head)> prepare;
-  /// If this is set, it rounds one query's scores as a kernel would that stores them.
-  std::function<void(Eigen::Ref<Values> scores)> round_scores;
+  ScoreRounding rounding = ScoreRounding::kNone;
 };
 
 /// Checks all queries of a short sequence, and a sample of a long one's with the first and the last.

@@ -150,8 +150,7 @@ Residual check_attention_core(const Inputs& inputs) {
   } else if (inputs.pick_setting(2) == 0) {
     attention.keys_after = 0;
   }
-  if (inputs.pick_method(2) == 1)
-    attention.round_scores = [&](Eigen::Ref<Values> scores) { scores = rounded_to(output.type, scores); };
+  attention.rounding = static_cast<ScoreRounding>(inputs.pick_method(kScoreRoundings));
   if (inputs.has("cos")) attention.prepare = rotary_embedding(inputs, attention.query.shape);
   Residual residual = check_attention(inputs, attention);
   residual.slack = kCoreSlack;
