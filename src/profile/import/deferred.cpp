@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <set>
+#include <map>
 
 #include "base/error.h"
 #include "base/io/folder.h"
@@ -99,18 +99,19 @@ void derive_clusters_again(StoreWriter& writer) {
   writer.finish(profile, ids);
 }
 
-}  // namespace
+/// The failure, if any, of each capture whose end the listener has not been told yet.
+using Endings = std::map<std::int64_t, std::string>;
 
-void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& capture_ids,
-                    Workers& workers, const ParsingListener& listener) {
+Endings parse_all(const std::string& store_path, const std::vector<std::int64_t>& capture_ids,
+                  Workers& workers, const ParsingListener& listener) {
   StoreWriter writer(store_path);
-  std::set<std::int64_t> others(capture_ids.begin(), capture_ids.end());
+  Endings untold;
+  for (const std::int64_t id : capture_ids) untold.try_emplace(id);
   std::vector<Deferred> wanted;
   for (const StoredCapture& stored : writer.store().stored_captures()) {
-    if (is_deferred(stored.fingerprint) && others.erase(stored.id) > 0)
+    if (is_deferred(stored.fingerprint) && untold.erase(stored.id) > 0)
       wanted.push_back({stored, writer.store().load_capture(stored)});
   }
-  for (const std::int64_t id : others) listener.ended(id, "");
   std::atomic<bool> are_clusters_stale = false;
   std::atomic<std::size_t> unfinished = wanted.size();
   workers.for_each(wanted.size(), [&](std::size_t i) {
@@ -118,10 +119,20 @@ void parse_deferred(const std::string& store_path, const std::vector<std::int64_
     listener.advanced(wanted[i].stored.id, kStartedShare);
     const ParseOutcome outcome = parse(wanted[i], writer, workers, listener);
     if (outcome.changes_clusters) are_clusters_stale = true;
-    // This comes before the last call of `ended`, so that whoever waits for that call finds the clusters too.
-    if (--unfinished == 0 && are_clusters_stale) derive_clusters_again(writer);
-    listener.ended(wanted[i].stored.id, outcome.failure);
+    if (--unfinished > 0) return listener.ended(wanted[i].stored.id, outcome.failure);
+    untold[wanted[i].stored.id] = outcome.failure;
   });
+  if (are_clusters_stale) derive_clusters_again(writer);
+  return untold;
+}
+
+}  // namespace
+
+void parse_deferred(const std::string& store_path, const std::vector<std::int64_t>& capture_ids,
+                    Workers& workers, const ParsingListener& listener) {
+  // Whoever waits for the last call of `ended` must find the clusters too, and a store that is free.
+  const Endings last = parse_all(store_path, capture_ids, workers, listener);
+  for (const auto& [id, failure] : last) listener.ended(id, failure);
 }
 
 }  // namespace ascendtool::profile

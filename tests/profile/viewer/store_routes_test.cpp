@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "profile/diff/diff.h"
+#include "profile/import/deferred.h"
 #include "profile/import/import.h"
 #include "profile/store/store_folder.h"
 #include "profile/viewer/viewer_fixture.h"
@@ -224,6 +225,19 @@ TEST_F(ViewerStore, ParsesDeferredRanksOnRequest) {
   EXPECT_TRUE(has(ask("profile"), R"({"cards":[{"is_parsed":false}, {"is_parsed":true}]})"));
   import();
   EXPECT_TRUE(has(ask("profile"), R"({"cards":[{"is_parsed":true}, {"is_parsed":true}]})"));
+}
+
+TEST_F(ViewerStore, IsFreeForAnImportWhenTheLastParsingIsSaidToHaveEnded) {
+  write_rank(0);
+  import(true);
+  Workers workers(1);
+  int ends = 0;
+  const auto import_again = [&](std::int64_t, const std::string&) {
+    EXPECT_NO_THROW(import());
+    ++ends;
+  };
+  profile::parse_deferred(scratch.path("store"), {1}, workers, {[](std::int64_t, double) {}, import_again});
+  EXPECT_EQ(ends, 1);
 }
 
 TEST_F(ViewerStore, HasTheStepsOfParsedTimelinesOnceTheParsingHasEnded) {
