@@ -117,6 +117,7 @@ TEST_F(Diagnosis, RoundingThatASoftmaxMagnifiesForAFewKeysIsNoFault) {
     return said();
   };
   EXPECT_EQ(answer_for(1, 0.006), "none");
+  EXPECT_EQ(answer_for(1, 0.012), "none");
   EXPECT_EQ(answer_for(2, 0.006), "Module.shares.Shares.forward.0 unknown channels");
   EXPECT_EQ(answer_for(1, 0.03), "Module.shares.Shares.forward.0 unknown channels");
 }

@@ -182,13 +182,16 @@ bool JumpRule::jumps(std::size_t checkpoint, std::size_t position, const ErrorLe
 /// that an attention gives to its keys, those tokens can be columns too.
 bool JumpRule::is_magnified_noise(std::size_t position, const ErrorLevel& earlier) const {
   constexpr double kSteepestRise = 5;
+  constexpr double kSteepestForProbabilities = 10;
   const Pair& pair = comparison_.pairs[position];
-  if (pair.is_estimate || pair.error >= std::min(kSteepestRise * earlier.error, kFloatNoise.highest) ||
+  if (pair.is_estimate ||
+      pair.error >= std::min(kSteepestForProbabilities * earlier.error, kFloatNoise.highest) ||
       !comparison_.differing_argument(pair.step).empty())
     return false;
   const metrics::ErrorPattern pattern = pattern_of(comparison_, position, workers_);
-  return pattern.is_whole_rows ||
-         (pattern.kind == metrics::PatternKind::kChannels && holds_probabilities(comparison_, position));
+  if (holds_probabilities(comparison_, position))
+    return pattern.is_whole_rows || pattern.kind == metrics::PatternKind::kChannels;
+  return pattern.is_whole_rows && pair.error < kSteepestRise * earlier.error;
 }
 
 bool JumpRule::shows_some_fault(const Pair& pair, const ErrorLevel& earlier) const {
