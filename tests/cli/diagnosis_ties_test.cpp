@@ -91,6 +91,29 @@ TEST_F(Diagnosis, ExplainsANearTieInRoutingAndStillSeesALaterFault) {
   }
 }
 
+TEST_F(Diagnosis, SeveralExpertsWithOtherTokensHideNoLaterFault) {
+  const auto write_files = [&](const std::string& folder, bool is_target) {
+    const ElementType type = is_target ? ElementType::kBFloat16 : ElementType::kFloat32;
+    Dice dice(8);
+    std::int64_t time = 1'000'000'000'000'000;
+    const auto add = [&](const std::string& name, const Array& array) {
+      write_array(scratch, fmt::format("{}/{}.0.{}.pt", folder, name, time++), array);
+    };
+    const auto next = [&] { return random_array(dice, {16, 32}, ElementType::kFloat32).as(type); };
+    add("moe.gate.Router", std::get<Array>(routed_layer(type).front().outputs[0]));
+    for (int expert = 0; expert < 6; ++expert) {
+      const std::array tokens{next(), next()};
+      add(fmt::format("moe.experts.{}.Expert", expert), tokens[is_target && expert >= 4 ? 1 : 0]);
+    }
+    add("norm.Norm", next());
+    add("next.Next", next().changed([&](std::int64_t, double v) { return is_target ? 1.1 * v : v; }));
+  };
+  write_files("target_files", true);
+  write_files("golden_files", false);
+  ASSERT_EQ(run("compare -m target_files -g golden_files -out out --json"), 0) << last;
+  EXPECT_EQ(summary()["first_divergence"], "next.Next");
+}
+
 TEST_F(Diagnosis, ATieExplainsAnExpertsTokensInAnotherOrderButNotItsSpikes) {
   // The first two tokens differ only in a few large elements.
   const auto tokens = [](double first, double second) {

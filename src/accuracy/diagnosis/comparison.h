@@ -203,9 +203,9 @@ class Comparison : public Execution {
   std::vector<Omission> omissions;
   std::optional<ReplayCoverage> replays;  ///< empty if the dump has nothing to replay calls from
   bool has_golden = true;
-  double rounding = 0;                 ///< the error that one rounding gives in the run's coarsest float type
-  bool is_quantised = false;           ///< its types or names say so
-  bool may_hide_quantisation = false;  ///< plain files of floats would not show it
+  double rounding = 0;          ///< the error that one rounding gives in the run's coarsest float type
+  bool is_quantised = false;    ///< its types or names say so
+  bool is_plain_files = false;  ///< outputs alone, without a network; they may hide a quantisation
   /// Steps are calls with their own inputs, which the code of the module around them computed.
   bool has_nested_calls = false;
   bool is_structure_only = false;  ///< the user dumped names and nesting, and no values

@@ -22,8 +22,8 @@ struct NoiseBounds {
   double highest;
 };
 constexpr NoiseBounds kFloatNoise{kLeastFloor, kLeastFloor, 0.04};
-/// Rounding a layer's weights and inputs to int8 adds up to 1.8%, even if no type shows that it was done.
-constexpr NoiseBounds kUnknownNoise{kLeastFloor, 0.018, 0.04};
+/// Rounding a layer's weights and inputs to int8 adds up to 2%, even if no type shows that it was done.
+constexpr NoiseBounds kUnknownNoise{kLeastFloor, 0.02, 0.04};
 constexpr NoiseBounds kQuantisedNoise{0.04, 0.04, 0.25};
 
 constexpr double kErrorFactor = 2;
@@ -69,6 +69,13 @@ bool is_rest_inherited(const Pair& pair, const ErrorLevel& earlier) {
   return pair.error <= std::hypot(gain, std::max(gain, kUsualGrowth * earlier.error));
 }
 
+/// Rounding is never confined to so few places.
+bool is_local(const metrics::ErrorPattern& pattern) {
+  using enum metrics::PatternKind;
+  return pattern.kind == kElements || (pattern.kind == kChannels && pattern.count <= 2) ||
+         (pattern.kind == kRows && !pattern.is_whole_rows);
+}
+
 double worst_float_error(const Comparison& comparison, std::span<const std::uint32_t> pairs) {
   double worst = -1;
   for (const std::uint32_t position : pairs) {
@@ -106,9 +113,9 @@ NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkp
       errors.push_back(error);
     if (errors.size() == kNoiseSample) break;
   }
-  NoiseBounds bounds = comparison.is_quantised            ? kQuantisedNoise
-                       : comparison.may_hide_quantisation ? kUnknownNoise
-                                                          : kFloatNoise;
+  NoiseBounds bounds = comparison.is_quantised     ? kQuantisedNoise
+                       : comparison.is_plain_files ? kUnknownNoise
+                                                   : kFloatNoise;
   bounds.lowest = std::max(bounds.lowest, 4 * comparison.rounding);
   bounds.step = std::max(bounds.step, bounds.lowest);
   if (errors.empty()) return {bounds.lowest, comparison.is_quantised};
@@ -118,8 +125,7 @@ NoiseFloor measure_noise(const Comparison& comparison, const Checkpoints& checkp
   const double noise =
       std::max(std::min(usual, bounds.step), kErrorFactor * median_before_first_leap(errors, bounds.step));
   const double floor = std::clamp(noise, bounds.lowest, std::max(bounds.step, bounds.highest));
-  return {floor,
-          comparison.is_quantised || (comparison.may_hide_quantisation && (floor > bounds.step || is_noisy))};
+  return {floor, comparison.is_quantised || (comparison.is_plain_files && (floor > bounds.step || is_noisy))};
 }
 
 /// The same step of each layer has the same name but for its digits.
@@ -173,9 +179,26 @@ bool JumpRule::jumps(std::size_t checkpoint, std::size_t position, const ErrorLe
   const double chance = chance_in(pair);
   const double factor = chance * (is_gradient ? kGradientAllowance : 1);
   if (error > limit_after(chance * earlier.error, is_gradient, pair.is_estimate) &&
-      error > kErrorFactor * usual_error_at(checkpoint) && !is_magnified_noise(position, earlier))
+      error > kErrorFactor * usual_error_at(checkpoint, earlier) && !is_magnified_noise(position, earlier))
+    return true;
+  if (comparison_.is_plain_files && !is_gradient && leaps_from_its_neighbours(checkpoint, position, earlier))
     return true;
   return pair.is_estimate ? statistics_jump(pair, earlier, factor) : has_new_shape(position, earlier, factor);
+}
+
+/// Plain files have no replay, and the largest error so far may be that of one noisy step long ago. So a
+/// smaller excess over it counts too, if the steps just before are far better, or if the error lies in a few
+/// places.
+bool JumpRule::leaps_from_its_neighbours(std::size_t checkpoint, std::size_t position,
+                                         const ErrorLevel& earlier) {
+  constexpr double kLeastExcess = 1.5;
+  constexpr double kLeap = 5;
+  if (comparison_.pairs[position].error <= std::max(floor_.value, kLeastExcess * earlier.error)) return false;
+  if (rises_.empty()) group_by_role();
+  const double rise = rises_[checkpoint].factor;
+  if (rise <= kErrorFactor || holds_probabilities(comparison_, position)) return false;
+  return rise > kLeap ? !is_magnified_noise(position, earlier)
+                      : is_local(pattern_of(comparison_, position, workers_));
 }
 
 /// A softmax or a norm magnifies the rounding of some tokens far more than that of the others. In the shares
@@ -252,7 +275,7 @@ void JumpRule::group_by_role() {
   }
 }
 
-double JumpRule::usual_error_at(std::size_t checkpoint) {
+double JumpRule::usual_error_at(std::size_t checkpoint, const ErrorLevel& earlier) {
   constexpr std::size_t kMinOtherLayers = 3;
   if (rises_.empty()) group_by_role();
   const Rise& own = rises_[checkpoint];
@@ -263,7 +286,9 @@ double JumpRule::usual_error_at(std::size_t checkpoint) {
   }
   // A fault in every layer must not pass for what that step usually does.
   constexpr double kSteepestUsual = 3;
-  return factors.size() < kMinOtherLayers ? 0 : own.before * std::min(lower_median(factors), kSteepestUsual);
+  // An error that a tie has excused is no part of the earlier level, and must not excuse anything itself.
+  const double before = std::min(own.before, earlier.error);
+  return factors.size() < kMinOtherLayers ? 0 : before * std::min(lower_median(factors), kSteepestUsual);
 }
 
 }  // namespace ascendtool::diagnosis

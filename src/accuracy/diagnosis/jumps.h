@@ -48,11 +48,12 @@ class JumpRule {
  private:
   /// Returns the largest error that would be no jump, in a large tensor and whatever its shape.
   double limit_after(double earlier, bool is_gradient, bool is_estimate) const;
+  bool leaps_from_its_neighbours(std::size_t checkpoint, std::size_t position, const ErrorLevel& earlier);
   bool is_magnified_noise(std::size_t position, const ErrorLevel& earlier) const;
   bool statistics_jump(const Pair& pair, const ErrorLevel& earlier, double factor) const;
   bool has_new_shape(std::size_t position, const ErrorLevel& earlier, double factor) const;
   /// Returns the error that the same step of the other layers would have after the steps before this one.
-  double usual_error_at(std::size_t checkpoint);
+  double usual_error_at(std::size_t checkpoint, const ErrorLevel& earlier);
   void group_by_role();
 
   const Comparison& comparison_;

@@ -107,6 +107,17 @@ TEST(Locator, PlainFilesThatAreFarNoisierThanFloat16MayBeQuantised) {
   EXPECT_EQ(first_in(ElementType::kFloat32, 0.004), 3);
 }
 
+TEST(Locator, PlainFilesNeedLessExcessAfterFarBetterSteps) {
+  const auto first_after = [](double recent, double error) {
+    Rows files = chain({0.006, 0.01, recent, recent, recent, recent, error});
+    files.subject.paired_by = PairedBy::kFileKey;
+    return first_operator(files.judged(kFloor));
+  };
+  EXPECT_EQ(first_after(0.003, 0.018), 6);
+  EXPECT_EQ(first_after(0.004, 0.018), std::nullopt);
+  EXPECT_EQ(first_after(0.002, 0.014), std::nullopt);
+}
+
 TEST(Locator, NamesOfQuantisersRaiseTheFloor) {
   Rows network = chain({0, 0.03, 0.07, 0.08, 0.08, 0.39});
   EXPECT_EQ(first_operator(network.judged()), 1);

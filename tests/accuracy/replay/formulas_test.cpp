@@ -297,7 +297,10 @@ TEST_F(ReplayFormulas, AMethodThatFitsOnlyTheFirstHeadIsGivenUp) {
       return is_second(i) ? 4 * x : x / 4;
     });
   };
-  const auto angle = [](std::int64_t i) { return static_cast<double>(i / kDepth * (1 + i % (kDepth / 2))); };
+  const auto angle = [](std::int64_t i) {
+    const std::int64_t token = i / kDepth;
+    return static_cast<double>(token * (1 + i % (kDepth / 2)));
+  };
   const Array cos = array_of({1, kTokens, kDepth}, [&](std::int64_t i) { return std::cos(angle(i)); });
   const Array sin = array_of({1, kTokens, kDepth}, [&](std::int64_t i) { return std::sin(angle(i)); });
   const auto head_of = [](const Array& all, std::int64_t head) {

@@ -52,10 +52,10 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
         PICTURES | {"hidden_sizes": [24, 48, 96, 128], "depths": [2, 2, 4, 2], "layer_scale_init_value": 0.1},
     ),
     # No rule was tuned on these two, so they show how the rules carry over to other architectures.
-    "roformer": ("RoFormerForMaskedLM", TEXT | layers(8, 96, 3)),
-    "poolformer": (
-        "PoolFormerForImageClassification",
-        PICTURES | {"hidden_sizes": [24, 48, 96, 128], "depths": [2, 2, 4, 2], "layer_scale_init_value": 0.1},
+    "starcoder2": ("Starcoder2ForCausalLM", TEXT | TOKEN_IDS | layers(8, 128, 4) | GROUPED),
+    "focalnet": (
+        "FocalNetForImageClassification",
+        PICTURES | {"embed_dim": 16, "hidden_sizes": [16, 32, 64, 128], "depths": [1, 2, 2, 1]},
     ),
 }
 

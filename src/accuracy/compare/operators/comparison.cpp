@@ -100,7 +100,7 @@ void note_types(const Result& result, diagnosis::Comparison& comparison) {
       comparison.rounding =
           std::max({comparison.rounding, rounding_of(row.target_type), rounding_of(row.golden_type)});
   }
-  comparison.may_hide_quantisation = result.subject.paired_by == PairedBy::kFileKey;
+  comparison.is_plain_files = result.subject.paired_by == PairedBy::kFileKey;
   comparison.is_quantised = result.subject.quantised ||
                             comparison.rounding >= rounding_of(ElementType::kFloat8E4M3) ||
                             std::ranges::any_of(result.subject.operators, has_quantising_name);
