@@ -137,6 +137,28 @@ TEST_F(Diagnosis, ATieExplainsAnExpertsTokensInAnotherOrderButNotItsSpikes) {
   EXPECT_EQ(answer_for(tokens(9, 9)), "Module.moe.Moe.forward.0 between elements");
 }
 
+TEST_F(Diagnosis, ATieExplainsASmallErrorOfAnExpertOnlyIfItHasFewTokens) {
+  const auto answer_for = [&](std::int64_t token_count) {
+    Dice dice(9);
+    const Array tokens = random_array(dice, {token_count, 128}, ElementType::kFloat32);
+    const Array moved =
+        tokens.changed([](std::int64_t i, double v) { return i % 2 == 0 ? 1.05 * v : 0.95 * v; });
+    std::vector<TensorCall> target = routed_layer(ElementType::kBFloat16);
+    std::vector<TensorCall> golden = routed_layer(ElementType::kFloat32);
+    const auto doubled = [](std::int64_t, double value) { return 2 * value; };
+    target[1].inputs = {moved};
+    target[1].outputs = {moved.changed(doubled)};
+    golden[1].inputs = {tokens};
+    golden[1].outputs = {tokens.changed(doubled)};
+    write_runs(target, golden);
+    EXPECT_EQ(compare(), 0) << last;
+    return result()["first_divergence"];
+  };
+  EXPECT_EQ(answer_for(1), nullptr);
+  EXPECT_EQ(answer_for(3), nullptr);
+  EXPECT_EQ(answer_for(16), "Module.moe.Moe.forward.0");
+}
+
 TEST_F(Diagnosis, ExplainsTokensThatPartButNotAnotherPrompt) {
   const auto generation = [](double first, double later, double noise = 1,
                              const std::string& later_shape = "[1, 1]") {

@@ -68,6 +68,19 @@ bool has_expert_of_other_size(const Comparison& comparison, StepIndex router) {
   return false;
 }
 
+/// In a tensor of so few tokens no row can stand out, as there are no others to compare it with.
+bool holds_few_tokens(const Comparison& comparison, std::size_t pair) {
+  constexpr std::int64_t kFewTokens = 3;
+  try {
+    const std::optional<OpenPair> open = comparison.open(pair);
+    if (!open || open->tensors.golden.view.shape.empty()) return false;
+    const TensorView& golden = open->tensors.golden.view;
+    return golden.count() <= kFewTokens * golden.shape.back();
+  } catch (const FileError&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 bool is_router_name(std::string_view name) {
@@ -145,10 +158,11 @@ bool TieWatch::find_tie() {
   return possible_tie_ != kNoStep;
 }
 
-bool TieWatch::fits_other_routing(const Pair& jump, const metrics::ErrorPattern& pattern,
-                                  double earlier) const {
+bool TieWatch::fits_other_routing(std::size_t pair, double earlier) const {
   // The tokens that took another way stand out most where their block ends, and little more later on.
   constexpr double kLaterGrowth = 4;
+  const Pair& jump = comparison_.pairs[pair];
+  const metrics::ErrorPattern pattern = pattern_of(comparison_, pair, workers_);
   const Step& step = comparison_.steps[jump.step];
   if (step.is_gradient) return step.is_routed_gradient || pattern.is_whole_rows;
   if (!is_routed(jump.step))
@@ -157,19 +171,18 @@ bool TieWatch::fits_other_routing(const Pair& jump, const metrics::ErrorPattern&
       (step.choice != Choice::kNone && pattern.kind == metrics::PatternKind::kElements))
     return true;
   // Where inputs are dumped, other tokens show there first. Only a fault shows first in an output.
-  const bool may_be_other_tokens = jump.role == Role::kInput || !comparison_.has_nested_calls;
-  // An error of e that is added to a tensor raises its norm by e²/2, but tokens in another order keep it.
+  if (jump.role != Role::kInput && comparison_.has_nested_calls) return false;
   const double error = jump.error.value_or(0);
+  // An expert may get only a token that took another way in an earlier layer.
+  if (error <= kOtherTokensError) return holds_few_tokens(comparison_, pair);
+  // An error of e that is added to a tensor raises its norm by e²/2, but tokens in another order keep it.
   const bool is_reordered = !jump.is_estimate && jump.shape.norm_change < error * error / 8;
-  return may_be_other_tokens && error > kOtherTokensError &&
-         (is_reordered || pattern.kind == metrics::PatternKind::kNone);
+  return is_reordered || pattern.kind == metrics::PatternKind::kNone;
 }
 
 bool TieWatch::explains(std::size_t pair, double earlier) {
   const Pair& jump = comparison_.pairs[pair];
-  if (jump.has_stray_nan || !find_tie() ||
-      !fits_other_routing(jump, pattern_of(comparison_, pair, workers_), earlier))
-    return false;
+  if (jump.has_stray_nan || !find_tie() || !fits_other_routing(pair, earlier)) return false;
   record(Choice::kRouting, possible_tie_);
   if (is_routed(jump.step) && comparison_.has_nested_calls) router_->is_hiding = true;
   return true;

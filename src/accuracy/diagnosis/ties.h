@@ -60,7 +60,7 @@ class TieWatch {
   };
 
   bool find_tie();
-  bool fits_other_routing(const Pair& jump, const metrics::ErrorPattern& pattern, double earlier) const;
+  bool fits_other_routing(std::size_t pair, double earlier) const;
   void start_hiding();
   void record(Choice kind, StepIndex step);
 
