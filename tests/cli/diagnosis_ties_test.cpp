@@ -155,8 +155,8 @@ TEST_F(Diagnosis, ATieExplainsASmallErrorOfAnExpertOnlyIfItHasFewTokens) {
     return result()["first_divergence"];
   };
   EXPECT_EQ(answer_for(1), nullptr);
-  EXPECT_EQ(answer_for(3), nullptr);
-  EXPECT_EQ(answer_for(16), "Module.moe.Moe.forward.0");
+  EXPECT_EQ(answer_for(6), nullptr);
+  EXPECT_EQ(answer_for(7), "Module.moe.Moe.forward.0");
 }
 
 TEST_F(Diagnosis, ExplainsTokensThatPartButNotAnotherPrompt) {

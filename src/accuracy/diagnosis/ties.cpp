@@ -68,9 +68,9 @@ bool has_expert_of_other_size(const Comparison& comparison, StepIndex router) {
   return false;
 }
 
-/// In a tensor of so few tokens no row can stand out, as there are no others to compare it with.
+/// A row stands out if its error is over six times the mean, which none of six rows or fewer can be.
 bool holds_few_tokens(const Comparison& comparison, std::size_t pair) {
-  constexpr std::int64_t kFewTokens = 3;
+  constexpr std::int64_t kFewTokens = 6;
   try {
     const std::optional<OpenPair> open = comparison.open(pair);
     if (!open || open->tensors.golden.view.shape.empty()) return false;
