@@ -8,7 +8,7 @@ namespace ascendtool {
 namespace {
 
 constexpr std::uint64_t kMiB = 1 << 20;
-/// Below this size, one read is cheaper than creating and removing a map.
+/// Up to this size, one read is cheaper than creating and removing a map.
 constexpr std::uint64_t kMinMappedBytes = kMiB / 4;
 /// A map that is released while reading is used only if the span is at most this many times the needed
 /// elements. The kernel maps up to 2 MiB around each page fault, so a sparse walk would make the whole file
@@ -61,7 +61,7 @@ StorageReader::StorageReader(const TensorView& view, std::uint64_t resident_byte
   if (type_.bits < 8) return;
   memory_ = storage_.memory();
   if (memory_ != nullptr) return;
-  if (storage_.size() < std::min(kMinMappedBytes, resident_bytes)) {
+  if (storage_.size() <= std::min(kMinMappedBytes, resident_bytes)) {
     copy_ = std::make_unique_for_overwrite<std::byte[]>(storage_.size());
     storage_.read(0, {copy_.get(), storage_.size()});
     memory_ = copy_.get();

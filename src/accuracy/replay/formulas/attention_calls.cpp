@@ -64,12 +64,14 @@ std::function<void(std::int64_t, Values&)> rotary_embedding(const Inputs& inputs
           rounds_products = inputs.pick_method(2) == 0](std::int64_t batch, Values& head) {
     require_fit(head.size() == cos.shape[1] * depth);
     auto features = Eigen::ArrayXXf::Map(head.data(), depth, cos.shape[1]).topRows(width);
-    const Values given = features.reshaped();
+    // Reshaping the block itself would cost a division for each element.
+    const Values given = features.eval().reshaped();
     const Values first = given * read_all(matrix_at(cos, batch));
     const Values second = rotated(given, width, pairs_neighbours) * read_all(matrix_at(sin, batch));
-    features.reshaped() =
+    const Values sum =
         rounded_to(type, rounds_products ? Values(rounded_to(type, first) + rounded_to(type, second))
                                          : Values(first + second));
+    features = sum.reshaped(width, features.cols());
   };
 }
 
