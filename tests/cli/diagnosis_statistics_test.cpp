@@ -17,9 +17,15 @@ TEST_F(Diagnosis, StatisticsTakeAnyLowMinimumForTheGoldensMask) {
   write_both(calls(3, -65504), calls(3, -3e38));
   ASSERT_EQ(compare(), 0) << last;
   EXPECT_EQ(said(), "none");
-  write_both(calls(3, -3), calls(3, -3e38));
+  write_both(calls(-65504, -65504), calls(-3e38, -3e38));
   ASSERT_EQ(compare(), 0) << last;
-  EXPECT_EQ(result()["first_divergence"], layer(1));
+  EXPECT_EQ(said(), "none");
+  // These have no mask, a mask that hides every position, and a wrong maximum beside the mask.
+  for (const auto& [largest, least] : {std::pair(3.0, -3.0), {-3e38, -3e38}, {30.0, -3e38}}) {
+    write_both(calls(largest, least), calls(3, -3e38));
+    ASSERT_EQ(compare(), 0) << last;
+    EXPECT_EQ(result()["first_divergence"], layer(1)) << largest;
+  }
 }
 
 TEST_F(Diagnosis, StatisticsNameNoNodeOnWeakEvidenceButSayWhatToDump) {

@@ -91,6 +91,25 @@ TEST_F(Diagnosis, ExplainsANearTieInRoutingAndStillSeesALaterFault) {
   }
 }
 
+TEST_F(Diagnosis, ATieExplainsTheFileOfAnExpertWithMoreTokens) {
+  const auto write_files = [&](const std::string& folder, ElementType scores_type, std::int64_t token_count) {
+    Dice dice(8);
+    write_array(scratch, folder + "/moe.gate.Router.0.1000000000000000.pt",
+                std::get<Array>(routed_layer(scores_type).front().outputs[0]));
+    write_array(scratch, folder + "/norm.Norm.0.1000000000000002.pt",
+                random_array(dice, {16, 32}, ElementType::kFloat32));
+    write_array(scratch, folder + "/moe.experts.0.Expert.0.1000000000000001.pt",
+                random_array(dice, {token_count, 32}, ElementType::kFloat32));
+  };
+  write_files("golden_files", ElementType::kFloat32, 8);
+  write_files("tied", ElementType::kBFloat16, 9);
+  ASSERT_EQ(run("compare -m tied -g golden_files -out out --json --fail-on divergence"), 0) << last;
+  EXPECT_EQ(summary()["parted"]["node"], "moe.gate.Router");
+  write_files("same_scores", ElementType::kFloat32, 9);
+  ASSERT_EQ(run("compare -m same_scores -g golden_files -out out --json --fail-on divergence"), 1) << last;
+  EXPECT_EQ(summary()["parted"], nullptr);
+}
+
 TEST_F(Diagnosis, SeveralExpertsWithOtherTokensHideNoLaterFault) {
   const auto write_files = [&](const std::string& folder, bool is_target) {
     const ElementType type = is_target ? ElementType::kBFloat16 : ElementType::kFloat32;
@@ -135,6 +154,10 @@ TEST_F(Diagnosis, ATieExplainsAnExpertsTokensInAnotherOrderButNotItsSpikes) {
   };
   EXPECT_EQ(answer_for(tokens(1, 9)), "none");
   EXPECT_EQ(answer_for(tokens(9, 9)), "Module.moe.Moe.forward.0 between elements");
+  // Another sign keeps the norm, as another order does.
+  EXPECT_EQ(answer_for(tokens(-9, 1)), "Module.moe.Moe.forward.0 between elements");
+  const auto flip_channel = [](std::int64_t i, double value) { return i % 32 == 31 ? -value : value; };
+  EXPECT_EQ(answer_for(tokens(9, 1).changed(flip_channel)), "Module.moe.Moe.forward.0 between channels");
 }
 
 TEST_F(Diagnosis, ATieExplainsASmallErrorOfAnExpertOnlyIfItHasFewTokens) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -69,13 +70,19 @@ bool has_expert_of_other_size(const Comparison& comparison, StepIndex router) {
 }
 
 /// A row stands out if its error is over six times the mean, which none of six rows or fewer can be.
-bool holds_few_tokens(const Comparison& comparison, std::size_t pair) {
+bool holds_few_tokens(const OpenPair& open) {
   constexpr std::int64_t kFewTokens = 6;
+  const TensorView& golden = open.tensors.golden.view;
+  return !golden.shape.empty() && golden.count() <= kFewTokens * golden.shape.back();
+}
+
+/// Opens a pair again to test it. If its file can no longer be read, a jump without an excuse is the safe
+/// result.
+bool passes(const Comparison& comparison, std::size_t pair,
+            const std::function<bool(const OpenPair&)>& test) {
   try {
     const std::optional<OpenPair> open = comparison.open(pair);
-    if (!open || open->tensors.golden.view.shape.empty()) return false;
-    const TensorView& golden = open->tensors.golden.view;
-    return golden.count() <= kFewTokens * golden.shape.back();
+    return open && test(*open);
   } catch (const FileError&) {
     return false;
   }
@@ -113,6 +120,12 @@ void TieWatch::begin(StepIndex step, double earlier) {
   for (const Pair& pair : comparison_.pairs_of(comparison_.steps[step])) {
     const bool is_other_index = pair.role == Role::kInput && pair.is_discrete && pair.error > 0;
     if (may_use_choice && (is_other_index || pair.has_other_size)) start_hiding();
+    // A dump of outputs alone shows no choice, but an expert that got more or fewer tokens does.
+    if (pair.has_other_size && !comparison_.has_nested_calls && is_routed(step) && find_tie() &&
+        possible_tie_ == router_->step) {
+      record(Choice::kRouting, router_->step);
+      resized_expert_ = step;
+    }
     if (is_other_index && pair.is_sampled_token && earlier > kLeastErrorForSampling) {
       record(Choice::kSampling, step);
       have_tokens_parted_ = true;
@@ -140,20 +153,14 @@ bool TieWatch::is_rerouted(StepIndex step) const {
 }
 
 bool TieWatch::hides(StepIndex step) const {
-  return have_tokens_parted_ || (is_routed(step) && router_->is_hiding) ||
+  return have_tokens_parted_ || step == resized_expert_ || (is_routed(step) && router_->is_hiding) ||
          (has_routing_parted_ && comparison_.steps[step].is_routed_gradient);
 }
 
 /// A dump of outputs alone has a router's scores, but not what it chose.
 bool TieWatch::find_tie() {
   for (const std::size_t scores : std::exchange(unread_scores_, {})) {
-    try {
-      const std::optional<OpenPair> open = comparison_.open(scores);
-      if (open && rank_experts_differently(*open)) possible_tie_ = comparison_.pairs[scores].step;
-    } catch (const FileError&) {
-      // The file was readable when it was measured. A jump without an excuse is the safe result.
-      continue;
-    }
+    if (passes(comparison_, scores, rank_experts_differently)) possible_tie_ = comparison_.pairs[scores].step;
   }
   return possible_tie_ != kNoStep;
 }
@@ -174,10 +181,16 @@ bool TieWatch::fits_other_routing(std::size_t pair, double earlier) const {
   if (jump.role != Role::kInput && comparison_.has_nested_calls) return false;
   const double error = jump.error.value_or(0);
   // An expert may get only a token that took another way in an earlier layer.
-  if (error <= kOtherTokensError) return holds_few_tokens(comparison_, pair);
-  // An error of e that is added to a tensor raises its norm by e²/2, but tokens in another order keep it.
-  const bool is_reordered = !jump.is_estimate && jump.shape.norm_change < error * error / 8;
-  return is_reordered || pattern.kind == metrics::PatternKind::kNone;
+  if (error <= kOtherTokensError) return passes(comparison_, pair, holds_few_tokens);
+  if (pattern.kind == metrics::PatternKind::kNone) return true;
+  // An error of e that is added to a tensor raises its norm by e²/2, but tokens in another order keep it. So
+  // does a wrong sign, which moves no row.
+  return jump.shape.norm_change < error * error / 8 &&
+         passes(
+             comparison_, pair,
+             [&](const OpenPair& open) {
+               return metrics::has_moved_row(open.tensors.target.view, open.tensors.golden.view, error);
+             });
 }
 
 bool TieWatch::explains(std::size_t pair, double earlier) {

@@ -70,6 +70,7 @@ class TieWatch {
   std::optional<Router> router_;
   std::vector<std::size_t> unread_scores_;  // of the routers so far
   StepIndex possible_tie_ = kNoStep;        // the last router that chose or ranked the experts differently
+  StepIndex resized_expert_ = kNoStep;      // the last one that got more or fewer tokens after a tie
   bool has_routing_parted_ = false;
   bool have_tokens_parted_ = false;
 };

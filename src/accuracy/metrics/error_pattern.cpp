@@ -116,9 +116,11 @@ double relative_distance(std::span<const double> target, std::span<const double>
 /// Two rows of weights that are this close are the same row in two types.
 constexpr double kSameRowDistance = 0.02;
 
-/// Returns the row of the target that is furthest from the golden's, and the golden's row that it equals.
+/// Returns the row of the target that is furthest from the golden's, if it is beyond `other_distance`, and
+/// the golden's row that it equals to within `same_distance`.
 std::optional<std::array<std::int64_t, 2>> find_moved_row(const RangeReader& target,
-                                                          const RangeReader& golden, std::int64_t rows) {
+                                                          const RangeReader& golden, std::int64_t rows,
+                                                          double same_distance, double other_distance) {
   const std::int64_t width = golden.count() / rows;
   const auto row_of = [&](const RangeReader& side, std::int64_t row) {
     return values_in(side, row * width, width);
@@ -130,8 +132,8 @@ std::optional<std::array<std::int64_t, 2>> find_moved_row(const RangeReader& tar
     if (distance > worst) std::tie(worst, worst_row) = std::pair(distance, row);
   }
   const std::vector<double> moved = row_of(target, worst_row);
-  for (std::int64_t row = 0; row < rows && worst > 10 * kSameRowDistance; ++row) {
-    if (relative_distance(moved, row_of(golden, row)) < kSameRowDistance) return {{worst_row, row}};
+  for (std::int64_t row = 0; row < rows && worst > other_distance; ++row) {
+    if (relative_distance(moved, row_of(golden, row)) < same_distance) return {{worst_row, row}};
   }
   return std::nullopt;
 }
@@ -222,13 +224,23 @@ ErrorPattern find_pattern(const TensorView& target, const TensorView& golden, st
                             sums.error_dot / sums.golden_squares);
 }
 
+bool has_moved_row(const TensorView& target, const TensorView& golden, double distance) {
+  constexpr double kCloser = 3;
+  if (golden.shape.empty() || golden.count() == 0 || target.count() != golden.count()) return false;
+  const RangeReader first(target, target.storage.size());
+  const RangeReader second(golden, golden.storage.size());
+  return find_moved_row(first, second, golden.count() / golden.shape.back(), distance / kCloser, distance / 2)
+      .has_value();
+}
+
 ErrorPattern find_weight_pattern(const TensorView& target, const TensorView& golden, Workers& workers) {
   if (traits(golden.type).is_complex()) return {};
   if (is_transpose_of(target, golden)) return {.kind = PatternKind::kTransposed};
   if (golden.shape.size() >= 2) {
     const RangeReader first(target, target.storage.size());
     const RangeReader second(golden, golden.storage.size());
-    if (const auto rows = find_moved_row(first, second, golden.shape.front()))
+    if (const auto rows =
+            find_moved_row(first, second, golden.shape.front(), kSameRowDistance, 10 * kSameRowDistance))
       return {.kind = PatternKind::kPermuted, .places = {rows->begin(), rows->end()}};
   }
   return find_pattern(target, golden, golden.count(), workers);

@@ -61,6 +61,10 @@ class WorstElements {
 ErrorPattern find_pattern(const TensorView& target, const TensorView& golden, std::int64_t count,
                           Workers& workers);
 
+/// Returns whether the target's worst row is close to another row of the golden, as for tokens in another
+/// order. `distance` is the relative distance of the whole tensors.
+bool has_moved_row(const TensorView& target, const TensorView& golden, double distance);
+
 /// Works like `find_pattern`, and also recognises a weight that was transposed, or whose rows changed places.
 ErrorPattern find_weight_pattern(const TensorView& target, const TensorView& golden, Workers& workers);
 

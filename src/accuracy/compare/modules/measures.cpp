@@ -105,13 +105,25 @@ bool has_extremes(const ItemPair& pair) {
 
 double ratio(double numerator, double denominator) { return numerator == 0 ? 0 : numerator / denominator; }
 
+bool is_masked_on_both_sides(const ItemPair& pair, Statistic extreme) {
+  return metrics::are_both_masked((*pair.target)[extreme].value_or(0), (*pair.golden)[extreme].value_or(0));
+}
+
+/// A mask dwarfs the other values, so only the maximum says anything of those. It is often 0, and its shift
+/// counts against at least 1, since a softmax sees only differences.
+double error_beside_mask(const ItemPair& pair) {
+  if (is_masked_on_both_sides(pair, Statistic::kMax)) return 0;
+  if (pair.target->is_non_finite(Statistic::kMax) != pair.golden->is_non_finite(Statistic::kMax))
+    return kInfinity;
+  const std::optional<double> max = finite_statistic(*pair.target, Statistic::kMax);
+  const std::optional<double> golden_max = finite_statistic(*pair.golden, Statistic::kMax);
+  return max && golden_max ? std::fabs(*max - *golden_max) / std::max(std::fabs(*golden_max), 1.0) : 0;
+}
+
 double error_from_statistics(const ItemPair& pair) {
   const Item& target = *pair.target;
   const Item& golden = *pair.golden;
-  // A mask dwarfs the other values, so the statistics say nothing of those.
-  if (metrics::are_both_masked(target[Statistic::kMin].value_or(0), golden[Statistic::kMin].value_or(0)) &&
-      target.is_non_finite(Statistic::kMax) == golden.is_non_finite(Statistic::kMax))
-    return 0;
+  if (is_masked_on_both_sides(pair, Statistic::kMin)) return error_beside_mask(pair);
   if (target.has_non_finite_extreme() != golden.has_non_finite_extreme()) return kInfinity;
   const std::optional<double> max = finite_statistic(target, Statistic::kMax);
   const std::optional<double> min = finite_statistic(target, Statistic::kMin);

@@ -171,6 +171,7 @@ diagnosis::Pair pair_of(const Result& result, const Row& row) {
           .error = row.measurement ? std::optional(row.measurement->error) : std::nullopt,
           .shape = diagnosis::shape_of(row.measurement ? row.measurement->traits : metrics::ErrorTraits{}),
           .role = port.is_input() ? diagnosis::Role::kInput : diagnosis::Role::kOutput,
+          .has_other_size = row.cause == Cause::kShapesDiffer,
           .has_stray_nan = row.measurement && std::isnan(row.measurement->values.my_mean) &&
                            !std::isnan(row.measurement->values.golden_mean),
           .is_model_input = is_model_input(result, row),
