@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/error.h"
 #include "base/stable_sort.h"
 #include "tensor/range_reader.h"
 
@@ -33,12 +32,8 @@ std::vector<std::size_t> choose_pairs(const Diagnosis& diagnosis) {
 }
 
 std::optional<PairDetail> try_detail(const Comparison& comparison, std::size_t pair, Workers& workers) {
-  try {
-    const std::optional<OpenPair> open = comparison.open(pair);
-    return open ? std::optional(detail_of(pair, *open, workers)) : std::nullopt;
-  } catch (const FileError&) {
-    return std::nullopt;
-  }
+  return examine_pair(comparison, pair,
+                      [&](const OpenPair& open) { return std::optional(detail_of(pair, open, workers)); });
 }
 
 }  // namespace
@@ -57,32 +52,25 @@ PairDetail detail_of(std::size_t pair, const OpenPair& open, Workers& workers) {
 
 metrics::ErrorPattern pattern_of(const Comparison& comparison, std::size_t pair, Workers& workers,
                                  bool is_weight) {
-  try {
-    const std::optional<OpenPair> open = comparison.open(pair);
-    if (!open) return {};
-    const TensorView& target = open->tensors.target.view;
-    const TensorView& golden = open->tensors.golden.view;
-    return is_weight && open->elements == golden.count()
+  return examine_pair(comparison, pair, [&](const OpenPair& open) {
+    const TensorView& target = open.tensors.target.view;
+    const TensorView& golden = open.tensors.golden.view;
+    return is_weight && open.elements == golden.count()
                ? metrics::find_weight_pattern(target, golden, workers)
-               : metrics::find_pattern(target, golden, open->elements, workers);
-  } catch (const FileError&) {
-    return {};
-  }
+               : metrics::find_pattern(target, golden, open.elements, workers);
+  });
 }
 
 bool holds_probabilities(const Comparison& comparison, std::size_t pair) {
   constexpr double kRoundingOfSum = 0.01;
-  try {
-    const std::optional<OpenPair> open = comparison.open(pair);
-    if (!open || open->tensors.golden.view.shape.empty()) return false;
-    const TensorView& golden = open->tensors.golden.view;
+  return examine_pair(comparison, pair, [](const OpenPair& open) {
+    const TensorView& golden = open.tensors.golden.view;
+    if (golden.shape.empty()) return false;
     std::vector<double> row(static_cast<std::size_t>(golden.shape.back()));
     RangeReader(golden).read(golden.count() - golden.shape.back(), row);
     return std::ranges::all_of(row, [](double share) { return share >= 0; }) &&
            std::fabs(std::accumulate(row.begin(), row.end(), 0.0) - 1) < kRoundingOfSum;
-  } catch (const FileError&) {
-    return false;
-  }
+  });
 }
 
 std::vector<PairDetail> detail_worst_pairs(const Comparison& comparison, const Diagnosis& diagnosis,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "accuracy/diagnosis/diagnosis.h"
@@ -8,8 +10,21 @@
 #include "accuracy/metrics/error_pattern.h"
 
 // Where inside a tensor its error lies.
+#include "base/error.h"
 
 namespace ascendtool::diagnosis {
+
+/// Opens a pair again, and returns what `examine` finds in it. If the pair has no tensors, or its files can
+/// no longer be read, the result is empty or false, which excuses no jump.
+template <typename Examine, typename Found = std::invoke_result_t<const Examine&, const OpenPair&>>
+Found examine_pair(const Comparison& comparison, std::size_t pair, const Examine& examine) {
+  try {
+    const std::optional<OpenPair> open = comparison.open(pair);
+    return open ? examine(*open) : Found{};
+  } catch (const FileError&) {
+    return Found{};
+  }
+}
 
 struct PairDetail {
   std::size_t pair = 0;

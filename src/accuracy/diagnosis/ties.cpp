@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "accuracy/diagnosis/error_details.h"
-#include "base/error.h"
 #include "base/text/text.h"
 #include "tensor/range_reader.h"
 
@@ -74,18 +72,6 @@ bool holds_few_tokens(const OpenPair& open) {
   constexpr std::int64_t kFewTokens = 6;
   const TensorView& golden = open.tensors.golden.view;
   return !golden.shape.empty() && golden.count() <= kFewTokens * golden.shape.back();
-}
-
-/// Opens a pair again to test it. If its file can no longer be read, a jump without an excuse is the safe
-/// result.
-bool passes(const Comparison& comparison, std::size_t pair,
-            const std::function<bool(const OpenPair&)>& test) {
-  try {
-    const std::optional<OpenPair> open = comparison.open(pair);
-    return open && test(*open);
-  } catch (const FileError&) {
-    return false;
-  }
 }
 
 }  // namespace
@@ -160,7 +146,8 @@ bool TieWatch::hides(StepIndex step) const {
 /// A dump of outputs alone has a router's scores, but not what it chose.
 bool TieWatch::find_tie() {
   for (const std::size_t scores : std::exchange(unread_scores_, {})) {
-    if (passes(comparison_, scores, rank_experts_differently)) possible_tie_ = comparison_.pairs[scores].step;
+    if (examine_pair(comparison_, scores, rank_experts_differently))
+      possible_tie_ = comparison_.pairs[scores].step;
   }
   return possible_tie_ != kNoStep;
 }
@@ -181,16 +168,14 @@ bool TieWatch::fits_other_routing(std::size_t pair, double earlier) const {
   if (jump.role != Role::kInput && comparison_.has_nested_calls) return false;
   const double error = jump.error.value_or(0);
   // An expert may get only a token that took another way in an earlier layer.
-  if (error <= kOtherTokensError) return passes(comparison_, pair, holds_few_tokens);
+  if (error <= kOtherTokensError) return examine_pair(comparison_, pair, holds_few_tokens);
   if (pattern.kind == metrics::PatternKind::kNone) return true;
   // An error of e that is added to a tensor raises its norm by e²/2, but tokens in another order keep it. So
   // does a wrong sign, which moves no row.
-  return jump.shape.norm_change < error * error / 8 &&
-         passes(
-             comparison_, pair,
-             [&](const OpenPair& open) {
-               return metrics::has_moved_row(open.tensors.target.view, open.tensors.golden.view, error);
-             });
+  const auto has_moved_row = [&](const OpenPair& open) {
+    return metrics::has_moved_row(open.tensors.target.view, open.tensors.golden.view, error);
+  };
+  return jump.shape.norm_change < error * error / 8 && examine_pair(comparison_, pair, has_moved_row);
 }
 
 bool TieWatch::explains(std::size_t pair, double earlier) {
