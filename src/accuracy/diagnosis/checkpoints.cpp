@@ -15,6 +15,7 @@ constexpr double kDiscreteEffect = 0x1p-7;
 /// A buffer, a cache or a mask that another implementation writes differently may differ without harm.
 /// The first input of a known operator is none of those.
 bool has_effect(const Pair& input, const Comparison& comparison) {
+  if (input.is_fed() && (input.has_other_size || input.is_inferred)) return true;
   const Step& step = comparison.steps[input.step];
   const auto is_replayed = [](const Pair& pair) {
     return pair.replay != nullptr && pair.role != Role::kInput;

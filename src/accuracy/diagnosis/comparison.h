@@ -93,7 +93,9 @@ struct Pair {
   bool is_sampled_token = false;  ///< an input of the model that its earlier call chose
   bool is_discrete = false;       ///< an index or a mask, which any rounding before it can change
   bool is_model_input = false;    ///< the data that the user fed to the model
-  bool is_abnormal = false;       ///< the target holds NaN or Inf, or is saturated
+  bool is_inferred =
+      false;  ///< its own statistics agree, but what was looked up with it shows that it differs
+  bool is_abnormal = false;  ///< the target holds NaN or Inf, or is saturated
 
   /// Returns whether the model was fed this tensor, by the user or by its own sampling.
   bool is_fed() const { return is_model_input || is_sampled_token; }
@@ -137,12 +139,14 @@ struct Coverage {
   std::string_view noun;    ///< for a step: "operator"
   std::string_view verb;    ///< for the checked ones: "could be checked"
 
+  std::size_t rewritten =
+      0;  ///< unchecked steps inside one that was checked, and that a port computes in its own way
   bool is_selection = false;     ///< the user chose some steps only
   bool is_partial = false;       ///< the user says that only some steps were dumped
   bool ordered_by_name = false;  ///< nothing told the execution order
 
   /// With so little checked, it means little that no divergence was found.
-  bool is_thin() const { return checked == 0 || (!is_partial && 2 * checked < total); }
+  bool is_thin() const { return checked == 0 || (!is_partial && 2 * checked < total - rewritten); }
 
   /// Returns a phrase such as "only 3 of 18 operators could be checked".
   std::string shortfall() const {
@@ -177,11 +181,36 @@ struct StepLabel {
   std::string title;   ///< "conv1 (Conv2D)"
   std::string module;  ///< for an API, the path of the module that called it
   std::string call;    ///< for a call, where it is in the model: "linear in layers.7.mlp.down_proj"
+  std::string moment;  ///< "decode step 3", if the model is generating
 
+  /// Adds the moment to a text that names the step.
+  std::string timed(const std::string& name) const {
+    return moment.empty() ? name : fmt::format("{} ({})", name, moment);
+  }
   /// An API's own name does not say where in the model it is, so this adds the module.
-  std::string located() const { return module.empty() ? title : title + " in " + module; }
+  std::string located() const { return timed(module.empty() ? title : title + " in " + module); }
   /// Returns how a sentence refers to the step.
   const std::string& subject() const { return call.empty() ? title : call; }
+};
+
+/// A step whose tensors are right, and that may still be why a later tensor is wrong.
+struct EarlierSuspect {
+  StepIndex step = kNoStep;
+  bool is_guilty = false;  ///< if not, the dump cannot tell
+  std::string detail;
+};
+
+/// The step of training that last changed the weights. It had no divergence.
+struct TrainingStep {
+  std::uint64_t number = 0;
+  double largest_error = 0;
+};
+
+/// How far a generation had come, if it began in the dumps of earlier steps.
+struct Generation {
+  std::size_t decode_steps = 0;
+  double largest_error = 0;
+  bool have_tokens_parted = false;
 };
 
 struct OpenPair {
@@ -213,6 +242,10 @@ class Comparison : public Execution {
   bool has_input_errors = false;   ///< inputs have errors too, so inherited error can be told from new error
   /// The pair that holds the model's result. Without it, the last forward step stands for the result.
   std::optional<std::size_t> final_output;
+  std::vector<StepIndex> decode_starts;  ///< the first step of each call of the model on sampled tokens
+  Generation generation;
+  std::optional<TrainingStep> trained_in;
+  std::string dropout;  ///< says where values are dropped at random: "the target, first at ..."
 
   virtual Place place_of(std::size_t pair) const = 0;
 
@@ -226,6 +259,12 @@ class Comparison : public Execution {
 
   /// Says how a scalar, a shape or a mask that a step was given differs. It is empty if none does.
   virtual std::string differing_argument(StepIndex /*step*/) const { return ""; }
+
+  /// Says how the values or the size of a pair that the model was fed differ. It may be empty.
+  virtual std::string differing_input(std::size_t /*pair*/) const { return ""; }
+
+  /// Returns a fused layer whose parts may lie in a wrong order, if that would explain the error of a pair.
+  virtual std::optional<EarlierSuspect> fused_suspect(std::size_t /*pair*/) const { return std::nullopt; }
 
   /// Says why a pair has no error.
   virtual std::string note_of(std::size_t /*pair*/) const { return ""; }

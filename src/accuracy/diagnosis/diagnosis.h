@@ -40,10 +40,11 @@ struct Explanation {
   Cause cause = Cause::kUnknown;
   metrics::ErrorPattern pattern;
   std::string tensor;  ///< the one that shows the fault: an output, a weight, or the input of a call inside
-  /// For kArguments, it says what differs. For kBetween, it names the call that first gets the wrong values,
-  /// and is empty if the step returns them.
+  /// For kArguments and kInputs, it says what differs, and for kWeights how the parts of a fused weight lie.
+  /// For kBetween, it names the call that first gets the wrong values, and is empty if the step returns them.
   std::string detail;
-  std::string source;  ///< the line of the model's code, if the dump has stacks
+  std::optional<TrainingStep> trained_in;  ///< for kWeights, if they were right before that step
+  std::string source;                      ///< the line of the model's code, if the dump has stacks
   bool is_before_call =
       false;  ///< for kBetween: no module is around the step, which is given the wrong values
 };
@@ -52,11 +53,14 @@ struct Parting {
   Choice kind = Choice::kNone;
   std::string name;
   StepLabel label;
+  std::string tokens;  ///< "97 in the target and 105 in the golden", if the dump tells it
 };
 
 struct FinalError {
   std::string name;
   double error = 0;
+  bool is_estimate = false;
+  bool is_last = true;  ///< false if the model's own result could not be compared, and this came before it
 };
 
 struct Diagnosis {
@@ -70,6 +74,8 @@ struct Diagnosis {
   std::optional<Parting> parted;
   std::string differing_input;  ///< set for the verdict kInputsDiffer
   std::optional<FinalError> final_error;
+  std::string other_cause;  ///< a sentence on a cause that the dump can neither show nor rule out
+  bool have_tokens_parted = false;
 
   double floor = 0;
   bool is_quantised = false;
@@ -80,6 +86,7 @@ struct Diagnosis {
   Coverage coverage;
   std::optional<ReplayCoverage> replays;
   std::vector<Gap> gaps;  ///< without those that the user has allowed
+  std::string dropout;
   bool has_golden = true;
   bool has_input_errors = false;
   bool from_statistics = false;

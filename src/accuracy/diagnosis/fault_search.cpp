@@ -142,7 +142,8 @@ class FaultSearch {
   void judge_replay(const Checkpoint& checkpoint, std::size_t position) {
     const replay::Judgement* const judged = comparison_.pairs[position].replay;
     if (judged == nullptr || judged->outcome < Outcome::kSuspect || judged->residual <= tolerance_) return;
-    const Fault fault{Cause::kKernel, step_behind(checkpoint), position, earlier_.error};
+    const Fault fault{judged->other_setting.empty() ? Cause::kKernel : Cause::kArguments,
+                      step_behind(checkpoint), position, earlier_.error};
     found_.failed_replays.push_back(fault);
     if (judged->outcome == Outcome::kFails) report(fault, judged->residual);
   }

@@ -15,6 +15,7 @@ struct Fault {
   StepIndex step = kNoStep;  ///< the one to blame
   std::size_t pair = 0;      ///< the tensor that shows it
   double earlier = 0;
+  std::string detail;  ///< set if the step is to blame for a tensor of a later one
 };
 
 /// What one walk through a run finds.

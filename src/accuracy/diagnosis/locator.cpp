@@ -19,6 +19,11 @@ Finding finding_of(const StepError& error, std::size_t position, const Compariso
   return {error, position, step.id, std::string(step.name), comparison.label_of(error.step)};
 }
 
+bool fails_replay(const Fault& fault, const Pair& pair) {
+  return fault.cause == Cause::kKernel ||
+         (fault.cause == Cause::kArguments && pair.replay != nullptr && !pair.replay->other_setting.empty());
+}
+
 Finding finding_of(const Fault& fault, const Comparison& comparison, const std::vector<StepError>& errors) {
   const auto own = std::ranges::lower_bound(errors, fault.step, {}, &StepError::step);
   const bool is_listed = own != errors.end() && own->step == fault.step;
@@ -30,7 +35,7 @@ Finding finding_of(const Fault& fault, const Comparison& comparison, const std::
   Finding finding =
       finding_of(error, is_listed ? static_cast<std::size_t>(own - errors.begin()) : 0, comparison);
   finding.has_error = pair.error.has_value();
-  if (fault.cause == Cause::kKernel) finding.replay = *pair.replay;
+  if (fails_replay(fault, pair)) finding.replay = *pair.replay;
   return finding;
 }
 
@@ -38,8 +43,14 @@ Explanation explain(const Fault& fault, const Comparison& comparison, Workers& w
   const Pair& pair = comparison.pairs[fault.pair];
   Explanation explanation{.cause = fault.cause,
                           .tensor = comparison.place_of(fault.pair).name,
-                          .source = comparison.source_of(pair.step)};
-  if (fault.cause == Cause::kArguments) explanation.detail = comparison.differing_argument(fault.step);
+                          .detail = fault.detail,
+                          .source = comparison.source_of(fault.detail.empty() ? pair.step : fault.step)};
+  if (!fault.detail.empty()) return explanation;
+  if (fault.cause == Cause::kArguments)
+    explanation.detail =
+        fails_replay(fault, pair) ? pair.replay->other_setting : comparison.differing_argument(fault.step);
+  if (fault.cause == Cause::kInputs) explanation.detail = comparison.differing_input(fault.pair);
+  if (fault.cause == Cause::kWeights) explanation.trained_in = comparison.trained_in;
   if (fault.cause == Cause::kBetween && pair.role == Role::kInput)
     explanation.detail = pair.step == fault.step ? "" : comparison.label_of(pair.step).subject();
   explanation.is_before_call = pair.role == Role::kInput && pair.step == fault.step;
@@ -75,8 +86,11 @@ std::vector<Finding> find_suspects(const Comparison& comparison, const Findings&
     }
   }
   // The error of a module's own code rises inside it, and not at its end.
-  if (found.first && found.first->cause == Cause::kBetween && is_wanted(found.first->step))
+  if (found.first && (found.first->cause == Cause::kBetween || !found.first->detail.empty()) &&
+      is_wanted(found.first->step))
     suspects.push_back(finding_of(*found.first, comparison, errors));
+  if (!found.first && found.first_trace && is_wanted(found.first_trace->step))
+    suspects.push_back(finding_of(*found.first_trace, comparison, errors));
   for (const std::size_t position : positions) {
     if (is_wanted(errors[position].step))
       suspects.push_back(finding_of(errors[position], position, comparison));
@@ -89,8 +103,17 @@ std::optional<FinalError> find_final_error(const Comparison& comparison, std::sp
     return FinalError{comparison.place_of(*pair).name, comparison.pairs[*pair].error.value_or(0)};
   for (auto error = errors.rbegin(); error != errors.rend(); ++error) {
     const Step& step = comparison.steps[error->step];
-    if (!step.is_gradient && error->pairs_up && comparison.pairs[error->pair].role != Role::kInput)
-      return FinalError{std::string(step.name), error->error};
+    const Pair& pair = comparison.pairs[error->pair];
+    if (step.is_gradient || !error->pairs_up || pair.role == Role::kInput ||
+        (pair.is_discrete && step.is_api))
+      continue;
+    const auto has_later_result = [&](const Step& later) {
+      return !later.is_gradient && !later.is_api &&
+             std::ranges::count(comparison.pairs_of(later), Role::kOutput, &Pair::role) > 0;
+    };
+    const bool is_last =
+        std::ranges::none_of(std::span(comparison.steps).subspan(error->step + 1), has_later_result);
+    return FinalError{std::string(step.name), error->error, pair.is_estimate, is_last};
   }
   return std::nullopt;
 }
@@ -113,6 +136,7 @@ Verdict verdict_of(const Diagnosis& diagnosis) {
 Diagnosis describe_scope(const Comparison& comparison, const Findings& found) {
   Diagnosis diagnosis{.coverage = comparison.coverage,
                       .replays = comparison.replays,
+                      .dropout = comparison.dropout,
                       .has_golden = comparison.has_golden,
                       .has_input_errors = comparison.has_input_errors,
                       .from_statistics = comparison.from_statistics,
@@ -120,11 +144,24 @@ Diagnosis describe_scope(const Comparison& comparison, const Findings& found) {
                       .is_result_hidden = found.is_result_hidden};
   if (const std::optional<Tie>& tie = found.tie)
     diagnosis.parted = {tie->kind, std::string(comparison.steps[tie->step].name),
-                        comparison.label_of(tie->step)};
+                        comparison.label_of(tie->step),
+                        tie->tokens ? comparison.differing_input(*tie->tokens) : ""};
+  diagnosis.have_tokens_parted = found.comparable_end != kNoStep;
   diagnosis.gaps = gaps_of(diagnosis.omissions_of(comparison));
   if (comparison.coverage.is_partial)
     std::erase_if(diagnosis.gaps, [](const Gap& gap) { return gap.kind == GapKind::kMissing; });
   return diagnosis;
+}
+
+/// Moves the blame to a fused layer before the fault if its parts are misplaced. If the dump cannot tell,
+/// this returns a sentence that says so.
+std::string consider_fused_layer(const Comparison& comparison, Findings& found) {
+  const std::optional<Fault> fault = found.first ? found.first : found.first_trace;
+  if (!fault || (fault->cause != Cause::kBetween && fault->cause != Cause::kUnknown)) return "";
+  std::optional<EarlierSuspect> suspect = comparison.fused_suspect(fault->pair);
+  if (!suspect || !suspect->is_guilty) return suspect ? suspect->detail : "";
+  found.first = {Cause::kWeights, suspect->step, fault->pair, fault->earlier, std::move(suspect->detail)};
+  return "";
 }
 
 }  // namespace
@@ -134,6 +171,7 @@ Diagnosis locate(const Comparison& comparison, std::optional<double> tolerance, 
   if (comparison.has_input_errors) add_inherited_errors(comparison, found.errors);
 
   Diagnosis diagnosis = describe_scope(comparison, found);
+  diagnosis.other_cause = consider_fused_layer(comparison, found);
   if (found.first) {
     const Finding& first =
         diagnosis.first_divergence.emplace(finding_of(*found.first, comparison, found.errors));

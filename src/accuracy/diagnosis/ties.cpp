@@ -90,8 +90,8 @@ bool is_router_name(std::string_view name) {
   return false;
 }
 
-void TieWatch::record(Choice kind, StepIndex step) {
-  if (!first_) first_ = {kind, step};
+void TieWatch::record(Choice kind, StepIndex step, std::optional<std::size_t> tokens) {
+  if (!first_) first_ = {kind, step, tokens};
   has_routing_parted_ = has_routing_parted_ || kind == Choice::kRouting;
 }
 
@@ -112,8 +112,9 @@ void TieWatch::begin(StepIndex step, double earlier) {
       record(Choice::kRouting, router_->step);
       resized_expert_ = step;
     }
-    if (is_other_index && pair.is_sampled_token && earlier > kLeastErrorForSampling) {
-      record(Choice::kSampling, step);
+    if (is_other_index && pair.is_sampled_token &&
+        std::max(earlier, comparison_.generation.largest_error) > kLeastErrorForSampling) {
+      record(Choice::kSampling, step, static_cast<std::size_t>(&pair - comparison_.pairs.data()));
       have_tokens_parted_ = true;
     }
   }

@@ -16,13 +16,17 @@ bool is_router_name(std::string_view name);
 struct Tie {
   Choice kind = Choice::kNone;
   StepIndex step = kNoStep;
+  std::optional<std::size_t> tokens;  ///< for sampling, the pair that holds them
 };
 
 /// Where two experts or two tokens score nearly alike, rounding decides between them. That is no fault, and
 /// what depends on it is no evidence. This follows such choices through a run.
 class TieWatch {
  public:
-  TieWatch(const Comparison& comparison, Workers& workers) : comparison_(comparison), workers_(workers) {}
+  TieWatch(const Comparison& comparison, Workers& workers)
+      : comparison_(comparison),
+        workers_(workers),
+        have_tokens_parted_(comparison.generation.have_tokens_parted) {}
 
   const std::optional<Tie>& first() const { return first_; }
   /// Returns whether the two sides work on different tokens from here on.
@@ -62,7 +66,7 @@ class TieWatch {
   bool find_tie();
   bool fits_other_routing(std::size_t pair, double earlier) const;
   void start_hiding();
-  void record(Choice kind, StepIndex step);
+  void record(Choice kind, StepIndex step, std::optional<std::size_t> tokens = std::nullopt);
 
   const Comparison& comparison_;
   Workers& workers_;
@@ -72,7 +76,7 @@ class TieWatch {
   StepIndex possible_tie_ = kNoStep;        // the last router that chose or ranked the experts differently
   StepIndex resized_expert_ = kNoStep;      // the last one that got more or fewer tokens after a tie
   bool has_routing_parted_ = false;
-  bool have_tokens_parted_ = false;
+  bool have_tokens_parted_;
 };
 
 }  // namespace ascendtool::diagnosis

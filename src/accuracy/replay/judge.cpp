@@ -32,8 +32,12 @@ std::optional<Judgement> judge_call(const Replay& replay, double usual, bool oth
   const bool is_trusted =
       replay.trust == Trust::kCertain || (replay.trust == Trust::kIfOthersFit && others_fit);
   if (!is_trusted && !others_fit && replay.has_guessed_formula) return std::nullopt;
-  return Judgement{is_trusted ? Outcome::kFails : Outcome::kSuspect, residual, limit,
-                   replay.has_guessed_settings, replay.pattern};
+  return Judgement{is_trusted ? Outcome::kFails : Outcome::kSuspect,
+                   residual,
+                   limit,
+                   replay.has_guessed_settings,
+                   replay.pattern,
+                   replay.other_setting};
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ struct Judgement {
   double limit = 0;
   bool has_guessed_settings = false;
   metrics::ErrorPattern pattern;
+  std::string other_setting;  ///< as in Replay
 };
 
 /// Judges the replays of all calls of one kind in a run, since each is the others' yardstick. Each replay

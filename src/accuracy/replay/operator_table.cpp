@@ -49,7 +49,7 @@ const std::vector<Operator>& operator_rows() {
     // Norms
     {"layernorm layernormext npulayernormeval *layernorm", "input normalized_shape weight bias eps cudnn_enable",
      check_layer_norm, {}, kHasSettings},
-    {"rmsnorm *rmsnorm", "input normalized_shape weight eps", check_rms_norm, {}, kHasSettings},
+    {"rmsnorm *rmsnorm", "input normalized_shape weight eps residual", check_rms_norm, {}, kHasSettings},
     {"npurmsnorm primitive.rmsnorm", "input weight eps", check_rms_norm, {}, kHasSettings},
     {"npuaddrmsnorm", "input residual weight eps", check_rms_norm},
     {"groupnorm", "input num_groups weight bias eps cudnn_enabled", check_group_norm, {}, kHasSettings},

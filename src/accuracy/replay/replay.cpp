@@ -1,10 +1,14 @@
 #include "accuracy/replay/replay.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "accuracy/replay/formulas/quantisation.h"
 #include "accuracy/replay/operator_table.h"
+#include "base/non_finite.h"
 
 namespace ascendtool::replay {
 namespace {
@@ -15,6 +19,25 @@ constexpr int kMaxGuesses = 64;
 
 const Formula& formula_for(const Call& call, const Operator& row) {
   return call.gradient_path.empty() ? row.forward : row.backward;
+}
+
+/// Narrows a range of positive numbers down to where `cost` is least. A cost that is flat at one end, as that
+/// of an epsilon is, would mislead a bisection, so each round tries a grid.
+template <class Cost>
+double find_minimum(double least, double most, const Cost& cost) {
+  constexpr int kRounds = 6;
+  constexpr int kSteps = 8;
+  double best = least;
+  for (int round = 0; round < kRounds; ++round) {
+    const double factor = std::pow(most / least, 1.0 / kSteps);
+    double lowest = kInfinity;
+    for (int step = 0; step <= kSteps; ++step) {
+      const double value = least * std::pow(factor, step);
+      if (const double own = cost(value); own < lowest) std::tie(best, lowest) = std::pair(value, own);
+    }
+    std::tie(least, most) = std::pair(std::max(least, best / factor), std::min(most, best * factor));
+  }
+  return best;
 }
 
 /// Runs one formula on one side's call.
@@ -49,7 +72,32 @@ class Replayer {
     return trial_;
   }
 
+  /// Returns the value of the formula's dial that fits best, if the call is right with it and its residual is
+  /// at most `most`. The value that was guessed stays unless another is clearly better.
+  std::optional<double> fit_dial(double most) {
+    const Dial guessed = inputs_.guesses.dial;
+    if (guessed.name.empty()) return std::nullopt;
+    inputs_.is_trial = true;
+    const double best =
+        find_minimum(guessed.least, guessed.most, [&](double value) { return residual_with(value); });
+    const double value = residual_with(best) < residual_with(guessed.value) / 2 ? best : guessed.value;
+    inputs_.guesses.turned_to = value;
+    inputs_.guesses.methods = {};
+    guess(true);
+    const std::optional<Residual> residual = check();
+    return residual &&
+                   residual->value() <= std::min(kUsualRoundings * inputs_.rounding() * residual->slack, most)
+               ? std::optional(value)
+               : std::nullopt;
+  }
+
  private:
+  double residual_with(double dial) {
+    inputs_.guesses.turned_to = dial;
+    const std::optional<Residual> residual = run();
+    return residual ? residual->value() : kInfinity;
+  }
+
   bool is_close() const { return trial_ && trial_->value() <= kCloseRoundings * inputs_.rounding(); }
 
   void search(Choices Guesses::* choices) {
@@ -116,6 +164,16 @@ GoldenFit fit_of(std::optional<Replayer>& golden, const Inputs& target, double t
   return is_alike ? GoldenFit::kFits : GoldenFit::kUnknown;
 }
 
+std::string describe_other_setting(Replayer& target, Replayer& golden, double residual) {
+  const std::optional<double> own = target.fit_dial(residual / 3);
+  const std::optional<double> other = own ? golden.fit_dial(residual / 3) : std::nullopt;
+  constexpr double kLeastDifference = 0.1;
+  if (!own || !other || std::fabs(*own - *other) < kLeastDifference * *other) return "";
+  return fmt::format(
+      "its {} is about {:.2g} in the target and {:.2g} in the golden, as fitted to their outputs",
+      target.inputs().guesses.dial.name, *own, *other);
+}
+
 Replay replay_known(const Call& call, const KnownOperator& known, const std::optional<Call>& golden_call,
                     Workers& workers) {
   Replayer target(call, *known.row, workers);
@@ -149,6 +207,8 @@ Replay replay_known(const Call& call, const KnownOperator& known, const std::opt
   // No setting turns finite inputs into a NaN.
   if (std::isinf(residual->value()) && !has_integer_weight(inputs) && known.trust != Trust::kIfGoldenFits)
     replay.trust = Trust::kCertain;
+  if (fits_settings && witness && fit == GoldenFit::kFits)
+    replay.other_setting = describe_other_setting(target, *witness, residual->value());
   return replay;
 }
 

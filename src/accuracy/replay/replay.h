@@ -41,6 +41,9 @@ struct Replay {
   /// The name alone suggested the formula. If that fits none of the calls, they are simply something else.
   bool has_guessed_formula = false;
   metrics::ErrorPattern pattern;
+  /// If another value of a setting that no dump has explains the residual, this gives the values of both
+  /// sides.
+  std::string other_setting;
   std::vector<FileError> unreadable;
 };
 

@@ -55,6 +55,8 @@ Answer healthy_answer(const Diagnosis& diagnosis) {
     if (has_evidence) answer.notes = {so_far};
     return answer;
   }
+  if (!has_evidence && diagnosis.have_tokens_parted)
+    return {"No divergence until the two runs chose different tokens.", Tone::kGood};
   if (!has_evidence) {
     return {fmt::format("No values were compared: no matched {} has a tensor for a result.", coverage.noun),
             Tone::kCaution};
@@ -79,7 +81,7 @@ Answer divergence_answer(const Finding& first, const Coverage& coverage) {
                         coverage.shortfall()),
             Tone::kBad};
   }
-  Answer answer{fmt::format("The error starts at {}.", first.label.title), Tone::kBad};
+  Answer answer{fmt::format("The error starts at {}.", first.label.timed(first.label.title)), Tone::kBad};
   if (coverage.is_selection || coverage.is_partial) {
     answer.notes = {
         fmt::format("Only {} checked, so the error may have started earlier, in one that was not.",
@@ -123,6 +125,14 @@ Answer answer_of(const Diagnosis& diagnosis) {
     if (std::string step = suggest_next_step(diagnosis); !step.empty())
       answer.notes.push_back(std::move(step));
   }
+  if (!diagnosis.other_cause.empty()) answer.notes.push_back(diagnosis.other_cause);
+  const bool has_error = diagnosis.verdict != Verdict::kNone || diagnosis.first_trace;
+  if (has_error && diagnosis.verdict != Verdict::kInputsDiffer && !diagnosis.dropout.empty()) {
+    answer.notes.push_back(
+        fmt::format("Dropout is active in {}. It drops other values in each run, so switch it off on both "
+                    "sides: call model.eval(), or set its probability to 0.",
+                    diagnosis.dropout));
+  }
   if (!diagnosis.first_divergence && diagnosis.largest_error > kBlindingError) {
     answer.tone = Tone::kCaution;
     answer.notes.emplace_back("An error this large can hide a fault in any step that was not replayed.");
@@ -133,6 +143,8 @@ Answer answer_of(const Diagnosis& diagnosis) {
         fmt::format("The run is quantised, or as noisy as if it were, so an error of up to {} is normal.",
                     brief(diagnosis.floor)));
   }
+  if (diagnosis.final_error && diagnosis.has_golden)
+    answer.notes.push_back(describe_final_error(*diagnosis.final_error));
   if (diagnosis.coverage.ordered_by_name) {
     answer.notes.emplace_back(
         "The files have no timestamps, so their names gave the order, and the first divergence and the "

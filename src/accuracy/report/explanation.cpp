@@ -69,6 +69,13 @@ std::string with_clause(std::string start, const std::string& clause) {
   return clause.empty() ? start + "." : fmt::format("{}: {}.", start, clause);
 }
 
+std::string describe_training(const Explanation& explanation) {
+  if (!explanation.trained_in) return "";
+  const auto [step, error] = *explanation.trained_in;
+  return fmt::format(" The weights differ after step {}, whose gradients {}.", step,
+                     error == 0 ? "were equal" : fmt::format("agreed to within {}", brief(error)));
+}
+
 const char* cause_word(Cause cause) {
   constexpr std::array kWords{"unknown", "kernel", "weights", "arguments", "between", "inputs"};
   return kWords[static_cast<std::size_t>(cause)];
@@ -110,7 +117,10 @@ std::string explain_cause(const diagnosis::Diagnosis& diagnosis) {
                       first.replay->has_guessed_settings ? ", or has other settings than it should" : ""),
           error);
     case Cause::kWeights:
-      return with_clause(fmt::format("{} has different weights from the golden", subject), error);
+      if (!why.detail.empty())
+        return with_clause(fmt::format("{} has its weights in a wrong order", subject), why.detail);
+      return with_clause(fmt::format("{} has different weights from the golden", subject), error) +
+             describe_training(why);
     case Cause::kArguments:
       return with_clause(fmt::format("{} is given different arguments from the golden", subject), why.detail);
     case Cause::kBetween:
@@ -122,7 +132,8 @@ std::string explain_cause(const diagnosis::Diagnosis& diagnosis) {
                       why.detail.empty() ? "after the calls that it makes" : "before it calls " + why.detail),
           error);
     case Cause::kInputs:
-      return with_clause("The two runs were given different data", describe_pattern(why.pattern));
+      return with_clause("The two runs were given different data",
+                         why.detail.empty() ? describe_pattern(why.pattern) : why.detail);
     case Cause::kUnknown: break;
   }
   return with_clause("The error jumps at " + subject, error) + " The dump does not show why.";
@@ -132,7 +143,11 @@ std::string suggest_next_step(const diagnosis::Diagnosis& diagnosis) {
   switch (diagnosis.explanation.cause) {
     case Cause::kKernel:
       return "Run this call alone on its dumped inputs, or move it to the CPU, to confirm the fault.";
-    case Cause::kWeights: return "Check the checkpoint, and how these weights are converted and loaded.";
+    case Cause::kWeights:
+      if (diagnosis.explanation.trained_in)
+        return "Check the optimiser: its learning rate and schedule, its weight decay, and how gradients are "
+               "clipped and reduced.";
+      return "Check the checkpoint, and how these weights are converted and loaded.";
     case Cause::kArguments: return "Check the model's configuration, and the code that makes this call.";
     case Cause::kBetween:
       return diagnosis.from_statistics || diagnosis.replays
@@ -147,12 +162,24 @@ std::string suggest_next_step(const diagnosis::Diagnosis& diagnosis) {
              : "";
 }
 
+std::string describe_final_error(const diagnosis::FinalError& error) {
+  const std::string outputs =
+      fmt::format("{}{}", error.is_estimate ? "statistics of the " : "",
+                  error.is_last ? "final outputs" : "last outputs that could be compared");
+  const std::string agreement = error.error == 0 ? (error.is_estimate ? "agree" : "are equal")
+                                : std::isfinite(error.error)
+                                    ? fmt::format("differ by {}%", brief(100 * error.error))
+                                    : "differ without bound";
+  return fmt::format("The {} {}, at {}.", outputs, agreement, error.name);
+}
+
 std::string explain_parting(const diagnosis::Parting& parting) {
   if (parting.kind == diagnosis::Choice::kSampling) {
     return fmt::format(
-        "The two runs chose different tokens, first seen at {}. Rounding or chance decides between tokens "
+        "The two runs chose different tokens, first seen at {}{}{}. Rounding or chance decides between "
+        "tokens "
         "that score nearly alike, so that is no fault. What follows from them was not compared.",
-        parting.label.located());
+        parting.label.located(), parting.tokens.empty() ? "" : ": ", parting.tokens);
   }
   return fmt::format(
       "The two runs route some tokens differently, first at {}. Rounding decides between experts that "
@@ -177,10 +204,13 @@ std::string describe_replays(const diagnosis::ReplayCoverage& replays) {
 Json explanation_json(const diagnosis::Diagnosis& diagnosis) {
   const bool diverges = diagnosis.first_divergence.has_value();
   const std::optional<diagnosis::Parting>& parted = diagnosis.parted;
+  const std::optional<diagnosis::FinalError>& last = diagnosis.final_error;
   return {{"cause", diverges ? Json(cause_word(diagnosis.explanation.cause)) : Json()},
           {"pattern", pattern_json(diagnosis.explanation.pattern)},
           {"explanation", diverges ? Json(explain_cause(diagnosis)) : Json()},
-          {"parted", parted ? Json{{"kind", choice_word(parted->kind)}, {"node", parted->name}} : Json()}};
+          {"parted", parted ? Json{{"kind", choice_word(parted->kind)}, {"node", parted->name}} : Json()},
+          {"final_output",
+           last && last->is_last ? Json{{"name", last->name}, {"error", json_real(last->error)}} : Json()}};
 }
 
 }  // namespace ascendtool::report

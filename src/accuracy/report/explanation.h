@@ -13,12 +13,15 @@ namespace ascendtool::report {
 std::string explain_cause(const diagnosis::Diagnosis& diagnosis);
 std::string suggest_next_step(const diagnosis::Diagnosis& diagnosis);
 
+/// Says how well the final outputs agree.
+std::string describe_final_error(const diagnosis::FinalError& error);
+
 std::string explain_parting(const diagnosis::Parting& parting);
 
 /// Returns a sentence such as "Replayed 40 of 43 calls. Not replayed: pad (2), cat (1)."
 std::string describe_replays(const diagnosis::ReplayCoverage& replays);
 
-/// Returns an object with the keys `cause`, `pattern`, `explanation` and `parted`.
+/// Returns an object with the keys `cause`, `pattern`, `explanation`, `parted` and `final_output`.
 Json explanation_json(const diagnosis::Diagnosis& diagnosis);
 
 }  // namespace ascendtool::report

@@ -4,7 +4,7 @@
 import type { Real } from "../shared/real";
 import type { Packed } from "../shared/unpack";
 
-export type Mode = "statistics" | "md5" | "tensor" | "structure";
+export type Mode = "statistics" | "md5" | "tensor" | "structure" | "nan_check";
 
 export interface Page {
   /** This file's results are keyed by their position in `results`. A file may hold none. */

@@ -229,12 +229,17 @@ TEST_F(SuggestMapping, WritesOneRuleForAllInstancesOfAClass) {
   EXPECT_THAT(yaml, testing::EndsWith("\nTopLayer:\n  layers: blocks\n\nMlp:\n  up: \"0\"\n  down: \"1\"\n"));
 }
 
-TEST_F(SuggestMapping, LeavesSplitAndFusedLayersUnpairedEvenUnderOneName) {
+TEST_F(SuggestMapping, JoinsSplitLayersAgainstAFusedOneEvenUnderOneName) {
   const Layer split = container(
       "attention", "Attention",
       {branch(linear("q")), branch(linear("k")), branch(linear("v")), named("project", linear("out"))});
   const Layer fused = container("attention", "Fused", {branch(named("q", linear("qkv", 48))), linear("out")});
-  EXPECT_THAT(mistakes({split}, {fused}, kRounded), IsEmpty()) << yaml;
+  for (const RunSettings& run : {kRounded, kFaulty, kOtherWeights}) {
+    mistakes({split}, {fused}, run);
+    EXPECT_THAT(yaml, testing::EndsWith("\nAttention:\n  q+k+v: q\n  project: out\n"));
+    mistakes({fused}, {split}, run);
+    EXPECT_THAT(yaml, HasSubstr("\nFused:\n  q: q+k+v\n  out: project"));
+  }
 }
 
 TEST_F(SuggestMapping, PairsALayerOfTheWrongShapeWhereAllNamesAgree) {

@@ -9,12 +9,6 @@ namespace {
 using dump::Item;
 using dump::ItemForm;
 
-std::string describe_item(const Item* item) {
-  if (item == nullptr) return "absent";
-  if (item->form->kind == dump::ItemKind::kNull) return "None";
-  return item->form->is_tensor() ? "a tensor of shape " + item->form->shape : item->text;
-}
-
 /// Types and devices differ on purpose, and so do the scales that only a quantised layer has.
 bool is_argument(const Item* item) {
   if (item == nullptr || item->form->is_result()) return false;
@@ -38,6 +32,12 @@ bool differs_as_argument(const Item* target, const Item* golden, bool has_one_la
 
 }  // namespace
 
+std::string describe_item(const Item* item) {
+  if (item == nullptr) return "absent";
+  if (item->form->kind == dump::ItemKind::kNull) return "None";
+  return item->form->is_tensor() ? "a tensor of shape " + item->form->shape : item->text;
+}
+
 std::string describe_differing_argument(const Result& result, NodeId id) {
   const auto described = [](const Item* target, const Item* golden) {
     return fmt::format("{} is {} in the target and {} in the golden",
@@ -48,18 +48,28 @@ std::string describe_differing_argument(const Result& result, NodeId id) {
   const bool has_one_layout = std::ranges::all_of(pairs, [](const ItemPair& pair) {
     return !pair.is_tensor_result() || pair.target->form->shape == pair.golden->form->shape;
   });
+  // A module that was written anew takes other inputs.
+  const auto must_have_partner = [&](const Item& item) {
+    return !result.conventions.is_port || result.target[id].parts.is_api ||
+           item.form->group != dump::ItemGroup::kInput;
+  };
   for (const ItemPair& pair : pairs) {
     if (pair.is_ignored || pair.target->form->is_result()) continue;
-    if (differs_as_argument(pair.target, pair.golden, has_one_layout))
+    const bool is_aligned =
+        pair.shapes == mapping::ShapeRelation::kPadded ||
+        (pair.shapes == mapping::ShapeRelation::kOtherLayout && result.conventions.is_port);
+    if (!is_aligned && (pair.golden != nullptr || must_have_partner(*pair.target)) &&
+        differs_as_argument(pair.target, pair.golden, has_one_layout))
       return described(pair.target, pair.golden);
     const bool is_discrete =
         pair.is_of_tensors() && !pair.target->form->is_float && !pair.golden->form->is_float;
     if (is_discrete && has_values(pair, result.mode()) && error_of(pair, result.mode(), 0) > 0)
       return fmt::format("{} holds other values than the golden's", pair.target->form->suffix.substr(1));
   }
-  if (result.partners[id] == kNoNode) return "";
+  if (result.partners[id] == kNoNode || result.target[id].joined_into != kNoNode) return "";
   for (const Item& item : result.golden[result.partners[id]].items) {
-    if (is_argument(&item) && std::ranges::count(pairs, &item, &ItemPair::golden) == 0)
+    if (is_argument(&item) && must_have_partner(item) &&
+        std::ranges::count(pairs, &item, &ItemPair::golden) == 0)
       return described(nullptr, &item);
   }
   return "";

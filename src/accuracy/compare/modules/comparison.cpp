@@ -5,6 +5,7 @@
 #include "accuracy/compare/modules/baseline_tables.h"
 #include "accuracy/compare/modules/evidence.h"
 #include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/misplaced_parts.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
 #include "accuracy/mapping/modules/tree/stack_frames.h"
@@ -38,6 +39,29 @@ const ItemPair* find_pair(const NodeResult& node, const Predicate& is_wanted) {
 
 const ItemPair* find_status(const NodeResult& node, Status status) {
   return find_pair(node, [&](const ItemPair& pair) { return pair.status == status; });
+}
+
+/// Counts the unmatched APIs and experts inside a matched module. A port has its own, or a fused kernel for
+/// them.
+std::size_t count_rewritten_steps(const Result& result, std::span<const Step> steps) {
+  const ModuleTree& tree = result.target;
+  NodeValues<std::uint8_t> is_covered(tree);
+  for (const NodeId id : tree.depth_first()) {
+    const NodeId parent = tree[id].parent;
+    if (parent != kNoNode && tree[parent].kind == mapping::NodeKind::kModule)
+      is_covered[id] = result.partners[parent] != kNoNode ? 1 : is_covered[parent];
+  }
+  std::size_t count = 0;
+  StepIndex routed_end = 0;
+  for (StepIndex index = 0; index < steps.size(); ++index) {
+    const Step& step = steps[index];
+    const bool is_unmatched = step.is_listed && result.partners[node_id(step)] == kNoNode;
+    if (is_unmatched && is_covered[node_id(step)] != 0 &&
+        (step.is_api || index < routed_end || step.is_routed_gradient))
+      ++count;
+    if (step.choice == diagnosis::Choice::kRouting) routed_end = step.choice_end;
+  }
+  return count;
 }
 
 }  // namespace
@@ -96,12 +120,34 @@ ModuleComparison::ModuleComparison(const Result& result)
   for (StepIndex step = 0; step < steps.size(); ++step) {
     const NodeId id = node_id(steps[step]);
     steps[step].is_listed = result.view == View::kGraph || !result[id].pairs.empty();
+    // A joined node is in no dump, so a member lends it its name and counts for it.
+    if (result.target[id].is_joined()) {
+      steps[step].name =
+          result.target[find_guilty_member(result, id).value_or(result.target[id].members.front())].name;
+      continue;
+    }
     coverage.total += steps[step].is_listed ? 1 : 0;
     coverage.checked += steps[step].is_listed && result.partners[id] != kNoNode ? 1 : 0;
   }
   if (!has_golden && replays) coverage = {replays->replayed, replays->total(), "call", "could be replayed"};
   add_pair_evidence(result, *this);
   add_step_evidence(result, *this);
+  if (result.conventions.is_port) coverage.rewritten = count_rewritten_steps(result, steps);
+  add_history();
+  for (const ModuleTree* side : {&result.golden, &result.target}) {
+    const NodeId id = has_golden ? find_active_dropout(*side) : kNoNode;
+    if (id != kNoNode)
+      dropout = fmt::format("the {}, first at {}", side == &result.target ? "target" : "golden",
+                            label_of_node(*side, id).subject());
+  }
+}
+
+void ModuleComparison::add_history() {
+  const std::optional<EarlierStep>& earlier = result_.earlier_step;
+  if (!earlier) return;
+  if (earlier->has_gradients) trained_in = {earlier->number, earlier->largest_error};
+  if (!decode_starts.empty() && std::ranges::none_of(pairs, &diagnosis::Pair::is_model_input))
+    generation = {earlier->decode_steps, earlier->largest_error, earlier->have_tokens_parted};
 }
 
 NodeId ModuleComparison::node_of(std::size_t pair) const { return node_id(steps[pairs[pair].step]); }
@@ -129,7 +175,14 @@ diagnosis::Place ModuleComparison::place_of_step(std::size_t pair) const {
 }
 
 diagnosis::StepLabel ModuleComparison::label_of(StepIndex step) const {
-  return label_of_node(result_.target, node_id(steps[step]));
+  const NodeId id = node_id(steps[step]);
+  diagnosis::StepLabel label = label_of_node(
+      result_.target, result_.target[id].is_joined() ? find_guilty_member(result_, id).value_or(id) : id);
+  label.title = steps[step].name;
+  const auto begun =
+      static_cast<std::size_t>(std::ranges::upper_bound(decode_starts, step) - decode_starts.begin());
+  if (begun > 0) label.moment = fmt::format("decode step {}", generation.decode_steps + begun);
+  return label;
 }
 
 std::string ModuleComparison::source_of(StepIndex step) const {
@@ -141,6 +194,20 @@ std::string ModuleComparison::source_of(StepIndex step) const {
 
 std::string ModuleComparison::differing_argument(StepIndex step) const {
   return describe_differing_argument(result_, node_id(steps[step]));
+}
+
+std::string ModuleComparison::differing_input(std::size_t pair) const {
+  const ItemPair* const items = items_of(pair);
+  return items == nullptr ? "" : describe_differing_input(result_, node_of(pair), *items, pairs[pair]);
+}
+
+std::optional<diagnosis::EarlierSuspect> ModuleComparison::fused_suspect(std::size_t pair) const {
+  const ItemPair* const items = items_of(pair);
+  std::optional<FusedSuspect> found =
+      items == nullptr ? std::nullopt : find_fused_suspect(result_, node_of(pair), *items);
+  if (!found) return std::nullopt;
+  const auto step = static_cast<StepIndex>(std::ranges::find(steps, found->node, node_id) - steps.begin());
+  return diagnosis::EarlierSuspect{step, found->is_misplaced, std::move(found->detail)};
 }
 
 std::string ModuleComparison::note_of(std::size_t pair) const {
@@ -212,7 +279,7 @@ std::vector<diagnosis::Incident> ModuleComparison::incidents_of(Event event) con
 
 std::optional<diagnosis::OpenPair> ModuleComparison::open(std::size_t pair) const {
   const ItemPair* const items = items_of(pair);
-  return items == nullptr ? std::nullopt : open_tensor_files(result_, *items);
+  return items == nullptr ? std::nullopt : open_tensor_files(result_, node_of(pair), *items);
 }
 
 }  // namespace ascendtool::compare::modules

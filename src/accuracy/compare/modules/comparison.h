@@ -24,6 +24,8 @@ class ModuleComparison : public diagnosis::Comparison {
   diagnosis::StepLabel label_of(diagnosis::StepIndex step) const override;
   std::string source_of(diagnosis::StepIndex step) const override;
   std::string differing_argument(diagnosis::StepIndex step) const override;
+  std::string differing_input(std::size_t pair) const override;
+  std::optional<diagnosis::EarlierSuspect> fused_suspect(std::size_t pair) const override;
   std::string note_of(std::size_t pair) const override;
   std::optional<double> metric_of(std::size_t pair, const std::string& metric) const override;
   bool lacks_metric(std::size_t pair, const std::string& metric) const override;
@@ -32,6 +34,7 @@ class ModuleComparison : public diagnosis::Comparison {
   std::optional<diagnosis::OpenPair> open(std::size_t pair) const override;
 
  private:
+  void add_history();
   NodeId node_of(std::size_t pair) const;
   /// Returns null if the pair's node is unmatched in the graph.
   const ItemPair* items_of(std::size_t pair) const;

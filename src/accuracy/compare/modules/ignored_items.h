@@ -27,6 +27,9 @@ bool is_api_among(const Node& node, std::span<const std::string_view> names);
 
 inline bool always_passes(const Node& node) { return is_api_among(node, kAlwaysPassing); }
 
+/// Returns whether the item is an argument that the call is about to overwrite, as the buffer of a `recv` is.
+bool is_receiving_buffer(const Node& node, const dump::Item& item);
+
 /// Sets `is_ignored` in the result's pairs. Their tensor files must have been measured.
 void mark_ignored_items(Result& result);
 

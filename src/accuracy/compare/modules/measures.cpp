@@ -120,7 +120,33 @@ double error_beside_mask(const ItemPair& pair) {
   return max && golden_max ? std::fabs(*max - *golden_max) / std::max(std::fabs(*golden_max), 1.0) : 0;
 }
 
+/// The padding may hold anything, so only what it cannot explain is an error. It cannot lower an extreme or
+/// the norm, and its values are hardly larger than the others.
+double error_beside_padding(const ItemPair& pair) {
+  constexpr double kMostPaddingSquares = 1.5;
+  const bool is_target_padded = pair.target->form->count > pair.golden->form->count;
+  const Item& padded = is_target_padded ? *pair.target : *pair.golden;
+  const Item& plain = is_target_padded ? *pair.golden : *pair.target;
+  if (pair.target->is_non_finite(Statistic::kMax) != pair.golden->is_non_finite(Statistic::kMax))
+    return kInfinity;
+  const auto value = [](const Item& item, Statistic statistic) {
+    return finite_statistic(item, statistic).value_or(kNaN);
+  };
+  const double range =
+      std::fmax(std::fabs(value(plain, Statistic::kMax)), std::fabs(value(plain, Statistic::kMin)));
+  const double gain = value(padded, Statistic::kNorm) / value(plain, Statistic::kNorm);
+  const double most_gain = std::sqrt(1 + kMostPaddingSquares * (padded.form->count / plain.form->count - 1));
+  double error = 0;
+  for (const double excess :
+       {(value(plain, Statistic::kMax) - value(padded, Statistic::kMax)) / range,
+        (value(padded, Statistic::kMin) - value(plain, Statistic::kMin)) / range, 1 - gain,
+        metrics::are_both_masked(value(padded, Statistic::kMin), -kInfinity) ? 0 : gain / most_gain - 1})
+    error = std::fmax(error, excess);
+  return error;
+}
+
 double error_from_statistics(const ItemPair& pair) {
+  if (pair.shapes == mapping::ShapeRelation::kPadded) return error_beside_padding(pair);
   const Item& target = *pair.target;
   const Item& golden = *pair.golden;
   if (is_masked_on_both_sides(pair, Statistic::kMin)) return error_beside_mask(pair);
@@ -183,6 +209,8 @@ double norm_error(const ItemPair& pair) {
   const std::optional<double> target = (*pair.target)[dump::Statistic::kNorm];
   const std::optional<double> golden = (*pair.golden)[dump::Statistic::kNorm];
   if (!target || !golden || pair.target->is_partial_sum || pair.golden->is_partial_sum) return 0;
+  if (pair.shapes == mapping::ShapeRelation::kPadded)
+    return std::min(relative_error(*target, *golden), error_beside_padding(pair));
   const double error = relative_error(*target, *golden);
   return std::isnan(error) ? 0 : error;
 }

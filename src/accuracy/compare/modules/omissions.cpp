@@ -46,9 +46,12 @@ bool has_only_nan(const ItemPair& pair, dump::DumpMode mode) {
   return mode == dump::DumpMode::kStatistics && is_nan(pair.target) && is_nan(pair.golden);
 }
 
-std::optional<OmissionCause> why_uncompared(const ItemPair& pair, dump::DumpMode mode) {
+std::optional<OmissionCause> why_uncompared(const ItemPair& pair, dump::DumpMode mode, bool is_last) {
   if (pair.is_ignored || !pair.is_tensor_result() || pair.has(Reason::kUnreadable)) return std::nullopt;
-  if (lacks_values(pair, mode)) return kWithoutValues;
+  // The layer that adds two terms up shows whether they were right.
+  const bool is_sum = pair.target->form->derivation == dump::Derivation::kSum ||
+                      pair.golden->form->derivation == dump::Derivation::kSum;
+  if (lacks_values(pair, mode)) return is_sum && !is_last ? std::nullopt : std::optional(kWithoutValues);
   if (pair.tensors && pair.tensors->shapes_differ) return diagnosis::kShapesDiffer;
   return has_only_nan(pair, mode) ? std::optional(diagnosis::kOnlyNan) : std::nullopt;
 }
@@ -81,8 +84,10 @@ void add_uncompared_results(const Result& result, const diagnosis::Execution& ex
   for (diagnosis::StepIndex step = 0; step < execution.steps.size(); ++step) {
     const auto id = static_cast<NodeId>(execution.steps[step].id);
     const Node& node = result.target[id];
+    // The module around it is compared in its place.
+    if (execution.steps[step].is_shifted) continue;
     for (const ItemPair& pair : result[id].pairs) {
-      if (const std::optional<OmissionCause> cause = why_uncompared(pair, result.mode()))
+      if (const std::optional<OmissionCause> cause = why_uncompared(pair, result.mode(), id == last))
         omissions.push_back({*cause, node.name + pair.target->form->suffix, step});
     }
     if (result.partners[id] == kNoNode) continue;
@@ -99,7 +104,8 @@ void add_results_without_extremes(const Result& result, const diagnosis::Executi
   for (diagnosis::StepIndex step = 0; step < execution.steps.size(); ++step) {
     const Node& node = result.target[static_cast<NodeId>(execution.steps[step].id)];
     for (const Item& item : node.items) {
-      if (is_result_tensor(item) && item.form->is_float && item.form->count > 0 && !item[Statistic::kMax])
+      if (is_result_tensor(item) && item.form->is_float && item.form->count > 0 && !item[Statistic::kMax] &&
+          !item.is_checked_for_nan)
         omissions.push_back({kWithoutValues, node.name + item.form->suffix, step});
     }
   }

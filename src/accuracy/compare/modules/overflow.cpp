@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "accuracy/compare/modules/ignored_items.h"
+#include "accuracy/compare/modules/masks.h"
 #include "accuracy/compare/modules/measures.h"
 #include "base/non_finite.h"
 
@@ -20,34 +21,13 @@ constexpr double kSuspiciousGrowth = 100;
 constexpr auto kUninitialised =
     std::to_array<std::string_view>({"Torch.empty", "Torch.empty_like", "Torch.empty_strided"});
 
-/// The first argument of such an API is about to be overwritten, so it may hold anything.
-struct BufferArgument {
-  std::string_view api;
-  std::string_view keyword;  ///< its suffix when it is passed by name
-};
-
-constexpr auto kBufferArguments = std::to_array<BufferArgument>({
-    {"Tensor.masked_fill_", ""},
-    {"Distributed.recv", ".input.tensor"},
-    {"Distributed.all_gather", ""},
-    {"Distributed.all_gather_into_tensor", ""},
-    {"Distributed.reduce_scatter", ".input.output"},
-    {"Distributed.reduce_scatter_tensor", ""},
-    {"Distributed._reduce_scatter_base", ""},
-});
-
 /// Calls `visit(item, position)` for each tensor of a node that can show an overflow.
 template <class Visit>
 void for_each_checked_tensor(const Node& node, const Visit& visit) {
   const std::string api = node.parts.is_api ? mapping::without_rank_mark(node.parts.stem) : "";
   if (std::ranges::count(kUninitialised, api) > 0) return;
-  const auto* const buffer = std::ranges::find(kBufferArguments, api, &BufferArgument::api);
-  const auto is_buffer = [&](const std::string& suffix) {
-    return buffer != kBufferArguments.end() &&
-           (dump::starts_with_fields(suffix, ".input.0") || suffix == buffer->keyword);
-  };
   for (std::size_t i = 0; i < node.items.size(); ++i) {
-    if (node.items[i].form->is_tensor() && !is_buffer(node.items[i].form->suffix)) visit(node.items[i], i);
+    if (node.items[i].form->is_tensor() && !is_receiving_buffer(node, node.items[i])) visit(node.items[i], i);
   }
 }
 
@@ -56,7 +36,8 @@ bool has_suspicious_growth(const Node& node) {
   std::optional<double> outputs;
   for_each_checked_tensor(node, [&](const Item& item, std::size_t) {
     const std::optional<double> norm = item[Statistic::kNorm];
-    if (item.form->nested || !norm || std::isnan(*norm)) return;
+    if (item.form->nested || !norm || std::isnan(*norm) || (item.form->is_result() && has_mask_value(item)))
+      return;
     if (item.form->group == ItemGroup::kInput) inputs = std::max(inputs, norm);
     if (item.form->group == ItemGroup::kOutput) outputs = std::max(outputs, norm);
   });
@@ -73,21 +54,13 @@ OverflowLevel level_of(diagnosis::NanRole role, const Node& node) {
   return has_suspicious_growth(node) ? OverflowLevel::kHigh : OverflowLevel::kNone;
 }
 
-/// An attention mask holds minus infinity, the least number of its type, or a number such as -1e9.
-bool is_mask(const Item& item) {
-  constexpr double kMaxMaskValue = -1e9;
-  constexpr double kShareOfLeast = 0.99;  // A score may have been added to the mask.
-  return item[Statistic::kMin].value_or(0) <=
-         std::max(kMaxMaskValue, -kShareOfLeast * saturation_of(*item.form));
-}
-
 bool overflows(const Item& item, bool may_be_mask) {
   if (!item.form->is_float) return false;
   const double limit =
       item.form->element_type == ElementType::kFloat16 ? saturation_of(*item.form) : kInfinity;
   const double max = item[Statistic::kMax].value_or(0);
   const double min = item[Statistic::kMin].value_or(0);
-  return std::isnan(max) || std::isnan(min) || max >= limit || (min <= -limit && !may_be_mask);
+  return std::isnan(max) || max >= limit || (!(min > -limit) && !may_be_mask);
 }
 
 }  // namespace
@@ -100,19 +73,24 @@ std::vector<std::size_t> overflowing_items(const Result& result, NodeId id) {
   for_each_checked_tensor(result.target[id], [&](const Item& item, std::size_t position) {
     // An unmatched node of the graph has no pairs.
     if (pairs.empty() ? may_hold_anything : pairs[position].is_ignored) return;
-    // Only the golden can tell a mask from an overflow. If it lacks this tensor, a later one decides.
+    // The golden tells best whether this is a mask. If it lacks this tensor, a later one decides.
     const Item* const golden = pairs.empty() ? nullptr : pairs[position].golden;
-    if (overflows(item, result.summary.has_golden && (golden == nullptr || is_mask(*golden))))
+    if (overflows(item, result.summary.has_golden ? golden == nullptr || has_mask_value(*golden)
+                                                  : result.masked.contains(&item)))
       positions.push_back(position);
   });
   return positions;
 }
 
 void mark_abnormal(const ModuleTree& tree, diagnosis::Execution& execution) {
+  const std::unordered_set<const Item*> masked = find_masked_tensors(tree);
   for (const diagnosis::Step& step : execution.steps) {
     for_each_checked_tensor(tree[static_cast<NodeId>(step.id)], [&](const Item& item, std::size_t position) {
+      // A mean is infinite where only its sum has overflowed. A NaN in it counts, as some kernels for
+      // extremes skip NaN.
       execution.pairs[step.first_pair + position].is_abnormal =
-          item.has_non_finite_extreme() || item.is_non_finite(Statistic::kMean);
+          (item.has_non_finite_extreme() || std::isnan(item[Statistic::kMean].value_or(0))) &&
+          !masked.contains(&item);
     });
   }
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "accuracy/compare/modules/evidence.h"
+#include "accuracy/compare/modules/ignored_items.h"
 #include "accuracy/compare/modules/measures.h"
 #include "accuracy/compare/modules/missing_calls.h"
 #include "accuracy/compare/modules/replay_plan.h"
@@ -25,6 +26,8 @@ constexpr double kWeightRoundings = 4;
 constexpr double kLeastWeightLimit = 0.004;
 /// An optimiser turns the noise of the gradients into differences of the weights.
 constexpr double kTrainedWeightLimit = 0.01;
+constexpr double kEqualGradients = 1e-5;
+constexpr double kLimitAfterEqualGradients = 0.001;
 /// Those differences do not shrink with the weight, so one that started at zero counts as having this size.
 constexpr double kUsualWeight = 0.02;
 /// Methods such as GPTQ round further than to the nearest step, on purpose.
@@ -48,7 +51,7 @@ bool is_whole(const ItemPair& pair) {
 }
 
 bool has_one_shape(const ItemPair& pair) {
-  return pair.tensors ? !pair.tensors->shapes_differ : pair.target->form->shape == pair.golden->form->shape;
+  return pair.tensors ? !pair.tensors->shapes_differ : pair.shapes != mapping::ShapeRelation::kDifferent;
 }
 
 double largest_golden_norm(const std::vector<ItemPair>& pairs) {
@@ -80,7 +83,8 @@ void measure_pair(const ItemPair& items, dump::DumpMode mode, double largest_nor
   pair.has_stray_nan = items.target->is_non_finite(dump::Statistic::kMax) &&
                        !items.golden->has_non_finite_extreme() &&
                        !((*items.target)[dump::Statistic::kMax] < 0);
-  pair.has_other_size = items.target->form->count != items.golden->form->count;
+  pair.has_other_size = items.shapes != mapping::ShapeRelation::kPadded &&
+                        items.target->form->count != items.golden->form->count;
   const metrics::Closeness* const closeness =
       items.tensors && items.tensors->closeness ? &*items.tensors->closeness : nullptr;
   pair.is_estimate = closeness == nullptr;
@@ -108,7 +112,7 @@ double bias_allowance(const ItemPair& weight, const std::vector<ItemPair>& pairs
 }
 
 void measure_weight(const ItemPair& items, const std::vector<ItemPair>& of_node, dump::DumpMode mode,
-                    bool is_trained, Pair& pair) {
+                    double trained_limit, Pair& pair) {
   if (items.tensors && items.tensors->dequantised) {
     pair.error = items.tensors->dequantised->error;
     pair.weight_limit =
@@ -121,35 +125,33 @@ void measure_weight(const ItemPair& items, const std::vector<ItemPair>& of_node,
                               type_rounding(items) < rounding_of(ElementType::kFloat8E4M3));
   if (!is_comparable || !has_one_shape(items)) return;
   measure_pair(items, mode, 0, pair);
-  double limit = std::max(kWeightRoundings * type_rounding(items), kLeastWeightLimit);
-  if (is_trained)
-    limit = std::max(limit, kTrainedWeightLimit * std::max(1.0, kUsualWeight / usual_size(items)));
+  // The dumper rounds statistics to the weight's type. That cancels only if both sides sum the same terms.
+  const bool is_rearranged = items.shapes != mapping::ShapeRelation::kSame ||
+                             items.target->form->derivation != items.golden->form->derivation;
+  if (pair.is_estimate && is_rearranged && pair.error <= (kWeightRoundings + 1) * type_rounding(items))
+    pair.error = 0;
+  const double least =
+      trained_limit > 0 ? trained_limit * std::max(1.0, kUsualWeight / usual_size(items)) : kLeastWeightLimit;
+  const double limit = std::max(kWeightRoundings * type_rounding(items), least);
   pair.weight_limit =
       static_cast<float>(pair.is_discrete ? kIntegerWeightLimit : limit * bias_allowance(items, of_node));
 }
 
-std::int64_t last_extent(const Item& item) {
-  const std::string_view shape = item.form->shape;
-  const std::size_t start = shape.find_last_of("[ ") + 1;
-  return parse_integer(shape.substr(start, shape.size() - 1 - start)).value_or(1);
-}
-
-/// With a cache, a step of generation gets one token for each sequence. Without, it gets one more in each
-/// call.
-bool continues_generation(const Item& tokens, const Item* of_first_call, const Node& call) {
-  if (of_first_call == nullptr || last_extent(tokens) == 1) return true;
-  const bool is_flat = !contains(tokens.form->shape, ",");
-  return last_extent(tokens) - last_extent(*of_first_call) == parse_integer(call.parts.call) ||
-         (is_flat && last_extent(tokens) < last_extent(*of_first_call));
+/// Returns how far the optimiser may have moved the weights apart, or 0 if it has not run.
+double trained_limit_of(const Result& result, const Comparison& comparison) {
+  const std::optional<EarlierStep>& earlier = result.earlier_step;
+  if (earlier && earlier->has_gradients && earlier->largest_error < kEqualGradients)
+    return kLimitAfterEqualGradients;
+  return result.summary.step > 0U && std::ranges::any_of(comparison.steps, &Step::is_gradient)
+             ? kTrainedWeightLimit
+             : 0;
 }
 
 /// Fills in the pairs of one step after another.
 class PairReader {
  public:
   PairReader(const Result& result, Comparison& comparison)
-      : result_(result),
-        comparison_(comparison),
-        is_trained_(result.summary.step > 0U && std::ranges::any_of(comparison.steps, &Step::is_gradient)) {}
+      : result_(result), comparison_(comparison), trained_limit_(trained_limit_of(result, comparison)) {}
 
   void read(StepIndex index) {
     const Step& step = comparison_.steps[index];
@@ -157,18 +159,17 @@ class PairReader {
     const Node& node = result_.target[id];
     const std::vector<ItemPair>& items = result_[id].pairs;
     const double largest_norm = step.is_gradient ? largest_golden_norm(items) : 0;
-    has_sampled_ =
-        has_sampled_ || node.parts.class_name == "argmax" || node.parts.class_name == "multinomial";
     bool has_float_input = false;
     for (std::size_t i = 0; i < step.pair_count; ++i) {
       Pair& pair = comparison_.pairs[step.first_pair + i];
-      if (!items.empty() && items[i].is_ignored) continue;
+      if (!items.empty() && items[i].is_ignored && !items[i].has(Reason::kComparedTogether)) continue;
       if (node.items[i].form->is_result()) pair.counts_for = index;
-      pair.replay = result_.replay_of(node.items[i]);
+      pair.replay = node.is_joined() && pair.role == Role::kOutput ? replay_of_members(node)
+                                                                   : result_.replay_of(node.items[i]);
       // A result without values says nothing about the precision, until a later call takes it as its input.
       if (items.empty() || !items[i].is_of_tensors() || lacks_values(items[i], result_.mode())) continue;
       note_types(items[i]);
-      if (!is_whole(items[i])) continue;
+      if (!is_whole(items[i]) || is_receiving_buffer(node, node.items[i])) continue;
       if (pair.counts_for != kNoStep) {
         measure_pair(items[i], result_.mode(), largest_norm, pair);
       } else if (has_values(items[i], result_.mode())) {
@@ -176,9 +177,21 @@ class PairReader {
                    pair);
       }
     }
+    is_first_call_ = is_first_call_ && !(node.parent == kNoNode && node.is_forward_module());
   }
 
  private:
+  /// It is null unless each member was replayed.
+  const replay::Judgement* replay_of_members(const Node& joined) const {
+    const replay::Judgement* worst = nullptr;
+    for (const NodeId member : joined.members) {
+      const replay::Judgement* const judged = result_.replay_inside(member);
+      if (judged == nullptr) return nullptr;
+      if (worst == nullptr || judged->outcome > worst->outcome) worst = judged;
+    }
+    return worst;
+  }
+
   void note_types(const ItemPair& pair) {
     const ItemForm& target = *pair.target->form;
     const ItemForm& golden = *pair.golden->form;
@@ -193,41 +206,22 @@ class PairReader {
     if (node.parts.is_api && !node.parts.is_gradient() && is_weight_argument(tree, id, *items.target))
       pair.role = Role::kParameter;
     if (pair.role == Role::kParameter)
-      return measure_weight(items, result_[id].pairs, result_.mode(), is_trained_, pair);
+      return measure_weight(items, result_[id].pairs, result_.mode(), trained_limit_, pair);
     if (!has_one_shape(items) || items.target->form->is_float != items.golden->form->is_float) return;
-    mark_model_input(node, items, pair);
     // What else a module with calls inside is given shows at the call that uses it, if it matters.
-    const bool is_main = pair.is_model_input || pair.is_sampled_token || node.children.empty() ||
-                         (items.is_of_floats() && !follows_float_input);
+    const bool is_outermost = node.parent == kNoNode || !tree[node.parent].has_entry;
+    const bool is_main =
+        (is_outermost && !node.parts.is_gradient() && (!items.is_of_floats() || is_first_call_)) ||
+        node.children.empty() || (items.is_of_floats() && !follows_float_input);
     const bool was_overwritten =
         !node.parts.is_api && computes(node) && node.children.empty() && returns_its_input(node);
     if (is_main && !was_overwritten) measure_pair(items, result_.mode(), 0, pair);
   }
 
-  /// The model is the first call with inputs that no module encloses. Its later calls get other micro
-  /// batches, or in generation the tokens that were sampled since.
-  void mark_model_input(const Node& node, const ItemPair& items, Pair& pair) {
-    const bool is_outermost = node.parent == kNoNode || !result_.target[node.parent].has_entry;
-    if (is_outermost && has_sampled_ && node.parts.class_name == "embedding")
-      pair.is_sampled_token = !items.is_of_floats();
-    if (!is_outermost || node.parts.is_gradient() ||
-        (node.parts.is_api && model_ != nullptr && model_ != &node))
-      return;
-    if (model_ == nullptr || (model_->parts.is_api && !node.parts.is_api && !node.children.empty()))
-      model_ = &node;
-    if (node.parts.stem != model_->parts.stem) return;
-    const Item* const first = mapping::ItemFinder(*model_).find(items.target->form->suffix);
-
-    pair.is_sampled_token =
-        &node != model_ && !items.is_of_floats() && continues_generation(*items.target, first, node);
-    pair.is_model_input = !pair.is_sampled_token && (&node == model_ || !items.is_of_floats());
-  }
-
   const Result& result_;
   Comparison& comparison_;
-  bool is_trained_;
-  const Node* model_ = nullptr;
-  bool has_sampled_ = false;  // whether a call so far could have chosen a token
+  double trained_limit_;
+  bool is_first_call_ = true;  // until the first module of the top level has ended
 };
 
 }  // namespace
@@ -235,6 +229,7 @@ class PairReader {
 void add_pair_evidence(const Result& result, Comparison& comparison) {
   PairReader reader(result, comparison);
   for (StepIndex step = 0; step < comparison.steps.size(); ++step) reader.read(step);
+  mark_model_inputs(result, comparison);
 }
 
 }  // namespace ascendtool::compare::modules

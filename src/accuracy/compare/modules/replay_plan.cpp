@@ -5,7 +5,8 @@
 #include <initializer_list>
 
 #include "accuracy/compare/modules/missing_calls.h"
-#include "accuracy/compare/modules/tensor_files.h"
+#include "accuracy/compare/modules/tensor_sources.h"
+#include "accuracy/mapping/modules/port/residuals.h"
 #include "accuracy/replay/replay.h"
 #include "base/text/text.h"
 
@@ -16,12 +17,6 @@ using dump::Item;
 using dump::ItemGroup;
 
 using replay::Call;
-
-const Item* first_tensor(const Node& node, ItemGroup group) {
-  const auto found = std::ranges::find_if(
-      node.items, [&](const Item& item) { return item.form->group == group && item.form->is_tensor(); });
-  return found == node.items.end() ? nullptr : &*found;
-}
 
 const Item* item_named(const Node& node, std::string_view suffix) {
   const Item* const found = mapping::ItemFinder(node).find(suffix);
@@ -69,11 +64,15 @@ bool may_have_lost_input(const Node& node) {
 Call call_of(const ModuleTree& tree, const Node& forward, const Item& output) {
   Call call = bare_call(forward);
   call.output_path = tensor_path(tree, output);
+  const Item* const residual = forward.parts.is_api ? nullptr : mapping::added_residual(forward);
   for (const Item& item : forward.items) {
-    if (item.form->is_result() || item.form->kind == dump::ItemKind::kNull) continue;
+    if (item.form->is_result() || item.form->kind == dump::ItemKind::kNull ||
+        item.form->derivation != dump::Derivation::kNone)
+      continue;
     // A module's one input has whatever name its author gave it.
-    const bool is_module_input = !forward.parts.is_api && &item == first_tensor(forward, ItemGroup::kInput);
-    call.arguments.push_back({is_module_input ? "input" : std::string(key_of(item)), item.form->is_tensor(),
+    const bool is_module_input = !forward.parts.is_api && &item == forward.first_tensor(ItemGroup::kInput);
+    const std::string_view key = is_module_input ? "input" : &item == residual ? "residual" : key_of(item);
+    call.arguments.push_back({std::string(key), item.form->is_tensor(),
                               item.form->is_tensor() ? tensor_path(tree, item) : item.text});
   }
   return call;
@@ -83,8 +82,8 @@ Call call_of(const ModuleTree& tree, const Node& forward, const Item& output) {
 /// the forward one.
 Call call_for(const ModuleTree& tree, const Node& node, const Item& output) {
   if (node.parts.pass != dump::Pass::kBackward) return call_of(tree, node, output);
-  const Item* const gradient = first_tensor(node, ItemGroup::kInput);
-  const bool has_inputs = node.twin != kNoNode && gradient != nullptr && has_file(*gradient) &&
+  const Item* const gradient = node.first_tensor(ItemGroup::kInput);
+  const bool has_inputs = node.twin != kNoNode && gradient != nullptr && gradient->has_file() &&
                           !is_in_place_api(tree[node.twin]) && !may_have_lost_input(tree[node.twin]);
   if (!has_inputs) return {};
   Call call = call_of(tree, tree[node.twin], output);
@@ -106,8 +105,8 @@ const Node* child_named(const ModuleTree& tree, const Node& module,
 const Item* attended_tensor(const ModuleTree& tree, const Node& module) {
   const Node* const projection =
       child_named(tree, module, {"o_proj", "out_proj", "c_proj", "dense", "proj", "wo", "linear_proj"});
-  return projection == nullptr ? first_tensor(module, ItemGroup::kOutput)
-                               : first_tensor(*projection, ItemGroup::kInput);
+  return projection == nullptr ? module.first_tensor(ItemGroup::kOutput)
+                               : projection->first_tensor(ItemGroup::kInput);
 }
 
 /// A dump of modules has no call for the attention itself, but has what goes in and what comes out.
@@ -121,7 +120,7 @@ std::optional<Call> attention_core_of(const ModuleTree& tree, const Node& module
   };
   const auto add_output = [&](const char* key, std::initializer_list<std::string_view> names) {
     const Node* const child = child_named(tree, module, names);
-    return child != nullptr && add(key, first_tensor(*child, ItemGroup::kOutput));
+    return child != nullptr && add(key, child->first_tensor(ItemGroup::kOutput));
   };
   const bool has_projections =
       add_output("qkv", {"qkv", "qkv_proj", "c_attn", "query_key_value", "linear_qkv", "W_pack"}) ||
@@ -144,15 +143,19 @@ std::vector<PlannedReplay> plan_attention_core(const Result& result, NodeId id) 
   if (!call) return {};
   PlannedReplay planned{attended_tensor(result.target, module), std::string(module.parts.class_name),
                         std::move(*call)};
-  if (const NodeId partner = result.partners[id]; partner != kNoNode)
-    planned.golden = attention_core_of(result.golden, result.golden[partner]).value_or(Call{});
+  if (const NodeId partner = result.partners[id]; partner != kNoNode) {
+    const std::optional<Call> golden = attention_core_of(result.golden, result.golden[partner]);
+    // If a port has another layout or keeps its rotary tables to itself, the golden cannot vouch for the
+    // formula.
+    const bool is_alike = golden && (!result.conventions.is_port ||
+                                     (std::ranges::equal(golden->arguments, planned.call.arguments, {},
+                                                         &replay::Argument::key, &replay::Argument::key) &&
+                                      attended_tensor(result.golden, result.golden[partner])->form->shape ==
+                                          planned.checked->form->shape));
+    if (!is_alike && result.conventions.is_port) return {{planned.checked, planned.kind}};
+    planned.golden = golden.value_or(Call{});
+  }
   return {std::move(planned)};
-}
-
-bool has_modules_inside(const ModuleTree& tree, const Node& node) {
-  return std::ranges::any_of(node.children, [&](NodeId child) {
-    return !tree[child].parts.is_api && tree[child].parts.pass != dump::Pass::kGradients;
-  });
 }
 
 /// Returns whether the replay of an API makes that of the module around it needless. A small module may
@@ -171,7 +174,8 @@ PlannedReplay plan_result(const Result& result, NodeId id, std::size_t position)
   if (node.parts.pass == dump::Pass::kBackward) planned.kind += " backward";
   if (!replay::has_formula(planned.call)) planned.call = {};
   const std::vector<ItemPair>& pairs = result[id].pairs;
-  if (!planned.call.name.empty() && !pairs.empty() && pairs[position].is_of_tensors())
+  if (!planned.call.name.empty() && !pairs.empty() && pairs[position].is_of_tensors() &&
+      !result.golden[pairs[position].golden_node].is_joined())
     planned.golden =
         call_for(result.golden, result.golden[pairs[position].golden_node], *pairs[position].golden);
   return planned;
@@ -180,16 +184,17 @@ PlannedReplay plan_result(const Result& result, NodeId id, std::size_t position)
 }  // namespace
 
 bool returns_its_input(const Node& node) {
-  return look_equal(first_tensor(node, ItemGroup::kInput), first_tensor(node, ItemGroup::kOutput));
+  return look_equal(node.first_tensor(ItemGroup::kInput), node.first_tensor(ItemGroup::kOutput));
 }
 
 std::vector<PlannedReplay> plan_replays(const Result& result, NodeId id) {
   const ModuleTree& tree = result.target;
   const Node& node = tree[id];
+  if (node.is_joined()) return {};
   const auto has_child = [&](auto is_wanted) {
     return std::ranges::any_of(node.children, [&](NodeId child) { return is_wanted(tree[child]); });
   };
-  const bool is_leaf = !has_modules_inside(tree, node);
+  const bool is_leaf = !tree.has_modules_inside(node);
   if (has_child([&](const Node& child) { return replays_for(child, node, is_leaf); })) return {};
   if (!is_leaf) return plan_attention_core(result, id);
   const bool is_backward = node.parts.pass == dump::Pass::kBackward;
@@ -203,8 +208,8 @@ std::vector<PlannedReplay> plan_replays(const Result& result, NodeId id) {
   std::vector<PlannedReplay> planned;
   for (std::size_t i = 0; i < node.items.size(); ++i) {
     const Item& item = node.items[i];
-    const bool is_wanted = is_backward ? !look_equal(first_tensor(node, ItemGroup::kInput), &item)
-                                       : &item == first_tensor(node, ItemGroup::kOutput);
+    const bool is_wanted = is_backward ? !look_equal(node.first_tensor(ItemGroup::kInput), &item)
+                                       : &item == node.first_tensor(ItemGroup::kOutput);
     if (is_judged_result(item) && is_wanted) planned.push_back(plan_result(result, id, i));
   }
   return planned;
@@ -212,7 +217,8 @@ std::vector<PlannedReplay> plan_replays(const Result& result, NodeId id) {
 
 std::optional<Call> plan_dequantising(const Result& result, NodeId id, const ItemPair& pair) {
   if (pair.target->form->suffix != ".parameters.weight" || pair.target->form->is_float ||
-      !pair.golden->form->is_float)
+      !pair.golden->form->is_float || pair.golden->form->derivation != dump::Derivation::kNone ||
+      result.target[id].is_joined())
     return std::nullopt;
   Call call{.output_path = tensor_path(result.golden, *pair.golden)};
   for (const std::string key : {"weight", "weight_scale", "weight_offset"}) {

@@ -27,6 +27,11 @@ constexpr auto kReasons = std::to_array<ReasonTraits>({
     {"mayFailReplay", Status::kWarning,
      "it does not follow from the call's own inputs, if our formula for the call is right"},
     {"startsHere", Status::kPass, "the error starts here"},
+    {"otherLayout", Status::kPass, "the layouts differ, and were aligned"},
+    {"padded", Status::kPass, "one side's vocabulary is padded, and the padding was left out"},
+    {"comparedTogether", Status::kPass, "it is compared as a part of a sum, or of a fused layer"},
+    {"otherCall", Status::kWarning,
+     "the two calls need not do the same work, so the module around them decides"},
 });
 
 }  // namespace
@@ -56,6 +61,19 @@ std::string DumpNumbers::label() const {
   if (step) parts.push_back(fmt::format("step {}", *step));
   if (rank) parts.push_back(fmt::format("rank {}", *rank));
   return join(parts, ", ");
+}
+
+const replay::Judgement* Result::replay_inside(NodeId id) const {
+  const replay::Judgement* worst = nullptr;
+  std::vector<NodeId> calls = target[id].children;
+  calls.push_back(id);
+  for (const NodeId call : calls) {
+    for (const dump::Item& item : target[call].items) {
+      const replay::Judgement* const judged = replay_of(item);
+      if (judged != nullptr && (worst == nullptr || judged->outcome > worst->outcome)) worst = judged;
+    }
+  }
+  return worst;
 }
 
 const Node* module_around(const ModuleTree& tree, NodeId id) {

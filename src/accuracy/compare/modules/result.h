@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "accuracy/compare/modules/request.h"
@@ -47,6 +48,10 @@ enum class Reason : std::uint8_t {
   kFailsReplay,
   kMayFailReplay,
   kStartsHere,
+  kOtherLayout,
+  kPadded,
+  kComparedTogether,
+  kOtherCall,
 };
 
 struct ReasonTraits {
@@ -95,6 +100,7 @@ struct NodeResult {
   std::optional<double> error;  ///< as the locator sees it; empty if the node has no tensor to judge
   double jump_limit = 0;        ///< in another precision, the rules for outputs apply only above this error
 
+  bool is_shifted = false;  ///< as in diagnosis::Step
   bool is_accused = false;  ///< it is the first divergence, or fails its replay
 
   bool jumps() const { return error > jump_limit; }
@@ -114,6 +120,23 @@ struct DumpNumbers {
   auto operator<=>(const DumpNumbers&) const = default;
   /// Returns a text such as "step 2, rank 1", which may be empty.
   std::string label() const;
+};
+
+/// Says where a run first shows an error or a NaN.
+struct Onset {
+  std::string node;
+  std::size_t position = 0;    ///< in the order in which the calls ended
+  bool is_received = false;    ///< it came in from outside the rank, or may have
+  bool has_own_cause = false;  ///< the rank's own weights or arguments explain it
+};
+
+/// Counts the pairs of tensors whose shapes differ.
+struct ShapeCounts {
+  std::size_t other_layout = 0;
+  std::vector<mapping::Padding> paddings;
+  /// These are the results in a tensor dump that were compared by their statistics alone.
+  std::size_t estimated = 0;
+  std::string first_estimated;
 };
 
 /// The summary is what is kept of a result once its trees are gone.
@@ -136,8 +159,10 @@ struct Summary : DumpNumbers {
   std::string diverging_module;  ///< "path (Class)" of the module that called the diverging API
   diagnosis::StepLabel diverging_partner;    ///< the golden of the first divergence
   std::vector<std::string> suspect_modules;  ///< for each suspect, the module to dump as tensors
-  /// The first target node to turn normal inputs into NaN or Inf, if that was looked for.
-  std::optional<std::string> first_overflow;
+  ShapeCounts shapes;
+  std::optional<Onset> error_onset;
+  bool is_overflow_checked = false;
+  std::optional<Onset> overflow_onset;  ///< the first target node to turn normal inputs into NaN or Inf
 
   std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
   std::size_t compared() const { return diagnosis.coverage.checked; }
@@ -145,6 +170,24 @@ struct Summary : DumpNumbers {
   /// Returns whether there is a verdict, which takes a golden or a replay.
   bool is_judged() const { return has_golden || diagnosis.replays; }
   bool has_too_few_matches() const { return diagnosis.coverage.is_thin(); }
+};
+
+/// A fused layer has `groups` equal groups of features, each with a piece of every part in this order.
+struct PartLayout {
+  std::vector<std::size_t> order;
+  std::int64_t groups = 1;
+  std::optional<std::size_t> worst_part;  ///< set if one differs far more than the others
+};
+
+/// Holds what the step before, on the same rank, says about a dump. That step had no divergence.
+struct EarlierStep {
+  std::uint64_t number = 0;
+  double largest_error = 0;
+  bool has_gradients = false;
+  // These describe the generation that it began or went on with.
+  std::int64_t prompt_length = 0;
+  std::size_t decode_steps = 0;
+  bool have_tokens_parted = false;
 };
 
 /// One dump against its golden.
@@ -158,6 +201,10 @@ struct Result : mapping::TreePair {
   /// It is set if most floats differ in their dtype, which is then taken to be on purpose.
   std::optional<Dtypes> intended_dtypes;
   std::vector<FileError> unreadable;
+  std::map<std::string_view, PartLayout> part_layouts;  ///< by the path of the joined node
+  std::unordered_set<const dump::Item*> masked;         ///< the target's masks, if overflows are looked for
+  std::optional<EarlierStep> earlier_step;
+  std::optional<EarlierStep> for_next_step;
   std::optional<diagnosis::ReplayCoverage> replay_coverage;
   std::unordered_map<const dump::Item*, replay::Judgement> replays;  ///< by the target's tensor
 
@@ -166,6 +213,8 @@ struct Result : mapping::TreePair {
     const auto found = replays.find(&item);
     return found == replays.end() ? nullptr : &found->second;
   }
+  /// Returns the worst replay of a node's results, and of those of the APIs that it calls. It may be null.
+  const replay::Judgement* replay_inside(NodeId id) const;
   NodeResult& operator[](NodeId id) { return nodes[static_cast<std::size_t>(id)]; }
   const NodeResult& operator[](NodeId id) const { return nodes[static_cast<std::size_t>(id)]; }
 };

@@ -4,9 +4,13 @@
 #include <set>
 
 #include "accuracy/compare/modules/comparison.h"
+#include "accuracy/compare/modules/coverage.h"
+#include "accuracy/compare/modules/evidence.h"
 #include "accuracy/compare/modules/gate_setup.h"
 #include "accuracy/compare/modules/ignored_items.h"
+#include "accuracy/compare/modules/masks.h"
 #include "accuracy/compare/modules/omissions.h"
+#include "accuracy/compare/modules/origin.h"
 #include "accuracy/compare/modules/result.h"
 #include "accuracy/compare/modules/status.h"
 #include "accuracy/compare/modules/tensor_files.h"
@@ -21,63 +25,6 @@ namespace ascendtool::compare::modules {
 namespace {
 
 using mapping::NodeKind;
-using mapping::Partners;
-
-constexpr std::size_t kUnmatchedNamesShown = 3;
-
-/// Outer modules come first, because a mapping starts with those.
-std::string unmatched_names(const ModuleTree& tree, const Partners& partners) {
-  std::vector<std::string> modules;
-  std::vector<std::string> others;
-  for (const NodeId id : tree.depth_first()) {
-    std::vector<std::string>& names = tree[id].kind == NodeKind::kModule ? modules : others;
-    if (partners[id] == kNoNode && names.size() < kUnmatchedNamesShown) names.push_back(tree[id].name);
-  }
-  return list_first(modules.empty() ? others : modules, kUnmatchedNamesShown);
-}
-
-std::string too_few_matches(const Result& result, const Partners& golden_partners, const Request& request) {
-  const Summary& summary = result.summary;
-  return fmt::format("{}: {}. Unmatched in the target: {}; in the golden: {}. {}", summary.target_path,
-                     summary.diagnosis.coverage.shortfall(), unmatched_names(result.target, result.partners),
-                     unmatched_names(result.golden, golden_partners),
-                     request.suggests_mapping ? "Edit what --suggest-mapping wrote, and pass it with -lm"
-                                              : "--suggest-mapping FILE infers which layers are the same");
-}
-
-/// Names a module by the key and the class that a mapping rule for it would have. Its caller need not be the
-/// module that holds it.
-std::string as_in_mapping(const Node& module, const ModuleTree& tree) {
-  const std::string_view path = module.parts.path;
-  const dump::NodeName outer = module.parent == kNoNode ? dump::NodeName() : tree[module.parent].parts;
-  if (outer.path.empty() || outer.path == path || !dump::starts_with_fields(path, outer.path))
-    return fmt::format("{} in {}", path, mapping::kTopLayer);
-  return fmt::format("{} in {}", path.substr(outer.path.size() + 1), outer.class_name);
-}
-
-/// Names only the outermost layers, because their contents often match once they do.
-std::string unmatched_layers(const ModuleTree& tree, const Partners& partners) {
-  std::vector<std::string> layers;
-  std::set<std::string> seen;
-  for (const NodeId id : tree.depth_first()) {
-    const Node& node = tree[id];
-    if (partners[id] != kNoNode || node.kind != NodeKind::kModule || node.parts.pass != dump::Pass::kForward)
-      continue;
-    if (node.parent != kNoNode && partners[node.parent] == kNoNode) continue;
-    if (const auto [layer, is_new] = seen.insert(as_in_mapping(node, tree)); is_new) layers.push_back(*layer);
-  }
-  return layers.empty() ? "" : list_first(layers, kUnmatchedNamesShown);
-}
-
-/// Tells the summary which layers are unmatched, and warns if too few nodes are matched.
-void describe_coverage(Result& result, const Request& request) {
-  Summary& summary = result.summary;
-  const Partners golden_partners = mapping::reversed(result.partners, result.target, result.golden);
-  summary.target_only = unmatched_layers(result.target, result.partners);
-  summary.golden_only = unmatched_layers(result.golden, golden_partners);
-  if (summary.has_too_few_matches())
-    result.warnings.push_back(too_few_matches(result, golden_partners, request));
-}
 
 /// Dumps are worked on side by side while their JSON adds up to no more than this, which bounds the memory.
 constexpr std::uint64_t kWaveBytes = std::uint64_t{128} << 20;
@@ -110,8 +57,9 @@ Result load_result(const mapping::DumpPair& planned, const Request& request, Wor
 }
 
 void match(const mapping::Matcher& matcher, Result& result, Workers& workers) {
+  matcher.match_nodes(result, workers);
   result.nodes.resize(static_cast<std::size_t>(result.target.size()));
-  matcher.match(result, workers, [&](NodeId id, std::span<const mapping::ItemMatch> items) {
+  matcher.match_items(result, [&](NodeId id, std::span<const mapping::ItemMatch> items) {
     result[id].pairs.reserve(items.size());
     for (const mapping::ItemMatch& item : items) {
       const bool is_unmatched_row = result.view == View::kTable && item.golden == nullptr;
@@ -124,7 +72,12 @@ void check_overflow(Result& result, diagnosis::Execution& target) {
   mark_abnormal(result.target, target);
   const diagnosis::NanTrace trace = trace_nans(target);
   result.target_overflow = overflow_levels(result.target, target, trace);
-  if (trace.first_source) result.summary.first_overflow = target.steps[*trace.first_source].name;
+  result.summary.is_overflow_checked = true;
+  if (const std::optional<diagnosis::StepIndex> source = trace.first_source) {
+    const diagnosis::Step& step = target.steps[*source];
+    result.summary.overflow_onset = {std::string(step.name), *source,
+                                     is_communication(result.target[node_id(step)])};
+  }
 
   diagnosis::Execution golden = execution_of(result.golden);
   mark_abnormal(result.golden, golden);
@@ -160,14 +113,27 @@ void mark_first_divergence(const diagnosis::Comparison& comparison, Result& resu
   if (shown != node.pairs.end()) shown->note(Reason::kStartsHere);
 }
 
+/// msprobe's rules pass integers whatever they hold.
+void mark_differing_inputs(const diagnosis::Comparison& comparison, Result& result) {
+  if (result.summary.diagnosis.verdict != Verdict::kInputsDiffer) return;
+  for (std::size_t i = 0; i < comparison.pairs.size(); ++i) {
+    const diagnosis::Pair& pair = comparison.pairs[i];
+    const bool is_other_index = pair.role == diagnosis::Role::kInput && pair.is_discrete && pair.error > 0;
+    const diagnosis::Step& step = comparison.steps[pair.step];
+    if (is_other_index) result[node_id(step)].pairs[i - step.first_pair].mark(Reason::kValue);
+  }
+}
+
 /// Moves the values of each step to its node, so that the summary stays small.
 void keep_diagnosis(diagnosis::Diagnosis found, const diagnosis::Comparison& comparison, Result& result) {
   const auto node_at = [&](std::size_t step) -> NodeResult& {
     return result.nodes[comparison.steps[step].id];
   };
   const std::vector<double> earlier = std::exchange(found.earlier_errors, {});
-  for (std::size_t step = 0; step < earlier.size(); ++step)
+  for (std::size_t step = 0; step < earlier.size(); ++step) {
     node_at(step).jump_limit = status_jump_limit(found, earlier[step]);
+    node_at(step).is_shifted = comparison.steps[step].is_shifted;
+  }
   for (const diagnosis::StepError& error : std::exchange(found.errors, {})) {
     NodeResult& node = node_at(error.step);
     node.error = error.error;
@@ -196,9 +162,15 @@ std::unique_ptr<ModuleComparison> judge_result(Result& result, const Request& re
   comparison->coverage.is_partial = request.gates.allows_partial;
   result.target_overflow = NodeValues<OverflowLevel>(result.target);
   result.golden_overflow = NodeValues<OverflowLevel>(result.golden);
-  if (request.checks_overflow) check_overflow(result, *comparison);
+  if (request.checks_overflow || result.mode() == dump::DumpMode::kNanCheck)
+    check_overflow(result, *comparison);
+  if (!request.has_golden() && !request.gates.empty()) result.masked = find_masked_tensors(result.target);
   keep_diagnosis(locate(*comparison, request.tolerance, workers), *comparison, result);
+  result.summary.error_onset = find_error_onset(result, *comparison);
+  result.for_next_step = describe_for_next_step(result, *comparison);
   if (request.has_golden()) {
+    mark_differing_inputs(*comparison, result);
+    count_shapes(*comparison, result);
     judge_statuses(result);
     describe_coverage(result, request);
   } else if (result.replay_coverage) {
@@ -253,14 +225,35 @@ class ModuleRunner {
     job_.explain("comparing");
     workers.for_each(results.size(), [&](std::size_t i) { match(matcher_, results[i], workers); });
     if (request_.has_golden() || request_.view == View::kTable) examine_tensor_files(results, job_, progress);
-    const std::vector<std::unique_ptr<ModuleComparison>> comparisons = workers.map(
-        results.size(), [&](std::size_t i) { return judge_result(results[i], request_, workers); });
+    const std::vector<std::unique_ptr<ModuleComparison>> comparisons = judge_step_by_step(results);
     job_.explain("writing");
     for (std::size_t i = 0; i < results.size(); ++i) hand_over(results[i], comparisons[i].get());
     // Freeing a million small blocks is a tenth of the work, so the workers share that too.
     workers.for_each(2 * results.size(), [&](std::size_t i) {
       (i % 2 == 0 ? results[i / 2].target : results[i / 2].golden) = {};
     });
+  }
+
+  /// The ranks of a step are judged side by side. Each builds on its own step before.
+  std::vector<std::unique_ptr<ModuleComparison>> judge_step_by_step(std::span<Result> results) {
+    std::vector<std::unique_ptr<ModuleComparison>> comparisons;
+    while (!results.empty()) {
+      const std::optional<std::uint64_t> step = results.front().summary.step;
+      const std::span<Result> ranks(results.begin(), std::ranges::find_if(results, [&](const Result& result) {
+                                      return result.summary.step != step;
+                                    }));
+      for (Result& result : ranks) {
+        const std::optional<EarlierStep>& last = last_steps_[result.summary.rank];
+        if (last && step == last->number + 1) result.earlier_step = last;
+      }
+      std::ranges::move(
+          job_.workers.map(ranks.size(),
+                           [&](std::size_t i) { return judge_result(ranks[i], request_, job_.workers); }),
+          std::back_inserter(comparisons));
+      for (const Result& result : ranks) last_steps_[result.summary.rank] = result.for_next_step;
+      results = results.subspan(ranks.size());
+    }
+    return comparisons;
   }
 
   void prepare(const Result& first) {
@@ -295,17 +288,20 @@ class ModuleRunner {
   mapping::DumpPlan plan_;
   std::optional<diagnosis::Gate> gate_;
   std::set<std::string> said_;
+  std::map<std::optional<std::uint64_t>, std::optional<EarlierStep>> last_steps_;  // by rank
   Run run_;
 };
 
 }  // namespace
 
 const Summary& Run::leading() const {
+  for (const Summary* origin : {find_origin(results), find_overflow_origin(results)}) {
+    if (origin != nullptr) return *origin;
+  }
   return *std::ranges::max_element(results, {}, [](const Summary& summary) {
-    // The inputs of a later pipeline stage differ if an earlier stage has a fault, so the two rank alike.
-    return std::tuple(std::min(summary.diagnosis.verdict, Verdict::kDivergence),
-                      summary.first_overflow.has_value(), summary.has_too_few_matches(),
-                      !summary.diagnosis.gaps.empty(), summary.count(Status::kError) > 0,
+    return std::tuple(summary.diagnosis.verdict, summary.has_too_few_matches(),
+                      !summary.diagnosis.gaps.empty(), summary.diagnosis.parted.has_value(),
+                      summary.count(Status::kError) > 0,
                       !summary.has_golden && summary.count(Status::kWarning) > 0);
   });
 }

@@ -19,8 +19,8 @@ struct Run {
   std::vector<Gap> gaps;              ///< whole dumps that were not compared
   std::vector<FileError> unreadable;  ///< each file once
 
-  /// Returns the first result that diverges. Failing that, it is the first with any other problem, or just
-  /// the first.
+  /// Returns the result in which the error began, or else a NaN. Failing that, it is the first with any other
+  /// problem, or just the first.
   const Summary& leading() const;
 };
 

@@ -73,6 +73,8 @@ class StatusJudge {
       : mode_(result.mode()),
         view_(result.view),
         judges_shapes_(!result.target.source.is_merged),
+        is_port_(result.conventions.is_port),
+        has_other_layouts_(result.conventions.has_other_layouts),
         intended_(result.intended_dtypes) {}
 
   void judge(const Node& node, NodeResult& outcome) const {
@@ -80,7 +82,7 @@ class StatusJudge {
       if (pair.status == Status::kUnmatched) continue;
       if (pair.is_ignored) {
         pair.status = Status::kPass;
-        pair.reasons = 0;
+        if (!pair.has(Reason::kComparedTogether)) pair.reasons = 0;
       } else {
         judge_item(pair);
       }
@@ -88,7 +90,12 @@ class StatusJudge {
     // In another precision, rounding alone would break the rules for outputs, so they apply only at a jump.
     if (!is_api_among(node, kBufferApis) && (!intended_ || outcome.jumps())) judge_outputs(outcome.pairs);
     outcome.status = Status::kPass;
-    for (const ItemPair& pair : outcome.pairs) {
+    for (ItemPair& pair : outcome.pairs) {
+      if (has_other_layouts_ && outcome.is_shifted && pair.status == Status::kError &&
+          !pair.has(Reason::kNotFinite)) {
+        pair.status = Status::kPass;
+        pair.mark(Reason::kOtherCall);
+      }
       if (pair.status != Status::kUnmatched) outcome.status = std::max(outcome.status, pair.status);
     }
   }
@@ -97,7 +104,7 @@ class StatusJudge {
   void judge_item(ItemPair& pair) const {
     const bool target_is_null = pair.target->form->kind == ItemKind::kNull;
     if (pair.golden == nullptr) {
-      if (!target_is_null && view_ == View::kGraph) pair.mark(Reason::kNoPartner);
+      if (!target_is_null && !pair.is_extra && view_ == View::kGraph) pair.mark(Reason::kNoPartner);
     } else if (target_is_null != (pair.golden->form->kind == ItemKind::kNull)) {
       pair.mark(Reason::kOneIsNull);
     } else if (is_comparable(*pair.target->form, *pair.golden->form)) {
@@ -125,7 +132,7 @@ class StatusJudge {
       pair.mark(Reason::kNotFinite);
     if (target.kind != golden.kind || !same_dtype({target.plain_dtype, golden.plain_dtype}))
       pair.mark(Reason::kDtype);
-    if (judges_shapes_ && pair.is_of_tensors() && target.shape != golden.shape) pair.mark(Reason::kShape);
+    if (judges_shapes_ && pair.shapes != mapping::ShapeRelation::kSame) pair.mark(reason_of(pair.shapes));
     if (target.requires_grad && golden.requires_grad && target.requires_grad != golden.requires_grad)
       pair.mark(Reason::kRequiresGrad);
     const bool is_argument = target.kind == ItemKind::kScalar && golden.kind == ItemKind::kScalar &&
@@ -133,6 +140,12 @@ class StatusJudge {
     // In a split model, the sizes that are passed to view() and its like differ as the shapes do.
     const bool is_size = !judges_shapes_ && (target.dtype == "int" || target.dtype == "list");
     if (is_argument && !is_size && target.type != "slice" && !same_value(pair)) pair.mark(Reason::kValue);
+  }
+
+  /// Between runs of one model, another layout is an error as in msprobe, although the values are compared.
+  Reason reason_of(mapping::ShapeRelation shapes) const {
+    if (shapes == mapping::ShapeRelation::kPadded) return Reason::kPadded;
+    return shapes == mapping::ShapeRelation::kOtherLayout && is_port_ ? Reason::kOtherLayout : Reason::kShape;
   }
 
   bool same_dtype(const Dtypes& dtypes) const { return dtypes.first == dtypes.second || dtypes == intended_; }
@@ -163,6 +176,8 @@ class StatusJudge {
   DumpMode mode_;
   View view_;
   bool judges_shapes_;
+  bool is_port_;
+  bool has_other_layouts_;
   std::optional<Dtypes> intended_;
 };
 
@@ -178,6 +193,12 @@ void pass_up_to_collections(Result& result) {
   }
 }
 
+void pass_on_to_members(Result& result) {
+  for (NodeId id = 0; id < result.target.size(); ++id) {
+    for (const NodeId member : result.target[id].members) result[member].status = result[id].status;
+  }
+}
+
 void count_error_reasons(const ItemPair& pair, Summary& summary) {
   for (std::size_t i = 0; pair.status == Status::kError && i < reason_table().size(); ++i) {
     const auto reason = static_cast<Reason>(i);
@@ -187,10 +208,11 @@ void count_error_reasons(const ItemPair& pair, Summary& summary) {
 
 void count_statuses(Result& result) {
   Summary& summary = result.summary;
-  for (const NodeResult& node : result.nodes) {
+  for (NodeId id = 0; id < result.target.size(); ++id) {
+    const NodeResult& node = result[id];
     for (const ItemPair& pair : node.pairs) count_error_reasons(pair, summary);
     if (result.view == View::kGraph) {
-      ++summary.counts[static_cast<std::size_t>(node.status)];
+      summary.counts[static_cast<std::size_t>(node.status)] += result.target[id].is_joined() ? 0 : 1;
     } else {
       for (const ItemPair& pair : node.pairs) ++summary.counts[static_cast<std::size_t>(pair.status)];
     }
@@ -211,6 +233,7 @@ void judge_statuses(Result& result) {
   for (NodeId id = 0; id < result.target.size(); ++id) {
     if (result.partners[id] != kNoNode) judge.judge(result.target[id], result[id]);
   }
+  pass_on_to_members(result);
   pass_up_to_collections(result);
   count_statuses(result);
 }

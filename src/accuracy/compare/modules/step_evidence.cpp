@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <map>
+#include <ranges>
 #include <set>
 
 #include "accuracy/compare/modules/evidence.h"
@@ -75,35 +75,91 @@ void mark_gradients(const Result& result, Comparison& comparison) {
   }
 }
 
-/// Returns for each API how many calls of the same function its parent made before it.
-NodeValues<int> ordinals_of(const ModuleTree& tree) {
-  NodeValues<int> ordinals(tree);
-  std::map<std::string_view, int> counts;
-  for (NodeId id = 0; id < tree.size(); ++id) {
-    counts.clear();
-    for (const NodeId child : tree[id].children) {
-      if (tree[child].parts.is_api) ordinals[child] = counts[tree[child].parts.class_name]++;
-    }
-  }
-  return ordinals;
+/// Returns whether two matched modules call other functions, or the same in another order.
+bool is_rewritten(const Result& result, NodeId id) {
+  const auto functions_of = [](const ModuleTree& tree, NodeId module) {
+    return tree[module].children |
+           std::views::filter([&](NodeId child) { return tree[child].parts.is_api; }) |
+           std::views::transform([&](NodeId child) { return tree[child].parts.class_name; });
+  };
+  return !std::ranges::equal(functions_of(result.target, id),
+                             functions_of(result.golden, result.partners[id]));
 }
 
-/// APIs are numbered through the whole run. One more call on one side gives each later name to another call.
+/// Returns the largest error of a step's floats in one role.
+std::optional<double> error_in(const Comparison& comparison, const Step& step, diagnosis::Role role) {
+  std::optional<double> largest;
+  for (const Pair& pair : comparison.pairs_of(step)) {
+    if (pair.role == role && !pair.is_discrete) largest = std::max(largest, pair.error);
+  }
+  return largest;
+}
+
+/// In a module that was written anew, two calls of one function need not do the same work. Such a pair is
+/// believed only if it is given the same, and if its error is still there when the module ends.
+bool is_same_call(const Comparison& comparison, const Step& api, const Step& module) {
+  using enum diagnosis::Role;
+  constexpr double kRounding = 0.02;
+  const std::optional<double> result = error_in(comparison, module, kOutput);
+  if (!result) return true;
+  const double given = error_in(comparison, module, kInput).value_or(0);
+  const auto is_unlike = [&](const Pair& pair) {
+    return pair.has_other_size ||
+           (pair.error && pair.is_estimate && !comparison.from_statistics && comparison.replays);
+  };
+  return *result > 2 * given && std::ranges::none_of(comparison.pairs_of(api), is_unlike) &&
+         error_in(comparison, api, kInput) <= std::max(2 * given, kRounding) &&
+         error_in(comparison, api, kOutput) <= 4 * *result;
+}
+
+/// Even the same functions in the same order may be given other things, such as heads in another order.
+bool does_error_vanish(const Comparison& comparison, const Step& api, const Step& module) {
+  using enum diagnosis::Role;
+  constexpr double kFarOff = 0.25;
+  const std::optional<double> result = error_in(comparison, module, kOutput);
+  const std::optional<double> own =
+      std::max(error_in(comparison, api, kInput), error_in(comparison, api, kOutput));
+  return result && own > std::max(kFarOff, 10 * *result);
+}
+
 void mark_shifted_calls(const Result& result, Comparison& comparison) {
-  const ModuleTree& target = result.target;
-  const ModuleTree& golden = result.golden;
-  const auto is_in_step = [&](const Step& step) { return result.partners[node_id(step)] == node_id(step); };
-  if (!result.are_alike || std::ranges::all_of(comparison.steps, is_in_step)) return;
-  const NodeValues<int> own = ordinals_of(target);
-  const NodeValues<int> other = ordinals_of(golden);
-  for (Step& step : comparison.steps) {
+  std::vector<Step>& steps = comparison.steps;
+  std::vector<std::optional<bool>> rewritten(steps.size());
+  // A port prepares its data, and picks from its results, with calls of its own.
+  const bool has_glue_code =
+      result.conventions.is_port && result.target.has_modules() && result.golden.has_modules();
+  for (Step& step : steps) {
     const NodeId id = node_id(step);
-    const NodeId partner = result.partners[id];
-    const Node* const module = partner == kNoNode ? nullptr : module_around(target, id);
-    const Node* const golden_module = module == nullptr ? nullptr : module_around(golden, partner);
-    if (golden_module == nullptr || result.partners[target[id].parent] == kNoNode) continue;
+    if (result.partners[id] == kNoNode || !step.is_api) continue;
+    const NodeId module = result.target[id].parent;
+    if (module_around(result.target, id) == nullptr || result.partners[module] == kNoNode) {
+      step.is_shifted =
+          has_glue_code && std::ranges::any_of(comparison.pairs_of(step), &Pair::has_other_size);
+      continue;
+    }
+    std::optional<bool>& is_other = rewritten[step.parent];
+    if (!is_other) is_other = is_rewritten(result, module);
     step.is_shifted =
-        result.partners[target[id].parent] != golden[partner].parent || own[id] != other[partner];
+        *is_other ? !is_same_call(comparison, step, steps[step.parent])
+                  : result.conventions.is_port && does_error_vanish(comparison, step, steps[step.parent]);
+  }
+}
+
+/// If batch and sequence are swapped, each expert gets its tokens in another order, which no view can undo.
+void mark_reordered_experts(const Result& result, Comparison& comparison) {
+  const Shape& swapped = result.conventions.swapped_extents;
+  if (swapped.empty() || comparison.from_statistics) return;
+  std::vector<Step>& steps = comparison.steps;
+  StepIndex routed_end = 0;
+  for (StepIndex index = 0; index < steps.size(); ++index) {
+    const dump::Item* const output =
+        result.target[node_id(steps[index])].first_tensor(dump::ItemGroup::kOutput);
+    const bool has_all_tokens =
+        output != nullptr && output->form->count == static_cast<double>(element_count(swapped)) *
+                                                        static_cast<double>(output->form->width());
+    if ((index < routed_end || steps[index].is_routed_gradient) && !has_all_tokens)
+      steps[index].is_shifted = true;
+    if (steps[index].choice == Choice::kRouting) routed_end = steps[index].choice_end;
   }
 }
 
@@ -116,7 +172,8 @@ void mark_checked_calls(const Result& result, Comparison& comparison) {
   for (const Step& step : steps) {
     const bool is_checked =
         !step.is_shifted && std::ranges::any_of(comparison.pairs_of(step), &Pair::is_evidence);
-    if (step.parent != kNoStep && !is_checked && computes(result.target[node_id(step)]))
+    if (step.parent != kNoStep && !is_checked && result.target[node_id(step)].joined_into == kNoNode &&
+        computes(result.target[node_id(step)]))
       steps[step.parent].has_checked_calls = false;
   }
 }
@@ -126,7 +183,8 @@ void mark_checked_calls(const Result& result, Comparison& comparison) {
 void add_step_evidence(const Result& result, Comparison& comparison) {
   mark_choices(result, comparison);
   mark_gradients(result, comparison);
-  if (result.summary.has_golden) mark_shifted_calls(result, comparison);
+  if (result.summary.has_golden && !result.target.source.is_merged) mark_shifted_calls(result, comparison);
+  mark_reordered_experts(result, comparison);
   mark_checked_calls(result, comparison);
 }
 

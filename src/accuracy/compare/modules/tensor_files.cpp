@@ -5,10 +5,10 @@
 #include <set>
 
 #include "accuracy/compare/modules/measures.h"
+#include "accuracy/compare/modules/part_layouts.h"
 #include "accuracy/compare/modules/replay_plan.h"
-#include "accuracy/dump/plain_files.h"
+#include "accuracy/compare/modules/tensor_sources.h"
 #include "accuracy/metrics/result_fields.h"
-#include "base/io/folder.h"
 #include "base/parallel/shared_map.h"
 
 namespace ascendtool::replay {
@@ -16,20 +16,29 @@ namespace ascendtool::replay {
 ASCENDTOOL_ALL_FIELDS(Argument, key, is_tensor, text)
 ASCENDTOOL_ALL_FIELDS(Call, family, name, arguments, output_path, gradient_path)
 ASCENDTOOL_ALL_FIELDS(Replay, residual, rounding, slack, trust, is_partial, has_guessed_settings,
-                      has_guessed_formula, pattern, unreadable)
+                      has_guessed_formula, pattern, other_setting, unreadable)
 ASCENDTOOL_ALL_FIELDS(QuantisedWeightError, error, rounding)
 
 }  // namespace ascendtool::replay
 
+namespace ascendtool::mapping {
+
+ASCENDTOOL_ALL_FIELDS(Padding, target, golden)
+ASCENDTOOL_ALL_FIELDS(ShapeRules, paddings, swapped_extents, is_port, is_weight, is_transposed)
+
+}  // namespace ascendtool::mapping
+
 namespace ascendtool::compare::modules {
 
+ASCENDTOOL_ALL_FIELDS(TensorSource, paths, derivation, joined_axis, groups)
 ASCENDTOOL_ALL_FIELDS(TensorComparison, shapes_differ, is_single, closeness, dequantised)
 
 namespace {
 
 struct FilePair {
-  std::string target_path;
-  std::string golden_path;
+  TensorSource target;
+  TensorSource golden;
+  mapping::ShapeRules rules;
   double saturation = 0;
 };
 
@@ -46,12 +55,16 @@ struct Outcome {
   replay::Replay replay;
 };
 
-ASCENDTOOL_ALL_FIELDS(FilePair, target_path, golden_path, saturation)
+ASCENDTOOL_ALL_FIELDS(FilePair, target, golden, rules, saturation)
 ASCENDTOOL_ALL_FIELDS(FileTask, files, call, golden_call)
 ASCENDTOOL_ALL_FIELDS(Outcome, tensors, unreadable, replay)
 
 std::vector<std::string> input_files(const FileTask& task) {
-  if (task.files) return {task.files->target_path, task.files->golden_path};
+  if (task.files) {
+    std::vector<std::string> paths = task.files->target.paths;
+    paths.insert(paths.end(), task.files->golden.paths.begin(), task.files->golden.paths.end());
+    return paths;
+  }
   std::vector<std::string> paths{task.call->output_path};
   for (const replay::Argument& argument : task.call->arguments) {
     if (argument.is_tensor) paths.push_back(argument.text);
@@ -59,36 +72,32 @@ std::vector<std::string> input_files(const FileTask& task) {
   return paths;
 }
 
-std::optional<StoredTensor> open_tensor(const std::string& path, std::vector<FileError>& unreadable) {
+std::optional<StoredTensor> open_tensor(const TensorSource& source, std::vector<FileError>& unreadable) {
   try {
-    return dump::read_plain_tensor(path);
+    return open_source(source);
   } catch (const FileError& error) {
     unreadable.push_back(error);
     return std::nullopt;
   }
 }
 
-bool have_one_shape(const TensorView& target, const TensorView& golden) {
-  return traits(target.type).is_complex() == traits(golden.type).is_complex() &&
-         without_ones(target.shape) == without_ones(golden.shape);
-}
-
-TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor& golden, double saturation,
-                                 Workers& workers) {
+TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor& golden,
+                                 const FilePair& files, Workers& workers) {
   if (!target.skip_reason.empty()) return {};
-  if (!have_one_shape(target.view, golden.view)) return {.shapes_differ = true};
-  return {false, target.view.count() == 1,
-          metrics::measure_closeness(target.view, golden.view, saturation, workers)};
+  const std::optional<AlignedPair> pair = align_views(target.view, golden.view, files.rules);
+  if (!pair) return {.shapes_differ = true};
+  return {false, pair->target.view.count() == 1,
+          metrics::measure_closeness(pair->target.view, pair->golden.view, files.saturation, workers)};
 }
 
 Outcome work_on_files(const FileTask& task, Workers& workers) {
   if (!task.files) return {.replay = replay::replay_call(*task.call, task.golden_call, workers)};
   Outcome outcome;
-  const std::optional<StoredTensor> target = open_tensor(task.files->target_path, outcome.unreadable);
-  const std::optional<StoredTensor> golden = open_tensor(task.files->golden_path, outcome.unreadable);
+  const std::optional<StoredTensor> target = open_tensor(task.files->target, outcome.unreadable);
+  const std::optional<StoredTensor> golden = open_tensor(task.files->golden, outcome.unreadable);
   if (!target || !golden) return outcome;
   try {
-    outcome.tensors = compare_tensors(*target, *golden, task.files->saturation, workers);
+    outcome.tensors = compare_tensors(*target, *golden, *task.files, workers);
     if (task.call) outcome.tensors->dequantised = replay::compare_quantised_weight(*task.call, workers);
   } catch (const FileError& error) {
     outcome.unreadable.push_back(error);
@@ -96,12 +105,15 @@ Outcome work_on_files(const FileTask& task, Workers& workers) {
   return outcome;
 }
 
-std::optional<FilePair> files_of(const Result& result, const ItemPair& pair) {
-  if (result.mode() != dump::DumpMode::kTensor || !pair.is_of_tensors() || !has_file(*pair.target) ||
-      !has_file(*pair.golden))
+std::optional<FilePair> files_of(const Result& result, NodeId id, const ItemPair& pair) {
+  if (result.mode() != dump::DumpMode::kTensor || !pair.is_of_tensors() || !pair.target->has_file() ||
+      !pair.golden->has_file())
     return std::nullopt;
-  return FilePair{tensor_path(result.target, *pair.target), tensor_path(result.golden, *pair.golden),
-                  saturation_of(*pair.target->form)};
+  const PartLayout* const layout = layout_of(result, id);
+  return FilePair{
+      source_of(result.target, *pair.target, layout), source_of(result.golden, *pair.golden, layout),
+      result.conventions.rules_for(result.target[id], result.golden[pair.golden_node], *pair.target->form),
+      saturation_of(*pair.target->form)};
 }
 
 /// Says where an Outcome belongs: to a pair, or to a replay.
@@ -119,7 +131,7 @@ struct FileTasks {
 
   void add_node(Result& result, NodeId id) {
     for (ItemPair& pair : result[id].pairs) {
-      std::optional<FilePair> files = files_of(result, pair);
+      std::optional<FilePair> files = files_of(result, id, pair);
       if (!files) continue;
       tasks.push_back({std::move(files), plan_dequantising(result, id, pair)});
       destinations.push_back({&pair});
@@ -184,10 +196,6 @@ void store_outcomes(FileTasks& planned, std::span<Outcome> outcomes, Result& res
 
 }  // namespace
 
-std::string tensor_path(const ModuleTree& tree, const dump::Item& item) {
-  return has_file(item) ? join_path(tree.source.tensor_folder, item.text) : "";
-}
-
 void examine_tensor_files(std::span<Result> results, Job& job, const Progress& progress) {
   if (std::ranges::none_of(results,
                            [](const Result& result) { return result.mode() == dump::DumpMode::kTensor; }))
@@ -195,6 +203,7 @@ void examine_tensor_files(std::span<Result> results, Job& job, const Progress& p
   std::vector<FileTasks> planned = job.workers.map(results.size(), [&](std::size_t i) {
     FileTasks tasks;
     if (results[i].mode() != dump::DumpMode::kTensor) return tasks;
+    find_part_layouts(results[i], job.workers);
     for (const NodeId id : results[i].target.dump_order) tasks.add_node(results[i], id);
     return tasks;
   });
@@ -211,13 +220,14 @@ void examine_tensor_files(std::span<Result> results, Job& job, const Progress& p
   }
 }
 
-std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, const ItemPair& pair) {
-  const std::optional<FilePair> files = files_of(result, pair);
+std::optional<diagnosis::OpenPair> open_tensor_files(const Result& result, NodeId id, const ItemPair& pair) {
+  const std::optional<FilePair> files = files_of(result, id, pair);
   if (!files) return std::nullopt;
-  const StoredTensor target = dump::read_plain_tensor(files->target_path);
-  const StoredTensor golden = dump::read_plain_tensor(files->golden_path);
-  if (!target.skip_reason.empty() || !have_one_shape(target.view, golden.view)) return std::nullopt;
-  return diagnosis::OpenPair{{{target.view}, {golden.view}}, target.view.count()};
+  const StoredTensor target = open_source(files->target);
+  if (!target.skip_reason.empty()) return std::nullopt;
+  const std::optional<AlignedPair> aligned =
+      align_views(target.view, open_source(files->golden).view, files->rules);
+  return aligned ? std::optional(diagnosis::OpenPair{*aligned, aligned->target.view.count()}) : std::nullopt;
 }
 
 void serve_tensor_files(Job& job) {

@@ -145,7 +145,8 @@ std::optional<Gap> Gate::coverage_gap(const Comparison& comparison, const Diagno
   // Dumps of the structure alone are meant for --fail-on unmatched, which needs no values.
   const bool needs_values = !comparison.is_structure_only || !rules_.fails_on(Event::kUnmatched) ||
                             rules_.fails_on(Event::kOverflow);
-  if (needs_values && diagnosis.has_golden && !diagnosis.largest_error)
+  // Tokens part only after outputs that were compared, though those may be in an earlier step's dump.
+  if (needs_values && diagnosis.has_golden && !diagnosis.largest_error && !diagnosis.have_tokens_parted)
     return Gap{GapKind::kUnjudged, "no output was compared"};
   if (coverage.is_thin()) return Gap{GapKind::kMissing, coverage.shortfall()};
   return std::nullopt;

@@ -58,6 +58,17 @@ void derive_fields(ItemForm& form) {
   for (const std::string_view extent :
        split(std::string_view(form.shape).substr(1, form.shape.size() - 2), ',')) {
     form.count *= parse_real(extent).value_or(1);
+    if (!extent.empty()) form.extents.push_back(parse_integer(trim(extent)).value_or(-1));
+  }
+}
+
+/// The task `nan_check` only says whether there was a NaN or an overflow. It says null if it could not check.
+void read_nan_flag(const JsonValue& flag, Item& item) {
+  const std::optional<std::int64_t> number = flag.integer();
+  if (!number) return;
+  item.is_checked_for_nan = true;
+  for (const Statistic statistic : kAllStatistics) {
+    if (*number != 0) item.set(statistic, std::numeric_limits<double>::quiet_NaN());
   }
 }
 
@@ -93,6 +104,11 @@ Entry EntryReader::read(NameId id, std::string_view name, const JsonValue& value
       add_group(value[key], ItemGroup::kInput, ".input");
     add_group(value["parameters"], ItemGroup::kParameter, ".parameters");
     add_group(value["output"], ItemGroup::kOutput, ".output");
+  }
+  if (const JsonValue flag = value["is_nan"]) {
+    for (Item& item : entry_.items) {
+      if (item.form->is_result() && item.form->is_float) read_nan_flag(flag, item);
+    }
   }
   return entry_;
 }
@@ -181,18 +197,27 @@ void EntryReader::read_tensor(const JsonValue& value, Item& item) {
   saw_checksum_ = saw_checksum_ || checksum;
   item.text = value["data_name"].text().value_or("");
   if (checksum) item.text.append(1, kBeforeChecksum).append(checksum.text().value_or(""));
-  const bool has_statistics = item.form->is_float && item.form->count > 0 && item.form->element_type &&
-                              traits(*item.form->element_type).bits >= 16;
+  read_statistics(value, item);
+  // A parallel merge writes this mark in place of the statistics.
+  item.is_partial_sum = !item[Statistic::kMax] && value["is_partial_sum"].integer().value_or(0) != 0;
+}
+
+void EntryReader::read_statistics(const JsonValue& value, Item& item) const {
+  // The usual dumper writes null for what it did not compute. It differs from that of graph mode in writing
+  // `requires_grad`, and it runs MindSpore too.
+  const ItemForm& form = *item.form;
+  const bool null_is_nan = may_be_graph_mode_ && !form.requires_grad && !form.type.starts_with("mindspore") &&
+                           form.is_float && form.count > 0 && form.element_type &&
+                           traits(*form.element_type).bits >= 16;
   for (const Statistic statistic : kAllStatistics) {
     const JsonValue written = value[statistic_name(statistic)];
     if (const std::optional<double> number = number_of(written)) {
       item.set(statistic, *number);
-    } else if (null_is_nan_ && has_statistics && written && written.is_null()) {
+    } else if (null_is_nan && written && written.is_null()) {
       item.set(statistic, std::numeric_limits<double>::quiet_NaN());
     }
   }
-  // A parallel merge writes this mark in place of the statistics.
-  item.is_partial_sum = !item[Statistic::kMax] && value["is_partial_sum"].integer().value_or(0) != 0;
+  if (!item[Statistic::kMax]) read_nan_flag(value["is_nan"], item);
 }
 
 void EntryReader::read_scalar(const JsonValue& value, Item& item) {

@@ -12,8 +12,9 @@ namespace ascendtool::dump {
 /// Flattens the members of dump.json's `data` into entries.
 class EntryReader {
  public:
-  /// If `null_is_nan` is true, a null statistic of a float tensor reads as NaN.
-  EntryReader(std::string path, bool null_is_nan) : path_(std::move(path)), null_is_nan_(null_is_nan) {}
+  /// The dumper of graph mode writes no construct.json, and null for a statistic that is not finite.
+  EntryReader(std::string path, bool may_be_graph_mode)
+      : path_(std::move(path)), may_be_graph_mode_(may_be_graph_mode) {}
 
   /// Throws a FileError if the entry exceeds a limit.
   Entry read(NameId id, std::string_view name, const JsonValue& value);
@@ -32,11 +33,12 @@ class EntryReader {
   void flatten_as(std::string_view key, const JsonValue& value, std::size_t depth);
   void add_item(const JsonValue& value, bool nested);
   void read_tensor(const JsonValue& value, Item& item);
+  void read_statistics(const JsonValue& value, Item& item) const;
   void read_scalar(const JsonValue& value, Item& item);
   const ItemForm* stored_form();
 
   std::string path_;
-  bool null_is_nan_;
+  bool may_be_graph_mode_;
   bool saw_checksum_ = false;
   std::shared_ptr<ItemForms> forms_ = std::make_shared<ItemForms>();
   std::unordered_map<std::string, const ItemForm*> form_by_key_;

@@ -114,7 +114,9 @@ DumpMode mode_of(const JsonValue& top, bool saw_checksum, const std::string& pat
   if (task == "statistics") return saw_checksum ? DumpMode::kChecksum : DumpMode::kStatistics;
   if (task == "tensor") return DumpMode::kTensor;
   if (task == "structure") return DumpMode::kStructure;
-  fail_file(path, "is of the task '{}'; only statistics, tensor and structure dumps can be compared", task);
+  if (task == "nan_check") return DumpMode::kNanCheck;
+  fail_file(path, "is of the task '{}'; only statistics, tensor, structure and nan_check dumps can be read",
+            task);
 }
 
 std::string framework_of(const JsonValue& top, const ItemForms& forms) {
@@ -133,8 +135,6 @@ bool has_reordered_keys(const JsonValue& top) {
 }
 
 void read_entries(FrameworkDump& dump) {
-  // The version of the dumper that writes no construct.json also writes null for a statistic that is not
-  // finite.
   EntryReader reader(dump.path, dump.construct_path.empty());
   const std::string rest =
       read_json_members(dump.path, "data", [&](std::string_view name, const JsonValue& value) {
@@ -217,7 +217,7 @@ Stacks read_stacks(const std::string& path, const StringPool& names) {
 }  // namespace
 
 std::string_view mode_name(DumpMode mode) {
-  constexpr std::array<std::string_view, 4> kNames{"statistics", "md5", "tensor", "structure"};
+  constexpr std::array<std::string_view, 5> kNames{"statistics", "md5", "tensor", "structure", "nan_check"};
   return kNames[static_cast<std::size_t>(mode)];
 }
 

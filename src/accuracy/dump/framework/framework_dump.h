@@ -15,9 +15,9 @@
 
 namespace ascendtool::dump {
 
-enum class DumpMode : std::uint8_t { kStatistics, kChecksum, kTensor, kStructure };
+enum class DumpMode : std::uint8_t { kStatistics, kChecksum, kTensor, kStructure, kNanCheck };
 
-/// Returns "statistics", "md5", "tensor" or "structure".
+/// Returns "statistics", "md5", "tensor", "structure" or "nan_check".
 std::string_view mode_name(DumpMode mode);
 
 /// A transfer is one message in a batch of point-to-point operations.

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tensor/element_type.h"
+#include "tensor/shape.h"
 
 // An item is one argument, parameter, result or gradient in a framework dump.
 
@@ -16,6 +18,9 @@ enum class ItemKind : std::uint8_t { kNull, kTensor, kScalar, kOther };
 
 /// A node lists its items in this order.
 enum class ItemGroup : std::uint8_t { kInput, kParameter, kOutput, kGradient };
+
+/// Says how an item that the dump lacks is computed from some that it has.
+enum class Derivation : std::uint8_t { kNone, kSum, kJoined };
 
 /// Holds what many items have in common. A dump has few distinct forms, so each is stored once.
 struct ItemForm {
@@ -33,6 +38,15 @@ struct ItemForm {
   std::optional<ElementType> element_type;  ///< empty if we do not know the dtype
   bool is_float = false;
   double count = 0;  ///< the number of elements
+  Shape extents;     ///< an extent that is no number is -1
+
+  // A derived item has a form of its own.
+  Derivation derivation = Derivation::kNone;
+  std::vector<std::string> part_files;
+  std::size_t joined_axis = 0;
+
+  /// Returns the extent of the last axis.
+  std::int64_t width() const { return extents.empty() ? 1 : extents.back(); }
 
   bool is_tensor() const { return kind == ItemKind::kTensor; }
   bool is_result() const { return group == ItemGroup::kOutput || group == ItemGroup::kGradient; }
@@ -56,6 +70,8 @@ class Item {
   std::string text;
   /// The item is one rank's part of a sum. A run that is split differently has no tensor that equals it.
   bool is_partial_sum = false;
+  bool is_term = false;             ///< a derived item has its sum with another, and is compared in its place
+  bool is_checked_for_nan = false;  ///< by the task `nan_check`, which writes no statistics
 
   /// For a numeric scalar, every statistic is the number itself.
   std::optional<double> operator[](Statistic statistic) const {
@@ -66,6 +82,9 @@ class Item {
     known_[static_cast<std::size_t>(statistic)] = true;
     values_[static_cast<std::size_t>(statistic)] = value;
   }
+
+  /// Old dumpers write -1 for a tensor that they did not save.
+  bool has_file() const { return !text.empty() && text != "-1"; }
 
   bool is_non_finite(Statistic statistic) const;
   bool has_non_finite_extreme() const {

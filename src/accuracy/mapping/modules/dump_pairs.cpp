@@ -265,6 +265,10 @@ TreePair load_trees(const DumpPair& planned, const MatchRequest& request, Worker
     (side == 0 ? trees.target : trees.golden).freeze();
   });
   trees.warnings.insert(trees.warnings.end(), golden_warnings.begin(), golden_warnings.end());
+  if (request.has_golden() && trees.mode() == dump::DumpMode::kNanCheck) {
+    fail_file(trees.target.source.path,
+              "is of the task 'nan_check', so it has no values to compare; run graph-visualize without -gp");
+  }
   // A dump without calls has no checksum by which its mode could be told.
   if (request.has_golden() && trees.target.size() == 0) trees.target.source.mode = trees.golden.source.mode;
   if (trees.golden.size() == 0) trees.golden.source.mode = trees.mode();

@@ -5,6 +5,7 @@
 
 #include "accuracy/dump/framework/run_folder.h"
 #include "accuracy/mapping/modules/matching.h"
+#include "accuracy/mapping/modules/port/conventions.h"
 #include "accuracy/mapping/modules/request.h"
 #include "accuracy/mapping/modules/rules/rule_usage.h"
 #include "base/parallel/job.h"
@@ -39,7 +40,8 @@ struct TreePair {
   ModuleTree golden;  ///< empty if there is no golden
   Partners partners;
   bool are_alike = true;  ///< false if the way of matching says that the two models are built differently
-  RuleUsage rule_usage;   ///< filled if the user wrote a layer mapping
+  Conventions conventions;
+  RuleUsage rule_usage;  ///< filled if the user wrote a layer mapping
   std::vector<std::string> warnings;
 
   dump::DumpMode mode() const { return target.source.mode; }

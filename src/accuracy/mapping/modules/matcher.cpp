@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "accuracy/mapping/modules/api_alignment.h"
+#include "accuracy/mapping/modules/port/joined_layers.h"
+#include "accuracy/mapping/modules/port/residuals.h"
 #include "accuracy/mapping/modules/suggest/suggest.h"
 #include "accuracy/mapping/modules/tree/tree.h"
 #include "base/error.h"
@@ -59,8 +62,8 @@ class GoldenItems {
   std::map<NodeId, ItemFinder> finders_;
 };
 
-ItemMatch pair_by_suffix(const Node& node, std::size_t position, NodeId partner, const NameMapping& names,
-                         GoldenItems& goldens) {
+ItemMatch pair_item(const Node& node, std::size_t position, NodeId partner, const NameMapping& names,
+                    GoldenItems& goldens) {
   const dump::Item& item = node.items[position];
   if (const std::string* named = names.golden_item(node, item)) return goldens.pair_with_named(item, *named);
   const ApiRule* const rule = names.api_rule(node);
@@ -69,14 +72,18 @@ ItemMatch pair_by_suffix(const Node& node, std::size_t position, NodeId partner,
   return suffix ? goldens.pair(item, partner, *suffix, position) : ItemMatch{&item};
 }
 
-/// A node's partner becomes the node of its first matched item, which a mapping may have put elsewhere.
-void pair_rows(TreePair& trees, NodeId id, const NameMapping& names, std::vector<ItemMatch>& pairs) {
+void pair_by_suffix(const TreePair& trees, NodeId id, const NameMapping& names,
+                    std::vector<ItemMatch>& pairs) {
   GoldenItems goldens(trees.golden);
   for (std::size_t i = 0; i < trees.target[id].items.size(); ++i)
-    pairs.push_back(pair_by_suffix(trees.target[id], i, trees.partners[id], names, goldens));
+    pairs.push_back(pair_item(trees.target[id], i, trees.partners[id], names, goldens));
+}
+
+/// In the table, this is a node's partner, since a mapping may have put its items elsewhere.
+NodeId node_of_first_match(const std::vector<ItemMatch>& pairs) {
   const auto matched =
       std::ranges::find_if(pairs, [](const ItemMatch& pair) { return pair.golden != nullptr; });
-  if (!pairs.empty()) trees.partners[id] = matched == pairs.end() ? kNoNode : matched->golden_node;
+  return matched == pairs.end() ? kNoNode : matched->golden_node;
 }
 
 /// Matches nodes as the table does: by name, as `names` rewrites it, with backward calls counted as they
@@ -114,13 +121,6 @@ void warn_of_unused_keys(const std::optional<std::string>& path, const std::set<
                        list_first(std::vector(unseen.begin(), unseen.end()), kKeysShown)));
 }
 
-bool has_modules(const ModuleTree& tree) {
-  for (NodeId id = 0; id < tree.size(); ++id) {
-    if (tree[id].kind == NodeKind::kModule) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Matcher::Matcher(const MatchRequest& request)
@@ -134,7 +134,7 @@ Matcher::Matcher(const MatchRequest& request)
 
 void Matcher::suggest(const TreePair& first, Job& job) {
   for (const ModuleTree* side : {&first.target, &first.golden}) {
-    if (!has_modules(*side))
+    if (!side->has_modules())
       job.warn(side->source.path + ": has no modules to infer a mapping from; dump with the level L0 or mix");
   }
   Suggestion suggestion = suggest_mapping(first.target, first.golden);
@@ -157,34 +157,71 @@ void Matcher::prepare(const TreePair& first, Job& job) {
   }
 }
 
+void Matcher::match_with_rules(TreePair& trees, Workers& workers) const {
+  const auto read_scopes = [&] {
+    return workers.map(2, [&](std::size_t side) {
+      return std::make_unique<Scopes>(side == 0 ? trees.target : trees.golden);
+    });
+  };
+  auto scopes = read_scopes();
+  const LayerMapping& rules = layers_.value();
+  if (add_joined_layers(rules, trees.target, *scopes[0], trees.golden, *scopes[1])) scopes = read_scopes();
+  trees.partners = match_by_scope(trees.target, *scopes[0], trees.golden, *scopes[1], rules);
+  if (layer_file_) trees.rule_usage = RuleUsage(rules, *scopes[0], *scopes[1]);
+}
+
 void Matcher::match_nodes(TreePair& trees, Workers& workers) const {
   const ModuleTree& target = trees.target;
   const ModuleTree& golden = trees.golden;
   trees.are_alike = !layers_ && !request_.has_name_mapping() && !target.source.is_merged;
   if (layers_) {
-    const auto scopes = workers.map(
-        2, [&](std::size_t side) { return std::make_unique<Scopes>(side == 0 ? target : golden); });
-    trees.partners = match_by_scope(target, *scopes[0], golden, *scopes[1], *layers_);
-    if (layer_file_) trees.rule_usage = RuleUsage(*layers_, *scopes[0], *scopes[1]);
+    match_with_rules(trees, workers);
   } else if (request_.fuzzy || target.source.is_merged) {
     trees.partners = match_fuzzily(target, golden);
   } else {
     trees.partners =
         request_.view == View::kTable ? join_by_name(target, golden, names_) : match_by_name(target, golden);
   }
+  // With old stacks, the scope of an API also has the function that called it, which tells more than its
+  // order.
+  const bool has_finer_scopes = layers_ && (target.source.has_old_stacks || golden.source.has_old_stacks);
+  if (!request_.fuzzy && !request_.has_name_mapping() && !target.source.is_merged && !has_finer_scopes)
+    align_apis(target, golden, layers_.has_value(), trees.partners);
+  trees.conventions = find_conventions(target, golden, trees.partners, !trees.are_alike);
+  if (trees.conventions.is_port && !request_.has_name_mapping())
+    add_residual_sums(trees.target, trees.golden, trees.partners);
 }
 
-void Matcher::match(TreePair& trees, Workers& workers, const ItemSink& sink) const {
-  match_nodes(trees, workers);
+void Matcher::pair_items(TreePair& trees, NodeId id, std::vector<ItemMatch>& pairs) const {
+  const Node& node = trees.target[id];
+  const NodeId partner = trees.partners[id];
+  if (node.joined_into != kNoNode) {
+    for (const dump::Item& item : node.items) pairs.push_back({&item});
+    return;
+  }
+  if (request_.view == View::kTable) {
+    pair_by_suffix(trees, id, names_, pairs);
+  } else if (partner != kNoNode) {
+    pair_by_position(node, trees.golden[partner], partner, pairs);
+  }
+  if (trees.conventions.is_port && partner != kNoNode && !request_.has_name_mapping()) {
+    if (node.kind == NodeKind::kModule)
+      pair_by_role(node, trees.golden[partner], partner, trees.conventions, pairs);
+    if (node.kind == NodeKind::kApi) pair_operands(node, pairs);
+  }
+  for (ItemMatch& pair : pairs) {
+    if (pair.golden != nullptr && pair.target->form->is_tensor() && pair.golden->form->is_tensor())
+      pair.shapes = trees.conventions.relate(node, trees.golden[pair.golden_node], *pair.target->form,
+                                             *pair.golden->form);
+  }
+  if (request_.view == View::kTable && !pairs.empty()) trees.partners[id] = node_of_first_match(pairs);
+}
+
+void Matcher::match_items(TreePair& trees, const ItemSink& sink) const {
   std::vector<ItemMatch> items;
   for (const NodeId id : trees.target.dump_order) {
-    const NodeId partner = trees.partners[id];
     items.clear();
-    if (request_.view == View::kTable) {
-      pair_rows(trees, id, names_, items);
-    } else if (partner != kNoNode) {
-      pair_by_position(trees.target[id], trees.golden[partner], partner, items);
-    }
+    pair_items(trees, id, items);
     sink(id, items);
   }
 }

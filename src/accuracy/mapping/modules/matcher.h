@@ -5,17 +5,11 @@
 #include <span>
 
 #include "accuracy/mapping/modules/dump_pairs.h"
+#include "accuracy/mapping/modules/port/signatures.h"
 #include "accuracy/mapping/modules/rules/name_mapping.h"
 #include "base/parallel/job.h"
 
 namespace ascendtool::mapping {
-
-/// A target item with its partner.
-struct ItemMatch {
-  const dump::Item* target = nullptr;
-  const dump::Item* golden = nullptr;  ///< null if it has no partner
-  NodeId golden_node = kNoNode;
-};
 
 /// Matches the nodes and items of each pair of trees in the way that the request asks for.
 class Matcher {
@@ -30,8 +24,9 @@ class Matcher {
   /// It gets a match for each item of a target node. In the graph, it gets none for an unmatched node.
   using ItemSink = std::function<void(NodeId id, std::span<const ItemMatch> items)>;
 
-  /// Sets the partners of the nodes, and hands over their items. It is safe on any thread.
-  void match(TreePair& trees, Workers& workers, const ItemSink& sink) const;
+  // Both are safe on any thread. The first sets the partners, and may add nodes and items to the trees.
+  void match_nodes(TreePair& trees, Workers& workers) const;
+  void match_items(TreePair& trees, const ItemSink& sink) const;
 
   /// Records the rules that these trees used, so that the unused ones can be named at the end.
   void record_use(const TreePair& trees);
@@ -42,7 +37,8 @@ class Matcher {
 
  private:
   void suggest(const TreePair& first, Job& job);
-  void match_nodes(TreePair& trees, Workers& workers) const;
+  void match_with_rules(TreePair& trees, Workers& workers) const;
+  void pair_items(TreePair& trees, NodeId id, std::vector<ItemMatch>& pairs) const;
 
   const MatchRequest& request_;
   NameMapping names_;

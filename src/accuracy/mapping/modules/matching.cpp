@@ -95,6 +95,7 @@ Partners match_by_scope(const ModuleTree& target, const Scopes& target_scopes, c
   }
   for (NodeId id = 0; id < target.size(); ++id) {
     if (target[id].kind == NodeKind::kCollection) partners[id] = golden.find(target[id].name);
+    for (const NodeId member : target[id].members) partners[member] = partners[id];
   }
   return partners;
 }
@@ -102,7 +103,9 @@ Partners match_by_scope(const ModuleTree& target, const Scopes& target_scopes, c
 Partners reversed(const Partners& partners, const ModuleTree& target, const ModuleTree& golden) {
   Partners back(golden, kNoNode);
   for (const NodeId id : target.depth_first()) {
-    if (partners[id] != kNoNode) back[partners[id]] = id;
+    if (partners[id] == kNoNode || target[id].joined_into != kNoNode) continue;
+    back[partners[id]] = id;
+    for (const NodeId member : golden[partners[id]].members) back[member] = id;
   }
   return back;
 }

@@ -5,9 +5,6 @@
 
 namespace ascendtool::mapping {
 
-/// Maps each target node to its golden partner, or to kNoNode. Several nodes may have the same partner.
-using Partners = NodeValues<NodeId>;
-
 /// Matches equal names that have equal ancestors. If one side's nesting is only implied, the ancestors are
 /// ignored.
 Partners match_by_name(const ModuleTree& target, const ModuleTree& golden);
@@ -16,7 +13,8 @@ Partners match_by_name(const ModuleTree& target, const ModuleTree& golden);
 /// call therefore does not shift the other matches.
 Partners match_fuzzily(const ModuleTree& target, const ModuleTree& golden);
 
-/// Matches the k-th call in a translated scope with the k-th call in the golden's scope.
+/// Matches the k-th call in a translated scope with the k-th call in the golden's scope. The members of a
+/// joined node have its partner.
 Partners match_by_scope(const ModuleTree& target, const Scopes& target_scopes, const ModuleTree& golden,
                         const Scopes& golden_scopes, const LayerMapping& mapping);
 

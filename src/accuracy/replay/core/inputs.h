@@ -33,6 +33,14 @@ class Choices {
   std::size_t position_ = 0;
 };
 
+/// A setting that can be any positive number within bounds, such as an epsilon.
+struct Dial {
+  std::string_view name;
+  double value = 0;
+  double least = 0;
+  double most = 0;
+};
+
 /// What a formula had to guess about a call.
 struct Guesses {
   /// Settings belong to the model, as a norm's epsilon does. They are fitted on the golden if there is one.
@@ -40,6 +48,8 @@ struct Guesses {
   std::vector<Values> fitted;  ///< settings that are numbers, such as the statistics of a batch norm
   /// Methods belong to the kernel, as the places where it rounds do. Each side may have its own.
   Choices methods;
+  Dial dial;                        ///< as the formula last used it
+  std::optional<double> turned_to;  ///< replaces the value of the dial
 };
 
 /// The arguments of a call by name, with its tensors open. Asking for one that is absent, or of another
@@ -77,6 +87,11 @@ class Inputs {
 
   /// Returns an argument, or else the first of the `usual` values. If settings are hidden, it picks any.
   double setting(std::string_view name, std::initializer_list<double> usual) const;
+  /// Returns the value to use for a formula's one dial. That is `dial.value`, unless others are being tried.
+  double dial(Dial dial) const {
+    dial.value = guesses.turned_to.value_or(dial.value);
+    return (guesses.dial = dial).value;
+  }
   std::size_t pick_setting(std::size_t count) const { return guesses.settings.pick(count); }
   std::size_t pick_method(std::size_t count) const { return guesses.methods.pick(count); }
 

@@ -146,7 +146,9 @@ Residual check_attention_core(const Inputs& inputs) {
       with_shape(output, {output.shape[0], output.shape[1], -1, pick_head_depth(inputs, output.shape[2])});
   const auto [query, key, value] = projections_of(inputs, heads.shape);
   const auto arranged = [](const TensorView& view) { return in_head_order(view, "BSND", 0); };
-  Attention attention{arranged(heads), arranged(query), arranged(key), arranged(value), usual_scale(heads)};
+  const double usual = usual_scale(heads);
+  Attention attention{arranged(heads), arranged(query), arranged(key), arranged(value),
+                      inputs.dial({"scale", usual, usual / 32, usual * 32})};
   if (inputs.has("mask")) {
     attention.mask = inputs.tensor("mask");
   } else if (inputs.pick_setting(2) == 0) {

@@ -6,7 +6,12 @@
 namespace ascendtool::replay {
 namespace {
 
-double epsilon_of(const Inputs& inputs) { return inputs.setting("eps", {1e-5, 1e-6, 1e-12, 1e-3, 1e-4}); }
+/// A larger epsilon than any model has would pass for a kernel whose results are too small.
+double epsilon_among(const Inputs& inputs, std::initializer_list<double> usual) {
+  return inputs.dial({"epsilon", inputs.setting("eps", usual), 1e-8, 0.011});
+}
+
+double epsilon_of(const Inputs& inputs) { return epsilon_among(inputs, {1e-5, 1e-6, 1e-12, 1e-3, 1e-4}); }
 
 /// Divides each row by its root mean square, after taking away its mean if it is to be centred.
 Values normalise_rows(Values values, std::int64_t rows, double epsilon, bool is_centred) {
@@ -152,7 +157,7 @@ Residual check_rms_norm(const Inputs& inputs) {
   const TensorView weight = inputs.operand("weight", 1);
   // torch_npu's default is 1e-6. PyTorch's is the epsilon of float32, which it computes in.
   const double usual = inputs.has("normalized_shape") ? 0x1p-23 : 1e-6;
-  const double epsilon = inputs.setting("eps", {usual, 1e-5, 0x1p-23});
+  const double epsilon = epsilon_among(inputs, {usual, 1e-5, 0x1p-23});
   // Gemma stores its weights less one.
   const auto offset = static_cast<float>(inputs.setting("weight_offset", {0, 1}));
   const Shape given = inputs.integers("normalized_shape");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accuracy/compare/modules/origin.h"
 #include "accuracy/report/answer.h"
 #include "accuracy/report/gate_output.h"
 
@@ -31,11 +32,26 @@ Json result_json(const Summary& summary) {
   json["compared"] = summary.compared();
   json["not_compared"] = summary.not_compared();
   json["counts"] = counts_json(summary);
-  if (summary.first_overflow) json["first_overflow"] = *summary.first_overflow;
+  if (summary.overflow_onset) json["first_overflow"] = summary.overflow_onset->node;
+  if (summary.shapes.estimated > 0) json["compared_by_statistics"] = summary.shapes.estimated;
   return json;
 }
 
+Json origin_json(const Summary* origin, std::optional<compare::modules::Onset> Summary::* which) {
+  if (origin == nullptr) return nullptr;
+  return {{"step", value_or_null(origin->step)},
+          {"rank", value_or_null(origin->rank)},
+          {"node", (origin->*which).value().node}};
+}
+
 void add_run_members(const Run& run, const Written& written, Json& json) {
+  // Statistics may show a fault without its place, and then the origin is not known.
+  const Summary* const origin = compare::modules::find_origin(run.results);
+  json["origin"] = origin_json(origin != nullptr && origin->diagnosis.first_divergence ? origin : nullptr,
+                               &Summary::error_onset);
+  if (run.results.front().is_overflow_checked)
+    json["overflow_origin"] =
+        origin_json(compare::modules::find_overflow_origin(run.results), &Summary::overflow_onset);
   std::vector<std::string> names;
   names.reserve(run.results.size());
   for (const Summary& summary : run.results) names.push_back(summary.label());
@@ -66,6 +82,13 @@ void append_name(const ModuleTree& tree, NodeId id, std::string& out) {
   }
 }
 
+/// Returns the parts of a fused layer in the other tree, or the fused layer that a node is a part of.
+std::vector<NodeId> fused_partners(const Side& side, NodeId id) {
+  const NodeId partner = side.partners[id];
+  if (partner == mapping::kNoNode) return {};
+  return side.tree[id].joined_into != mapping::kNoNode ? std::vector{partner} : side.other[partner].members;
+}
+
 void append_node(const Side& side, NodeId id, std::string& out) {
   constexpr auto kKinds = std::to_array<std::string_view>({"module", "api", "collection"});
   constexpr auto kLevels =
@@ -74,7 +97,11 @@ void append_node(const Side& side, NodeId id, std::string& out) {
   append_name(side.tree, id, out += "\n{\"id\":");
   append_name(side.tree, node.parent, out += R"(,"parent":)");
   out.append(R"(,"kind":")").append(kKinds[static_cast<std::size_t>(node.kind)]);
-  append_name(side.other, side.partners[id], out += R"(","matched":)");
+  const std::vector<NodeId> fused = fused_partners(side, id);
+  append_name(side.other, fused.empty() ? side.partners[id] : mapping::kNoNode, out += R"(","matched":)");
+  for (std::size_t i = 0; i < fused.size(); ++i)
+    append_name(side.other, fused[i], out += i == 0 ? R"(,"fused_with":[)" : ",");
+  if (!fused.empty()) out += ']';
   out.append(R"(,"overflow":)").append(kLevels[static_cast<std::size_t>(side.overflow[id])]);
   if (side.judged != nullptr) {
     out += R"(,"status":)";
@@ -86,7 +113,8 @@ void append_node(const Side& side, NodeId id, std::string& out) {
 }
 
 void write_nodes(const Side& side, OutputFile& file, Workers& workers) {
-  const std::vector<NodeId> order = side.tree.depth_first();
+  std::vector<NodeId> order = side.tree.depth_first();
+  std::erase_if(order, [&](NodeId id) { return side.tree[id].is_joined(); });
   // Each worker gets only a few parts at a time, because the text of all nodes would take more memory than
   // the trees.
   const std::size_t batch = kNodesPerPart * 2 * workers.jobs();

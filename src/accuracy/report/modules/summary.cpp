@@ -1,5 +1,6 @@
 #include "accuracy/report/modules/summary.h"
 
+#include "accuracy/compare/modules/origin.h"
 #include "accuracy/report/answer.h"
 #include "accuracy/report/explanation.h"
 #include "base/stable_sort.h"
@@ -9,6 +10,7 @@
 namespace ascendtool::report::modules {
 namespace {
 
+using compare::modules::Onset;
 using compare::modules::Status;
 using compare::modules::View;
 
@@ -29,7 +31,7 @@ void show_divergence(const Summary& summary, const diagnosis::Finding& first, Sc
         {"Replay", fmt::format("its relative distance from what its inputs give is {}; up to {} is normal",
                                brief(first.replay->residual), brief(first.replay->limit))});
   }
-  if (why.cause == diagnosis::Cause::kWeights) {
+  if (why.cause == diagnosis::Cause::kWeights && why.detail.empty()) {
     rows.push_back({"Error", brief(first.error)});
   } else if (first.has_error) {
     rows.push_back({"Error", fmt::format("{}; before it at most {}; floor {}", brief(first.error),
@@ -61,7 +63,40 @@ void show_counts(const Summary& summary, View view, Screen& screen) {
   if (!summary.golden_only.empty()) screen.line("  Unmatched in the golden: " + summary.golden_only);
 }
 
-void show_result(const Summary& summary, View view, Screen& screen) {
+/// Returns a sentence on the other ranks of the step, which is empty if none has received the error or the
+/// NaN.
+std::string describe_receivers(const Run& run, const Summary& origin, std::optional<Onset> Summary::* which) {
+  constexpr std::size_t kRanksShown = 8;
+  if ((origin.*which).value().is_received && run.results.size() > 1 && origin.rank)
+    return "It came to this rank from outside. It began in that transfer, or in a place that no dump shows.";
+  std::vector<std::string> ranks;
+  for (const Summary& summary : run.results) {
+    const std::optional<Onset>& onset = summary.*which;
+    if (summary.step == origin.step && &summary != &origin && onset && onset->is_received)
+      ranks.push_back(std::to_string(summary.rank.value_or(0)));
+  }
+  if (ranks.empty()) return "";
+  return fmt::format("{} {} only received it.", ranks.size() == 1 ? "Rank" : "Ranks",
+                     list_first(ranks, kRanksShown));
+}
+
+void show_spread(const Run& run, const Summary& leading, Screen& screen) {
+  const std::string receivers =
+      leading.error_onset ? describe_receivers(run, leading, &Summary::error_onset) : "";
+  if (!receivers.empty()) screen.paragraph(receivers);
+  if (!leading.is_overflow_checked) return;
+  const Summary* const origin = compare::modules::find_overflow_origin(run.results);
+  if (origin == nullptr) return screen.line("No dumped call turns normal values into NaN or Inf.");
+  screen.line(fmt::format("NaN or Inf starts at {}{}.", origin->overflow_onset.value().node,
+                          run.results.size() > 1 ? ", in " + origin->label() : ""),
+              Tone::kBad);
+  if (const std::string others = describe_receivers(run, *origin, &Summary::overflow_onset);
+      !others.empty() && others != receivers)
+    screen.paragraph(others);
+}
+
+void show_result(const Run& run, View view, Screen& screen) {
+  const Summary& summary = run.leading();
   const Answer answer = summary_answer(summary);
   screen.line(
       summary.label().empty() ? answer.headline : fmt::format("In {}: {}", summary.label(), answer.headline),
@@ -71,8 +106,7 @@ void show_result(const Summary& summary, View view, Screen& screen) {
     show_divergence(summary, *first, screen);
   }
   for (const std::string& note : answer.notes) screen.paragraph(note);
-  if (summary.first_overflow)
-    screen.line(fmt::format("NaN or Inf starts at {}.", *summary.first_overflow), Tone::kBad);
+  show_spread(run, summary, screen);
   if (!summary.is_judged()) return;
   show_suspects(summary.diagnosis, screen);
   show_tensor_config(summary, screen);
@@ -94,6 +128,24 @@ std::string explain_errors(const Summary& summary) {
       count_of(summary.count(Status::kError), "error"), join(reasons, "; "));
 }
 
+void add_shape_notes(const compare::modules::ShapeCounts& shapes, std::vector<std::string>& notes) {
+  if (shapes.other_layout > 0)
+    notes.push_back(fmt::format("Aligned the layouts of {}, to compare them element by element.",
+                                count_of(shapes.other_layout, "tensor")));
+  for (const mapping::Padding& sizes : shapes.paddings) {
+    notes.push_back(
+        fmt::format("The vocabulary has {} entries in the target and {} in the golden. The extra ones were "
+                    "left out as padding.",
+                    sizes.target, sizes.golden));
+  }
+  if (shapes.estimated > 0) {
+    notes.push_back(
+        fmt::format("Only the statistics of {} were compared, as the shapes do not fit or a file is missing. "
+                    "The first is {}.",
+                    count_of(shapes.estimated, "result"), shapes.first_estimated));
+  }
+}
+
 TableRow overview_row(const Summary& summary) {
   if (!summary.is_judged())
     return {summary.label(),
@@ -101,7 +153,7 @@ TableRow overview_row(const Summary& summary) {
             "",
             "",
             "",
-            summary.first_overflow.value_or("")};
+            summary.overflow_onset ? summary.overflow_onset->node : ""};
   const std::optional<diagnosis::Finding>& first = summary.diagnosis.first_divergence;
   return {summary.label(),
           fmt::format("{} of {}", summary.compared(), node_count(summary)),
@@ -143,6 +195,7 @@ Answer summary_answer(const Summary& summary) {
             Tone::kStrong};
   }
   Answer answer = answer_of(summary.diagnosis);
+  add_shape_notes(summary.shapes, answer.notes);
   if (summary.diagnosis.first_divergence || summary.count(Status::kError) == 0) return answer;
   if (answer.tone == Tone::kGood) answer.tone = Tone::kCaution;
   answer.notes.push_back(explain_errors(summary));
@@ -168,7 +221,7 @@ void show_run(const Run& run, View view, Screen& screen) {
   // The answer below is for one dump, so it would hide that others are missing.
   for (const Gap& gap : run.gaps)
     screen.line(fmt::format("Not all was compared: {}.", gap.cause), Tone::kCaution);
-  show_result(run.leading(), view, screen);
+  show_result(run, view, screen);
   if (run.results.size() > 1) show_overview(run, screen);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "base/formats/yaml.h"
 #include "base/text/text.h"
@@ -18,7 +19,9 @@ constexpr std::string_view kOldTopLayer = "Cell";
 std::string yaml_scalar(const std::string& text) {
   constexpr auto kWords =
       std::to_array<std::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.' || c == kJoiningSign;
+  };
   const bool starts_as_name =
       !text.empty() && (std::isalpha(static_cast<unsigned char>(text.front())) != 0 || text.front() == '_');
   const bool is_word =
@@ -32,13 +35,34 @@ std::string yaml_scalar(const std::string& text) {
   return quoted + '"';
 }
 
+/// Turns "self.q + self.k" into "self.q+k", so that the list is one field of the path.
+std::string with_joined_field(const std::string& path, const YamlValue& rule) {
+  const std::vector<std::string_view> layers = split(path, kJoiningSign);
+  if (layers.size() < 2) return path;
+  std::string joined(trim(layers.front()));
+  const std::string outer(dump::without_last_fields(joined, 1));
+  std::set<std::string_view> names;
+  for (const std::string_view written : layers) {
+    const std::string_view layer = trim(written);
+    const std::string_view name = dump::last_field(layer);
+    if (name.empty() || !names.insert(name).second ||
+        (name != layer && layer != dump::join_fields(outer, name)))
+      rule.fail(
+          fmt::format("`{}` must list different layers of one module, as in q_proj+k_proj+v_proj", path));
+    if (names.size() > 1) joined.append(1, kJoiningSign).append(name);
+  }
+  return joined;
+}
+
 /// msprobe's own mappings put a class in brackets after the path.
 std::string read_golden_path(const std::string& key, const YamlValue& value) {
   if (value.is_null()) value.fail(fmt::format("{} needs the golden's name for it behind the colon", key));
   if (value.is_map())
     value.fail(fmt::format("{} has rules inside it; only a class has, and no class is indented", key));
+  if (value.is_list())
+    value.fail(fmt::format("{} has a list; join several layers with +, as in q_proj+k_proj+v_proj", key));
   const std::string text = value.text();
-  return std::string(trim(std::string_view(text).substr(0, text.find('('))));
+  return with_joined_field(std::string(trim(std::string_view(text).substr(0, text.find('(')))), value);
 }
 
 }  // namespace
@@ -101,7 +125,7 @@ MappingFile read_layer_mapping(const std::string& path) {
     const std::string class_name = written_class == kOldTopLayer ? std::string(kTopLayer) : written_class;
     file.class_names.push_back(class_name);
     for (const auto& [key, value] : rules.entries())
-      file.mapping.add({class_name, key, read_golden_path(key, value)});
+      file.mapping.add({class_name, with_joined_field(key, value), read_golden_path(key, value)});
   }
   file.is_blank = file.mapping.rules().empty() && (document.is_null() || !file.class_names.empty());
   return file;

@@ -16,6 +16,9 @@ inline constexpr std::string_view kTopLayer = "TopLayer";
 /// name.
 inline constexpr std::string_view kNoPartner = "no_partner_for_";
 
+/// The last field of a key or a value may list siblings that the other model has fused: `q_proj+k_proj`.
+inline constexpr char kJoiningSign = '+';
+
 /// Inside any target module of this class, the path `key` is the golden's `value`.
 struct Rule {
   std::string class_name;

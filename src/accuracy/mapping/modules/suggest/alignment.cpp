@@ -301,7 +301,8 @@ bool have_clear_partners(const Outline& smaller, const Outline& larger, Distance
 std::vector<ModulePair> align_outlines(const Outline& target, const Outline& golden) {
   UsableEvidence usable{
       .parameter_shapes = target.back().parameter_count > 0 && golden.back().parameter_count > 0,
-      .tensor_sizes = have_same_sizes(target, golden)};
+      .tensor_sizes = have_same_sizes(target, golden),
+      .embeddings = target.back().has_embedding && golden.back().has_embedding};
   // The statistics of unrelated weights sometimes agree by chance, so values count only after we have seen
   // that the two runs are related.
   const std::vector<ModulePair> by_structure = Aligner(target, golden, usable).align();

@@ -1,7 +1,10 @@
 #include "accuracy/mapping/modules/suggest/evidence.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+
+#include "base/text/text.h"
 
 namespace ascendtool::mapping {
 namespace {
@@ -164,12 +167,38 @@ bool are_other_experts(const Module& a, const Module& b, const UsableEvidence& u
          !(usable.activation_values && agree(output_distance(a, b)));
 }
 
+/// Experts that all get the same number of rows are not seen as such, but they still have a number more in
+/// their paths than a layer has.
+bool is_expert_against_plain_layer(const Module& expert, const Module& other) {
+  const auto numbers_in = [](const Module& module) {
+    return std::ranges::count_if(split(module.path, '.'), is_digits);
+  };
+  return expert.is_routed() && !other.is_routed() && numbers_in(other) < numbers_in(expert);
+}
+
+/// An activation that multiplies two halves of its input is not the one that gets a single half.
+bool compute_other_functions(const Module& a, const Module& b) {
+  const auto growth_of = [](const Module& module) {
+    const bool is_plain = module.is_leaf() && module.parameter_count == 0 && module.inputs.size() == 1 &&
+                          !module.outputs.empty();
+    return is_plain ? std::optional(module.outputs.front().count / module.inputs.front().count)
+                    : std::nullopt;
+  };
+  return std::ranges::is_permutation(std::array{growth_of(a), growth_of(b)},
+                                     std::array{std::optional(1.0), std::optional(0.5)});
+}
+
 }  // namespace
 
 Evidence score_pair(const Module& target, const Module& golden, const Parents& parents,
                     const UsableEvidence& usable) {
   constexpr double kImpossibleScore = -8;
   if (!parents.target.is_routed() && are_other_experts(target, golden, usable)) return {kImpossibleScore};
+  // A stack of layers is not the model that holds it together with the embedding.
+  if (usable.embeddings && target.has_embedding != golden.has_embedding) return {kImpossibleScore};
+  if (is_expert_against_plain_layer(target, golden) || is_expert_against_plain_layer(golden, target) ||
+      compute_other_functions(target, golden))
+    return {kImpossibleScore};
   const bool rows_agree = usable.tensor_sizes && !target.is_routed() && !golden.is_routed();
   const double shapes = score_sizes(target.outputs, golden.outputs, kOutputSize, rows_agree) +
                         score_sizes(target.inputs, golden.inputs, kInputSize, rows_agree) +

@@ -8,6 +8,7 @@ namespace ascendtool::mapping {
 struct UsableEvidence {
   bool parameter_shapes = false;
   bool tensor_sizes = false;  ///< If this is false, the batches differ and only the last extent is compared.
+  bool embeddings = false;    ///< both models have one
   bool parameter_values = false;
   bool activation_values = false;
 };

@@ -107,11 +107,8 @@ std::optional<ValueStatistics> statistics_of(const Item& item) {
 
 TensorFacts facts_of(const Item& item) {
   TensorFacts facts{.count = item.form->count, .statistics = statistics_of(item)};
-  const std::string_view shape = item.form->shape;
-  for (const std::string_view text : split(shape.substr(1, shape.size() - 2), ',')) {
-    facts.last_extent = parse_integer(text).value_or(1);
-    if (facts.last_extent != 1) facts.extents.push_back(facts.last_extent);
-  }
+  facts.extents = without_ones(item.form->extents);
+  facts.last_extent = item.form->width();
   std::ranges::sort(facts.extents);
   return facts;
 }
@@ -157,6 +154,7 @@ void describe_call(const ModuleTree& tree, const Node& call, Module& module) {
     if (tree[child].kind == NodeKind::kApi)
       add_word(letters_of(tree[child].parts.class_name), module.functions);
   }
+  module.has_embedding = looks_up_rows(call);
   module.number = parse_integer(dump::last_field(module.path));
   add_letter_pairs(dump::last_field(module.path), module.name_parts);
   add_letter_pairs(module.class_name, module.name_parts);
@@ -248,6 +246,7 @@ Outline outline_of(const ModuleTree& tree, const Scopes& scopes) {
     if (open.empty()) break;
     Module& outer = list.modules[open.back().first];
     outer.size += done.size;
+    outer.has_embedding = outer.has_embedding || done.has_embedding;
     add_parameters(done.parameter_count, done.largest_parameter, done.parameters, outer);
   }
   mark_endings(outline);

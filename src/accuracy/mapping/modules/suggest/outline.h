@@ -53,6 +53,8 @@ struct Module {
   std::optional<ValueStatistics>
       parameters;  ///< Constant parameters are left out, because they identify nothing.
 
+  bool has_embedding = false;  ///< it is or contains a table that token ids or positions are looked up in
+
   /// This says whether it returns the output of its last leaf, which a residual block does not. It is empty
   /// if unknown.
   std::optional<bool> ends_with_leaf;

@@ -195,7 +195,12 @@ class Reviser {
       const double score = assignment.at(row, column);
       const double usual =
           affinity.of(target_.outline[group.targets[row]], golden_.outline[group.goldens[column]]);
-      return score + credit > 0 ? kAffinityWeight * usual + std::max(score - best, -kMaxPenalty) : 0;
+      const bool is_possible =
+          !usable_.embeddings || target_.outline[group.targets[row]].has_embedding ==
+                                     golden_.outline[group.goldens[column]].has_embedding;
+      return is_possible && score + credit > 0
+                 ? kAffinityWeight * usual + std::max(score - best, -kMaxPenalty)
+                 : 0;
     });
     for (const Assignment::Match& match : assignment.matches_in_order(0)) {
       const std::pair positions(group.targets[match.row], group.goldens[match.column]);

@@ -7,6 +7,8 @@
 #include <span>
 
 #include "accuracy/mapping/modules/suggest/alignment.h"
+#include "accuracy/mapping/modules/suggest/fused_layers.h"
+#include "accuracy/mapping/modules/suggest/vocabulary.h"
 #include "base/stable_sort.h"
 
 namespace ascendtool::mapping {
@@ -187,10 +189,12 @@ std::string same_name_path(const std::string& path, const std::string& outer,
 /// A module with the same position, name and class on both sides is the same module, even if its shapes
 /// differ. That is a fault to show, not a reason to leave it out. But among renamed siblings, an equal name
 /// is chance.
-void pair_equal_names(const Outline& golden, WantedMappings& mappings, const Scopes& target_scopes) {
+void pair_equal_names(const Outline& golden, const std::set<std::string>& taken, WantedMappings& mappings,
+                      const Scopes& target_scopes) {
   std::map<std::string, std::string> unpaired;  // classes by golden path
-  for (const Module& module : std::span(golden).first(golden.size() - 1))
-    unpaired[module.path] = module.class_name;
+  for (const Module& module : std::span(golden).first(golden.size() - 1)) {
+    if (!taken.contains(module.path)) unpaired[module.path] = module.class_name;
+  }
   std::set<std::string> with_renamed_children;
   for (const auto& [path, wanted] : mappings) {
     unpaired.erase(wanted.golden_path);
@@ -210,22 +214,42 @@ void pair_equal_names(const Outline& golden, WantedMappings& mappings, const Sco
   }
 }
 
+std::string joined_path(const Outline& outline, std::span<const std::size_t> siblings) {
+  std::string path = outline[siblings.front()].path;
+  for (const std::size_t sibling : siblings.subspan(1))
+    path.append(1, kJoiningSign).append(last_field(outline[sibling].path));
+  return path;
+}
+
 }  // namespace
 
 Suggestion suggest_mapping(const ModuleTree& target, const ModuleTree& golden) {
   const Scopes target_scopes(target);
   const Scopes golden_scopes(golden);
-  const Outline target_outline = outline_of(target, target_scopes);
-  const Outline golden_outline = outline_of(golden, golden_scopes);
+  Outline target_outline = outline_of(target, target_scopes);
+  Outline golden_outline = outline_of(golden, golden_scopes);
+  remove_vocabulary_padding(target_outline, golden_outline);
+  const std::vector<ModulePair> pairs = align_outlines(target_outline, golden_outline);
+  const std::vector<FusedLayer> fused_layers = find_fused_layers(target_outline, golden_outline, pairs);
   WantedMappings mappings;
   for (std::size_t i = 0; i + 1 < target_outline.size(); ++i) mappings[target_outline[i].path].order = i;
-  for (const ModulePair& pair : align_outlines(target_outline, golden_outline)) {
+  for (const ModulePair& pair : pairs) {
     mappings[target_outline[pair.target].path] = {golden_outline[pair.golden].path, pair.doubt, pair.target};
   }
-  pair_equal_names(golden_outline, mappings, target_scopes);
+  std::set<std::string> fused_goldens;
+  for (const FusedLayer& layer : fused_layers) {
+    for (const std::size_t part : layer.targets) mappings.erase(target_outline[part].path);
+    for (const std::size_t part : layer.goldens) fused_goldens.insert(golden_outline[part].path);
+  }
+  pair_equal_names(golden_outline, fused_goldens, mappings, target_scopes);
 
-  Suggestion suggestion{.modules = mappings.size()};
+  Suggestion suggestion{.modules = target_outline.size() - 1};
   for (const auto& [path, wanted] : mappings) suggestion.paired += wanted.golden_path.empty() ? 0 : 1;
+  for (const FusedLayer& layer : fused_layers) {
+    mappings[joined_path(target_outline, layer.targets)] = {joined_path(golden_outline, layer.goldens), "",
+                                                            layer.targets.front()};
+    suggestion.paired += layer.targets.size();
+  }
   suggestion.mapping = RuleWriter(std::move(mappings), target_scopes, golden_scopes).write();
   return suggestion;
 }

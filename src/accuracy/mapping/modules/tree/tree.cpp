@@ -1,6 +1,6 @@
 #include "accuracy/mapping/modules/tree/tree.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -288,6 +288,48 @@ Node::Node(std::string full_name)
     : name(std::move(full_name)),
       parts(dump::parse_node_name(name)),
       kind(parts.is_api ? NodeKind::kApi : NodeKind::kModule) {}
+
+const dump::Item* Node::first_tensor(dump::ItemGroup group) const {
+  const auto found = std::ranges::find_if(
+      items, [&](const dump::Item& item) { return item.form->group == group && item.form->is_tensor(); });
+  return found == items.end() ? nullptr : &*found;
+}
+
+bool looks_up_rows(const Node& module) {
+  const dump::Item* const input = module.first_tensor(dump::ItemGroup::kInput);
+  const dump::Item* const table = module.first_tensor(dump::ItemGroup::kParameter);
+  return input != nullptr && table != nullptr && contains(input->form->plain_dtype, "int") &&
+         input->form->element_type != ElementType::kInt8 && table->form->is_float &&
+         table->form->extents.size() == 2;
+}
+
+bool ModuleTree::has_modules() const {
+  return std::ranges::find(nodes_, NodeKind::kModule, &Node::kind) != nodes_.end();
+}
+
+bool ModuleTree::has_modules_inside(const Node& node) const {
+  return std::ranges::any_of(node.children, [&](NodeId child) {
+    return !(*this)[child].parts.is_api && (*this)[child].parts.pass != Pass::kGradients;
+  });
+}
+
+dump::Item ModuleTree::derive_item(std::span<const dump::Item* const> parts, dump::Derivation derivation,
+                                   const std::string& suffix, const Shape& shape, std::size_t joined_axis) {
+  dump::ItemForm& form = derived_forms_.emplace_back(*parts.front()->form);
+  form.suffix = suffix;
+  form.extents = shape;
+  form.shape = fmt::format("[{}]", fmt::join(shape, ", "));
+  form.count = static_cast<double>(checked_element_count(shape).value_or(0));
+  form.derivation = derivation;
+  form.joined_axis = joined_axis;
+  for (const dump::Item* part : parts) form.part_files.push_back(part->text);
+  dump::Item item;
+  item.form = &form;
+  // Checksums do not combine, and a tensor that was not saved has no file.
+  if (source.mode == dump::DumpMode::kTensor && std::ranges::all_of(parts, &dump::Item::has_file))
+    item.text = join(form.part_files, " + ");
+  return item;
+}
 
 NodeId ModuleTree::find(std::string_view name) const {
   const std::optional<dump::NameId> known = names_.find(name);

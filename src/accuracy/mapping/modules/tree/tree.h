@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -42,7 +43,19 @@ struct Node {
   std::vector<dump::Transfer> transfers;
   std::shared_ptr<const dump::Stack> stack;
   std::vector<std::string> merges;  ///< lines that explain how a parallel merge computed the statistics
+
+  /// A joined node is in no dump. It stands for these siblings, which the other model has fused.
+  std::vector<NodeId> members;
+  NodeId joined_into = kNoNode;
+
+  bool is_joined() const { return !members.empty(); }
+  bool is_forward_module() const { return kind == NodeKind::kModule && parts.pass == dump::Pass::kForward; }
+  /// Returns null if the group has no tensor.
+  const dump::Item* first_tensor(dump::ItemGroup group) const;
 };
+
+/// Returns whether a module is an embedding: it takes integers, and has a table of floats.
+bool looks_up_rows(const Node& module);
 
 /// Holds the nested calls of one step of one rank. The depth has no limit, so no code may recurse over the
 /// tree.
@@ -98,13 +111,25 @@ class ModuleTree {
 
   /// Lists each parent before its children.
   std::vector<NodeId> depth_first() const;
-  /// Keeps that list, since a comparison asks for it a dozen times. No node may be added or moved afterwards.
-  void freeze() { frozen_order_ = depth_first(); }
+  /// Keeps that list, since a comparison asks for it a dozen times. Call it again after adding a node.
+  void freeze() {
+    frozen_order_.clear();
+    frozen_order_ = depth_first();
+  }
+
+  bool has_modules() const;
+  bool has_modules_inside(const Node& node) const;
+
+  /// Returns a tensor without statistics, which is computed from `parts` and otherwise like the first of
+  /// them.
+  dump::Item derive_item(std::span<const dump::Item* const> parts, dump::Derivation derivation,
+                         const std::string& suffix, const Shape& shape, std::size_t joined_axis = 0);
 
  private:
   std::deque<Node> nodes_;
   StringPool names_{0};
   std::vector<NodeId> frozen_order_;
+  dump::ItemForms derived_forms_;
   std::vector<NodeId> by_name_;  // by position in `names_`
 };
 
@@ -124,6 +149,9 @@ class NodeValues {
  private:
   std::vector<T> values_;
 };
+
+/// Maps each target node to its golden partner, or to kNoNode. Several nodes may have the same partner.
+using Partners = NodeValues<NodeId>;
 
 inline constexpr std::string_view kCollectionName = "Apis_Between_Modules";
 
