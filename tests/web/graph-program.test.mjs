@@ -66,6 +66,18 @@ test("one dump is drawn alone, with its overflow levels", async () => {
   await shows(item(page, "output.0"), /∞/);
 });
 
+test("it opens on the rank where the error began, and a rank that received it says so", async () => {
+  const received = network({ changes: { [allReduce(2)]: { outputs: [tensor(320)] } } });
+  const ranks = (first, second) => ({ "step3/rank0": first, "step3/rank1": second });
+  const run = dumpsOf(scratch, ranks(received, withFault()), ranks(network(), network()));
+  const page = await ready(openFile(run().page));
+  await selects(page, gelu(1));
+  await shows(region(page, "Verdict"), /Rank 0 only received it/);
+  await find(page, "Target", allReduce(2));
+  await page.getByRole("link", { name: "rank 0" }).click();
+  await shows(region(page, "Verdict"), /first error is in step 3, rank 1, at Functional\.gelu\.1/);
+});
+
 test("it opens on the rank that diverges, and a collective leads to the other", async () => {
   const ranks = (second) => ({ "step3/rank0": network(), "step3/rank1": second });
   const page = await ready(openFile(dumpsOf(scratch, ranks(withFault()), ranks(network()))().page));

@@ -169,7 +169,7 @@ std::string describe_final_error(const diagnosis::FinalError& error) {
   const std::string agreement = error.error == 0 ? (error.is_estimate ? "agree" : "are equal")
                                 : std::isfinite(error.error)
                                     ? fmt::format("differ by {}%", brief(100 * error.error))
-                                    : "differ without bound";
+                                    : "differ in NaN, Inf or being all zero";
   return fmt::format("The {} {}, at {}.", outputs, agreement, error.name);
 }
 

@@ -11,6 +11,8 @@ export interface Page {
   payloads: Record<string, Payload>;
   /** Every page of a run lists all of its results, in the order of steps and ranks. */
   results: Summary[];
+  /** This is the position of the result in which the error or the NaN began, or else of the worst. */
+  leading: number;
   /** This is the version of ascendtool. */
   version: string;
   mode: Mode;

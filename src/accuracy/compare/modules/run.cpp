@@ -105,11 +105,18 @@ void mark_first_divergence(const diagnosis::Comparison& comparison, Result& resu
   if (!first) return;
   NodeResult& node = result[static_cast<NodeId>(first->id)];
   node.is_accused = true;
+  result[result.target.find(first->name)].is_accused =
+      true;  // For a joined node, this is one of its members.
   result.summary.named_node_passes = node.status == Status::kPass;
   const diagnosis::Step& step = comparison.steps[first->step];
+  const auto shows_cause = [&](const ItemPair& pair) {
+    return result.summary.diagnosis.explanation.cause == diagnosis::Cause::kWeights
+               ? pair.target->form->group == dump::ItemGroup::kParameter
+               : pair.is_tensor_result();
+  };
   const auto shown = comparison.pairs[first->pair].step == first->step && !node.pairs.empty()
                          ? node.pairs.begin() + static_cast<std::ptrdiff_t>(first->pair - step.first_pair)
-                         : std::ranges::find_if(node.pairs, &ItemPair::is_tensor_result);
+                         : std::ranges::find_if(node.pairs, shows_cause);
   if (shown != node.pairs.end()) shown->note(Reason::kStartsHere);
 }
 

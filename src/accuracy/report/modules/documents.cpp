@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "accuracy/compare/modules/origin.h"
 #include "accuracy/report/answer.h"
 #include "accuracy/report/gate_output.h"
+#include "accuracy/report/modules/origins.h"
 
 namespace ascendtool::report::modules {
 namespace {
@@ -37,21 +37,8 @@ Json result_json(const Summary& summary) {
   return json;
 }
 
-Json origin_json(const Summary* origin, std::optional<compare::modules::Onset> Summary::* which) {
-  if (origin == nullptr) return nullptr;
-  return {{"step", value_or_null(origin->step)},
-          {"rank", value_or_null(origin->rank)},
-          {"node", (origin->*which).value().node}};
-}
-
 void add_run_members(const Run& run, const Written& written, Json& json) {
-  // Statistics may show a fault without its place, and then the origin is not known.
-  const Summary* const origin = compare::modules::find_origin(run.results);
-  json["origin"] = origin_json(origin != nullptr && origin->diagnosis.first_divergence ? origin : nullptr,
-                               &Summary::error_onset);
-  if (run.results.front().is_overflow_checked)
-    json["overflow_origin"] =
-        origin_json(compare::modules::find_overflow_origin(run.results), &Summary::overflow_onset);
+  json.update(Origins(run).json());
   std::vector<std::string> names;
   names.reserve(run.results.size());
   for (const Summary& summary : run.results) names.push_back(summary.label());

@@ -7,6 +7,7 @@
 #include "accuracy/report/answer.h"
 #include "accuracy/report/explanation.h"
 #include "accuracy/report/modules/documents.h"
+#include "accuracy/report/modules/origins.h"
 #include "base/io/folder.h"
 #include "base/report/json_text.h"
 
@@ -30,9 +31,11 @@ Json finding_json(const diagnosis::Finding& finding) {
       {"earlier", finding.earlier}};
 }
 
-Json summary_json(const Summary& summary, const std::string& file) {
+Json summary_json(const Summary& summary, const std::string& file,
+                  const std::vector<std::string>& origin_notes) {
   const diagnosis::Diagnosis& diagnosis = summary.diagnosis;
   Answer answer = summary_answer(summary);
+  answer.notes.insert(answer.notes.begin(), origin_notes.begin(), origin_notes.end());
   if (diagnosis.replays) answer.notes.push_back(describe_replays(*diagnosis.replays));
   return {
       {"step", value_or_null(summary.step)},
@@ -53,6 +56,12 @@ Json summary_json(const Summary& summary, const std::string& file) {
       {"firstDivergence", diagnosis.first_divergence ? finding_json(*diagnosis.first_divergence) : Json()},
       {"suspects", list_of(diagnosis.suspects, finding_json)},
       {"counts", counts_json(summary)}};
+}
+
+int claim_of(const Summary& summary) {
+  const std::optional<compare::modules::Onset>& onset =
+      summary.error_onset ? summary.error_onset : summary.overflow_onset;
+  return !onset ? 2 : onset->is_received ? 1 : 0;
 }
 
 /// The page judges a hand-made pair with these constants.
@@ -84,7 +93,8 @@ Json run_json(const Run& run, const compare::modules::Request& request,
             {"target", request.target_path},
             {"golden", request.golden_path},
             {"rules", status_rules_json()},
-            {"overflowCheck", request.checks_overflow},
+            {"overflowCheck", run.results.front().is_overflow_checked},
+            {"leading", &run.leading() - run.results.data()},
             {"mapping", run.layer_mapping ? Json::array() : Json()},
             {"warnings", std::vector(warnings.begin(), warnings.end())}};
 
@@ -111,7 +121,7 @@ void Pages::add(const Result& result, Workers& workers) {
   if (summary.diagnosis.first_divergence) renumber(*summary.diagnosis.first_divergence);
   std::ranges::for_each(summary.diagnosis.suspects, renumber);
 
-  const Priority priority{!summary.diagnosis.first_divergence, summaries_.size() - 1};
+  const Priority priority{claim_of(summary), summaries_.size() - 1};
   Payload payload = payload_of(result, workers);
   // A result that is too large for the index must not push the others out of it.
   if (payload.size() > max_bytes_) return give_own_page(priority, std::move(payload));
@@ -151,8 +161,10 @@ std::string Pages::name_of(const Summary& summary, std::size_t position) const {
 void Pages::publish(const Run& run, const compare::modules::Request& request,
                     const std::vector<std::string>& warnings, std::vector<std::string>& files) {
   Json rest = run_json(run, request, warnings);
+  const Origins origins(run);
   for (std::size_t i = 0; i < summaries_.size(); ++i)
-    rest["results"].push_back(summary_json(summaries_[i], name_of(summaries_[i], i)));
+    rest["results"].push_back(
+        summary_json(summaries_[i], name_of(summaries_[i], i), origins.notes_for(run.results[i])));
   const std::string end = page_json(rest).substr(1).append(around_data(embedded::graph_html()).second);
   const auto finish = [&](OutputFile& file, const std::string& name) {
     file.write(end);

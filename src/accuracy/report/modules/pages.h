@@ -26,7 +26,7 @@ class Pages {
  private:
   /// A smaller priority has a better claim to a place in the index.
   struct Priority {
-    bool is_healthy;
+    int claim;  ///< 0 if an error or a NaN began in it, 1 if it only received one, and else 2
     std::size_t position;
 
     auto operator<=>(const Priority&) const = default;

@@ -1,8 +1,8 @@
 #include "accuracy/report/modules/summary.h"
 
-#include "accuracy/compare/modules/origin.h"
 #include "accuracy/report/answer.h"
 #include "accuracy/report/explanation.h"
+#include "accuracy/report/modules/origins.h"
 #include "base/stable_sort.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
@@ -10,7 +10,6 @@
 namespace ascendtool::report::modules {
 namespace {
 
-using compare::modules::Onset;
 using compare::modules::Status;
 using compare::modules::View;
 
@@ -63,36 +62,9 @@ void show_counts(const Summary& summary, View view, Screen& screen) {
   if (!summary.golden_only.empty()) screen.line("  Unmatched in the golden: " + summary.golden_only);
 }
 
-/// Returns a sentence on the other ranks of the step, which is empty if none has received the error or the
-/// NaN.
-std::string describe_receivers(const Run& run, const Summary& origin, std::optional<Onset> Summary::* which) {
-  constexpr std::size_t kRanksShown = 8;
-  if ((origin.*which).value().is_received && run.results.size() > 1 && origin.rank)
-    return "It came to this rank from outside. It began in that transfer, or in a place that no dump shows.";
-  std::vector<std::string> ranks;
-  for (const Summary& summary : run.results) {
-    const std::optional<Onset>& onset = summary.*which;
-    if (summary.step == origin.step && &summary != &origin && onset && onset->is_received)
-      ranks.push_back(std::to_string(summary.rank.value_or(0)));
-  }
-  if (ranks.empty()) return "";
-  return fmt::format("{} {} only received it.", ranks.size() == 1 ? "Rank" : "Ranks",
-                     list_first(ranks, kRanksShown));
-}
-
-void show_spread(const Run& run, const Summary& leading, Screen& screen) {
-  const std::string receivers =
-      leading.error_onset ? describe_receivers(run, leading, &Summary::error_onset) : "";
-  if (!receivers.empty()) screen.paragraph(receivers);
-  if (!leading.is_overflow_checked) return;
-  const Summary* const origin = compare::modules::find_overflow_origin(run.results);
-  if (origin == nullptr) return screen.line("No dumped call turns normal values into NaN or Inf.");
-  screen.line(fmt::format("NaN or Inf starts at {}{}.", origin->overflow_onset.value().node,
-                          run.results.size() > 1 ? ", in " + origin->label() : ""),
-              Tone::kBad);
-  if (const std::string others = describe_receivers(run, *origin, &Summary::overflow_onset);
-      !others.empty() && others != receivers)
-    screen.paragraph(others);
+void show_origins(const Origins& origins, const Summary& leading, Screen& screen) {
+  for (const std::string& note : origins.notes_for(leading))
+    screen.line(note, leading.overflow_onset || leading.error_onset ? Tone::kBad : Tone::kPlain);
 }
 
 void show_result(const Run& run, View view, Screen& screen) {
@@ -106,7 +78,7 @@ void show_result(const Run& run, View view, Screen& screen) {
     show_divergence(summary, *first, screen);
   }
   for (const std::string& note : answer.notes) screen.paragraph(note);
-  show_spread(run, summary, screen);
+  show_origins(Origins(run), summary, screen);
   if (!summary.is_judged()) return;
   show_suspects(summary.diagnosis, screen);
   show_tensor_config(summary, screen);

@@ -39,6 +39,7 @@ export function readHash(page: Page, hash: string): { position: number | null; p
     fields.get(key) === (result[key] === null ? null : String(result[key]));
   const preferences: ((result: Summary) => boolean)[] = [
     (result) => says("step", result) && says("rank", result),
+    (result) => result === page.results[page.leading],
     (result) => result.firstDivergence !== null,
     (result) => result.verdict === "accumulates",
     (result) => result.inconclusive || result.counts.error > 0,
