@@ -43,6 +43,11 @@ double from_e4m3(const std::byte* value) {
                       exponent == 0 ? std::ldexp(fraction, -6) : std::ldexp(1 + fraction, exponent - 7));
 }
 
+double from_e8m0(const std::byte* value) {
+  const int code = std::to_integer<int>(*value);
+  return code == 0xFF ? kNaN : std::ldexp(1.0, code - 127);
+}
+
 /// The exponent's first bit is its sign. Its magnitude is an implicit 1 followed by the other bits.
 int hifloat8_exponent(int field, int width) {
   if (width == 0) return 0;
@@ -74,7 +79,7 @@ double from_hifloat8(const std::byte* value) {
 using enum ElementType;
 
 // clang-format off
-constexpr std::array<ElementTraits, 20> kTypes{{
+constexpr std::array<ElementTraits, 21> kTypes{{
   // type       name             bits dump npy    read as      in float  saturation
   {kFloat16,    "float16",        16,  2, "f2",  kFloat16,    true,  65504,            from_half<Eigen::half>},
   {kFloat32,    "float32",        32,  1, "f4",  kFloat32,    true,  0x1p128 - 0x1p104, from_native<float>},
@@ -82,6 +87,7 @@ constexpr std::array<ElementTraits, 20> kTypes{{
   {kBFloat16,   "bfloat16",       16, 27, "",    kBFloat16,   true,  0x1p128 - 0x1p120, from_half<Eigen::bfloat16>},
   {kFloat8E4M3, "float8_e4m3fn",   8, 35, "",    kFloat8E4M3, true,  448,              from_e4m3},
   {kFloat8E5M2, "float8_e5m2",     8, 34, "",    kFloat8E5M2, true,  57344,            from_e5m2},
+  {kFloat8E8M0, "float8_e8m0fnu",  8, 36, "",    kFloat8E8M0, true,  0x1p127,          from_e8m0},
   {kHiFloat8,   "hifloat8",        8, 33, "",    kHiFloat8,   true,  32768,            from_hifloat8},
   {kInt8,       "int8",            8,  3, "i1",  kInt8,       true,  kInfinity,        from_native<std::int8_t>},
   {kInt16,      "int16",          16,  5, "i2",  kInt16,      true,  kInfinity,        from_native<std::int16_t>},
@@ -113,20 +119,24 @@ std::optional<ElementType> find_type(const Value& value, Column column) {
 
 std::span<const ElementTraits> element_types() { return kTypes; }
 
+double largest_rounding_of(ElementType type) {
+  switch (traits(type).read_as) {
+    case kFloat64: return 0x1p-53;
+    case kFloat32: return 0x1p-24;
+    case kFloat16: return 0x1p-11;
+    case kBFloat16: return 0x1p-8;
+    case kFloat8E4M3:
+    case kHiFloat8: return 0x1p-4;
+    case kFloat8E5M2: return 0x1p-3;
+    default: return 0;
+  }
+}
+
 double rounding_of(ElementType type) {
   // The largest relative error is half a unit in the last place, and the root mean square is this share of
   // it.
   constexpr double kUsualShare = 0.425;
-  switch (traits(type).read_as) {
-    case kFloat64: return kUsualShare * 0x1p-53;
-    case kFloat32: return kUsualShare * 0x1p-24;
-    case kFloat16: return kUsualShare * 0x1p-11;
-    case kBFloat16: return kUsualShare * 0x1p-8;
-    case kFloat8E4M3:
-    case kHiFloat8: return kUsualShare * 0x1p-4;
-    case kFloat8E5M2: return kUsualShare * 0x1p-3;
-    default: return 0;
-  }
+  return kUsualShare * largest_rounding_of(type);
 }
 
 std::optional<ElementType> element_type_by_name(std::string_view name) {

@@ -16,6 +16,7 @@ enum class ElementType : std::uint8_t {
   kBFloat16,
   kFloat8E4M3,
   kFloat8E5M2,
+  kFloat8E8M0,
   kHiFloat8,
   kInt8,
   kInt16,
@@ -57,7 +58,10 @@ inline const ElementTraits& traits(ElementType type) {
   return element_types()[static_cast<std::size_t>(type)];
 }
 
-/// Returns the relative Euclidean distance that rounding many values to the type gives. It is 0 for integers.
+/// Returns the largest relative error that rounding one normal value to the type gives. It is 0 for integers,
+/// and for float8_e8m0fnu, whose powers of two are scales that were chosen and not rounded.
+double largest_rounding_of(ElementType type);
+/// Returns the relative Euclidean distance that rounding many values to the type gives.
 double rounding_of(ElementType type);
 
 std::optional<ElementType> element_type_by_name(std::string_view name);

@@ -19,9 +19,14 @@ void require_writable(std::string folder) {
   const OutputFile trial(folder);
 }
 
+/// A comparison of files gives its answer on the terminal, and writes a table only if it is asked to.
+bool writes_result_table(const CompareArguments& arguments) {
+  return is_folder(arguments.request.target_path) || arguments.has_output_folder;
+}
+
 /// This is checked first, so that a long run does not fail at its end because it cannot write.
 void require_writable_outputs(const CompareArguments& arguments) {
-  if (is_folder(arguments.request.target_path)) require_writable(arguments.output_folder);
+  if (writes_result_table(arguments)) require_writable(arguments.output_folder);
   for (const std::string* path : {&arguments.report_path, &arguments.junit_path}) {
     if (!path->empty()) require_writable(parent_of(*path));
   }
@@ -36,7 +41,7 @@ void write_tables(const compare::operators::Run& run, const CompareArguments& ar
   }
   for (const compare::operators::Result& result : run.results) {
     if (arguments.request.map_only) files.push_back(report::operators::write_mapping_csv(result, folder));
-    if (result.diagnosis)
+    if (result.diagnosis && writes_result_table(arguments))
       files.push_back(report::operators::write_result_csv(run, result, folder, job.workers));
   }
   diagnosis::keep_from_baselines(arguments.request.gates.baseline_path, files);

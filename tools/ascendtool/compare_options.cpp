@@ -4,11 +4,11 @@
 #include <array>
 
 #include "base/io/folder.h"
-#include "base/text/text.h"
 #include "commands.h"
 #include "gate_options.h"
 #include "outcome.h"
 #include "processes.h"
+#include "reading_options.h"
 
 namespace ascendtool::cli {
 namespace {
@@ -29,6 +29,7 @@ constexpr const char* kCompareExamples =
   ascendtool compare -m dump -g golden -f model.json -op conv1       one tensor, element by element
   ascendtool compare -m dump_new -g dump_old                         two device runs
   ascendtool compare -m target.npy -g golden.pt                      two files, or folders of them
+  ascendtool compare -m converted_model -g original_model            two checkpoints: which weights differ?
   ascendtool compare -m dump                                         where does NaN or overflow start?
   ascendtool compare -m dump -g golden -f model.json --baseline last.csv --junit junit.xml
   mpirun -n 8 ascendtool compare --mpi -m dump -g golden -f model.json
@@ -73,14 +74,10 @@ bool asks_for_offline_data(Arguments arguments) {
          });
 }
 
-ElementType raw_type_of(const Value& value) {
-  const std::optional<ElementType> type = element_type_by_name(value.text);
-  if (type && traits(*type).bits >= 8) return *type;
-  std::vector<std::string> names;
-  for (const ElementTraits& known : element_types()) {
-    if (known.bits >= 8) names.emplace_back(known.name);
-  }
-  value.reject("one of " + join(names, ", "));
+mapping::TensorKind tensor_kind_of(const Value& value) {
+  if (value.text == "weights") return mapping::TensorKind::kWeights;
+  if (value.text == "outputs") return mapping::TensorKind::kOutputs;
+  value.reject("weights or outputs");
 }
 
 class CompareCommand final : public Command {
@@ -106,6 +103,7 @@ class CompareCommand final : public Command {
     check_combinations();
     check_output_files();
     if (line.has("-op")) choose_single_tensor();
+    parsed_.has_output_folder = line.has(first_name(spelling_.output));
     request_.details = !parsed_.report_path.empty();
     request_.detect_overflow = request_.detect_overflow || parsed_.advises;
     return run_operator_comparison(parsed_, processes);
@@ -138,10 +136,9 @@ class CompareCommand final : public Command {
                 [this](const Value& value) { request_.directory_filter.device = value.integer(0); });
     line.option("--step", "N", "the step, if there are the dumps of several",
                 [this](const Value& value) { request_.directory_filter.step = value.integer(0); });
-    line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
-                [this](const Value& value) {
-                  request_.reading.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
-                });
+    declare_reading(line, request_.reading);
+    line.option("--golden-dtype", "TYPE", "the same for the golden, if it has another type",
+                [this](const Value& value) { request_.golden_type = element_type_of(value); });
     line.flag("-ffts,--ffts", "compare the manual shards of FFTS+ one by one", request_.reading.keep_slices);
     line.option("-r,--range", "START,END,STEP", "only these operators, by their numbers in -f",
                 request_.range);
@@ -149,12 +146,13 @@ class CompareCommand final : public Command {
   }
 
   void declare_plain_files() {
-    line.section("Plain .npy, .pt and .bin files");
+    line.section("Plain files and checkpoints: .npy, .npz, .pt, .pth, .safetensors and .bin");
     line.option("--pairs", "CSV", "lines `target file,golden file`, in execution order",
                 request_.plain.pairs_path);
-    line.option("--dtype", "TYPE", "the type of .bin files (default: their partner's)",
-                [this](const Value& value) { request_.plain.raw_type = raw_type_of(value); });
-    line.option("--shape", "N,N,...", "the shape of .bin files (default: flat)",
+    line.option("--tensors", "weights|outputs",
+                "judge each tensor by itself, or find where the error starts (default: by their names)",
+                [this](const Value& value) { request_.plain.kind = tensor_kind_of(value); });
+    line.option("--shape", "N,N,...", "the shape of .bin files, which may be longer (default: flat)",
                 [this](const Value& value) { request_.plain.raw_shape = value.shape(); });
   }
 
@@ -236,7 +234,7 @@ class CompareCommand final : public Command {
   void check_scan() const {
     const auto allowed = std::to_array<std::string_view>(
         {"-m", first_name(spelling_.target), first_name(spelling_.network), first_name(spelling_.output),
-         "-v", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--allow-partial",
+         "-v", "--dtype", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--allow-partial",
          "--junit", "--json", "--jobs", "--quiet", "--verbose", "--mpi"});
     for (const std::string& name : line.given()) {
       if (std::ranges::count(allowed, name) > 0) continue;

@@ -12,6 +12,7 @@ struct CompareArguments {
   compare::operators::Request request;
   CommonOptions common;
   std::string output_folder = ".";
+  bool has_output_folder = false;  ///< the user named it
   std::string report_path;
   std::string junit_path;
   bool advises = false;

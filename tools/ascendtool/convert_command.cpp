@@ -3,13 +3,15 @@
 #include "base/io/folder.h"
 #include "base/text/text.h"
 #include "commands.h"
+#include "reading_options.h"
 
 namespace ascendtool::cli {
 namespace {
 
 constexpr const char* kConvertIntroduction =
     R"(Writes the tensors of device dumps as .npy, .pt or .bin files, as stored or in another layout.
-It takes the options of `msaccucmp.py convert`, and writes the same files.
+It takes the options of `msaccucmp.py convert`, and writes the same files. It also splits .safetensors, .npz and
+.pt files into a file for each tensor.
 
 Usage: ascendtool convert -d DUMPS [OPTION...]
 
@@ -57,9 +59,7 @@ void declare_files(CommandLine& line, convert::ConvertRequest& request) {
   line.option("-t,--type", "npy|bin|msnpy|pt",
               "the kind of file (default: npy); msnpy is npy with the layout in its name",
               [&](const Value& value) { request.type = file_type_of(value); });
-  line.option("-v,--version", "1|2", "the format of the dump files (default: 2)", [&](const Value& value) {
-    request.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
-  });
+  declare_reading(line, request.reading);
 }
 
 void declare_layout(CommandLine& line, convert::ConvertRequest& request, convert::LayoutChange& change) {

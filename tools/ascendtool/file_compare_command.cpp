@@ -8,12 +8,14 @@ namespace ascendtool::cli {
 namespace {
 
 constexpr const char* kFileCompareIntroduction =
-    R"(Compares two .npy or .pt files, and saves eight metrics in file_result_TIME.txt.
+    R"(Compares two .npy, .npz, .pt or .safetensors files, and saves eight metrics of each tensor in
+file_result_TIME.txt.
 It takes the options of `msaccucmp.py file_compare`. `ascendtool compare` has more metrics, and gates.
 
 Usage: ascendtool file_compare -m TARGET -g GOLDEN [OPTION...]
 
-Exit status: 0 done; 2 bad usage, an unreadable file, or shapes that differ.
+Exit status: 0 done; 2 bad usage, an unreadable file, or shapes that differ; 3 done, but some tensor was
+unreadable.
 )";
 
 constexpr const char* kFileCompareExamples =
@@ -24,7 +26,7 @@ constexpr const char* kMetricNumbers = "0,1,2,3,6,7,8,9";
 
 std::string summary_text(const compare::operators::Run& run, const std::vector<std::string>& files) {
   Screen screen = make_screen();
-  report::operators::show_single_tensor(run, screen);
+  (run.leading_result().diagnosis ? report::operators::show_run : report::operators::show_single_tensor)(run, screen);
   list_written_files(files, screen);
   return screen.text();
 }
@@ -52,8 +54,9 @@ struct FileCompareCommand final : Command {
     ConsoleJob job(common);
     const compare::operators::Run run = compare::operators::run_comparison(request, job);
     const std::vector files{report::operators::write_file_result(run, output_folder)};
+    const ExitStatus status = report_unreadable(run.unreadable);
     print_result(common.json ? report::operators::summary_json(run, files) : summary_text(run, files));
-    return ExitStatus::kDone;
+    return status;
   }
 };
 

@@ -1,14 +1,16 @@
 #include "accuracy/report/convert/documents.h"
 #include "accuracy/report/convert/summary.h"
 #include "commands.h"
+#include "reading_options.h"
 
 namespace ascendtool::cli {
 namespace {
 
 constexpr const char* kInspectIntroduction =
-    R"(Shows what device dumps, .npy and .pt files hold: each tensor's type, layout and shape; the minimum, maximum
-and mean of its finite values; and how many are NaN, infinite or zero. Of a model (.om, ATC's JSON, a GE
-dump or ONNX) it shows the chip, the inputs and outputs, and the operators. Folders are searched at any depth.
+    R"(Shows what device dumps and .npy, .npz, .pt and .safetensors files hold: each tensor's type, layout and
+shape; the minimum, maximum and mean of its finite values; and how many are NaN, infinite or zero. Of a model
+(.om, ATC's JSON, a GE dump or ONNX) it shows the chip, the inputs and outputs, and the operators. Folders are
+searched at any depth.
 
 Usage: ascendtool inspect PATH... [OPTION...]
 
@@ -18,6 +20,8 @@ Exit status: 0 done; 2 bad usage or nothing readable; 3 done, but some file was 
 constexpr const char* kInspectExamples =
     R"(  ascendtool inspect dump/Conv2D.conv1.4.3.1700000000004000
   ascendtool inspect target.npy golden.pt
+  ascendtool inspect model.safetensors
+  ascendtool inspect extra-info/data-dump/0 --dtype float32
   ascendtool inspect model.om
   ascendtool inspect dump --json
 )";
@@ -30,13 +34,12 @@ std::string summary_text(const convert::Inspection& inspection) {
 
 struct InspectCommand final : Command {
   std::vector<std::string> paths;
-  dump::DumpVersion version = dump::DumpVersion::kTwo;
+  dump::ReadOptions reading;
   CommonOptions common;
 
   InspectCommand() : Command("inspect", kInspectIntroduction, kInspectExamples) {
     line.positionals(paths);
-    line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
-                [&](const Value& value) { version = static_cast<dump::DumpVersion>(value.integer(1, 2)); });
+    declare_reading(line, reading);
     common.declare(line);
   }
 
@@ -44,7 +47,7 @@ struct InspectCommand final : Command {
     if (paths.empty()) fail("inspect needs a file or folder; see `ascendtool inspect --help`");
 
     ConsoleJob job(common);
-    const convert::Inspection inspection = convert::inspect_files(paths, version, job);
+    const convert::Inspection inspection = convert::inspect_files(paths, reading, job);
     const ExitStatus status = report_unreadable(inspection.unreadable);
     print_result(common.json ? report::summary_json(inspection) : summary_text(inspection));
     return status;

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "accuracy/convert/container_converter.h"
 #include "accuracy/convert/dump_converter.h"
 #include "accuracy/dump/dump_directories.h"
 #include "accuracy/dump/path_hints.h"
@@ -13,10 +14,10 @@
 namespace ascendtool::convert {
 namespace {
 
-std::vector<Source> dumps_in(const std::string& folder, dump::DumpVersion version, Job& job) {
+std::vector<Source> dumps_in(const std::string& folder, const dump::ReadOptions& options, Job& job) {
   std::vector<Source> sources = sources_in(folder);
   std::erase_if(sources, [&](const Source& source) {
-    const bool is_dump = looks_like_dump(source, version);
+    const bool is_dump = looks_like_dump(source, options);
     if (!is_dump) job.explain(source.path + " is no device dump");
     return !is_dump;
   });
@@ -40,18 +41,21 @@ std::string only_directory_below(const std::string& folder) {
   return paths.front();
 }
 
-std::vector<Source> sources_at(const std::string& path, dump::DumpVersion version, Job& job) {
+std::vector<Source> sources_at(const std::string& path, const dump::ReadOptions& options, Job& job) {
   if (!is_folder(path)) return {named_source(path)};
-  if (std::vector<Source> sources = dumps_in(path, version, job); !sources.empty()) return sources;
+  if (std::vector<Source> sources = dumps_in(path, options, job); !sources.empty()) return sources;
+  std::vector<Source> containers = sources_in(path);
+  std::erase_if(containers, [](const Source& source) { return !is_container(source); });
+  if (!containers.empty() && dump::find_dump_directories(path).empty()) return containers;
   const std::string directory = only_directory_below(path);
   job.inform("using the dumps in " + directory);
-  return dumps_in(directory, version, job);
+  return dumps_in(directory, options, job);
 }
 
 std::vector<Source> find_sources(const ConvertRequest& request, Job& job) {
   std::vector<Source> sources;
   for (const std::string& path : request.paths)
-    std::ranges::move(sources_at(path, request.version, job), std::back_inserter(sources));
+    std::ranges::move(sources_at(path, request.reading, job), std::back_inserter(sources));
   return sources;
 }
 
@@ -71,6 +75,19 @@ std::vector<Source> with_distinct_names(std::vector<Source> sources) {
     }
   }
   return distinct;
+}
+
+/// The errors of the source are returned in the result. Only those of the destination are thrown.
+ConvertedFile convert_source(const Source& source, const ConvertContext& context) {
+  ConvertedFile result{source.path};
+  try {
+    const bool is_dump = !is_container(source) || looks_like_dump(source, context.request.reading);
+    (is_dump ? convert_dump : convert_container)(source, context, result);
+  } catch (const FileError& error) {
+    if (error.path() != source.path) throw;
+    result.errors.push_back(error);
+  }
+  return result;
 }
 
 std::vector<std::string> failure_lines(const Conversion& conversion) {
@@ -113,7 +130,7 @@ Conversion convert_dumps(const ConvertRequest& request, Job& job) {
 
   const ConvertContext context{request, plugins.get(), destination, job.workers};
   Conversion conversion{job.workers.map(
-      sources.size(), [&](std::size_t i) { return convert_dump(sources[i], context); }, job.progress)};
+      sources.size(), [&](std::size_t i) { return convert_source(sources[i], context); }, job.progress)};
   for (const ConvertedFile& file : conversion.dumps) std::ranges::for_each(file.warnings, job.warn);
   if (conversion.written().empty()) fail_with_causes("nothing could be converted:", conversion.errors());
   if (!request.keeps_earlier_failure_list) destination.remove_earlier_failure_list();

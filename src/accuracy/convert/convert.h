@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "accuracy/convert/relayout.h"
-#include "accuracy/dump/formats/device_dump.h"
+#include "accuracy/dump/dump_folder.h"
 #include "base/error.h"
 #include "base/parallel/job.h"
 
@@ -25,9 +25,9 @@ struct TensorChoice {
 };
 
 struct ConvertRequest {
-  std::vector<std::string> paths;  ///< dump files, and folders of them
+  std::vector<std::string> paths;  ///< dumps, containers of tensors, and folders of them
   std::string output_folder = ".";
-  dump::DumpVersion version = dump::DumpVersion::kTwo;
+  dump::ReadOptions reading;
   FileType type = FileType::kNpy;
   /// If this is set, buffers and workspaces are not written.
   std::optional<LayoutChange> layout;

@@ -9,7 +9,6 @@
 
 #include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/formats/op_debug.h"
-#include "accuracy/dump/formats/torch_file.h"
 #include "base/io/folder.h"
 #include "base/text/text.h"
 
@@ -55,38 +54,8 @@ std::string op_debug_json(const dump::OpDebugRecord& record) {
   return units.dump(kIndent);
 }
 
-constexpr std::uint64_t kPieceBytes = 1 << 20;
-
-void copy_bytes(const Storage& bytes, OutputFile& out) {
-  std::string piece;
-  for (std::uint64_t offset = 0; offset < bytes.size(); offset += piece.size()) {
-    piece.resize(std::min(kPieceBytes, bytes.size() - offset));
-    bytes.read(offset, std::as_writable_bytes(std::span(piece)));
-    out.write(piece);
-  }
-}
-
-void write_values(TensorView view, FileType type, OutputFile& out) {
-  if (type == FileType::kTorch) return dump::write_torch_tensor(view, out);
-  if (type == FileType::kRaw) {
-    if (view.count() > 0) dump::write_numpy_values(view, [&](std::string_view piece) { out.write(piece); });
-    return;
-  }
-  // msaccucmp's users index a scalar with [0].
-  if (view.shape.empty()) view = reshaped(std::move(view), {1});
-  dump::write_npy(view, out);
-}
-
 bool is_empty(const dump::TensorRecord& record, const StoredTensor& tensor) {
   return record.bytes.size() == 0 || std::ranges::count(tensor.view.shape, 0) > 0;
-}
-
-/// The header may give a tensor without bytes a non-empty or invalid shape.
-TensorView empty_view(const StoredTensor& tensor) {
-  Shape extents = tensor.view.shape;
-  const bool has_zero = std::erase(extents, 0) > 0;
-  return {.type = tensor.view.type,
-          .shape = has_zero && checked_element_count(extents) ? tensor.view.shape : Shape{0}};
 }
 
 /// Replaces the stem in `type.stem.task.stream.timestamp` by the last part of the operator's name.
@@ -109,7 +78,7 @@ struct TensorItem {
 class DumpConverter {
  public:
   DumpConverter(const Source& source, const ConvertContext& context)
-      : source_(source), context_(context), file_(read_source(source, context.request.version)) {}
+      : source_(source), context_(context), file_(read_source(source, context.request.reading)) {}
 
   void convert(ConvertedFile& result) const {
     if (dump::is_op_debug_name(source_.real_name)) return write_overflow_records(result);
@@ -156,25 +125,10 @@ class DumpConverter {
 
   void convert_tensors(ConvertedFile& result) const {
     const std::vector<TensorItem> items = chosen_tensors();
-    for (const ConvertedFile& part :
-         context_.workers.map(items.size(), [&](std::size_t i) { return try_convert(items[i]); })) {
-      std::ranges::copy(part.written, std::back_inserter(result.written));
-      std::ranges::copy(part.failed_tensors, std::back_inserter(result.failed_tensors));
-      std::ranges::copy(part.errors, std::back_inserter(result.errors));
-      std::ranges::copy(part.warnings, std::back_inserter(result.warnings));
-    }
-  }
-
-  ConvertedFile try_convert(const TensorItem& item) const {
-    ConvertedFile result;
-    try {
-      convert_tensor(item, result);
-    } catch (const FileError& error) {
-      if (error.path() != source_.path) throw;
-      result.failed_tensors.push_back(item.label());
-      result.errors.emplace_back(source_.path, item.label() + ": " + error.cause());
-    }
-    return result;
+    std::vector<std::string> labels;
+    std::ranges::transform(items, std::back_inserter(labels), &TensorItem::label);
+    convert_each(
+        labels, context_.workers, [&](std::size_t i, ConvertedFile& part) { convert_tensor(items[i], part); }, result);
   }
 
   void convert_tensor(const TensorItem& item, ConvertedFile& result) const {
@@ -182,6 +136,10 @@ class DumpConverter {
     const LogicalTensor stored{tensor.view, item.record.format};
     if (is_empty(item.record, tensor)) return write_tensor(item, {empty_view(tensor), stored.layout}, result);
     if (!tensor.skip_reason.empty()) return write_opaque(item, tensor, result);
+    if (tensor.is_untyped) {
+      result.warnings.push_back(fmt::format("{}: {}: the header gives no type, so its bytes were written as int8; name one with --dtype",
+                                            source_.path, item.label()));
+    }
     if (!request_.layout) return write_tensor(item, stored, result);
     try {
       write_tensor(item, change_layout(tensor, *request_.layout, context_.plugins), result);
@@ -249,15 +207,8 @@ class DumpConverter {
 
 }  // namespace
 
-ConvertedFile convert_dump(const Source& source, const ConvertContext& context) {
-  ConvertedFile result{source.path};
-  try {
-    DumpConverter(source, context).convert(result);
-  } catch (const FileError& error) {
-    if (error.path() != source.path) throw;
-    result.errors.push_back(error);
-  }
-  return result;
+void convert_dump(const Source& source, const ConvertContext& context, ConvertedFile& result) {
+  DumpConverter(source, context).convert(result);
 }
 
 }  // namespace ascendtool::convert

@@ -1,19 +1,10 @@
 #pragma once
 
-#include "accuracy/convert/convert.h"
-#include "accuracy/convert/destination.h"
+#include "accuracy/convert/tensor_writing.h"
 
 namespace ascendtool::convert {
 
-struct ConvertContext {
-  const ConvertRequest& request;
-  const plugin::Plugins* plugins;  ///< null without -c
-  Destination& destination;
-  Workers& workers;
-};
-
-/// Writes the files of one dump under msaccucmp's names. Errors of the dump are returned in the result. Only
-/// errors of the destination are thrown.
-ConvertedFile convert_dump(const Source& source, const ConvertContext& context);
+/// Writes the files of one dump under msaccucmp's names. The errors of single tensors go into the result.
+void convert_dump(const Source& source, const ConvertContext& context, ConvertedFile& result);
 
 }  // namespace ascendtool::convert

@@ -11,53 +11,72 @@
 #include "accuracy/dump/plain_files.h"
 #include "base/io/folder.h"
 #include "base/io/text_file.h"
+#include "base/text/text.h"
 #include "fusion/operator_class.h"
 
 namespace ascendtool::convert {
 namespace {
 
 void describe_values(const StoredTensor& tensor, Workers& workers, TensorDescription& description) {
+  if (tensor.is_untyped && tensor.skip_reason.empty()) {
+    description.skip_reason = fmt::format("the header gives no type{} for these {}; name the type with --dtype",
+                                          tensor.format ? "" : ", layout or shape",
+                                          count_of(tensor.view.storage.size(), "byte"));
+  }
+  if (!description.skip_reason.empty()) return;
   const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
   description.may_count_padding = !restored;
   description.values = metrics::summarise_values(restored ? restored->view : tensor.view, workers);
 }
 
+struct DescribedTensor {
+  TensorDescription description;
+  std::optional<FileError> damage;
+};
+
+DescribedTensor describe_tensor(const dump::NamedTensor& named, Workers& workers) {
+  const StoredTensor& tensor = named.tensor;
+  DescribedTensor described{{.name = named.name.empty() ? "tensor" : named.name,
+                             .type = named.type_name,
+                             .layout = tensor.format,
+                             .shape = tensor.view.shape,
+                             .original_shape = tensor.original_shape,
+                             .skip_reason = tensor.skip_reason}};
+  try {
+    describe_values(named.open(), workers, described.description);
+  } catch (const FileError& error) {
+    if (named.name.empty()) throw;  // Without its only tensor, the whole file is unreadable.
+    described.description.skip_reason = "the tensor is damaged";
+    described.damage = FileError(error.path(), printable(named.name) + ": " + error.cause());
+  }
+  return described;
+}
+
 void describe_tensors(const std::vector<dump::NamedTensor>& tensors, Workers& workers,
                       FileDescription& file) {
-  for (const auto& [name, type_name, tensor, damage] : tensors) {
-    TensorDescription description{.name = name.empty() ? "tensor" : name,
-                                  .type = type_name,
-                                  .layout = tensor.format,
-                                  .shape = tensor.view.shape,
-                                  .original_shape = tensor.original_shape,
-                                  .skip_reason = tensor.skip_reason};
-    if (damage) file.damage.emplace_back(file.path, name + ": " + damage->cause());
-    try {
-      if (tensor.skip_reason.empty()) describe_values(tensor, workers, description);
-    } catch (const FileError& error) {
-      if (name.empty()) throw;  // Without its only tensor, the whole file is unreadable.
-      description.skip_reason = "the tensor is damaged";
-      file.damage.emplace_back(file.path, name + ": " + error.cause());
-    }
-    file.tensors.push_back(std::move(description));
+  for (DescribedTensor& described :
+       workers.map(tensors.size(), [&](std::size_t i) { return describe_tensor(tensors[i], workers); })) {
+    if (described.damage) file.damage.push_back(*described.damage);
+    file.tensors.push_back(std::move(described.description));
   }
 }
 
 FileDescription describe_tensor_file(const dump::FileFormat& format, const std::string& path,
-                                     Workers& workers) {
+                                     const dump::ReadOptions& options, Workers& workers) {
   FileDescription file{.path = path, .kind = format.name};
-  describe_tensors(format.read(path), workers, file);
+  describe_tensors(dump::read_with_type(format, path, options.type), workers, file);
   return file;
 }
 
 /// Beside its tensors, a device dump has an operator's name, buffers, workspaces or overflow records.
-FileDescription describe_dump(const Source& source, dump::DumpVersion version, Workers& workers) {
-  const dump::DumpFile dump = read_source(source, version);
+FileDescription describe_dump(const Source& source, const dump::ReadOptions& options, Workers& workers) {
+  const dump::DumpFile dump = read_source(source, options);
   FileDescription file{
       .path = source.path, .kind = dump::kDeviceDumpFormat, .operator_name = dump.operator_name};
   if (const std::optional<dump::DeviceName> name = source.device_name()) {
-    file.operator_type = name->type;
-    if (file.operator_name.empty()) file.operator_name = name->stem;
+    file.is_exception = name->is_exception();
+    if (!file.is_exception) file.operator_type = name->type;
+    if (!file.is_exception && file.operator_name.empty()) file.operator_name = name->stem;
   }
   if (dump::is_op_debug_name(source.real_name)) {
     file.overflow_records = dump::op_debug_records(dump);
@@ -79,16 +98,17 @@ bool is_named_as_model(const Source& source) {
   return source.real_name.ends_with(".om") || source.real_name.ends_with(".onnx");
 }
 
-bool is_inspectable(const Source& source, dump::DumpVersion version) {
-  return dump::plain_kind(source.real_name) == dump::PlainKind::kDescribed || is_named_as_model(source) ||
-         looks_like_dump(source, version);
+bool is_inspectable(const Source& source, const dump::ReadOptions& options) {
+  return dump::plain_kind(source.real_name) == dump::PlainKind::kDescribed || is_container(source) ||
+         is_named_as_model(source) ||
+         looks_like_dump(source, options);
 }
 
-std::vector<Source> find_sources(const std::string& path, dump::DumpVersion version,
+std::vector<Source> find_sources(const std::string& path, const dump::ReadOptions& options,
                                  std::vector<FileError>& unreadable) {
   if (!is_folder(path)) return {named_source(path)};
   std::vector<Source> sources = sources_below(path, unreadable);
-  std::erase_if(sources, [&](const Source& source) { return !is_inspectable(source, version); });
+  std::erase_if(sources, [&](const Source& source) { return !is_inspectable(source, options); });
   if (sources.empty()) {
     std::vector<std::string_view> extensions = dump::plain_extensions();
     std::erase_if(extensions,
@@ -101,9 +121,9 @@ std::vector<Source> find_sources(const std::string& path, dump::DumpVersion vers
 
 using Outcome = std::variant<FileDescription, FileError>;
 
-Outcome try_describe(const Source& source, dump::DumpVersion version, Workers& workers) {
+Outcome try_describe(const Source& source, const dump::ReadOptions& options, Workers& workers) {
   try {
-    return describe_file(source, version, workers);
+    return describe_file(source, options, workers);
   } catch (const FileError& error) {
     return error;
   }
@@ -111,15 +131,18 @@ Outcome try_describe(const Source& source, dump::DumpVersion version, Workers& w
 
 }  // namespace
 
-FileDescription describe_file(const Source& source, dump::DumpVersion version, Workers& workers) {
+FileDescription describe_file(const Source& source, const dump::ReadOptions& options, Workers& workers) {
   const File file(source.path);
   // A file with a model's name is read, or refused, as a model. Only the signature of npy is stronger
   // evidence.
   if (is_named_as_model(source) && !dump::is_npy_file(file)) return describe_model(source.path, workers);
   if (const dump::FileFormat* format = dump::format_by_content(file))
-    return describe_tensor_file(*format, source.path, workers);
+    return describe_tensor_file(*format, source.path, options, workers);
+  // The reader of a container says best what is wrong with one.
+  if (!looks_like_dump(source, options) && is_container(source))
+    return describe_tensor_file(*dump::plain_format_of(source.path), source.path, options, workers);
   // A device dump has no signature, and its first byte may be the one that ONNX or JSON starts with.
-  if (looks_like_dump(source, version)) return describe_dump(source, version, workers);
+  if (looks_like_dump(source, options)) return describe_dump(source, options, workers);
   if (model::starts_like_model(file.head())) return describe_model(source.path, workers);
   // A model in UTF-16 gets the advice to save it as UTF-8.
   if (source.real_name.ends_with(".json") || source.real_name.ends_with("txt"))
@@ -129,17 +152,17 @@ FileDescription describe_file(const Source& source, dump::DumpVersion version, W
       "holds no device dump, NumPy array, PyTorch tensor or model; for a dump of version 1, try -v 1");
 }
 
-Inspection inspect_files(const std::vector<std::string>& paths, dump::DumpVersion version, Job& job) {
+Inspection inspect_files(const std::vector<std::string>& paths, const dump::ReadOptions& options, Job& job) {
   Inspection inspection;
   std::vector<Source> sources;
   for (const std::string& path : paths) {
     try {
-      std::ranges::move(find_sources(path, version, inspection.unreadable), std::back_inserter(sources));
+      std::ranges::move(find_sources(path, options, inspection.unreadable), std::back_inserter(sources));
     } catch (const FileError& error) {
       inspection.unreadable.push_back(error);
     }
   }
-  const auto describe = [&](std::size_t i) { return try_describe(sources[i], version, job.workers); };
+  const auto describe = [&](std::size_t i) { return try_describe(sources[i], options, job.workers); };
   for (Outcome& outcome : job.workers.map(sources.size(), describe, job.progress)) {
     if (auto* const file = std::get_if<FileDescription>(&outcome)) {
       std::ranges::copy(file->damage, std::back_inserter(inspection.unreadable));

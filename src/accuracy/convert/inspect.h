@@ -15,7 +15,7 @@
 namespace ascendtool::convert {
 
 struct TensorDescription {
-  std::string name;  ///< "output:0", or "tensor" for the only tensor of a file
+  std::string name;  ///< "output:0", its name in a container, or "tensor" for the only tensor of a file
   std::string type;
   std::optional<Format> layout;
   Shape shape;
@@ -32,6 +32,7 @@ struct FileDescription {
   std::string_view kind;      ///< the name of its format, or "model"
   std::string operator_name;  ///< from the header, or else from the file's name; may be empty
   std::string operator_type;
+  bool is_exception = false;  ///< the device wrote it when a kernel crashed
   std::vector<TensorDescription> tensors;
   std::vector<std::uint64_t> buffer_sizes;
   std::vector<std::uint64_t> workspace_sizes;
@@ -46,9 +47,9 @@ struct Inspection {
 };
 
 /// Recognises the format by the file's content. Throws a FileError if the whole file is unreadable.
-FileDescription describe_file(const Source& source, dump::DumpVersion version, Workers& workers);
+FileDescription describe_file(const Source& source, const dump::ReadOptions& options, Workers& workers);
 
 /// `paths` are files, and folders to search at any depth. Throws an Error if no file can be read.
-Inspection inspect_files(const std::vector<std::string>& paths, dump::DumpVersion version, Job& job);
+Inspection inspect_files(const std::vector<std::string>& paths, const dump::ReadOptions& options, Job& job);
 
 }  // namespace ascendtool::convert

@@ -8,7 +8,6 @@
 namespace ascendtool::convert {
 namespace {
 
-constexpr auto kVersion = dump::DumpVersion::kTwo;
 /// Outside FFTS+, a record has this value for its context and thread.
 constexpr std::uint64_t kNoId = 65535;
 
@@ -16,7 +15,7 @@ std::uint64_t timestamp_of(const Source& source) { return source.device_name()->
 
 Overflow read_overflow(const Source& source) {
   Overflow overflow{source.path, timestamp_of(source)};
-  for (const dump::OpDebugRecord& record : dump::op_debug_records(read_source(source, kVersion)))
+  for (const dump::OpDebugRecord& record : dump::op_debug_records(read_source(source, {})))
     std::ranges::copy_if(record.units, std::back_inserter(overflow.units), &dump::UnitReport::overflowed);
   if (overflow.units.empty()) throw FileError(source.path, "is an overflow record in which no status is set");
   return overflow;
@@ -54,7 +53,7 @@ void add_overflow(const Source& record, const std::vector<Source>& dumps, Job& j
   // The core is the last of the old layout's three units, and it is the one that runs operators.
   const Source* const dump = find_operator_dump(record, overflow.units.back(), dumps);
   if (dump == nullptr) return job.warn(record.path + ": no dump of its task and stream lies beside it");
-  overflow.operator_dump = describe_file(*dump, kVersion, job.workers);
+  overflow.operator_dump = describe_file(*dump, {}, job.workers);
   std::ranges::copy(overflow.operator_dump->damage, std::back_inserter(analysis.unreadable));
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "accuracy/dump/operator_dump.h"
+#include "accuracy/dump/plain_files.h"
 #include "base/io/folder.h"
 #include "base/stable_sort.h"
 #include "base/text/text.h"
@@ -55,18 +56,23 @@ std::vector<Source> sources_below(const std::string& folder, std::vector<FileErr
   return sources;
 }
 
-bool looks_like_dump(const Source& source, dump::DumpVersion version) {
+bool looks_like_dump(const Source& source, const dump::ReadOptions& options) {
   if (source.device_name() || is_digits(source.real_name)) return true;
   try {
-    const dump::DumpFile file = dump::read_dump_file(source.path, version);
+    const dump::DumpFile file = dump::read_dump_file(source.path, options.version);
     return !file.inputs.empty() || !file.outputs.empty();
   } catch (const FileError&) {
     return false;
   }
 }
 
-dump::DumpFile read_source(const Source& source, dump::DumpVersion version) {
-  dump::DumpFile file = dump::read_dump_file(source.path, version);
+bool is_container(const Source& source) {
+  return dump::plain_kind(source.path) && source.real_name != dump::kTrainerSettings &&
+         dump::may_hold_many_tensors(source.path);
+}
+
+dump::DumpFile read_source(const Source& source, const dump::ReadOptions& options) {
+  dump::DumpFile file = dump::with_type(dump::read_dump_file(source.path, options.version), options.type);
   const std::optional<dump::DeviceName> name = source.device_name();
   if (name && name->ffts_thread) return dump::with_shard_shapes(std::move(file), *name->ffts_thread);
   return file;

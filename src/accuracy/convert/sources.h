@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "accuracy/dump/file_names.h"
-#include "accuracy/dump/formats/device_dump.h"
+#include "accuracy/dump/dump_folder.h"
 #include "base/error.h"
 
 // `convert`, `overflow` and `inspect` work on each file separately. Unlike `compare`, they do not prefer the
@@ -37,9 +36,12 @@ std::vector<Source> sources_below(const std::string& folder, std::vector<FileErr
 
 /// Returns whether the file's name is that of a device dump, even a damaged one, or else whether it can be
 /// read as one.
-bool looks_like_dump(const Source& source, dump::DumpVersion version);
+bool looks_like_dump(const Source& source, const dump::ReadOptions& options);
+
+/// Returns whether the file is named as a container of tensors, such as .safetensors, and may be one.
+bool is_container(const Source& source);
 
 /// Throws a FileError.
-dump::DumpFile read_source(const Source& source, dump::DumpVersion version);
+dump::DumpFile read_source(const Source& source, const dump::ReadOptions& options);
 
 }  // namespace ascendtool::convert

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "accuracy/dump/plain_files.h"
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/stable_sort.h"
@@ -26,6 +27,8 @@ struct DumpCandidate {
 };
 
 DumpCandidate candidate_of(const NamedFile& file, const DeviceName& name, const ReadOptions& options) {
+  // Each crash stands alone.
+  if (name.is_exception()) return {&file, name, file.real_name};
   auto [key, shard] = key_of(name.stem, options);
   const bool is_sharded_automatically = name.ffts_thread && remove_slice_marks(name.stem).slices.empty();
   if (is_sharded_automatically) shard = {*name.ffts_thread};
@@ -56,16 +59,34 @@ DumpEntry latest_dump(const std::string& folder, std::span<const DumpCandidate* 
   return entry;
 }
 
+/// Returns the name of an ordinary dump for one of FFTS+, with the thread in its stem.
+std::string without_shard_fields(const std::string& dump_name) {
+  const std::optional<DeviceName> name = parse_device_name(dump_name);
+  if (!name || !name->ffts_thread) return dump_name;
+  const std::string thread = *name->ffts_thread == 0 ? "" : fmt::format("_thread{}", *name->ffts_thread);
+  return fmt::format("{}.{}{}.{}.{}", name->type, name->stem, thread, name->task, name->timestamp);
+}
+
 std::string numbered_key(std::string stem, std::uint64_t index) {
   return stem.append(".").append(std::to_string(index));
 }
 
 }  // namespace
 
+std::vector<std::string> DumpEntry::main_files() const {
+  if (converted.empty()) return paths;
+  std::vector<std::string> files;
+  for (const ConvertedTensor& tensor : converted) {
+    if (tensor.dump_path == paths.front()) files.push_back(tensor.path);
+  }
+  return files;
+}
+
 DumpFolder::DumpFolder(std::string path, const ReadOptions& options)
     : path_(std::move(path)), options_(options), file_names_(list_folder(path_).files) {
   const std::vector<NamedFile> files = with_real_names(path_, file_names_);
   index_dumps(files);
+  if (!has_dumps()) index_converted(files);
   if (!has_dumps()) {
     bare_arrays_.reserve(files.size());
     numbered_arrays_.reserve(files.size());
@@ -104,6 +125,30 @@ void DumpFolder::index_dumps(std::span<const NamedFile> files) {
   for (std::size_t i = 0; i < dumps_.size(); ++i) dump_by_stem_.emplace(dumps_[i].stem, i);
 }
 
+/// The header that says how to join shards is lost, so each shard counts as an operator.
+void DumpFolder::index_converted(std::span<const NamedFile> files) {
+  std::map<std::string, std::vector<ConvertedTensor>> by_dump;
+  for (const NamedFile& file : files) {
+    const std::optional<ConvertedName> name = parse_converted_name(file.real_name);
+    if (!name && plain_kind(file.real_name) && !file.file_name.starts_with("._")) return;
+    if (!name || !name->is_tensor() || file.file_name.starts_with("._")) continue;
+    const std::string dump_path = join_path(path_, name->dump_name);
+    by_dump[dump_path].push_back({dump_path, join_path(path_, file.file_name), file.real_name});
+  }
+  std::vector<NamedFile> dump_files;
+  for (const auto& [dump_path, tensors] : by_dump) {
+    const std::string name(file_name_of(dump_path));
+    dump_files.push_back({name, without_shard_fields(name)});
+  }
+  if (!dump_files.empty()) options_.keep_slices = true;
+  index_dumps(dump_files);
+  for (DumpEntry& entry : dumps_) {
+    for (const std::vector<std::string>* paths : {&entry.paths, &entry.earlier_paths}) {
+      for (const std::string& path : *paths) std::ranges::move(by_dump[path], std::back_inserter(entry.converted));
+    }
+  }
+}
+
 void DumpFolder::index_array(const NamedFile& file) {
   constexpr std::string_view kExtension = ".npy";
   const std::string_view real_name = file.real_name;
@@ -124,6 +169,7 @@ const DumpEntry* DumpFolder::find_dump(std::string_view operator_name) const {
   const std::string stem = stem_of(operator_name);
   auto found = dump_by_stem_.find(stem);
   if (found == dump_by_stem_.end()) found = dump_by_stem_.find(key_of(stem, options_).name);
+  if (found == dump_by_stem_.end()) found = dump_by_stem_.find(std::string(operator_name));
   return found == dump_by_stem_.end() ? nullptr : &dumps_[found->second];
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,15 @@ struct ReadOptions {
   DumpVersion version = DumpVersion::kTwo;
   /// If this is set, each shard of a manually sharded operator counts as a separate operator.
   bool keep_slices = false;
+  /// This is the type of the values whose files give none.
+  std::optional<ElementType> type;
+};
+
+/// A file that `convert` wrote for one tensor of a dump.
+struct ConvertedTensor {
+  std::string dump_path;  ///< where the dump would be, if it lay beside the file
+  std::string path;
+  std::string real_name;
 };
 
 /// Describes the latest dump of one operator.
@@ -29,6 +39,11 @@ struct DumpEntry {
   bool may_be_sharded = false;
   /// These are the operator's other files, the oldest first. They are not listed for shards.
   std::vector<std::string> earlier_paths;
+  /// If the folder has only what `convert` made of the dumps, these files stand in for the paths above.
+  std::vector<ConvertedTensor> converted;
+
+  /// Returns the files that are read first.
+  std::vector<std::string> main_files() const;
 };
 
 /// One output of an operator, which a script on the host wrote as golden data.
@@ -52,6 +67,7 @@ class DumpFolder {
   /// Returns the files whose names are only digits and are missing from `mapping.csv`.
   const std::vector<std::string>& nameless_files() const { return nameless_files_; }
 
+  /// Returns whether the folder has device dumps, or no other tensors than those that `convert` made of some.
   bool has_dumps() const { return !dumps_.empty(); }
   bool has_arrays() const { return !bare_arrays_.empty() || !numbered_arrays_.empty(); }
 
@@ -64,6 +80,7 @@ class DumpFolder {
 
  private:
   void index_dumps(std::span<const NamedFile> files);
+  void index_converted(std::span<const NamedFile> files);
   void index_array(const NamedFile& file);
   const ArrayEntry* find_array_by_stem(const std::string& stem, std::int64_t output) const;
 

@@ -83,6 +83,21 @@ std::optional<DeviceName> parse_device_name(std::string_view file_name) {
   return name;
 }
 
+std::optional<ConvertedName> parse_converted_name(std::string_view file_name) {
+  if (!file_name.ends_with(".npy") && !file_name.ends_with(".pt") && !file_name.ends_with(".bin"))
+    return std::nullopt;
+  for (const std::string_view mark : {".input.", ".output.", ".l1buffer.", ".space."}) {
+    const std::size_t at = file_name.rfind(mark);
+    if (at == std::string_view::npos || !parse_device_name(file_name.substr(0, at))) continue;
+    const std::vector<std::string_view> rest = split(file_name.substr(at + mark.size()), '.');
+    const std::optional<std::uint64_t> index = parse_digits(rest.front());
+    if (!index) continue;
+    return ConvertedName{
+        file_name.substr(0, at), mark.substr(1, mark.size() - 2), *index, {rest.begin() + 1, rest.end() - 1}};
+  }
+  return std::nullopt;
+}
+
 std::optional<ArrayName> parse_array_name(std::string_view file_name) {
   if (!file_name.ends_with(".npy") && !file_name.ends_with(".pb") && !file_name.ends_with(".quant")) {
     return std::nullopt;

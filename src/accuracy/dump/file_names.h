@@ -22,8 +22,22 @@ struct DeviceName {
   std::uint64_t timestamp = 0;
   std::optional<std::uint64_t> ffts_thread;   ///< set only for an FFTS+ task
   std::optional<std::uint64_t> ffts_context;  ///< set only for an FFTS+ task
+
+  /// The device writes such a dump when a kernel crashes. Its stem is a number, and names no operator.
+  bool is_exception() const { return type == "exception_info"; }
 };
 std::optional<DeviceName> parse_device_name(std::string_view file_name);
+
+/// `convert` names a tensor `DUMP.input.0.npy` or `DUMP.output.0.npy`, with more parts for some options.
+struct ConvertedName {
+  std::string_view dump_name;
+  std::string_view role;  ///< "input" or "output", or the kind of a buffer
+  std::uint64_t index = 0;
+  std::vector<std::string_view> details;  ///< the parts between the index and the extension
+
+  bool is_tensor() const { return role == "input" || role == "output"; }
+};
+std::optional<ConvertedName> parse_converted_name(std::string_view file_name);
 
 /// An array is named `name.index.timestamp.npy`, or the same with `.pb` or `.quant`.
 struct ArrayName {

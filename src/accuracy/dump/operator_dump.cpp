@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "accuracy/dump/converted_dump.h"
+#include "accuracy/dump/plain_files.h"
 #include "base/error.h"
 #include "base/formats/json.h"
 
@@ -152,16 +154,23 @@ void apply_extents(const JsonValue& by_thread, std::uint64_t thread, std::vector
   }
 }
 
-/// Completes a dump of only inputs or only outputs, if the file at `path` has just the other kind.
-void add_other_half(const std::string& path, DumpVersion version, OperatorDump& dump) {
+OperatorDump read_one_dump(const DumpEntry& entry, const std::string& path, const ReadOptions& options) {
+  if (!entry.converted.empty()) return read_converted_dump(entry.converted, path);
+  return tensors_of(with_type(read_dump_file(path, options.version), options.type));
+}
+
+/// Completes a dump of only inputs or only outputs, if the file before it has just the other kind.
+void add_other_half(const DumpEntry& entry, const ReadOptions& options, OperatorDump& dump) {
   if (dump.inputs.empty() == dump.outputs.empty()) return;
   try {
-    OperatorDump other = tensors_of(read_dump_file(path, version));
+    OperatorDump other = read_one_dump(entry, entry.earlier_paths.back(), options);
     if (dump.inputs.empty() && other.outputs.empty()) {
       dump.inputs = std::move(other.inputs);
     } else if (dump.outputs.empty() && other.inputs.empty()) {
       dump.outputs = std::move(other.outputs);
     }
+    dump.has_two_files = !dump.inputs.empty() && !dump.outputs.empty();
+    if (dump.has_two_files) std::ranges::copy(other.damage, std::back_inserter(dump.damage));
   } catch (const FileError&) {
     // Most dumps hold only outputs. Then the other file is of an earlier run, and its damage does no harm.
     if (dump.outputs.empty()) throw;
@@ -179,37 +188,35 @@ OperatorDump tensors_of(const DumpFile& file) {
   return dump;
 }
 
-OperatorDump read_operator_dump(const DumpEntry& entry, DumpVersion version) {
+OperatorDump read_operator_dump(const DumpEntry& entry, const ReadOptions& options) {
   if (!entry.may_be_sharded) {
-    OperatorDump dump = tensors_of(read_dump_file(entry.paths.front(), version));
+    OperatorDump dump = read_one_dump(entry, entry.paths.front(), options);
     // With an odd number of files, the one before the last would belong to an earlier run.
-    if (entry.earlier_paths.size() % 2 == 1) add_other_half(entry.earlier_paths.back(), version, dump);
+    if (entry.earlier_paths.size() % 2 == 1) add_other_half(entry, options, dump);
     return dump;
   }
   std::vector<DumpFile> shards;
   shards.reserve(entry.paths.size());
-  for (const std::string& path : entry.paths) shards.push_back(read_dump_file(path, version));
+  for (const std::string& path : entry.paths) shards.push_back(with_type(read_dump_file(path, options.version), options.type));
   return join_shards(shards);
 }
 
 bool drop_latest_run(DumpEntry& entry, const OperatorDump& run) {
   std::vector<std::string>& earlier = entry.earlier_paths;
-  const bool has_two_files =
-      !run.inputs.empty() && !run.outputs.empty() && run.inputs.front().path != run.outputs.front().path;
-  if (has_two_files && !earlier.empty()) earlier.pop_back();
+  if (run.has_two_files && !earlier.empty()) earlier.pop_back();
   if (earlier.empty()) return false;
   entry.paths = {earlier.back()};
   earlier.pop_back();
   return true;
 }
 
-StoredTensor read_array(const ArrayEntry& entry) {
+StoredTensor read_array(const ArrayEntry& entry, std::optional<ElementType> type) {
   for (NamedTensor& named : entry.format->read(entry.path)) {
     if (!named.name.empty() && named.name != "output:0") continue;
     if (named.damage) throw FileError(*named.damage);
     // Only the network knows the order of a host array's axes.
     if (named.tensor.format && is_plain(*named.tensor.format)) named.tensor.format.reset();
-    return std::move(named.tensor);
+    return with_required_type(std::move(named.tensor), type);
   }
   throw FileError(entry.path, "holds no output");
 }

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "accuracy/dump/file_names.h"
-#include "accuracy/dump/formats/format_table.h"
+#include "accuracy/dump/formats/npy.h"
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "base/stable_sort.h"
@@ -17,6 +17,24 @@ namespace {
 
 /// Shorter numbers are part of the name, as in `layers.12`.
 constexpr std::size_t kMinTimestampDigits = 10;
+
+void find_counter(PlainFile& file) {
+  for (const std::string_view field : {"dump_index=", "dump_idx=", "call_index=", "call_idx="}) {
+    const std::size_t at = file.key.find(field);
+    if (at == std::string::npos) continue;
+    const std::size_t start = at + field.size();
+    const std::size_t length = file.key.find_first_not_of("0123456789", start) - start;
+    file.counter = parse_digits(std::string_view(file.key).substr(start, length));
+    file.key_without_counter = std::string(file.key).erase(start, length);
+    return;
+  }
+}
+
+bool sort_if_all_have(std::vector<PlainFile>& files, std::optional<std::uint64_t> PlainFile::* field) {
+  if (!std::ranges::all_of(files, [&](const PlainFile& file) { return (file.*field).has_value(); })) return false;
+  sort_stably(files, {}, field);
+  return true;
+}
 
 bool is_preferred(const PlainFile& file, const PlainFile& other) {
   if (file.timestamp != other.timestamp) return file.timestamp > other.timestamp;
@@ -57,6 +75,7 @@ PlainFile describe_plain_file(std::string name) {
   }
   PlainFile file{.key = std::string(key), .timestamp = timestamp};
   file.name = std::move(name);
+  find_counter(file);
   return file;
 }
 
@@ -73,19 +92,71 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names) {
   for (auto& [key, file] : by_key) listing.files.push_back(std::move(file));
   sort_stably(listing.files, natural_less, &PlainFile::key);
   listing.ordered_by_time =
-      std::ranges::all_of(listing.files, [](const PlainFile& file) { return file.timestamp.has_value(); });
-  if (listing.ordered_by_time) sort_stably(listing.files, {}, &PlainFile::timestamp);
+      sort_if_all_have(listing.files, &PlainFile::timestamp) || sort_if_all_have(listing.files, &PlainFile::counter);
   return listing;
 }
 
-StoredTensor read_plain_tensor(const std::string& path) {
-  if (plain_kind(path) == PlainKind::kDescribed) {
-    std::vector<NamedTensor> tensors = format_by_extension(path)->read(path);
-    if (tensors.size() != 1) fail_file(path, "holds {} tensors, where one is needed", tensors.size());
-    return std::move(tensors.front().tensor);
+const FileFormat* plain_format_of(const std::string& path) {
+  const std::optional<PlainKind> kind = plain_kind(path);
+  if (kind == PlainKind::kDescribed) return format_by_extension(path);
+  if (!kind && !path_exists(path)) throw FileError(path, "no such file");
+  const File file(path);
+  const FileFormat* const format = format_by_content(file);
+  if (kind == PlainKind::kRaw) {
+    refuse_lfs_pointer(file);
+    // Raw values could pass for the weak signature of safetensors.
+    const FileFormat* const torch = format_by_extension(".pt");
+    return format == torch || file_name_of(path).starts_with("pytorch_model") ? torch : nullptr;
   }
-  if (!path_exists(path)) throw FileError(path, "no such file");
-  fail_file(path, "is not an {} file", plain_extensions_text());
+  if (format == nullptr) fail_file(path, "is not an {} file", plain_extensions_text());
+  return format;
+}
+
+bool may_hold_many_tensors(const std::string& path) try {
+  const FileFormat* const format = plain_format_of(path);
+  return format != nullptr && format->is_container;
+} catch (const FileError&) {
+  return plain_kind(path).has_value();
+}
+
+StoredTensor read_plain_tensor(const std::string& path) {
+  const FileFormat* const format = plain_format_of(path);
+  if (format == nullptr) fail_file(path, "holds raw bytes, without a type or a shape");
+  std::vector<NamedTensor> tensors = format->read(path);
+  if (tensors.size() != 1) fail_file(path, "holds {} tensors, where one is needed", tensors.size());
+  NamedTensor& only = tensors.front();
+  return with_required_type(only.load || only.damage ? only.open() : std::move(only.tensor), std::nullopt);
+}
+
+std::vector<NamedTensor> read_with_type(const FileFormat& format, const std::string& path,
+                                        std::optional<ElementType> type) {
+  std::vector<NamedTensor> tensors = format.read(path);
+  for (NamedTensor& named : tensors) {
+    if (!type || !named.tensor.is_untyped) continue;
+    give_type(named.tensor, *type);
+    if (!named.tensor.is_untyped) named.type_name = traits(*type).name;
+  }
+  return tensors;
+}
+
+StoredTensor with_required_type(StoredTensor array, std::optional<ElementType> type) {
+  if (type) give_type(array, *type);
+  if (array.is_untyped && !array.skip_reason.empty()) throw FileError(array.path, array.skip_reason);
+  return array;
+}
+
+std::optional<StoredTensor> interpret_raw(const std::shared_ptr<const File>& file, ElementType type,
+                                          const std::optional<Shape>& shape) {
+  const std::size_t element_bytes = traits(type).bytes();
+  const auto room = static_cast<std::int64_t>(file->size() / element_bytes);
+  if (!shape && file->size() % element_bytes != 0) return std::nullopt;
+  const Shape extents = shape.value_or(Shape{room});
+  const std::optional<std::int64_t> count = checked_element_count(extents);
+  if (!count || *count > room || extents.size() > kMaxRank) return std::nullopt;
+  if (*count == 0)
+    return StoredTensor{.path = file->path(), .view = {.type = type, .shape = extents}, .skip_reason = kEmptyTensor};
+  const Storage bytes(file, 0, static_cast<std::uint64_t>(*count) * element_bytes);
+  return StoredTensor{file->path(), dense_view(type, bytes, extents)};
 }
 
 }  // namespace ascendtool::dump

@@ -65,9 +65,8 @@ void attribute_rows(const Subject& subject, std::span<Row> rows) {
 }
 
 diagnosis::Coverage coverage_of(const Subject& subject, std::span<const Row> rows) {
-  diagnosis::Coverage coverage{.noun = "operator",
+  diagnosis::Coverage coverage{.noun = subject.is_checkpoint ? "tensor" : "operator",
                                .verb = "could be checked",
-
                                .is_selection = subject.is_selection,
                                .ordered_by_name = subject.ordered_by_name};
   std::vector<bool> computes(subject.operators.size());

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "accuracy/compare/operators/comparison.h"
+#include "accuracy/compare/operators/differences.h"
 #include "accuracy/compare/operators/measurer.h"
 #include "accuracy/compare/operators/omissions.h"
 #include "accuracy/diagnosis/gate/gate.h"
@@ -77,7 +78,7 @@ void collect_problems(Run& run, Job& job) {
   };
   for (const Result& result : run.results) {
     for (const Row& row : result.rows) {
-      if (row.cause == Cause::kShapesDiffer) warn_once(row.note);
+      if (row.cause == Cause::kShapesDiffer && !result.subject.is_checkpoint) warn_once(row.note);
       std::ranges::for_each(row.warnings, warn_once);
       for (const FileError& error : row.unreadable) {
         if (said.insert(error.path()).second) run.unreadable.push_back(error);
@@ -173,7 +174,7 @@ class OperatorRunner {
       run.results.push_back(is_one_tensor_ ? compare_one(pairing, run) : compare_all(i));
     }
     stop_worker_processes(job_);
-    if (run.compared() == 0 && !request_.map_only)
+    if (run.compared() == 0 && run.results.front().first_divergence() == nullptr && !request_.map_only)
       fail_nothing_compared(request_, *pairings_.front(), run.results.front());
     collect_problems(run, job_);
     run.leading = leading_result(run.results);
@@ -208,8 +209,13 @@ class OperatorRunner {
     OperatorComparison comparison(result, pairing, measurer_);
     comparison.omissions = find_omissions(result);
     comparison.coverage.is_partial = request_.gates.allows_partial;
-    const diagnosis::Diagnosis& found =
-        result.diagnosis.emplace(locate(comparison, request_.tolerance, job_.workers));
+    const Subject& subject = result.subject;
+    result.has_tolerance = request_.tolerance.has_value();
+    if (subject.is_checkpoint || subject.has_containers)
+      result.differences = find_differences(result, pairing, comparison, request_.tolerance, job_.workers);
+    const diagnosis::Diagnosis& found = result.diagnosis.emplace(
+        subject.is_checkpoint ? diagnose_checkpoint(result, comparison, request_.tolerance)
+                              : locate(comparison, request_.tolerance, job_.workers));
     if (request_.details) result.details = detail_worst_pairs(comparison, found, job_.workers);
     if (gate_) gate_->judge(comparison, &found);
     return result;

@@ -18,9 +18,10 @@
 
 namespace ascendtool::dump {
 
-ASCENDTOOL_ALL_FIELDS(DumpEntry, stem, type, timestamp, paths, may_be_sharded, earlier_paths)
+ASCENDTOOL_ALL_FIELDS(ConvertedTensor, dump_path, path, real_name)
+ASCENDTOOL_ALL_FIELDS(DumpEntry, stem, type, timestamp, paths, may_be_sharded, earlier_paths, converted)
 
-const std::vector<std::string>& input_files(const DumpEntry& entry) { return entry.paths; }
+std::vector<std::string> input_files(const DumpEntry& entry) { return entry.main_files(); }
 
 }  // namespace ascendtool::dump
 
@@ -33,14 +34,14 @@ struct ScannedDump {
   std::size_t scanned = 0;  ///< the tensors of all the operator's runs
   bool has_untyped = false;
   bool has_unjoined = false;
-  std::optional<FileError> unreadable;
+  std::vector<FileError> unreadable;
 };
 ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, scanned, has_untyped, has_unjoined, unreadable)
 
 namespace {
 
 constexpr diagnosis::OmissionCause kUntypedDump{GapKind::kUnjudged,
-                                                "the dump of {} holds bytes without a type"};
+                                                "the dump of {} holds bytes without a type, which --dtype can give"};
 constexpr diagnosis::OmissionCause kUnjoinedDump{GapKind::kUnjudged, "the shards of {} cannot be joined"};
 
 /// Reading in storage order is faster, so the padding is left out only where something was found.
@@ -72,18 +73,19 @@ std::vector<ScannedTensor> scan_run(const dump::OperatorDump& run, Workers& work
 }
 
 /// An operator may have run several times. Its first abnormal run stands for it, or else its last.
-ScannedDump scan_entry(dump::DumpEntry entry, dump::DumpVersion version, Workers& workers) {
+ScannedDump scan_entry(dump::DumpEntry entry, const dump::ReadOptions& options, Workers& workers) {
   ScannedDump scanned;
   for (bool has_run = true; has_run;) {
     dump::OperatorDump run;
     try {
-      run = dump::read_operator_dump(entry, version);
+      run = dump::read_operator_dump(entry, options);
+      std::ranges::copy(run.damage, std::back_inserter(scanned.unreadable));
       std::vector<ScannedTensor> found = scan_run(run, workers, scanned);
       const auto is_abnormal = [](const ScannedTensor& tensor) { return tensor.counts.any(); };
       if (scanned.tensors.empty() || std::ranges::any_of(found, is_abnormal))
         scanned.tensors = std::move(found);
     } catch (const FileError& error) {
-      scanned.unreadable = error;
+      scanned.unreadable.push_back(error);
     }
     has_run = dump::drop_latest_run(entry, run);
   }
@@ -117,13 +119,13 @@ bool has_scanned_output(const ScannedOperator& op) {
 }
 
 /// The result still has the operators without tensors, so that it can be read beside the plan.
-Scan run_scan(const ScanPlan& plan, dump::DumpVersion version, Job& job) {
+Scan run_scan(const ScanPlan& plan, const dump::ReadOptions& options, Job& job) {
   std::vector<dump::DumpEntry> entries;
   for (const dump::DumpEntry* entry : plan.dumps) {
     if (entry != nullptr) entries.push_back(*entry);
   }
   std::vector<ScannedDump> dumps = map_shared(
-      job, entries, [&](const dump::DumpEntry& entry) { return scan_entry(entry, version, job.workers); },
+      job, entries, [&](const dump::DumpEntry& entry) { return scan_entry(entry, options, job.workers); },
       job.progress);
 
   Scan scan;
@@ -135,10 +137,12 @@ Scan run_scan(const ScanPlan& plan, dump::DumpVersion version, Job& job) {
     if (plan.operators[i].lacks_dump) omissions.push_back({diagnosis::kNotInTarget, op.name});
     if (plan.dumps[i] == nullptr) continue;
     ScannedDump& dump = *next++;
-    if (dump.unreadable) scan.unreadable.push_back(*dump.unreadable);
+    std::ranges::copy(dump.unreadable, std::back_inserter(scan.unreadable));
     if (dump.has_untyped) omissions.push_back({kUntypedDump, op.name});
     if (dump.has_unjoined) omissions.push_back({kUnjoinedDump, op.name});
     op.tensors = std::move(dump.tensors);
+    op.has_known_inputs = !plan.operators[i].producers.empty() ||
+                          std::ranges::count(op.tensors, Direction::kInput, &ScannedTensor::direction) > 0;
     scan.scanned += dump.scanned;
     for (const ScannedTensor& tensor : op.tensors) scan.abnormal += tensor.counts.any() ? 1 : 0;
   }
@@ -264,7 +268,7 @@ Scan scan_dumps(const Request& request, Job& job) {
   }
   const dump::DumpFolder folder = mapping::find_target_dumps(std::move(given), request, job);
   const ScanPlan plan = plan_scan(folder, request, job.workers);
-  Scan scan = run_scan(plan, request.reading.version, job);
+  Scan scan = run_scan(plan, request.reading, job);
   stop_worker_processes(job);
   if (scan.scanned == 0) fail_nothing_scanned(request, scan);
 
@@ -275,7 +279,7 @@ Scan scan_dumps(const Request& request, Job& job) {
 
 void serve_scan(const Request& request, Job& job) {
   serve_shared<dump::DumpEntry>(job, [&](const dump::DumpEntry& entry) {
-    return scan_entry(entry, request.reading.version, job.workers);
+    return scan_entry(entry, request.reading, job.workers);
   });
 }
 

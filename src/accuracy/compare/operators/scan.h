@@ -31,6 +31,7 @@ struct ScannedOperator {
   std::vector<ScannedTensor> tensors;  ///< inputs first
   /// An operator is a source if an output is abnormal and no input is.
   bool is_source = false;
+  bool has_known_inputs = false;  ///< they were dumped, or the network says what feeds it
 
   std::string tensor_name(const ScannedTensor& tensor) const;
   bool has_abnormal(Direction direction) const;

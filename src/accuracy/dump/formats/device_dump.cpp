@@ -194,7 +194,7 @@ constexpr auto kOpaqueTypes = std::to_array<OpaqueType>({
     {13, "STRING"},      {14, "DUAL_SUB_INT8"}, {15, "DUAL_SUB_UINT8"}, {18, "QINT8"},
     {19, "QINT16"},      {20, "QINT32"},        {21, "QUINT8"},         {22, "QUINT16"},
     {24, "STRING_REF"},  {25, "DUAL"},          {26, "VARIANT"},        {30, "INT2"},
-    {31, "UINT2"},       {32, "COMPLEX32"},     {36, "FLOAT8_E8M0"},    {37, "FLOAT6_E3M2"},
+    {31, "UINT2"},       {32, "COMPLEX32"},     {37, "FLOAT6_E3M2"},
     {38, "FLOAT6_E2M3"}, {39, "FLOAT4_E2M1"},   {40, "FLOAT4_E1M2"},
 });
 
@@ -207,6 +207,15 @@ std::optional<ElementType> element_type_of(const TensorRecord& record) {
 Shape shape_of(const TensorRecord& record, int bits) {
   if (record.shape && record.type_code != kUndefinedCode) return *record.shape;
   return {static_cast<std::int64_t>(record.bytes.size() * 8 / static_cast<std::uint64_t>(bits))};
+}
+
+void give_record_type(TensorRecord& record, const ElementTraits& type) {
+  if (record.type_code != kUndefinedCode || record.bytes.size() % type.bytes() != 0) return;
+  record.type_code = type.dump_code;
+  const auto count = static_cast<std::int64_t>(record.bytes.size() / type.bytes());
+  if (record.shape && checked_element_count(*record.shape) == count) return;
+  record.shape = {count};
+  record.format = Format::kND;
 }
 
 }  // namespace
@@ -234,7 +243,16 @@ DumpFile read_dump_file(const std::string& path, DumpVersion version) {
   return HeaderReader(file, kLengthBytes, header_size).read(true);
 }
 
+DumpFile with_type(DumpFile file, std::optional<ElementType> type) {
+  if (!type) return file;
+  for (std::vector<TensorRecord>* records : {&file.inputs, &file.outputs}) {
+    for (TensorRecord& record : *records) give_record_type(record, traits(*type));
+  }
+  return file;
+}
+
 std::string type_name(const TensorRecord& record) {
+  if (record.type_code == kUndefinedCode) return std::string(kNoType);
   if (const auto type = element_type_of(record)) return std::string(traits(*type).name);
   const auto* const opaque = std::ranges::find(kOpaqueTypes, record.type_code, &OpaqueType::code);
   return opaque == kOpaqueTypes.end() ? fmt::format("type_{}", record.type_code) : std::string(opaque->name);
@@ -251,7 +269,7 @@ StoredTensor tensor_of(const TensorRecord& record, const std::string& path) {
     return tensor;
   }
   if (!type) {
-    tensor.skip_reason = fmt::format("values of type {} cannot be read", type_name(record));
+    tensor.skip_reason = undecoded_type_reason(type_name(record));
     tensor.is_opaque = true;
     return tensor;
   }
@@ -275,6 +293,8 @@ std::vector<NamedTensor> named_tensors(const DumpFile& file) {
       NamedTensor named{fmt::format("{}:{}", role, i), type_name(record)};
       try {
         named.tensor = tensor_of(record, file.path);
+        // The header has no layout either, and leaving it out would mean NCHW.
+        if (record.type_code == kUndefinedCode && !record.shape) named.tensor.format.reset();
       } catch (const FileError& error) {
         named.tensor = {.path = file.path,
                         .view = {.shape = record.shape.value_or(Shape())},

@@ -15,14 +15,15 @@ namespace {
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::size_t kLengthOffset = 8;  // The magic string and the version come first.
 constexpr std::size_t kMaxNpyHeaderBytes = 1 << 20;
+constexpr std::size_t kMaxShownType = 40;
 constexpr std::size_t kNpyDataAlignment = 64;
 constexpr std::int64_t kPieceValues = 1 << 18;
 
 /// The header is a Python dict that describes the array.
 class Header {
  public:
-  explicit Header(const File& file) : path_(file.path()) {
-    const std::string_view head = file.head();
+  explicit Header(const PackedBytes& bytes) : path_(bytes.file->path()) {
+    const std::string head = bytes.read(0, std::min<std::uint64_t>(bytes.size, kLengthOffset + 4));
     if (head.size() < kLengthOffset + 4 || !head.starts_with(kNpyMagic)) {
       throw FileError(path_,
                       head.starts_with("PK") ? "is a zip archive, not an npy file" : "is not an npy file");
@@ -33,7 +34,8 @@ class Header {
                                           : load_unaligned<std::uint32_t>(&head[kLengthOffset]);
     if (length > kMaxNpyHeaderBytes) throw FileError(path_, "has an npy header beyond the limit of 1 MiB");
     const std::size_t start = kLengthOffset + (major == 1 ? 2 : 4);
-    text_ = file.read(start, length);
+    if (start + length > bytes.size) fail_file(path_, "is cut short at {} bytes", bytes.size);
+    text_ = bytes.read(start, length);
     end_ = start + length;
   }
 
@@ -48,7 +50,7 @@ class Header {
   /// Returns the type with its byte order, such as "<f4".
   std::string_view type() const {
     const std::string_view value = after("descr");
-    if (value.starts_with('[')) throw FileError(path_, "holds records with named fields, not numbers");
+    if (value.starts_with('[')) throw UnsupportedError(path_, "holds records with named fields, not numbers");
     const std::size_t close = value.empty() ? std::string_view::npos : value.find(value.front(), 1);
     if (close == std::string_view::npos || close == 1) fail_damaged("descr");
     return value.substr(1, close - 1);
@@ -87,11 +89,23 @@ class Header {
   std::uint64_t end_ = 0;
 };
 
-ElementType parse_type(std::string_view description, const std::string& path) {
+/// Returns an array without a shape. NumPy saves the types that other packages add, such as bfloat16, as so
+/// many bytes.
+StoredTensor array_of_type(std::string_view description, const std::string& path) {
   const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
-  if (const auto type = code.empty() ? std::nullopt : element_type_by_npy_code(code)) return *type;
-  fail_file(path, "holds values of type '{}', which is no number that npy defines; save it as float32",
-            description);
+  if (const auto type = element_type_by_npy_code(code)) return {.path = path, .view = {.type = *type}};
+  if (code != "V2" && code != "V1" && code != "f1") {
+    throw UnsupportedError(
+        path, fmt::format("holds values of type '{}', which is no number that npy defines; save it as float32",
+                          printable(description.substr(0, kMaxShownType))));
+  }
+  const bool is_wide = code == "V2";
+  return {.path = path,
+          .view = {.type = is_wide ? ElementType::kUInt16 : ElementType::kUInt8},
+          .skip_reason = fmt::format("its values are of type '{}', which is no number that npy defines; name "
+                                     "their type, as in --dtype {}",
+                                     description, is_wide ? "bfloat16" : "float8_e4m3fn"),
+          .is_untyped = true};
 }
 
 Shape column_major_strides(const Shape& shape) {
@@ -115,25 +129,48 @@ std::string header_bytes(ElementType type, const Shape& shape) {
 
 bool is_npy_file(const File& file) { return file.head().starts_with(kNpyMagic); }
 
-StoredTensor read_npy(const std::string& path) {
-  const std::shared_ptr<const File> file = File::open(path);
-  const Header header(*file);
-  const ElementType type = parse_type(header.type(), path);
-  const Shape shape = header.shape();
+TensorView array_view(ElementType type, Storage storage, const Shape& shape, ArrayOrder order) {
+  const Shape strides = order.is_fortran ? column_major_strides(shape) : row_major_strides(shape);
+  TensorView view = strided_view(type, std::move(storage), shape, strides);
+  view.big_endian = order.is_big_endian && traits(type).bytes() > 1;
+  return view;
+}
+
+NamedTensor read_packed_array(const PackedBytes& bytes) {
+  const std::string& path = bytes.file->path();
+  const Header header(bytes);
+  NamedTensor named{.tensor = array_of_type(header.type(), path)};
+  named.type_name = named.tensor.is_untyped ? kNoType : traits(named.tensor.view.type).name;
+  TensorView& view = named.tensor.view;
+  const ElementTraits& type = traits(view.type);
+  const Shape shape = view.shape = header.shape();
   if (std::ranges::count(shape, 0) > 0) {
-    return {.path = path, .view = {.type = type, .shape = shape}, .skip_reason = kEmptyTensor};
+    named.tensor = {.path = path, .view = view, .skip_reason = kEmptyTensor};
+    return named;
   }
   const std::optional<std::int64_t> count = checked_element_count(shape);
-  const std::uint64_t available = file->size() - header.end();
-  if (!count || static_cast<std::uint64_t>(*count) > available / traits(type).bytes()) {
-    fail_file(path, "is cut short: {} bytes of data are too few for {} {}", available, traits(type).name,
+  const std::uint64_t available = bytes.size - header.end();
+  if (!count || static_cast<std::uint64_t>(*count) > available / type.bytes()) {
+    fail_file(path, "is cut short: {} bytes of data are too few for {} {}", available, named.type_name,
               shape_text(shape));
   }
-  Storage storage(file, header.end(), static_cast<std::uint64_t>(*count) * traits(type).bytes());
-  const Shape strides = header.fortran_order() ? column_major_strides(shape) : row_major_strides(shape);
-  StoredTensor tensor{path, strided_view(type, std::move(storage), shape, strides)};
-  tensor.view.big_endian = header.type().starts_with('>') && traits(type).bytes() > 1;
-  return tensor;
+  view = array_view(type.type, {}, shape, {header.fortran_order(), header.type().starts_with('>')});
+  bytes.attach(header.end(), static_cast<std::uint64_t>(*count) * type.bytes(), named);
+  return named;
+}
+
+NamedTensor read_npy_file(const std::string& path) {
+  const std::shared_ptr<const File> file = File::open(path);
+  return read_packed_array({.file = file, .size = file->size()});
+}
+
+StoredTensor read_npy(const std::string& path) { return read_npy_file(path).tensor; }
+
+void give_type(StoredTensor& array, ElementType type) {
+  if (!array.is_untyped || array.skip_reason.empty() || traits(type).bits != traits(array.view.type).bits) return;
+  array.view.type = type;
+  array.is_untyped = false;
+  array.skip_reason.clear();
 }
 
 ElementType numpy_type(ElementType type) {

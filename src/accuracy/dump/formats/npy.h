@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "accuracy/dump/formats/packed_bytes.h"
 #include "base/io/output_file.h"
 #include "tensor/layouts.h"
 
@@ -11,8 +12,22 @@ namespace ascendtool::dump {
 
 bool is_npy_file(const File& file);
 
-/// Throws a FileError if the file is unreadable.
+/// Says how NumPy has stored the values of an array.
+struct ArrayOrder {
+  bool is_fortran = false;
+  bool is_big_endian = false;
+};
+TensorView array_view(ElementType type, Storage storage, const Shape& shape, ArrayOrder order);
+
+// These three throw a FileError if the array is unreadable. An array of bytes without a type, which is how NumPy
+// saves bfloat16, has `is_untyped` and a `skip_reason`.
+
+NamedTensor read_packed_array(const PackedBytes& bytes);
+NamedTensor read_npy_file(const std::string& path);
 StoredTensor read_npy(const std::string& path);
+
+/// Gives such an array its type, if the size of the type fits. Any other tensor is unchanged.
+void give_type(StoredTensor& array, ElementType type);
 
 /// Returns `type` if NumPy has it, and otherwise a NumPy type that holds all its values.
 ElementType numpy_type(ElementType type);

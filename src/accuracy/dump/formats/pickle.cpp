@@ -98,6 +98,8 @@ class StackMachine {
     return &top();
   }
 
+  std::size_t bytes_left() const { return rest_.size(); }
+
  private:
   using Items = std::vector<const PickleValue*>;
 
@@ -119,10 +121,10 @@ class StackMachine {
       case Opcode::kBinUnicode: push_text(take_counted(4)); break;
       case Opcode::kBinUnicode8: push_text(take_counted(8)); break;
       case Opcode::kBinFloat: push_opaque(8); break;
-      case Opcode::kShortBinBytes: push_opaque(take_unsigned(1)); break;
-      case Opcode::kBinBytes: push_opaque(take_unsigned(4)); break;
+      case Opcode::kShortBinBytes: push_bytes(take_counted(1)); break;
+      case Opcode::kBinBytes: push_bytes(take_counted(4)); break;
       case Opcode::kBinBytes8:
-      case Opcode::kByteArray8: push_opaque(take_unsigned(8)); break;
+      case Opcode::kByteArray8: push_bytes(take_counted(8)); break;
       default: return false;
     }
     return true;
@@ -159,7 +161,7 @@ class StackMachine {
       case Opcode::kAddItems: add_to_top(Kind::kList, pop_to_mark()); break;
       case Opcode::kSetItem: add_to_top(Kind::kDict, pop(2)); break;
       case Opcode::kSetItems: add_to_top(Kind::kDict, pop_to_mark()); break;
-      case Opcode::kBuild: add_to_top(Kind::kCall, pop(1)); break;
+      case Opcode::kBuild: add_to_top(Kind::kState, pop(1)); break;
       default: return false;
     }
     return true;
@@ -200,6 +202,7 @@ class StackMachine {
 
   void push(PickleValue value) { stack_.push_back(&values_.emplace_back(std::move(value))); }
   void push_text(std::string_view text) { push({.kind = Kind::kText, .text = text}); }
+  void push_bytes(std::string_view bytes) { push({.kind = Kind::kBytes, .text = bytes}); }
 
   void push_unsigned(std::size_t bytes) {
     push({.kind = Kind::kInteger, .integer = static_cast<std::int64_t>(take_unsigned(bytes))});
@@ -248,9 +251,12 @@ class StackMachine {
 
   void add_to_top(Kind kind, const Items& items) {
     PickleValue& target = top();
-    if (target.kind == Kind::kCall) return;
-    if (target.kind != kind) fail_damaged("items are added to something that cannot hold them");
     if (kind == Kind::kDict && items.size() % 2 != 0) fail_damaged("a key has no value");
+    if (target.kind == Kind::kCall) {
+      target.items.push_back(&values_.emplace_back(PickleValue{.kind = kind, .items = items}));
+      return;
+    }
+    if (target.kind != kind) fail_damaged("items are added to something that cannot hold them");
     target.items.insert(target.items.end(), items.begin(), items.end());
   }
 
@@ -286,6 +292,10 @@ std::string PickleValue::global_name() const {
 }
 
 Pickle::Pickle(std::string bytes, const std::string& path)
-    : bytes_(std::move(bytes)), root_(StackMachine(bytes_, path, values_).run()) {}
+    : bytes_(std::move(bytes)) {
+  StackMachine machine(bytes_, path, values_);
+  root_ = machine.run();
+  length_ = bytes_.size() - machine.bytes_left();
+}
 
 }  // namespace ascendtool::dump

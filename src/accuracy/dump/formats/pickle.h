@@ -15,12 +15,14 @@ struct PickleValue {
     kBool,          ///< `integer` is 0 or 1.
     kInteger,       ///< The value is in `integer`.
     kText,          ///< The value is in `text`.
-    kOpaque,        ///< This is a float, bytes, or an integer beyond 64 bits. The value is not kept.
+    kBytes,         ///< The value is in `text`.
+    kOpaque,        ///< This is a float, or an integer beyond 64 bits. The value is not kept.
     kTuple,         ///< The elements are in `items`.
     kList,          ///< The elements are in `items`. A set is also read as a list.
     kDict,          ///< `items` holds keys and values alternately.
     kGlobal,        ///< `items` holds the module and the name as texts.
-    kCall,          ///< `items` holds the callable and its arguments. Later additions are dropped.
+    kCall,          ///< `items` holds the callable, its arguments, and then each kList, kDict or kState added.
+    kState,         ///< `items` holds the attributes that an object is given after its call.
     kPersistentId,  ///< `items` holds the id.
   };
 
@@ -45,13 +47,16 @@ class Pickle {
   Pickle& operator=(const Pickle&) = delete;
 
   const PickleValue& root() const { return *root_; }
+  /// Returns how many of the bytes belong to the pickle. Others may follow it.
+  std::size_t length() const { return length_; }
   /// Returns every object that the pickle creates, even those that the root does not refer to.
   const std::deque<PickleValue>& values() const { return values_; }
 
  private:
   std::string bytes_;
   std::deque<PickleValue> values_;
-  const PickleValue* root_;
+  const PickleValue* root_ = nullptr;
+  std::size_t length_ = 0;
 };
 
 }  // namespace ascendtool::dump

@@ -5,94 +5,18 @@
 #include <algorithm>
 
 #include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/pickled_array.h"
+#include "accuracy/dump/formats/pickled_tensors.h"
+#include "accuracy/dump/formats/torch_archive.h"
 #include "accuracy/dump/formats/torch_pickle.h"
 #include "accuracy/dump/formats/zip_archive.h"
 #include "base/error.h"
-#include "base/text/text.h"
 
 namespace ascendtool::dump {
 namespace {
 
-/// One tensor takes about 200 bytes; the rest is room for its Python attributes.
-constexpr std::uint64_t kMaxPickleBytes = std::uint64_t{1} << 20;
 /// Strides of 0 would otherwise let a file of a few bytes ask for days of work.
 constexpr std::int64_t kMaxExpandedElements = std::int64_t{1} << 30;
-
-constexpr std::string_view kZipMagic = "PK\x03\x04";
-/// Before version 1.6, PyTorch pickled this number first, a few bytes into the file.
-constexpr std::string_view kLegacyMagic = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
-constexpr std::size_t kLegacyMagicWithin = 32;
-constexpr std::string_view kPickleName = "data.pkl";
-
-std::shared_ptr<const File> open_zip_file(const std::string& path) {
-  std::shared_ptr<const File> file = File::open(path);
-  if (file->head().starts_with(kZipMagic)) return file;
-  if (may_be_torch_file(*file)) {
-    fail_file(path, "is in the format of PyTorch before 1.6; load it and save it again with a newer one");
-  }
-  fail_file(path, "is not a file of torch.save, which would be a ZIP archive");
-}
-
-/// `torch.save` puts all its entries under one top folder, which may have any name.
-class TorchArchive {
- public:
-  explicit TorchArchive(const std::string& path) : path_(path), zip_(open_zip_file(path)) {
-    for (const ZipEntry& entry : zip_.entries()) {
-      const std::size_t folder_length = entry.name.find('/') + 1;
-      if (std::string_view(entry.name).substr(folder_length) != kPickleName) continue;
-      folder_ = entry.name.substr(0, folder_length);
-      break;
-    }
-  }
-
-  Pickle pickle() {
-    if (find("constants.pkl") != nullptr) fail_file(path_, "holds a TorchScript model, not one tensor");
-    const ZipEntry& entry = require(kPickleName);
-    if (entry.size > kMaxPickleBytes) {
-      fail_file(path_, "holds more than one tensor: its pickle is over the limit of {} MiB",
-                kMaxPickleBytes >> 20);
-    }
-    return {read_whole(entry), path_};
-  }
-
-  /// Files from before PyTorch 2.1 do not state their byte order, and are taken as little-endian.
-  bool is_big_endian() {
-    const ZipEntry* const entry = find("byteorder");
-    if (entry == nullptr) return false;
-    const std::string order = entry->size <= std::string_view("little").size() ? read_whole(*entry) : "";
-    if (order != "little" && order != "big") fail_file(path_, "its byte order is neither little nor big");
-    return order == "big";
-  }
-
-  Storage storage(const TorchTensorRecord& record) {
-    const ZipEntry& entry = require("data/" + record.storage_key);
-    if (entry.size < record.storage_bytes) {
-      fail_file(path_, "its storage has {} bytes of the {} that it should have", entry.size,
-                record.storage_bytes);
-    }
-    return zip_.contents(entry).first(record.storage_bytes);
-  }
-
- private:
-  const ZipEntry* find(std::string_view name) const { return zip_.find(folder_ + std::string(name)); }
-
-  const ZipEntry& require(std::string_view name) const {
-    const ZipEntry* const entry = find(name);
-    if (entry == nullptr) fail_file(path_, "is a ZIP archive without the entry {}", printable(name));
-    return *entry;
-  }
-
-  std::string read_whole(const ZipEntry& entry) {
-    const Storage contents = zip_.contents(entry);
-    std::string bytes(contents.size(), '\0');
-    contents.read(0, std::as_writable_bytes(std::span(bytes)));
-    return bytes;
-  }
-
-  const std::string& path_;
-  ZipArchive zip_;
-  std::string folder_;
-};
 
 /// The tensor must not be empty. This function divides, because multiplying could overflow.
 bool fits_storage(const TorchTensorRecord& record, std::int64_t stored_elements) {
@@ -125,6 +49,35 @@ Shape bounded_strides(const TorchTensorRecord& record) {
     if (record.shape[axis] == 1) strides[axis] = 1;
   }
   return strides;
+}
+
+void read_dense_tensor(const TorchArchive& archive, const PickleValue& value, const std::string& path,
+                 NamedTensor& named) {
+  const TorchTensorRecord record = describe_torch_tensor(value, path);
+  named.type_name = record.opaque_type.empty() ? traits(record.type).name : record.opaque_type;
+  const std::optional<std::int64_t> count = checked_element_count(record.shape);
+  if (!count) fail_file(path, "its shape {} is larger than any file", shape_text(record.shape));
+  if (*count == 0) {
+    named.tensor = {.path = path, .view = {.type = record.type, .shape = record.shape}, .skip_reason = kEmptyTensor};
+    return;
+  }
+  check_view(record, path);
+  const PackedBytes storage = archive.storage(record.storage_key);
+  if (storage.size < record.storage_bytes) {
+    fail_file(path, "its storage has {} bytes of the {} that it should have", storage.size, record.storage_bytes);
+  }
+  named.tensor = {path, strided_view(record.type, {}, record.shape, bounded_strides(record), record.offset)};
+  named.tensor.view.big_endian = archive.is_big_endian();
+  storage.attach(0, record.storage_bytes, named);
+  named.tensor.is_opaque = !record.opaque_type.empty();
+  if (named.tensor.is_opaque) named.tensor.skip_reason = undecoded_type_reason(record.opaque_type);
+}
+
+/// A dictionary or a list may well hold no tensor, as the state of a scheduler does.
+bool is_collection(const PickleValue& value) {
+  using enum PickleValue::Kind;
+  return value.kind == kDict || value.kind == kList || value.kind == kTuple ||
+         (value.kind == kCall && value.items[0]->is_global("collections", "OrderedDict"));
 }
 
 // The following functions write pickle protocol 2. They use only opcodes that `torch.load(weights_only=True)`
@@ -184,29 +137,28 @@ TensorView as_same_size_integers(TensorView view) {
 
 }  // namespace
 
-bool may_be_torch_file(const File& file) {
-  const std::string_view head = file.head();
-  return head.starts_with(kZipMagic) || contains(head.substr(0, kLegacyMagicWithin), kLegacyMagic);
-}
-
-StoredTensor read_torch_tensor(const std::string& path) {
-  TorchArchive archive(path);
-  const TorchTensorRecord record = describe_torch_tensor(archive.pickle(), path);
-  const std::optional<std::int64_t> count = checked_element_count(record.shape);
-  if (!count) fail_file(path, "its shape {} is larger than any file", shape_text(record.shape));
-
-  StoredTensor tensor{.path = path};
-  if (*count == 0) {
-    tensor.view.type = record.type;
-    tensor.view.shape = record.shape;
-    tensor.skip_reason = kEmptyTensor;
-    return tensor;
+std::vector<NamedTensor> read_torch_file(const std::string& path) {
+  const std::unique_ptr<TorchArchive> archive = open_torch_archive(path);
+  const PickleValue& root = archive->pickle().root();
+  std::vector<PickledTensor> found = find_pickled_tensors(archive->pickle(), path);
+  PickledArrays arrays(path);
+  const auto read_values = [&](const PickleValue& value, NamedTensor& named) {
+    if (!PickledArrays::is_array(value)) return read_dense_tensor(*archive, value, path, named);
+    named.tensor = arrays.read(value);
+    named.type_name = traits(named.tensor.view.type).name;
+  };
+  if (is_pickled_tensor(root) || (found.empty() && !is_collection(root))) {
+    std::vector<NamedTensor> only(1);
+    read_values(root, only.front());
+    return only;
   }
-  check_view(record, path);
-  tensor.view = strided_view(record.type, archive.storage(record), record.shape, bounded_strides(record),
-                             record.offset);
-  tensor.view.big_endian = archive.is_big_endian();
-  return tensor;
+  std::vector<NamedTensor> tensors;
+  tensors.reserve(found.size());
+  for (PickledTensor& pickled : found) {
+    NamedTensor& named = tensors.emplace_back(NamedTensor{std::move(pickled.name)});
+    named.fill_in([&] { read_values(*pickled.value, named); });
+  }
+  return tensors;
 }
 
 void write_torch_tensor(const TensorView& view, OutputFile& out) {

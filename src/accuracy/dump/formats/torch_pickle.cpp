@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "accuracy/dump/formats/format_table.h"
 #include "base/error.h"
 
 namespace ascendtool::dump {
@@ -12,13 +13,14 @@ namespace {
 using Kind = PickleValue::Kind;
 using Arguments = std::span<const PickleValue* const>;
 
-constexpr std::array<TorchType, 17> kTorchTypes{{
+constexpr std::array<TorchType, 18> kTorchTypes{{
     {ElementType::kFloat16, "float16", "HalfStorage"},
     {ElementType::kFloat32, "float32", "FloatStorage"},
     {ElementType::kFloat64, "float64", "DoubleStorage"},
     {ElementType::kBFloat16, "bfloat16", "BFloat16Storage"},
     {ElementType::kFloat8E4M3, "float8_e4m3fn", ""},
     {ElementType::kFloat8E5M2, "float8_e5m2", ""},
+    {ElementType::kFloat8E8M0, "float8_e8m0fnu", ""},
     {ElementType::kInt8, "int8", "CharStorage"},
     {ElementType::kInt16, "int16", "ShortStorage"},
     {ElementType::kInt32, "int32", "IntStorage"},
@@ -32,14 +34,22 @@ constexpr std::array<TorchType, 17> kTorchTypes{{
     {ElementType::kComplex128, "complex128", "ComplexDoubleStorage"},
 }};
 
+/// We cannot decode these types. Each row has an integer of the same size.
+constexpr auto kOpaqueTorchTypes = std::to_array<TorchType>({
+    {ElementType::kUInt8, "float4_e2m1fn_x2"},
+    {ElementType::kUInt8, "float8_e4m3fnuz"},
+    {ElementType::kUInt8, "float8_e5m2fnuz"},
+    {ElementType::kUInt8, "bits8"},
+    {ElementType::kUInt16, "bits16"},
+    {ElementType::kUInt32, "complex32"},
+});
+
 enum class Role : std::uint8_t {
   kTypedTensor,    // (storage, offset, size, stride, requires_grad, hooks[, metadata])
   kUntypedTensor,  // (storage, offset, size, stride, requires_grad, hooks, dtype[, metadata])
   kWrapper,        // (tensor, ...)
   kIndirectCall,   // (function, class, arguments, attributes), for a tensor with Python attributes
   kUntypedStorage,
-  kOrderedDict,
-  kIgnored,  // This appears only in arguments that do not change the values.
 };
 
 struct KnownGlobal {
@@ -48,7 +58,9 @@ struct KnownGlobal {
   Role role;
 };
 
-constexpr std::array<KnownGlobal, 11> kKnownGlobals{{
+/// Any other global may appear in the arguments that do not change the values, as Python versions pickle those
+/// differently.
+constexpr std::array<KnownGlobal, 8> kKnownGlobals{{
     {"torch._utils", "_rebuild_tensor_v2", Role::kTypedTensor},
     {"torch._utils", "_rebuild_tensor_v3", Role::kUntypedTensor},
     // torch_npu saves a CPU copy in plain layout; its last argument is the format to restore on loading.
@@ -58,14 +70,12 @@ constexpr std::array<KnownGlobal, 11> kKnownGlobals{{
     {"torch._utils", "_rebuild_device_tensor_from_cpu_tensor", Role::kWrapper},
     {"torch._tensor", "_rebuild_from_type_v2", Role::kIndirectCall},
     {"torch.storage", "UntypedStorage", Role::kUntypedStorage},
-    {"collections", "OrderedDict", Role::kOrderedDict},
-    {"torch", "Tensor", Role::kIgnored},
-    {"torch_npu.npu._format", "Format", Role::kIgnored},
 }};
 
 /// PyTorch nests at most two wrappers. This limit ends the loop if a pickle has a cycle.
 constexpr int kMaxWrappers = 8;
 constexpr std::size_t kCommonArguments = 6;
+constexpr std::size_t kMaxArguments = 16;
 
 std::optional<Role> role_of(const PickleValue& value) {
   for (const KnownGlobal& known : kKnownGlobals) {
@@ -81,20 +91,11 @@ std::optional<ElementType> type_named(const PickleValue& value, std::string_view
   return std::nullopt;
 }
 
-bool is_known(const PickleValue& global) {
-  return role_of(global) || type_named(global, &TorchType::dtype) ||
-         type_named(global, &TorchType::storage_class);
-}
-
-bool is_dictionary(const PickleValue& value) {
-  return value.kind == Kind::kDict ||
-         (value.kind == Kind::kCall && role_of(*value.items[0]) == Role::kOrderedDict);
-}
-
 /// PyTorch conjugates and negates lazily. It saves the unchanged values, and sets a flag in the metadata.
 bool has_pending_sign_change(const PickleValue* metadata) {
+  constexpr std::size_t kMostFlags = 16;
   if (metadata->kind != Kind::kDict) return false;
-  for (std::size_t i = 0; i < metadata->items.size(); i += 2) {
+  for (std::size_t i = 0; i < std::min(metadata->items.size(), 2 * kMostFlags); i += 2) {
     const std::string_view key = metadata->items[i]->text;
     if ((key == "conj" || key == "neg") && metadata->items[i + 1]->integer != 0) return true;
   }
@@ -102,59 +103,32 @@ bool has_pending_sign_change(const PickleValue* metadata) {
 }
 
 struct Call {
-  std::optional<Role> role;
+  const PickleValue* callable = nullptr;
   Arguments arguments;
+
+  std::optional<Role> role() const { return callable == nullptr ? std::nullopt : role_of(*callable); }
 };
 
 Call as_call(const PickleValue& value) {
   if (value.kind != Kind::kCall) return {};
-  return {role_of(*value.items[0]), value.items[1]->items};
+  return {value.items[0], value.items[1]->items};
 }
 
 class TensorPickleReader {
  public:
   explicit TensorPickleReader(const std::string& path) : path_(path) {}
 
-  TorchTensorRecord describe(const Pickle& pickle) const {
-    refuse_containers(pickle.root());
-    for (const PickleValue& value : pickle.values()) {
-      if (value.kind == Kind::kGlobal && !is_known(value)) fail_unknown(value);
-    }
-    return describe_tensor(unwrapped(as_call(pickle.root())));
-  }
-
- private:
-  void refuse_containers(const PickleValue& root) const {
-    if (is_dictionary(root)) {
-      fail_file(path_, "holds a dictionary, such as a state_dict, not one tensor; save each to its own file");
-    }
-    if (root.kind == Kind::kList || root.kind == Kind::kTuple) {
-      fail_file(path_, "holds a list or tuple, not one tensor; save each to its own file");
-    }
-  }
-
-  Call unwrapped(Call call) const {
-    for (int depth = 0; depth <= kMaxWrappers; ++depth) {
-      if (call.role == Role::kTypedTensor || call.role == Role::kUntypedTensor) return call;
-      if (call.role == Role::kWrapper) {
-        call = as_call(argument(call.arguments, 0));
-      } else if (call.role == Role::kIndirectCall) {
-        call = {role_of(argument(call.arguments, 0)), tuple(argument(call.arguments, 2))};
-      } else {
-        break;
-      }
-    }
-    fail_file(path_, "holds something other than a tensor");
-  }
-
-  TorchTensorRecord describe_tensor(const Call& call) const {
+  TorchTensorRecord describe(const PickleValue& value) const {
+    const Call call = unwrapped(as_call(value));
     if (call.arguments.size() < kCommonArguments) fail_damaged("arguments are missing");
+    if (call.arguments.size() > kMaxArguments) fail_damaged("it has too many arguments");
     const Arguments extras = call.arguments.subspan(kCommonArguments);
     if (std::ranges::any_of(extras, has_pending_sign_change)) {
-      fail_file(path_, "holds a lazily conjugated or negated view; save tensor.resolve_conj().resolve_neg()");
+      throw UnsupportedError(path_,
+                             "holds a lazily conjugated or negated view; save tensor.resolve_conj().resolve_neg()");
     }
     TorchTensorRecord record = describe_storage(*call.arguments[0]);
-    if (call.role == Role::kUntypedTensor) record.type = type(argument(extras, 0), &TorchType::dtype);
+    if (call.role() == Role::kUntypedTensor) set_dtype(argument(extras, 0), record);
     record.offset = count(*call.arguments[1]);
     record.shape = counts(*call.arguments[2]);
     record.strides = counts(*call.arguments[3]);
@@ -164,11 +138,15 @@ class TensorPickleReader {
 
   /// Reads the persistent id ("storage", class, key, device, element count).
   TorchTensorRecord describe_storage(const PickleValue& storage) const {
+    constexpr std::size_t kViewArgument = 5;
     if (storage.kind != Kind::kPersistentId) fail_damaged("it has no storage");
     const Arguments id = tuple(*storage.items[0]);
     if (argument(id, 0).text != "storage" || argument(id, 2).kind != Kind::kText) {
       fail_damaged("it has no storage");
     }
+    if (id.size() > kViewArgument && id[kViewArgument]->kind != Kind::kNone)
+      throw UnsupportedError(path_, "holds a view of a storage, as PyTorch wrote before 1.0");
+    check_tensor_name(id[2]->text, path_);
     const ElementType stored_type = role_of(*id[1]) == Role::kUntypedStorage
                                         ? ElementType::kUInt8
                                         : type(*id[1], &TorchType::storage_class);
@@ -177,6 +155,31 @@ class TensorPickleReader {
     return {.type = stored_type,
             .storage_key = std::string(id[2]->text),
             .storage_bytes = static_cast<std::uint64_t>(*elements) * traits(stored_type).bytes()};
+  }
+
+ private:
+  Call unwrapped(Call call) const {
+    for (int depth = 0; depth <= kMaxWrappers; ++depth) {
+      const std::optional<Role> role = call.role();
+      if (role == Role::kTypedTensor || role == Role::kUntypedTensor) return call;
+      if (role == Role::kWrapper) {
+        call = as_call(argument(call.arguments, 0));
+      } else if (role == Role::kIndirectCall) {
+        call = {&argument(call.arguments, 0), tuple(argument(call.arguments, 2))};
+      } else {
+        break;
+      }
+    }
+    if (call.callable != nullptr && call.callable->kind == Kind::kGlobal) fail_unknown(*call.callable);
+    throw UnsupportedError(path_, "holds something other than a tensor");
+  }
+
+  void set_dtype(const PickleValue& dtype, TorchTensorRecord& record) const {
+    const auto* const opaque = std::ranges::find_if(
+        kOpaqueTorchTypes, [&](const TorchType& row) { return dtype.is_global("torch", row.dtype); });
+    const bool is_opaque = opaque != kOpaqueTorchTypes.end();
+    record.type = is_opaque ? opaque->type : type(dtype, &TorchType::dtype);
+    if (is_opaque) record.opaque_type = opaque->dtype;
   }
 
   const PickleValue& argument(Arguments arguments, std::size_t index) const {
@@ -191,6 +194,7 @@ class TensorPickleReader {
 
   ElementType type(const PickleValue& value, std::string_view TorchType::* column) const {
     const std::optional<ElementType> named = type_named(value, column);
+    if (!named && value.kind == Kind::kGlobal) fail_unknown(value);
     if (!named) fail_damaged("it has no element type");
     return *named;
   }
@@ -213,8 +217,9 @@ class TensorPickleReader {
   }
 
   [[noreturn]] void fail_unknown(const PickleValue& global) const {
-    fail_file(path_, "needs {}, which is not supported; save one dense tensor of an ordinary type",
-              global.global_name());
+    throw UnsupportedError(
+        path_, fmt::format("needs {}, which is not supported; save dense tensors of an ordinary type",
+                           global.global_name()));
   }
 
   [[noreturn]] void fail_damaged(std::string_view detail) const {
@@ -231,8 +236,21 @@ const TorchType* torch_type_of(ElementType type) {
   return found == kTorchTypes.end() ? nullptr : found;
 }
 
-TorchTensorRecord describe_torch_tensor(const Pickle& pickle, const std::string& path) {
-  return TensorPickleReader(path).describe(pickle);
+bool is_pickled_tensor(const PickleValue& value) {
+  if (value.kind == Kind::kPersistentId) return true;
+  if (value.kind != Kind::kCall || value.items[0]->kind != Kind::kGlobal) return false;
+  const std::string_view module = value.items[0]->items[0]->text;
+  const std::string_view name = value.items[0]->items[1]->text;
+  if (module.starts_with("numpy")) return name == "_reconstruct" || name == "_frombuffer";
+  return module.starts_with("torch") && name.starts_with("_rebuild");
+}
+
+TorchTensorRecord describe_torch_tensor(const PickleValue& value, const std::string& path) {
+  return TensorPickleReader(path).describe(value);
+}
+
+TorchTensorRecord describe_torch_storage(const PickleValue& id, const std::string& path) {
+  return TensorPickleReader(path).describe_storage(id);
 }
 
 }  // namespace ascendtool::dump

@@ -28,9 +28,18 @@ struct TorchTensorRecord {
   std::int64_t offset = 0;  ///< The offset and the strides count elements.
   Shape shape;
   Shape strides;
+  /// This names a type that we cannot decode. `type` is then an integer of the same size.
+  std::string_view opaque_type;
 };
 
-/// Throws a FileError that names `path`, unless the pickle is one dense tensor and uses only known globals.
-TorchTensorRecord describe_torch_tensor(const Pickle& pickle, const std::string& path);
+/// Returns whether the value is a tensor or an array of any kind, even one that we cannot read.
+bool is_pickled_tensor(const PickleValue& value);
+
+/// Throws an UnsupportedError that names `path` unless the value is a dense tensor, and a FileError if it is
+/// damaged.
+TorchTensorRecord describe_torch_tensor(const PickleValue& value, const std::string& path);
+
+/// Works like `describe_torch_tensor` for a persistent id, of which it gives only the type and the storage.
+TorchTensorRecord describe_torch_storage(const PickleValue& id, const std::string& path);
 
 }  // namespace ascendtool::dump

@@ -7,6 +7,7 @@
 #include <exception>
 
 #include "base/error.h"
+#include "base/stable_sort.h"
 #include "base/text/text.h"
 
 namespace ascendtool::dump {
@@ -26,6 +27,8 @@ constexpr std::size_t kHeaderOffsetInRecord = 42;
 constexpr std::size_t kHeaderBytes = 30;
 constexpr std::size_t kNameLengthInHeader = 26;
 constexpr std::string_view kHeaderSignature = "PK\3\4";
+
+std::string_view name_of_entry(const ZipEntry* entry) { return entry->name; }
 
 /// A size or offset of 4 GiB or more is in an extra field of the record, which Debian 12's minizip ignores.
 void read_zip64_field(std::string_view extras, ZipEntry& entry) {
@@ -126,6 +129,13 @@ std::string end_records(std::uint64_t entries, std::uint64_t directory_offset, s
 
 }  // namespace
 
+std::optional<std::string_view> first_zip_entry(const File& file) {
+  const std::string_view head = file.head();
+  if (!head.starts_with(kHeaderSignature)) return std::nullopt;
+  if (head.size() < kHeaderBytes) return "";
+  return head.substr(kHeaderBytes, load_unaligned<std::uint16_t>(&head[kNameLengthInHeader]));
+}
+
 /// Lets minizip read the file that is already open. minizip reads headers one byte at a time, so we buffer a
 /// window.
 struct ZipArchive::Cursor {
@@ -194,27 +204,39 @@ ZipArchive::ZipArchive(std::shared_ptr<const File> file)
     entries_.push_back(current_entry());
   }
   if (status != UNZ_END_OF_LIST_OF_FILE) fail_damaged("its directory cannot be read");
+  by_name_.reserve(entries_.size());
+  for (const ZipEntry& entry : entries_) by_name_.push_back(&entry);
+  sort_stably(by_name_, {}, name_of_entry);
 }
 
 ZipArchive::~ZipArchive() = default;
 
 const ZipEntry* ZipArchive::find(std::string_view name) const {
-  const auto entry = std::ranges::find(entries_, name, &ZipEntry::name);
-  return entry == entries_.end() ? nullptr : &*entry;
+  const auto entry = std::ranges::lower_bound(by_name_, name, {}, name_of_entry);
+  return entry == by_name_.end() || (*entry)->name != name ? nullptr : *entry;
 }
 
-Storage ZipArchive::contents(const ZipEntry& entry) {
+PackedBytes ZipArchive::contents(const ZipEntry& entry) const {
   if (entry.encrypted || (entry.method != kStoredMethod && entry.method != Z_DEFLATED)) {
     fail_file(file_->path(), "its entry {} is encrypted, or compressed by a method other than deflate",
               printable(entry.name));
   }
-  if (entry.method == kStoredMethod) return locate_stored(entry);
-  unz64_file_pos position{.num_of_file = entry.number};
-  position.pos_in_zip_directory = entry.directory_offset;  // This field is signed in minizip-ng.
-  if (unzGoToFilePos64(handle_.get(), &position) != UNZ_OK || unzOpenCurrentFile(handle_.get()) != UNZ_OK) {
+  const std::string header = file_->read(entry.header_offset, kHeaderBytes);
+  if (!header.starts_with(kHeaderSignature)) {
     fail_damaged(fmt::format("the header of {} disagrees with the directory", printable(entry.name)));
   }
-  return inflate(entry);
+  const std::uint64_t offset = entry.header_offset + kHeaderBytes +
+                               load_unaligned<std::uint16_t>(&header[kNameLengthInHeader]) +
+                               load_unaligned<std::uint16_t>(&header[kNameLengthInHeader + 2]);
+  const bool is_stored = entry.method == kStoredMethod;
+  const bool is_size_possible =
+      is_stored ? entry.size == entry.compressed_size : entry.size / kMaxDeflateRatio <= entry.compressed_size;
+  if (!is_size_possible || offset > file_->size() || entry.compressed_size > file_->size() - offset) {
+    fail_damaged(fmt::format("{} claims {} bytes that are not there", printable(entry.name), entry.size));
+  }
+  PackedBytes packed{file_, entry.name, offset, entry.size};
+  if (!is_stored) packed.deflation = {entry.compressed_size, entry.checksum};
+  return packed;
 }
 
 ZipEntry ZipArchive::current_entry() {
@@ -232,41 +254,9 @@ ZipEntry ZipArchive::current_entry() {
                  .method = info.compression_method,
                  .encrypted = (info.flag & kEncryptedFlag) != 0,
                  .header_offset = load_unaligned<std::uint32_t>(&record[kHeaderOffsetInRecord]),
-                 .directory_offset = static_cast<std::uint64_t>(position.pos_in_zip_directory),
-                 .number = position.num_of_file};
+                 .checksum = static_cast<std::uint32_t>(info.crc)};
   read_zip64_field(std::string_view(record).substr(kRecordBytes + info.size_filename), entry);
   return entry;
-}
-
-Storage ZipArchive::locate_stored(const ZipEntry& entry) {
-  const std::string header = file_->read(entry.header_offset, kHeaderBytes);
-  if (!header.starts_with(kHeaderSignature)) {
-    fail_damaged(fmt::format("the header of {} disagrees with the directory", printable(entry.name)));
-  }
-  const std::uint64_t offset = entry.header_offset + kHeaderBytes +
-                               load_unaligned<std::uint16_t>(&header[kNameLengthInHeader]) +
-                               load_unaligned<std::uint16_t>(&header[kNameLengthInHeader + 2]);
-  if (entry.size != entry.compressed_size || offset > file_->size() || entry.size > file_->size() - offset) {
-    fail_damaged(fmt::format("{} claims {} bytes that are not there", printable(entry.name), entry.size));
-  }
-  return {file_, offset, entry.size};
-}
-
-Storage ZipArchive::inflate(const ZipEntry& entry) {
-  if (entry.compressed_size > file_->size() || entry.size / kMaxDeflateRatio > entry.compressed_size) {
-    fail_damaged(fmt::format("{} claims {} bytes that are not there", printable(entry.name), entry.size));
-  }
-  if (entry.size > kMaxInflatedBytes) {
-    fail_file(file_->path(), "its compressed entry {} is over the limit of {} MiB; store it uncompressed",
-              printable(entry.name), kMaxInflatedBytes >> 20);
-  }
-  std::string bytes(entry.size, '\0');
-  const int count = unzReadCurrentFile(handle_.get(), bytes.data(), static_cast<unsigned>(bytes.size()));
-  // Closing is what verifies the checksum.
-  if (unzCloseCurrentFile(handle_.get()) != UNZ_OK || std::cmp_not_equal(count, bytes.size())) {
-    fail_damaged(fmt::format("{} cannot be inflated", printable(entry.name)));
-  }
-  return Storage(std::move(bytes));
 }
 
 void ZipArchive::fail_damaged(std::string_view detail) const {

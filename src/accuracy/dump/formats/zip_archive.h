@@ -3,17 +3,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "accuracy/dump/formats/packed_bytes.h"
 #include "base/io/output_file.h"
-#include "tensor/storage.h"
 
 namespace ascendtool::dump {
-
-/// A compressed entry has to be inflated into memory. Stored entries have no limit.
-inline constexpr std::uint64_t kMaxInflatedBytes = std::uint64_t{256} << 20;
 
 struct ZipEntry {
   std::string name;
@@ -22,9 +20,11 @@ struct ZipEntry {
   std::uint64_t method = 0;
   bool encrypted = false;
   std::uint64_t header_offset = 0;
-  std::uint64_t directory_offset = 0;
-  std::uint64_t number = 0;
+  std::uint32_t checksum = 0;
 };
+
+/// Returns the name of the first entry, or nothing unless the file starts like a ZIP archive.
+std::optional<std::string_view> first_zip_entry(const File& file);
 
 /// Reads a ZIP or ZIP64 archive. Only one thread may use it. Every failure throws a FileError.
 class ZipArchive {
@@ -38,9 +38,8 @@ class ZipArchive {
   /// Returns null if no entry has that name.
   const ZipEntry* find(std::string_view name) const;
 
-  /// Returns the entry's bytes, which stay valid after the archive is closed. A stored entry is not read
-  /// here, so its checksum is not verified.
-  Storage contents(const ZipEntry& entry);
+  /// Finds the entry's bytes, and checks that they lie in the file. They stay valid after the archive is closed.
+  PackedBytes contents(const ZipEntry& entry) const;
 
  private:
   struct Cursor;
@@ -49,14 +48,13 @@ class ZipArchive {
   };
 
   ZipEntry current_entry();
-  Storage locate_stored(const ZipEntry& entry);
-  Storage inflate(const ZipEntry& entry);
   [[noreturn]] void fail_damaged(std::string_view detail) const;
 
   std::shared_ptr<const File> file_;
   std::unique_ptr<Cursor> cursor_;
   std::unique_ptr<void, Closer> handle_;
   std::vector<ZipEntry> entries_;
+  std::vector<const ZipEntry*> by_name_;
 };
 
 /// Writes a ZIP64 archive of uncompressed entries in one pass. We do not use minizip's writer, because it

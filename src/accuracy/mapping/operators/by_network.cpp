@@ -98,7 +98,7 @@ class NetworkPairing : public Pairing {
     std::vector<std::string> files;
     const auto add = [&](const dump::DumpFolder& folder, const std::string& name, std::int64_t output) {
       if (const dump::DumpEntry* entry = folder.find_dump(name))
-        files.insert(files.end(), entry->paths.begin(), entry->paths.end());
+        std::ranges::move(entry->main_files(), std::back_inserter(files));
       if (const dump::ArrayEntry* array = folder.find_array(name, output)) files.push_back(array->path);
     };
     add(target_, network_.operators()[planned_[item].op].name, 0);
@@ -116,8 +116,12 @@ class NetworkPairing : public Pairing {
     } else if (std::optional<dump::OperatorDump> dump = read_target(op, bare.row)) {
       if (has_quantised_inputs(op)) dump->inputs.clear();
       if (has_quantised_outputs(op)) dump->outputs.clear();
-      visit_tensors(planned.op, bare.row, Direction::kInput, dump->inputs, visitor);
-      visit_tensors(planned.op, bare.row, Direction::kOutput, dump->outputs, visitor);
+      const auto with_damage = [&](TensorPair& pair) {
+        pair.add_damage(dump->damage);
+        visitor(pair);
+      };
+      visit_tensors(planned.op, bare.row, Direction::kInput, dump->inputs, with_damage);
+      visit_tensors(planned.op, bare.row, Direction::kOutput, dump->outputs, with_damage);
       if (!dump->inputs.empty() || !dump->outputs.empty()) return;
       bare.row.fail(Cause::kNoValues, "its dump holds no tensor that can be compared");
     }
@@ -208,11 +212,11 @@ class NetworkPairing : public Pairing {
     try {
       if (const dump::DumpEntry* entry = target_.find_dump(op.name)) {
         row.target_path = entry->paths.front();
-        return dump::read_operator_dump(*entry, target_.options().version);
+        return dump::read_operator_dump(*entry, target_.options());
       }
       if (const dump::ArrayEntry* entry = target_.find_array(op.name, 0)) {
         row.target_path = entry->path;
-        return dump::OperatorDump{.outputs = {dump::read_array(*entry)}};
+        return dump::OperatorDump{.outputs = {dump::read_array(*entry, target_.options().type)}};
       }
       row.fail(is_never_dumped(op) || op.inserted ? Cause::kNeverDumped : Cause::kNoDump,
                fmt::format("no dump of {} in {}", dump::stem_of(op.name), target_.path()));
@@ -264,11 +268,12 @@ class NetworkPairing : public Pairing {
     const bool may_lack_output = pair.row.is_empty_output() && !pair.row.golden_path.empty();
     if (map_only_ || (!pair.target && !may_lack_output)) return;
     try {
-      if (array != nullptr) return pair.set_golden(dump::read_array(*array));
+      if (array != nullptr) return pair.set_golden(dump::read_array(*array, golden_.options().type));
       dump::OperatorDump dump;
-      if (dumped != nullptr) dump = dump::read_operator_dump(*dumped, golden_.options().version);
+      if (dumped != nullptr) dump = dump::read_operator_dump(*dumped, golden_.options());
       if (name.output >= 0 && name.output < std::ssize(dump.outputs)) {
-        return pair.set_golden(std::move(dump.outputs[static_cast<std::size_t>(name.output)]));
+        pair.set_golden(std::move(dump.outputs[static_cast<std::size_t>(name.output)]));
+        return pair.add_damage(dump.damage);
       }
       if (!pair.target) return;
       pair.row.fail(Cause::kNoGolden, fmt::format("no file for output {} of {} in {}", name.output,

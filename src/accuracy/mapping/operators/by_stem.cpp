@@ -1,5 +1,7 @@
 #include "accuracy/mapping/operators/pairings.h"
 
+#include <algorithm>
+
 #include "accuracy/dump/operator_dump.h"
 #include "accuracy/mapping/operators/folders.h"
 #include "accuracy/mapping/operators/quantisation.h"
@@ -35,7 +37,7 @@ class StemPairing : public Pairing {
   std::vector<std::string> main_files(std::size_t item) const override {
     std::vector<std::string> files;
     for (const dump::DumpEntry* entry : {items_[item].target, items_[item].golden}) {
-      if (entry != nullptr) files.insert(files.end(), entry->paths.begin(), entry->paths.end());
+      if (entry != nullptr) std::ranges::move(entry->main_files(), std::back_inserter(files));
     }
     return files;
   }
@@ -54,13 +56,18 @@ class StemPairing : public Pairing {
                     fmt::format("no dump of {} in {}", op.name, lacking.path()));
       return visitor(bare);
     }
-    dump::OperatorDump target = read(*item.target, bare.row);
-    dump::OperatorDump golden = read(*item.golden, bare.row);
+    dump::OperatorDump target = read(*item.target, target_, bare.row);
+    dump::OperatorDump golden = read(*item.golden, golden_, bare.row);
     if (bare.row.cause == Cause::kUnreadable) return visitor(bare);
     bare.row.op_type = op.type;
     bare.row.lacks_output = target.outputs.size() < golden.outputs.size();
-    visit_tensors(bare.row, Direction::kInput, target.inputs, golden.inputs, visitor);
-    visit_tensors(bare.row, Direction::kOutput, target.outputs, golden.outputs, visitor);
+    const auto with_damage = [&](TensorPair& pair) {
+      pair.add_damage(target.damage);
+      pair.add_damage(golden.damage);
+      visitor(pair);
+    };
+    visit_tensors(bare.row, Direction::kInput, target.inputs, golden.inputs, with_damage);
+    visit_tensors(bare.row, Direction::kOutput, target.outputs, golden.outputs, with_damage);
     if (!target.inputs.empty() || !target.outputs.empty()) return;
     bare.row.fail(Cause::kNoValues, "its dump holds no tensor");
     visitor(bare);
@@ -94,9 +101,9 @@ class StemPairing : public Pairing {
     std::erase_if(items_, [&](const Item& item) { return item.target != wanted; });
   }
 
-  dump::OperatorDump read(const dump::DumpEntry& entry, Row& row) const {
+  static dump::OperatorDump read(const dump::DumpEntry& entry, const dump::DumpFolder& folder, Row& row) {
     try {
-      return dump::read_operator_dump(entry, target_.options().version);
+      return dump::read_operator_dump(entry, folder.options());
     } catch (const FileError& error) {
       row.fail(error);
       return {};

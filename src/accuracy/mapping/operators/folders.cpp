@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accuracy/dump/file_sets.h"
 #include "accuracy/dump/path_hints.h"
 #include "accuracy/dump/plain_files.h"
 #include "base/error.h"
@@ -36,16 +37,23 @@ bool sides_are_swapped(const dump::DumpFolder& target, const PairingRequest& req
          dump::DumpFolder(request.golden_path, request.reading).has_dumps();
 }
 
-dump::DumpFolder open_directory(const dump::DumpDirectory& directory, const PairingRequest& request,
+dump::DumpFolder open_directory(const dump::DumpDirectory& directory, const dump::ReadOptions& options,
                                 Job& job) {
   job.inform("using the dumps in " + directory.path);
-  return accept_folder({directory.path, request.reading}, job);
+  return accept_folder({directory.path, options}, job);
 }
 
 /// Returns "-m FOLDER -g FOLDER", in which a file is replaced by its folder.
 std::string as_folders(const PairingRequest& request) {
   const auto folder = [](const std::string& path) { return is_folder(path) ? path : parent_of(path); };
   return fmt::format("-m {} -g {}", folder(request.target_path), folder(request.golden_path));
+}
+
+/// A checkpoint may be one file on one side, and a folder of shards on the other.
+bool may_be_checkpoints(const PairingRequest& request) {
+  const std::string& file = is_folder(request.target_path) ? request.golden_path : request.target_path;
+  return request.network_path.empty() && request.quantisation_path.empty() && request.plain.pairs_path.empty() &&
+         (dump::is_shard_index_name(file_name_of(file)) || (is_plain_name(file) && dump::may_hold_many_tensors(file)));
 }
 
 void check_two_files(const PairingRequest& request) {
@@ -65,16 +73,20 @@ void check_two_files(const PairingRequest& request) {
 
 }  // namespace
 
+void fail_file_against_folder(const PairingRequest& request) {
+  const bool target_is_folder = is_folder(request.target_path);
+  fail("-m {} is a {}, but -g {} is a {}; pass two files, or two folders: {}", request.target_path,
+       target_is_folder ? "folder" : "file", request.golden_path, target_is_folder ? "file" : "folder",
+       as_folders(request));
+}
+
 void check_paths(const PairingRequest& request) {
   for (const std::string* path : {&request.target_path, &request.golden_path}) {
     if (!path_exists(*path)) throw FileError(*path, "no such file or folder");
   }
   const bool target_is_folder = is_folder(request.target_path);
-  if (target_is_folder != is_folder(request.golden_path)) {
-    fail("-m {} is a {}, but -g {} is a {}; pass two files, or two folders: {}", request.target_path,
-         target_is_folder ? "folder" : "file", request.golden_path, target_is_folder ? "file" : "folder",
-         as_folders(request));
-  }
+  if (target_is_folder != is_folder(request.golden_path) && !may_be_checkpoints(request))
+    fail_file_against_folder(request);
   if (!target_is_folder) check_two_files(request);
   dump::refuse_folder("-cf", request.unfused_path, is_network_name);
   dump::refuse_folder("-q", request.quantisation_path,
@@ -106,8 +118,7 @@ dump::DumpFolder find_target_dumps(dump::DumpFolder folder, const PairingRequest
               request.golden_path, request.target_path);
   }
   const std::vector<dump::DumpDirectory> directories = directories_below(folder, "-m", request);
-  return open_directory(dump::choose_directory(folder.path(), directories, request.directory_filter), request,
-                        job);
+  return open_directory(dump::choose_directory(folder.path(), directories, request.directory_filter), folder.options(), job);
 }
 
 dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const PairingRequest& request, Job& job) {
@@ -122,12 +133,11 @@ dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const PairingRequest
   const std::vector<dump::DumpDirectory> directories = directories_below(folder, "-g", request);
   return open_directory(directories.size() == 1
                             ? directories.front()
-                            : dump::choose_directory(folder.path(), directories, request.directory_filter),
-                        request, job);
+                            : dump::choose_directory(folder.path(), directories, request.directory_filter), folder.options(), job);
 }
 
 dump::DumpFolder open_golden_arrays(const PairingRequest& request, Job& job) {
-  dump::DumpFolder folder(request.golden_path, request.reading);
+  dump::DumpFolder folder(request.golden_path, request.golden_reading());
   if (folder.has_arrays()) return accept_folder(std::move(folder), job);
   // The folder above a whole run holds the target's dumps as well as the goldens, and -g means the goldens.
   const auto is_below = [&](const std::string& path) {

@@ -3,6 +3,12 @@
 #include "base/text/text.h"
 
 namespace ascendtool::mapping {
+namespace {
+
+constexpr std::string_view kUntypedWarning =
+    "some dumps give no type, so their bytes were compared as int8; name their type with --dtype";
+
+}  // namespace
 
 bool OperatorInfo::is_model_input() const {
   return type == "Data" || type == "AippData" || type == "RefData" || type == "Input";
@@ -32,6 +38,7 @@ void TensorPair::set_target(StoredTensor tensor) {
   row.target_address = tensor.address;
   row.shape = tensor.view.shape;
   row.is_untyped = tensor.is_untyped;
+  if (tensor.is_untyped) row.warnings.emplace_back(kUntypedWarning);
   if (tensor.skip_reason.empty()) {
     target = std::move(tensor);
   } else {
@@ -43,6 +50,7 @@ void TensorPair::set_golden(StoredTensor tensor) {
   row.golden_path = tensor.path;
   row.golden_type = tensor.view.type;
   row.is_untyped = row.is_untyped || tensor.is_untyped;
+  if (tensor.is_untyped) row.warnings.emplace_back(kUntypedWarning);
   row.lacks_output = row.lacks_output || (row.is_empty_output() && !tensor.is_empty());
   if (tensor.skip_reason.empty()) {
     golden = std::move(tensor);
@@ -51,6 +59,14 @@ void TensorPair::set_golden(StoredTensor tensor) {
                                                shape_text(row.shape), row.target_path, tensor.path));
   } else if (target) {
     row.fail(Cause::kNoValues, fmt::format("{}: {}", tensor.path, tensor.skip_reason));
+  }
+}
+
+void TensorPair::add_damage(const std::vector<FileError>& damage) {
+  for (const FileError& error : damage) {
+    if (error.path() != row.target_path && error.path() != row.golden_path) continue;
+    if (row.cause != Cause::kUnreadable) row.note.clear();
+    row.fail(error);
   }
 }
 

@@ -29,6 +29,10 @@ struct Subject {
   bool is_selection = false;  ///< -r or -s chose some operators only
   bool quantised = false;
   bool ordered_by_name = false;  ///< nothing told the execution order
+  bool has_containers = false;   ///< the tensors have names inside their files
+  bool is_checkpoint = false;    ///< the tensors are weights, so each is judged by itself
+  bool is_kind_guessed = false;  ///< only the names of the tensors decided `is_checkpoint`
+  std::vector<std::string> notes;  ///< sentences that say how the sides were paired
 
   /// Holds what the plan passed over, and so has no row. The first subject of a batch has that of all.
   std::vector<Gap> gaps;
@@ -46,6 +50,13 @@ struct TensorPair {
   /// Each of these also copies the tensor's path and type into the row.
   void set_target(StoredTensor tensor);
   void set_golden(StoredTensor tensor);
+  /// Fails the row if the file of its target or its golden is among these.
+  void add_damage(const std::vector<FileError>& damage);
+};
+
+struct ViewPair {
+  TensorView target;
+  TensorView golden;
 };
 
 /// The message that nothing was compared lists these names for each side.
@@ -69,6 +80,9 @@ class Pairing {
   virtual std::vector<std::string> main_files(std::size_t item) const = 0;
   /// Opens the files of one item and hands over its rows in order. It is safe on any thread.
   virtual void visit(std::size_t item, const Visitor& visitor) const = 0;
+
+  /// Opens an item of plain files, whatever the shapes of its sides. Returns nothing if a side has no values.
+  virtual std::optional<ViewPair> open_as_stored(std::size_t /*item*/) const { return std::nullopt; }
 
   virtual SideNames target_names() const = 0;
   virtual SideNames golden_names() const = 0;

@@ -26,9 +26,10 @@ std::unique_ptr<Pairing> pair_by_stem(dump::DumpFolder target, dump::DumpFolder 
                                       const PairingRequest& request);
 
 /// Pairs plain tensor files by the keys in their names, or as --pairs says.
-std::unique_ptr<Pairing> pair_plain_folders(const PairingRequest& request);
+std::unique_ptr<Pairing> pair_plain_folders(const PairingRequest& request, Job& job);
 
-std::unique_ptr<Pairing> pair_two_files(const PairingRequest& request);
+/// Pairs two files, or a checkpoint in one file with one in a folder.
+std::unique_ptr<Pairing> pair_with_file(const PairingRequest& request, Job& job);
 
 struct BatchItem {
   std::string name;  ///< "device_model_step"

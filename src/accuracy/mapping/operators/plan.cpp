@@ -30,6 +30,7 @@ void check_options(const PairingRequest& request) {
   if (request.map_only && !has_json(request)) fail("-map needs -f or -q");
   if (!request.plain.pairs_path.empty() && has_json(request))
     fail("--pairs is for plain files, without -f or -q");
+  if (request.plain.kind && has_json(request)) fail("--tensors is for plain files, without -f or -q");
   if (request.single && is_folder(request.network_path)) {
     fail("-op needs one file for -f, not a folder{}",
          dump::suggest_file("-f", request.network_path, is_network_name));
@@ -51,19 +52,20 @@ bool holds_plain_files(const dump::DumpFolder& folder) {
 }
 
 std::unique_ptr<Pairing> plan_without_json(const PairingRequest& request, Job& job) {
-  if (!is_folder(request.target_path)) return pair_two_files(request);
-  if (!request.plain.pairs_path.empty()) return pair_plain_folders(request);
+  if (!is_folder(request.target_path) || !is_folder(request.golden_path)) return pair_with_file(request, job);
+  if (!request.plain.pairs_path.empty()) return pair_plain_folders(request, job);
   dump::DumpFolder target(request.target_path, request.reading);
-  dump::DumpFolder golden(request.golden_path, request.reading);
+  dump::DumpFolder golden(request.golden_path, request.golden_reading());
   if (!holds_plain_files(target)) {
     target = find_target_dumps(std::move(target), request, job);
+    if (request.plain.kind) fail("--tensors is for plain files, but {} holds dumps", target.path());
     if (holds_plain_files(golden) && !golden.has_arrays()) {
       throw FileError(golden.path(), "holds no .npy file; device dumps are compared with those, given -f");
     }
     return pair_by_stem(std::move(target), find_golden_dumps(std::move(golden), request, job), request);
   }
   if (golden.has_dumps()) fail_plain_against_dumps(target, golden);
-  return pair_plain_folders(request);
+  return pair_plain_folders(request, job);
 }
 
 SharedNetwork load_network(const std::string& path, const PairingRequest& request, Workers& workers) {
@@ -80,7 +82,7 @@ SharedNetwork load_network(const std::string& path, const PairingRequest& reques
 SharedFolder open_golden(const PairingRequest& request, Job& job) {
   return std::make_shared<dump::DumpFolder>(
       request.unfused_path.empty() ? open_golden_arrays(request, job)
-                                   : find_golden_dumps({request.golden_path, request.reading}, request, job));
+                                   : find_golden_dumps({request.golden_path, request.golden_reading()}, request, job));
 }
 
 SharedFolder open_target(const PairingRequest& request, Job& job) {

@@ -34,11 +34,14 @@ struct SingleTensorRequest {
   std::size_t top_count = 20;
 };
 
+/// Outputs have an order, and pass their errors on. Weights have none, and each should equal its golden.
+enum class TensorKind : std::uint8_t { kOutputs, kWeights };
+
 /// Holds the options for plain tensor files, such as .npy, .pt and .bin.
 struct PlainRequest {
   std::string pairs_path;
-  std::optional<ElementType> raw_type;
   std::optional<Shape> raw_shape;
+  std::optional<TensorKind> kind;  ///< if it is empty, the names decide
 };
 
 /// The options that decide which tensor goes with which. An empty path or text was not given.
@@ -49,6 +52,7 @@ struct PairingRequest {
   std::string unfused_path;
   std::string quantisation_path;
   dump::ReadOptions reading;
+  std::optional<ElementType> golden_type;  ///< replaces the type of `reading` for the golden
   dump::DirectoryFilter directory_filter;
   PlainRequest plain;
 
@@ -57,6 +61,10 @@ struct PairingRequest {
   std::optional<SingleTensorRequest> single;
   /// With -map, the files of every operator are found, and nothing is measured.
   bool map_only = false;
+
+  dump::ReadOptions golden_reading() const {
+    return {reading.version, reading.keep_slices, golden_type ? golden_type : reading.type};
+  }
 };
 
 }  // namespace ascendtool::mapping

@@ -97,6 +97,8 @@ void show_inspection(const convert::Inspection& inspection, Screen& screen) {
     screen.gap();
     screen.line(file.operator_name.empty() ? file.path : file.path + ": " + operator_text(file),
                 std::ranges::any_of(file.tensors, is_abnormal) ? Tone::kCaution : Tone::kStrong);
+    if (file.is_exception && file.operator_name.empty())
+      screen.line("  The device wrote this dump when a kernel crashed. It names no operator.", Tone::kFaint);
     if (file.model) fusion::report::show_model(*file.model, screen);
     show_tensors(file.tensors, screen);
     show_blocks("buffer", file.buffer_sizes, screen);

@@ -2,6 +2,8 @@
 
 #include "accuracy/report/answer.h"
 #include "accuracy/report/gate_output.h"
+#include "accuracy/report/operators/differences.h"
+#include "accuracy/report/operators/summary.h"
 
 namespace ascendtool::report::operators {
 namespace {
@@ -19,7 +21,8 @@ Json result_verdict_json(const Result& result) {
     return json;
   }
   Json json = verdict_json(*result.diagnosis);
-  json["inconclusive"] = answer_of(*result.diagnosis).inconclusive;
+  json["inconclusive"] = result_answer(result).inconclusive;
+  if (result.subject.is_checkpoint || result.subject.has_containers) json.update(differences_json(result));
   return json;
 }
 

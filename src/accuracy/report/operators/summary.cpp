@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "accuracy/report/answer.h"
+#include "accuracy/report/operators/differences.h"
 #include "accuracy/report/operators/element_files.h"
 #include "accuracy/report/operators/tables.h"
 #include "base/text/number_text.h"
@@ -97,15 +98,17 @@ void show_coverage(const Result& result, Screen& screen) {
 void show_result(const Result& result, Screen& screen) {
   if (!result.diagnosis) return;
   const Diagnosis& diagnosis = *result.diagnosis;
-  const Answer answer = answer_of(diagnosis);
+  const Answer answer = result_answer(result);
+  const bool has_order = !result.subject.is_checkpoint;
   screen.line(result.subject.name.empty() ? answer.headline : result.subject.name + ": " + answer.headline,
               answer.tone);
-  if (diagnosis.first_divergence) {
+  if (diagnosis.first_divergence && has_order) {
     screen.paragraph(answer.explanation);
     show_first_divergence(result, diagnosis, *diagnosis.first_divergence, screen);
   }
   for (const std::string& note : answer.notes) screen.paragraph(note);
-  show_suspects(diagnosis, screen);
+  if (has_order) show_suspects(diagnosis, screen);
+  show_differences(result, screen);
   show_overflow(result, screen);
   show_coverage(result, screen);
 }
@@ -160,6 +163,9 @@ void show_sources(const compare::operators::Scan& scan, const ScannedOperator& f
   screen.line("Sources, whose inputs are normal and whose output is not:", Tone::kStrong);
   screen.table({}, std::span(rows).first(std::min(rows.size(), kSourcesListed)), "llll");
   if (rows.size() > kSourcesListed) screen.line(fmt::format("  and {} more", rows.size() - kSourcesListed));
+  const auto may_be_victim = [&](const ScannedOperator& op) { return op.is_source && !op.has_known_inputs && &op != &first; };
+  if (std::ranges::any_of(scan.operators, may_be_victim))
+    screen.line("Not all of their inputs were dumped, so those after the first may only pass the values on.");
   screen.line("An attention mask is a source in a healthy run too.");
 }
 
@@ -178,7 +184,11 @@ void show_arrival(const compare::operators::Scan& scan, Screen& screen) {
 }  // namespace
 
 Answer result_answer(const Result& result) {
-  if (result.diagnosis) return answer_of(*result.diagnosis);
+  if (result.diagnosis) {
+    Answer answer = result.subject.is_checkpoint ? checkpoint_answer(result) : answer_of(*result.diagnosis);
+    std::ranges::copy(result.subject.notes, std::back_inserter(answer.notes));
+    return answer;
+  }
   const Row& row = result.rows.front();
   const bool is_files = result.subject.paired_by == mapping::PairedBy::kTwoFiles;
   return {fmt::format("{} against {}: the error is {}.", is_files ? row.target_label : row.tensor_name(),

@@ -9,7 +9,7 @@
 
 namespace ascendtool::report::operators {
 
-/// Unlike `answer_of`, this also has words for a single tensor, which has no diagnosis.
+/// Unlike `answer_of`, this also has words for a checkpoint, and for a single tensor, which has no diagnosis.
 Answer result_answer(const compare::operators::Result& result);
 
 void show_run(const compare::operators::Run& run, Screen& screen);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accuracy/report/operators/differences.h"
 #include "base/formats/csv.h"
 #include "base/io/folder.h"
 #include "base/io/output_file.h"
@@ -70,7 +71,7 @@ void write_metric_cell(const compare::operators::Column& column, const Row& row,
 }
 
 void write_result_row(const compare::operators::Run& run, const Result& result, const Row& row,
-                      CsvWriter& csv) {
+                      const std::string& note, CsvWriter& csv) {
   const bool measured = row.measurement.has_value();
   write_operator_cells(result.subject, row, csv);
   csv.cell(measured ? traits(row.target_type).name : kNotComputed);
@@ -82,8 +83,14 @@ void write_result_row(const compare::operators::Run& run, const Result& result, 
   csv.cell(row.port ? shape_text(row.shape) : kNotComputed);
   if (run.detects_overflow) csv.cell(overflow_text(row));
   for (const compare::operators::Column& column : run.columns.shown()) write_metric_cell(column, row, csv);
-  csv.text_cell(row.note);
+  csv.text_cell(note);
   csv.end_row();
+}
+
+/// The note of a row also says how it differs, if it is one of a checkpoint's.
+std::string note_of_row(const Row& row, const compare::operators::Difference* difference) {
+  if (difference == nullptr) return row.note;
+  return fmt::format("differs: {}{}{}", describe_difference(*difference), row.note.empty() ? "" : ",", row.note);
 }
 
 std::string publish(const CsvWriter& csv, const std::string& folder, std::string_view prefix) {
@@ -103,11 +110,14 @@ std::string label_or_star(const std::string& label) { return label.empty() ? "*"
 std::string write_result_csv(const compare::operators::Run& run, const Result& result,
                              const std::string& folder, Workers& workers) {
   const std::span<const Row> rows = result.rows;
+  std::vector<const compare::operators::Difference*> differences(rows.size());
+  for (const compare::operators::Difference& difference : result.differences) {
+    if (result.subject.is_checkpoint) differences[difference.row] = &difference;
+  }
   const auto parts = workers.map((rows.size() + kRowsPerPart - 1) / kRowsPerPart, [&](std::size_t part) {
-    const std::span<const Row> rest = rows.subspan(part * kRowsPerPart);
     CsvWriter csv;
-    for (const Row& row : rest.first(std::min(kRowsPerPart, rest.size())))
-      write_result_row(run, result, row, csv);
+    for (std::size_t i = part * kRowsPerPart; i < std::min(rows.size(), (part + 1) * kRowsPerPart); ++i)
+      write_result_row(run, result, rows[i], note_of_row(rows[i], differences[i]), csv);
     return csv.text();
   });
   OutputFile file(folder);
@@ -153,9 +163,12 @@ std::string write_scan_csv(const compare::operators::Scan& scan, const std::stri
 
 std::string write_file_result(const compare::operators::Run& run, const std::string& folder) {
   OutputFile file(folder);
-  const Row& row = run.leading_result().rows.front();
-  for (const compare::operators::Column& column : run.columns.shown())
-    file.write(column.name + ": " + column.text(row) + '\n');
+  const Result& result = run.leading_result();
+  for (const Row& row : result.rows) {
+    if (result.diagnosis) file.write("Tensor: " + printable(row.operator_name) + '\n');
+    for (const compare::operators::Column& column : run.columns.shown())
+      file.write(column.name + ": " + column.text(row) + '\n');
+  }
   return file.publish_timestamped("file_result_", ".txt");
 }
 
