@@ -159,7 +159,9 @@ TEST_F(OperatorCompleteness, TheScanCannotJudgeBytesWithoutAType) {
   EXPECT_TRUE(refused({"nothing was scanned", "without a type"}));
   write_output("npu/Relu.a", half({1}));
   compare("-m npu --fail-on overflow --allow-partial");
-  EXPECT_EQ(gaps(), "nothing_to_judge: the dump of 7 holds bytes without a type");
+  EXPECT_EQ(gaps(),
+            "nothing_to_judge: the dump of exception_info.7.1.2.1700000000000001 holds bytes without a "
+            "type, which --dtype can give");
 }
 
 TEST_F(OperatorCompleteness, TheScanReadsEveryRunOfAnOperator) {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "accuracy/convert/op_debug_files.h"
-#include "accuracy/dump/formats/torch_file.h"
+#include "accuracy/dump/plain_files.h"
 #include "support/process.h"
 #include "support/tensor_files.h"
 #include "tensor/range_reader.h"
@@ -95,7 +95,7 @@ TEST_F(ConvertCommand, NamesEachTypeOfFile) {
   for (const char* const type : {"bin", "msnpy", "pt"}) convert(std::string("-d d -out o -t ") + type);
   EXPECT_EQ(scratch.read("o/Op.a_b.1.2.3.output.0.8.float32.NC1HWC0.bin"), raw_bytes(blocked()));
   EXPECT_THAT(scratch.read("o/Op.b.1.2.3.output.0.NC1HWC0.npy"), EndsWith(raw_bytes(blocked())));
-  EXPECT_EQ(read_whole(dump::read_torch_tensor(scratch.path("o/Op.a_b.1.2.3.input.0.pt")).view),
+  EXPECT_EQ(read_whole(dump::read_plain_tensor(scratch.path("o/Op.a_b.1.2.3.input.0.pt")).view),
             raw_bytes({{7, 8}}));
 }
 

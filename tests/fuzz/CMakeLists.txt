@@ -1,6 +1,6 @@
 add_executable(ascendtool_fuzzer fuzzer_main.cpp seeds.cpp targets.cpp ../accuracy/convert/op_debug_files.cpp
                                  ../tensor/encoding.cpp)
-foreach(part framework_dumps message model_files paths scratch tensor_files)
+foreach(part container_files framework_dumps message model_files paths scratch tensor_files)
   target_sources(ascendtool_fuzzer PRIVATE ../support/${part}.cpp)
 endforeach()
 target_include_directories(ascendtool_fuzzer PRIVATE ..)

@@ -10,6 +10,7 @@
 #include "fuzz/targets.h"
 #include "profile/store/blocks.h"
 #include "profile/store/bytes.h"
+#include "support/container_files.h"
 #include "support/framework_dumps.h"
 #include "support/model_files.h"
 #include "support/paths.h"
@@ -57,6 +58,12 @@ Tensor counting(Shape shape, ElementType type, Format format = Format::kND, Shap
   return {std::move(values), std::move(shape), type, format, std::move(original_shape)};
 }
 
+NamedTensors few_tensors() {
+  return {{"a.weight", counting({2, 3}, ElementType::kFloat16)},
+          {"step", counting({}, ElementType::kInt64)},
+          {"none", counting({0}, ElementType::kFloat32)}};
+}
+
 template <class Item>
 void add_blocks(const std::vector<Item>& items, Seeds& seeds) {
   const std::string block = profile::encode_block<Item>(items);
@@ -95,15 +102,27 @@ Seeds npy_seeds() {
 
 Seeds pickle_seeds() {
   Seeds seeds = small_files("tests/accuracy/dump/torch_files", ".pt");
-  for (const char* name : {"sliced", "parameter", "protocol_5", "uint16", "state_dict", "with_attributes"}) {
-    dump::ZipArchive archive(File::open(source_path("tests/accuracy/dump/torch_files/") + name + ".pt"));
+  for (const char* name : {"sliced", "parameter", "protocol_5", "uint16", "state_dict", "with_attributes",
+                           "training", "training_protocol_4", "whole_model"}) {
+    const dump::ZipArchive archive(
+        File::open(source_path("tests/accuracy/dump/torch_files/") + name + ".pt"));
     for (const dump::ZipEntry& entry : archive.entries()) {
-      if (!entry.name.ends_with("data.pkl")) continue;
-      std::string& pickle = seeds.emplace_back(entry.size, '\0');
-      archive.contents(entry).read(0, std::as_writable_bytes(std::span(pickle)));
+      if (entry.name.ends_with("data.pkl")) seeds.push_back(archive.locate(entry).read(0, entry.size));
     }
   }
   return seeds;
+}
+
+Seeds safetensors_seeds() {
+  return {safetensors_bytes(few_tensors()),
+          safetensors_bytes(R"({"a": {"dtype": "F4", "shape": [4], "data_offsets": [0, 2]}})", "ab")};
+}
+
+Seeds npz_seeds() { return {npz_bytes(few_tensors()), npz_bytes(few_tensors(), true)}; }
+
+Seeds shard_index_seeds() {
+  return {
+      R"({"metadata": {"total_size": 8}, "weight_map": {"a": "m-001-of-002.safetensors", "b": "m-2.bin"}})"};
 }
 
 Seeds dump_json_seeds() {

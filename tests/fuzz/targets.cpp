@@ -1,12 +1,16 @@
 #include "fuzz/targets.h"
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
+#include "accuracy/dump/file_sets.h"
 #include "accuracy/dump/formats/npy.h"
+#include "accuracy/dump/formats/npz.h"
 #include "accuracy/dump/formats/op_debug.h"
+#include "accuracy/dump/formats/safetensors.h"
+#include "accuracy/dump/formats/torch_archive.h"
 #include "accuracy/dump/formats/torch_file.h"
-#include "accuracy/dump/formats/torch_pickle.h"
 #include "accuracy/dump/operator_dump.h"
 #include "accuracy/mapping/modules/tree/tree.h"
 #include "accuracy/mapping/operators/network.h"
@@ -18,12 +22,14 @@
 #include "fuzz/seeds.h"
 #include "profile/import/capture_reader.h"
 #include "profile/store/bytes.h"
+#include "support/container_files.h"
 
 namespace ascendtool::test {
 namespace {
 
 /// A `.pt` view may repeat its storage a billion times, which is allowed, and slow.
 constexpr std::int64_t kMaxValuesVisited = 1 << 16;
+constexpr std::size_t kMaxTensorsVisited = 16;
 /// This size splits a small trace into chunks, as a large one would be split.
 constexpr std::size_t kTraceChunkBytes = 256;
 constexpr std::size_t kRecordsPerSortedRun = 8;
@@ -48,13 +54,33 @@ void read_npy(std::string_view bytes, const Scratch& scratch) {
   visit_values(dump::read_npy(scratch.write("array.npy", bytes)));
 }
 
-/// Also reads a pickle without its archive, because most changes to an archive make it unreadable.
-void read_pickle(std::string_view bytes, const Scratch& scratch) {
-  if (bytes.starts_with("PK")) {
-    visit_values(dump::read_torch_tensor(scratch.write("tensor.pt", bytes)));
-  } else {
-    dump::describe_torch_tensor(dump::Pickle(std::string(bytes), "data.pkl"), "data.pkl");
+void visit_tensors(const std::vector<dump::NamedTensor>& tensors) {
+  for (const dump::NamedTensor& named :
+       std::span(tensors).first(std::min(tensors.size(), kMaxTensorsVisited))) {
+    if (!named.damage) visit_values(named.open());
   }
+}
+
+/// A bare pickle is put into an archive, because most changes to an archive make it unreadable.
+void read_pickle(std::string_view bytes, const Scratch& scratch) {
+  std::string path = scratch.write("tensor.pt", bytes);
+  if (!dump::may_be_torch_file(File(path))) {
+    const std::string storage(4096, '\1');
+    path = scratch.write("tensor.pt", zip_bytes({{"a/data.pkl", std::string(bytes)}, {"a/data/0", storage}}));
+  }
+  visit_tensors(dump::read_torch_file(path));
+}
+
+void read_safetensors(std::string_view bytes, const Scratch& scratch) {
+  visit_tensors(dump::read_safetensors(scratch.write("model.safetensors", bytes)));
+}
+
+void read_npz(std::string_view bytes, const Scratch& scratch) {
+  visit_tensors(dump::read_npz(scratch.write("arrays.npz", bytes)));
+}
+
+void read_shard_index(std::string_view bytes, const Scratch& scratch) {
+  dump::read_shard_index(scratch.write("model.safetensors.index.json", bytes));
 }
 
 void read_dump_json(std::string_view bytes, const Scratch& scratch) {
@@ -142,6 +168,9 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"dump", read_dump, dump_seeds},
     {"npy", read_npy, npy_seeds},
     {"pickle", read_pickle, pickle_seeds},
+    {"safetensors", read_safetensors, safetensors_seeds},
+    {"npz", read_npz, npz_seeds},
+    {"shard_index", read_shard_index, shard_index_seeds},
     {"dump_json", read_dump_json, dump_json_seeds},
     {"om", read_model, om_seeds},
     {"text_protobuf", read_model, text_protobuf_seeds},

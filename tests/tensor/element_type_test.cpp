@@ -62,6 +62,10 @@ TEST(ElementType, Float8E5M2IsTheTopOfFloat16) {
   expect_codes(kFloat8E5M2, {{0x3C, 1}, {0x01, 0x1p-16}, {0x7B, 57344}, {0xFC, -kInfinity}, {0x7D, kNaN}});
 }
 
+TEST(ElementType, Float8E8M0IsAPowerOfTwo) {
+  expect_codes(kFloat8E8M0, {{0x00, 0x1p-127}, {0x7F, 1}, {0x81, 4}, {0xFE, 0x1p127}, {0xFF, kNaN}});
+}
+
 TEST(ElementType, HiFloat8HasAFormForEachPrefix) {
   expect_codes(kHiFloat8, {{0x00, 0}, {0x80, kNaN}, {0x6F, kInfinity}, {0xEF, -kInfinity}});
   expect_codes(kHiFloat8, {{0b0'0000'001, 0x1p-22}, {0b1'0000'111, -0x1p-16}});

@@ -234,8 +234,8 @@ class CompareCommand final : public Command {
   void check_scan() const {
     const auto allowed = std::to_array<std::string_view>(
         {"-m", first_name(spelling_.target), first_name(spelling_.network), first_name(spelling_.output),
-         "-v", "--dtype", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on", "--allow-partial",
-         "--junit", "--json", "--jobs", "--quiet", "--verbose", "--mpi"});
+         "-v", "--dtype", "-ffts", "--device", "--step", "-overflow_detection", "--fail-on",
+         "--allow-partial", "--junit", "--json", "--jobs", "--quiet", "--verbose", "--mpi"});
     for (const std::string& name : line.given()) {
       if (std::ranges::count(allowed, name) > 0) continue;
       fail("{} needs goldens ({}); without them the dumps are only scanned for NaN and overflow", name,

@@ -26,7 +26,8 @@ constexpr const char* kMetricNumbers = "0,1,2,3,6,7,8,9";
 
 std::string summary_text(const compare::operators::Run& run, const std::vector<std::string>& files) {
   Screen screen = make_screen();
-  (run.leading_result().diagnosis ? report::operators::show_run : report::operators::show_single_tensor)(run, screen);
+  (run.leading_result().diagnosis ? report::operators::show_run : report::operators::show_single_tensor)(
+      run, screen);
   list_written_files(files, screen);
   return screen.text();
 }

@@ -15,10 +15,12 @@ ElementType element_type_of(const Value& value) {
 }
 
 void declare_reading(CommandLine& line, dump::ReadOptions& options) {
-  line.option("-v,--version", "1|2", "the format of the dump files (default: 2)", [&options](const Value& value) {
-    options.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
-  });
-  line.option("--dtype", "TYPE", "the type of values whose file gives none, such as a .bin or an exception dump",
+  line.option("-v,--version", "1|2", "the format of the dump files (default: 2)",
+              [&options](const Value& value) {
+                options.version = static_cast<dump::DumpVersion>(value.integer(1, 2));
+              });
+  line.option("--dtype", "TYPE",
+              "the type of values whose file gives none, such as a .bin or an exception dump",
               [&options](const Value& value) { options.type = element_type_of(value); });
 }
 

@@ -33,7 +33,8 @@ void convert_named(const dump::NamedTensor& named, const Source& source, const C
   const FileType type = context.request.type;
   const std::string name = fmt::format("{}.{}{}{}", file_name_of(source.path), name_for_file(named.name),
                                        named.name.empty() ? "" : ".", ending_for(view, type));
-  result.written.push_back(context.destination.write(source, name, [&](OutputFile& out) { write_values(view, type, out); }));
+  result.written.push_back(
+      context.destination.write(source, name, [&](OutputFile& out) { write_values(view, type, out); }));
 }
 
 }  // namespace
@@ -42,11 +43,13 @@ void convert_container(const Source& source, const ConvertContext& context, Conv
   if (context.request.layout) throw FileError(source.path, "its tensors have no layout, which -f needs");
   const dump::FileFormat* const format = dump::plain_format_of(source.path);
   if (format == nullptr) throw FileError(source.path, "holds raw bytes");
-  const std::vector<dump::NamedTensor> tensors = dump::read_with_type(*format, source.path, context.request.reading.type);
+  const std::vector<dump::NamedTensor> tensors =
+      dump::read_with_type(*format, source.path, context.request.reading.type);
   if (tensors.empty()) throw FileError(source.path, "holds no tensor");
   std::vector<std::string> labels;
   labels.reserve(tensors.size());
-  for (const dump::NamedTensor& named : tensors) labels.push_back(named.name.empty() ? "tensor" : printable(named.name));
+  for (const dump::NamedTensor& named : tensors)
+    labels.push_back(named.name.empty() ? "tensor" : printable(named.name));
   convert_each(
       labels, context.workers,
       [&](std::size_t i, ConvertedFile& part) { convert_named(tensors[i], source, context, part); }, result);

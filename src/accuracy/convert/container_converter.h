@@ -4,8 +4,8 @@
 
 namespace ascendtool::convert {
 
-/// Writes each tensor of a container, such as a .safetensors file, as `FILE.NAME.npy` or the like. The errors of
-/// single tensors go into the result.
+/// Writes each tensor of a container, such as a .safetensors file, as `FILE.NAME.npy` or the like. The errors
+/// of single tensors go into the result.
 void convert_container(const Source& source, const ConvertContext& context, ConvertedFile& result);
 
 }  // namespace ascendtool::convert

@@ -128,7 +128,8 @@ class DumpConverter {
     std::vector<std::string> labels;
     std::ranges::transform(items, std::back_inserter(labels), &TensorItem::label);
     convert_each(
-        labels, context_.workers, [&](std::size_t i, ConvertedFile& part) { convert_tensor(items[i], part); }, result);
+        labels, context_.workers, [&](std::size_t i, ConvertedFile& part) { convert_tensor(items[i], part); },
+        result);
   }
 
   void convert_tensor(const TensorItem& item, ConvertedFile& result) const {
@@ -137,8 +138,9 @@ class DumpConverter {
     if (is_empty(item.record, tensor)) return write_tensor(item, {empty_view(tensor), stored.layout}, result);
     if (!tensor.skip_reason.empty()) return write_opaque(item, tensor, result);
     if (tensor.is_untyped) {
-      result.warnings.push_back(fmt::format("{}: {}: the header gives no type, so its bytes were written as int8; name one with --dtype",
-                                            source_.path, item.label()));
+      result.warnings.push_back(fmt::format(
+          "{}: {}: the header gives no type, so its bytes were written as int8; name one with --dtype",
+          source_.path, item.label()));
     }
     if (!request_.layout) return write_tensor(item, stored, result);
     try {

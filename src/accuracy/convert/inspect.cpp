@@ -19,9 +19,9 @@ namespace {
 
 void describe_values(const StoredTensor& tensor, Workers& workers, TensorDescription& description) {
   if (tensor.is_untyped && tensor.skip_reason.empty()) {
-    description.skip_reason = fmt::format("the header gives no type{} for these {}; name the type with --dtype",
-                                          tensor.format ? "" : ", layout or shape",
-                                          count_of(tensor.view.storage.size(), "byte"));
+    description.skip_reason =
+        fmt::format("the header gives no type{} for these {}; name the type with --dtype",
+                    tensor.format ? "" : ", layout or shape", count_of(tensor.view.storage.size(), "byte"));
   }
   if (!description.skip_reason.empty()) return;
   const std::optional<LogicalTensor> restored = restore(tensor, {&tensor.original_shape, 1}, std::nullopt);
@@ -100,8 +100,7 @@ bool is_named_as_model(const Source& source) {
 
 bool is_inspectable(const Source& source, const dump::ReadOptions& options) {
   return dump::plain_kind(source.real_name) == dump::PlainKind::kDescribed || is_container(source) ||
-         is_named_as_model(source) ||
-         looks_like_dump(source, options);
+         is_named_as_model(source) || looks_like_dump(source, options);
 }
 
 std::vector<Source> find_sources(const std::string& path, const dump::ReadOptions& options,

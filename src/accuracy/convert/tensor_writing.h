@@ -25,6 +25,7 @@ TensorView empty_view(const StoredTensor& tensor);
 
 /// Calls `convert` for each of the tensors, side by side. An error of the source costs only its own tensor.
 void convert_each(const std::vector<std::string>& labels, Workers& workers,
-                  const std::function<void(std::size_t tensor, ConvertedFile& part)>& convert, ConvertedFile& result);
+                  const std::function<void(std::size_t tensor, ConvertedFile& part)>& convert,
+                  ConvertedFile& result);
 
 }  // namespace ascendtool::convert

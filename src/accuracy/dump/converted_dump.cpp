@@ -15,7 +15,8 @@ StoredTensor read_converted_bytes(const std::string& path, const ConvertedName& 
   const std::optional<ElementType> type = element_type_by_name(name.details[1]);
   if (!type) return {.path = path, .skip_reason = undecoded_type_reason(name.details[1]), .is_opaque = true};
   Shape shape;
-  for (const std::string_view extent : split(name.details[0], '_')) shape.push_back(parse_integer(extent).value_or(-1));
+  for (const std::string_view extent : split(name.details[0], '_'))
+    shape.push_back(parse_integer(extent).value_or(-1));
   const std::shared_ptr<const File> file = File::open(path);
   std::optional<StoredTensor> tensor = interpret_raw(file, *type, shape);
   if (!tensor || tensor->view.storage.size() != file->size())
@@ -24,7 +25,8 @@ StoredTensor read_converted_bytes(const std::string& path, const ConvertedName& 
 }
 
 StoredTensor read_converted_tensor(const ConvertedTensor& file, const ConvertedName& name) {
-  return file.real_name.ends_with(".bin") ? read_converted_bytes(file.path, name) : read_plain_tensor(file.path);
+  return file.real_name.ends_with(".bin") ? read_converted_bytes(file.path, name)
+                                          : read_plain_tensor(file.path);
 }
 
 }  // namespace

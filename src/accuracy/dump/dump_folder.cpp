@@ -95,7 +95,7 @@ DumpFolder::DumpFolder(std::string path, const ReadOptions& options)
     if (file.has_lost_name) nameless_files_.push_back(file.file_name);
     if (!has_dumps()) {
       index_array(file);
-    } else if (parse_array_name(file.real_name)) {
+    } else if (parse_array_name(file.real_name) && !parse_converted_name(file.real_name)) {
       fail_file(path_, "holds both device dumps ({}) and host arrays ({}); keep them in separate folders",
                 file_name_of(dumps_.front().paths.front()), file.file_name);
     }
@@ -144,7 +144,8 @@ void DumpFolder::index_converted(std::span<const NamedFile> files) {
   index_dumps(dump_files);
   for (DumpEntry& entry : dumps_) {
     for (const std::vector<std::string>* paths : {&entry.paths, &entry.earlier_paths}) {
-      for (const std::string& path : *paths) std::ranges::move(by_dump[path], std::back_inserter(entry.converted));
+      for (const std::string& path : *paths)
+        std::ranges::move(by_dump[path], std::back_inserter(entry.converted));
     }
   }
 }

@@ -38,14 +38,16 @@ struct ShardName {
 std::optional<ShardName> parse_shard_name(std::string_view name) {
   constexpr std::string_view kOf = "-of-";
   const std::size_t of = name.rfind(kOf);
-  if (of == std::string_view::npos || of == 0 || !plain_kind(name) || name.starts_with("._")) return std::nullopt;
+  if (of == std::string_view::npos || of == 0 || !plain_kind(name) || name.starts_with("._"))
+    return std::nullopt;
   const std::size_t dash = name.rfind('-', of - 1);
   if (dash == std::string_view::npos) return std::nullopt;
   const std::string_view number = name.substr(dash + 1, of - dash - 1);
   const std::string_view rest = name.substr(of + kOf.size());
   const std::optional<std::uint64_t> count = parse_digits(rest.substr(0, rest.rfind('.')));
   if (number.size() < kLeastShardDigits) return std::nullopt;
-  if (!count || *count > kMaxShards || parse_digits(number).value_or(*count + 1) > *count) return std::nullopt;
+  if (!count || *count > kMaxShards || parse_digits(number).value_or(*count + 1) > *count)
+    return std::nullopt;
   return ShardName{name.substr(0, dash), number, name.substr(of), *count};
 }
 
@@ -70,7 +72,8 @@ std::vector<FileSet> take_sharded_sets(const std::string& folder, std::set<std::
   };
   for (const std::string& name : present) {
     try {
-      if (is_shard_index_name(name) && !name.starts_with("._")) take(read_shard_index(join_path(folder, name)));
+      if (is_shard_index_name(name) && !name.starts_with("._"))
+        take(read_shard_index(join_path(folder, name)));
     } catch (const FileError& error) {
       warnings.emplace_back(error.what());
     }
@@ -83,11 +86,11 @@ std::vector<FileSet> take_sharded_sets(const std::string& folder, std::set<std::
   return sets;
 }
 
-/// Earlier saves may have left other files under the same key. As Hugging Face does, we prefer safetensors and
-/// one file. A set of which no file is left comes last.
+/// Earlier saves may have left other files under the same key. As Hugging Face does, we prefer safetensors
+/// and one file. A set of which no file is left comes last.
 auto preference_of(const FileSet& set, const std::string& folder) {
-  const bool is_gone =
-      std::ranges::none_of(set.names, [&](const std::string& name) { return path_exists(join_path(folder, name)); });
+  const bool is_gone = std::ranges::none_of(
+      set.names, [&](const std::string& name) { return path_exists(join_path(folder, name)); });
   return std::tuple(is_gone, !set.first.name.ends_with(".safetensors"), set.is_sharded);
 }
 
@@ -98,8 +101,8 @@ void add_set(FileSet set, const std::string& folder, std::map<std::string, std::
   if (is_new) return listing.sets.push_back(std::move(set));
   FileSet& kept = listing.sets[position->second];
   if (preference_of(set, folder) < preference_of(kept, folder)) std::swap(set, kept);
-  listing.warnings.push_back(fmt::format("{}: using {}, and not {}", folder, list_first(kept.names, 1),
-                                         list_first(set.names, 1)));
+  listing.warnings.push_back(
+      fmt::format("{}: using {}, and not {}", folder, list_first(kept.names, 1), list_first(set.names, 1)));
 }
 
 }  // namespace

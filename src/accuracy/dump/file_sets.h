@@ -6,7 +6,8 @@
 
 #include "accuracy/dump/plain_files.h"
 
-// A large checkpoint is saved in shards, such as model-00001-of-00003.safetensors, and an index that lists them.
+// A large checkpoint is saved in shards, such as model-00001-of-00003.safetensors, and an index that lists
+// them.
 
 namespace ascendtool::dump {
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view kModelKey = "model";
 
 /// One plain file, or all shards of one checkpoint.
 struct FileSet {
-  PlainFile first;  ///< its key is that of the whole set
+  PlainFile first;                 ///< its key is that of the whole set
   std::vector<std::string> names;  ///< relative to their folder; a shard that should be there may be missing
   bool is_sharded = false;
 };

@@ -197,7 +197,8 @@ OperatorDump read_operator_dump(const DumpEntry& entry, const ReadOptions& optio
   }
   std::vector<DumpFile> shards;
   shards.reserve(entry.paths.size());
-  for (const std::string& path : entry.paths) shards.push_back(with_type(read_dump_file(path, options.version), options.type));
+  for (const std::string& path : entry.paths)
+    shards.push_back(with_type(read_dump_file(path, options.version), options.type));
   return join_shards(shards);
 }
 

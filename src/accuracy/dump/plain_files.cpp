@@ -31,7 +31,8 @@ void find_counter(PlainFile& file) {
 }
 
 bool sort_if_all_have(std::vector<PlainFile>& files, std::optional<std::uint64_t> PlainFile::* field) {
-  if (!std::ranges::all_of(files, [&](const PlainFile& file) { return (file.*field).has_value(); })) return false;
+  if (!std::ranges::all_of(files, [&](const PlainFile& file) { return (file.*field).has_value(); }))
+    return false;
   sort_stably(files, {}, field);
   return true;
 }
@@ -91,8 +92,8 @@ PlainListing list_plain_files(const std::vector<std::string>& file_names) {
   PlainListing listing;
   for (auto& [key, file] : by_key) listing.files.push_back(std::move(file));
   sort_stably(listing.files, natural_less, &PlainFile::key);
-  listing.ordered_by_time =
-      sort_if_all_have(listing.files, &PlainFile::timestamp) || sort_if_all_have(listing.files, &PlainFile::counter);
+  listing.ordered_by_time = sort_if_all_have(listing.files, &PlainFile::timestamp) ||
+                            sort_if_all_have(listing.files, &PlainFile::counter);
   return listing;
 }
 
@@ -154,7 +155,8 @@ std::optional<StoredTensor> interpret_raw(const std::shared_ptr<const File>& fil
   const std::optional<std::int64_t> count = checked_element_count(extents);
   if (!count || *count > room || extents.size() > kMaxRank) return std::nullopt;
   if (*count == 0)
-    return StoredTensor{.path = file->path(), .view = {.type = type, .shape = extents}, .skip_reason = kEmptyTensor};
+    return StoredTensor{
+        .path = file->path(), .view = {.type = type, .shape = extents}, .skip_reason = kEmptyTensor};
   const Storage bytes(file, 0, static_cast<std::uint64_t>(*count) * element_bytes);
   return StoredTensor{file->path(), dense_view(type, bytes, extents)};
 }

@@ -51,26 +51,27 @@ struct PlainListing {
 
 PlainListing list_plain_files(const std::vector<std::string>& file_names);
 
-/// Returns the format that can read a plain file, or null for raw bytes. The content decides for a `.bin`, which
-/// is also PyTorch's extension on Hugging Face, and for an unknown extension. Throws a FileError.
+/// Returns the format that can read a plain file, or null for raw bytes. The content decides for a `.bin`,
+/// which is also PyTorch's extension on Hugging Face, and for an unknown extension. Throws a FileError.
 const FileFormat* plain_format_of(const std::string& path);
 
 /// Returns whether the file is of a container's format. A `.bin` that cannot be read may be.
 bool may_hold_many_tensors(const std::string& path);
 
-/// Reads a plain file of one tensor that states its type and shape. Throws a FileError if it is unreadable or of
-/// another kind.
+/// Reads a plain file of one tensor that states its type and shape. Throws a FileError if it is unreadable or
+/// of another kind.
 StoredTensor read_plain_tensor(const std::string& path);
 
-/// Reads a file, and gives `type` to the arrays that have none. Throws a FileError if it is unreadable as a whole.
+/// Reads a file, and gives `type` to the arrays that have none. Throws a FileError if it is unreadable as a
+/// whole.
 std::vector<NamedTensor> read_with_type(const FileFormat& format, const std::string& path,
                                         std::optional<ElementType> type);
 
 /// Gives `type` to an array without one. Throws a FileError if the array still has none.
 StoredTensor with_required_type(StoredTensor array, std::optional<ElementType> type);
 
-/// Views a file's bytes as a tensor. Without a shape it is flat and takes the whole file. With one, it takes the
-/// start of the file. Returns nothing if the file's size does not allow that.
+/// Views a file's bytes as a tensor. Without a shape it is flat and takes the whole file. With one, it takes
+/// the start of the file. Returns nothing if the file's size does not allow that.
 std::optional<StoredTensor> interpret_raw(const std::shared_ptr<const File>& file, ElementType type,
                                           const std::optional<Shape>& shape);
 

@@ -4,6 +4,7 @@
 #include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/formats/torch_file.h"
 #include "accuracy/dump/formats/torch_pickle.h"
+#include "accuracy/dump/plain_files.h"
 #include "support/scratch.h"
 #include "support/tensor_files.h"
 #include "tensor/range_reader.h"
@@ -14,14 +15,15 @@ namespace {
 StoredTensor written_and_read(const TensorView& view, const test::Scratch& scratch) {
   OutputFile out(scratch.path());
   write_torch_tensor(view, out);
-  return read_torch_tensor(out.publish("tensor.pt"));
+  return read_plain_tensor(out.publish("tensor.pt"));
 }
 
 TEST(TorchWriter, KeepsTheValuesOfEveryTypeAndTheTypeWherePyTorchHasIt) {
   const test::Scratch scratch;
-  const std::vector<double> values{1, 0, 0, 1, 1, 1, 0, 1};
   for (const ElementTraits& type : element_types()) {
     SCOPED_TRACE(type.name);
+    const double other = type.type == ElementType::kFloat8E8M0 ? 2 : 0;  // That type has no zero.
+    const std::vector<double> values{1, other, other, 1, 1, 1, other, 1};
     const Shape shape{2, type.is_complex() ? 2 : 4};
     const Storage bytes(test::raw_bytes({.values = values, .type = type.type}));
     const TensorView read = written_and_read(dense_view(type.type, bytes, shape), scratch).view;

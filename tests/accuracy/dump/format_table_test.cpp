@@ -15,7 +15,7 @@ TEST(FormatTable, FindsAFormatByExtensionOrByContent) {
   EXPECT_EQ(format_by_extension("a.0.1.quant")->name, "dump");
   EXPECT_EQ(format_by_extension("npy"), nullptr);
   EXPECT_EQ(format_by_extension("a."), nullptr);
-  EXPECT_EQ(plain_extensions_text(), ".npy, .pt or .bin");
+  EXPECT_EQ(plain_extensions_text(), ".npy, .pt, .pth, .safetensors, .npz or .bin");
 
   const test::Scratch scratch;
   EXPECT_EQ(format_by_content(File(scratch.write("a.pt", test::npy_bytes({{1}}))))->name, "npy");

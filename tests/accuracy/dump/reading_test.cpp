@@ -36,7 +36,7 @@ class DumpReading : public testing::Test {
       entry.paths.push_back(
           write(test::dump_bytes({.inputs = {shard}, .outputs = {shard}, .attributes = {{"", cut}}})));
     }
-    return read_operator_dump(entry, DumpVersion::kTwo);
+    return read_operator_dump(entry, {});
   }
 
   StoredTensor npy(const std::string& dict, const std::string& data, char version = 1) {

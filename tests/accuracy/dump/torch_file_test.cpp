@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "accuracy/dump/plain_files.h"
 #include "base/error.h"
 #include "base/text/text.h"
+#include "support/container_files.h"
 #include "support/errors.h"
 #include "support/paths.h"
 #include "support/scratch.h"
@@ -35,10 +37,10 @@ std::vector<double> values_of(const StoredTensor& tensor) {
   return values;
 }
 
-std::vector<double> values_of(std::string_view name) { return values_of(read_torch_tensor(fixture(name))); }
+std::vector<double> values_of(std::string_view name) { return values_of(read_plain_tensor(fixture(name))); }
 
 std::string failure_of(const std::string& path) {
-  return test::error_of([&] { read_torch_tensor(path); });
+  return test::error_of([&] { read_plain_tensor(path); });
 }
 
 /// Stored entries are not checksummed, so they can be edited in place.
@@ -51,12 +53,65 @@ TEST(TorchFile, ReadsEveryRealType) {
   for (const std::string_view name :
        {"float16", "float32", "float64", "bfloat16", "float8_e4m3fn", "float8_e5m2", "int8", "int16", "int32",
         "int64", "uint8", "uint16", "uint32", "uint64"}) {
-    const StoredTensor tensor = read_torch_tensor(fixture(name));
+    const StoredTensor tensor = read_plain_tensor(fixture(name));
     EXPECT_EQ(traits(tensor.view.type).name, name);
     EXPECT_EQ(tensor.view.shape, (Shape{2, 3})) << name;
     EXPECT_THAT(values_of(tensor), ElementsAre(0, 1, 2, 3, 4, 5)) << name;
   }
   EXPECT_THAT(values_of("bool"), ElementsAre(0, 1, 1, 1, 1, 1));
+}
+
+TEST(TorchFile, ReadsScalesAndPassesOverFloat4) {
+  EXPECT_THAT(values_of("float8_e8m0fnu"), ElementsAre(0.25, 0.5, 1, 2, 4, 8));
+  EXPECT_EQ(read_plain_tensor(fixture("float4")).skip_reason,
+            "values of type float4_e2m1fn_x2 cannot be read");
+}
+
+// torch_npu passes its format as an enum, which each version of Python pickles in its own way.
+TEST(TorchFile, IgnoresHowTheFormatOfAnNpuTensorIsPickled) {
+  const Scratch scratch;
+  const std::string start =
+      "\x80\x02"
+      "ctorch_npu.utils.storage\n_rebuild_npu_tensor\n((U\7storagectorch\nFloatStorage\nU\1"
+      "0U\3cpuK\2tQK\1K\1\x85K\1\x85\x89N";
+  for (const std::string format : {"c__builtin__\ngetattr\nctorch_npu.npu._format\nFormat\nU\2ND\x86R",
+                                   "ctorch_npu.npu._format\nFormat\nK\2\x85R", "K\2"}) {
+    const std::string archive =
+        test::zip_bytes({{"a/data.pkl", start + format + "tR."}, {"a/data/0", test::raw_bytes({{3, 7}})}});
+    EXPECT_THAT(values_of(read_plain_tensor(scratch.write("npu.pt", archive))), ElementsAre(7)) << format;
+  }
+}
+
+std::vector<std::string> names_in(const std::vector<NamedTensor>& tensors) {
+  std::vector<std::string> names;
+  std::ranges::transform(tensors, std::back_inserter(names), &NamedTensor::name);
+  return names;
+}
+
+TEST(TorchFile, NamesTensorsByTheirPlaceInAContainer) {
+  EXPECT_THAT(names_in(read_torch_file(fixture("state_dict"))), ElementsAre("weight", "bias"));
+  EXPECT_THAT(names_in(read_torch_file(fixture("list"))), ElementsAre("0", "1"));
+  EXPECT_THAT(names_in(read_torch_file(fixture("whole_model"))), ElementsAre("0.weight", "0.bias"));
+  for (const std::string_view name : {"training", "training_protocol_4", "training_legacy"}) {
+    SCOPED_TRACE(name);
+    const std::vector<NamedTensor> tensors = read_torch_file(fixture(name));
+    ASSERT_THAT(names_in(tensors), ElementsAre("state.7.exp_avg", "pair.1", "args.mean", "sparse"));
+    EXPECT_THAT(values_of(tensors[0].open()), ElementsAre(0, 3, 1, 4, 2, 5));
+    EXPECT_THAT(values_of(tensors[1].open()), ElementsAre(0, 1, 2, 3, 4, 5));
+    EXPECT_THAT(values_of(tensors[2].open()), ElementsAre(0, 1, 2, 3, 4, 5));
+    EXPECT_THAT(tensors[3].open().skip_reason, HasSubstr("_rebuild_sparse_tensor"));
+  }
+}
+
+TEST(TorchFile, RefusesAPickleThatUnfoldsWithoutEnd) {
+  const Scratch scratch;
+  const auto failure = [&](const std::string& body) {
+    return failure_of(scratch.write("a.pt", test::zip_bytes({{"a/data.pkl", "\x80\x02" + body + "."}})));
+  };
+  std::string doubling = "N";
+  for (int i = 0; i < 60; ++i) doubling += "q\1h\1\x86";
+  EXPECT_THAT(failure(doubling), HasSubstr("refer to each other too often"));
+  EXPECT_THAT(failure("N" + std::string(100'000, '\x85')), HasSubstr("nested beyond the limit of 200"));
 }
 
 TEST(TorchFile, ReadsComplexTypes) {
@@ -70,42 +125,41 @@ TEST(TorchFile, FollowsStridesAndOffsets) {
   EXPECT_THAT(values_of("sliced"), ElementsAre(300, 370, 440, 800, 870, 940));
   EXPECT_THAT(values_of("expanded"), ElementsAre(3, 4, 5, 3, 4, 5));
   EXPECT_THAT(values_of("scalar"), ElementsAre(4));
-  EXPECT_EQ(read_torch_tensor(fixture("scalar")).view.shape, Shape{});
+  EXPECT_EQ(read_plain_tensor(fixture("scalar")).view.shape, Shape{});
 }
 
 TEST(TorchFile, ReadsWrappedAndRepackedTensors) {
   for (const std::string_view name :
-       {"parameter", "with_attributes", "protocol_5", "deflated", "big_endian", "zip64"}) {
+       {"parameter", "with_attributes", "protocol_5", "deflated", "big_endian", "zip64", "legacy"}) {
     EXPECT_THAT(values_of(name), ElementsAre(0, 1, 2, 3, 4, 5)) << name;
   }
 }
 
 TEST(TorchFile, LeavesTheValuesInTheFile) {
-  const StoredTensor tensor = read_torch_tensor(fixture("sliced"));
+  const StoredTensor tensor = read_plain_tensor(fixture("sliced"));
   ASSERT_NE(tensor.view.storage.file(), nullptr);
   EXPECT_EQ(tensor.view.storage.file()->path(), tensor.path);
   EXPECT_EQ(tensor.view.storage.size(), 4000U);
 }
 
 TEST(TorchFile, AnEmptyTensorHasAShapeAndNoValues) {
-  const StoredTensor tensor = read_torch_tensor(fixture("empty"));
+  const StoredTensor tensor = read_plain_tensor(fixture("empty"));
   EXPECT_EQ(tensor.view.shape, (Shape{0, 3}));
   EXPECT_THAT(tensor.skip_reason, HasSubstr("empty"));
 }
 
 TEST(TorchFile, SaysWhatAFileHoldsInsteadOfOneTensor) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"state_dict", "holds a dictionary"},
-      {"list", "holds a list or tuple"},
+      {"state_dict", "holds 2 tensors, where one is needed"},
+      {"list", "holds 2 tensors, where one is needed"},
       {"number", "holds something other than a tensor"},
       {"module", "needs torch.nn.modules.activation.ReLU"},
       {"sparse", "needs torch._utils._rebuild_sparse_tensor"},
       {"conjugated", "holds a lazily conjugated or negated view"},
-      {"legacy", "is in the format of PyTorch before 1.6"},
       {"torchscript", "holds a TorchScript model"},
       {"short_storage", "its storage has 20 bytes of the 24"},
       {"vast_expansion", "expands 6 stored elements to the shape [1048576,1048576]"},
-      {"vast_pickle", "holds more than one tensor: its pickle is over the limit of 1 MiB"},
+      {"vast_pickle", "its pickle is over the limit of 16 MiB"},
   };
   for (const auto& [name, cause] : cases) {
     EXPECT_THAT(failure_of(fixture(name)), StartsWith(fmt::format("{}: {}", fixture(name), cause)));
@@ -136,7 +190,7 @@ TEST(TorchFile, RefusesAFileCutAnywhere) {
   const std::string whole = bytes_of("float32");
   // The last bytes count the length of a comment that is not there, and may be lost without harm.
   for (std::size_t size = 0; size < whole.size() - 22; ++size) {
-    EXPECT_THROW(read_torch_tensor(scratch.write("cut.pt", whole.substr(0, size))), FileError) << size;
+    EXPECT_THROW(read_plain_tensor(scratch.write("cut.pt", whole.substr(0, size))), FileError) << size;
   }
 }
 
@@ -148,7 +202,7 @@ TEST(TorchFile, ADamagedByteGivesAFileErrorOrAViewInsideTheFile) {
       std::string damaged = whole;
       damaged[position] = static_cast<char>(~damaged[position]);
       try {
-        const StoredTensor tensor = read_torch_tensor(scratch.write("damaged.pt", damaged));
+        const StoredTensor tensor = read_plain_tensor(scratch.write("damaged.pt", damaged));
         EXPECT_EQ(values_of(tensor).size(), 6U) << name << " at " << position;
       } catch (const FileError& error) {
         EXPECT_EQ(error.path(), scratch.path("damaged.pt"));

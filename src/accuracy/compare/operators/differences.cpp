@@ -12,16 +12,18 @@ namespace {
 
 using diagnosis::StepIndex;
 
-/// Finding the shape of an error costs ten times as much as measuring it. In two unrelated checkpoints it would
-/// find nothing in each tensor, so the search ends after this many elements in vain.
+/// Finding the shape of an error costs ten times as much as measuring it. In two unrelated checkpoints it
+/// would find nothing in each tensor, so the search ends after this many elements in vain.
 constexpr std::int64_t kMaxElementsInVain = 1 << 26;
 /// The search goes on in batches of a fixed size, so that its end does not depend on the number of threads.
 constexpr std::size_t kTensorsPerBatch = 4;
 
-std::optional<Difference> difference_of(const Row& row, std::size_t position, const OperatorComparison& comparison,
-                                        std::optional<double> tolerance, Workers& workers) {
+std::optional<Difference> difference_of(const Row& row, std::size_t position,
+                                        const OperatorComparison& comparison, std::optional<double> tolerance,
+                                        Workers& workers) {
   if (row.cause == Cause::kShapesDiffer) return Difference{position, kInfinity};
-  if (!row.measurement || row.measurement->is_all_nan || row.measurement->error <= tolerance) return std::nullopt;
+  if (!row.measurement || row.measurement->is_all_nan || row.measurement->error <= tolerance)
+    return std::nullopt;
   Difference difference{position, row.measurement->error};
   const Rounding rounding(row.target_type, row.golden_type);
   if (const std::optional<bool> is_explained = rounding.explains(*row.measurement))
@@ -29,7 +31,8 @@ std::optional<Difference> difference_of(const Row& row, std::size_t position, co
   // A file that can no longer be read proves no agreement.
   const bool agrees = diagnosis::examine_pair(comparison, position, [&](const diagnosis::OpenPair& open) {
     const std::optional<std::int64_t> stray = rounding.first_stray(open, workers);
-    if (stray && rounding.covers(difference.error)) difference.stray_element = coordinates_of(*stray, row.shape);
+    if (stray && rounding.covers(difference.error))
+      difference.stray_element = coordinates_of(*stray, row.shape);
     return !stray;
   });
   return agrees ? std::nullopt : std::optional(difference);
@@ -47,8 +50,8 @@ std::int64_t describe_difference(const Row& row, const mapping::Pairing& pairing
     return 0;
   }
   if (!seeks_pattern || difference.rearrangement.kind != Rearrangement::Kind::kNone) return 0;
-  difference.pattern =
-      metrics::find_weight_pattern(reshaped(views->target, row.shape), reshaped(views->golden, row.shape), workers);
+  difference.pattern = metrics::find_weight_pattern(reshaped(views->target, row.shape),
+                                                    reshaped(views->golden, row.shape), workers);
   return difference.pattern.kind == metrics::PatternKind::kPermuted ? 0 : views->golden.count();
 } catch (const FileError&) {
   return 0;  // The file has changed since it was measured, and the difference stands without a description.
@@ -75,7 +78,8 @@ std::vector<diagnosis::StepError> errors_of(const Result& result) {
     const Row& row = result.rows[i];
     if (!row.measurement && row.cause != Cause::kShapesDiffer) continue;
     const double error = row.measurement ? row.measurement->error : kInfinity;
-    errors.push_back({.step = static_cast<StepIndex>(row.owner), .pair = i, .error = error, .introduced = error});
+    errors.push_back(
+        {.step = static_cast<StepIndex>(row.owner), .pair = i, .error = error, .introduced = error});
   }
   return errors;
 }
@@ -94,10 +98,12 @@ diagnosis::Finding finding_of(const Difference& difference, const OperatorCompar
 }  // namespace
 
 std::vector<Difference> find_differences(const Result& result, const mapping::Pairing& pairing,
-                                         const OperatorComparison& comparison, std::optional<double> tolerance,
-                                         Workers& workers) {
+                                         const OperatorComparison& comparison,
+                                         std::optional<double> tolerance, Workers& workers) {
   std::vector<Difference> differences;
-  const auto judge = [&](std::size_t i) { return difference_of(result.rows[i], i, comparison, tolerance, workers); };
+  const auto judge = [&](std::size_t i) {
+    return difference_of(result.rows[i], i, comparison, tolerance, workers);
+  };
   for (std::optional<Difference>& difference : workers.map(result.rows.size(), judge)) {
     if (difference) differences.push_back(*std::move(difference));
   }
@@ -112,7 +118,8 @@ diagnosis::Diagnosis diagnose_checkpoint(const Result& result, const OperatorCom
   diagnosis::Diagnosis found;
   found.coverage = comparison.coverage;
   found.gaps = diagnosis::gaps_of(comparison.omissions);
-  if (found.coverage.is_partial) std::erase_if(found.gaps, [](const Gap& gap) { return gap.kind == GapKind::kMissing; });
+  if (found.coverage.is_partial)
+    std::erase_if(found.gaps, [](const Gap& gap) { return gap.kind == GapKind::kMissing; });
   found.floor = tolerance.value_or(comparison.rounding);
   found.errors = errors_of(result);
   found.earlier_errors.resize(comparison.steps.size());
@@ -120,7 +127,8 @@ diagnosis::Diagnosis diagnose_checkpoint(const Result& result, const OperatorCom
     found.largest_error = std::max(found.largest_error.value_or(0), error.error);
   if (result.differences.empty()) return found;
 
-  for (const Difference& difference : std::span(result.differences).first(std::min(kMaxSuspects, result.differences.size())))
+  for (const Difference& difference :
+       std::span(result.differences).first(std::min(kMaxSuspects, result.differences.size())))
     found.suspects.push_back(finding_of(difference, comparison, found.errors));
   const Difference& worst = result.differences.front();
   found.verdict = Verdict::kDivergence;

@@ -25,7 +25,8 @@ std::vector<double> values_at(const RangeReader& reader, std::int64_t first, std
   return values;
 }
 
-bool are_same(const std::vector<double>& target, const std::vector<double>& golden, const Rounding& rounding) {
+bool are_same(const std::vector<double>& target, const std::vector<double>& golden,
+              const Rounding& rounding) {
   return std::ranges::equal(target, golden, [&](double a, double b) { return rounding.explains(a, b); });
 }
 
@@ -42,7 +43,8 @@ bool samples_agree(const TensorView& target, const TensorView& golden) {
 }
 
 std::optional<std::vector<std::size_t>> find_axis_order(const TensorView& target, const TensorView& golden) {
-  if (golden.shape.size() != target.shape.size() || golden.shape.size() > kMaxAxesOrdered) return std::nullopt;
+  if (golden.shape.size() != target.shape.size() || golden.shape.size() > kMaxAxesOrdered)
+    return std::nullopt;
   std::vector<std::size_t> order(golden.shape.size());
   std::iota(order.begin(), order.end(), 0);
   while (std::ranges::next_permutation(order).found) {
@@ -85,11 +87,13 @@ Rearrangement find_rearrangement(const ViewPair& views) {
   if (traits(views.target.type).is_complex() || traits(views.golden.type).is_complex()) return {};
   const TensorView target = with_plain_grid(views.target);
   const TensorView golden = with_plain_grid(views.golden);
-  if (target.count() != golden.count()) return {is_start_of(target, golden) || is_start_of(golden, target) ? kPadded : kNone};
+  if (target.count() != golden.count())
+    return {is_start_of(target, golden) || is_start_of(golden, target) ? kPadded : kNone};
   const bool has_one_shape = target.shape == golden.shape;
   // If the samples agree as they lie, they cannot show what else is wrong.
   if (samples_agree(target, golden)) return {has_one_shape ? kNone : kReshaped};
-  if (std::optional<std::vector<std::size_t>> axes = find_axis_order(target, golden)) return {kTransposed, *std::move(axes)};
+  if (std::optional<std::vector<std::size_t>> axes = find_axis_order(target, golden))
+    return {kTransposed, *std::move(axes)};
   return {has_one_shape && has_permuted_columns(target, golden) ? kColumnsPermuted : kNone};
 }
 

@@ -47,7 +47,7 @@ struct Result {
   std::optional<diagnosis::Diagnosis> diagnosis;
   std::vector<diagnosis::PairDetail> details;
   std::vector<Difference> differences;  ///< for containers and checkpoints, the largest first
-  bool has_tolerance = false;  ///< the user has allowed more than rounding
+  bool has_tolerance = false;           ///< the user has allowed more than rounding
 
   /// It is 0 for -map, which tries to compare nothing.
   std::size_t not_compared() const {

@@ -30,7 +30,8 @@ std::optional<bool> Rounding::explains(const metrics::Measurement& measurement) 
   if (values.max_absolute_error == 0) return true;
   if (std::isinf(measurement.error) || measurement.error > largest_distance_) return false;
   // A golden of zero has no relative error, so the second test is for those elements.
-  if (values.max_relative_error <= relative_ && measurement.traits.peak_share <= relative_ && measurement.error > 0)
+  if (values.max_relative_error <= relative_ && measurement.traits.peak_share <= relative_ &&
+      measurement.error > 0)
     return true;
   return std::nullopt;
 }
@@ -42,11 +43,14 @@ std::optional<std::int64_t> Rounding::first_stray(const diagnosis::OpenPair& ope
   const std::int64_t values_per_element = reader.count() / golden_view.count();
   const std::int64_t count = open.elements * values_per_element;
   std::atomic<std::int64_t> earliest = count;
-  const auto search = [&](std::int64_t first, std::span<const double> target, std::span<const double> golden) {
-    const auto stray = std::ranges::mismatch(target, golden, [&](double a, double b) { return explains(a, b); }).in1;
+  const auto search = [&](std::int64_t first, std::span<const double> target,
+                          std::span<const double> golden) {
+    const auto stray =
+        std::ranges::mismatch(target, golden, [&](double a, double b) { return explains(a, b); }).in1;
     if (stray == target.end()) return;
     const std::int64_t index = first + (stray - target.begin());
-    for (std::int64_t known = earliest; index < known && !earliest.compare_exchange_weak(known, index);) continue;
+    for (std::int64_t known = earliest; index < known && !earliest.compare_exchange_weak(known, index);)
+      continue;
   };
   workers.for_each(static_cast<std::size_t>(ceil_div(count, kChunkValues)), [&](std::size_t chunk) {
     const std::int64_t first = static_cast<std::int64_t>(chunk) * kChunkValues;

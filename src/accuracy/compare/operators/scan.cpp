@@ -40,8 +40,8 @@ ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, scanned, has_untyped, has_unjoined, 
 
 namespace {
 
-constexpr diagnosis::OmissionCause kUntypedDump{GapKind::kUnjudged,
-                                                "the dump of {} holds bytes without a type, which --dtype can give"};
+constexpr diagnosis::OmissionCause kUntypedDump{
+    GapKind::kUnjudged, "the dump of {} holds bytes without a type, which --dtype can give"};
 constexpr diagnosis::OmissionCause kUnjoinedDump{GapKind::kUnjudged, "the shards of {} cannot be joined"};
 
 /// Reading in storage order is faster, so the padding is left out only where something was found.
@@ -278,9 +278,8 @@ Scan scan_dumps(const Request& request, Job& job) {
 }
 
 void serve_scan(const Request& request, Job& job) {
-  serve_shared<dump::DumpEntry>(job, [&](const dump::DumpEntry& entry) {
-    return scan_entry(entry, request.reading, job.workers);
-  });
+  serve_shared<dump::DumpEntry>(
+      job, [&](const dump::DumpEntry& entry) { return scan_entry(entry, request.reading, job.workers); });
 }
 
 }  // namespace ascendtool::compare::operators

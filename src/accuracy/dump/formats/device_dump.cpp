@@ -191,11 +191,24 @@ struct OpaqueType {
 };
 
 constexpr auto kOpaqueTypes = std::to_array<OpaqueType>({
-    {13, "STRING"},      {14, "DUAL_SUB_INT8"}, {15, "DUAL_SUB_UINT8"}, {18, "QINT8"},
-    {19, "QINT16"},      {20, "QINT32"},        {21, "QUINT8"},         {22, "QUINT16"},
-    {24, "STRING_REF"},  {25, "DUAL"},          {26, "VARIANT"},        {30, "INT2"},
-    {31, "UINT2"},       {32, "COMPLEX32"},     {37, "FLOAT6_E3M2"},
-    {38, "FLOAT6_E2M3"}, {39, "FLOAT4_E2M1"},   {40, "FLOAT4_E1M2"},
+    {13, "STRING"},
+    {14, "DUAL_SUB_INT8"},
+    {15, "DUAL_SUB_UINT8"},
+    {18, "QINT8"},
+    {19, "QINT16"},
+    {20, "QINT32"},
+    {21, "QUINT8"},
+    {22, "QUINT16"},
+    {24, "STRING_REF"},
+    {25, "DUAL"},
+    {26, "VARIANT"},
+    {30, "INT2"},
+    {31, "UINT2"},
+    {32, "COMPLEX32"},
+    {37, "FLOAT6_E3M2"},
+    {38, "FLOAT6_E2M3"},
+    {39, "FLOAT4_E2M1"},
+    {40, "FLOAT4_E1M2"},
 });
 
 std::optional<ElementType> element_type_of(const TensorRecord& record) {

@@ -43,8 +43,8 @@ struct DumpFile {
 /// Throws a FileError if the file is unreadable.
 DumpFile read_dump_file(const std::string& path, DumpVersion version);
 
-/// Gives `type` to the tensors whose header has none, if their size is a multiple of the type's. They become flat,
-/// unless the header has a shape that fits.
+/// Gives `type` to the tensors whose header has none, if their size is a multiple of the type's. They become
+/// flat, unless the header has a shape that fits.
 DumpFile with_type(DumpFile file, std::optional<ElementType> type);
 
 /// Throws a FileError for `path` if the record has bytes, but too few for its shape.

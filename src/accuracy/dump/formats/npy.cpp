@@ -96,8 +96,9 @@ StoredTensor array_of_type(std::string_view description, const std::string& path
   if (const auto type = element_type_by_npy_code(code)) return {.path = path, .view = {.type = *type}};
   if (code != "V2" && code != "V1" && code != "f1") {
     throw UnsupportedError(
-        path, fmt::format("holds values of type '{}', which is no number that npy defines; save it as float32",
-                          printable(description.substr(0, kMaxShownType))));
+        path,
+        fmt::format("holds values of type '{}', which is no number that npy defines; save it as float32",
+                    printable(description.substr(0, kMaxShownType))));
   }
   const bool is_wide = code == "V2";
   return {.path = path,
@@ -167,7 +168,8 @@ NamedTensor read_npy_file(const std::string& path) {
 StoredTensor read_npy(const std::string& path) { return read_npy_file(path).tensor; }
 
 void give_type(StoredTensor& array, ElementType type) {
-  if (!array.is_untyped || array.skip_reason.empty() || traits(type).bits != traits(array.view.type).bits) return;
+  if (!array.is_untyped || array.skip_reason.empty() || traits(type).bits != traits(array.view.type).bits)
+    return;
   array.view.type = type;
   array.is_untyped = false;
   array.skip_reason.clear();

@@ -19,8 +19,8 @@ struct ArrayOrder {
 };
 TensorView array_view(ElementType type, Storage storage, const Shape& shape, ArrayOrder order);
 
-// These three throw a FileError if the array is unreadable. An array of bytes without a type, which is how NumPy
-// saves bfloat16, has `is_untyped` and a `skip_reason`.
+// These three throw a FileError if the array is unreadable. An array of bytes without a type, which is how
+// NumPy saves bfloat16, has `is_untyped` and a `skip_reason`.
 
 NamedTensor read_packed_array(const PackedBytes& bytes);
 NamedTensor read_npy_file(const std::string& path);

@@ -10,7 +10,7 @@ constexpr std::string_view kArrayExtension = ".npy";
 
 NamedTensor read_npz_entry(const ZipArchive& archive, const ZipEntry& entry) {
   NamedTensor named;
-  named.fill_in([&] { named = read_packed_array(archive.contents(entry)); });
+  named.fill_in([&] { named = read_packed_array(archive.locate(entry)); });
   named.name = entry.name.substr(0, entry.name.size() - kArrayExtension.size());
   return named;
 }

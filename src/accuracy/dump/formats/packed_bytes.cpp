@@ -62,7 +62,8 @@ class Inflater {
   }
 
   [[noreturn]] void fail_damaged() const {
-    fail_file(packed_.file->path(), "is a damaged ZIP archive: {} cannot be inflated", printable(packed_.name));
+    fail_file(packed_.file->path(), "is a damaged ZIP archive: {} cannot be inflated",
+              printable(packed_.name));
   }
 
   const PackedBytes& packed_;
@@ -93,7 +94,8 @@ void PackedBytes::attach(std::uint64_t first, std::uint64_t count, NamedTensor& 
     named.tensor.view.storage = Storage(file, offset + first, count);
     return;
   }
-  named.load = [closed = PackedBytes{nullptr, name, offset, size, deflation}, path = file->path(), first, count] {
+  named.load = [closed = PackedBytes{nullptr, name, offset, size, deflation}, path = file->path(), first,
+                count] {
     PackedBytes opened = closed;
     opened.file = File::open(path);
     return Storage(opened.read(first, count));

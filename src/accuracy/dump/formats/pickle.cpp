@@ -291,8 +291,7 @@ std::string PickleValue::global_name() const {
          printable(items[1]->text.substr(0, kMaxShownName));
 }
 
-Pickle::Pickle(std::string bytes, const std::string& path)
-    : bytes_(std::move(bytes)) {
+Pickle::Pickle(std::string bytes, const std::string& path) : bytes_(std::move(bytes)) {
   StackMachine machine(bytes_, path, values_);
   root_ = machine.run();
   length_ = bytes_.size() - machine.bytes_left();

@@ -12,17 +12,17 @@ namespace ascendtool::dump {
 struct PickleValue {
   enum class Kind : std::uint8_t {
     kNone,
-    kBool,          ///< `integer` is 0 or 1.
-    kInteger,       ///< The value is in `integer`.
-    kText,          ///< The value is in `text`.
-    kBytes,         ///< The value is in `text`.
-    kOpaque,        ///< This is a float, or an integer beyond 64 bits. The value is not kept.
-    kTuple,         ///< The elements are in `items`.
-    kList,          ///< The elements are in `items`. A set is also read as a list.
-    kDict,          ///< `items` holds keys and values alternately.
-    kGlobal,        ///< `items` holds the module and the name as texts.
-    kCall,          ///< `items` holds the callable, its arguments, and then each kList, kDict or kState added.
-    kState,         ///< `items` holds the attributes that an object is given after its call.
+    kBool,     ///< `integer` is 0 or 1.
+    kInteger,  ///< The value is in `integer`.
+    kText,     ///< The value is in `text`.
+    kBytes,    ///< The value is in `text`.
+    kOpaque,   ///< This is a float, or an integer beyond 64 bits. The value is not kept.
+    kTuple,    ///< The elements are in `items`.
+    kList,     ///< The elements are in `items`. A set is also read as a list.
+    kDict,     ///< `items` holds keys and values alternately.
+    kGlobal,   ///< `items` holds the module and the name as texts.
+    kCall,     ///< `items` holds the callable, its arguments, and then each kList, kDict or kState added.
+    kState,    ///< `items` holds the attributes that an object is given after its call.
     kPersistentId,  ///< `items` holds the id.
   };
 

@@ -52,7 +52,8 @@ class TensorSearch {
   void visit(const PickleValue& value, const std::string& name) {
     if (is_pickled_tensor(value)) return add(value, name);
     if (std::ranges::count(parents_, &value) > 0) return;
-    if (parents_.size() == kMaxDepth) fail_file(path_, "holds a pickle that is nested beyond the limit of {}", kMaxDepth);
+    if (parents_.size() == kMaxDepth)
+      fail_file(path_, "holds a pickle that is nested beyond the limit of {}", kMaxDepth);
     count_visits(value.items.size());
     parents_.push_back(&value);
     if (value.kind == Kind::kCall) {
@@ -67,7 +68,8 @@ class TensorSearch {
 
   void add(const PickleValue& tensor, const std::string& name) {
     check_tensor_name(name, path_);
-    if (found_.size() == kMaxTensors) fail_file(path_, "holds more tensors than the limit of {}", kMaxTensors);
+    if (found_.size() == kMaxTensors)
+      fail_file(path_, "holds more tensors than the limit of {}", kMaxTensors);
     found_.push_back({name, &tensor});
   }
 
@@ -88,8 +90,8 @@ class TensorSearch {
     }
   }
 
-  /// An object may be given the same tensors as items, as attributes and as arguments, as the outputs of Hugging
-  /// Face's models are. So only the first of these that holds any counts.
+  /// An object may be given the same tensors as items, as attributes and as arguments, as the outputs of
+  /// Hugging Face's models are. So only the first of these that holds any counts.
   void visit_object(const PickleValue& object, const std::string& name) {
     const std::size_t before = found_.size();
     const Items additions = Items(object.items).subspan(2);

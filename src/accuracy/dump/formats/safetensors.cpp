@@ -23,14 +23,22 @@ struct SafetensorsType {
 };
 
 constexpr auto kSafetensorsTypes = std::to_array<SafetensorsType>({
-    {"F16", ElementType::kFloat16},        {"F32", ElementType::kFloat32},
-    {"F64", ElementType::kFloat64},        {"BF16", ElementType::kBFloat16},
-    {"F8_E4M3", ElementType::kFloat8E4M3}, {"F8_E5M2", ElementType::kFloat8E5M2},
-    {"F8_E8M0", ElementType::kFloat8E8M0}, {"I8", ElementType::kInt8},
-    {"I16", ElementType::kInt16},          {"I32", ElementType::kInt32},
-    {"I64", ElementType::kInt64},          {"U8", ElementType::kUInt8},
-    {"U16", ElementType::kUInt16},         {"U32", ElementType::kUInt32},
-    {"U64", ElementType::kUInt64},         {"BOOL", ElementType::kBool},
+    {"F16", ElementType::kFloat16},
+    {"F32", ElementType::kFloat32},
+    {"F64", ElementType::kFloat64},
+    {"BF16", ElementType::kBFloat16},
+    {"F8_E4M3", ElementType::kFloat8E4M3},
+    {"F8_E5M2", ElementType::kFloat8E5M2},
+    {"F8_E8M0", ElementType::kFloat8E8M0},
+    {"I8", ElementType::kInt8},
+    {"I16", ElementType::kInt16},
+    {"I32", ElementType::kInt32},
+    {"I64", ElementType::kInt64},
+    {"U8", ElementType::kUInt8},
+    {"U16", ElementType::kUInt16},
+    {"U32", ElementType::kUInt32},
+    {"U64", ElementType::kUInt64},
+    {"BOOL", ElementType::kBool},
     {"C64", ElementType::kComplex64},
 });
 
@@ -48,7 +56,8 @@ std::uint64_t json_length(const std::shared_ptr<const File>& file) {
 /// Reads the description of one tensor. `data` is all that follows the header.
 class TensorEntry {
  public:
-  TensorEntry(JsonValue entry, const Storage& data) : entry_(entry), data_(data), path_(data.file()->path()) {}
+  TensorEntry(JsonValue entry, const Storage& data)
+      : entry_(entry), data_(data), path_(data.file()->path()) {}
 
   void describe(NamedTensor& named) const {
     const std::optional<std::string_view> type_name = entry_["dtype"].text();
@@ -82,7 +91,8 @@ class TensorEntry {
     for (JsonElements rest = entry_[key].elements(); !rest.empty();) {
       counts.push_back(rest.pop_front().integer().value_or(-1));
       if (counts.back() < 0) fail_invalid(key);
-      if (counts.size() > kMaxRank) fail_file(path_, "has a shape beyond the limit of {} dimensions", kMaxRank);
+      if (counts.size() > kMaxRank)
+        fail_file(path_, "has a shape beyond the limit of {} dimensions", kMaxRank);
     }
     return counts;
   }
@@ -93,8 +103,8 @@ class TensorEntry {
     const auto begin = static_cast<std::uint64_t>(range[0]);
     const auto end = static_cast<std::uint64_t>(range[1]);
     if (end > data_.size()) {
-      fail_file(path_, "is cut short: a tensor ends at byte {}, but the file has {}", data_.file_offset() + end,
-                data_.file()->size());
+      fail_file(path_, "is cut short: a tensor ends at byte {}, but the file has {}",
+                data_.file_offset() + end, data_.file()->size());
     }
     return {data_.file(), data_.file_offset() + begin, end - begin};
   }

@@ -55,7 +55,7 @@ class ZippedArchive : public TorchArchive {
     const ZipEntry* const entry = find("byteorder");
     if (entry == nullptr) return "little";
     const bool is_short = entry->size <= std::string_view("little").size();
-    std::string order = is_short ? zip_.contents(*entry).read(0, entry->size) : "";
+    std::string order = is_short ? zip_.locate(*entry).read(0, entry->size) : "";
     if (order != "little" && order != "big") fail_file(path_, "its byte order is neither little nor big");
     return order;
   }
@@ -65,7 +65,7 @@ class ZippedArchive : public TorchArchive {
   PackedBytes require(std::string_view name) const {
     const ZipEntry* const entry = find(name);
     if (entry == nullptr) fail_file(path_, "is a ZIP archive without the entry {}", printable(name));
-    return zip_.contents(*entry);
+    return zip_.locate(*entry);
   }
 
   std::string path_;
@@ -75,8 +75,8 @@ class ZippedArchive : public TorchArchive {
   bool is_big_endian_;
 };
 
-/// The old format is five pickles: a magic number, a version, facts about the machine, the user's object, and the
-/// keys of the storages. Each storage follows with a 64-bit count before it, and is always little-endian.
+/// The old format is five pickles: a magic number, a version, facts about the machine, the user's object, and
+/// the keys of the storages. Each storage follows with a 64-bit count before it, and is always little-endian.
 class LegacyArchive : public TorchArchive {
  public:
   explicit LegacyArchive(std::shared_ptr<const File> file)
@@ -99,14 +99,16 @@ class LegacyArchive : public TorchArchive {
 
   PackedBytes storage(const std::string& key) const override {
     const auto found = storages_.find(key);
-    if (found == storages_.end()) fail_file(file_->path(), "lacks the storage {}; was it cut short?", printable(key));
+    if (found == storages_.end())
+      fail_file(file_->path(), "lacks the storage {}; was it cut short?", printable(key));
     return found->second;
   }
 
  private:
   std::uint64_t preamble_length() const {
     std::uint64_t length = 0;
-    for (int i = 0; i < 3; ++i) length += Pickle(std::string(file_->head().substr(length)), file_->path()).length();
+    for (int i = 0; i < 3; ++i)
+      length += Pickle(std::string(file_->head().substr(length)), file_->path()).length();
     return length;
   }
 

@@ -52,19 +52,21 @@ Shape bounded_strides(const TorchTensorRecord& record) {
 }
 
 void read_dense_tensor(const TorchArchive& archive, const PickleValue& value, const std::string& path,
-                 NamedTensor& named) {
+                       NamedTensor& named) {
   const TorchTensorRecord record = describe_torch_tensor(value, path);
   named.type_name = record.opaque_type.empty() ? traits(record.type).name : record.opaque_type;
   const std::optional<std::int64_t> count = checked_element_count(record.shape);
   if (!count) fail_file(path, "its shape {} is larger than any file", shape_text(record.shape));
   if (*count == 0) {
-    named.tensor = {.path = path, .view = {.type = record.type, .shape = record.shape}, .skip_reason = kEmptyTensor};
+    named.tensor = {
+        .path = path, .view = {.type = record.type, .shape = record.shape}, .skip_reason = kEmptyTensor};
     return;
   }
   check_view(record, path);
   const PackedBytes storage = archive.storage(record.storage_key);
   if (storage.size < record.storage_bytes) {
-    fail_file(path, "its storage has {} bytes of the {} that it should have", storage.size, record.storage_bytes);
+    fail_file(path, "its storage has {} bytes of the {} that it should have", storage.size,
+              record.storage_bytes);
   }
   named.tensor = {path, strided_view(record.type, {}, record.shape, bounded_strides(record), record.offset)};
   named.tensor.view.big_endian = archive.is_big_endian();

@@ -9,8 +9,9 @@
 
 namespace ascendtool::dump {
 
-/// Lists the tensors that `torch.save` wrote to `path`, on any device, as views of the file's bytes. The pickle
-/// inside is read as data, and nothing is executed. Throws a FileError if the file as a whole is unreadable.
+/// Lists the tensors that `torch.save` wrote to `path`, on any device, as views of the file's bytes. The
+/// pickle inside is read as data, and nothing is executed. Throws a FileError if the file as a whole is
+/// unreadable.
 ///
 /// A view with more elements than its storage, as `expand` makes, may have up to 2^30 elements.
 std::vector<NamedTensor> read_torch_file(const std::string& path);

@@ -58,8 +58,8 @@ struct KnownGlobal {
   Role role;
 };
 
-/// Any other global may appear in the arguments that do not change the values, as Python versions pickle those
-/// differently.
+/// Any other global may appear in the arguments that do not change the values, as Python versions pickle
+/// those differently.
 constexpr std::array<KnownGlobal, 8> kKnownGlobals{{
     {"torch._utils", "_rebuild_tensor_v2", Role::kTypedTensor},
     {"torch._utils", "_rebuild_tensor_v3", Role::kUntypedTensor},
@@ -124,8 +124,8 @@ class TensorPickleReader {
     if (call.arguments.size() > kMaxArguments) fail_damaged("it has too many arguments");
     const Arguments extras = call.arguments.subspan(kCommonArguments);
     if (std::ranges::any_of(extras, has_pending_sign_change)) {
-      throw UnsupportedError(path_,
-                             "holds a lazily conjugated or negated view; save tensor.resolve_conj().resolve_neg()");
+      throw UnsupportedError(
+          path_, "holds a lazily conjugated or negated view; save tensor.resolve_conj().resolve_neg()");
     }
     TorchTensorRecord record = describe_storage(*call.arguments[0]);
     if (call.role() == Role::kUntypedTensor) set_dtype(argument(extras, 0), record);
@@ -239,6 +239,9 @@ const TorchType* torch_type_of(ElementType type) {
 bool is_pickled_tensor(const PickleValue& value) {
   if (value.kind == Kind::kPersistentId) return true;
   if (value.kind != Kind::kCall || value.items[0]->kind != Kind::kGlobal) return false;
+  // Another backend may rebuild its tensors from a storage with a function of any name.
+  const Arguments arguments = value.items[1]->items;
+  if (!arguments.empty() && arguments.front()->kind == Kind::kPersistentId) return true;
   const std::string_view module = value.items[0]->items[0]->text;
   const std::string_view name = value.items[0]->items[1]->text;
   if (module.starts_with("numpy")) return name == "_reconstruct" || name == "_frombuffer";

@@ -216,7 +216,7 @@ const ZipEntry* ZipArchive::find(std::string_view name) const {
   return entry == by_name_.end() || (*entry)->name != name ? nullptr : *entry;
 }
 
-PackedBytes ZipArchive::contents(const ZipEntry& entry) const {
+PackedBytes ZipArchive::locate(const ZipEntry& entry) const {
   if (entry.encrypted || (entry.method != kStoredMethod && entry.method != Z_DEFLATED)) {
     fail_file(file_->path(), "its entry {} is encrypted, or compressed by a method other than deflate",
               printable(entry.name));
@@ -229,8 +229,8 @@ PackedBytes ZipArchive::contents(const ZipEntry& entry) const {
                                load_unaligned<std::uint16_t>(&header[kNameLengthInHeader]) +
                                load_unaligned<std::uint16_t>(&header[kNameLengthInHeader + 2]);
   const bool is_stored = entry.method == kStoredMethod;
-  const bool is_size_possible =
-      is_stored ? entry.size == entry.compressed_size : entry.size / kMaxDeflateRatio <= entry.compressed_size;
+  const bool is_size_possible = is_stored ? entry.size == entry.compressed_size
+                                          : entry.size / kMaxDeflateRatio <= entry.compressed_size;
   if (!is_size_possible || offset > file_->size() || entry.compressed_size > file_->size() - offset) {
     fail_damaged(fmt::format("{} claims {} bytes that are not there", printable(entry.name), entry.size));
   }

@@ -38,8 +38,11 @@ class ZipArchive {
   /// Returns null if no entry has that name.
   const ZipEntry* find(std::string_view name) const;
 
-  /// Finds the entry's bytes, and checks that they lie in the file. They stay valid after the archive is closed.
-  PackedBytes contents(const ZipEntry& entry) const;
+  /// Finds the entry's bytes, and checks that they lie in the file. They stay valid after the archive is
+  /// closed.
+  PackedBytes locate(const ZipEntry& entry) const;
+  /// Reads all of an entry into memory.
+  Storage contents(const ZipEntry& entry) const { return Storage(locate(entry).read(0, entry.size)); }
 
  private:
   struct Cursor;

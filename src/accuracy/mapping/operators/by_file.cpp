@@ -21,7 +21,8 @@ std::string label_of(const std::optional<PlainTensor>& tensor) {
 class FilePairing : public Pairing {
  public:
   FilePairing(Subject described, std::vector<PlainPair> pairs, const PairingRequest& request)
-      : pairs_(std::move(pairs)), options_{request.reading.type, request.golden_reading().type, request.plain.raw_shape} {
+      : pairs_(std::move(pairs)),
+        options_{request.reading.type, request.golden_reading().type, request.plain.raw_shape} {
     subject = std::move(described);
     subject.target_path = request.target_path;
     subject.golden_path = request.golden_path;
@@ -71,7 +72,8 @@ class FilePairing : public Pairing {
                          plain.target ? subject.golden_path : subject.target_path));
   }
 
-  SideNames names(std::optional<PlainTensor> PlainPair::* side, std::optional<PlainTensor> PlainPair::* other) const {
+  SideNames names(std::optional<PlainTensor> PlainPair::* side,
+                  std::optional<PlainTensor> PlainPair::* other) const {
     SideNames names;
     for (const PlainPair& pair : pairs_) {
       if (pair.*other) names.expected.push_back(pair.key);
@@ -116,7 +118,7 @@ void qualify_keys(const FileGroup& group, bool is_alone, std::vector<PlainPair>&
 /// A position in a tuple is no name that the user chose.
 bool has_own_name(const PlainPair& pair) {
   const std::optional<PlainTensor>& tensor = pair.target ? pair.target : pair.golden;
-  return tensor && tensor->is_named() && !is_digits(tensor->name.substr(0, tensor->name.find('.')));
+  return tensor && tensor->is_named() && !is_digits(pair.key.substr(0, pair.key.find('.')));
 }
 
 /// Gathers the pairs of all groups, and what their names say about the kind of tensors.
@@ -141,12 +143,14 @@ class PairList {
   std::unique_ptr<Pairing> finish(const PairingRequest& request, bool ordered_by_name) && {
     if (pairs_.empty()) fail("{} and {} hold no tensor", request.target_path, request.golden_path);
     const bool seems_checkpoint = has_model_ || 2 * weights_ > pairs_.size();
-    subject_.is_checkpoint = request.plain.kind ? request.plain.kind == TensorKind::kWeights : seems_checkpoint;
+    subject_.is_checkpoint =
+        request.plain.kind ? request.plain.kind == TensorKind::kWeights : seems_checkpoint;
     subject_.is_kind_guessed = !request.plain.kind && !has_model_;
     subject_.ordered_by_name = ordered_by_name && !subject_.is_checkpoint;
     if (lacks_order_ && !subject_.is_checkpoint && !subject_.ordered_by_name) {
       subject_.notes.emplace_back(
-          "safetensors keeps no order, so the names gave it, and the first divergence may only have inherited the error.");
+          "safetensors keeps no order, so the names gave it, and the first divergence may only have "
+          "inherited the error.");
     }
     return std::make_unique<FilePairing>(std::move(subject_), std::move(pairs_), request);
   }
@@ -161,8 +165,8 @@ class PairList {
   bool lacks_order_ = false;
 };
 
-/// Two files of one tensor each are compared whatever their names. If the name is the same, they are containers
-/// like any others.
+/// Two files of one tensor each are compared whatever their names. If the name is the same, they are
+/// containers like any others.
 bool are_single_tensors(const std::vector<PlainTensor>& target, const std::vector<PlainTensor>& golden) {
   return target.size() == 1 && golden.size() == 1 &&
          (target.front().name != golden.front().name || target.front().name == kFirstTensor);
@@ -179,9 +183,11 @@ void require_tensors(const std::vector<PlainTensor>& tensors, const std::string&
 std::unique_ptr<Pairing> pair_plain_folders(const PairingRequest& request, Job& job) {
   const FileGroups files = group_folders(request, job);
   const std::vector<FileGroup>& groups = files.groups;
-  std::vector<NamePairs> paired = job.workers.map(groups.size(), [&](std::size_t i) { return pair_group(groups[i]); });
+  std::vector<NamePairs> paired =
+      job.workers.map(groups.size(), [&](std::size_t i) { return pair_group(groups[i]); });
   PairList list;
-  for (std::size_t i = 0; i < groups.size(); ++i) list.add(groups[i], groups.size() == 1, std::move(paired[i]));
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    list.add(groups[i], groups.size() == 1, std::move(paired[i]));
   return std::move(list).finish(request, files.ordered_by_name);
 }
 
@@ -192,10 +198,12 @@ std::unique_ptr<Pairing> pair_with_file(const PairingRequest& request, Job& job)
   require_tensors(target, request.target_path);
   require_tensors(golden, request.golden_path);
   const bool has_folder = is_folder(request.target_path) || is_folder(request.golden_path);
-  if (has_folder && !(target.front().is_named() || golden.front().is_named())) fail_file_against_folder(request);
+  if (has_folder && !(target.front().is_named() || golden.front().is_named()))
+    fail_file_against_folder(request);
   if (are_single_tensors(target, golden) && !request.plain.kind) {
     return std::make_unique<FilePairing>(Subject{.paired_by = PairedBy::kTwoFiles},
-                                         std::vector<PlainPair>{{group.key, target.front(), golden.front()}}, request);
+                                         std::vector<PlainPair>{{group.key, target.front(), golden.front()}},
+                                         request);
   }
   PairList list;
   list.add(group, true, pair_by_name(target, golden));

@@ -33,8 +33,8 @@ std::vector<PlainPath> paths_in(const std::string& folder, const std::vector<std
 
 bool is_model_set(const FileSet& set) { return set.is_sharded || set.first.key == dump::kModelKey; }
 
-/// One more dump in one run shifts all its later counters. So if both sides have a name equally often, its files
-/// pair in order. The golden's files take the keys of their partners.
+/// One more dump in one run shifts all its later counters. So if both sides have a name equally often, its
+/// files pair in order. The golden's files take the keys of their partners.
 void align_counters(const std::vector<FileSet>& target, std::vector<FileSet>& golden) {
   std::map<std::string_view, std::pair<std::vector<const FileSet*>, std::vector<FileSet*>>> by_name;
   for (const FileSet& set : target) {
@@ -45,21 +45,24 @@ void align_counters(const std::vector<FileSet>& target, std::vector<FileSet>& go
   }
   for (const auto& [name, sides] : by_name) {
     if (sides.first.size() != sides.second.size()) continue;
-    for (std::size_t i = 0; i < sides.first.size(); ++i) sides.second[i]->first.key = sides.first[i]->first.key;
+    for (std::size_t i = 0; i < sides.first.size(); ++i)
+      sides.second[i]->first.key = sides.first[i]->first.key;
   }
 }
 
 bool share_a_name(const FileGroup& group) {
   const NamePairs paired = pair_by_name(list_plain_tensors(group.target), list_plain_tensors(group.golden));
   return std::ranges::any_of(paired.pairs, [](const PlainPair& pair) {
-    return pair.target && pair.golden && pair.target->is_named() && pair.key != kFirstTensor;
+    return pair.target && pair.golden && pair.target->is_named() && pair.golden->is_named() &&
+           pair.key != kFirstTensor;
   });
 }
 
 /// If each folder holds one checkpoint, it does not matter what their files are called.
 void join_only_checkpoints(std::vector<FileGroup>& groups) {
   if (groups.size() != 2 || !groups[0].golden.empty() || !groups[1].target.empty()) return;
-  FileGroup joined{groups[0].key, groups[0].target, groups[1].golden, groups[0].is_model || groups[1].is_model};
+  FileGroup joined{groups[0].key, groups[0].target, groups[1].golden,
+                   groups[0].is_model || groups[1].is_model};
   if (share_a_name(joined)) groups = {std::move(joined)};
 }
 
@@ -85,7 +88,8 @@ std::vector<FileGroup> group_by_key(const std::vector<FileSet>& target, const st
 FileGroups group_as_listed(const PairingRequest& request) {
   FileGroups listed;
   for (const FilePair& pair : read_listed_pairs(request)) {
-    listed.groups.push_back({dump::describe_plain_file(pair.target).key, paths_in(request.target_path, {pair.target}),
+    listed.groups.push_back({dump::describe_plain_file(pair.target).key,
+                             paths_in(request.target_path, {pair.target}),
                              paths_in(request.golden_path, {pair.golden})});
   }
   return listed;
@@ -98,7 +102,8 @@ struct GivenSide {
 
 GivenSide checkpoint_in(const std::string& folder, const PairingRequest& request, Job& job) {
   const dump::FileSets listing = dump::list_file_sets(folder);
-  auto chosen = std::ranges::find(listing.sets, dump::kModelKey, [](const FileSet& set) { return set.first.key; });
+  auto chosen =
+      std::ranges::find(listing.sets, dump::kModelKey, [](const FileSet& set) { return set.first.key; });
   if (listing.sets.size() == 1) chosen = listing.sets.begin();
   if (chosen == listing.sets.end()) fail_file_against_folder(request);
   std::ranges::for_each(listing.warnings, job.warn);

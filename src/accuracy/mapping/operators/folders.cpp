@@ -52,8 +52,10 @@ std::string as_folders(const PairingRequest& request) {
 /// A checkpoint may be one file on one side, and a folder of shards on the other.
 bool may_be_checkpoints(const PairingRequest& request) {
   const std::string& file = is_folder(request.target_path) ? request.golden_path : request.target_path;
-  return request.network_path.empty() && request.quantisation_path.empty() && request.plain.pairs_path.empty() &&
-         (dump::is_shard_index_name(file_name_of(file)) || (is_plain_name(file) && dump::may_hold_many_tensors(file)));
+  return request.network_path.empty() && request.quantisation_path.empty() &&
+         request.plain.pairs_path.empty() &&
+         (dump::is_shard_index_name(file_name_of(file)) ||
+          (is_plain_name(file) && dump::may_hold_many_tensors(file)));
 }
 
 void check_two_files(const PairingRequest& request) {
@@ -118,7 +120,8 @@ dump::DumpFolder find_target_dumps(dump::DumpFolder folder, const PairingRequest
               request.golden_path, request.target_path);
   }
   const std::vector<dump::DumpDirectory> directories = directories_below(folder, "-m", request);
-  return open_directory(dump::choose_directory(folder.path(), directories, request.directory_filter), folder.options(), job);
+  return open_directory(dump::choose_directory(folder.path(), directories, request.directory_filter),
+                        folder.options(), job);
 }
 
 dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const PairingRequest& request, Job& job) {
@@ -133,7 +136,8 @@ dump::DumpFolder find_golden_dumps(dump::DumpFolder folder, const PairingRequest
   const std::vector<dump::DumpDirectory> directories = directories_below(folder, "-g", request);
   return open_directory(directories.size() == 1
                             ? directories.front()
-                            : dump::choose_directory(folder.path(), directories, request.directory_filter), folder.options(), job);
+                            : dump::choose_directory(folder.path(), directories, request.directory_filter),
+                        folder.options(), job);
 }
 
 dump::DumpFolder open_golden_arrays(const PairingRequest& request, Job& job) {

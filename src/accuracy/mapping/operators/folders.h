@@ -15,7 +15,8 @@ namespace ascendtool::mapping {
 
 [[noreturn]] void fail_file_against_folder(const PairingRequest& request);
 
-/// Checks that -m and -g are two files, two folders or two checkpoints, and that no option for a file was given a folder.
+/// Checks that -m and -g are two files, two folders or two checkpoints, and that no option for a file was
+/// given a folder.
 void check_paths(const PairingRequest& request);
 
 /// Takes a folder as one side of the run, and warns of its files that belong to no known operator.

@@ -28,10 +28,10 @@ struct Subject {
   bool golden_is_device = false;
   bool is_selection = false;  ///< -r or -s chose some operators only
   bool quantised = false;
-  bool ordered_by_name = false;  ///< nothing told the execution order
-  bool has_containers = false;   ///< the tensors have names inside their files
-  bool is_checkpoint = false;    ///< the tensors are weights, so each is judged by itself
-  bool is_kind_guessed = false;  ///< only the names of the tensors decided `is_checkpoint`
+  bool ordered_by_name = false;    ///< nothing told the execution order
+  bool has_containers = false;     ///< the tensors have names inside their files
+  bool is_checkpoint = false;      ///< the tensors are weights, so each is judged by itself
+  bool is_kind_guessed = false;    ///< only the names of the tensors decided `is_checkpoint`
   std::vector<std::string> notes;  ///< sentences that say how the sides were paired
 
   /// Holds what the plan passed over, and so has no row. The first subject of a batch has that of all.

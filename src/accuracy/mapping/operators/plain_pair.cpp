@@ -16,7 +16,9 @@ struct PlainSide {
   std::shared_ptr<const File> raw;
   std::optional<StoredTensor> tensor;
 
-  std::string name() const { return source.is_named() ? fmt::format("{} in {}", source.name, source.path) : source.path; }
+  std::string name() const {
+    return source.is_named() ? fmt::format("{} in {}", source.name, source.path) : source.path;
+  }
   std::optional<ElementType> stated_type() const {
     return tensor && !raw && !tensor->is_untyped ? std::optional(tensor->view.type) : std::nullopt;
   }
@@ -47,7 +49,8 @@ void compare_as_bytes(PlainSides& sides, Row& row) {
     if (!side.tensor || !side.tensor->is_opaque || side.tensor->view.storage.size() == 0) return;
   }
   const std::string& type = sides[0].source.listed->type_name;
-  if (type != sides[1].source.listed->type_name || sides[0].tensor->original_shape != sides[1].tensor->original_shape)
+  if (type != sides[1].source.listed->type_name ||
+      sides[0].tensor->original_shape != sides[1].tensor->original_shape)
     return;
   for (PlainSide& side : sides) side.tensor->skip_reason.clear();
   row.add_note(fmt::format("values of type {} were compared by their codes", printable(type)));
@@ -59,13 +62,14 @@ void type_raw_file(PlainSide& side, const PlainSide& partner, const RawOptions& 
   side.tensor = dump::interpret_raw(side.raw, *side.given_type, options.shape);
   const std::uint64_t unused = side.tensor ? side.raw->size() - side.tensor->view.storage.size() : 0;
   if (unused > 0) {
-    row.add_note(fmt::format("the last {} of {} lie beyond --shape, and were not compared", count_of(unused, "byte"),
-                             side.source.path));
+    row.add_note(fmt::format("the last {} of {} lie beyond --shape, and were not compared",
+                             count_of(unused, "byte"), side.source.path));
   }
 }
 
 /// If a side is unreadable, the row says why.
-PlainSides open_sides(const PlainTensor& target, const PlainTensor& golden, const RawOptions& options, Row& row) {
+PlainSides open_sides(const PlainTensor& target, const PlainTensor& golden, const RawOptions& options,
+                      Row& row) {
   PlainSides sides{{{target, options.target_type}, {golden, options.golden_type}}};
   const auto for_each_side = [&](const auto& step) {
     for (std::size_t i = 0; i < sides.size(); ++i) {
@@ -93,14 +97,16 @@ bool shapes_match(const TensorView& target, const TensorView& golden) {
 }
 
 bool sides_match(const StoredTensor& target, const StoredTensor& golden) {
-  const auto lacks_values = [](const StoredTensor& tensor) { return !tensor.skip_reason.empty() && tensor.is_opaque; };
+  const auto lacks_values = [](const StoredTensor& tensor) {
+    return !tensor.skip_reason.empty() && tensor.is_opaque;
+  };
   return lacks_values(target) || lacks_values(golden) || shapes_match(target.view, golden.view);
 }
 
 std::string describe_side(const PlainSide& side, const RawOptions& options) {
   if (side.raw && side.given_type) {
-    return fmt::format("{} ({} bytes, read as {}{})", side.name(), side.raw->size(), traits(*side.given_type).name,
-                       options.shape ? " " + shape_text(*options.shape) : "");
+    return fmt::format("{} ({} bytes, read as {}{})", side.name(), side.raw->size(),
+                       traits(*side.given_type).name, options.shape ? " " + shape_text(*options.shape) : "");
   }
   if (!side.tensor) return side.name();
   const TensorView& view = side.tensor->view;
@@ -114,16 +120,19 @@ std::string describe_mismatch(const PlainSides& sides, const RawOptions& options
     return fmt::format("{} and {} are both raw: give their type with `compare --dtype`", target.name(),
                        golden.name());
   }
-  const char* const hint = target.raw && golden.raw ? "; --dtype and --shape describe a .bin, and --golden-dtype "
-                                                      "gives the golden another type"
+  const char* const hint = target.raw && golden.raw
+                               ? "; --dtype and --shape describe a .bin, and --golden-dtype "
+                                 "gives the golden another type"
                            : target.raw || golden.raw ? "; --dtype and --shape describe a .bin"
                                                       : "";
-  return fmt::format("{} does not match {}{}", describe_side(target, options), describe_side(golden, options), hint);
+  return fmt::format("{} does not match {}{}", describe_side(target, options), describe_side(golden, options),
+                     hint);
 }
 
 void give_one_shape(StoredTensor& target, StoredTensor& golden) {
   if (!target.skip_reason.empty() || !golden.skip_reason.empty()) return;
-  const Shape shape = target.view.shape.size() > golden.view.shape.size() ? target.view.shape : golden.view.shape;
+  const Shape shape =
+      target.view.shape.size() > golden.view.shape.size() ? target.view.shape : golden.view.shape;
   for (StoredTensor* tensor : {&target, &golden}) tensor->view = reshaped(std::move(tensor->view), shape);
 }
 
@@ -151,7 +160,8 @@ std::optional<ViewPair> open_plain_views(const PlainTensor& target, const PlainT
   const PlainSides sides = open_sides(target, golden, options, row);
   const std::optional<StoredTensor>& first = sides[0].tensor;
   const std::optional<StoredTensor>& second = sides[1].tensor;
-  if (row.cause == Cause::kUnreadable || !first || !second || !first->skip_reason.empty() || !second->skip_reason.empty())
+  if (row.cause == Cause::kUnreadable || !first || !second || !first->skip_reason.empty() ||
+      !second->skip_reason.empty())
     return std::nullopt;
   return ViewPair{first->view, second->view};
 }

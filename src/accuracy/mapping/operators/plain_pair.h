@@ -14,8 +14,8 @@ struct RawOptions {
   std::optional<Shape> shape;
 };
 
-/// Opens two plain tensors as output 0 of the pair's row, and gives them one shape. If one is unreadable or they
-/// do not match, the row stays bare and says why.
+/// Opens two plain tensors as output 0 of the pair's row, and gives them one shape. If one is unreadable or
+/// they do not match, the row stays bare and says why.
 void open_plain_pair(const PlainTensor& target, const PlainTensor& golden, const RawOptions& options,
                      TensorPair& pair);
 

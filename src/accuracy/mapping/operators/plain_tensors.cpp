@@ -29,7 +29,8 @@ void add_tensors_of(const PlainPath& file, PlainTensors& tensors) {
   if (format == nullptr || !format->is_container)
     return tensors.push_back({std::string(kFirstTensor), file.file_name, file.path});
   for (dump::NamedTensor& named : format->read(file.path)) {
-    PlainTensor tensor{named.name.empty() ? std::string(kFirstTensor) : named.name, file.file_name, file.path};
+    PlainTensor tensor{named.name.empty() ? std::string(kFirstTensor) : named.name, file.file_name,
+                       file.path};
     tensor.place = place_of(named.tensor);
     tensor.has_order = format->keeps_order;
     named.close_file();
@@ -50,7 +51,8 @@ void make_names_distinct(PlainTensors& tensors) {
 TensorsByName index_by_name(const PlainTensors& tensors, std::string_view prefix = "") {
   TensorsByName index;
   for (const PlainTensor& tensor : tensors) {
-    if (tensor.name.starts_with(prefix)) index.emplace(std::string_view(tensor.name).substr(prefix.size()), &tensor);
+    if (tensor.name.starts_with(prefix))
+      index.emplace(std::string_view(tensor.name).substr(prefix.size()), &tensor);
   }
   return index;
 }
@@ -60,13 +62,15 @@ struct NamePrefix {
   std::size_t matches = 0;
 };
 
-/// Returns the start of the names of `tensors`, up to a dot, without which most of them are names of `others`.
+/// Returns the start of the names of `tensors`, up to a dot, without which most of them are names of
+/// `others`.
 NamePrefix best_prefix(const PlainTensors& tensors, const TensorsByName& others) {
   std::map<std::string_view, std::size_t> matches;
   NamePrefix best;
   for (const PlainTensor& tensor : tensors) {
     const std::string_view name = tensor.name;
-    for (std::size_t start = 0; start < name.size(); start = std::min(name.find('.', start), name.size()) + 1) {
+    for (std::size_t start = 0; start < name.size();
+         start = std::min(name.find('.', start), name.size()) + 1) {
       if (!others.contains(name.substr(start)) || is_digits(name.substr(start))) continue;
       const std::size_t count = ++matches[name.substr(0, start)];
       if (count > best.matches) best = {std::string(name.substr(0, start)), count};
@@ -101,26 +105,28 @@ std::string start_of(const PlainTensor& tensor) try {
   return "";
 }
 
-/// A cast or a copy of a `state_dict` gives each name its own bytes. Then the values still show that the output
-/// layer is the embedding. Returns null if it is not.
+/// A cast or a copy of a `state_dict` gives each name its own bytes. Then the values still show that the
+/// output layer is the embedding. Returns null if it is not.
 const PlainPair* find_copied_embedding(const PlainTensor& head, const std::vector<PlainPair>& pairs,
                                        std::optional<PlainTensor> PlainPair::* side) {
   if (!head.listed || !head.name.ends_with("lm_head.weight")) return nullptr;
   const std::string start = start_of(head);
   const auto twin = std::ranges::find_if(pairs, [&](const PlainPair& pair) {
     return pair.target && pair.golden && (pair.*side)->listed && !start.empty() &&
-           (pair.*side)->listed->tensor.view.shape == head.listed->tensor.view.shape && start_of(*(pair.*side)) == start;
+           (pair.*side)->listed->tensor.view.shape == head.listed->tensor.view.shape &&
+           start_of(*(pair.*side)) == start;
   });
   return twin == pairs.end() ? nullptr : &*twin;
 }
 
-/// safetensors keeps only one of two tied weights, where `torch.save` keeps both names. The one that is alone gets
-/// the partner of its twin.
+/// safetensors keeps only one of two tied weights, where `torch.save` keeps both names. The one that is alone
+/// gets the partner of its twin.
 void pair_tied_weights(std::vector<PlainPair>& pairs, std::optional<PlainTensor> PlainPair::* side,
                        std::optional<PlainTensor> PlainPair::* other, std::vector<std::string>& notes) {
   std::unordered_map<std::string_view, const PlainPair*> by_place;
   for (const PlainPair& pair : pairs) {
-    if (pair.target && pair.golden && !(pair.*side)->place.empty()) by_place.emplace((pair.*side)->place, &pair);
+    if (pair.target && pair.golden && !(pair.*side)->place.empty())
+      by_place.emplace((pair.*side)->place, &pair);
   }
   std::vector<std::string> tied;
   for (PlainPair& pair : pairs) {
@@ -168,11 +174,16 @@ std::vector<PlainTensor> list_plain_tensors(const std::vector<PlainPath>& files)
 }
 
 NamePairs pair_by_name(const std::vector<PlainTensor>& target, const std::vector<PlainTensor>& golden) {
+  // A dictionary of one tensor is that tensor, if the other side has no name for its only one.
+  if (target.size() == 1 && golden.size() == 1 &&
+      (target[0].name == kFirstTensor || golden[0].name == kFirstTensor))
+    return {{{std::string(kFirstTensor), target[0], golden[0]}}};
   NamePairs paired;
   const auto [target_prefix, golden_prefix] = find_prefixes(target, golden);
   if (!target_prefix.empty() || !golden_prefix.empty()) {
-    paired.notes.push_back(fmt::format("The names were paired without the '{}{}' that the {} puts before them.",
-                                       target_prefix, golden_prefix, target_prefix.empty() ? "golden" : "target"));
+    paired.notes.push_back(
+        fmt::format("The names were paired without the '{}{}' that the {} puts before them.", target_prefix,
+                    golden_prefix, target_prefix.empty() ? "golden" : "target"));
   }
   const TensorsByName partners = index_by_name(golden, golden_prefix);
   std::vector<bool> is_taken(golden.size());
@@ -195,10 +206,30 @@ NamePairs pair_by_name(const std::vector<PlainTensor>& target, const std::vector
 }
 
 bool is_weight_name(std::string_view name) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"weight", "bias", "kernel", "gamma", "beta", "scale", "embedding", "w", "b", "wq", "wk", "wv", "wo",
-       "running_mean", "running_var", "moving_mean", "moving_variance", "exp_avg", "exp_avg_sq",
-       "momentum_buffer", "qweight", "qzeros", "scales", "num_batches_tracked"});
+  constexpr auto kWords = std::to_array<std::string_view>({"weight",
+                                                           "bias",
+                                                           "kernel",
+                                                           "gamma",
+                                                           "beta",
+                                                           "scale",
+                                                           "embedding",
+                                                           "w",
+                                                           "b",
+                                                           "wq",
+                                                           "wk",
+                                                           "wv",
+                                                           "wo",
+                                                           "running_mean",
+                                                           "running_var",
+                                                           "moving_mean",
+                                                           "moving_variance",
+                                                           "exp_avg",
+                                                           "exp_avg_sq",
+                                                           "momentum_buffer",
+                                                           "qweight",
+                                                           "qzeros",
+                                                           "scales",
+                                                           "num_batches_tracked"});
   // TensorFlow ends a name with `:0`, and a hand-written model numbers its weights.
   const std::string lower = lower_case(name.substr(0, name.find_last_not_of("0123456789:_") + 1));
   const std::string_view last = std::string_view(lower).substr(lower.find_last_of("./") + 1);

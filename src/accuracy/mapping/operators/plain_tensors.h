@@ -11,7 +11,8 @@
 
 namespace ascendtool::mapping {
 
-/// A file that is just one tensor gives it this name, as does a tuple its first element. So those two pair up.
+/// A file that is just one tensor gives it this name, as does a tuple its first element. So those two pair
+/// up.
 inline constexpr std::string_view kFirstTensor = "0";
 
 struct PlainTensor {
@@ -40,7 +41,8 @@ struct PlainPath {
   std::string path;
 };
 
-/// Lists the tensors of one file, or of the shards of one checkpoint, under distinct names. It throws nothing.
+/// Lists the tensors of one file, or of the shards of one checkpoint, under distinct names. It throws
+/// nothing.
 std::vector<PlainTensor> list_plain_tensors(const std::vector<PlainPath>& files);
 
 struct NamePairs {

@@ -81,8 +81,9 @@ SharedNetwork load_network(const std::string& path, const PairingRequest& reques
 
 SharedFolder open_golden(const PairingRequest& request, Job& job) {
   return std::make_shared<dump::DumpFolder>(
-      request.unfused_path.empty() ? open_golden_arrays(request, job)
-                                   : find_golden_dumps({request.golden_path, request.golden_reading()}, request, job));
+      request.unfused_path.empty()
+          ? open_golden_arrays(request, job)
+          : find_golden_dumps({request.golden_path, request.golden_reading()}, request, job));
 }
 
 SharedFolder open_target(const PairingRequest& request, Job& job) {

@@ -31,7 +31,8 @@ std::string describe_values(const Difference& difference) {
   constexpr double kLeastPercentShown = 0.0005;
   const bool has_pattern = difference.pattern.kind != metrics::PatternKind::kNone;
   if (!has_pattern && difference.stray_element) {
-    return fmt::format("some elements are off by more than rounding, first {}", shape_text(*difference.stray_element));
+    return fmt::format("some elements are off by more than rounding, first {}",
+                       shape_text(*difference.stray_element));
   }
   if (!has_pattern && difference.error < kLeastPercentShown) return "the values are slightly off";
   const std::string sentence = explain_cause(as_diagnosis(difference));
@@ -45,7 +46,8 @@ std::string describe_rearrangement(const Rearrangement& rearrangement) {
     case Rearrangement::Kind::kTransposed:
       return rearrangement.axes.size() == 2
                  ? "the matrix is transposed"
-                 : fmt::format("the axes are permuted, as by permute({}) of the golden", fmt::join(rearrangement.axes, ", "));
+                 : fmt::format("the axes are permuted, as by permute({}) of the golden",
+                               fmt::join(rearrangement.axes, ", "));
     case Rearrangement::Kind::kReshaped: return "the values are reshaped, and keep their order";
     case Rearrangement::Kind::kColumnsPermuted: return "the values are in another order along the last axis";
     case Rearrangement::Kind::kPadded: return "the larger one starts with the smaller one, as if padded";
@@ -56,7 +58,8 @@ std::string describe_rearrangement(const Rearrangement& rearrangement) {
 
 Json pattern_of_difference(const Difference& difference) {
   switch (difference.rearrangement.kind) {
-    case Rearrangement::Kind::kTransposed: return {{"kind", "transposed"}, {"axes", difference.rearrangement.axes}};
+    case Rearrangement::Kind::kTransposed:
+      return {{"kind", "transposed"}, {"axes", difference.rearrangement.axes}};
     case Rearrangement::Kind::kReshaped: return {{"kind", "reshaped"}};
     case Rearrangement::Kind::kColumnsPermuted: return {{"kind", "permuted_columns"}};
     case Rearrangement::Kind::kPadded: return {{"kind", "padded"}};
@@ -83,10 +86,12 @@ std::string describe_agreement(const Result& result) {
     largest = std::max(largest, measured->error);
   }
   std::vector<std::string> parts;
-  if (equal > 0) parts.push_back(fmt::format("{} {} equal", count_of(equal, "tensor"), equal == 1 ? "is" : "are"));
+  if (equal > 0)
+    parts.push_back(fmt::format("{} {} equal", count_of(equal, "tensor"), equal == 1 ? "is" : "are"));
   if (close > 0) {
-    parts.push_back(fmt::format("{} {} within {}, with an error of at most {}",
-                                count_of(close, "tensor"), close == 1 ? "is" : "are", result.has_tolerance ? "the tolerance" : "rounding", brief(largest)));
+    parts.push_back(fmt::format("{} {} within {}, with an error of at most {}", count_of(close, "tensor"),
+                                close == 1 ? "is" : "are",
+                                result.has_tolerance ? "the tolerance" : "rounding", brief(largest)));
   }
   return join(parts, ", and ");
 }
@@ -111,10 +116,12 @@ Answer checkpoint_answer(const Result& result) {
     if (!agreement.empty()) answer.notes = {fmt::format("Of the rest, {}.", agreement)};
     return answer;
   }
-  const bool is_inconclusive = result.diagnosis && (!result.diagnosis->gaps.empty() || result.diagnosis->coverage.is_thin());
+  const bool is_inconclusive =
+      result.diagnosis && (!result.diagnosis->gaps.empty() || result.diagnosis->coverage.is_thin());
   if (!is_inconclusive) return {fmt::format("The checkpoints agree: {}.", agreement), Tone::kGood};
   const std::vector<Gap>& gaps = result.diagnosis->gaps;
-  return {fmt::format("Inconclusive: {}.", gaps.empty() ? result.diagnosis->coverage.shortfall() : gaps.front().cause),
+  return {fmt::format("Inconclusive: {}.",
+                      gaps.empty() ? result.diagnosis->coverage.shortfall() : gaps.front().cause),
           Tone::kCaution,
           true,
           {fmt::format("What was compared agrees: {}.", agreement)}};
@@ -124,7 +131,8 @@ void show_differences(const Result& result, Screen& screen) {
   const std::vector<Difference>& differences = result.differences;
   if (differences.empty()) return;
   std::vector<TableRow> rows;
-  for (const Difference& difference : std::span(differences).first(std::min(differences.size(), kDifferencesShown))) {
+  for (const Difference& difference :
+       std::span(differences).first(std::min(differences.size(), kDifferencesShown))) {
     rows.push_back({result.rows[difference.row].measurement ? fmt::format("{:.6g}", difference.error) : "-",
                     name_of(difference, result), describe_difference(difference)});
   }
@@ -132,11 +140,14 @@ void show_differences(const Result& result, Screen& screen) {
   screen.line("Tensors that differ by more than rounding, the worst first:", Tone::kStrong);
   screen.table({"error", "tensor", "how"}, rows, "rll");
   if (differences.size() > rows.size())
-    screen.line(fmt::format("  and {} more, which --json and the result file list", differences.size() - rows.size()));
+    screen.line(fmt::format("  and {} more, which --json and the result file list",
+                            differences.size() - rows.size()));
   if (!result.subject.is_kind_guessed) return;
-  screen.paragraph(result.subject.is_checkpoint
-                       ? "They were taken for weights. If they are the outputs of layers, add --tensors outputs."
-                       : "They were taken for outputs, whose noise is normal. If they are weights, add --tensors weights.");
+  screen.paragraph(
+      result.subject.is_checkpoint
+          ? "They were taken for weights. If they are the outputs of layers, add --tensors outputs."
+          : "They were taken for outputs, whose noise is normal. If they are weights, add --tensors "
+            "weights.");
 }
 
 Json differences_json(const Result& result) {

@@ -163,7 +163,9 @@ void show_sources(const compare::operators::Scan& scan, const ScannedOperator& f
   screen.line("Sources, whose inputs are normal and whose output is not:", Tone::kStrong);
   screen.table({}, std::span(rows).first(std::min(rows.size(), kSourcesListed)), "llll");
   if (rows.size() > kSourcesListed) screen.line(fmt::format("  and {} more", rows.size() - kSourcesListed));
-  const auto may_be_victim = [&](const ScannedOperator& op) { return op.is_source && !op.has_known_inputs && &op != &first; };
+  const auto may_be_victim = [&](const ScannedOperator& op) {
+    return op.is_source && !op.has_known_inputs && &op != &first;
+  };
   if (std::ranges::any_of(scan.operators, may_be_victim))
     screen.line("Not all of their inputs were dumped, so those after the first may only pass the values on.");
   screen.line("An attention mask is a source in a healthy run too.");

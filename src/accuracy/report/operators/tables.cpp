@@ -90,7 +90,8 @@ void write_result_row(const compare::operators::Run& run, const Result& result, 
 /// The note of a row also says how it differs, if it is one of a checkpoint's.
 std::string note_of_row(const Row& row, const compare::operators::Difference* difference) {
   if (difference == nullptr) return row.note;
-  return fmt::format("differs: {}{}{}", describe_difference(*difference), row.note.empty() ? "" : ",", row.note);
+  return fmt::format("differs: {}{}{}", describe_difference(*difference), row.note.empty() ? "" : ",",
+                     row.note);
 }
 
 std::string publish(const CsvWriter& csv, const std::string& folder, std::string_view prefix) {

@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
 """Writes the .pt files of this folder with PyTorch (2.13 wrote those that are here)."""
+import argparse
 import zipfile
 from pathlib import Path
 from typing import Callable
 from unittest import mock
 
+import numpy
 import torch
 
 FOLDER = Path(__file__).parent
@@ -35,6 +37,9 @@ def save_readable(matrix: torch.Tensor) -> None:
     save("transposed", matrix.t())
     save("sliced", torch.arange(1000.0).reshape(2, 500)[:, 300::70])
     save("expanded", matrix[1].expand(2, 3))
+    save("float8_e8m0fnu", (2 ** (matrix - 2)).to(torch.float8_e8m0fnu))
+    save("float4", matrix.to(torch.uint8).view(torch.float4_e2m1fn_x2))
+    save("legacy", matrix, _use_new_zipfile_serialization=False)
     save("scalar", matrix[1, 1])
     save("empty", torch.zeros(0, 3))
     save("parameter", torch.nn.Parameter(matrix))
@@ -48,21 +53,32 @@ def save_readable(matrix: torch.Tensor) -> None:
         repack("zip64", lambda _, data: data)
 
 
-def save_unreadable(matrix: torch.Tensor) -> None:
+def save_containers(matrix: torch.Tensor) -> None:
     save("state_dict", torch.nn.Linear(2, 2).state_dict())
     save("list", [matrix, matrix])
+    save("whole_model", torch.nn.Sequential(torch.nn.Linear(2, 2)))
+    array = numpy.asfortranarray(matrix.numpy().astype(">f4"))
+    training = {"epoch": 3, "state": {7: {"exp_avg": matrix.t()}}, "pair": (None, matrix.half()),
+                "args": argparse.Namespace(lr=0.1, mean=array), "sparse": matrix.to_sparse()}
+    training["self"] = training
+    save("training", training)
+    save("training_protocol_4", training, pickle_protocol=4)
+    save("training_legacy", training, _use_new_zipfile_serialization=False)
+
+
+def save_unreadable(matrix: torch.Tensor) -> None:
     save("number", 3)
     save("module", torch.nn.ReLU())
     save("sparse", matrix.to_sparse())
     save("conjugated", matrix.to(torch.complex64).conj())
-    save("legacy", matrix, _use_new_zipfile_serialization=False)
     save("vast_expansion", matrix[0, 0].expand(1 << 20, 1 << 20))
     torch.jit.CompilationUnit("def same(x):\n    return x\n").same.save(str(FOLDER / "torchscript.pt"))
     repack("short_storage", lambda entry, data: data[:-4] if entry.endswith("/data/0") else data)
-    repack("vast_pickle", lambda entry, data: data + bytes(1 << 20) if entry.endswith(".pkl") else data,
+    repack("vast_pickle", lambda entry, data: data + bytes(16 << 20) if entry.endswith(".pkl") else data,
            zipfile.ZIP_DEFLATED)
 
 
 if __name__ == "__main__":
     save_readable(torch.arange(6.0).reshape(2, 3))
+    save_containers(torch.arange(6.0).reshape(2, 3))
     save_unreadable(torch.arange(6.0).reshape(2, 3))
