@@ -98,7 +98,7 @@ TEST_F(TensorFiles, WhatCannotBePairedIsRefused) {
   scratch.write("empty.pt", torch_bytes({}));
   scratch.write("cut.safetensors", safetensors_bytes(layers(0)).substr(0, 20));
   scratch.write("whole.safetensors", safetensors_bytes(layers(0)));
-  const std::vector<std::pair<std::string, Texts>> cases{
+  const std::vector<std::pair<std::string, test::Texts>> cases{
       {"-m a -g b", {"--dtype"}},
       {"-m a -g b --dtype float32 --shape 3", {"out.bin", "8 bytes"}},
       {"-m a -g c", {"nothing was compared", "out", "other"}},
