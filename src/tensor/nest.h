@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "tensor/view.h"
@@ -46,6 +47,8 @@ class Tiling {
   std::int64_t size() const { return size_; }
   /// Reuses the memory of `out`.
   void get(std::int64_t index, Nest& out) const;
+  /// Keeps the parts as they are, and finds their elements through `moved`, which has the same extents.
+  void move_to(Nest moved) { nest_ = std::move(moved); }
 
  private:
   Nest nest_;

@@ -44,10 +44,12 @@ void split_into_tiles(const Nest& slab, CacheLines upcoming, const Visit& visit)
   }
 }
 
-/// Calls `visit(slab, upcoming)` for each slab. `upcoming` lists the cache lines of the next slab.
+/// Calls `visit(slab, upcoming)` for each slab. `upcoming` lists the cache lines of the next slab. The
+/// slabs follow from `chunk`, because the strides of `fetched` depend on the memory that each thread may use.
 template <class Visit>
-void split_into_slabs(Nest chunk, Lookahead& lookahead, const Visit& visit) {
-  const Tiling slabs(std::move(chunk), kSlabValues);
+void split_into_slabs(const Nest& chunk, Nest fetched, Lookahead& lookahead, const Visit& visit) {
+  Tiling slabs(chunk, kSlabValues);
+  slabs.move_to(std::move(fetched));
   Nest slab;
   Nest next;
   slabs.get(0, next);
@@ -195,7 +197,7 @@ void PairWalk::visit_nest(const Nest& chunk, const Visitor& visitor) const {
   SlabGatherer first(0, types_[0], big_endian_[0], memory[0]);
   SlabGatherer second(1, types_[1], big_endian_[1], memory[1]);
   Lookahead lookahead(memory, {traits(types_[0]).bytes(), traits(types_[1]).bytes()});
-  split_into_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
+  split_into_slabs(chunk, std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
     const std::array rows{first.gather(slab), second.gather(slab)};
     split_into_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
       visitor(rows[0].tile(at, count, share), rows[1].tile(at, count, share));
@@ -236,7 +238,7 @@ void SideWalk::visit_nest(const Nest& chunk, const Visitor& visitor) const {
   const std::byte* const memory = storage.fetch(fetched, 0, staging(side_));
   SlabGatherer gatherer(0, type, pair_.big_endian_[side_], memory);
   Lookahead lookahead({memory, nullptr}, {traits(type).bytes(), 0});
-  split_into_slabs(std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
+  split_into_slabs(chunk, std::move(fetched), lookahead, [&](const Nest& slab, CacheLines upcoming) {
     const Rows rows = gatherer.gather(slab);
     split_into_tiles(slab, upcoming, [&](std::size_t at, std::size_t count, CacheLines share) {
       visitor(rows.tile(at, count, share));
