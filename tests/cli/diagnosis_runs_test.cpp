@@ -99,7 +99,7 @@ TEST_F(OtherCauses, AnEpsilonThatNoDumpHasIsFittedOnBothSides) {
     Dice dice(2);
     const Array input =
         random_array(dice, {24, 32}, ElementType::kFloat32).changed([](std::int64_t i, double x) {
-          return x * static_cast<double>(1 + i / 32) / 500;
+          return x * std::floor(1 + static_cast<double>(i) / 32) / 500;
         });
     const Array output = input.changed([&](std::int64_t i, double x) {
       double squares = 0;
@@ -171,6 +171,68 @@ TEST_F(OtherCauses, AServerDumpsEachDecodeStepAsAStep) {
   // After equal scores, no tie explains other tokens.
   write_steps("target", generation({7, 97, 9}, {1, 1, 3, 3}, false));
   EXPECT_EQ(compare("--fail-on divergence"), 1) << last;
+}
+
+TEST_F(OtherCauses, OtherPositionsInADecodeStepAreNoSampling) {
+  const auto with_position = [](int position, double scale) {
+    return in_one_step(
+        {model_call(0, integers(50, 3, "[1, 8]"), std::min(scale, 1.002), integers(7, 0, "[1, 8]")),
+         model_call(1, integers(9, 9, "[1, 1]"), scale, integers(position, position, "[1, 1]"))});
+  };
+  write_both(with_position(0, 2), with_position(8, 1));
+  ASSERT_EQ(compare("--fail-on divergence"), 1) << last;
+  EXPECT_EQ(result()["verdict"], "inputs_differ");
+}
+
+TEST_F(OtherCauses, AShorterFlatInputIsADecodeStepOnlyIfItsPositionsGoOn) {
+  const auto steps = [](int first_position, int token, double scale) {
+    return std::vector{
+        model_call(0, integers(50, 3, "[24]"), std::min(scale, 1.002), integers(11, 0, "[24]")),
+        model_call(0, integers(token, 3, "[2]"), scale, integers(12, first_position, "[2]"))};
+  };
+  for (const int first_position : {0, 12}) {
+    write_steps("golden", steps(first_position, 20, 1));
+    write_steps("target", steps(first_position, 30, 2));
+    EXPECT_EQ(compare("--fail-on divergence"), first_position == 0 ? 1 : 0) << last;
+  }
+}
+
+TEST_F(OtherCauses, ATokenThatScoresFarTooLowWasNotSampled) {
+  const auto generating = [](double token, double noise) {
+    const auto ids = [](std::int64_t length, double id) {
+      return array_of({1, length}, [&](std::int64_t) { return id; }, ElementType::kInt64);
+    };
+    const auto scores = [&](std::int64_t length, double scale) {
+      return array_of(
+          {1, length, 16}, [&](std::int64_t i) { return scale * noise * static_cast<double>(i % 16); },
+          ElementType::kFloat32);
+    };
+    return std::vector<TensorCall>{
+        {"Module.model.Model.forward.0", "", {ids(4, 1)}, {scores(4, 1)}},
+        {"Module.model.Model.forward.1", "", {ids(1, token)}, {scores(1, token + 1)}}};
+  };
+  write_runs(generating(14, 1.001), generating(15, 1));
+  EXPECT_EQ(compare("--fail-on divergence"), 0) << last;
+  write_runs(generating(0, 1.001), generating(15, 1));
+  EXPECT_EQ(compare("--fail-on divergence"), 1) << last;
+}
+
+TEST_F(OtherCauses, AGradientThatIsScaledStandsOutFromNoisyOnes) {
+  const auto gradients = [](double first, double second) {
+    Dice dice(4);
+    const Array values = random_array(dice, {40, 40}, ElementType::kFloat32);
+    const auto times = [&](double factor) {
+      return values.changed([&](std::int64_t, double x) { return factor * x; });
+    };
+    const Array noisy =
+        values.changed([&](std::int64_t i, double x) { return x * (i % 2 == 0 ? first : 1); });
+    return std::vector<TensorCall>{{"Module.a.A.forward.0", "", {}, {times(1 + (first - 1) / 16)}},
+                                   {"Module.b.B.backward.0", "", {}, {noisy}},
+                                   {"Module.a.A.backward.0", "", {}, {times(second)}}};
+  };
+  write_runs(gradients(1.09, 1.5), gradients(1, 1));
+  ASSERT_EQ(compare(), 0) << last;
+  EXPECT_EQ(result()["first_divergence"], "Module.a.A.backward.0");
 }
 
 TEST_F(OtherCauses, TheSummarySaysHowWellTheFinalOutputsAgree) {

@@ -70,10 +70,8 @@ class ModuleCompare : public ModuleFixture {
 
   std::string sheet() const {
     dump::ZipArchive book(std::make_shared<File>(scratch.path(result().at("xlsx").get<std::string>())));
-    const Storage storage = book.contents(*book.find("xl/worksheets/sheet1.xml"));
-    std::string xml(storage.size(), '\0');
-    storage.read(0, std::as_writable_bytes(std::span(xml)));
-    return xml;
+    const dump::ZipEntry& entry = *book.find("xl/worksheets/sheet1.xml");
+    return book.locate(entry).read(0, entry.size);
   }
 };
 

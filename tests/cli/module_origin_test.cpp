@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text/text.h"
 #include "cli/module_fixture.h"
 
 namespace ascendtool::test {
@@ -104,6 +105,45 @@ TEST_F(Origins, AMinusInfinityThatIsComputedIsAnOverflow) {
             "Torch.log.0.forward");
   EXPECT_EQ(of("Tensor.mul.0.forward", "overflow"), "high");
   EXPECT_EQ(run("graph-visualize -tp target -o out --fail-on overflow"), 1) << last;
+}
+
+TEST_F(Origins, AModuleMayReturnAMaskButLogProbabilitiesAreNone) {
+  const auto returning = [](const std::string& shape) {
+    return Calls{{layer(0), "",
+                  forward_entry(scaled(1), tensor_item({0, -kInf, -kInf, kInf, "torch.float32", shape}))}};
+  };
+  EXPECT_EQ(overflow_start(returning("[2, 1, 8, 8]")), "null");
+  EXPECT_EQ(overflow_start(returning("[2, 8, 64]")), layer(0));
+}
+
+TEST_F(Origins, AMinusInfinityFromUndumpedCodeIsNotBlamedOnTheLayerThatGetsIt) {
+  const std::string outer = "Module.net.Net.forward.0";
+  EXPECT_EQ(overflow_start({{layer(0), outer, forward_entry(down_to(-kInf, -270), scaled(kNan))},
+                            {outer, "", forward_entry(scaled(1), scaled(kNan))}}),
+            outer);
+}
+
+TEST_F(Origins, AStageWhoseStatisticsOnlyHintAtAnErrorIsNotTheOrigin) {
+  const auto stages = [](double sent) {
+    const double received = 1 + (sent - 1) / 10;
+    const auto peaked = [](double max) { return tensor_item({.max = max}); };
+    return std::vector{
+        chain({1, 1, sent}),
+        Calls{{layer(0), "", forward_entry(peaked(received), peaked(3 * received), scaled(1))}}};
+  };
+  write_ranks("golden/step0", stages(1));
+  write_ranks("target/step0", stages(2));
+  ASSERT_EQ(graph(), 0) << last;
+  EXPECT_EQ(summary()["origin"], place(0, 0, layer(2)));
+}
+
+TEST_F(Origins, WithoutApisRanksThatFailAtOneModuleCannotBeToldApart) {
+  write_ranks("golden/step0", std::vector<Calls>(2, chain({1, 1})));
+  write_ranks("target/step0", std::vector<Calls>(2, chain({1, 2})));
+  for (const char* path : {"target/step0/rank0/dump.json", "target/step0/rank1/dump.json"})
+    scratch.write(path, replace_all(scratch.read(path), R"("level": "mix")", R"("level": "L0")"));
+  run("compare -tp target -gp golden -o out");
+  EXPECT_THAT(last.out, HasSubstr("it may have begun on any of them"));
 }
 
 TEST_F(Origins, AStatisticThatWasNotComputedIsNoNan) {

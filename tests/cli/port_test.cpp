@@ -136,6 +136,73 @@ TEST_F(Port, AClassifierWithMoreClassesIsNotPadded) {
   EXPECT_EQ(compare("--fail-on divergence"), 1) << last;
 }
 
+TEST_F(Port, AnOutputLayerThatLostTokensIsNotPadded) {
+  std::vector<TensorCall> calls = small_transformer({});
+  auto& weight = std::get<Array>(calls.back().parameters[0].second);
+  weight = array_of({40, 16}, [&](std::int64_t i) { return weight[i]; }, weight.type);
+  calls.back().outputs = {linear_of(std::get<Array>(calls.back().inputs[0]), weight)};
+  write_runs(calls, small_transformer({}));
+  for (const char* mapping : {"", "-lm"})
+    EXPECT_EQ(compare(fmt::format("--fail-on divergence {}", mapping)), 1) << last;
+}
+
+TEST_F(Port, AFaultInASmallPartOfAFusedWeightDoesNotDrown) {
+  TransformerStyle style = megatron();
+  style.key_gain = 1.006;
+  write_port(style);
+  EXPECT_THAT(port_answer(), testing::StartsWith(fmt::format("{} weights", kFused)));
+}
+
+TEST_F(Port, AFusedLayerIsNotPairedWithTheModuleThatHoldsItsParts) {
+  std::vector<TensorCall> calls;
+  for (TensorCall call : small_transformer({})) {
+    const std::size_t attention = call.name.find("attn.");
+    const bool is_part = attention != std::string::npos && call.name[attention + 6] == '.';
+    if (is_part) {
+      const std::string holder = call.name.substr(0, attention) + "attn.self.Holder.forward.0";
+      const std::string parent = std::exchange(call.parent, holder);
+      const bool is_last = call.name[attention + 5] == 'v';
+      call.name.insert(attention + 5, "self.");
+      calls.push_back(call);
+      if (is_last)
+        calls.push_back(
+            {holder,
+             parent,
+             call.inputs,
+             {std::get<Array>(call.outputs[0]).changed([](std::int64_t, double x) { return -x; })}});
+    } else {
+      calls.push_back(call);
+    }
+  }
+  write_runs(small_transformer(megatron()), calls);
+  EXPECT_EQ(port_answer(), "none");
+  EXPECT_THAT(scratch.read("mapping.yaml"), HasSubstr("qkv: self.q+k+v\n"));
+}
+
+TEST_F(Port, WeightsUnderAnotherNameAreCompared) {
+  std::vector<TensorCall> calls = small_transformer({.has_tied_head = true});
+  calls.back().parameters[0].first = "w";
+  write_runs(calls, small_transformer({}));
+  EXPECT_EQ(port_answer(), fmt::format("{} weights -", kHead));
+}
+
+TEST_F(Port, TheGradientOfANormThatAddsTheResidualIncludesIt) {
+  const auto with_gradients = [](const TransformerStyle& style) {
+    std::vector<TensorCall> calls = small_transformer(style);
+    const Array given = std::get<Array>(calls.back().inputs[0]);
+    const Array returned =
+        given.changed([&](std::int64_t, double x) { return style.passes_residual ? 3 * x : x; });
+    calls.push_back({"Module.last_norm.RMSNorm.backward.0", "", {given}, {returned}});
+    return calls;
+  };
+  write_runs(with_gradients(vllm()), with_gradients({}));
+  keep_statistics_only();
+  for (const char* path : {"target/dump.json", "golden/dump.json"})
+    scratch.write(
+        path, replace_all(scratch.read(path), R"(backward.0": {"input_args")", R"(backward.0": {"input")"));
+  EXPECT_EQ(port_answer(), "none");
+}
+
 TEST_F(Port, AConversionMistakeNamesTheFusedWeight) {
   TransformerStyle swapped = vllm();
   swapped.stored.parts = "qvk";
@@ -167,6 +234,11 @@ TEST_F(Port, ThePartOfASplitLayerThatDiffersIsNamed) {
   EXPECT_THAT(port_answer(), testing::StartsWith("Module.layers.0.attn.k.Linear.forward.0 weights"));
   write_port({.stored = {"qvk"}}, megatron());
   EXPECT_EQ(port_answer(), "Module.layers.0.attn.v.Linear.forward.0 weights -");
+  // The golden interleaves its parts, and the target has cut them apart as if it did not.
+  TransformerStyle cut_in_three = megatron();
+  cut_in_three.stored.groups = 1;
+  write_port({}, cut_in_three);
+  EXPECT_EQ(port_answer(), "Module.layers.0.attn.q.Linear.forward.0 weights -");
 }
 
 TEST_F(Port, TheSuggestedMappingDoesNotDependOnAFault) {

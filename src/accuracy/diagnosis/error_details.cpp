@@ -55,6 +55,11 @@ metrics::ErrorPattern pattern_of(const Comparison& comparison, std::size_t pair,
   return examine_pair(comparison, pair, [&](const OpenPair& open) {
     const TensorView& target = open.tensors.target.view;
     const TensorView& golden = open.tensors.golden.view;
+    // A bias has no rows, and its channels are its elements.
+    if (is_weight && without_ones(golden.shape).size() < 2) {
+      const metrics::ErrorPattern pattern = metrics::find_pattern(target, golden, open.elements, workers);
+      if (pattern.kind == metrics::PatternKind::kRows) return metrics::ErrorPattern();
+    }
     return is_weight && open.elements == golden.count()
                ? metrics::find_weight_pattern(target, golden, workers)
                : metrics::find_pattern(target, golden, open.elements, workers);

@@ -69,6 +69,18 @@ bool is_rest_inherited(const Pair& pair, const ErrorLevel& earlier) {
   return pair.error <= std::hypot(gain, std::max(gain, kUsualGrowth * earlier.error));
 }
 
+/// However noisy gradients are, noise does not multiply a large one by a factor far beyond all earlier
+/// errors.
+bool is_plain_gain(const Pair& pair, const ErrorLevel& earlier) {
+  constexpr double kLeastElements = 1000;
+  constexpr double kLeastGain = 0.2;
+  constexpr double kShareOfError = 0.95;
+  constexpr double kRise = 6;
+  return pair.shape.elements >= kLeastElements &&
+         pair.shape.norm_change >
+             std::max({kLeastGain, kShareOfError * pair.error.value_or(0), kRise * earlier.error});
+}
+
 /// Rounding is never confined to so few places.
 bool is_local(const metrics::ErrorPattern& pattern) {
   using enum metrics::PatternKind;
@@ -244,6 +256,7 @@ bool JumpRule::has_new_shape(std::size_t position, const ErrorLevel& earlier, do
   const double least_gain =
       std::max(tolerance_.value_or(kLeastFloor), floor_.is_quantised ? floor_.value / 2 : 0);
   const double share = std::max(kGainShareOfError, 4 / std::sqrt(static_cast<double>(shape.elements)));
+  if (comparison_.steps[pair.step].is_gradient && is_plain_gain(pair, earlier)) return true;
   const bool is_gain = shape.norm_change > std::max({least_gain, share * error,
                                                      factor * kShapeFactor * earlier.norm_change}) &&
                        is_rest_inherited(pair, earlier);

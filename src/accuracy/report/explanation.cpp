@@ -57,13 +57,6 @@ std::string describe_pattern(const ErrorPattern& pattern) {
   return "";
 }
 
-std::string describe_error(const Explanation& explanation, double size, const char* what) {
-  if (std::string pattern = describe_pattern(explanation.pattern); !pattern.empty()) return pattern;
-  if (!std::isfinite(size)) return "";
-  return size < 1 ? fmt::format("the {} are about {} off", what, percent(size))
-                  : fmt::format("the {} are far off", what);
-}
-
 std::string with_clause(std::string start, const std::string& clause) {
   if (start.starts_with("the ")) start.front() = 'T';
   return clause.empty() ? start + "." : fmt::format("{}: {}.", start, clause);
@@ -85,6 +78,15 @@ const char* choice_word(diagnosis::Choice choice) {
   return choice == diagnosis::Choice::kRouting ? "routing" : "sampling";
 }
 
+}  // namespace
+
+std::string describe_error(const ErrorPattern& pattern, double size, const char* what) {
+  if (std::string shape = describe_pattern(pattern); !shape.empty()) return shape;
+  if (!std::isfinite(size)) return "";
+  return size < 1 ? fmt::format("the {} are about {} off", what, percent(size))
+                  : fmt::format("the {} are far off", what);
+}
+
 Json pattern_json(const ErrorPattern& pattern) {
   switch (pattern.kind) {
     case PatternKind::kGain: return {{"kind", "gain"}, {"factor", json_real(pattern.gain)}};
@@ -102,13 +104,11 @@ Json pattern_json(const ErrorPattern& pattern) {
   return nullptr;
 }
 
-}  // namespace
-
 std::string explain_cause(const diagnosis::Diagnosis& diagnosis) {
   const diagnosis::Finding& first = *diagnosis.first_divergence;
   const Explanation& why = diagnosis.explanation;
   const std::string& subject = first.label.subject();
-  const std::string error = describe_error(why, first.replay ? first.replay->residual : first.error,
+  const std::string error = describe_error(why.pattern, first.replay ? first.replay->residual : first.error,
                                            diagnosis.from_statistics ? "statistics" : "values");
   switch (why.cause) {
     case Cause::kKernel:

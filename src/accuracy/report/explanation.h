@@ -9,6 +9,10 @@
 
 namespace ascendtool::report {
 
+/// Returns a clause such as "the values are about 3% off". It is empty for an infinite error without a shape.
+std::string describe_error(const metrics::ErrorPattern& pattern, double size, const char* what);
+Json pattern_json(const metrics::ErrorPattern& pattern);
+
 /// The diagnosis must have a first divergence.
 std::string explain_cause(const diagnosis::Diagnosis& diagnosis);
 std::string suggest_next_step(const diagnosis::Diagnosis& diagnosis);

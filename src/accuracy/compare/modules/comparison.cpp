@@ -145,8 +145,10 @@ ModuleComparison::ModuleComparison(const Result& result)
 void ModuleComparison::add_history() {
   const std::optional<EarlierStep>& earlier = result_.earlier_step;
   if (!earlier) return;
-  if (earlier->has_gradients) trained_in = {earlier->number, earlier->largest_error};
-  if (!decode_starts.empty() && std::ranges::none_of(pairs, &diagnosis::Pair::is_model_input))
+  if (earlier->gradient_error) trained_in = {earlier->number, *earlier->gradient_error};
+  const auto tokens = std::ranges::find_if(
+      pairs, [](const diagnosis::Pair& pair) { return pair.is_fed() && pair.is_discrete; });
+  if (tokens != pairs.end() && tokens->is_sampled_token)
     generation = {earlier->decode_steps, earlier->largest_error, earlier->have_tokens_parted};
 }
 

@@ -28,6 +28,18 @@ constexpr auto kBufferArguments = std::to_array<BufferArgument>({
     {"Distributed._reduce_scatter_base", ""},
 });
 
+/// A norm that adds the residual also returns the residual's gradient, which the other side adds after its
+/// norm.
+bool includes_residual_gradient(const Result& result, NodeId id) {
+  const auto adds_terms = [](const ModuleTree& tree, NodeId backward) {
+    const NodeId forward = tree.twin_of(backward);
+    return forward != kNoNode && !tree.has_modules_inside(tree[forward]) &&
+           std::ranges::any_of(tree[forward].items, &dump::Item::is_term);
+  };
+  return result.conventions.is_port && result.target[id].parts.pass == dump::Pass::kBackward &&
+         (adds_terms(result.target, id) || adds_terms(result.golden, result.partners[id]));
+}
+
 void mark_in_copy(std::vector<ItemPair>& pairs, dump::DumpMode mode) {
   const ItemPair& first = pairs.front();
   const bool has_source = first.target->form->group == dump::ItemGroup::kInput;
@@ -61,7 +73,9 @@ void mark_ignored_items(Result& result) {
     const Node& node = result.target[id];
     std::vector<ItemPair>& pairs = result[id].pairs;
     for (ItemPair& pair : pairs) {
-      if (!pair.target->is_term && node.joined_into == kNoNode) continue;
+      if (!pair.target->is_term && node.joined_into == kNoNode &&
+          !(pair.target->form->is_result() && includes_residual_gradient(result, id)))
+        continue;
       pair.is_ignored = true;
       pair.status = Status::kPass;
       pair.note(Reason::kComparedTogether);

@@ -23,6 +23,12 @@ bool is_only_low(const Item& item) {
          (has_mask_value(item) || item.is_non_finite(Statistic::kMin));
 }
 
+/// Masks and scores have an axis for the queries and one for the keys.
+bool has_shape_of_scores(const Item& item) {
+  const Shape& shape = item.form->extents;
+  return shape.size() >= 4 || (shape.size() >= 2 && shape.back() == shape[shape.size() - 2]);
+}
+
 class MaskFinder {
  public:
   explicit MaskFinder(const ModuleTree& tree) : tree_(tree) {}
@@ -33,26 +39,29 @@ class MaskFinder {
     for (const Item& item : node.items) {
       if (item.form->kind == dump::ItemKind::kScalar) is_given_mask = is_given_mask || has_mask_value(item);
       if (!is_only_low(item)) continue;
-      const bool is_known_overflow = overflows_.contains(identity_of(item));
-      const bool is_masked =
-          !is_known_overflow &&
-          (!item.form->is_result() || (!is_given_overflow && (is_given_mask || makes_mask(node, item))));
+      const bool is_result = item.form->is_result();
+      const bool is_masked = !overflows_.contains(identity_of(item)) &&
+                             (is_result ? !is_given_overflow && (is_given_mask || returns_mask(node, item))
+                                        : may_be_given_mask(item));
       if (is_masked) masked.insert(&item);
-      if (item.form->is_result()) {
-        (is_masked ? masks_ : overflows_).insert(identity_of(item));
-      } else {
-        (is_masked ? is_given_mask : is_given_overflow) = true;
-      }
+      (is_masked ? masks_ : overflows_).insert(identity_of(item));
+      if (!is_result) (is_masked ? is_given_mask : is_given_overflow) = true;
     }
   }
 
   std::unordered_set<const Item*> masked;
 
  private:
-  /// A module may build a mask in code that was not dumped. Such a mask is 0 wherever it hides nothing.
-  bool makes_mask(const Node& node, const Item& result) const {
-    if (node.parts.is_api) return !tree_.source.has_construct && result[Statistic::kMax] == 0;
-    return result[Statistic::kMax] == 0 || masks_.contains(identity_of(result));
+  /// Code that was not dumped may have made it. A mask is 0 wherever it hides nothing.
+  bool may_be_given_mask(const Item& input) const {
+    return masks_.contains(identity_of(input)) || input[Statistic::kMax] == 0 || has_shape_of_scores(input);
+  }
+
+  /// Log probabilities have a maximum of 0 too, but not the shape.
+  bool returns_mask(const Node& node, const Item& result) const {
+    if (node.parts.is_api && tree_.source.has_construct) return false;
+    return masks_.contains(identity_of(result)) ||
+           (result[Statistic::kMax] == 0 && has_shape_of_scores(result));
   }
 
   const ModuleTree& tree_;

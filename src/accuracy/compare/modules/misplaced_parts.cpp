@@ -92,16 +92,18 @@ bool contains_run(const std::vector<double>& line, const std::vector<double>& st
 }
 
 /// The first token attends only to itself, so the attention returns whatever it took for that token's values.
-Clue are_values_taken_elsewhere(const Result& result, NodeId fused, const ItemPair& shown) {
-  const Item* const output = result.target[fused].first_tensor(ItemGroup::kOutput);
-  if (!shown.tensors || output == nullptr) return std::nullopt;
+Clue are_values_taken_elsewhere(const Result& result, NodeId id, const ItemPair& shown) {
+  const bool is_target_fused = !result.target[id].is_joined();
+  const ModuleTree& side = is_target_fused ? result.target : result.golden;
+  const Item* const fused = side[is_target_fused ? id : result.partners[id]].first_tensor(ItemGroup::kOutput);
+  if (!shown.tensors || fused == nullptr) return std::nullopt;
   const auto first_row = [](const ModuleTree& tree, const Item& item) {
     return read_line(tensor_path(tree, item), item.form->extents.size() - 1);
   };
   try {
     const std::vector<double> attended = first_row(result.target, *shown.target);
-    if (!contains_run(first_row(result.target, *output), attended)) return std::nullopt;
-    return contains_run(first_row(result.golden, *shown.golden), attended) ? std::nullopt : Clue(true);
+    if (!contains_run(first_row(side, *fused), attended)) return std::nullopt;
+    return !contains_run(first_row(result.golden, *shown.golden), attended);
   } catch (const FileError&) {
     return std::nullopt;
   }
@@ -129,9 +131,11 @@ Clue find_clue(const Result& result, const std::vector<NodeId>& calls, const Ite
     for (const NodeId call : calls | std::views::drop(1)) {
       if (!clue) clue = does_core_get_other_parts(result.target[call], parts);
     }
-    if (!clue) clue = are_values_taken_elsewhere(result, fused, shown);
   }
-  return clue || layout == nullptr ? clue : Clue(!std::ranges::is_sorted(layout->order));
+  if (clue || layout == nullptr) return clue;
+  // Right values do not show that queries and keys have not changed places.
+  if (!std::ranges::is_sorted(layout->order)) return true;
+  return layout->order.size() < 3 ? false : are_values_taken_elsewhere(result, fused, shown);
 }
 
 std::string describe_layout(const Node& joined, const PartLayout* layout) {
@@ -155,11 +159,12 @@ std::optional<FusedSuspect> find_fused_suspect(const Result& result, NodeId id, 
   const std::string parts = describe_layout(*joined_side(result, fused), layout_of(result, fused));
   const Clue is_misplaced = find_clue(result, calls, shown);
   if (!is_misplaced) {
+    const char* const remedy = result.mode() == dump::DumpMode::kTensor
+                                   ? "Check that the code after it expects that order."
+                                   : "A dump with the task `tensor` shows that order.";
     return FusedSuspect{
         fused, false,
-        fmt::format("The cause may also be the order in which {} are fused, which statistics do not "
-                    "show. A dump with the task `tensor` does.",
-                    parts)};
+        fmt::format("The cause may also be the order in which the weights are fused: {}. {}", parts, remedy)};
   }
   if (!*is_misplaced) return std::nullopt;
   if (result.target[fused].is_joined())

@@ -6,7 +6,7 @@
 #include "accuracy/compare/modules/evidence.h"
 #include "accuracy/compare/modules/measures.h"
 #include "accuracy/compare/modules/tensor_files.h"
-#include "base/text/number_text.h"
+#include "accuracy/compare/modules/tensor_sources.h"
 #include "base/text/text.h"
 #include "tensor/range_reader.h"
 
@@ -20,12 +20,58 @@ using diagnosis::Step;
 using diagnosis::StepIndex;
 using dump::Item;
 
+/// Flat token ids do not show their sequences, but positions that do not start at 0 show that those go on.
+std::optional<bool> has_later_positions(const Node& call, const Item& tokens) {
+  for (const Item& item : call.items) {
+    const dump::ItemForm& form = *item.form;
+    if (&item != &tokens && form.group == dump::ItemGroup::kInput && form.is_tensor() && !form.is_float &&
+        form.shape == tokens.form->shape)
+      return item[dump::Statistic::kMin] > 0;
+  }
+  return std::nullopt;
+}
+
 /// With a cache, a step of generation gets one token for each sequence. Without, it gets one more in each
-/// call.
-bool continues_generation(const Item& tokens, std::int64_t prompt_length, std::optional<std::int64_t> call) {
+/// call. `number` counts the calls since the prompt, if they are all in one dump.
+bool continues_generation(const Node& call, const Item& tokens, std::int64_t prompt_length,
+                          std::optional<std::int64_t> number) {
   const std::int64_t length = tokens.form->width();
-  return length == 1 || length - prompt_length == call ||
-         (tokens.form->extents.size() == 1 && length < prompt_length);
+  if (length == 1 || length - prompt_length == number) return true;
+  return tokens.form->extents.size() == 1 && length < prompt_length &&
+         has_later_positions(call, tokens).value_or(number.has_value());
+}
+
+std::vector<double> read_values(const TensorView& view, std::int64_t first, std::int64_t count) {
+  std::vector<double> values(static_cast<std::size_t>(count));
+  RangeReader(view).read(first, values);
+  return values;
+}
+
+/// Returns whether chance would hardly ever draw a token that scores so low.
+bool is_unlikely_token(std::span<const double> scores, double token) {
+  constexpr double kUnlikely = 1e-3;
+  if (!(token >= 0 && token < static_cast<double>(scores.size()))) return false;
+  const double best = std::ranges::max(scores);
+  double total = 0;
+  double tail = 0;
+  for (const double score : scores) {
+    total += std::exp(score - best);
+    tail += score <= scores[static_cast<std::size_t>(token)] ? std::exp(score - best) : 0;
+  }
+  return tail < kUnlikely * total;
+}
+
+/// `scores` has the shape [batch, sequence, vocabulary], and `tokens` one token for each sequence.
+bool has_unlikely_token(const TensorView& scores, const TensorView& tokens) {
+  if (scores.shape.size() != 3 || scores.shape[0] != tokens.count() || scores.count() == 0) return false;
+  const std::vector<double> chosen = read_values(tokens, 0, tokens.count());
+  const std::int64_t width = scores.shape[2];
+  for (std::int64_t i = 0; i < tokens.count(); ++i) {
+    if (is_unlikely_token(read_values(scores, ((i + 1) * scores.shape[1] - 1) * width, width),
+                          chosen[static_cast<std::size_t>(i)]))
+      return true;
+  }
+  return false;
 }
 
 /// Returns whether one side has a mask that hides something, and the other side has None for it.
@@ -74,6 +120,7 @@ class InputFinder {
       if (items[i].target == main && pair.is_discrete && pair.is_fed()) follow_tokens(pair);
     }
     start_of_call_ = index + 1;
+    if (node.is_forward_module()) last_module_ = &node;
     lookup_.reset();
   }
 
@@ -108,16 +155,35 @@ class InputFinder {
         (model_->parts.is_api && !node.parts.is_api && (!node.children.empty() || pair.is_discrete)))
       model_ = &node;
     if (node.parts.stem != model_->parts.stem) return;
-    const Item* const first = mapping::ItemFinder(*model_).find(items.target->form->suffix);
-    // A server dumps each step of generation as a step of its own.
-    const std::optional<EarlierStep>& earlier = result_.earlier_step;
-    const bool is_sampled =
-        &node == model_ ? earlier && earlier->prompt_length > 1 &&
-                              continues_generation(*items.target, earlier->prompt_length, std::nullopt)
-                        : first == nullptr || continues_generation(*items.target, first->form->width(),
-                                                                   parse_integer(node.parts.call));
-    pair.is_sampled_token = pair.is_discrete && is_sampled;
+    pair.is_sampled_token = pair.is_discrete && items.target == node.first_tensor(dump::ItemGroup::kInput) &&
+                            is_decode_step(node, *items.target) &&
+                            !(pair.error > 0 && was_sampled_wrongly(items));
     pair.is_model_input = !pair.is_sampled_token && (&node == model_ || pair.is_discrete);
+  }
+
+  bool is_decode_step(const Node& call, const Item& tokens) const {
+    // A server dumps each step of generation as a step of its own.
+    if (const std::optional<EarlierStep>& earlier = result_.earlier_step; &call == model_)
+      return earlier && earlier->prompt_length > 1 &&
+             continues_generation(call, tokens, earlier->prompt_length, std::nullopt);
+    const Item* const prompt = mapping::ItemFinder(*model_).find(tokens.form->suffix);
+    return prompt == nullptr ||
+           continues_generation(call, tokens, prompt->form->width(), parse_integer(call.parts.call));
+  }
+
+  /// The scores are what the last module before this call returned.
+  bool was_sampled_wrongly(const ItemPair& tokens) const {
+    const Item* const scores =
+        last_module_ == nullptr ? nullptr : last_module_->first_tensor(dump::ItemGroup::kOutput);
+    if (scores == nullptr || !scores->form->is_float || !tokens.tensors) return false;
+    try {
+      const auto view_of = [&](const Item& item) {
+        return open_source(source_of(result_.target, item, nullptr)).view;
+      };
+      return has_unlikely_token(view_of(*scores), view_of(*tokens.target));
+    } catch (const FileError&) {
+      return false;  // Measuring the pair has reported the file.
+    }
   }
 
   void follow_tokens(Pair& tokens) {
@@ -149,6 +215,7 @@ class InputFinder {
   Comparison& comparison_;
   bool has_modules_;
   const Node* model_ = nullptr;
+  const Node* last_module_ = nullptr;
   bool has_sampled_ = false;  // whether a call so far could have chosen a token
   // These belong to the outermost call that is running.
   StepIndex start_of_call_ = 0;
@@ -156,13 +223,10 @@ class InputFinder {
 };
 
 std::string first_differing_element(const diagnosis::OpenPair& open) {
-  const RangeReader target(open.tensors.target.view);
-  const RangeReader golden(open.tensors.golden.view);
   constexpr std::int64_t kMaxSearched = 1 << 22;
-  std::vector<double> own(static_cast<std::size_t>(std::min(target.count(), kMaxSearched)));
-  std::vector<double> other(own.size());
-  target.read(0, own);
-  golden.read(0, other);
+  const std::int64_t count = std::min(open.elements, kMaxSearched);
+  const std::vector<double> own = read_values(open.tensors.target.view, 0, count);
+  const std::vector<double> other = read_values(open.tensors.golden.view, 0, count);
   const auto [value, golden_value] = std::ranges::mismatch(own, other);
   if (value == own.end()) return "";
   const std::string place = own.size() == 1 ? "" : fmt::format("element {} is ", value - own.begin());

@@ -90,7 +90,10 @@ void add_uncompared_results(const Result& result, const diagnosis::Execution& ex
       if (const std::optional<OmissionCause> cause = why_uncompared(pair, result.mode(), id == last))
         omissions.push_back({*cause, node.name + pair.target->form->suffix, step});
     }
-    if (result.partners[id] == kNoNode) continue;
+    // No gradient is dumped for an input that was passed by keyword, as one side of a port may do.
+    if (result.partners[id] == kNoNode ||
+        (result.conventions.is_port && node.parts.pass == dump::Pass::kBackward))
+      continue;
     const bool is_end = id == last || node.parts.pass == dump::Pass::kGradients;
     add_absent_results(node, result.golden[result.partners[id]], result.are_alike && is_end, omissions);
   }

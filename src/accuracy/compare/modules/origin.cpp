@@ -23,6 +23,15 @@ const Summary* find_earliest(std::span<const Summary> results, std::optional<Ons
   return earliest;
 }
 
+/// An optimiser's own calls do not count.
+std::optional<double> largest_gradient_error(const Result& result) {
+  std::optional<double> largest;
+  for (const NodeId id : result.target.dump_order) {
+    if (result.target[id].parts.is_gradient()) largest = std::max(largest, result[id].error);
+  }
+  return largest;
+}
+
 }  // namespace
 
 std::optional<Onset> find_error_onset(const Result& result, const diagnosis::Comparison& comparison) {
@@ -35,11 +44,18 @@ std::optional<Onset> find_error_onset(const Result& result, const diagnosis::Com
   const Node& node = result.target[node_id(comparison.steps[pair.step])];
   const Cause cause = diagnosis.explanation.cause;
   // The floats that a later stage of a pipeline is fed come from the stage before, as do its first gradients.
-  const bool is_fed = (cause == Cause::kInputs && !pair.is_discrete) ||
-                      (cause == Cause::kBetween && diagnosis.explanation.is_before_call);
+  const bool is_fed =
+      pair.role == diagnosis::Role::kInput && pair.step == first->step && !pair.is_discrete &&
+      (cause == Cause::kInputs || diagnosis.explanation.is_before_call || !diagnosis.first_divergence);
   const bool is_delivered = is_communication(node) &&
                             (pair.role == diagnosis::Role::kOutput || node.parts.class_name == "broadcast");
-  return Onset{first->name, std::min(pair.step, first->step), is_fed || is_delivered,
+  // Statistics may show only later what the rank was fed.
+  const bool was_fed_error =
+      !diagnosis.first_divergence && std::ranges::any_of(comparison.pairs, [&](const diagnosis::Pair& input) {
+        return input.is_model_input && !input.is_discrete && input.error > diagnosis.floor;
+      });
+  return Onset{first->name, std::min(pair.step, first->step), is_fed || was_fed_error || is_delivered,
+               hides_calls(result.target, static_cast<NodeId>(first->id)),
                cause == Cause::kWeights || cause == Cause::kArguments};
 }
 
@@ -51,10 +67,10 @@ std::optional<EarlierStep> describe_for_next_step(const Result& result,
   const diagnosis::Generation& generation = comparison.generation;
   EarlierStep step{*summary.step,
                    std::max(summary.diagnosis.largest_error.value_or(0), generation.largest_error),
-                   std::ranges::any_of(comparison.steps, &diagnosis::Step::is_gradient)};
+                   largest_gradient_error(result)};
   const auto tokens = std::ranges::find_if(
       comparison.pairs, [](const diagnosis::Pair& pair) { return pair.is_fed() && pair.is_discrete; });
-  if (step.has_gradients || tokens == comparison.pairs.end()) return step;
+  if (step.gradient_error || tokens == comparison.pairs.end()) return step;
   const diagnosis::Step& call = comparison.steps[tokens->step];
   const auto position = static_cast<std::size_t>(tokens - comparison.pairs.begin()) - call.first_pair;
   step.prompt_length = tokens->is_sampled_token && result.earlier_step

@@ -10,6 +10,11 @@ namespace ascendtool::compare::modules {
 
 inline bool is_communication(const Node& node) { return node.name.starts_with("Distributed"); }
 
+/// A dump of the level L0 has no APIs, so it does not show a collective.
+inline bool hides_calls(const ModuleTree& tree, NodeId id) {
+  return !tree[id].parts.is_api && tree.source.level == "L0";
+}
+
 /// The result must have its diagnosis.
 std::optional<Onset> find_error_onset(const Result& result, const diagnosis::Comparison& comparison);
 

@@ -140,8 +140,7 @@ void measure_weight(const ItemPair& items, const std::vector<ItemPair>& of_node,
 /// Returns how far the optimiser may have moved the weights apart, or 0 if it has not run.
 double trained_limit_of(const Result& result, const Comparison& comparison) {
   const std::optional<EarlierStep>& earlier = result.earlier_step;
-  if (earlier && earlier->has_gradients && earlier->largest_error < kEqualGradients)
-    return kLimitAfterEqualGradients;
+  if (earlier && earlier->gradient_error.value_or(1) < kEqualGradients) return kLimitAfterEqualGradients;
   return result.summary.step > 0U && std::ranges::any_of(comparison.steps, &Step::is_gradient)
              ? kTrainedWeightLimit
              : 0;
@@ -167,7 +166,9 @@ class PairReader {
       pair.replay = node.is_joined() && pair.role == Role::kOutput ? replay_of_members(node)
                                                                    : result_.replay_of(node.items[i]);
       // A result without values says nothing about the precision, until a later call takes it as its input.
-      if (items.empty() || !items[i].is_of_tensors() || lacks_values(items[i], result_.mode())) continue;
+      if (items.empty() || items[i].is_ignored || !items[i].is_of_tensors() ||
+          lacks_values(items[i], result_.mode()))
+        continue;
       note_types(items[i]);
       if (!is_whole(items[i]) || is_receiving_buffer(node, node.items[i])) continue;
       if (pair.counts_for != kNoStep) {

@@ -127,6 +127,7 @@ struct Onset {
   std::string node;
   std::size_t position = 0;    ///< in the order in which the calls ended
   bool is_received = false;    ///< it came in from outside the rank, or may have
+  bool hides_calls = false;    ///< it is a module whose own code may have communicated, unseen
   bool has_own_cause = false;  ///< the rank's own weights or arguments explain it
 };
 
@@ -183,7 +184,7 @@ struct PartLayout {
 struct EarlierStep {
   std::uint64_t number = 0;
   double largest_error = 0;
-  bool has_gradients = false;
+  std::optional<double> gradient_error;  ///< the largest, if it has gradients
   // These describe the generation that it began or went on with.
   std::int64_t prompt_length = 0;
   std::size_t decode_steps = 0;

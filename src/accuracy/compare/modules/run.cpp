@@ -76,7 +76,8 @@ void check_overflow(Result& result, diagnosis::Execution& target) {
   if (const std::optional<diagnosis::StepIndex> source = trace.first_source) {
     const diagnosis::Step& step = target.steps[*source];
     result.summary.overflow_onset = {std::string(step.name), *source,
-                                     is_communication(result.target[node_id(step)])};
+                                     is_communication(result.target[node_id(step)]),
+                                     hides_calls(result.target, node_id(step))};
   }
 
   diagnosis::Execution golden = execution_of(result.golden);

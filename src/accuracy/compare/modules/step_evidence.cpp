@@ -95,31 +95,34 @@ std::optional<double> error_in(const Comparison& comparison, const Step& step, d
   return largest;
 }
 
+/// In a tensor dump, a pair is estimated from its statistics if its shapes do not fit.
+bool has_other_shapes(const Comparison& comparison, const Step& api) {
+  return std::ranges::any_of(comparison.pairs_of(api), [&](const Pair& pair) {
+    return pair.has_other_size || (pair.error && pair.is_estimate && comparison.replays);
+  });
+}
+
 /// In a module that was written anew, two calls of one function need not do the same work. Such a pair is
 /// believed only if it is given the same, and if its error is still there when the module ends.
-bool is_same_call(const Comparison& comparison, const Step& api, const Step& module) {
+bool is_same_call(const Comparison& comparison, const Step& api, const Step& module, bool is_port) {
   using enum diagnosis::Role;
   constexpr double kRounding = 0.02;
   const std::optional<double> result = error_in(comparison, module, kOutput);
-  if (!result) return true;
+  if (!result) return !is_port;
   const double given = error_in(comparison, module, kInput).value_or(0);
-  const auto is_unlike = [&](const Pair& pair) {
-    return pair.has_other_size ||
-           (pair.error && pair.is_estimate && !comparison.from_statistics && comparison.replays);
-  };
-  return *result > 2 * given && std::ranges::none_of(comparison.pairs_of(api), is_unlike) &&
+  return *result > 2 * given && !has_other_shapes(comparison, api) &&
          error_in(comparison, api, kInput) <= std::max(2 * given, kRounding) &&
          error_in(comparison, api, kOutput) <= 4 * *result;
 }
 
 /// Even the same functions in the same order may be given other things, such as heads in another order.
-bool does_error_vanish(const Comparison& comparison, const Step& api, const Step& module) {
+bool is_given_other_things(const Comparison& comparison, const Step& api, const Step& module) {
   using enum diagnosis::Role;
   constexpr double kFarOff = 0.25;
   const std::optional<double> result = error_in(comparison, module, kOutput);
   const std::optional<double> own =
       std::max(error_in(comparison, api, kInput), error_in(comparison, api, kOutput));
-  return result && own > std::max(kFarOff, 10 * *result);
+  return result && (own > std::max(kFarOff, 10 * *result) || has_other_shapes(comparison, api));
 }
 
 void mark_shifted_calls(const Result& result, Comparison& comparison) {
@@ -140,8 +143,8 @@ void mark_shifted_calls(const Result& result, Comparison& comparison) {
     std::optional<bool>& is_other = rewritten[step.parent];
     if (!is_other) is_other = is_rewritten(result, module);
     step.is_shifted =
-        *is_other ? !is_same_call(comparison, step, steps[step.parent])
-                  : result.conventions.is_port && does_error_vanish(comparison, step, steps[step.parent]);
+        *is_other ? !is_same_call(comparison, step, steps[step.parent], result.conventions.is_port)
+                  : result.conventions.is_port && is_given_other_things(comparison, step, steps[step.parent]);
   }
 }
 

@@ -30,16 +30,20 @@ ASCENDTOOL_ALL_FIELDS(ShapeRules, paddings, swapped_extents, is_port, is_weight,
 
 namespace ascendtool::compare::modules {
 
-ASCENDTOOL_ALL_FIELDS(TensorSource, paths, derivation, joined_axis, groups)
+ASCENDTOOL_ALL_FIELDS(TensorSource, paths, derivation, joined_axis, lengths, groups)
 ASCENDTOOL_ALL_FIELDS(TensorComparison, shapes_differ, is_single, closeness, dequantised)
 
 namespace {
+
+/// Below this error of a whole fused weight, its parts are not read again.
+constexpr double kNegligibleError = 1e-4;
 
 struct FilePair {
   TensorSource target;
   TensorSource golden;
   mapping::ShapeRules rules;
   double saturation = 0;
+  bool judges_parts = false;  ///< set for weights and gradients
 };
 
 /// A task either measures a pair of files, or replays a call.
@@ -55,7 +59,7 @@ struct Outcome {
   replay::Replay replay;
 };
 
-ASCENDTOOL_ALL_FIELDS(FilePair, target, golden, rules, saturation)
+ASCENDTOOL_ALL_FIELDS(FilePair, target, golden, rules, saturation, judges_parts)
 ASCENDTOOL_ALL_FIELDS(FileTask, files, call, golden_call)
 ASCENDTOOL_ALL_FIELDS(Outcome, tensors, unreadable, replay)
 
@@ -81,13 +85,35 @@ std::optional<StoredTensor> open_tensor(const TensorSource& source, std::vector<
   }
 }
 
+/// A fault in one part of a fused weight, or of its gradient, must not drown in the other parts.
+void take_error_of_worst_part(const AlignedPair& pair, const FilePair& files, const StoredTensor& joined,
+                              metrics::Closeness& whole, Workers& workers) {
+  const TensorSource& source =
+      files.target.derivation == dump::Derivation::kJoined ? files.target : files.golden;
+  // Aligning may have transposed a weight. An activation keeps its features last.
+  const Shape& shape = pair.target.view.shape;
+  const std::size_t axis = !files.rules.is_weight       ? shape.size() - 1
+                           : shape == joined.view.shape ? source.joined_axis
+                                                        : 1 - source.joined_axis;
+  for (const AlignedPair& part : split_into_parts(pair, source, axis)) {
+    const metrics::Closeness own =
+        metrics::measure_closeness(part.target.view, part.golden.view, files.saturation, workers);
+    if (own.error > whole.error) std::tie(whole.error, whole.traits) = std::pair(own.error, own.traits);
+  }
+}
+
 TensorComparison compare_tensors(const StoredTensor& target, const StoredTensor& golden,
                                  const FilePair& files, Workers& workers) {
   if (!target.skip_reason.empty()) return {};
   const std::optional<AlignedPair> pair = align_views(target.view, golden.view, files.rules);
   if (!pair) return {.shapes_differ = true};
-  return {false, pair->target.view.count() == 1,
-          metrics::measure_closeness(pair->target.view, pair->golden.view, files.saturation, workers)};
+  metrics::Closeness closeness =
+      metrics::measure_closeness(pair->target.view, pair->golden.view, files.saturation, workers);
+  const bool is_target_joined = files.target.derivation == dump::Derivation::kJoined;
+  if (files.judges_parts && closeness.error > kNegligibleError &&
+      (is_target_joined || files.golden.derivation == dump::Derivation::kJoined))
+    take_error_of_worst_part(*pair, files, is_target_joined ? target : golden, closeness, workers);
+  return {false, pair->target.view.count() == 1, closeness};
 }
 
 Outcome work_on_files(const FileTask& task, Workers& workers) {
@@ -113,7 +139,8 @@ std::optional<FilePair> files_of(const Result& result, NodeId id, const ItemPair
   return FilePair{
       source_of(result.target, *pair.target, layout), source_of(result.golden, *pair.golden, layout),
       result.conventions.rules_for(result.target[id], result.golden[pair.golden_node], *pair.target->form),
-      saturation_of(*pair.target->form)};
+      saturation_of(*pair.target->form),
+      pair.target->form->group == dump::ItemGroup::kParameter || result.target[id].parts.is_gradient()};
 }
 
 /// Says where an Outcome belongs: to a pair, or to a replay.

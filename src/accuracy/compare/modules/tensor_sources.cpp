@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <numeric>
 #include <span>
 
 #include "accuracy/dump/plain_files.h"
@@ -116,10 +116,12 @@ TensorSource source_of(const ModuleTree& tree, const dump::Item& item, const Par
   const dump::ItemForm& form = *item.form;
   if (form.derivation == dump::Derivation::kNone) return {{tensor_path(tree, item)}};
   const bool is_laid_out = form.derivation == dump::Derivation::kJoined && layout != nullptr;
-  TensorSource source{{}, form.derivation, form.joined_axis, is_laid_out ? layout->groups : 1};
-  for (std::size_t i = 0; i < form.part_files.size(); ++i)
-    source.paths.push_back(
-        join_path(tree.source.tensor_folder, form.part_files[is_laid_out ? layout->order[i] : i]));
+  TensorSource source{{}, form.derivation, form.joined_axis, {}, is_laid_out ? layout->groups : 1};
+  for (std::size_t i = 0; i < form.part_files.size(); ++i) {
+    const std::size_t part = is_laid_out ? layout->order[i] : i;
+    source.paths.push_back(join_path(tree.source.tensor_folder, form.part_files[part]));
+    if (form.derivation == dump::Derivation::kJoined) source.lengths.push_back(form.part_lengths[part]);
+  }
   return source;
 }
 
@@ -134,6 +136,32 @@ StoredTensor open_source(const TensorSource& source) {
                    ? summed_view(parts)
                    : joined_view(parts, source.joined_axis, source.groups);
   return whole;
+}
+
+std::vector<AlignedPair> split_into_parts(const AlignedPair& pair, const TensorSource& joined,
+                                          std::size_t axis) {
+  const Shape& shape = pair.target.view.shape;
+  const std::int64_t length = std::reduce(joined.lengths.begin(), joined.lengths.end());
+  if (shape.size() < 2 || axis >= shape.size() || pair.golden.view.count() != pair.target.view.count() ||
+      shape[axis] != length)
+    return {};
+  Shape grouped = shape;
+  grouped[axis] /= joined.groups;
+  grouped.insert(grouped.begin() + static_cast<std::ptrdiff_t>(axis), joined.groups);
+  std::vector<AlignedPair> parts;
+  std::int64_t start = 0;
+  for (const std::int64_t own : joined.lengths) {
+    Shape piece = grouped;
+    piece[axis + 1] = own / joined.groups;
+    const auto piece_of = [&](const TensorView& whole) {
+      TensorView view = cropped(in_shape(whole, grouped), piece);
+      for (Segment& segment : view.segments) segment.base += start * segment.axes[axis + 1].stride;
+      return view;
+    };
+    parts.push_back({{piece_of(pair.target.view)}, {piece_of(pair.golden.view)}});
+    start += piece[axis + 1];
+  }
+  return parts;
 }
 
 std::optional<AlignedPair> align_views(TensorView target, TensorView golden,

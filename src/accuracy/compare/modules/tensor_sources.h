@@ -16,6 +16,7 @@ struct TensorSource {
   std::vector<std::string> paths;  ///< one file, or those of a derived item's parts in the order to join them
   dump::Derivation derivation = dump::Derivation::kNone;
   std::size_t joined_axis = 0;
+  Shape lengths;            ///< of the parts along that axis
   std::int64_t groups = 1;  ///< as in PartLayout
 };
 
@@ -27,6 +28,11 @@ TensorSource source_of(const ModuleTree& tree, const dump::Item& item, const Par
 
 /// Throws a FileError.
 StoredTensor open_source(const TensorSource& source);
+
+/// Returns the piece of a pair that belongs to each part of its joined side. The parts lie along `axis` of
+/// the aligned views. It is empty if they do not.
+std::vector<AlignedPair> split_into_parts(const AlignedPair& pair, const TensorSource& joined,
+                                          std::size_t axis);
 
 /// Crops and permutes the views. Where the shapes allow several layouts, it takes the one in which the values
 /// agree best. Returns nothing if they allow none. Throws a FileError if a file is cut short.

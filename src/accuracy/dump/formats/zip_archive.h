@@ -41,8 +41,6 @@ class ZipArchive {
   /// Finds the entry's bytes, and checks that they lie in the file. They stay valid after the archive is
   /// closed.
   PackedBytes locate(const ZipEntry& entry) const;
-  /// Reads all of an entry into memory.
-  Storage contents(const ZipEntry& entry) const { return Storage(locate(entry).read(0, entry.size)); }
 
  private:
   struct Cursor;

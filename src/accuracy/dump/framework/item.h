@@ -44,6 +44,7 @@ struct ItemForm {
   Derivation derivation = Derivation::kNone;
   std::vector<std::string> part_files;
   std::size_t joined_axis = 0;
+  Shape part_lengths;  ///< along that axis
 
   /// Returns the extent of the last axis.
   std::int64_t width() const { return extents.empty() ? 1 : extents.back(); }

@@ -205,9 +205,12 @@ void Matcher::pair_items(TreePair& trees, NodeId id, std::vector<ItemMatch>& pai
     pair_by_position(node, trees.golden[partner], partner, pairs);
   }
   if (trees.conventions.is_port && partner != kNoNode && !request_.has_name_mapping()) {
-    if (node.kind == NodeKind::kModule)
+    if (node.kind == NodeKind::kModule) {
       pair_by_role(node, trees.golden[partner], partner, trees.conventions, pairs);
-    if (node.kind == NodeKind::kApi) pair_operands(node, pairs);
+      pair_renamed_weights(trees.golden[partner], partner, pairs);
+    } else {
+      pair_operands(node, pairs);
+    }
   }
   for (ItemMatch& pair : pairs) {
     if (pair.golden != nullptr && pair.target->form->is_tensor() && pair.golden->form->is_tensor())

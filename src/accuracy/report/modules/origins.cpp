@@ -7,8 +7,6 @@ namespace ascendtool::report::modules {
 namespace {
 
 using compare::modules::Onset;
-using compare::modules::Run;
-using compare::modules::Summary;
 using OnsetOf = std::optional<Onset> Summary::*;
 
 Onset onset_of(const Summary& summary, OnsetOf which) { return (summary.*which).value_or(Onset{}); }
@@ -19,13 +17,21 @@ std::string describe_receivers(const Run& run, const Summary& origin, OnsetOf wh
   constexpr std::size_t kRanksShown = 8;
   std::vector<std::string> ranks;
   bool has_other_ranks = false;
+  const Onset first = onset_of(origin, which);
+  bool is_shared = false;
   for (const Summary& summary : run.results) {
     if (summary.step != origin.step || &summary == &origin) continue;
     has_other_ranks = true;
+    is_shared = is_shared || onset_of(summary, which).node == first.node;
     if (onset_of(summary, which).is_received) ranks.push_back(std::to_string(summary.rank.value_or(0)));
   }
-  if (has_other_ranks && onset_of(origin, which).is_received)
+  if (has_other_ranks && first.is_received)
     return "It came to this rank from outside. It began in that transfer, or in a place that no dump shows.";
+  if (is_shared && first.hides_calls && !first.has_own_cause) {
+    return "Other ranks show it first at the same module, so it may have begun on any of them. If that "
+           "module "
+           "communicates, a dump of the level mix tells on which.";
+  }
   if (ranks.empty()) return "";
   return fmt::format("{} {} only received it.", ranks.size() == 1 ? "Rank" : "Ranks",
                      list_first(ranks, kRanksShown));
@@ -54,7 +60,7 @@ std::vector<std::string> Origins::notes_for(const Summary& summary) const {
                                 onset_of(*error_, &Summary::error_onset).node));
   }
   if (overflow_ != nullptr) {
-    notes.push_back(fmt::format("NaN or Inf starts at {}{}.",
+    notes.push_back(fmt::format("{} {}{}.", kOverflowStart,
                                 onset_of(*overflow_, &Summary::overflow_onset).node,
                                 run_.results.size() > 1 ? ", in " + overflow_->label() : ""));
     if (&summary == overflow_ && &summary != error_)

@@ -63,8 +63,13 @@ void show_counts(const Summary& summary, View view, Screen& screen) {
 }
 
 void show_origins(const Origins& origins, const Summary& leading, Screen& screen) {
-  for (const std::string& note : origins.notes_for(leading))
-    screen.line(note, leading.overflow_onset || leading.error_onset ? Tone::kBad : Tone::kPlain);
+  for (const std::string& note : origins.notes_for(leading)) {
+    if (note.starts_with(kOverflowStart)) {
+      screen.line(note, Tone::kBad);
+    } else {
+      screen.paragraph(note);
+    }
+  }
 }
 
 void show_result(const Run& run, View view, Screen& screen) {

@@ -18,15 +18,6 @@ using compare::operators::Result;
 
 constexpr std::size_t kDifferencesShown = 30;
 
-/// The words for the shape of an error are those of every other verdict.
-diagnosis::Diagnosis as_diagnosis(const Difference& difference) {
-  diagnosis::Diagnosis single;
-  single.first_divergence.emplace().error = difference.error;
-  single.explanation.cause = diagnosis::Cause::kWeights;
-  single.explanation.pattern = difference.pattern;
-  return single;
-}
-
 std::string describe_values(const Difference& difference) {
   constexpr double kLeastPercentShown = 0.0005;
   const bool has_pattern = difference.pattern.kind != metrics::PatternKind::kNone;
@@ -35,10 +26,8 @@ std::string describe_values(const Difference& difference) {
                        shape_text(*difference.stray_element));
   }
   if (!has_pattern && difference.error < kLeastPercentShown) return "the values are slightly off";
-  const std::string sentence = explain_cause(as_diagnosis(difference));
-  const std::size_t colon = sentence.find(": ");
-  if (colon == std::string::npos) return "one side has NaN, Inf or only zeros where the other has not";
-  return sentence.substr(colon + 2, sentence.size() - colon - 3);
+  const std::string clause = describe_error(difference.pattern, difference.error, "values");
+  return clause.empty() ? "one side has NaN, Inf or only zeros where the other has not" : clause;
 }
 
 std::string describe_rearrangement(const Rearrangement& rearrangement) {
@@ -65,7 +54,7 @@ Json pattern_of_difference(const Difference& difference) {
     case Rearrangement::Kind::kPadded: return {{"kind", "padded"}};
     case Rearrangement::Kind::kNone: break;
   }
-  return explanation_json(as_diagnosis(difference))["pattern"];
+  return pattern_json(difference.pattern);
 }
 
 const std::string& name_of(const Difference& difference, const Result& result) {

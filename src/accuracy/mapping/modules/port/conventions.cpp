@@ -4,12 +4,23 @@
 #include <map>
 
 #include "accuracy/mapping/modules/port/residuals.h"
+#include "base/non_finite.h"
 
 namespace ascendtool::mapping {
 namespace {
 
 using dump::Item;
 using dump::ItemGroup;
+
+/// Rows that only the golden has may be tokens that the target has lost. Padding is a small share, or all
+/// zeros.
+bool may_end_in_padding(const Item& larger, const Item& smaller) {
+  constexpr double kMostPadding = 1.15;
+  constexpr double kRounding = 1.01;
+  return larger.form->count <= kMostPadding * smaller.form->count ||
+         larger[dump::Statistic::kNorm].value_or(kInfinity) <=
+             kRounding * smaller[dump::Statistic::kNorm].value_or(0);
+}
 
 /// Reads the conventions from one pair of modules after another, in the order in which they ended.
 class ConventionFinder {
@@ -40,7 +51,9 @@ class ConventionFinder {
     found_.has_other_layouts = other_layouts_ > 0 || has_residuals_;
     found_.is_port = is_mapped || found_.has_other_layouts;
     if (!found_.is_port) found_.swapped_extents.clear();
-    if (last_widths_) add_padding(*last_widths_);
+    // An output layer that is narrower than the golden's, and than its own embedding, has lost tokens.
+    if (last_widths_ && (last_widths_->target > last_widths_->golden || last_widths_->target == vocabulary_))
+      add_padding(*last_widths_);
     for (const auto& [classes, votes] : transposed_votes_) {
       if (votes > 0) found_.transposed_classes.insert(classes);
     }
@@ -55,7 +68,11 @@ class ConventionFinder {
     const Shape& own = weight->form->extents;
     const Shape& other = golden_weight->form->extents;
     if (own.size() != 2 || other.size() != 2) return;
-    if (looks_up_rows(target) && own[1] == other[1]) add_padding({own[0], other[0]});
+    if (looks_up_rows(target) && own[1] == other[1] &&
+        (own[0] >= other[0] || may_end_in_padding(*golden_weight, *weight))) {
+      add_padding({own[0], other[0]});
+      vocabulary_ = vocabulary_.value_or(own[0]);
+    }
     if (own[0] != own[1])
       transposed_votes_[{target.parts.class_name, golden.parts.class_name}] +=
           other == Shape{own[1], own[0]} ? 1 : -1;
@@ -68,8 +85,9 @@ class ConventionFinder {
 
   Conventions found_;
   bool has_residuals_ = false;
-  std::ptrdiff_t other_layouts_ = 0;    // less the outputs that have the golden's layout
-  std::optional<Padding> last_widths_;  // set if no layer with weights came after outputs of these widths
+  std::optional<std::int64_t> vocabulary_;  // the rows of the target's first embedding
+  std::ptrdiff_t other_layouts_ = 0;        // less the outputs that have the golden's layout
+  std::optional<Padding> last_widths_;      // set if no layer with weights came after outputs of these widths
   std::map<std::pair<std::string_view, std::string_view>, int> transposed_votes_;
 };
 

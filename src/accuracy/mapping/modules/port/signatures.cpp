@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "base/text/text.h"
@@ -128,6 +129,20 @@ void pair_by_role(const Node& target, const Node& golden, NodeId golden_id, cons
     if (pairer.is_needed()) pairer.pair_all();
   }
   for (ItemMatch& pair : pairs) pair.golden_node = pair.golden == nullptr ? kNoNode : golden_id;
+}
+
+void pair_renamed_weights(const Node& golden, NodeId golden_id, std::span<ItemMatch> pairs) {
+  if (std::max(pairs.size(), golden.items.size()) > kMaxItems) return;
+  for (ItemMatch& pair : pairs) {
+    const dump::ItemForm& form = *pair.target->form;
+    const bool is_weight = form.group == ItemGroup::kParameter || form.group == ItemGroup::kGradient;
+    if (pair.golden != nullptr || !is_weight || form.extents.size() < 2) continue;
+    const auto found = std::ranges::find_if(golden.items, [&](const Item& other) {
+      return other.form->group == form.group && other.form->shape == form.shape &&
+             std::ranges::count(pairs, &other, &ItemMatch::golden) == 0;
+    });
+    if (found != golden.items.end()) pair = {pair.target, &*found, golden_id};
+  }
 }
 
 void pair_operands(const Node& api, std::span<ItemMatch> pairs) {

@@ -20,6 +20,9 @@ struct ItemMatch {
 void pair_by_role(const Node& target, const Node& golden, NodeId golden_id, const Conventions& conventions,
                   std::span<ItemMatch> pairs);
 
+/// Pairs the matrices among the weights and their gradients that have no namesake, if their shapes are equal.
+void pair_renamed_weights(const Node& golden, NodeId golden_id, std::span<ItemMatch> pairs);
+
 /// One model may write `a + b` where the other writes `b + a`. This crosses the two pairs if they then agree
 /// better.
 void pair_operands(const Node& api, std::span<ItemMatch> pairs);

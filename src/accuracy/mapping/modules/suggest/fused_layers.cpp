@@ -100,7 +100,27 @@ std::vector<FusedLayer> take_fused(const Outline& own, Positions& leaves, const 
   return found;
 }
 
+bool holds_parts_of(const Outline& outline, std::size_t holder, const Module& fused) {
+  constexpr std::size_t kMaxContents = 16;
+  if (!is_projection(fused) || outline[holder].size > kMaxContents) return false;
+  Positions leaves;
+  for (std::size_t i = holder + 1 - outline[holder].size; i < holder; ++i) {
+    if (is_projection(outline[i])) leaves.push_back(i);
+  }
+  const bool has_other_width =
+      outline[holder].outputs.empty() ||
+      outline[holder].outputs.front().last_extent != fused.outputs.front().last_extent;
+  return has_other_width && !parts_of(fused, outline, leaves).empty();
+}
+
 }  // namespace
+
+void unpair_holders_of_parts(const Outline& target, const Outline& golden, std::vector<ModulePair>& pairs) {
+  std::erase_if(pairs, [&](const ModulePair& pair) {
+    return holds_parts_of(golden, pair.golden, target[pair.target]) ||
+           holds_parts_of(target, pair.target, golden[pair.golden]);
+  });
+}
 
 std::vector<FusedLayer> find_fused_layers(const Outline& target, const Outline& golden,
                                           const std::vector<ModulePair>& pairs) {

@@ -229,7 +229,8 @@ Suggestion suggest_mapping(const ModuleTree& target, const ModuleTree& golden) {
   Outline target_outline = outline_of(target, target_scopes);
   Outline golden_outline = outline_of(golden, golden_scopes);
   remove_vocabulary_padding(target_outline, golden_outline);
-  const std::vector<ModulePair> pairs = align_outlines(target_outline, golden_outline);
+  std::vector<ModulePair> pairs = align_outlines(target_outline, golden_outline);
+  unpair_holders_of_parts(target_outline, golden_outline, pairs);
   const std::vector<FusedLayer> fused_layers = find_fused_layers(target_outline, golden_outline, pairs);
   WantedMappings mappings;
   for (std::size_t i = 0; i + 1 < target_outline.size(); ++i) mappings[target_outline[i].path].order = i;

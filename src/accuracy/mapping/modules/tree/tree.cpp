@@ -322,7 +322,11 @@ dump::Item ModuleTree::derive_item(std::span<const dump::Item* const> parts, dum
   form.count = static_cast<double>(checked_element_count(shape).value_or(0));
   form.derivation = derivation;
   form.joined_axis = joined_axis;
-  for (const dump::Item* part : parts) form.part_files.push_back(part->text);
+  for (const dump::Item* part : parts) {
+    form.part_files.push_back(part->text);
+    if (derivation == dump::Derivation::kJoined)
+      form.part_lengths.push_back(part->form->extents[joined_axis]);
+  }
   dump::Item item;
   item.form = &form;
   // Checksums do not combine, and a tensor that was not saved has no file.
