@@ -160,6 +160,82 @@ TEST_F(Checkpoints, FilesOfAnEarlierSaveArePassedOver) {
   EXPECT_THAT(last.err, HasSubstr("and not model-00001-of-00002.safetensors"));
 }
 
+TEST_F(Checkpoints, NoRoundingTurnsAZeroIntoAValue) {
+  weight("q.weight").values[0] = 500;
+  weight("q.weight").values[7] = 0;
+  scratch.write("golden.pt", torch_bytes(weights));
+  round_to(ElementType::kBFloat16);
+  ASSERT_EQ(compare_weights(), 0) << last;
+  weight("q.weight").values[7] = 0.25;
+  EXPECT_EQ(compare_weights(), 1) << last;
+}
+
+TEST_F(Checkpoints, AWeightThatWasSavedFlatDiffers) {
+  weight("q.weight").shape = {256};
+  ASSERT_EQ(compare_weights(), 1) << last;
+  EXPECT_THAT(differing().at("q.weight"), HasSubstr("reshaped"));
+}
+
+TEST_F(Checkpoints, OfTwoSavesSafetensorsCountsAndOthersAreNoAgreement) {
+  for (const char* folder : {"a", "b", "golden"})
+    scratch.write(fmt::format("{}/model.pt", folder), torch_bytes(weights));
+  write_shards("c", "model-{:05}-of-00002.safetensors", 2);
+  weight("q.bias").values[0] += 1;
+  scratch.write("a/model.safetensors", safetensors_bytes(weights));
+  scratch.write("b/model.pth", torch_bytes(weights));
+  write_shards("c", "model-{:05}-of-00003.safetensors", 3);
+  ASSERT_EQ(compare("-m a -g golden --fail-on divergence"), 1) << last;
+  EXPECT_EQ(differing().size(), 1U);
+  for (const char* paths : {"-m b -g golden", "-m c -g golden", "-m c -g golden.pt"}) {
+    EXPECT_EQ(compare(fmt::format("{} --fail-on divergence", paths)), 1) << last;
+    EXPECT_EQ(summary()["inconclusive"], true);
+  }
+}
+
+TEST_F(Checkpoints, WeightsInASubFolderAreNotPassedInSilence) {
+  for (const char* folder : {"a", "a/dense", "b", "b/dense"})
+    scratch.write(fmt::format("{}/model.pt", folder), torch_bytes(weights));
+  EXPECT_EQ(compare("-m a -g b --fail-on divergence"), 1) << last;
+  EXPECT_THAT(last.out, HasSubstr("sub-folder dense"));
+  EXPECT_EQ(compare("-m a -g b --fail-on divergence --allow-partial"), 0) << last;
+}
+
+TEST_F(Checkpoints, AModelBesideOutputsDoesNotMakeThemWeights) {
+  for (const char* folder : {"a", "b"}) {
+    scratch.write(fmt::format("{}/model.pth", folder), torch_bytes(weights));
+    write_npy(fmt::format("{}/logits.npy", folder), off_by(folder[0] == 'a' ? 1e-4 : 0));
+  }
+  EXPECT_EQ(compare("-m a -g b --fail-on divergence"), 0) << last;
+}
+
+TEST_F(Checkpoints, BatchesThatAreNamedLikeShardsAreNone) {
+  for (const char* folder : {"a", "b"}) {
+    for (const int batch : {1, 2})
+      scratch.write(fmt::format("{}/x-{:03}-of-100.pt", folder, batch), torch_bytes({{"out", off_by(0)}}));
+  }
+  EXPECT_EQ(compare("-m a -g b --fail-on divergence"), 0) << last;
+  EXPECT_EQ(summary()["compared"], 2);
+}
+
+TEST_F(Checkpoints, AFileWithoutTensorsAmongOutputsIsAGap) {
+  for (const char* folder : {"a", "b"}) {
+    write_npy(fmt::format("{}/logits.npy", folder), off_by(0));
+    scratch.write(fmt::format("{}/tokens.safetensors", folder), safetensors_bytes(NamedTensors()));
+  }
+  EXPECT_EQ(compare("-m a -g b --fail-on divergence"), 1) << last;
+  EXPECT_THAT(last.out, HasSubstr("there is no tensor in tokens.safetensors"));
+}
+
+TEST_F(Checkpoints, EveryRunOfAConvertedOperatorCountsIfTheNamesAgree) {
+  for (const char* folder : {"a", "b"}) {
+    write_npy(fmt::format("{}/Add.add.4.1.1700000000000200.output.0.npy", folder),
+              off_by(folder[0] == 'a' ? 2 : 0));
+    write_npy(fmt::format("{}/Add.add.4.1.1700000000000900.output.0.npy", folder), off_by(0));
+  }
+  EXPECT_EQ(compare("-m a -g b --fail-on divergence"), 1) << last;
+  EXPECT_EQ(summary()["compared"], 2);
+}
+
 TEST_F(Checkpoints, AShardThatIsDamagedOrMissingCostsItsOwnRowsAndFailsTheGate) {
   write_shards("a", "model-{:05}-of-00003.safetensors", 3);
   const std::string shard = "a/model-00002-of-00003.safetensors";

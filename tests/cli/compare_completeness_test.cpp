@@ -161,7 +161,7 @@ TEST_F(OperatorCompleteness, TheScanCannotJudgeBytesWithoutAType) {
   compare("-m npu --fail-on overflow --allow-partial");
   EXPECT_EQ(gaps(),
             "nothing_to_judge: the dump of exception_info.7.1.2.1700000000000001 holds bytes without a "
-            "type, which --dtype can give");
+            "type; give --dtype with a type that fits their size");
 }
 
 TEST_F(OperatorCompleteness, TheScanReadsEveryRunOfAnOperator) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <unordered_map>
+
 #include "accuracy/dump/formats/npy.h"
 #include "accuracy/dump/plain_files.h"
 #include "base/io/folder.h"
@@ -25,14 +27,25 @@ std::string ending_for(const TensorView& view, FileType type) {
                      traits(dump::numpy_type(view.type)).name);
 }
 
-void convert_named(const dump::NamedTensor& named, const Source& source, const ConvertContext& context,
-                   ConvertedFile& result) {
+/// Names that differ only in what a file name cannot hold get a number.
+std::vector<std::string> distinct_file_names(const std::vector<dump::NamedTensor>& tensors) {
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::size_t> counts;
+  for (const dump::NamedTensor& named : tensors) {
+    std::string& name = names.emplace_back(name_for_file(named.name));
+    while (const std::size_t earlier = counts[name]++) name += fmt::format("_{}", earlier + 1);
+  }
+  return names;
+}
+
+void convert_named(const dump::NamedTensor& named, const std::string& own_name, const Source& source,
+                   const ConvertContext& context, ConvertedFile& result) {
   const StoredTensor tensor = named.open();
   if (!tensor.skip_reason.empty() && !tensor.is_empty()) throw FileError(source.path, tensor.skip_reason);
   const TensorView view = tensor.is_empty() ? empty_view(tensor) : tensor.view;
   const FileType type = context.request.type;
-  const std::string name = fmt::format("{}.{}{}{}", file_name_of(source.path), name_for_file(named.name),
-                                       named.name.empty() ? "" : ".", ending_for(view, type));
+  const std::string name = fmt::format("{}.{}{}{}", file_name_of(source.path), own_name,
+                                       own_name.empty() ? "" : ".", ending_for(view, type));
   result.written.push_back(
       context.destination.write(source, name, [&](OutputFile& out) { write_values(view, type, out); }));
 }
@@ -50,9 +63,11 @@ void convert_container(const Source& source, const ConvertContext& context, Conv
   labels.reserve(tensors.size());
   for (const dump::NamedTensor& named : tensors)
     labels.push_back(named.name.empty() ? "tensor" : printable(named.name));
+  const std::vector<std::string> names = distinct_file_names(tensors);
   convert_each(
       labels, context.workers,
-      [&](std::size_t i, ConvertedFile& part) { convert_named(tensors[i], source, context, part); }, result);
+      [&](std::size_t i, ConvertedFile& part) { convert_named(tensors[i], names[i], source, context, part); },
+      result);
 }
 
 }  // namespace ascendtool::convert

@@ -185,6 +185,7 @@ Diagnosis locate(const Comparison& comparison, std::optional<double> tolerance, 
       found.errors.begin(),
       std::ranges::lower_bound(found.errors, found.comparable_end, {}, &StepError::step));
   diagnosis.final_error = find_final_error(comparison, comparable);
+  if (diagnosis.final_error && comparison.coverage.ordered_by_name) diagnosis.final_error->is_last = false;
   for (const StepError& error : comparable) {
     diagnosis.largest_error = std::max(diagnosis.largest_error.value_or(0), error.pairs_up ? error.error : 0);
   }

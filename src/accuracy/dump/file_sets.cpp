@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -61,6 +62,24 @@ FileSet shards_beside(const ShardName& shard, const std::set<std::string>& prese
   return set;
 }
 
+/// Batches may be named like shards, but their tensors have no names, or the same in each file.
+bool is_shard(const std::string& folder, const ShardName& shard, const std::set<std::string>& present) try {
+  std::vector<std::string> files = shards_beside(shard, present).names;
+  std::erase_if(files, [&](const std::string& name) { return !present.contains(name); });
+  std::set<std::string> first_names;
+  for (const std::string& file : files | std::views::take(2)) {
+    const std::string path = join_path(folder, file);
+    if (!may_hold_many_tensors(path)) return false;
+    const std::vector<NamedTensor> tensors = plain_format_of(path)->read(path);
+    if (tensors.empty()) continue;
+    const std::string& name = tensors.front().name;
+    if (name.empty() || is_digits(name) || !first_names.insert(name).second) return false;
+  }
+  return true;
+} catch (const FileError&) {
+  return true;  // A damaged shard is reported when it is read.
+}
+
 /// Finds the sets of several files, and takes their names out of `rest`.
 std::vector<FileSet> take_sharded_sets(const std::string& folder, std::set<std::string>& rest,
                                        std::vector<std::string>& warnings) {
@@ -80,7 +99,7 @@ std::vector<FileSet> take_sharded_sets(const std::string& folder, std::set<std::
   }
   for (const std::string& name : present) {
     const std::optional<ShardName> shard = parse_shard_name(name);
-    if (shard && rest.contains(name) && may_hold_many_tensors(join_path(folder, name)))
+    if (shard && rest.contains(name) && is_shard(folder, *shard, present))
       take(shards_beside(*shard, present));
   }
   return sets;
@@ -91,7 +110,9 @@ std::vector<FileSet> take_sharded_sets(const std::string& folder, std::set<std::
 auto preference_of(const FileSet& set, const std::string& folder) {
   const bool is_gone = std::ranges::none_of(
       set.names, [&](const std::string& name) { return path_exists(join_path(folder, name)); });
-  return std::tuple(is_gone, !set.first.name.ends_with(".safetensors"), set.is_sharded);
+  const std::string& name = set.first.name;
+  return std::tuple(is_gone, !name.ends_with(".npy"), !name.ends_with(".safetensors"), set.is_sharded,
+                    !set.has_index);
 }
 
 void add_set(FileSet set, const std::string& folder, std::map<std::string, std::size_t>& positions,
@@ -101,6 +122,12 @@ void add_set(FileSet set, const std::string& folder, std::map<std::string, std::
   if (is_new) return listing.sets.push_back(std::move(set));
   FileSet& kept = listing.sets[position->second];
   if (preference_of(set, folder) < preference_of(kept, folder)) std::swap(set, kept);
+  // A raw copy beside a file that states its type is usual, and is the same tensor.
+  if (!set.is_sharded && !may_hold_many_tensors(join_path(folder, set.names.front()))) return;
+  const bool is_arbitrary = preference_of(set, folder) == preference_of(kept, folder);
+  if (is_arbitrary)
+    listing.rivals.push_back(
+        fmt::format("{} and {}", join_path(folder, kept.names.front()), set.names.front()));
   listing.warnings.push_back(
       fmt::format("{}: using {}, and not {}", folder, list_first(kept.names, 1), list_first(set.names, 1)));
 }
@@ -125,9 +152,22 @@ FileSet read_shard_index(const std::string& path) {
   const std::string_view name = file_name_of(path);
   FileSet set{describe_plain_file(std::string(name.substr(0, name.size() - kIndexEnding.size()))),
               {names.begin(), names.end()},
+              true,
               true};
   sort_stably(set.names, natural_less);
   return set;
+}
+
+std::vector<std::string> folders_with_tensors(const std::string& folder) {
+  std::vector<std::string> folders = list_folder(folder).folders;
+  std::erase_if(folders, [&](const std::string& name) {
+    try {
+      return list_plain_files(list_folder(join_path(folder, name)).files).files.empty();
+    } catch (const FileError&) {
+      return true;  // It is not ours to read.
+    }
+  });
+  return folders;
 }
 
 FileSets list_file_sets(const std::string& folder) {
@@ -140,7 +180,9 @@ FileSets list_file_sets(const std::string& folder) {
   listing.ordered_by_time = single.ordered_by_time && sharded.empty();
   std::map<std::string, std::size_t> positions;
   for (FileSet& set : sharded) add_set(std::move(set), folder, positions, listing);
-  for (const PlainFile& file : single.files) add_set({file, {file.name}}, folder, positions, listing);
+  for (const std::vector<PlainFile>* files : {&single.files, &single.passed_over}) {
+    for (const PlainFile& file : *files) add_set({file, {file.name}}, folder, positions, listing);
+  }
   return listing;
 }
 

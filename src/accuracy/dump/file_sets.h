@@ -19,12 +19,15 @@ struct FileSet {
   PlainFile first;                 ///< its key is that of the whole set
   std::vector<std::string> names;  ///< relative to their folder; a shard that should be there may be missing
   bool is_sharded = false;
+  bool has_index = false;
 };
 
 struct FileSets {
   std::vector<FileSet> sets;  ///< one for each key, in execution order as far as it is known
   bool ordered_by_time = false;
   std::vector<std::string> warnings;
+  std::vector<std::string>
+      rivals;  ///< "A and B" for two saves of one checkpoint, if nothing tells which is meant
 };
 
 /// Returns whether this is a name such as `model.safetensors.index.json`.
@@ -32,6 +35,9 @@ bool is_shard_index_name(std::string_view file_name);
 
 /// Returns the shards that an index lists. Throws a FileError.
 FileSet read_shard_index(const std::string& path);
+
+/// Returns the sub-folders that hold tensor files of their own.
+std::vector<std::string> folders_with_tensors(const std::string& folder);
 
 /// Lists the plain files directly in a folder. Throws a FileError if it cannot be listed.
 FileSets list_file_sets(const std::string& folder);

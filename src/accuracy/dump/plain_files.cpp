@@ -82,14 +82,20 @@ PlainFile describe_plain_file(std::string name) {
 
 PlainListing list_plain_files(const std::vector<std::string>& file_names) {
   std::map<std::string, PlainFile> by_key;
+  std::vector<PlainFile> losers;
   for (const std::string& name : file_names) {
     // macOS leaves a `._name` beside each file that it copies.
     if (!plain_kind(name) || name.starts_with("._")) continue;
-    const PlainFile file = describe_plain_file(name);
+    PlainFile file = describe_plain_file(name);
     const auto [known, is_new] = by_key.try_emplace(file.key, file);
-    if (!is_new && is_preferred(file, known->second)) known->second = file;
+    if (is_new) continue;
+    if (is_preferred(file, known->second)) std::swap(file, known->second);
+    losers.push_back(std::move(file));
   }
   PlainListing listing;
+  std::ranges::copy_if(losers, std::back_inserter(listing.passed_over), [&](const PlainFile& file) {
+    return file.timestamp == by_key.at(file.key).timestamp;
+  });
   for (auto& [key, file] : by_key) listing.files.push_back(std::move(file));
   sort_stably(listing.files, natural_less, &PlainFile::key);
   listing.ordered_by_time = sort_if_all_have(listing.files, &PlainFile::timestamp) ||

@@ -17,7 +17,10 @@ using diagnosis::Explanation;
 using metrics::ErrorPattern;
 using metrics::PatternKind;
 
-std::string percent(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0); }
+std::string percent(double share) {
+  return share < 0.001 ? fmt::format("{:.1g}%", 100 * share)
+                       : fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0);
+}
 
 /// Returns "channel 3 is" or "channels 3, 4 and 9 are".
 std::string places_are(const ErrorPattern& pattern, std::string_view noun) {

@@ -144,6 +144,7 @@ std::vector<Omission> find_omissions(const Result& result) {
   } else {
     add_unpaired(result, omissions);
   }
+  for (const Gap& gap : result.subject.left_out) omissions.push_back({{gap.kind, "{}"}, gap.cause});
   return omissions;
 }
 

@@ -29,6 +29,8 @@ class Rounding {
   std::optional<std::int64_t> first_stray(const diagnosis::OpenPair& open, Workers& workers) const;
 
  private:
+  bool may_have_stray(const diagnosis::OpenPair& open, Workers& workers) const;
+
   double relative_;
   double absolute_;  // for subnormal values, whose steps do not shrink
   double largest_distance_;

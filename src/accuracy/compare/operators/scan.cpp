@@ -41,7 +41,8 @@ ASCENDTOOL_ALL_FIELDS(ScannedDump, tensors, scanned, has_untyped, has_unjoined, 
 namespace {
 
 constexpr diagnosis::OmissionCause kUntypedDump{
-    GapKind::kUnjudged, "the dump of {} holds bytes without a type, which --dtype can give"};
+    GapKind::kUnjudged,
+    "the dump of {} holds bytes without a type; give --dtype with a type that fits their size"};
 constexpr diagnosis::OmissionCause kUnjoinedDump{GapKind::kUnjudged, "the shards of {} cannot be joined"};
 
 /// Reading in storage order is faster, so the padding is left out only where something was found.
@@ -147,7 +148,9 @@ Scan run_scan(const ScanPlan& plan, const dump::ReadOptions& options, Job& job) 
     for (const ScannedTensor& tensor : op.tensors) scan.abnormal += tensor.counts.any() ? 1 : 0;
   }
   diagnosis::add_unreadable(scan.unreadable, omissions);
-  if (omissions.empty() && std::ranges::none_of(scan.operators, has_scanned_output))
+  // A dump of a crash has only inputs. With a NaN in them, the lack of outputs is not what the user must
+  // hear.
+  if (omissions.empty() && scan.abnormal == 0 && std::ranges::none_of(scan.operators, has_scanned_output))
     omissions.push_back({diagnosis::kNoOutputInTarget, "any operator"});
   return scan;
 }

@@ -22,7 +22,8 @@ class FilePairing : public Pairing {
  public:
   FilePairing(Subject described, std::vector<PlainPair> pairs, const PairingRequest& request)
       : pairs_(std::move(pairs)),
-        options_{request.reading.type, request.golden_reading().type, request.plain.raw_shape} {
+        options_{request.reading.type, request.golden_reading().type, request.plain.raw_shape,
+                 described.is_checkpoint} {
     subject = std::move(described);
     subject.target_path = request.target_path;
     subject.golden_path = request.golden_path;
@@ -125,11 +126,16 @@ bool has_own_name(const PlainPair& pair) {
 class PairList {
  public:
   void add(const FileGroup& group, bool is_alone, NamePairs paired) {
+    if (paired.pairs.empty()) without_tensors_.push_back(group.target.front().file_name);
+    add_rivals(group.rivals);
     for (const PlainPair& pair : paired.pairs) {
       const bool is_named = has_own_name(pair);
       subject_.has_containers = subject_.has_containers || is_named;
       lacks_order_ = lacks_order_ || (pair.target && !pair.target->has_order);
       has_model_ = has_model_ || (group.is_model && is_named);
+      has_outputs_ = has_outputs_ || (pair.key == kFirstTensor && pair.target && pair.golden &&
+                                      !group.is_model && !pair.target->is_unreadable_file &&
+                                      !pair.golden->is_unreadable_file && !is_weight_name(group.key));
       weights_ += is_weight_name(pair.key) ? 1 : 0;
     }
     qualify_keys(group, is_alone, paired.pairs);
@@ -140,28 +146,55 @@ class PairList {
     }
   }
 
+  void add_rivals(const std::vector<std::string>& rivals) {
+    for (const std::string& names : rivals)
+      subject_.left_out.push_back(
+          {GapKind::kUncompared, fmt::format("only one of {} was read, so move the other away", names)});
+  }
+
   std::unique_ptr<Pairing> finish(const PairingRequest& request, bool ordered_by_name) && {
     if (pairs_.empty()) fail("{} and {} hold no tensor", request.target_path, request.golden_path);
-    const bool seems_checkpoint = has_model_ || 2 * weights_ > pairs_.size();
+    // A script may save its model beside the outputs that it is there to check.
+    const bool is_model_alone = has_model_ && !has_outputs_;
+    const bool seems_checkpoint = has_model_ ? is_model_alone : 2 * weights_ > pairs_.size();
     subject_.is_checkpoint =
         request.plain.kind ? request.plain.kind == TensorKind::kWeights : seems_checkpoint;
-    subject_.is_kind_guessed = !request.plain.kind && !has_model_;
+    subject_.is_kind_guessed = !request.plain.kind && !is_model_alone;
     subject_.ordered_by_name = ordered_by_name && !subject_.is_checkpoint;
     if (lacks_order_ && !subject_.is_checkpoint && !subject_.ordered_by_name) {
       subject_.notes.emplace_back(
           "safetensors keeps no order, so the names gave it, and the first divergence may only have "
           "inherited the error.");
     }
+    add_files_without_rows(request);
     return std::make_unique<FilePairing>(std::move(subject_), std::move(pairs_), request);
   }
 
  private:
+  /// A checkpoint has files without tensors, such as the state of its scheduler. Among outputs they are a
+  /// gap.
+  void add_files_without_rows(const PairingRequest& request) {
+    if (!without_tensors_.empty() && !subject_.is_checkpoint)
+      subject_.left_out.push_back(
+          {GapKind::kUncompared, "there is no tensor in " + list_first(without_tensors_, 2)});
+    if (!subject_.is_checkpoint || !is_folder(request.target_path) || !is_folder(request.golden_path)) return;
+    std::vector<std::string> folders = dump::folders_with_tensors(request.target_path);
+    std::erase_if(folders,
+                  [&](const std::string& name) { return !is_folder(join_path(request.golden_path, name)); });
+    if (!folders.empty())
+      subject_.left_out.push_back(
+          {GapKind::kMissing,
+           "the tensors in the sub-folder " + list_first(folders, 2) + " need a comparison of their own"});
+  }
+
   static constexpr std::size_t kMaxNotes = 4;
 
   Subject subject_{.paired_by = PairedBy::kFileKey};
   std::vector<PlainPair> pairs_;
   std::size_t weights_ = 0;
+  std::vector<std::string> without_tensors_;
   bool has_model_ = false;
+  bool has_outputs_ = false;
   bool lacks_order_ = false;
 };
 
@@ -186,6 +219,7 @@ std::unique_ptr<Pairing> pair_plain_folders(const PairingRequest& request, Job& 
   std::vector<NamePairs> paired =
       job.workers.map(groups.size(), [&](std::size_t i) { return pair_group(groups[i]); });
   PairList list;
+  list.add_rivals(files.rivals);
   for (std::size_t i = 0; i < groups.size(); ++i)
     list.add(groups[i], groups.size() == 1, std::move(paired[i]));
   return std::move(list).finish(request, files.ordered_by_name);

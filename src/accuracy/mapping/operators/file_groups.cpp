@@ -98,6 +98,7 @@ FileGroups group_as_listed(const PairingRequest& request) {
 struct GivenSide {
   FileSet set;
   std::vector<PlainPath> paths;
+  std::vector<std::string> rivals;
 };
 
 GivenSide checkpoint_in(const std::string& folder, const PairingRequest& request, Job& job) {
@@ -107,7 +108,7 @@ GivenSide checkpoint_in(const std::string& folder, const PairingRequest& request
   if (listing.sets.size() == 1) chosen = listing.sets.begin();
   if (chosen == listing.sets.end()) fail_file_against_folder(request);
   std::ranges::for_each(listing.warnings, job.warn);
-  return {*chosen, paths_in(folder, chosen->names)};
+  return {*chosen, paths_in(folder, chosen->names), listing.rivals};
 }
 
 GivenSide side_at(const std::string& path, const PairingRequest& request, Job& job) {
@@ -125,14 +126,18 @@ FileGroups group_folders(const PairingRequest& request, Job& job) {
   const dump::FileSets target = list_side("-m", request.target_path, job);
   dump::FileSets golden = list_side("-g", request.golden_path, job);
   align_counters(target.sets, golden.sets);
-  return {group_by_key(target.sets, golden.sets, request), !target.ordered_by_time && target.sets.size() > 1};
+  std::vector<std::string> rivals = target.rivals;
+  rivals.insert(rivals.end(), golden.rivals.begin(), golden.rivals.end());
+  return {group_by_key(target.sets, golden.sets, request), !target.ordered_by_time && target.sets.size() > 1,
+          std::move(rivals)};
 }
 
 FileGroup group_with_file(const PairingRequest& request, Job& job) {
   GivenSide target = side_at(request.target_path, request, job);
   GivenSide golden = side_at(request.golden_path, request, job);
+  target.rivals.insert(target.rivals.end(), golden.rivals.begin(), golden.rivals.end());
   return {target.set.first.key, std::move(target.paths), std::move(golden.paths),
-          is_model_set(target.set) || is_model_set(golden.set)};
+          is_model_set(target.set) || is_model_set(golden.set), std::move(target.rivals)};
 }
 
 }  // namespace ascendtool::mapping

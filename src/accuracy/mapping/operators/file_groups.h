@@ -16,12 +16,14 @@ struct FileGroup {
   std::string key;
   std::vector<PlainPath> target;
   std::vector<PlainPath> golden;
-  bool is_model = false;  ///< the names of its files say that it is a checkpoint
+  bool is_model = false;            ///< the names of its files say that it is a checkpoint
+  std::vector<std::string> rivals;  ///< as in FileSets, for a group that stands alone
 };
 
 struct FileGroups {
   std::vector<FileGroup> groups;
   bool ordered_by_name = false;
+  std::vector<std::string> rivals;  ///< as in FileSets
 };
 
 /// Pairs the files of two folders by their keys, or as --pairs says.

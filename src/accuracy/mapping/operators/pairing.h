@@ -37,6 +37,9 @@ struct Subject {
   /// Holds what the plan passed over, and so has no row. The first subject of a batch has that of all.
   std::vector<Gap> gaps;
 
+  /// Holds the plain files that got no row, although they may hold a difference.
+  std::vector<Gap> left_out;
+
   bool can_overflow() const { return target_is_device || paired_by != PairedBy::kNetwork; }
 };
 

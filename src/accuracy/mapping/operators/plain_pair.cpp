@@ -96,11 +96,12 @@ bool shapes_match(const TensorView& target, const TensorView& golden) {
   return a == b || ((a.size() <= 1 || b.size() <= 1) && checked_element_count(a) == checked_element_count(b));
 }
 
-bool sides_match(const StoredTensor& target, const StoredTensor& golden) {
+bool sides_match(const StoredTensor& target, const StoredTensor& golden, bool is_strict) {
   const auto lacks_values = [](const StoredTensor& tensor) {
     return !tensor.skip_reason.empty() && tensor.is_opaque;
   };
-  return lacks_values(target) || lacks_values(golden) || shapes_match(target.view, golden.view);
+  return lacks_values(target) || lacks_values(golden) ||
+         (shapes_match(target.view, golden.view) && (!is_strict || target.view.shape == golden.view.shape));
 }
 
 std::string describe_side(const PlainSide& side, const RawOptions& options) {
@@ -144,7 +145,8 @@ void open_plain_pair(const PlainTensor& target, const PlainTensor& golden, const
   if (pair.row.cause == Cause::kUnreadable) return;
   std::optional<StoredTensor>& first = sides[0].tensor;
   std::optional<StoredTensor>& second = sides[1].tensor;
-  if (!first || !second || !sides_match(*first, *second)) {
+  const bool is_strict = options.needs_equal_shapes && !sides[0].raw && !sides[1].raw;
+  if (!first || !second || !sides_match(*first, *second, is_strict)) {
     pair.row.note.clear();
     return pair.row.fail(Cause::kShapesDiffer, describe_mismatch(sides, options));
   }

@@ -12,6 +12,8 @@ struct RawOptions {
   std::optional<ElementType> target_type;
   std::optional<ElementType> golden_type;
   std::optional<Shape> shape;
+  bool needs_equal_shapes =
+      false;  ///< a weight of another shape cannot be loaded, even if it has the same values
 };
 
 /// Opens two plain tensors as output 0 of the pair's row, and gives them one shape. If one is unreadable or

@@ -8,6 +8,7 @@
 #include "accuracy/mapping/operators/pairings.h"
 #include "accuracy/mapping/operators/renaming.h"
 #include "base/io/folder.h"
+#include "base/text/text.h"
 
 namespace ascendtool::mapping {
 namespace {
@@ -41,6 +42,19 @@ bool holds_plain_files(const dump::DumpFolder& folder) {
   return !folder.has_dumps() && std::ranges::any_of(folder.file_names(), is_plain_name);
 }
 
+/// Pairing by operator takes only its last run, and only its outputs count. Converted files that have the
+/// same names on both sides can all be compared.
+bool are_converted_twins(const dump::DumpFolder& target, const dump::DumpFolder& golden) {
+  const auto loses_files = [](const dump::DumpEntry& entry) {
+    const auto is_output = [](const dump::ConvertedTensor& tensor) {
+      return contains(tensor.real_name, ".output.");
+    };
+    return !entry.converted.empty() &&
+           (!entry.earlier_paths.empty() || std::ranges::none_of(entry.converted, is_output));
+  };
+  return std::ranges::any_of(target.dumps(), loses_files) && target.file_names() == golden.file_names();
+}
+
 [[noreturn]] void fail_plain_against_dumps(const dump::DumpFolder& target, const dump::DumpFolder& golden) {
   // A run's folder often has the model's input.bin beside the dumps.
   std::vector<std::string> below;
@@ -56,6 +70,7 @@ std::unique_ptr<Pairing> plan_without_json(const PairingRequest& request, Job& j
   if (!request.plain.pairs_path.empty()) return pair_plain_folders(request, job);
   dump::DumpFolder target(request.target_path, request.reading);
   dump::DumpFolder golden(request.golden_path, request.golden_reading());
+  if (are_converted_twins(target, golden)) return pair_plain_folders(request, job);
   if (!holds_plain_files(target)) {
     target = find_target_dumps(std::move(target), request, job);
     if (request.plain.kind) fail("--tensors is for plain files, but {} holds dumps", target.path());

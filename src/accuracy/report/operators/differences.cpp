@@ -19,15 +19,13 @@ using compare::operators::Result;
 constexpr std::size_t kDifferencesShown = 30;
 
 std::string describe_values(const Difference& difference) {
-  constexpr double kLeastPercentShown = 0.0005;
-  const bool has_pattern = difference.pattern.kind != metrics::PatternKind::kNone;
-  if (!has_pattern && difference.stray_element) {
+  if (!std::isfinite(difference.error))
+    return "one side is empty, or has NaN, Inf or only zeros where the other has not";
+  if (difference.pattern.kind == metrics::PatternKind::kNone && difference.stray_element) {
     return fmt::format("some elements are off by more than rounding, first {}",
                        shape_text(*difference.stray_element));
   }
-  if (!has_pattern && difference.error < kLeastPercentShown) return "the values are slightly off";
-  const std::string clause = describe_error(difference.pattern, difference.error, "values");
-  return clause.empty() ? "one side has NaN, Inf or only zeros where the other has not" : clause;
+  return describe_error(difference.pattern, difference.error, "values");
 }
 
 std::string describe_rearrangement(const Rearrangement& rearrangement) {
