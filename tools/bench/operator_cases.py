@@ -46,6 +46,22 @@ class OperatorCase:
         return any(map(holds_metrics, out.rglob("*.csv")))
 
 
+@dataclass(frozen=True)
+class CheckpointCase:
+    input: Input
+
+    def files(self, folder: Path) -> list[Path]:
+        return sorted(folder.rglob("*.safetensors"))
+
+    def tools(self, folder: Path, out: Path, arguments: argparse.Namespace) -> list[Tool]:
+        options = ["-m", f"{folder}/target", "-g", f"{folder}/golden", "-out", str(out),
+                   "--fail-on", "divergence"]
+        return [Tool("ascendtool", [str(arguments.binary.resolve()), "compare", *options], arguments.runs)]
+
+    def did_the_work(self, tool: Tool, folder: Path, out: Path) -> bool:
+        return any(map(holds_metrics, out.rglob("*.csv")))
+
+
 def dumps(name: str, disk_gb: float, memory_gb: float) -> Input:
     return Input(name, disk_gb, memory_gb, writer=["make_inputs.py", name], last_file="model.json")
 
@@ -58,6 +74,8 @@ OPERATOR_CASES: dict[str, Case] = {
     "pair-nz": OperatorCase(dumps("pair-nz", disk_gb=4.1, memory_gb=16)),
     "op": OperatorCase(RESNET50, operator="conv1"),
     "report": OperatorCase(RESNET50, report=True),
+    "checkpoint": CheckpointCase(Input("checkpoint", disk_gb=1.3, memory_gb=1, writer=["make_checkpoints.py"],
+                                       last_file="target/model-00003-of-00003.safetensors")),
 }
 HUGE_OPERATOR_CASES: dict[str, Case] = {
     "resnet50-10x": OperatorCase(dumps("resnet50-10x", disk_gb=11, memory_gb=16)),
