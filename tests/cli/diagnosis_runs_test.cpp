@@ -235,6 +235,24 @@ TEST_F(OtherCauses, AGradientThatIsScaledStandsOutFromNoisyOnes) {
   EXPECT_EQ(result()["first_divergence"], "Module.a.A.backward.0");
 }
 
+TEST_F(OtherCauses, ALargeNoisyTensorHasWorsePeaksThanASmallOne) {
+  const auto verdict_for = [&](std::int64_t rows, double peak) {
+    const auto calls = [&](double noise, double extra) {
+      const auto value = [&](std::int64_t i) {
+        return 1 + (i % 2 == 0 ? noise : -noise) + (i == 77 ? extra : 0);
+      };
+      return std::vector<TensorCall>{
+          {"Module.a.A.forward.0", "", {}, {array_of({rows, 128}, value, ElementType::kFloat32)}}};
+    };
+    write_runs(calls(0.005, peak), calls(0, 0));
+    EXPECT_EQ(compare(), 0) << last;
+    return result()["verdict"];
+  };
+  EXPECT_EQ(verdict_for(4096, 0.4), "none");
+  EXPECT_EQ(verdict_for(4096, 1), "divergence");
+  EXPECT_EQ(verdict_for(512, 0.4), "divergence");
+}
+
 TEST_F(OtherCauses, TheSummarySaysHowWellTheFinalOutputsAgree) {
   write_both(chain({1.001, 1.002}), chain({1, 1}));
   EXPECT_THAT(printed(), HasSubstr("The statistics of the final outputs differ by 0.2%, at " + layer(1)));

@@ -325,6 +325,26 @@ TEST_F(Port, AWeightMayBeStoredTransposedIfItsWholeClassIs) {
   EXPECT_EQ(port_answer(), "Module.layers.0.attn.q.Columns.forward.0 weights transposed");
 }
 
+TEST_F(Port, AnAttentionThatIsNotReplayedMayMagnifyRounding) {
+  const auto block = [](double given, double attended) {
+    Dice dice(8);
+    const Array values = random_array(dice, {64, 32}, ElementType::kFloat32);
+    const auto off_by = [&](double noise, double scale) {
+      return values.changed(
+          [&](std::int64_t i, double x) { return scale * x * (1 + (i % 2 == 0 ? noise : -noise)); });
+    };
+    const char* const attention = "Module.attn.Attention.forward.0";
+    return std::vector<TensorCall>{
+        {"Module.first.A.forward.0", "", {}, {off_by(given, 1)}},
+        {"Module.attn.mix.B.forward.0", attention, {off_by(attended, 2)}, {off_by(attended, 3)}},
+        {attention, "", {off_by(given, 1)}, {off_by(attended, 3)}}};
+  };
+  write_runs(block(0.006, 0.018), block(0, 0));
+  EXPECT_EQ(compare("-lm --fail-on divergence"), 0) << last;
+  write_runs(block(0.006, 0.03), block(0, 0));
+  EXPECT_EQ(compare("-lm --fail-on divergence"), 1) << last;
+}
+
 class ApiPairs : public ModuleFixture {
  protected:
   /// Each module multiplies once for each of its sizes.

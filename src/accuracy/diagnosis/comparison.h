@@ -93,9 +93,9 @@ struct Pair {
   bool is_sampled_token = false;  ///< an input of the model that its earlier call chose
   bool is_discrete = false;       ///< an index or a mask, which any rounding before it can change
   bool is_model_input = false;    ///< the data that the user fed to the model
-  bool is_inferred =
-      false;  ///< its own statistics agree, but what was looked up with it shows that it differs
-  bool is_abnormal = false;  ///< the target holds NaN or Inf, or is saturated
+  bool is_attended = false;       ///< it comes from an attention that no replay could check
+  bool is_inferred = false;       ///< its statistics agree, but the rows that it looks up differ
+  bool is_abnormal = false;       ///< the target holds NaN or Inf, or is saturated
 
   /// Returns whether the model was fed this tensor, by the user or by its own sampling.
   bool is_fed() const { return is_model_input || is_sampled_token; }

@@ -55,6 +55,14 @@ double chance_in(const Pair& pair) {
   return pair.shape.elements > 0 ? 1 + 4 / std::sqrt(pair.shape.elements) : 1;
 }
 
+/// A sharp softmax magnifies the rounding of a few tokens, and a larger tensor has worse ones among them.
+double least_peak_of(const Pair& pair) {
+  constexpr double kSmallTensor = 1 << 17;
+  constexpr double kMostOverError = 200;
+  const double for_size = kLeastPeak * std::sqrt(pair.shape.elements / kSmallTensor);
+  return std::max(kLeastPeak, std::min({for_size, kMostOverError * pair.error.value_or(0), 1.0}));
+}
+
 double gradient_limit_after(double earlier) {
   // Unrelated values have an error of 1.4, so noise alone does not leap past this.
   constexpr double kBeyondNoise = 1.5;
@@ -219,6 +227,9 @@ bool JumpRule::is_magnified_noise(std::size_t position, const ErrorLevel& earlie
   constexpr double kSteepestRise = 5;
   constexpr double kSteepestForProbabilities = 10;
   const Pair& pair = comparison_.pairs[position];
+  constexpr double kSteepestForAttention = 4;
+  if (pair.is_attended && pair.error < std::min(kSteepestForAttention * earlier.error, kFloatNoise.highest))
+    return true;
   if (pair.is_estimate ||
       pair.error >= std::min(kSteepestForProbabilities * earlier.error, kFloatNoise.highest) ||
       !comparison_.differing_argument(pair.step).empty())
@@ -261,9 +272,9 @@ bool JumpRule::has_new_shape(std::size_t position, const ErrorLevel& earlier, do
                                                      factor * kShapeFactor * earlier.norm_change}) &&
                        is_rest_inherited(pair, earlier);
   // The ordinary error of one huge value is a peak too, but is small beside that value.
-  const bool is_peak =
-      shape.peak > std::max({kLeastPeak, kPeakOverError * error, factor * kShapeFactor * earlier.peak}) &&
-      shape.peak_share > kShapeFactor * std::max(earlier.error, kLeastFloor / 2);
+  const bool is_peak = shape.peak > std::max({least_peak_of(pair), kPeakOverError * error,
+                                              factor * kShapeFactor * earlier.peak}) &&
+                       shape.peak_share > kShapeFactor * std::max(earlier.error, kLeastFloor / 2);
   if (is_gain || !is_peak || comparison_.steps[pair.step].is_gradient) return is_gain;
   // Most probabilities are tiny, so the ordinary errors of the others are peaks.
   return !holds_probabilities(comparison_, position) || !is_magnified_noise(position, earlier);

@@ -209,6 +209,8 @@ class PairReader {
     if (pair.role == Role::kParameter)
       return measure_weight(items, result_[id].pairs, result_.mode(), trained_limit_, pair);
     if (!has_one_shape(items) || items.target->form->is_float != items.golden->form->is_float) return;
+    pair.is_attended = result_.conventions.is_port && pair.replay == nullptr && node.is_forward_module() &&
+                       node.parent != kNoNode && is_attention(tree[node.parent]);
     // What else a module with calls inside is given shows at the call that uses it, if it matters.
     const bool is_outermost = node.parent == kNoNode || !tree[node.parent].has_entry;
     const bool is_main =

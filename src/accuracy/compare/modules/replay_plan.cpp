@@ -136,9 +136,7 @@ std::optional<Call> attention_core_of(const ModuleTree& tree, const Node& module
 
 std::vector<PlannedReplay> plan_attention_core(const Result& result, NodeId id) {
   const Node& module = result.target[id];
-  const std::string name = lower_case(module.parts.class_name);
-  if (module.parts.pass != dump::Pass::kForward || !(contains(name, "attention") || contains(name, "attn")))
-    return {};
+  if (module.parts.pass != dump::Pass::kForward || !is_attention(module)) return {};
   std::optional<Call> call = attention_core_of(result.target, module);
   if (!call) return {};
   PlannedReplay planned{attended_tensor(result.target, module), std::string(module.parts.class_name),
@@ -182,6 +180,11 @@ PlannedReplay plan_result(const Result& result, NodeId id, std::size_t position)
 }
 
 }  // namespace
+
+bool is_attention(const Node& module) {
+  const std::string name = lower_case(module.parts.class_name);
+  return contains(name, "attention") || contains(name, "attn");
+}
 
 bool returns_its_input(const Node& node) {
   return look_equal(node.first_tensor(ItemGroup::kInput), node.first_tensor(ItemGroup::kOutput));

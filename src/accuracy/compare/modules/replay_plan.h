@@ -27,6 +27,9 @@ std::vector<PlannedReplay> plan_replays(const Result& result, NodeId id);
 /// pair is such a weight and the module has its scale.
 std::optional<replay::Call> plan_dequantising(const Result& result, NodeId id, const ItemPair& pair);
 
+/// Judges by the name of the module's class.
+bool is_attention(const Node& module);
+
 /// Returns whether an argument of an API is a weight.
 bool is_weight_argument(const ModuleTree& tree, NodeId id, const dump::Item& item);
 
