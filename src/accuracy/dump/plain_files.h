@@ -44,9 +44,9 @@ struct PlainFile {
 PlainFile describe_plain_file(std::string name);
 
 struct PlainListing {
-  std::vector<PlainFile> files;  ///< one for each key
-  /// Unless every file has a timestamp, or every file a counter, they are ordered by key.
+  std::vector<PlainFile> files;        ///< one for each key
   std::vector<PlainFile> passed_over;  ///< those that differ from one of them only in their extension
+  /// Unless every file has a timestamp, or every file a counter, they are ordered by key.
   bool ordered_by_time = false;
 };
 

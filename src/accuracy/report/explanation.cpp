@@ -180,8 +180,7 @@ std::string explain_parting(const diagnosis::Parting& parting) {
   if (parting.kind == diagnosis::Choice::kSampling) {
     return fmt::format(
         "The two runs chose different tokens, first seen at {}{}{}. Rounding or chance decides between "
-        "tokens "
-        "that score nearly alike, so that is no fault. What follows from them was not compared.",
+        "tokens that score nearly alike, so that is no fault. What follows from them was not compared.",
         parting.label.located(), parting.tokens.empty() ? "" : ": ", parting.tokens);
   }
   return fmt::format(

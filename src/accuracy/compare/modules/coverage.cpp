@@ -49,8 +49,7 @@ std::string unmatched_layers(const ModuleTree& tree, const Partners& partners) {
   std::set<std::string> seen;
   for (const NodeId id : tree.depth_first()) {
     const Node& node = tree[id];
-    if (partners[id] != kNoNode || node.kind != NodeKind::kModule || node.parts.pass != dump::Pass::kForward)
-      continue;
+    if (partners[id] != kNoNode || !node.is_forward_module()) continue;
     if (node.parent != kNoNode && partners[node.parent] == kNoNode) continue;
     if (const auto [layer, is_new] = seen.insert(as_in_mapping(node, tree)); is_new) layers.push_back(*layer);
   }

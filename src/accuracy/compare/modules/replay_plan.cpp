@@ -145,12 +145,14 @@ std::vector<PlannedReplay> plan_attention_core(const Result& result, NodeId id) 
     const std::optional<Call> golden = attention_core_of(result.golden, result.golden[partner]);
     // If a port has another layout or keeps its rotary tables to itself, the golden cannot vouch for the
     // formula.
-    const bool is_alike = golden && (!result.conventions.is_port ||
-                                     (std::ranges::equal(golden->arguments, planned.call.arguments, {},
-                                                         &replay::Argument::key, &replay::Argument::key) &&
-                                      attended_tensor(result.golden, result.golden[partner])->form->shape ==
-                                          planned.checked->form->shape));
-    if (!is_alike && result.conventions.is_port) return {{planned.checked, planned.kind}};
+    const auto is_alike = [&] {
+      return golden &&
+             std::ranges::equal(golden->arguments, planned.call.arguments, {}, &replay::Argument::key,
+                                &replay::Argument::key) &&
+             attended_tensor(result.golden, result.golden[partner])->form->shape ==
+                 planned.checked->form->shape;
+    };
+    if (result.conventions.is_port && !is_alike()) return {{planned.checked, planned.kind}};
     planned.golden = golden.value_or(Call{});
   }
   return {std::move(planned)};

@@ -106,8 +106,8 @@ void mark_first_divergence(const diagnosis::Comparison& comparison, Result& resu
   if (!first) return;
   NodeResult& node = result[static_cast<NodeId>(first->id)];
   node.is_accused = true;
-  result[result.target.find(first->name)].is_accused =
-      true;  // For a joined node, this is one of its members.
+  // For a joined node, the name is that of one of its members.
+  result[result.target.find(first->name)].is_accused = true;
   result.summary.named_node_passes = node.status == Status::kPass;
   const diagnosis::Step& step = comparison.steps[first->step];
   const auto shows_cause = [&](const ItemPair& pair) {

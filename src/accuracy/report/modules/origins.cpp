@@ -29,8 +29,7 @@ std::string describe_receivers(const Run& run, const Summary& origin, OnsetOf wh
     return "It came to this rank from outside. It began in that transfer, or in a place that no dump shows.";
   if (is_shared && first.hides_calls && !first.has_own_cause) {
     return "Other ranks show it first at the same module, so it may have begun on any of them. If that "
-           "module "
-           "communicates, a dump of the level mix tells on which.";
+           "module communicates, a dump of the level mix tells on which.";
   }
   if (ranks.empty()) return "";
   return fmt::format("{} {} only received it.", ranks.size() == 1 ? "Rank" : "Ranks",
