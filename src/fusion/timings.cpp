@@ -84,7 +84,9 @@ std::vector<CsvColumn> ratio_columns(const CsvTable& table, std::set<std::string
   for (const Pipe& pipe : kPipes) {
     bool is_found = false;
     for (const std::string_view prefix : kCorePrefixes) {
-      columns.push_back(table.find({fmt::format("{}{}", prefix, pipe.ratio_column)}));
+      const std::string name = fmt::format("{}{}", prefix, pipe.ratio_column);
+      // The Ascend 310B has mac_exe_ratio for mac_ratio, and so on.
+      columns.push_back(table.find({name, replace_all(name, "_ratio", "_exe_ratio")}));
       is_found = is_found || columns.back();
     }
     if (!is_found) missing.emplace(pipe.ratio_column);

@@ -101,7 +101,7 @@ TEST_F(ProfileImport, APathMayBeTheOutputFolderOrOneFile) {
   EXPECT_TRUE(
       has(imported("in/r3_ascend_pt/ASCEND_PROFILER_OUTPUT any.json op_summary_1.csv").at("ranks"), R"([
       {"path": "in/r3_ascend_pt", "rank": 3}, {"path": "any.json", "kind": "file", "timeline": {"slices": 1}},
-      {"kind": "file", "timeline": null, "kernels": {"top": [{"type": "N/A", "total_ns": 2000}]}}])"));
+      {"kind": "file", "timeline": null, "kernels": {"top": [{"type": "conv", "total_ns": 2000}]}}])"));
 }
 
 TEST_F(ProfileImport, NumbersTheCapturesOfARankByTheTimeInTheirNames) {
@@ -218,7 +218,7 @@ TEST_F(ProfileImport, ReadsWhatSpreadsheetsAndOtherVersionsWrite) {
       "memory": {"peak_reserved_bytes": 2048, "allocations": 0, "static_ops": 2}}]})"));
   EXPECT_THAT(last.err, HasSubstr("kernel_details.csv: left out 1 kernel whose duration is missing"));
   EXPECT_THAT(rows("SELECT name, type, dur_ns FROM kernel"),
-              ElementsAre("two\nlines|Add|1500", "short|N/A|2000"));
+              ElementsAre("two\nlines|Add|1500", "short|short|2000"));
 }
 
 TEST_F(ProfileImport, AKernelWithoutAUsableDurationIsCounted) {
@@ -460,12 +460,12 @@ TEST_F(ProfileImport, SaysWhatToPassInsteadOfAPathWithoutProfiles) {
   scratch.make_folder("other/r0_ascend_pt/FRAMEWORK");
   scratch.write("loose/kernel_details.csv", "Name,Duration(us)\nconv,2\n");
   scratch.write("run.tar.gz", "packed");
-  scratch.write("renamed/cluster_step_trace_time.csv", "Step,Type,Index\n");
+
   for (const auto& [path, advice] :
        {std::pair("other/r0_ascend_pt/FRAMEWORK", "part of a profile; pass other/r0_ascend_pt\n"),
         std::pair("in/r0_ascend_pt/ASCEND_PROFILER_OUTPUT/step_trace_time.csv", "pass in/r0_ascend_pt\n"),
         std::pair("loose", "if you name them: loose/kernel_details.csv"),
-        std::pair("renamed", "only in a folder named cluster_analysis_output"),
+
         std::pair("run.tar.gz", "unpack it"), std::pair("out/store", "is a store already"),
         std::pair("out", "holds 1 store: pass out/store")}) {
     EXPECT_EQ(run(fmt::format("profile-import {} -o new", path)), 2) << last;

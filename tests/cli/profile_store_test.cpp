@@ -294,7 +294,7 @@ TEST_F(ProfileDiff, TheGateFailsAboveItsLimit) {
 TEST_F(ProfileDiff, TheGateJudgesAllOfEveryStep) {
   // Before, there are two steps of 100 us.
   for (const auto& [steps, percent] :
-       {std::pair("1,60,40,0,20\n2,60,40,0,20\n", 20),
+       {std::pair("1,60,60,0,20\n2,60,40,0,20\n", 20),
         std::pair("1,100,0,0,0\n2,100,0,0,0\n3,400,0,0,0\n", 100), std::pair(",220,0,0,0\n", 10)}) {
     fs::remove_all(scratch.path("in"));
     write_output("a", "step_trace_time.csv",

@@ -94,7 +94,7 @@ TEST_F(ProfileDatabase, GivesLanesKernelsMemoryAndADerivedStep) {
         "counter_samples": 4,
         "processes": {"Python": 5, "CANN": 4, "MSTX": 1, "Ascend Hardware": 5, "Communication": 2,
                       "Overlap Analysis": 5}},
-      "kernels": {"count": 2, "top": [{"type": "MatMul", "total_ns": 400}, {"type": "N/A", "total_ns": 100}]},
+      "kernels": {"count": 2, "top": [{"type": "MatMul", "total_ns": 400}, {"type": "mm", "total_ns": 100}]},
       "memory": {"peak_allocated_bytes": 300, "peak_reserved_bytes": 1024, "allocations": 1},
       "steps": [{"step": null, "device": 4, "computing_ns": 500, "communication_ns": 400,
         "overlapped_ns": 100, "free_ns": 200}],
@@ -144,9 +144,13 @@ TEST_F(ProfileDatabase, WithoutTheFrameworksRecordsMemoryIsCanns) {
                   R"({"peak_allocated_bytes": 50, "peak_reserved_bytes": 256, "allocations": 1})"));
 }
 
-TEST_F(ProfileDatabase, AKernelBelongsToTheLastStepThatHasBegun) {
+TEST_F(ProfileDatabase, AKernelWithoutALaunchFollowsTheTaskBeforeItUnlessMostHaveNone) {
   write_database(kMain, R"(CREATE TABLE STEP_TIME (id, startNs, endNs);
       INSERT INTO STEP_TIME VALUES (7, 900, 1500), (8, 2500, 2600), (9, 3500, 3600))");
+  imported();
+  EXPECT_THAT(rows("SELECT start_ns, step FROM kernel WHERE name = 'mm' ORDER BY 1"),
+              ElementsAre("2000|7", "2900|7"));
+  write_database(kMain, "DELETE FROM CANN_API; DELETE FROM CONNECTION_IDS");
   imported();
   EXPECT_THAT(rows("SELECT start_ns, step FROM kernel WHERE name = 'mm' ORDER BY 1"),
               ElementsAre("2000|7", "2900|8"));

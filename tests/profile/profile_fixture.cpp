@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/io/folder.h"
+#include "profile/import/upgrade.h"
 #include "profile/query/query.h"
 
 namespace ascendtool::test {
@@ -59,7 +60,9 @@ bool holds(const json& actual, const json& expected) {
 }  // namespace
 
 Rows rows_of(const std::string& store_path, const std::string& query) {
-  profile::Queries queries(store_path);
+  Job job(1);
+  const profile::CurrentStore store(store_path, job);
+  profile::Queries queries(store.path());
   Rows rows;
   for (profile::sql::Statement row = queries.prepare(query); row.next();) {
     std::string& text = rows.emplace_back();

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include <bit>
 #include "profile/analysis/overlap.h"
 #include "profile/import/import.h"
 #include "profile/model/numbers.h"
@@ -211,7 +212,7 @@ std::string outcome_of(const std::string& path, const TraceReading& reading) {
   std::size_t events = 0;
   std::string codes;
   for (const Warning& warning :
-       read_trace(path, reading, [&](const TraceChunk& chunk) { events += chunk.events; }))
+       read_trace(path, reading, [&](const TraceChunk& chunk) { events += chunk.events; }).warnings)
     codes += word_for(warning.code);
   return fmt::format("{} {}", events, codes);
 }
@@ -385,6 +386,7 @@ TEST(ProfileSorter, SortsMoreThanItMayHoldAndLeavesNoFile) {
 }
 
 constexpr std::int64_t kMoments = 48;
+using Intervals = std::vector<Interval>;
 
 template <class Holds>
 Intervals stretches_where(const Holds& holds) {
@@ -398,33 +400,40 @@ Intervals stretches_where(const Holds& holds) {
 }
 
 /// Returns a bit for each nanosecond that the intervals cover.
-std::uint64_t draw_intervals(Dice& dice, Intervals& intervals) {
+std::uint64_t draw_intervals(Dice& dice, BusyTime::Kind kind, Overlap& overlap) {
   std::uint64_t covered = 0;
-  intervals.resize(dice.between(0, 6));
+  Intervals intervals(dice.between(0, 6));
   for (auto& [start_ns, end_ns] : intervals) {
     start_ns = dice.between(0, kMoments - 8);
     end_ns = start_ns + dice.between(0, 8);
+    overlap.add({.time = {start_ns, end_ns}, .kind = kind});
     covered |= (std::uint64_t{1} << end_ns) - (std::uint64_t{1} << start_ns);
   }
   return covered;
 }
 
 TEST(ProfileOverlap, AgreesWithLookingAtEveryNanosecond) {
-  using testing::Pair;
   for (int seed = 0; seed < 300; ++seed) {
     Dice dice(seed);
-    BusyTimes busy;
-    const std::uint64_t computes = draw_intervals(dice, busy.computing);
-    const std::uint64_t talks = draw_intervals(dice, busy.communication);
+    Overlap overlap({});
+    const std::uint64_t plain = draw_intervals(dice, BusyTime::kKernel, overlap);
+    const std::uint64_t computes = plain | draw_intervals(dice, BusyTime::kExchange, overlap);
+    const std::uint64_t talks = draw_intervals(dice, BusyTime::kCall, overlap);
+    std::array<Intervals, kOverlapLanes.size()> lanes;
+    const DeviceSteps steps =
+        overlap.finish([&](auto, std::size_t lane, Interval time) { lanes[lane].push_back(time); });
     const auto of = [](std::uint64_t bits) {
       return stretches_where([&](std::uint64_t bit) { return (bits & bit) != 0; });
     };
     const std::uint64_t either = computes | talks;
     const Intervals gaps = stretches_where(
         [&](std::uint64_t bit) { return (either & bit) == 0 && either > bit && either % bit != 0; });
-    ASSERT_THAT(overlap_of(busy),
-                ElementsAre(Pair("Computing", of(computes)), Pair("Communication", of(talks)),
-                            Pair("Communication(Not Overlapped)", of(talks & ~computes)), Pair("Free", gaps)))
+    ASSERT_THAT(lanes, ElementsAre(of(computes), of(talks), of(talks & ~computes), gaps)) << "seed " << seed;
+    if (either == 0) continue;
+    const DeviceStep whole = whole_of(steps.begin()->second);
+    ASSERT_THAT((std::array{whole.computing_ns, whole.communication_ns, whole.exposed_ns, whole.exchange_ns}),
+                ElementsAre(std::popcount(computes), std::popcount(talks), std::popcount(talks & ~computes),
+                            std::popcount(computes & ~plain)))
         << "seed " << seed;
   }
 }

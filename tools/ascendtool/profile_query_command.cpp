@@ -1,6 +1,7 @@
 #include "base/report/json_text.h"
 #include "base/text/text.h"
 #include "commands.h"
+#include "profile/import/upgrade.h"
 #include "profile/query/query.h"
 #include "profile/report/query_result.h"
 
@@ -56,8 +57,9 @@ struct ProfileQueryCommand final : Command {
     if (as_csv && (common.json || lists_tables))
       fail("--csv and {} exclude each other", common.json ? "--json" : "--tables");
 
-    const ConsoleJob job(common);
-    profile::Queries queries(words.front(), "--tables lists what there is");
+    ConsoleJob job(common);
+    const profile::CurrentStore store(words.front(), job);
+    profile::Queries queries(store.path(), "--tables lists what there is");
     if (!queries.caveat().empty()) job.warn(words.front() + ": " + queries.caveat());
     if (lists_tables) {
       print_result(common.json ? tables_json(queries.tables()) : tables_text(queries.tables()));

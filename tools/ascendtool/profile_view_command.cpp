@@ -10,6 +10,7 @@
 #include "base/text/text.h"
 #include "commands.h"
 #include "profile/diff/diff.h"
+#include "profile/import/upgrade.h"
 #include "profile/store/store.h"
 #include "profile/viewer/server/http_server.h"
 #include "profile/viewer/store_access/import_cache.h"
@@ -138,10 +139,11 @@ struct ProfileViewCommand final : Command {
     std::ranges::for_each(paths, check_exists);
     if (line.has("--baseline")) check_exists(baseline);
     ConsoleJob job(common, ProgressUnit::kBytes);
+    std::optional<profile::CurrentStore> store;  // It must outlive the server.
     viewer::HttpServer server(port);
     viewer::ViewerOptions options{.name = name_of(paths.front())};
     if (paths.size() > 1) options.name += fmt::format(" and {} more", paths.size() - 1);
-    options.store_path = store_for(paths, preferred, job);
+    options.store_path = store.emplace(store_for(paths, preferred, job), job).path();
     if (line.has("--baseline")) options.baseline = baseline_at(baseline, preferred, job);
     server.serve(std::make_unique<viewer::Viewer>(std::move(options), job));
     const StopRequest stop;

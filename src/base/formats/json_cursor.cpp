@@ -70,21 +70,25 @@ std::optional<double> JsonCursor::real() {
 }
 
 std::string_view unescaped(std::string_view content, std::string& buffer) {
+  constexpr std::string_view kLetters = "bfnrt\"\\/";
+  constexpr std::string_view kCharacters = "\b\f\n\r\t\"\\/";
   std::size_t at = content.find('\\');
   if (at == std::string_view::npos) return content;
   buffer.clear();
-  for (; at != std::string_view::npos && at + 1 < content.size(); at = content.find('\\')) {
-    buffer += content.substr(0, at);
-    const char letter = content[at + 1];
-    content.remove_prefix(at + 2);
-    if (letter == 'u') {
-      append_utf8(take_code_point(content), buffer);
+  std::string_view rest = content;
+  for (; at != std::string_view::npos && at + 1 < rest.size(); at = rest.find('\\')) {
+    buffer += rest.substr(0, at);
+    const char letter = rest[at + 1];
+    rest.remove_prefix(at + 2);
+    if (std::string_view digits = rest; letter == 'u' && take_hex(digits)) {
+      append_utf8(take_code_point(rest), buffer);
+    } else if (const std::size_t known = kLetters.find(letter); known != std::string_view::npos) {
+      buffer += kCharacters[known];
     } else {
-      const std::size_t control = std::string_view("bfnrt").find(letter);
-      buffer += control == std::string_view::npos ? letter : "\b\f\n\r\t"[control];
+      return content;
     }
   }
-  return buffer += content;
+  return buffer += rest;
 }
 
 void read_json_file(const std::string& path, const std::function<void(JsonCursor&)>& read) {

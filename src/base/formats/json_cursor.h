@@ -15,7 +15,7 @@ namespace ascendtool {
 
 /// Walks JSON text from any place in it. Large files need three things that simdjson does not offer: starting
 /// in the middle, keeping what comes before damage, and numbers as they were written. The cursor is lenient:
-/// any bare word is a value, and a skipped value needs only balanced brackets.
+/// any bare word is a value, and a skipped value needs only balanced brackets and quotes.
 class JsonCursor {
  public:
   /// This is thrown where the text ends early or is not JSON.
@@ -126,12 +126,15 @@ inline std::string_view JsonCursor::take_key() {
 
 inline void JsonCursor::skip_container() {
   static constexpr auto kNests = byte_set("{}[]\"");
+  static constexpr auto kFollowsString = byte_set(",:}] \t\r\n");
   std::size_t depth = 0;
   do {
     while (at_ != end_ && !kNests[static_cast<unsigned char>(*at_)]) ++at_;
     if (at_ == end_) fail();
     if (*at_ == '"') {
       take_string();
+      // After a quote that lacks its backslash, all that follows would be read inside out.
+      if (at_ != end_ && !kFollowsString[static_cast<unsigned char>(*at_)]) fail();
     } else {
       depth = *at_ == '{' || *at_ == '[' ? depth + 1 : depth - 1;
       ++at_;
@@ -153,7 +156,8 @@ inline std::string_view JsonCursor::raw() {
   return {first, at_};
 }
 
-/// Decodes the escapes in the content of a JSON string. The result may point into `buffer`.
+/// Decodes the escapes in the content of a JSON string. The result may point into `buffer`. If one escape
+/// is invalid, as in `pkg\utils`, the writer escaped nothing, and the content is returned as it is.
 std::string_view unescaped(std::string_view content, std::string& buffer);
 
 /// Reads a whole file, and calls `read` with a cursor at its start. Throws a FileError if the file is not a

@@ -17,6 +17,9 @@ struct Load {
   double computing_ns = 0;
   double idle_ns = 0;
   double communication_ns = 0;
+  double most_idle_ns = 0;  ///< with the preparing time in which the device may have been idle
+  bool knows_exchange = true;
+  bool has_exchange = false;
 };
 
 /// The key is a rank, or the index of a set of ranks.
@@ -31,7 +34,23 @@ Load reference_of(const Loads& loads) {
     return values[quartile_index(values.size())];
   };
   return {quartile(&Load::computing_ns, std::less()), quartile(&Load::idle_ns, std::less()),
-          quartile(&Load::communication_ns, std::greater())};
+          quartile(&Load::communication_ns, std::greater()), quartile(&Load::most_idle_ns, std::less())};
+}
+
+/// A profiler that started late makes a rank look idle, but no other rank waits for that one. A rank that
+/// computes slowly has a long preparing time too, because its host runs ahead. So time that may not have been
+/// idle counts only for the waiting that the computing does not explain.
+double host_delay_ns(const Load& load, const Load& healthy) {
+  const double waited_ns = healthy.communication_ns - load.communication_ns;
+  const double unexplained_ns = waited_ns - std::max(load.computing_ns - healthy.computing_ns, 0.0);
+  return std::max(std::min(load.idle_ns - healthy.idle_ns, waited_ns),
+                  std::min(load.most_idle_ns - healthy.most_idle_ns, unexplained_ns));
+}
+
+/// Where experts exchange tokens, a rank without kernels has its waiting among its computing.
+void drop_ranks_that_hide_waiting(Loads& peers) {
+  if (std::ranges::any_of(peers, [](const auto& peer) { return peer.second.has_exchange; }))
+    std::erase_if(peers, [](const auto& peer) { return !peer.second.knows_exchange; });
 }
 
 class DelayFinder {
@@ -44,9 +63,7 @@ class DelayFinder {
       return 100 * excess_ns >= percent * work_ns ? excess_ns : 0;
     };
     for (const auto& [owner, load] : peers) {
-      // A profiler that started late makes a rank look idle, but no other rank waits for that one.
-      const double host_bound_ns =
-          std::min(load.idle_ns - healthy.idle_ns, healthy.communication_ns - load.communication_ns);
+      const double host_bound_ns = host_delay_ns(load, healthy);
       const double compute_ns = if_at_least(load.computing_ns - healthy.computing_ns, kMinComputePercent);
       const double host_ns = if_at_least(host_bound_ns, kMinHostPercent);
       Excess& excess = excesses_[owner];
@@ -92,9 +109,15 @@ std::map<std::optional<std::string>, Loads> loads_by_step(const Cluster& cluster
   std::map<std::optional<std::string>, Loads> by_step;
   for (const auto& [rank, step, index] : cluster.rank_steps) {
     Load& load = by_step[bare_step(step.name)][rank];
-    load.computing_ns += static_cast<double>(step.ns(Step::kComputing));
-    load.idle_ns += static_cast<double>(step.ns(Step::kFree) + step.ns(Step::kPreparing));
-    load.communication_ns += static_cast<double>(step.ns(Step::kCommunication));
+    const StepParts parts = step.parts();
+    const std::optional<std::int64_t> exchange_ns = step.measures.exchange_ns;
+    load.computing_ns += static_cast<double>(parts.computing_ns);
+    load.idle_ns += static_cast<double>(parts.free_ns + parts.preparing_ns);
+    load.most_idle_ns +=
+        static_cast<double>(parts.free_ns + parts.preparing_ns + step.measures.unknown_preparing_ns);
+    load.communication_ns += static_cast<double>(step.ns(Step::kCommunication) + exchange_ns.value_or(0));
+    load.knows_exchange = load.knows_exchange && exchange_ns;
+    load.has_exchange = load.has_exchange || exchange_ns > 0;
   }
   return by_step;
 }
@@ -112,6 +135,7 @@ void find_slow_ranks(Cluster& cluster) {
       for (const Rank rank : sets[set]) {
         if (const auto load = loads.find(rank); load != loads.end()) peers.insert(*load);
       }
+      drop_ranks_that_hide_waiting(peers);
       if (peers.empty()) continue;
       rank_delays.add_step(step, peers);
       // A set counts with its healthy ranks, so that one slow rank does not make its stage slow.

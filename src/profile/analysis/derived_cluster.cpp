@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text/text.h"
+#include "profile/analysis/cluster_steps.h"
 #include "profile/analysis/stages.h"
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
@@ -26,6 +27,7 @@ class ClusterBuilder {
     add_links();
     cluster_.stages = stages_of(cluster_.groups);
     for (const Ranks& stage : cluster_.stages) add_stage_steps(stage);
+    measure_stage_steps(cluster_);
     note_missing_ranks(warnings);
     return std::move(cluster_);
   }

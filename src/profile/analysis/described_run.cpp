@@ -21,12 +21,6 @@ bool is_same_time(double a_us, double b_us) {
   return std::fabs(a_us - b_us) <= kSlackUs + kSlackShare * std::fabs(a_us);
 }
 
-bool has_same_times(const Step& a, const Step& b) {
-  return std::ranges::all_of(Step::kNeededTimes, [&](Step::Time time) {
-    return is_same_time(a.times_us[time].value_or(0), b.times_us[time].value_or(0));
-  });
-}
-
 /// Summarises the calls that an output has for one rank.
 struct OutputCalls {
   std::int64_t count = 0;
@@ -137,6 +131,12 @@ bool fits(const OutputIndex& output, const RankCapture& capture, bool is_part_of
 }
 
 }  // namespace
+
+bool has_same_times(const Step& a, const Step& b) {
+  return std::ranges::all_of(Step::kNeededTimes, [&](Step::Time time) {
+    return is_same_time(a.times_us[time].value_or(0), b.times_us[time].value_or(0));
+  });
+}
 
 DescribedRun find_described_run(const Cluster& output, std::span<const RankCapture> captures,
                                 const Runs& runs) {

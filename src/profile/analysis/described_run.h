@@ -23,6 +23,9 @@ struct DescribedRun {
   bool has_newer_run = false;        ///< whether a newer run, or one that may be newer, is not described
 };
 
+/// Returns whether two rows differ only by rounding.
+bool has_same_times(const Step& a, const Step& b);
+
 DescribedRun find_described_run(const Cluster& output, std::span<const RankCapture> captures,
                                 const Runs& runs);
 

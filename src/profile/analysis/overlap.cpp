@@ -2,119 +2,124 @@
 
 #include <algorithm>
 
-#include "base/text/text.h"
+#include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::string_view kComputing = "Computing";
-constexpr std::string_view kCommunication = "Communication";
-constexpr std::string_view kExposed = "Communication(Not Overlapped)";
-constexpr std::string_view kFree = "Free";
-
-/// Merges the intervals that touch or overlap, and drops the empty ones.
-Intervals union_of(Intervals intervals) {
-  std::ranges::sort(intervals);
-  Intervals out;
-  for (const Interval& interval : intervals) {
-    if (interval.start_ns == interval.end_ns) continue;
-    if (out.empty() || out.back().end_ns < interval.start_ns) out.push_back(interval);
-    out.back().end_ns = std::max(out.back().end_ns, interval.end_ns);
+/// Goes through the busy times of one device in the order of their starts.
+class OverlapSweep {
+ public:
+  OverlapSweep(std::optional<std::int64_t> device, std::int64_t start_ns, const Overlap::Visit& visit)
+      : device_(device), visit_(visit), now_ns_(start_ns) {
+    ends_ns_.fill(start_ns);
   }
-  return out;
-}
 
-/// Both lists must be results of `union_of`.
-Intervals difference_of(const Intervals& kept, const Intervals& removed) {
-  Intervals out;
-  auto hole = removed.begin();
-  for (Interval rest : kept) {
-    for (; hole != removed.end() && hole->start_ns < rest.end_ns; ++hole) {
-      if (hole->start_ns > rest.start_ns) out.push_back({rest.start_ns, hole->start_ns});
-      rest.start_ns = std::max(rest.start_ns, hole->end_ns);
-      if (hole->end_ns > rest.end_ns) break;  // It may overlap the next interval too.
+  /// A task of an earlier step, or of none, counts in the step that is running. That keeps the steps from
+  /// overlapping.
+  void add(const BusyTime& busy, bool is_after_all_steps) {
+    const auto [start_ns, end_ns] = busy.time;
+    advance_to(start_ns);
+    if (steps_.empty()) {
+      steps_.push_back({busy.step, start_ns});
+    } else if (busy.step > steps_.back().number || (is_after_all_steps && steps_.back().number)) {
+      steps_.push_back({busy.step, start_ns, start_ns, start_ns - steps_.back().last_ns});
     }
-    if (rest.start_ns < rest.end_ns) out.push_back(rest);
+    if (busy.kind == BusyTime::kReceive)
+      steps_.back().receive_ns = add_clamped(steps_.back().receive_ns, end_ns - start_ns);
+    std::int64_t& until_ns = ends_ns_[std::min(busy.kind, BusyTime::kCall)];
+    until_ns = std::max(until_ns, end_ns);
+    steps_.back().last_ns = std::max(steps_.back().last_ns, start_ns);
   }
-  return out;
-}
 
-/// A trace stores the device id in the low five bits of a pid.
-std::optional<std::int64_t> device_of(const Process& process) {
-  const std::optional<std::int64_t> pid = parse_integer(process.pid);
-  return process.device || !pid ? process.device : *pid & 31;
-}
-
-/// Sums the time of the slices whose process and name pass the two tests.
-template <class IsProcess, class IsName>
-double sum_ns(TimelineWriter& timeline, const IsProcess& is_process, const IsName& is_name) {
-  double sum = 0;
-  for (const Lane& lane : timeline.lanes()) {
-    if (!is_process(timeline.processes()[lane.process])) continue;
-    for (const auto& [name, total] : lane.facts.by_name)
-      sum += is_name(timeline.file().text(name)) ? static_cast<double>(total.total_ns) : 0;
+  std::vector<DeviceStep> finish() {
+    advance_to(std::ranges::max(ends_ns_));
+    for (std::size_t lane = 0; lane < open_.size(); ++lane) close(lane);
+    return std::move(steps_);
   }
-  return sum;
-}
 
-bool is_communication(const Process& process) {
-  return process.name == kCommunication || process.name == "HCCL";
-}
+ private:
+  void advance_to(std::int64_t ns) {
+    while (now_ns_ < ns) {
+      std::int64_t next_ns = ns;
+      for (const std::int64_t end_ns : ends_ns_)
+        next_ns = end_ns > now_ns_ ? std::min(next_ns, end_ns) : next_ns;
+      count_until(next_ns);
+      now_ns_ = next_ns;
+    }
+  }
 
-Step step_of(TimelineWriter& timeline, const Process& overlap, bool is_only_device) {
-  const auto time_ns = [&](std::string_view wanted) {
-    return sum_ns(
-        timeline, [&](const Process& process) { return &process == &overlap; },
-        [&](std::string_view name) { return name == wanted; });
-  };
-  // The tasks of a receive call have the call's name too, so summing all processes would count it twice.
-  const bool has_own_process = overlap.device || std::ranges::any_of(timeline.processes(), is_communication);
-  const auto communicates = [&](const Process& process) {
-    return (!has_own_process || is_communication(process)) &&
-           (is_only_device || device_of(process) == device_of(overlap));
-  };
-  const double bubble =
-      sum_ns(timeline, communicates, [](std::string_view name) { return name.starts_with("hcom_receive"); });
-  const double computing = time_ns(kComputing);
-  const double communication = time_ns(kCommunication);
-  const double exposed = time_ns(kExposed);
-  const double free = time_ns(kFree);
-  Step step{.device = overlap.device,
-            .times_us = {computing, exposed, communication - exposed, communication, free,
-                         computing + exposed + free - bubble, bubble, exposed - bubble, 0}};
-  for (std::optional<double>& time : step.times_us) *time /= 1000;
-  return step;
-}
+  /// Nothing starts or ends before `end_ns`.
+  void count_until(std::int64_t end_ns) {
+    const auto runs = [&](BusyTime::Kind kind) { return now_ns_ < ends_ns_[kind]; };
+    const bool computes = runs(BusyTime::kKernel) || runs(BusyTime::kExchange);
+    const bool communicates = runs(BusyTime::kCall);
+    const std::array is_in_lane{computes, communicates, communicates && !computes,
+                                !communicates && !computes};
+    for (std::size_t lane = 0; lane < open_.size(); ++lane) {
+      if (is_in_lane[lane]) extend(lane, end_ns);
+    }
+    DeviceStep& step = steps_.back();
+    const std::int64_t ns = end_ns - now_ns_;
+    step.computing_ns += computes ? ns : 0;
+    step.communication_ns += communicates ? ns : 0;
+    step.exposed_ns += communicates && !computes ? ns : 0;
+    step.exchange_ns += computes && !runs(BusyTime::kKernel) ? ns : 0;
+    if (computes || communicates) step.last_ns = end_ns;
+  }
+
+  void extend(std::size_t lane, std::int64_t end_ns) {
+    if (open_[lane] && open_[lane]->end_ns < now_ns_) close(lane);
+    open_[lane] = {open_[lane] ? open_[lane]->start_ns : now_ns_, end_ns};
+  }
+
+  void close(std::size_t lane) {
+    if (open_[lane]) visit_(device_, lane, *std::exchange(open_[lane], std::nullopt));
+  }
+
+  std::optional<std::int64_t> device_;
+  const Overlap::Visit& visit_;
+  std::int64_t now_ns_;
+  std::array<std::int64_t, BusyTime::kReceive> ends_ns_{};  // by kind
+  std::array<std::optional<Interval>, kOverlapLanes.size()> open_;
+  std::vector<DeviceStep> steps_;
+};
 
 }  // namespace
 
-std::vector<std::pair<std::string_view, Intervals>> overlap_of(BusyTimes busy) {
-  const Intervals computing = union_of(std::move(busy.computing));
-  const Intervals communication = union_of(std::move(busy.communication));
-  Intervals either = computing;
-  either.insert(either.end(), communication.begin(), communication.end());
-  either = union_of(std::move(either));
-  const Intervals free =
-      either.empty() ? Intervals() : difference_of({{either.front().start_ns, either.back().end_ns}}, either);
-  return {{kComputing, computing},
-          {kCommunication, communication},
-          {kExposed, difference_of(communication, computing)},
-          {kFree, free}};
+DeviceStep whole_of(const std::vector<DeviceStep>& steps) {
+  DeviceStep whole{.first_ns = steps.front().first_ns, .last_ns = steps.back().last_ns};
+  for (const DeviceStep& step : steps) {
+    for (const auto time : {&DeviceStep::computing_ns, &DeviceStep::communication_ns, &DeviceStep::exposed_ns,
+                            &DeviceStep::exchange_ns, &DeviceStep::receive_ns})
+      whole.*time = add_clamped(whole.*time, step.*time);
+  }
+  return whole;
 }
 
-std::vector<Step> derive_steps(TimelineWriter& timeline) {
-  std::vector<bool> has_slices(timeline.processes().size());
-  for (const Lane& lane : timeline.lanes())
-    has_slices[lane.process] = has_slices[lane.process] || lane.facts.all.count > 0;
-  std::vector<const Process*> overlaps;
-  for (std::size_t id = 0; id < has_slices.size(); ++id) {
-    if (has_slices[id] && timeline.processes()[id].name == kOverlapProcess)
-      overlaps.push_back(&timeline.processes()[id]);
+const DeviceStep* find_step(const std::vector<DeviceStep>& steps, std::int64_t number) {
+  // Only the first and the last can lack a number.
+  const auto numbered = std::span(steps).first(steps.size() - (steps.back().number ? 0 : 1));
+  const auto step = std::ranges::lower_bound(numbered, std::optional(number), {}, &DeviceStep::number);
+  return step != numbered.end() && step->number == number ? &*step : nullptr;
+}
+
+void Overlap::add(const BusyTime& busy) {
+  if (busy.time.end_ns <= busy.time.start_ns || busy.time.end_ns > kLargestNs) return;
+  times_.add(busy);
+  if (busy.step) last_start_in_step_ns_ = std::max(last_start_in_step_ns_, std::optional(busy.time.start_ns));
+}
+
+DeviceSteps Overlap::finish(const Visit& visit) {
+  std::map<std::optional<std::int64_t>, OverlapSweep> sweeps;
+  for (times_.finish(); !times_.empty();) {
+    const BusyTime busy = times_.pop_front();
+    OverlapSweep& sweep =
+        sweeps.try_emplace(busy.device, busy.device, busy.time.start_ns, visit).first->second;
+    sweep.add(busy, busy.time.start_ns > last_start_in_step_ns_);
   }
-  std::vector<Step> steps;
-  steps.reserve(overlaps.size());
-  for (const Process* const overlap : overlaps)
-    steps.push_back(step_of(timeline, *overlap, overlaps.size() == 1 && !overlap->device));
+  DeviceSteps steps;
+  for (auto& [device, sweep] : sweeps) steps[device] = sweep.finish();
   return steps;
 }
 

@@ -4,9 +4,7 @@
 #include <map>
 #include <set>
 
-#include "base/stable_sort.h"
 #include "profile/analysis/described_run.h"
-#include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -19,16 +17,15 @@ CaptureOverview overview_of_capture(const RankCapture& capture) {
                            .host = capture.host ? capture.host->name : "",
                            .steps = capture.steps,
                            .kernels = capture.kernels,
+                           .has_kernel_types = capture.has_kernel_types,
+                           .has_kernels_from_timeline = capture.has_kernels_from_timeline,
+                           .has_steps_from_timeline = capture.has_steps_from_timeline,
                            .kernel_order = capture.kernel_order,
                            .memory = capture.memory.value_or(MemorySummary()),
                            .warnings = capture.warnings};
   if (!capture.steps.empty()) overview.device = capture.steps.front().device;
   if (!capture.devices.empty()) overview.device = capture.devices.front();
-  if (capture.timeline) {
-    const auto& slices = capture.timeline->slices_by_process;
-    if (const auto tasks = slices.find("Ascend Hardware"); tasks != slices.end())
-      overview.device_tasks = tasks->second;
-  }
+  if (capture.timeline) overview.device_tasks = capture.timeline->stream_slices;
   return overview;
 }
 
@@ -55,16 +52,12 @@ void add_imported_steps(std::span<const RankStep> rows, std::vector<CaptureOverv
 }
 
 void add_kernels(Overview& overview) {
-  std::map<std::string, KernelTotal> by_type;
+  KernelTotals totals;
   for (const CaptureOverview& capture : overview.captures) {
     overview.kernel_captures += capture.kernels.empty() ? 0 : 1;
-    for (const KernelTotal& own : capture.kernels) {
-      KernelTotal& all = by_type[own.type];
-      all = {own.type, all.count + own.count, add_clamped(all.total_ns, own.total_ns)};
-    }
+    for (const KernelTotal& own : capture.kernels) totals.add(own.type, own.count, own.total_ns);
   }
-  for (auto& [type, total] : by_type) overview.kernels.push_back(std::move(total));
-  sort_stably(overview.kernels, std::greater(), &KernelTotal::total_ns);
+  overview.kernels = totals.sorted();
 }
 
 void add_peaks(Overview& overview) {
@@ -78,22 +71,19 @@ void add_peaks(Overview& overview) {
 
 }  // namespace
 
-double time_ns_of(const Step& step) {
-  return static_cast<double>(step.ns(Step::kComputing) + step.exposed_ns() + step.ns(Step::kFree) +
-                             step.ns(Step::kPreparing));
-}
-
 std::vector<StepOverview> steps_of_run(const std::vector<const CaptureOverview*>& captures) {
   std::map<std::optional<std::string>, StepOverview> by_name;
   const auto add = [&](const Step& step) {
     StepOverview& all = by_name[bare_step(step.name)];
-    const auto ns = [&](Step::Time which) { return static_cast<double>(step.ns(which)); };
+    const StepParts parts = step.parts();
     ++all.ranks;
-    all.longest_ns = std::max(all.longest_ns, time_ns_of(step));
-    all.computing_ns += ns(Step::kComputing);
-    all.exposed_ns += static_cast<double>(step.exposed_ns());
-    all.free_ns += ns(Step::kFree);
-    all.preparing_ns += ns(Step::kPreparing);
+    all.longest_ns = std::max(all.longest_ns, static_cast<double>(step.measures.dur_ns));
+    all.at_most_ns = std::max(all.at_most_ns,
+                              static_cast<double>(step.measures.dur_ns + step.measures.unknown_preparing_ns));
+    all.computing_ns += static_cast<double>(parts.computing_ns);
+    all.exposed_ns += static_cast<double>(parts.exposed_ns);
+    all.free_ns += static_cast<double>(parts.free_ns);
+    all.preparing_ns += static_cast<double>(parts.preparing_ns);
   };
   for (const CaptureOverview* const capture : captures) std::ranges::for_each(capture->steps, add);
   StepNames names;

@@ -18,19 +18,18 @@ struct StepOverview {
   std::size_t ranks = 0;
   /// This is the sum of the four parts below, for the rank that took longest.
   double longest_ns = 0;
+  /// This is the same if all the preparing time that cannot be judged was idle.
+  double at_most_ns = 0;
   // The four parts are means over the ranks.
   double computing_ns = 0;
   double exposed_ns = 0;
   double free_ns = 0;
-  double preparing_ns = 0;  ///< the time before the device's first task, such as for loading data
+  double preparing_ns = 0;  ///< the idle time before the device's first task, such as for loading data
 
-  static constexpr std::array kTimes{&StepOverview::longest_ns, &StepOverview::computing_ns,
-                                     &StepOverview::exposed_ns, &StepOverview::free_ns,
-                                     &StepOverview::preparing_ns};
+  static constexpr std::array kTimes{&StepOverview::longest_ns,   &StepOverview::at_most_ns,
+                                     &StepOverview::computing_ns, &StepOverview::exposed_ns,
+                                     &StepOverview::free_ns,      &StepOverview::preparing_ns};
 };
-
-/// Returns how long the step took on its rank.
-double time_ns_of(const Step& step);
 
 /// Holds what profile-diff needs of one capture.
 struct CaptureOverview {
@@ -43,6 +42,9 @@ struct CaptureOverview {
   std::vector<Step> steps;
   bool has_imported_steps = false;
   std::vector<KernelTotal> kernels;
+  bool has_kernel_types = false;
+  bool has_kernels_from_timeline = false;
+  bool has_steps_from_timeline = false;
   std::shared_ptr<const KernelOrder> kernel_order;
   std::string rank_file;  ///< For a capture in a store, the order of its kernels can be read from here.
   std::int64_t device_tasks = 0;  ///< the slices of the timeline that ran on the device

@@ -18,12 +18,16 @@ enum class FileRole : std::uint8_t { kSteps, kKernelTable, kMainDatabase, kTrace
 FileRole role_of(const Warning& warning, const CaptureOverview& capture) {
   const std::string name = lower_case(file_name_of(warning.path));
   if (name == "step_trace_time.csv" || name == "analysis.db") return FileRole::kSteps;
-  if (name.starts_with("kernel_details") || name.starts_with("op_summary")) return FileRole::kKernelTable;
+  if (name.starts_with("kernel_details") || name.starts_with("op_summary") ||
+      name.starts_with("op_statistic"))
+    return FileRole::kKernelTable;
   if (name.ends_with(".db") && name != "communication_analyzer.db") return FileRole::kMainDatabase;
   const bool is_trace =
-      capture.kind == CaptureKind::kFile || name == "trace_view.json" ||
+      capture.kind == CaptureKind::kFile || capture.kind == CaptureKind::kKineto ||
+      name.starts_with("trace_view.json") ||
       (capture.kind == CaptureKind::kMsprof && name.starts_with("msprof") && !name.starts_with("msprof_tx"));
-  return is_trace && name.ends_with(".json") ? FileRole::kTrace : FileRole::kOther;
+  return is_trace && (name.ends_with(".json") || name.ends_with(".json.gz")) ? FileRole::kTrace
+                                                                             : FileRole::kOther;
 }
 
 /// A file that only lacks its end may have been cut there.
@@ -34,15 +38,19 @@ bool may_have_lost_times(const Warning& warning) {
 
 /// If the main database is unreadable, the capture is read from its text files instead.
 bool is_source_of_kernels(FileRole role, const CaptureOverview& capture) {
-  return role == FileRole::kKernelTable ||
+  return role == (capture.has_kernels_from_timeline ? FileRole::kTrace : FileRole::kKernelTable) ||
          (role == FileRole::kMainDatabase && capture.source == Source::kDatabase);
 }
 
 bool touches(FileRole role, const CaptureOverview& capture, Measure measure) {
   // Without its step table, a capture would be judged by another measure.
   if (role == FileRole::kSteps) return true;
-  if (measure == Measure::kSteps || has_named_steps(capture)) return false;
-  if (role == FileRole::kTrace) return measure == Measure::kCapture || !has_kernels(capture);
+  if (has_named_steps(capture))
+    return capture.has_steps_from_timeline &&
+           (role == FileRole::kTrace || is_source_of_kernels(role, capture));
+  if (measure == Measure::kSteps) return false;
+  if (role == FileRole::kTrace)
+    return measure == Measure::kCapture || !has_kernels(capture) || capture.has_kernels_from_timeline;
   if (role == FileRole::kKernelTable) return measure == Measure::kKernels;
   return is_source_of_kernels(role, capture);
 }

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include <memory>
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "profile/diff/damage.h"
 #include "profile/diff/figures.h"
 #include "profile/diff/missing_parts.h"
 #include "profile/import/import.h"
+#include "profile/import/upgrade.h"
 #include "profile/read/metadata.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/store.h"
@@ -26,14 +28,17 @@ struct DiffSide {
   std::vector<Warning> warnings;
   std::size_t deferred_captures = 0;
   bool is_unfinished = false;
+  std::unique_ptr<CurrentStore> store;  ///< It keeps the rank files that the overview names.
 };
 
-DiffSide read_stored_side(const std::string& path) {
-  Store store(path);
+DiffSide read_stored_side(const std::string& path, Job& job) {
+  auto current = std::make_unique<CurrentStore>(path, job);
+  Store store(current->path());
   DiffSide side{.path = path,
                 .warnings = store.warnings(),
                 .deferred_captures = store.deferred_captures(),
-                .is_unfinished = !store.is_complete()};
+                .is_unfinished = !store.is_complete(),
+                .store = std::move(current)};
   side.overview = overview_of(store.captures(), select_rank_steps(store.catalogue()), side.warnings);
   const std::vector<StoredCapture> stored = store.stored_captures();
   for (std::size_t i = 0; i < std::min(stored.size(), side.overview.captures.size()); ++i)
@@ -43,7 +48,7 @@ DiffSide read_stored_side(const std::string& path) {
 
 DiffSide read_side(const std::string& path, Source preferred, bool is_for_gate, Job& job) {
   if (is_store(path)) {
-    DiffSide side = read_stored_side(path);
+    DiffSide side = read_stored_side(path, job);
     if (side.is_unfinished && !is_for_gate) throw FileError(path, std::string(kUnfinishedStore));
     return side;
   }
@@ -76,6 +81,7 @@ Measure measure_of(const RankPairs& pairs) {
 /// nothing shows the level.
 std::string level_of(const Overview& overview) {
   if (!overview.profiler_level.empty() || overview.kernels.empty()) return overview.profiler_level;
+  if (std::ranges::any_of(overview.captures, &CaptureOverview::has_kernels_from_timeline)) return "";
   return std::ranges::any_of(overview.captures, has_types) ? "Level1 or higher" : "Level0";
 }
 
@@ -99,6 +105,12 @@ void remark_on_kernel_tables(const RankPairs& pairs, Diff& diff) {
   };
   for (const std::string& clause : missing_tables(pairs, has_table, "a whole kernel table"))
     diff.remarks.push_back({WarningCode::kIncomplete, "", clause + "; the operator types leave that out"});
+}
+
+void remark_on_devices(const RankPairs& pairs, Diff& diff) {
+  if (any_capture(pairs.before, is_of_gpu) != any_capture(pairs.after, is_of_gpu))
+    diff.remarks.push_back({WarningCode::kIncomplete, "",
+                            "a GPU and an NPU have different kernels, so no operator types are compared"});
 }
 
 /// A baseline from an old profiler only makes the gate stricter, so it is no gap.
@@ -126,6 +138,7 @@ Diff diff_of(const Overview& before, const Overview& after) {
   add_damage_of_captures(pairing.pairs.before, diff.measure, diff.gaps);
   add_damage_of_captures(pairing.pairs.after, diff.measure, diff.gaps);
   remark_on_levels(before, after, diff);
+  remark_on_devices(pairing.pairs, diff);
   remark_on_kernel_tables(pairing.pairs, diff);
   remark_on_preparing_times(pairing.pairs, diff);
   return diff;

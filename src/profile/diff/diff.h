@@ -39,10 +39,12 @@ struct Diff {
   /// side has named steps, they are summed into one step.
   std::vector<StepChange> steps;
   std::size_t unpaired_steps = 0;
-  Change step_ns;    ///< the mean over all steps of each side
+  Change step_ns;  ///< the mean over all steps of each side
+  /// This adds the preparing time of which the profiles cannot show whether the device was idle.
+  Change step_at_most_ns;
   Change kernel_ns;  ///< the sum over all types
   /// The largest change of time comes first. The list is empty unless both sides have kernels, and both or
-  /// neither have types.
+  /// neither have types, and both or neither ran on a GPU.
   std::vector<KernelChange> kernels;
   Change peak_allocated_bytes;
   Change peak_reserved_bytes;

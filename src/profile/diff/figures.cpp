@@ -85,7 +85,10 @@ void drop_unpaired_preparing_times(RankPairs& pairs) {
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (std::ranges::any_of(pairs.after[i], has_preparing_time)) continue;
     for (CaptureOverview& capture : pairs.before[i]) {
-      for (Step& step : capture.steps) step.times_us[Step::kPreparing].reset();
+      for (Step& step : capture.steps) {
+        if (step.ns(Step::kPreparing) > 0)
+          step.measures = {.dur_ns = step.span_ns(), .exchange_ns = step.measures.exchange_ns};
+      }
     }
   }
 }
@@ -167,6 +170,7 @@ void compare_steps(const RankPairs& all_pairs, Diff& diff) {
   const Steps all_before = steps_of_all_runs(pairs.before, diff.measure);
   const Steps all_after = steps_of_all_runs(pairs.after, diff.measure);
   diff.step_ns = {mean_of_steps(all_before).longest_ns, mean_of_steps(all_after).longest_ns};
+  diff.step_at_most_ns = {mean_of_steps(all_before).at_most_ns, mean_of_steps(all_after).at_most_ns};
   const Steps before = mean_by_name(all_before);
   const Steps after = mean_by_name(all_after);
   diff.steps = paired(before, after);
@@ -192,7 +196,9 @@ void compare_kernels(const RankPairs& all_pairs, Diff& diff) {
       *(diff.kernel_ns.*side) += mean.time_ns;
     }
   }
-  if (any_capture(pairs.before, has_types) != any_capture(pairs.after, has_types)) return;
+  for (const auto test : {has_types, is_of_gpu}) {
+    if (any_capture(pairs.before, test) != any_capture(pairs.after, test)) return;
+  }
   for (auto& [type, change] : by_type) diff.kernels.push_back(std::move(change));
   sort_stably(diff.kernels, std::greater(),
               [](const KernelChange& one) { return std::fabs(*one.time_ns.after - *one.time_ns.before); });

@@ -36,7 +36,7 @@ RunsByRank runs_by_rank(const Overview& overview) {
     if (has_profiles && is_illustration(capture)) continue;
     CaptureOverview& copy = ranks[rank_key_of(capture)].emplace_back(capture);
     // A step in which nothing ran would lower the mean.
-    std::erase_if(copy.steps, [](const Step& step) { return time_ns_of(step) == 0; });
+    std::erase_if(copy.steps, [](const Step& step) { return step.measures.dur_ns == 0; });
   }
   return ranks;
 }
@@ -48,6 +48,17 @@ bool pairs_in_order(const RunsByRank& before, const RunsByRank& after) {
   return std::ranges::none_of(before, is_common) ||
          (before.size() == after.size() && std::ranges::none_of(before, has_rank) &&
           std::ranges::none_of(after, has_rank));
+}
+
+/// Many names in an NPU's trace do not show the type that its kernel table has, so the two do not compare.
+void drop_kernels_of_traces(RankRuns& runs, const RankRuns& partner) {
+  const auto has_table = [](const CaptureOverview& capture) {
+    return has_kernels(capture) && !capture.has_kernels_from_timeline;
+  };
+  if (std::ranges::none_of(partner, has_table)) return;
+  for (CaptureOverview& capture : runs) {
+    if (capture.has_kernels_from_timeline && !is_of_gpu(capture)) capture.kernels.clear();
+  }
 }
 
 RankRuns runs_with(const RankRuns& runs, const CaptureTest& test) {
@@ -69,6 +80,8 @@ Pairing pair_ranks(const Overview& before, const Overview& after) {
       pairing.only_before.push_back(std::move(runs));
       continue;
     }
+    drop_kernels_of_traces(runs, partner->second);
+    drop_kernels_of_traces(partner->second, runs);
     pairing.pairs.before.push_back(std::move(runs));
     pairing.pairs.after.push_back(std::move(partner->second));
     later.erase(partner);
@@ -91,10 +104,6 @@ RankPairs pairs_with(const RankPairs& pairs, const CaptureTest& test) {
 
 bool any_capture(std::span<const RankRuns> ranks, const CaptureTest& test) {
   return std::ranges::any_of(ranks, [&](const RankRuns& runs) { return std::ranges::any_of(runs, test); });
-}
-
-bool has_types(const CaptureOverview& capture) {
-  return std::ranges::any_of(capture.kernels, [](const KernelTotal& total) { return total.type != "N/A"; });
 }
 
 bool has_preparing_time(const CaptureOverview& capture) {

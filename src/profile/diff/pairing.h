@@ -56,7 +56,8 @@ inline bool has_steps(const CaptureOverview& capture) { return !capture.steps.em
 inline bool has_named_steps(const CaptureOverview& capture) { return has_named_step(capture.steps); }
 inline bool has_kernels(const CaptureOverview& capture) { return !capture.kernels.empty(); }
 /// The profiler records no kernel types at level 0.
-bool has_types(const CaptureOverview& capture);
+inline bool has_types(const CaptureOverview& capture) { return capture.has_kernel_types; }
+inline bool is_of_gpu(const CaptureOverview& capture) { return capture.kind == CaptureKind::kKineto; }
 /// Old profilers do not record it.
 bool has_preparing_time(const CaptureOverview& capture);
 /// Returns the time in which some kernel ran, over all steps and devices.

@@ -14,6 +14,12 @@ SlowdownGate judge_slowdown(const Diff& diff, double max_percent, bool allows_pa
                     .is_too_slow = percent > max_percent + kRounding,
                     .completeness = Completeness(allows_partial)};
   for (const Gap& gap : diff.gaps) gate.completeness.add(gap.kind, gap.cause);
+  if (diff.measure != Measure::kKernels && !gate.is_too_slow &&
+      diff.step_at_most_ns.percent() > max_percent + kRounding) {
+    gate.completeness.add(GapKind::kMissing,
+                          "the preparing time has grown, and only a kernel table or a trace could show "
+                          "whether the device was idle in it");
+  }
   if (!percent || time.after <= 0)
     gate.completeness.add(GapKind::kUnjudged, "no rank has the time of steps, or of kernels, on both sides");
   return gate;

@@ -1,7 +1,5 @@
 #include "profile/import/capture_reader.h"
 
-#include "profile/analysis/overlap.h"
-#include "profile/model/numbers.h"
 #include "profile/read/communication_json.h"
 #include "profile/read/database/analysis_tables.h"
 #include "profile/read/database/main_database.h"
@@ -14,18 +12,6 @@
 namespace ascendtool::profile {
 namespace {
 
-std::optional<CommunicationSummary> summary_of(const std::vector<Call>& calls) {
-  if (calls.empty()) return std::nullopt;
-  CommunicationSummary summary{std::ssize(calls)};
-  for (const Call& call : calls) {
-    summary.elapsed_ns = add_clamped(summary.elapsed_ns, ns_of_ms(call.time(Call::kElapsedMs)));
-    summary.transit_ns = add_clamped(summary.transit_ns, ns_of_ms(call.time(Call::kTransitMs)));
-    summary.wait_ns = add_clamped(summary.wait_ns, ns_of_ms(call.time(Call::kWaitMs)));
-    summary.bytes = add_clamped(summary.bytes, call.bytes());
-  }
-  return summary;
-}
-
 /// Reads a capture from one source, either text or databases.
 class CaptureReader {
  public:
@@ -34,23 +20,15 @@ class CaptureReader {
                 Source source)
       : files_(files),
         options_(options),
-        result_{std::move(start),
-                {},
-                std::make_unique<RankWriter>(options.writes_file ? options.sorting.folder : "")},
-        timeline_(*result_.file, options.sorting),
-        tables_(*result_.file, source) {
+        builder_(std::move(start), {options.sorting, options.writes_file, files.is_timeline_only}) {
     capture_.source = source;
   }
 
   /// Throws a FileError if the database is unreadable.
   void read_main_database(const std::string& path) {
     InputDatabase database(path, options_.traces.advance);
-    if (options_.defers_parsing) {
-      load_identity(database, capture_);
-    } else {
-      load_main_database(database, timeline_, files_.is_timeline_only ? nullptr : &tables_, kernel_order(),
-                         capture_);
-    }
+    if (!options_.defers_parsing) read_database_timeline_and_tables(database);
+    load_identity(database, capture_);
     database.warn(capture_.warnings);
   }
 
@@ -60,7 +38,7 @@ class CaptureReader {
       Analysis analysis = read_analysis_database(path);
       for (Warning& warning : analysis.warnings) warn_once(capture_.warnings, std::move(warning));
       capture_.steps = std::move(analysis.steps);
-      result_.calls = std::move(analysis.calls);
+      builder_.calls() = std::move(analysis.calls);
       capture_.links = std::move(analysis.links);
     });
   }
@@ -70,40 +48,45 @@ class CaptureReader {
     if (files_.is_timeline_only) return;
     try_each(files_.steps,
              [&](const std::string& path) { capture_.steps = read_steps(path, capture_.warnings); });
-    try_each(files_.calls, [&](const std::string& path) { result_.calls = read_calls(path); });
+    try_each(files_.calls, [&](const std::string& path) { builder_.calls() = read_calls(path); });
     try_each(files_.matrix, [&](const std::string& path) { capture_.links = read_matrix(path); });
   }
 
   CaptureReadResult finish() && {
-    capture_.timeline = timeline_.finish(options_.traces.workers);
-    tables_.describe(capture_);
-    if (capture_.steps.empty() && !files_.is_timeline_only) capture_.steps = derive_steps(timeline_);
-    // Several steps show an early end by themselves, and the order would cost memory for each of their
-    // kernels.
-    if (kernel_order() != nullptr && !has_several_steps(capture_.steps))
-      capture_.kernel_order = std::make_shared<KernelOrder>(std::move(kernel_order_).finish());
-    capture_.communication = summary_of(result_.calls);
-    capture_.call_totals = totals_of(result_.calls, true);
+    if (capture_.host) capture_.host_uid = capture_.host->uid;
     if (!capture_.rank && !capture_.rank_devices.empty())
       capture_.rank = capture_.rank_devices.front().front();
     if (capture_.rank < 0) capture_.rank.reset();
-    if (result_.file->is_empty()) result_.file.reset();
-    return std::move(result_);
+    return std::move(builder_).finish();
   }
 
  private:
-  KernelOrderBuilder* kernel_order() { return options_.writes_file ? nullptr : &kernel_order_; }
+  using Kernels = CaptureBuilder::Kernels;
+
+  void read_database_timeline_and_tables(InputDatabase& database) {
+    KernelRows kernels(database);
+    load_database_timeline(database, builder_.timeline(), kernels, capture_);
+    builder_.end_events(options_.traces.workers, Kernels::kFromTable, read_step_marks(database));
+    if (!files_.is_timeline_only) {
+      if (options_.writes_file) kernels.read_metrics();
+      load_memory(database, builder_.tables());
+    }
+    kernels.write(builder_.kernels());
+  }
 
   void try_each(const Paths& paths, const std::function<void(const std::string&)>& read) {
     for (const std::string& path : paths) try_read(path, capture_.warnings, [&] { read(path); });
   }
 
   void read_text_timeline_and_tables() {
-    load_text_timeline(files_, options_.traces, timeline_, capture_.warnings);
+    load_text_timeline(files_, options_.traces, builder_.timeline(), capture_);
+    builder_.end_events(options_.traces.workers, files_.tables.contains(Table::kKernel)
+                                                     ? Kernels::kFromTable
+                                                     : Kernels::kFromTimeline);
     if (files_.is_timeline_only) return;
     for (const auto& [table, paths] : files_.tables) read_table(table, paths);
     std::vector<Warning> iteration_warnings;
-    load_iterations(files_.iterations, options_.traces, tables_, iteration_warnings);
+    load_iterations(files_.iterations, options_.traces, builder_.tables(), iteration_warnings);
     add_warnings(Table::kStepTrace, std::move(iteration_warnings));
     note_incomplete_memory();
   }
@@ -112,16 +95,18 @@ class CaptureReader {
     std::vector<Warning> warnings;
     for (const std::string& path : paths) {
       try_read(path, warnings, [&] {
-        table == Table::kSuggestion ? load_suggestions(path, tables_)
-                                    : load_csv(path, table, tables_, kernel_order(), warnings);
+        table == Table::kSuggestion ? load_suggestions(path, builder_.tables())
+                                    : load_csv(path, table, builder_.tables(), builder_.kernels(), warnings);
       });
     }
     add_warnings(table, std::move(warnings));
   }
 
   void add_warnings(Table table, std::vector<Warning> warnings) {
+    const bool stands_for_kernels = table == Table::kOpStatistic && !files_.tables.contains(Table::kKernel);
     for (Warning& warning : warnings) {
-      if (!schema_of(table).has(kFeedsSummary)) warning.code = WarningCode::kDamagedExtra;
+      if (!schema_of(table).has(kFeedsSummary) && !stands_for_kernels)
+        warning.code = WarningCode::kDamagedExtra;
       warn_once(capture_.warnings, std::move(warning));
     }
   }
@@ -138,11 +123,8 @@ class CaptureReader {
 
   const CaptureFiles& files_;
   const CaptureReadOptions& options_;
-  CaptureReadResult result_;
-  RankCapture& capture_ = result_.capture;
-  TimelineWriter timeline_;
-  TableWriter tables_;
-  KernelOrderBuilder kernel_order_;
+  CaptureBuilder builder_;
+  RankCapture& capture_ = builder_.capture();
 };
 
 RankCapture identify(const CaptureFiles& files) {
@@ -150,20 +132,21 @@ RankCapture identify(const CaptureFiles& files) {
   for (const std::string& path : files.metadata)
     try_read(path, capture.warnings, [&] { capture.metadata = read_metadata(path); });
   for (const std::string& path : files.device_info) {
-    if (!try_read(path, capture.warnings, [&] { capture.rank = read_device_rank(path); }))
-      capture.warnings.back().code = WarningCode::kDamagedExtra;
+    const auto read = [&] {
+      DeviceInfo info = read_device_info(path);
+      capture.rank = info.rank;
+      capture.host_uid = std::move(info.host_uid);
+    };
+    if (!try_read(path, capture.warnings, read)) capture.warnings.back().code = WarningCode::kDamagedExtra;
   }
   return capture;
 }
 
 }  // namespace
 
-bool CaptureReadResult::has_data() const {
-  if (capture.timeline || !capture.kernels.empty() || capture.memory || !capture.steps.empty() ||
-      !calls.empty() || !capture.links.empty())
-    return true;
-  // If files were lost, the tables that do not feed the summary are not enough to count as data.
-  return file && std::ranges::none_of(capture.warnings, &Warning::is_loss);
+bool can_defer(const CaptureFiles& files) {
+  if (!files.has_timeline() || files.kind == CaptureKind::kKineto) return false;
+  return files.device_info.empty() || identify(files).rank >= 0;
 }
 
 CaptureReadResult read_capture(const CaptureFiles& files, const CaptureReadOptions& options) {
@@ -184,6 +167,12 @@ CaptureReadResult read_capture(const CaptureFiles& files, const CaptureReadOptio
 
 std::vector<Call> read_calls_again(const RankCapture& capture) {
   if (!capture.communication) return {};
+  if (const std::optional<CaptureFiles> trace = single_file(capture.path, true);
+      trace && !is_folder(capture.path)) {
+    Workers workers(1);
+    return read_capture(*trace, {.sorting = {temporary_folder()}, .traces = {workers}, .writes_file = false})
+        .calls;
+  }
   const CaptureFiles files =
       capture.kind == CaptureKind::kMsprof ? msprof_files(capture.path) : framework_files(capture.path);
   const Paths& paths = capture.source == Source::kText ? files.calls : files.analysis_database;

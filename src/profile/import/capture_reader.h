@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "profile/import/capture_builder.h"
 #include "profile/read/capture_files.h"
 #include "profile/read/trace_file.h"
-#include "profile/store/rank_writer.h"
 #include "profile/store/sorter.h"
 
 namespace ascendtool::profile {
@@ -21,18 +20,13 @@ struct CaptureReadOptions {
   bool writes_file = true;
 };
 
-struct CaptureReadResult {
-  RankCapture capture;
-  std::vector<Call> calls;
-  std::unique_ptr<RankWriter> file;  ///< not yet published; null if it would be empty
-
-  /// If this returns false, the capture's warnings say why.
-  bool has_data() const;
-};
-
 /// Reads either the text files or the databases, never both. A damaged file is skipped with a warning. Throws
 /// a FileError if the store cannot be written.
 CaptureReadResult read_capture(const CaptureFiles& files, const CaptureReadOptions& options);
+
+/// Returns whether a cluster can do without the capture's timeline. A GPU trace has nothing else, and
+/// only its timeline shows whether a profile without a rank has one.
+bool can_defer(const CaptureFiles& files);
 
 /// Reads the calls of a capture in a cluster again. The import does not keep them, because they take much
 /// memory and are seldom needed. Throws a FileError.

@@ -7,6 +7,7 @@
 
 #include "base/io/folder.h"
 #include "profile/advice/rules.h"
+#include "profile/analysis/cluster_steps.h"
 #include "profile/analysis/derived_cluster.h"
 #include "profile/analysis/described_run.h"
 #include "profile/model/ranks.h"
@@ -20,16 +21,15 @@
 namespace ascendtool::profile {
 namespace {
 
-Cluster read_cluster_text(const std::string& folder, std::vector<Warning>& warnings) {
+Cluster read_cluster_text(const ClusterFiles& files, std::vector<Warning>& warnings) {
   Cluster cluster;
-  const auto read = [&](std::string_view name, const std::function<void(const std::string&)>& take) {
-    if (const std::string path = join_path(folder, name); path_exists(path))
-      try_read(path, warnings, [&] { take(path); });
+  const auto read = [&](const std::string& path, const std::function<void()>& take) {
+    if (!path.empty()) try_read(path, warnings, take);
   };
-  read(kClusterSteps, [&](const std::string& path) { read_cluster_steps(path, cluster, warnings); });
-  read(kClusterCalls, [&](const std::string& path) { read_cluster_calls(path, cluster); });
-  read(kClusterMatrix, [&](const std::string& path) { cluster.links = read_cluster_matrix(path); });
-  read(kClusterGroups, [&](const std::string& path) { cluster.groups = read_cluster_groups(path); });
+  read(files.steps, [&] { read_cluster_steps(files.steps, cluster, warnings); });
+  read(files.calls, [&] { read_cluster_calls(files.calls, cluster); });
+  read(files.matrix, [&] { cluster.links = read_cluster_matrix(files.matrix); });
+  read(files.groups, [&] { cluster.groups = read_cluster_groups(files.groups); });
   return cluster;
 }
 
@@ -45,29 +45,25 @@ void collect_ranks(Cluster& cluster) {
   cluster.stages = sorted_distinct(std::move(cluster.stages));
 }
 
-/// Reads what msprof-analyze wrote, without changing it. `path` is its folder or its database. Returns
+struct ClusterOutput {
+  Cluster cluster;
+  Source source = Source::kText;
+};
+
+/// Reads what msprof-analyze wrote, without changing it. `path` is its folder or one of its files. Returns
 /// std::nullopt if there are no steps and no communication.
-std::optional<Cluster> read_cluster_output(const std::string& path, Source preferred,
-                                           std::vector<Warning>& warnings) {
-  const std::string database = is_folder(path) ? join_path(path, kClusterDatabase) : path;
-  const auto holds = [&](std::string_view name) { return path_exists(join_path(path, name)); };
-  const bool has_text = holds(kClusterSteps) || holds(kClusterCalls) || holds(kClusterMatrix);
+std::optional<ClusterOutput> read_cluster_output(const std::string& path, Source preferred,
+                                                 std::vector<Warning>& warnings) {
+  const ClusterFiles files = cluster_files_of(path);
   Cluster cluster;
   const bool has_read_database =
-      path_exists(database) && (preferred == Source::kDatabase || !has_text) &&
-      try_read(database, warnings, [&] { cluster = read_cluster_database(database, warnings); });
-  if (!has_read_database && has_text) cluster = read_cluster_text(path, warnings);
+      !files.database.empty() && (preferred == Source::kDatabase || !files.has_text()) &&
+      try_read(files.database, warnings, [&] { cluster = read_cluster_database(files.database, warnings); });
+  if (!has_read_database && files.has_text()) cluster = read_cluster_text(files, warnings);
   if (!cluster.has_steps() && !cluster.has_communication()) return std::nullopt;
   cluster.imported_from = path;
   collect_ranks(cluster);
-  return cluster;
-}
-
-/// Returns the folder whose ranks an output of msprof-analyze describes.
-std::string scope_of(const std::string& output) {
-  std::string folder = is_folder(output) ? output : parent_of(output);
-  if (file_name_of(absolute_path(folder)) == kClusterOutput) folder = parent_of(folder);
-  return folder;
+  return ClusterOutput{std::move(cluster), has_read_database ? Source::kDatabase : Source::kText};
 }
 
 /// Compares both the given and the resolved paths, because ranks are often linked into one folder.
@@ -76,6 +72,17 @@ bool is_under(const std::string& path, const std::string& folder) {
     return join_path(inner, "").starts_with(join_path(outer, ""));
   };
   return inside(absolute_path(path), absolute_path(folder)) || inside(location_of(path), location_of(folder));
+}
+
+/// Returns the folder whose ranks an output of msprof-analyze describes. That is the one above the output's
+/// own folder, unless its files lie among the ranks.
+std::string scope_of(const std::string& output, const std::vector<RankCapture>& captures) {
+  const std::string folder = is_folder(output) ? output : parent_of(output);
+  const bool has_ranks = std::ranges::any_of(
+      captures, [&](const RankCapture& capture) { return is_under(capture.path, folder); });
+  const bool is_own_folder =
+      file_name_of(absolute_path(folder)) == kClusterOutput || (folder == output && !has_ranks);
+  return is_own_folder ? parent_of(folder) : folder;
 }
 
 bool is_analysed(const RankCapture& capture) { return !capture.steps.empty() || capture.communication; }
@@ -100,7 +107,7 @@ Runs runs_among(const std::vector<RankCapture>& captures, const Test& is_wanted)
 
 /// Links the output's ranks to their captures, and marks the run that it describes.
 void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_covered) {
-  const std::string scope = scope_of(cluster.imported_from);
+  const std::string scope = scope_of(cluster.imported_from, profile.captures);
   const auto is_beside = [&](std::size_t i) { return is_under(profile.captures[i].path, scope); };
   const auto link_rank = [&](std::size_t i) {
     const std::optional<Rank> rank = profile.captures[i].rank;
@@ -128,29 +135,36 @@ void mark_covered(Cluster& cluster, Profile& profile, std::vector<bool>& is_cove
 
 }  // namespace
 
-void add_clusters(const std::vector<std::string>& outputs, Source preferred, Profile& profile) {
-  std::vector<bool> is_covered(profile.captures.size());
-  std::vector<Cluster> stale;
-  for (const std::string& output : outputs) {
-    std::optional<Cluster> cluster = read_cluster_output(output, preferred, profile.warnings);
-    if (!cluster) continue;
-    mark_covered(*cluster, profile, is_covered);
-    (cluster->is_stale ? stale : profile.clusters).push_back(std::move(*cluster));
-  }
+std::vector<Cluster> derive_clusters(const std::vector<bool>& is_covered, Profile& profile) {
   const auto needs_cluster = [&](std::size_t i) {
     return !is_covered[i] && is_analysed(profile.captures[i]);
   };
+  std::vector<Cluster> clusters;
   for (auto& [run, members] : runs_among(profile.captures, needs_cluster)) {
     if (members.size() < 2) continue;
     Cluster& cluster =
-        profile.clusters.emplace_back(derive_cluster(profile.captures, std::move(members), profile.warnings));
+        clusters.emplace_back(derive_cluster(profile.captures, std::move(members), profile.warnings));
     add_parallel_indices(parallel_sizes_of(cluster.distributed_args), cluster);
-  }
-  // People read the first cluster, and the viewer opens on it.
-  std::ranges::move(stale, std::back_inserter(profile.clusters));
-  for (Cluster& cluster : profile.clusters) {
     for (const auto rule : kClusterRules) rule(cluster);
   }
+  return clusters;
+}
+
+void add_clusters(const std::vector<std::string>& outputs, Source preferred, Profile& profile) {
+  std::vector<bool> is_covered(profile.captures.size());
+  std::vector<Cluster> stale;
+  for (const std::string& path : outputs) {
+    std::optional<ClusterOutput> output = read_cluster_output(path, preferred, profile.warnings);
+    if (!output) continue;
+    Cluster& cluster = output->cluster;
+    mark_covered(cluster, profile, is_covered);
+    measure_imported_steps(cluster, output->source, profile.captures);
+    for (const auto rule : kClusterRules) rule(cluster);
+    (cluster.is_stale ? stale : profile.clusters).push_back(std::move(cluster));
+  }
+  std::ranges::move(derive_clusters(is_covered, profile), std::back_inserter(profile.clusters));
+  // People read the first cluster, and the viewer opens on it.
+  std::ranges::move(stale, std::back_inserter(profile.clusters));
 }
 
 }  // namespace ascendtool::profile

@@ -45,8 +45,8 @@ std::string reason_for_no_data(const RankCapture& capture) {
 
 struct ParseOutcome {
   std::string failure;
-  /// This is true if the files have changed since they were listed, or if the capture has steps now. A
-  /// capture without a step table derives its steps from the timeline.
+  /// This is true if the files have changed since they were listed, or if the timeline and the kernels have
+  /// changed the steps.
   bool changes_clusters = false;
 };
 
@@ -73,9 +73,12 @@ ParseOutcome parse(const Deferred& deferred, StoreWriter& store, Workers& worker
                   {.store_path = store.folder().path(), .preferred = preferred}, workers, advance);
   if (!prepared) return {reason_for_no_data(capture)};
   capture.capture_number = before.capture_number;
+  if (!capture.rank) capture.rank = before.rank;
   store.put_parsed(key, capture, *prepared, before.warnings);
-  return {.changes_clusters = fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
-                              capture.source != before.source || capture.steps.size() != before.steps.size()};
+  return {.changes_clusters =
+              fingerprint.text != fingerprint_of_files(stored.fingerprint) ||
+              capture.source != before.source ||
+              !std::ranges::equal(capture.steps, before.steps, {}, &Step::measures, &Step::measures)};
 }
 
 /// Imported clusters are read again, since the captures may now show that one is stale. Does nothing if one

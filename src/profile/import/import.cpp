@@ -10,11 +10,13 @@
 #include "base/parallel/shared_map.h"
 #include "base/stable_sort.h"
 #include "base/text/text.h"
+#include "profile/import/capture_reader.h"
 #include "profile/import/clusters.h"
 #include "profile/import/import_items.h"
 #include "profile/import/inputs.h"
 #include "profile/import/path_hints.h"
 #include "profile/import/replacing.h"
+#include "profile/import/upgrade.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
 #include "profile/store/store_writer.h"
@@ -67,7 +69,7 @@ void assign_keys(std::vector<ImportItem>& items, const ImportRequest& request, S
       static_cast<std::size_t>(std::ranges::count_if(items, &CaptureFiles::has_timeline, &ImportItem::files));
   for (ImportItem& item : items) {
     item.key = store.key_for(std::move(item.key.location), std::move(item.key.fingerprint));
-    if (timelines > request.max_timelines && item.files.has_timeline() && !store.has(item.key))
+    if (timelines > request.max_timelines && !store.has(item.key) && can_defer(item.files))
       item.key.fingerprint.insert(0, kDeferred);
   }
 }
@@ -135,7 +137,7 @@ std::vector<ImportOutcome> import_all(std::vector<ImportItem> items, const Match
 }
 
 /// Adds the captures to the profile in their listed order, and returns their ids in the store.
-std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Import& import) {
+std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Import& import, Job& job) {
   Profile& profile = import.profile;
   for (const ImportOutcome& outcome : outcomes) {
     profile.warnings.insert(profile.warnings.end(), outcome.capture.warnings.begin(),
@@ -150,6 +152,9 @@ std::vector<std::int64_t> list_captures(std::vector<ImportOutcome> outcomes, Imp
   std::vector<RankCapture*> captures;
   captures.reserve(outcomes.size());
   for (ImportOutcome& outcome : outcomes) captures.push_back(&outcome.capture);
+  if (const std::size_t count = number_ranks(captures); count > 0)
+    job.inform(
+        fmt::format("{} name no rank, and were numbered by host and device", count_of(count, "profile")));
   number_captures(captures);
   std::ranges::sort(outcomes, is_listed_before, &ImportOutcome::capture);
   std::vector<std::int64_t> ids;
@@ -187,7 +192,7 @@ InputSurvey survey_inputs(const std::vector<ImportItem>& items, const Paths& clu
     return InputSurvey{{input}, files, finder.of_all(files)};
   });
   for (const std::string& output : cluster_outputs) {
-    const Paths files = files_of_cluster_output(output);
+    const Paths files = cluster_files_of(output).all();
     parts.push_back({{input_of_cluster_output(output)}, files, finder.of_all(files)});
   }
   InputSurvey all;
@@ -258,6 +263,7 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   std::vector<ImportItem> items = items_of(std::move(found.captures), request.preferred, job.workers);
   InputSurvey survey = survey_inputs(items, found.cluster_outputs, request, job.workers);
   if (request.before_opening) request.before_opening(survey.inputs);
+  if (is_store(request.store_path)) upgrade_store(request.store_path, job);
   StoreWriter store(request.store_path, survey.audience);
   const MatchesByLocation matches = prepare_store(survey, request, store);
   Import import{.profile = {.cluster_outputs = found.cluster_outputs, .warnings = found.warnings},
@@ -265,7 +271,7 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   std::vector<ImportOutcome> outcomes =
       import_all(std::move(items), matches, !found.cluster_outputs.empty(), request, store, job);
   const std::vector<ProfileInput> inputs = inputs_of(outcomes, survey.inputs, matches);
-  const std::vector<std::int64_t> ids = list_captures(std::move(outcomes), import);
+  const std::vector<std::int64_t> ids = list_captures(std::move(outcomes), import, job);
   stop_worker_processes(job);
   add_clusters(found.cluster_outputs, request.preferred, import.profile);
   if (is_empty(import.profile)) {
@@ -288,7 +294,7 @@ Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
                                .has_data = imported.prepared.has_value()};
   });
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
-  list_captures(std::move(outcomes), import);
+  list_captures(std::move(outcomes), import, job);
   add_clusters(found.cluster_outputs, preferred, import.profile);
   if (is_empty(import.profile)) fail_without_profiles(paths, import.profile.warnings);
   std::ranges::for_each(notes_on_paths(paths, import.profile.captures), job.inform);

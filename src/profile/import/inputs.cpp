@@ -49,7 +49,7 @@ Paths files_in_place(const ProfileInput& input) {
   // A link that leads to the new place is often left after a move.
   if (!path_exists(parent_of(input.location)) || location_of(input.location) != input.location) return {};
   if (input.is_cluster) {
-    for (const Paths& files : {files_of_cluster_output(parent_of(input.location)), Paths{input.location}}) {
+    for (const Paths& files : {cluster_files_of(parent_of(input.location)).all(), Paths{input.location}}) {
       if (stamp_of(files) == input.stamp) return files;
     }
   } else if (path_exists(input.location)) {
@@ -155,21 +155,11 @@ ProfileInput input_of_capture(const CaptureFiles& files, const std::string& loca
   return input;
 }
 
-Paths files_of_cluster_output(const std::string& output) {
-  if (!is_folder(output)) return {output};
-  Paths files;
-  for (const std::string_view name :
-       {kClusterDatabase, kClusterSteps, kClusterCalls, kClusterMatrix, kClusterGroups}) {
-    if (std::string path = join_path(output, name); path_exists(path)) files.push_back(std::move(path));
-  }
-  return files;
-}
-
 // The user may name the folder in one import, and its database in the next.
 ProfileInput input_of_cluster_output(const std::string& output) {
   return {.path = output,
           .location = location_of(is_folder(output) ? join_path(output, kClusterDatabase) : output),
-          .stamp = stamp_of(files_of_cluster_output(output)),
+          .stamp = stamp_of(cluster_files_of(output).all()),
           .is_cluster = true};
 }
 

@@ -14,8 +14,6 @@ namespace ascendtool::profile {
 
 ProfileInput input_of_capture(const CaptureFiles& files, const std::string& location);
 
-/// Returns the files of an output of msprof-analyze, which is a folder or a database.
-Paths files_of_cluster_output(const std::string& output);
 ProfileInput input_of_cluster_output(const std::string& output);
 
 /// Says what has become of one input of a store.

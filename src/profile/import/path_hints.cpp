@@ -98,15 +98,13 @@ std::optional<std::string> hint_for(const std::string& path) {
   if (is_store(path)) return "is a store already; `ascendtool profile-view` and `profile-query` read it";
   if (const std::optional<std::string> hint = store_path_hint(path)) return "is no profile; " + *hint;
   const bool is_file = !is_folder(path);
-  if (is_file &&
+  if (is_file && !path.ends_with(".json.gz") &&
       std::ranges::any_of(kArchiveExtensions, [&](std::string_view end) { return path.ends_with(end); }))
     return "is an archive; unpack it, and pass the folder";
   const std::string_view name = file_name_of(path);
   if (name == kFrameworkOutput || name == kMsprofOutput || is_capture_folder(path)) return std::nullopt;
   if (const std::optional<std::string> profile = enclosing_profile(path))
     return fmt::format("is only a part of a profile; pass {}", *profile);
-  if (path_exists(join_path(path, kClusterSteps)))
-    return fmt::format("holds {}, which is read only in a folder named {}", kClusterSteps, kClusterOutput);
   const Paths tables = loose_tables_in(path);
   if (tables.empty()) return std::nullopt;
   return fmt::format("holds no profile's folder, but tables that are read if you name them: {}",
@@ -131,7 +129,7 @@ void fail_without_profiles(const Paths& paths, const std::vector<Warning>& warni
   for (const std::string& path : causes.empty() ? paths : Paths()) {
     causes.emplace_back(path,
                         "holds no profile: no *_ascend_pt, *_ascend_ms or PROF_* folder, trace, profiler "
-                        "database or cluster_analysis_output");
+                        "database or output of msprof-analyze");
   }
   fail_with_causes("there is nothing to import:", causes);
 }

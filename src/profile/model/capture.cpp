@@ -4,17 +4,16 @@
 
 #include "base/io/folder.h"
 #include "base/text/text.h"
-#include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
 namespace {
 
 constexpr auto kKindWords =
-    std::to_array<std::string_view>({"pytorch", "mindspore", "msprof", "msmonitor", "file"});
+    std::to_array<std::string_view>({"pytorch", "mindspore", "msprof", "msmonitor", "file", "kineto"});
 constexpr auto kWarningWords = std::to_array<std::string_view>(
     {"unreadable", "truncated", "unparsed", "unterminated", "bad_events", "precision_lost",
      "memory_incomplete", "partial_cluster", "stale_cluster_output", "damaged_extra", "no_data", "bad_cells",
-     "incomplete", "levels_differ", "bad_cells"});
+     "incomplete", "levels_differ", "bad_cells", "unsupported"});
 
 /// Returns the last yyyymmddHHMMSS in the name, with milliseconds. A name without one gives the empty string,
 /// which sorts as the oldest.
@@ -32,6 +31,16 @@ std::string capture_time(std::string_view name) {
   return time;
 }
 
+/// Returns nothing unless the capture has one device, and that communicates.
+std::optional<std::int64_t> communicating_device_of(const RankCapture& capture) {
+  const bool communicates = capture.communication || std::ranges::any_of(capture.steps, [](const Step& step) {
+                              return step.ns(Step::kCommunication) > 0 || step.measures.exchange_ns > 0;
+                            });
+  if (!communicates || capture.devices.size() > 1) return std::nullopt;
+  if (!capture.devices.empty()) return capture.devices.front();
+  return capture.steps.empty() ? std::nullopt : capture.steps.front().device;
+}
+
 }  // namespace
 
 std::string_view word_for(CaptureKind kind) { return kKindWords.at(static_cast<std::size_t>(kind)); }
@@ -44,38 +53,6 @@ WarningCode warning_code_of(std::string_view word) {
                                       : static_cast<WarningCode>(known - kWarningWords.begin());
 }
 
-std::int64_t Step::ns(Time which) const {
-  // This limit of four months leaves room to add and multiply step times without checking for overflow.
-  constexpr std::int64_t kLongestNs = 10'000'000'000'000'000;
-  return std::clamp(ns_of_us(times_us[which].value_or(0)), -kLongestNs, kLongestNs);
-}
-
-bool Step::is_negative() const {
-  return std::min({ns(kComputing), ns(kExposed), ns(kCommunication), ns(kFree)}) < 0;
-}
-
-std::optional<std::string> bare_step(const std::optional<std::string>& name) {
-  constexpr std::string_view kPrefix = "step";
-  if (!name || name->empty() || name == kPrefix) return std::nullopt;
-  return name->substr(name->starts_with(kPrefix) ? kPrefix.size() : 0);
-}
-
-bool has_named_step(std::span<const Step> steps) {
-  return std::ranges::any_of(steps, [](const Step& step) { return bare_step(step.name).has_value(); });
-}
-
-bool has_several_steps(std::span<const Step> steps) {
-  return std::ranges::any_of(steps, [&](const Step& step) { return step.name != steps.front().name; });
-}
-
-StepNames in_step_order(StepNames names) {
-  std::ranges::sort(names, {}, [](const std::optional<std::string>& name) {
-    return std::pair(name.value_or("").size(), name);
-  });
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  return names;
-}
-
 bool is_from_filter_db(std::string_view capture_path) {
   return capture_path.starts_with("filter_db/") || contains(capture_path, "/filter_db/");
 }
@@ -85,6 +62,27 @@ void warn_once(std::vector<Warning>& warnings, Warning warning) {
     return other.code == warning.code && other.path == warning.path;
   };
   if (std::ranges::none_of(warnings, is_same)) warnings.push_back(std::move(warning));
+}
+
+std::size_t number_ranks(const std::vector<RankCapture*>& captures) {
+  std::map<CaptureKind, std::map<std::pair<std::string, std::int64_t>, std::vector<RankCapture*>>> by_kind;
+  for (RankCapture* const capture : captures) {
+    if (const std::optional<std::int64_t> device = communicating_device_of(*capture))
+      by_kind[capture->kind][{capture->host_uid, *device}].push_back(capture);
+  }
+  for (const RankCapture* const capture : captures) {
+    if (capture->rank) by_kind.erase(capture->kind);
+  }
+  std::size_t count = 0;
+  for (const auto& [kind, devices] : by_kind) {
+    if (devices.size() < 2) continue;
+    for (Rank rank = 0; const auto& [device, own] : devices) {
+      for (RankCapture* const capture : own) capture->rank = rank;
+      count += own.size();
+      ++rank;
+    }
+  }
+  return count;
 }
 
 void number_captures(const std::vector<RankCapture*>& captures) {

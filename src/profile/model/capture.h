@@ -12,6 +12,8 @@
 
 #include "profile/model/communication.h"
 #include "profile/model/kernel_order.h"
+#include "profile/model/kernel_totals.h"
+#include "profile/model/step.h"
 
 // A RankCapture is one capture of one rank; SQL and the user's docs call it an entry. It holds only the
 // summary, since the timeline and the tables are in the store. store/capture_record.h stores these types
@@ -19,7 +21,7 @@
 
 namespace ascendtool::profile {
 
-enum class CaptureKind : std::uint8_t { kPytorch, kMindspore, kMsprof, kMsmonitor, kFile };
+enum class CaptureKind : std::uint8_t { kPytorch, kMindspore, kMsprof, kMsmonitor, kFile, kKineto };
 enum class Source : std::uint8_t { kText, kDatabase };
 
 /// Stores hold these numbers, so a new code goes at the end.
@@ -42,6 +44,7 @@ enum class WarningCode : std::uint8_t {
   /// This is `bad_cells` in a table that still has all its kernels or steps. Only the warnings of a capture
   /// keep the difference in a store.
   kHarmlessBadCells,
+  kUnsupported,  ///< the output of a tool that is not read
 };
 
 std::string_view word_for(CaptureKind kind);
@@ -65,67 +68,6 @@ struct Warning {
 
 bool has_warning(std::span<const Warning> warnings, WarningCode code);
 
-struct StepTimeName {
-  std::string_view in_csv;
-  std::string_view in_database;
-  std::string_view in_store;
-};
-
-struct Step {
-  enum Time : std::uint8_t {
-    kComputing,
-    kExposed,
-    kOverlapped,
-    kCommunication,
-    kFree,
-    kStage,
-    kBubble,
-    kExposedLessReceive,
-    kPreparing
-  };
-  /// Time indexes this table.
-  static constexpr auto kTimeNames = std::to_array<StepTimeName>({
-      {"Computing", "computing", "computing_ns"},
-      {"Communication(Not Overlapped)", "communication_not_overlapped", "exposed_ns"},
-      {"Overlapped", "overlapped", "overlapped_ns"},
-      {"Communication", "communication", "communication_ns"},
-      {"Free", "free", "free_ns"},
-      {"Stage", "stage", "stage_ns"},
-      {"Bubble", "bubble", "bubble_ns"},
-      {"Communication(Not Overlapped and Exclude Receive)",
-       "communication_not_overlapped_and_exclude_receive", "exposed_less_receive_ns"},
-      {"Preparing", "preparing", "preparing_ns"},
-  });
-  /// A row that lacks one of these is left out. Counting it as 0 would make the other ranks look slow.
-  static constexpr std::array kNeededTimes{kComputing, kCommunication, kFree};
-
-  std::optional<std::string> name;
-  std::optional<std::int64_t> device;
-  std::array<std::optional<double>, kTimeNames.size()>
-      times_us;  ///< std::nullopt for an absent column or cell
-
-  /// Returns 0 if the column is absent.
-  std::int64_t ns(Time which) const;
-  /// Returns whether a time is negative. Only the times that are sums of intervals count:
-  /// the others are differences, and real profiles have a negative preparing time.
-  bool is_negative() const;
-  /// Computes the time from two other columns if its own is absent.
-  std::int64_t exposed_ns() const {
-    return times_us[kExposed] ? ns(kExposed) : ns(kCommunication) - ns(kOverlapped);
-  }
-};
-
-/// A step without a name is std::nullopt.
-using StepNames = std::vector<std::optional<std::string>>;
-
-/// Returns the name without the prefix "step", or std::nullopt if nothing is left.
-std::optional<std::string> bare_step(const std::optional<std::string>& name);
-bool has_named_step(std::span<const Step> steps);
-/// The rows of several devices for one step count as one step.
-bool has_several_steps(std::span<const Step> steps);
-/// Removes duplicates, and sorts by length and then by text, so that numbers are in order.
-StepNames in_step_order(StepNames names);
-
 struct TimelineSummary {
   std::int64_t first_ns = 0;
   std::int64_t last_ns = 0;
@@ -137,12 +79,7 @@ struct TimelineSummary {
   std::int64_t loose_flow_ends = 0;  ///< flow ends without a start, or without a slice at either point
   std::int64_t counters = 0;
   std::int64_t counter_samples = 0;
-};
-
-struct KernelTotal {
-  std::string type;
-  std::int64_t count = 0;
-  std::int64_t total_ns = 0;
+  std::int64_t stream_slices = 0;
 };
 
 /// A field is std::nullopt if its file or table is absent.
@@ -207,6 +144,11 @@ struct RankCapture {
   std::vector<Link> links;
   Metadata metadata;
   std::vector<Warning> warnings;
+  std::vector<std::int64_t> iterations_ns;  ///< the durations in msprof's step trace
+  std::string host_uid;  ///< It tells hosts apart even where their names are unknown. It may be empty.
+  bool has_kernel_types = false;  ///< If this is false, the kernels' names stand in for their types.
+  bool has_kernels_from_timeline = false;
+  bool has_steps_from_timeline = false;
 };
 
 /// Returns whether filter_db made the capture, by reducing another one to a timeline.
@@ -214,6 +156,10 @@ bool is_from_filter_db(std::string_view capture_path);
 
 /// Adds the warning unless the list has one with the same code and path.
 void warn_once(std::vector<Warning>& warnings, Warning warning);
+
+/// msprof often records no rank. If no capture of a kind has one, this numbers the devices that communicate
+/// by host and device, as msprof-analyze does. Returns how many captures got a rank.
+std::size_t number_ranks(const std::vector<RankCapture*>& captures);
 
 /// Numbers the captures of each kind and rank in the order of the times in their names.
 void number_captures(const std::vector<RankCapture*>& captures);

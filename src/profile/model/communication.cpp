@@ -77,8 +77,12 @@ void add_samples(const std::string& kind, std::vector<Link>& links, std::vector<
 }  // namespace
 
 bool has_p2p_name(std::string_view name) {
+  return contains(lower_case(name), "send") || has_receiving_name(name);
+}
+
+bool has_receiving_name(std::string_view name) {
   const std::string lower = lower_case(name);
-  return contains(lower, "send") || contains(lower, "receive") || contains(lower, "recv");
+  return contains(lower, "receive") || contains(lower, "recv");
 }
 
 CallKey parse_call_key(std::string_view step, std::string_view text) {
@@ -98,11 +102,18 @@ std::string group_hash(std::string_view group_id) {
 }
 
 std::int64_t Call::bytes() const {
-  std::int64_t sum = 0;
-  for (const Transport& transport : transports) {
-    if (transport.name != "SDMA") sum = add_clamped(sum, bytes_of_mb(transport.size_mb));
+  // Each size was rounded on its own, so a few bytes more under SDMA are no further traffic.
+  constexpr std::int64_t kRoundingBytes = 2;
+  std::int64_t sdma = 0;
+  std::int64_t within_sdma = 0;
+  std::int64_t others = 0;
+  for (const auto& transport : transports) {
+    const std::string& name = transport.name;
+    const bool is_part = name == "HCCS" || name == "PCIE" || name == "SIO";
+    std::int64_t& sum = name == "SDMA" ? sdma : is_part ? within_sdma : others;
+    sum = add_clamped(sum, bytes_of_mb(transport.size_mb));
   }
-  return sum;
+  return add_clamped(others, sdma > add_clamped(within_sdma, kRoundingBytes) ? sdma : within_sdma);
 }
 
 void Call::derive_ratios() {

@@ -35,6 +35,8 @@ struct CallKey {
 /// Splits "NAME@GROUP", and recognises point-to-point calls by their names.
 CallKey parse_call_key(std::string_view step, std::string_view text);
 bool has_p2p_name(std::string_view name);
+/// Returns whether the call waits for data from one other rank, as `receive` and `batchSendRecv` do.
+bool has_receiving_name(std::string_view name);
 std::string group_hash(std::string_view group_id);
 
 struct PacketSize {
@@ -44,7 +46,7 @@ struct PacketSize {
 };
 
 struct Transport {
-  std::string name;  ///< SDMA repeats the sum of HCCS, PCIE and SIO.
+  std::string name;  ///< SDMA is the sum of HCCS, PCIE, SIO and any other link inside a host.
   double size_mb = 0;
   double time_ms = 0;
   double gb_per_s = 0;

@@ -14,6 +14,9 @@ namespace ascendtool::profile {
 /// Beyond this time, in the year 2096, the sum or difference of two times could overflow.
 inline constexpr std::int64_t kLargestNs = 4'000'000'000'000'000'000;
 
+/// A time in a table may differ from the same time in the trace by this much.
+inline constexpr std::int64_t kTableErrorNs = 1000;
+
 /// Returns the number times 10^`power`, rounded half away from zero. Returns std::nullopt if the text is not
 /// a number, or the result is beyond kLargestNs.
 std::optional<std::int64_t> scaled_decimal(std::string_view text, int power);

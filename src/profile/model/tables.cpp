@@ -11,24 +11,32 @@ using Columns = std::vector<ColumnSchema>;
 constexpr bool kRequired = true;
 constexpr ColumnSchema kDeviceColumn{"device", kDevice, "Device Type|Device|Device_id", "deviceId"};
 
+/// Adds the columns that say what on the host started a task of the device.
+Columns with_launch(Columns columns) {
+  columns.insert(columns.end(),
+                 {{"launch"}, {"launch_ns", kTimestamp}, {"operator"}, {"module"}, {"source"}});
+  return columns;
+}
+
 Columns kernel_columns() {
-  return {{"name", kName, "Op Name|Name", "name", kRequired},
-          {"type", kName, "OP Type|Type", "opType"},
-          {"core", kText, "Task Type|Accelerator Core", "taskType"},
-          {"start_ns", kTimestamp, "Task Start Time(us)|Start Time(us)"},
-          {"dur_ns", kDuration, "Task Duration(us)|Duration(us)", "", kRequired},
-          {"wait_ns", kDuration, "Task Wait Time(us)|Wait Time(us)"},
-          {"step", kInteger, "Step Id"},
-          {"device", kDevice, "Device_id"},
-          {"stream", kInteger, "Stream ID"},
-          {"task", kInteger, "Task ID"},
-          {"blocks", kInteger, "Block Dim|Block Num", "blockDim|blockNum"},
-          {"input_shapes", kText, "Input Shapes", "inputShapes"},
-          {"input_types", kText, "Input Data Types", "inputDataTypes"},
-          {"input_formats", kText, "Input Formats", "inputFormats"},
-          {"output_shapes", kText, "Output Shapes", "outputShapes"},
-          {"output_types", kText, "Output Data Types", "outputDataTypes"},
-          {"output_formats", kText, "Output Formats", "outputFormats"}};
+  return with_launch({{"name", kName, "Op Name|Name", "name", kRequired},
+                      {"type", kName, "OP Type|Type", "opType"},
+                      {"core", kText, "Task Type|Accelerator Core", "taskType"},
+                      {"start_ns", kTimestamp, "Task Start Time(us)|Start Time(us)"},
+                      {"dur_ns", kDuration, "Task Duration(us)|Duration(us)", "", kRequired},
+                      {"wait_ns", kDuration, "Task Wait Time(us)|Wait Time(us)"},
+                      {"step", kInteger, "Step Id"},
+                      {"device", kDevice, "Device_id"},
+                      {"stream", kInteger, "Stream ID"},
+                      {"task", kInteger, "Task ID"},
+                      // A database that has both columns keeps the id of a text in blockDim.
+                      {"blocks", kInteger, "Block Dim|Block Num", "blockNum|blockDim"},
+                      {"input_shapes", kText, "Input Shapes", "inputShapes"},
+                      {"input_types", kText, "Input Data Types", "inputDataTypes"},
+                      {"input_formats", kText, "Input Formats", "inputFormats"},
+                      {"output_shapes", kText, "Output Shapes", "outputShapes"},
+                      {"output_types", kText, "Output Data Types", "outputDataTypes"},
+                      {"output_formats", kText, "Output Formats", "outputFormats"}});
 }
 
 void add_memory_tables(std::vector<TableSchema>& tables) {
@@ -42,25 +50,24 @@ void add_memory_tables(std::vector<TableSchema>& tables) {
                      {"active_bytes", kBytes, "Total Active", "totalActive"},
                      {"stream", kInteger, "Stream Ptr", "streamPtr"},
                      {"device", kDevice, "Device Type|Device", "deviceId"}}});
-  tables.push_back(
-      {Table::kAllocation,
-       "allocation",
-       kFromCsv | kFeedsSummary | kReadableAlone,
-       {{"name", kName, "Name", "name|operatorName", kRequired},
-        {"bytes", kBytes, "Size", "size", kRequired},
-        {"start_ns", kTimestamp, "Allocation Time(us)", "allocationTime|timestampNs"},
-        {"release_ns", kTimestamp, "Release Time(us)", "releaseTime"},
-        {"dur_ns", kDuration, "Duration(us)", "duration"},
-        {"active_release_ns", kTimestamp, "Active Release Time(us)", "activeReleaseTime"},
-        {"active_dur_ns", kDuration, "Active Duration(us)", "activeDuration"},
-        {"allocated_bytes", kBytes, "Allocation Total Allocated", "allocationTotalAllocated|totalAllocate"},
-        {"reserved_bytes", kBytes, "Allocation Total Reserved", "allocationTotalReserved|totalReserve"},
-        {"active_bytes", kBytes, "Allocation Total Active", "allocationTotalActive"},
-        {"release_allocated_bytes", kBytes, "Release Total Allocated", "releaseTotalAllocated"},
-        {"release_reserved_bytes", kBytes, "Release Total Reserved", "releaseTotalReserved"},
-        {"release_active_bytes", kBytes, "Release Total Active", "releaseTotalActive"},
-        {"stream", kInteger, "Stream Ptr", "streamPtr"},
-        kDeviceColumn}});
+  tables.push_back({Table::kAllocation,
+                    "allocation",
+                    kFromCsv | kFeedsSummary | kReadableAlone,
+                    {{"name", kName, "Name", "name", kRequired},
+                     {"bytes", kBytes, "Size", "size", kRequired},
+                     {"start_ns", kTimestamp, "Allocation Time(us)", "allocationTime"},
+                     {"release_ns", kTimestamp, "Release Time(us)", "releaseTime"},
+                     {"dur_ns", kDuration, "Duration(us)", "duration"},
+                     {"active_release_ns", kTimestamp, "Active Release Time(us)", "activeReleaseTime"},
+                     {"active_dur_ns", kDuration, "Active Duration(us)", "activeDuration"},
+                     {"allocated_bytes", kBytes, "Allocation Total Allocated", "allocationTotalAllocated"},
+                     {"reserved_bytes", kBytes, "Allocation Total Reserved", "allocationTotalReserved"},
+                     {"active_bytes", kBytes, "Allocation Total Active", "allocationTotalActive"},
+                     {"release_allocated_bytes", kBytes, "Release Total Allocated", "releaseTotalAllocated"},
+                     {"release_reserved_bytes", kBytes, "Release Total Reserved", "releaseTotalReserved"},
+                     {"release_active_bytes", kBytes, "Release Total Active", "releaseTotalActive"},
+                     {"stream", kInteger, "Stream Ptr", "streamPtr"},
+                     kDeviceColumn}});
   tables.push_back({Table::kStaticAllocation,
                     "static_allocation",
                     kFromCsv | kFeedsSummary,
@@ -83,7 +90,7 @@ void add_memory_tables(std::vector<TableSchema>& tables) {
 void add_statistics_tables(std::vector<TableSchema>& tables) {
   tables.push_back({Table::kOpStatistic,
                     "op_statistic",
-                    kFromCsv | kOperatorReport,
+                    kFromCsv | kOperatorReport | kReadableAlone,
                     {{"type", kName, "OP Type", "", kRequired},
                      {"core", kText, "Core Type"},
                      {"count", kInteger, "Count"},
@@ -177,7 +184,9 @@ void add_timeline_tables(std::vector<TableSchema>& tables) {
                                                       {"depths", kInteger},
                                                       {"slices", kInteger},
                                                       {"first_ns", kTimestamp},
-                                                      {"last_ns", kTimestamp}})});
+                                                      {"last_ns", kTimestamp},
+                                                      {"role"},
+                                                      {"group_id"}})});
   tables.push_back({Table::kSliceTotal,
                     "slice_total",
                     kFromTimeline,
@@ -186,12 +195,22 @@ void add_timeline_tables(std::vector<TableSchema>& tables) {
                      {"count", kInteger},
                      {"total_ns", kDuration},
                      {"min_ns", kDuration},
-                     {"max_ns", kDuration}}});
+                     {"max_ns", kDuration},
+                     {"role"}}});
   tables.push_back(
       {Table::kCounterSeries, "counter_series", kFromTimeline,
        with_process(
            {"series", kInteger},
            {{"name"}, {"unit_id"}, {"member"}, {"samples", kInteger}, {"min", kReal}, {"max", kReal}})});
+  tables.push_back({Table::kCopy, "copy", kFromTimeline,
+                    with_launch({{"name"},
+                                 {"direction"},
+                                 {"bytes", kBytes},
+                                 {"start_ns", kTimestamp},
+                                 {"dur_ns", kDuration},
+                                 {"step", kInteger},
+                                 {"device", kInteger},
+                                 {"stream", kInteger}})});
 }
 
 std::vector<TableSchema> make_schemas() {

@@ -50,6 +50,7 @@ enum class Table : std::uint8_t {
   kLane,
   kSliceTotal,
   kCounterSeries,
+  kCopy,
 };
 
 enum TableFlag : std::uint8_t {
@@ -77,6 +78,35 @@ struct TableSchema {
   std::vector<std::string_view> database_columns() const;
   bool has(TableFlag flag) const { return (flags & flag) != 0; }
   bool is_from_csv() const { return has(kFromCsv); }
+};
+
+/// These are the places of the columns in `kernel` and `communication_kernel`.
+struct KernelColumn {
+  enum Place : std::uint8_t {
+    kName,
+    kType,
+    kCore,
+    kStart,
+    kDuration,
+    kWait,
+    kStep,
+    kDevice,
+    kStream,
+    kTask,
+    kBlocks,
+    kInputShapes,
+    kInputTypes,
+    kInputFormats,
+    kOutputShapes,
+    kOutputTypes,
+    kOutputFormats,
+    kLaunch,
+    kLaunchStart,
+    kOperator,
+    kModule,
+    kSource,
+    kCount
+  };
 };
 
 /// Holds a cell for which the schema has no column.

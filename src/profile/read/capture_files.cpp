@@ -5,6 +5,7 @@
 
 #include "base/io/folder.h"
 #include "base/text/text.h"
+#include "profile/read/trace_header.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -90,6 +91,22 @@ class Folder {
     return paths;
   }
 
+  /// An old msprof exports each model and iteration to its own STEM_DEVICE_MODEL_ITERATION, which may go on
+  /// with a slice and a time. This returns the newest file of each.
+  Paths old_exports(std::string_view stem, std::string_view extension) const {
+    constexpr std::int64_t kSmallestTime = 10'000'000'000'000;
+    std::map<std::vector<std::int64_t>, std::string> newest;
+    for (const std::string& name : files()) {
+      auto numbers = numbers_in(between(replace_all(name, "_slice", ""), stem, extension));
+      if (!numbers) continue;
+      std::erase_if(*numbers, [](std::int64_t number) { return number >= kSmallestTime; });
+      newest[*numbers] = path_of(name);
+    }
+    Paths paths;
+    for (const auto& [numbers, path] : newest) paths.push_back(path);
+    return paths;
+  }
+
  private:
   std::string path_;
   FolderListing listing_;
@@ -128,6 +145,23 @@ void add_communication(const Folder& folder, CaptureFiles& files) {
   files.calls = folder.named("communication.json");
   files.matrix = folder.named("communication_matrix.json");
   files.analysis_database = first_of(folder.named("analysis.db"), folder.named("communication_analyzer.db"));
+}
+
+void add_old_exports(const Folder& top, CaptureFiles& files) {
+  const auto append = [](const Paths& more, Paths& paths) {
+    paths.insert(paths.end(), more.begin(), more.end());
+  };
+  for (const std::string& name : top.folders()) {
+    if (!name.starts_with("device_")) continue;
+    append(top.inner(name).inner("timeline").old_exports("msprof", ".json"), files.trace);
+    const Folder summary = top.inner(name).inner("summary");
+    for (const auto& [table, stem] : kTableFiles) {
+      if (const Paths paths = summary.old_exports(stem, ".csv"); !paths.empty())
+        append(paths, files.tables[table]);
+    }
+  }
+  // This trace merges those of the devices and of the host.
+  files.trace = first_of(top.inner("timeline").old_exports("msprof", ".json"), files.trace);
 }
 
 }  // namespace
@@ -173,7 +207,7 @@ CaptureFiles framework_files(const std::string& folder) {
     if (name.starts_with("PROF_") && files.frequency_trace.empty())
       files.frequency_trace = top.inner(name).inner(kMsprofOutput).newest_export("msprof", ".json");
   }
-  files.trace = output.named("trace_view.json");
+  files.trace = first_of(output.named("trace_view.json"), output.named("trace_view.json.gz"));
   files.steps = output.named("step_trace_time.csv");
   files.metadata = top.named("profiler_metadata.json");
   add_communication(output, files);
@@ -197,6 +231,7 @@ CaptureFiles msprof_files(const std::string& folder) {
     if (const auto device = between(name, "device_", ""); device && files.device_info.empty())
       files.device_info = top.inner(name).named("info.json." + std::string(*device));
   }
+  if (output.files().empty()) add_old_exports(top, files);
   if (!files.tables.contains(Table::kStepTrace))
     files.iterations = output.newest_export("step_trace", ".json");
   add_communication(top.inner("analyze"), files);
@@ -204,16 +239,20 @@ CaptureFiles msprof_files(const std::string& folder) {
 }
 
 std::optional<CaptureFiles> single_file(const std::string& path, bool is_named_by_user) {
-  const std::string name =
-      is_named_by_user ? lower_case(file_name_of(path)) : std::string(file_name_of(path));
+  std::string name = is_named_by_user ? lower_case(file_name_of(path)) : std::string(file_name_of(path));
+  if (name.ends_with(".json.gz")) name.resize(name.rfind('.'));
   if (!name.ends_with(".db") && !name.ends_with(".json") && !name.ends_with(".csv")) return std::nullopt;
   CaptureFiles files =
       empty_capture(path, is_msprof_database(name) ? CaptureKind::kMsprof : CaptureKind::kFile);
   if (is_msprof_database(name) || read_database_name(name, files)) {
     files.main_database = {path};
     files.is_timeline_only = files.is_timeline_only || files.kind == CaptureKind::kMsmonitor;
-  } else if (is_named_by_user ? name.ends_with(".json") : is_trace_name(name)) {
-    files.trace = {path};
+  } else if (name.ends_with(".json")) {
+    const bool is_of_ascend = is_trace_name(name);
+    if (!is_of_ascend && !name.starts_with('.') &&
+        (name.ends_with(".pt.trace.json") || is_kineto_trace(path)))
+      files.kind = CaptureKind::kKineto;
+    if (is_named_by_user || is_of_ascend || files.kind == CaptureKind::kKineto) files.trace = {path};
   }
   for (const auto& [table, stem] : kTableFiles) {
     if (is_named_by_user && schema_of(table).has(kReadableAlone) && between(name, stem, ".csv"))

@@ -43,8 +43,8 @@ struct CaptureFiles {
 CaptureFiles framework_files(const std::string& folder);
 /// `folder` is a `PROF_*` folder. Throws a FileError.
 CaptureFiles msprof_files(const std::string& folder);
-/// Returns std::nullopt unless the file's name shows that it is a capture by itself. More names are accepted
-/// for a file that the user named.
+/// Returns std::nullopt unless the file's name, or the start of a GPU trace, shows that it is a capture by
+/// itself. More names are accepted for a file that the user named.
 std::optional<CaptureFiles> single_file(const std::string& path, bool is_named_by_user);
 
 bool is_msprof_database(std::string_view name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/io/folder.h"
+#include "base/io/path_search.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -32,13 +33,31 @@ std::optional<std::string> unparsed_advice(const std::string& path, std::string_
   return std::nullopt;
 }
 
+bool is_output_of_msprof_op(const FolderListing& listing) {
+  return std::ranges::any_of(listing.files, [](std::string_view name) {
+    return name.starts_with("OpBasicInfo") || name == "visualize_data.bin";
+  });
+}
+
+/// Until CANN 7.0, msprof exported into the folders of its raw data.
+bool has_old_export(const std::string& path, const FolderListing& listing) {
+  const auto has_export = [&](std::string_view name) {
+    const std::string device = join_path(path, name);
+    return name.starts_with("device_") &&
+           (is_folder(join_path(device, "timeline")) || is_folder(join_path(device, "summary")));
+  };
+  if (!has_folder(listing, has_export)) return false;
+  const CaptureFiles files = msprof_files(path);
+  return !files.trace.empty() || !files.tables.empty();
+}
+
 class CaptureFinder {
  public:
   void add_path(const std::string& path) {
     if (!path_exists(path)) throw FileError(path, "no such file or folder");
     const std::string name(file_name_of(absolute_path(path)));
     if (!is_folder(path)) {
-      add_named_file(path, name);
+      add_named_file(path);
       return;
     }
     const std::string top = name == kFrameworkOutput || name == kMsprofOutput ? parent_of(path) : path;
@@ -55,11 +74,13 @@ class CaptureFinder {
   }
 
  private:
-  void add_named_file(const std::string& path, std::string_view name) {
-    if (name == kClusterDatabase) {
+  void add_named_file(const std::string& path) {
+    if (cluster_files_of(path).has_results()) {
       add_cluster(path, path);
     } else if (std::optional<CaptureFiles> files = single_file(path, true)) {
       add_capture(std::move(*files));
+    } else if (is_output_of_msprof_op(list_if_readable(parent_of(path)))) {
+      refuse_msprof_op(path);
     } else {
       unreadable_.emplace_back(
           path, "is no file of a profile that is read alone; pass the folder that holds the profile");
@@ -74,25 +95,44 @@ class CaptureFinder {
     if (holds(kFrameworkOutput)) {
       add_capture(framework_files(path));
     } else if (holds(kMsprofOutput) ||
-               (name.starts_with("PROF_") && std::ranges::any_of(listing.files, is_msprof_database))) {
+               (name.starts_with("PROF_") && std::ranges::any_of(listing.files, is_msprof_database)) ||
+               has_old_export(path, listing)) {
       add_capture(msprof_files(path));
+    } else if (is_output_of_msprof_op(listing)) {
+      refuse_msprof_op(path);
     } else if (const std::optional<std::string> advice = unparsed_advice(path, name, listing)) {
       found_.warnings.push_back({WarningCode::kUnparsed, path, *advice});
     } else {
-      visit_files(path, name, listing);
+      visit_files(path, listing);
       return true;
     }
     return false;
   }
 
-  void visit_files(const std::string& path, std::string_view name, const FolderListing& listing) {
-    const auto is_cluster_file = [](std::string_view file) { return file.starts_with("cluster_"); };
-    if (name == kClusterOutput && std::ranges::any_of(listing.files, is_cluster_file))
-      add_cluster(path, join_path(path, kClusterDatabase));
+  void visit_files(const std::string& path, const FolderListing& listing) {
+    Paths others;
     for (const std::string& file : listing.files) {
-      if (std::optional<CaptureFiles> files = single_file(join_path(path, file), false))
+      if (std::optional<CaptureFiles> files = single_file(join_path(path, file), false)) {
         add_capture(std::move(*files));
+      } else if (may_be_cluster_file(file)) {
+        others.push_back(join_path(path, file));
+      }
     }
+    const ClusterFiles cluster = others.empty() ? ClusterFiles() : cluster_files_of(path);
+    if (!cluster.has_results()) return;
+    add_cluster(path, cluster.database.empty() ? join_path(path, kClusterDatabase) : cluster.database);
+    for (const std::string& file : cluster.all()) locations_.insert(location_of(file));
+    // People keep the databases of several runs in one folder, under names of their own.
+    for (const std::string& file : others) {
+      if (!cluster_files_of(file).database.empty()) add_cluster(file, file);
+    }
+  }
+
+  void refuse_msprof_op(const std::string& path) {
+    found_.warnings.push_back(
+        {WarningCode::kUnsupported, path,
+         "is output of `msprof op`, which profiles the inside of one kernel and is not supported; "
+         "record the program with `msprof --output=FOLDER PROGRAM` instead"});
   }
 
   void add_capture(CaptureFiles files) {

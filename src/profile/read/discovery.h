@@ -4,20 +4,13 @@
 #include <vector>
 
 #include "profile/read/capture_files.h"
+#include "profile/read/cluster_files.h"
 
 namespace ascendtool::profile {
 
-inline constexpr std::string_view kClusterOutput = "cluster_analysis_output";
-inline constexpr std::string_view kClusterDatabase = "cluster_analysis.db";
-// These four files are the text form of that database.
-inline constexpr std::string_view kClusterSteps = "cluster_step_trace_time.csv";
-inline constexpr std::string_view kClusterCalls = "cluster_communication.json";
-inline constexpr std::string_view kClusterMatrix = "cluster_communication_matrix.json";
-inline constexpr std::string_view kClusterGroups = "communication_group.json";
-
 struct Discovery {
   std::vector<CaptureFiles> captures;
-  /// Each output of msprof-analyze is a `cluster_analysis_output` folder, or a database that the user named.
+  /// Each output of msprof-analyze is a folder, or one file.
   Paths cluster_outputs;
   std::vector<Warning> warnings;
 };

@@ -75,14 +75,16 @@ Metadata read_metadata(const std::string& path) {
   return metadata;
 }
 
-std::optional<Rank> read_device_rank(const std::string& path) {
-  std::optional<Rank> rank;
+DeviceInfo read_device_info(const std::string& path) {
+  DeviceInfo info;
   read_json_file(path, [&](JsonCursor& json) {
     json.for_each_member([&](std::string_view key) {
-      if (const std::string value = json.text(); key == "rank_id") rank = scaled_decimal(trim(value), 0);
+      const std::string value = json.text();
+      if (key == "rank_id") info.rank = scaled_decimal(trim(value), 0);
+      if (key == "hostUid") info.host_uid = value;
     });
   });
-  return rank;
+  return info;
 }
 
 std::string read_profiler_level(const std::string& folder) {

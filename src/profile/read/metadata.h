@@ -15,8 +15,13 @@ Metadata read_metadata(const std::string& path);
 /// other replaces the earlier one.
 void set_metadata(std::string_view key, std::string_view json, Metadata& metadata);
 
-/// Returns the `rank_id` in msprof's `info.json.N`. Throws a FileError.
-std::optional<Rank> read_device_rank(const std::string& path);
+struct DeviceInfo {
+  std::optional<Rank> rank;  ///< may be negative
+  std::string host_uid;
+};
+
+/// Reads msprof's `info.json.N`. Throws a FileError.
+DeviceInfo read_device_info(const std::string& path);
 
 /// Returns the level in the `profiler_info*.json` of a framework's capture, such as "Level1". Returns an
 /// empty string if there is no such file, or if it does not say.

@@ -46,23 +46,20 @@ class CsvLoader {
     }
   }
 
-  void load(TableWriter& tables, KernelOrderBuilder* order, std::vector<Warning>& warnings) {
+  void load(TableWriter& tables, KernelWriter& kernels, std::vector<Warning>& warnings) {
     LastCell last_cell(path_, rows_, figure_columns());
     std::vector<sql::Value> cells(sources_.size());
     std::vector<ExtraCell> extras;
-    const std::size_t type = schema_.index("type");
-    const std::size_t start = schema_.index("start_ns");
     tables.declare(schema_.table);
     while (rows_.next_row() && !last_cell.is_cut()) {
       for (std::size_t i = 0; i < cells.size(); ++i)
         cells[i] = value_of(schema_.columns[i].kind, sources_[i]);
       if (duration_ && !keep_kernel(cells[*duration_])) continue;
-      if (duration_ && order != nullptr) order->add(sql::text_in(cells[type]), sql::integer_in(cells[start]));
       extras.clear();
       for (const auto& [place, name] : extra_columns_) {
         if (rows_.has_value(place)) extras.push_back({name, plain_cell(rows_, place)});
       }
-      tables.add(schema_.table, cells, extras);
+      duration_ ? kernels.add(cells, extras) : tables.add(schema_.table, cells, extras);
     }
     warn(warnings);
     last_cell.warn(path_, warnings);
@@ -199,15 +196,17 @@ void load_rule(JsonCursor& json, TableWriter& tables) {
     std::string value = json.text();
     if (key == "rule_type") type = std::move(value);
   });
-  for (const auto& [subtype, suggestion, operators] : results)
-    tables.add(Table::kSuggestion,
-               std::array<sql::Value, 4>{type, subtype, suggestion, sql::text_or_null(operators)});
+  for (const auto& [subtype, suggestion, operators] : results) {
+    std::array<sql::Value, 4> cells{type, subtype, suggestion, sql::text_or_null(operators)};
+    tables.add(Table::kSuggestion, cells);
+  }
 }
 
 }  // namespace
 
 std::vector<std::string> headers_of(const ColumnSchema& column) {
   std::vector<std::string> headers;
+  if (column.in_csv.empty()) return headers;
   for (const std::string_view name : split(column.in_csv, '|')) {
     if (column.kind != ColumnKind::kBytes) headers.emplace_back(name);
     for (const Unit& unit : column.kind == ColumnKind::kBytes ? std::span(kUnits) : std::span<const Unit>())
@@ -216,9 +215,9 @@ std::vector<std::string> headers_of(const ColumnSchema& column) {
   return headers;
 }
 
-void load_csv(const std::string& path, Table table, TableWriter& tables, KernelOrderBuilder* order,
+void load_csv(const std::string& path, Table table, TableWriter& tables, KernelWriter& kernels,
               std::vector<Warning>& warnings) {
-  CsvLoader(path, schema_of(table)).load(tables, order, warnings);
+  CsvLoader(path, schema_of(table)).load(tables, kernels, warnings);
 }
 
 void load_suggestions(const std::string& path, TableWriter& tables) {

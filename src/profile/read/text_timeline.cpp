@@ -13,19 +13,24 @@ using ChunkVisitor = std::function<void(const TraceChunk&)>;
 
 constexpr std::string_view kFrequencyProcess = "AI Core Freq";
 
-void read_all(const Paths& paths, const TraceReading& reading, std::vector<Warning>& warnings,
-              const ChunkVisitor& take) {
+/// Returns the header of the last trace.
+TraceHeader read_all(const Paths& paths, const TraceReading& reading, std::vector<Warning>& warnings,
+                     const ChunkVisitor& take) {
+  TraceOutcome outcome;
   for (const std::string& path : paths) {
     try_read(path, warnings, [&] {
-      for (Warning& warning : read_trace(path, reading, take)) warn_once(warnings, std::move(warning));
+      outcome = read_trace(path, reading, take);
+      for (Warning& warning : outcome.warnings) warn_once(warnings, std::move(warning));
     });
   }
+  return outcome.header;
 }
 
 /// Reads the traces in advance, without reporting progress or warnings.
 void scan_silently(const Paths& paths, const TraceReading& reading, const ChunkVisitor& visit) {
   std::vector<Warning> ignored;
-  read_all(paths, {.workers = reading.workers, .chunk_bytes = reading.chunk_bytes}, ignored, visit);
+  read_all(paths, {.workers = reading.workers, .chunk_bytes = reading.chunk_bytes, .folder = reading.folder},
+           ignored, visit);
 }
 
 /// This tracks the user's marks. The main trace may have all of them, some or none, and only the missing ones
@@ -83,16 +88,20 @@ void add_frequency(const Paths& paths, const TraceReading& reading, TraceLoader&
 }  // namespace
 
 void load_text_timeline(const CaptureFiles& files, const TraceReading& reading, TimelineWriter& timeline,
-                        std::vector<Warning>& warnings) {
+                        RankCapture& capture) {
+  std::vector<Warning>& warnings = capture.warnings;
   Marks marks;
   scan_silently(files.marks, reading, [&](const TraceChunk& chunk) { marks.expect(chunk); });
   TraceLoader loader(timeline);
   bool has_frequency = false;
-  read_all(files.trace, reading, warnings, [&](const TraceChunk& chunk) {
+  TraceHeader header = read_all(files.trace, reading, warnings, [&](const TraceChunk& chunk) {
     loader.add(chunk);
     marks.remove_present(chunk);
     has_frequency = has_frequency || pid_named(chunk, kFrequencyProcess);
   });
+  if (!capture.rank) capture.rank = header.rank;
+  if (!header.host.empty()) capture.host = {header.host, header.host};
+  if (!header.groups.empty()) capture.metadata.groups = std::move(header.groups);
   // A run without marks leaves an empty list.
   std::vector<Warning> mark_warnings;
   read_all(files.marks, reading, mark_warnings,

@@ -10,9 +10,9 @@
 namespace ascendtool::profile {
 
 /// Loads the main trace of a capture. Marks and frequencies that it lacks are added from the traces beside
-/// it.
+/// it. The capture gets the warnings, and the rank, the host and the groups that the trace names.
 void load_text_timeline(const CaptureFiles& files, const TraceReading& reading, TimelineWriter& timeline,
-                        std::vector<Warning>& warnings);
+                        RankCapture& capture);
 
 /// Loads `step_trace_*.json`, and gives the same rows as its CSV would.
 void load_iterations(const Paths& paths, const TraceReading& reading, TableWriter& tables,

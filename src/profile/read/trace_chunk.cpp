@@ -49,15 +49,29 @@ std::uint64_t flow_id(std::string_view text) {
   return is_number ? number : std::hash<std::string_view>()(text);
 }
 
+/// Returns the offset of the last `]` that follows a `}`, if it lies behind `from`.
+std::optional<std::size_t> end_of_list(std::string_view text, std::size_t from) {
+  for (std::size_t end = text.rfind(']'); end != text.npos && end > from; end = text.rfind(']', end - 1)) {
+    if (text[text.find_last_not_of(" \t\r\n", end - 1)] == '}') return end;
+  }
+  return std::nullopt;
+}
+
 class ChunkParser {
  public:
-  ChunkParser(std::string_view text, std::size_t start) : cursor_(text, start) { chunk_.start = start; }
+  ChunkParser(std::string_view text, std::size_t start, std::int64_t base_ns)
+      : text_(text), cursor_(text, start), base_ns_(base_ns) {
+    chunk_.start = start;
+  }
 
   TraceChunk parse(std::size_t limit) && {
-    try {
-      chunk_.end = read_events(limit);
-    } catch (const JsonCursor::Broken&) {
-      chunk_.end = TraceChunk::End::kBroken;
+    for (std::optional<TraceChunk::End> end; !end;) {
+      try {
+        end = read_events(limit);
+      } catch (const JsonCursor::Broken& broken) {
+        if (!skip_damaged_event(broken.offset)) end = TraceChunk::End::kBroken;
+      }
+      chunk_.end = end.value_or(chunk_.end);
     }
     chunk_.arguments = compress(arguments_.bytes());
     return std::move(chunk_);
@@ -81,16 +95,32 @@ class ChunkParser {
     return kUnterminated;
   }
 
+  /// Some profilers do not escape the quotes in a name. That costs one event. An error at the end of the text
+  /// shows a cut instead, and zeros show a part of the file that was never written.
+  bool skip_damaged_event(std::size_t error_offset) {
+    constexpr std::size_t kLongestSkip = 1 << 20;
+    if (error_offset >= text_.size() || text_[chunk_.stop] != '{') return false;
+    const std::size_t limit = std::min(chunk_.stop + kLongestSkip, text_.size());
+    std::optional<std::size_t> next = guess_event_start(text_, chunk_.stop + 1, limit);
+    if (!next && limit == text_.size()) next = end_of_list(text_, error_offset);
+    if (!next || text_.substr(chunk_.stop, *next - chunk_.stop).find('\0') != text_.npos) return false;
+    cursor_ = JsonCursor(text_, *next);
+    ++chunk_.bad_events;
+    return true;
+  }
+
   /// Returns false for an invalid event.
   bool add(const Event& event) {
     if (!event.phase.starts_with('"')) return false;
     const char phase = event.phase.size() == 3 ? event.phase[1] : '?';
     if (phase == 'M') add_label(event);
     if (std::ranges::count(kTimedPhases, phase) == 0) return true;
-    const std::optional<std::int64_t> ts_ns = time_ns(event.ts);
+    std::optional<std::int64_t> ts_ns = time_ns(event.ts);
     if (!ts_ns) return false;
+    if (phase == 'C' && *ts_ns == 0) return true;
+    if (*ts_ns < kEarliestDateNs) ts_ns = std::min(*ts_ns + base_ns_, kLargestNs);
     if (phase == 'C') {
-      if (*ts_ns != 0) add_samples(event, *ts_ns);
+      add_samples(event, *ts_ns);
     } else if (phase == 's' || phase == 'f' || phase == 't') {
       chunk_.flow_points.push_back({.ts_ns = *ts_ns,
                                     .id = flow_id(plain(event.id)),
@@ -171,7 +201,9 @@ class ChunkParser {
     return key_;
   }
 
+  std::string_view text_;
   JsonCursor cursor_;
+  std::int64_t base_ns_;
   TraceChunk chunk_;
   ByteWriter arguments_;
   std::optional<std::uint32_t> last_lane_;
@@ -197,8 +229,9 @@ bool looks_like_event(std::string_view text, std::size_t start) {
 
 }  // namespace
 
-TraceChunk parse_trace_chunk(std::string_view text, std::size_t start, std::size_t limit) {
-  return ChunkParser(text, start).parse(limit);
+TraceChunk parse_trace_chunk(std::string_view text, std::size_t start, std::size_t limit,
+                             std::int64_t base_ns) {
+  return ChunkParser(text, start, base_ns).parse(limit);
 }
 
 std::optional<std::size_t> guess_event_start(std::string_view text, std::size_t from, std::size_t limit) {

@@ -19,7 +19,7 @@ struct TraceChunk {
     kAtLimit,       ///< More events follow.
     kClosed,        ///< The closing `]` was reached.
     kUnterminated,  ///< The text ends between two events.
-    kBroken,        ///< The text ends or is damaged inside an event.
+    kBroken,        ///< The text ends inside an event, or no event follows a damaged one.
     kOversized,     ///< An event is larger than kLargestEventMib.
   };
 
@@ -62,7 +62,9 @@ struct TraceChunk {
 };
 
 /// Parses the events that start at or after `start` and before `limit`. `start` must lie between two events.
-TraceChunk parse_trace_chunk(std::string_view text, std::size_t start, std::size_t limit);
+/// `base_ns` is added to the times that do not count from 1970.
+TraceChunk parse_trace_chunk(std::string_view text, std::size_t start, std::size_t limit,
+                             std::int64_t base_ns = 0);
 
 /// Returns the first offset at or after `from` and before `limit` that looks like the start of an event. The
 /// guess may be wrong and lie inside an event.

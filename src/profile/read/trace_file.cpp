@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/formats/json_cursor.h"
+#include "base/io/gzip.h"
 #include "base/io/mapped_range.h"
 #include "base/io/text_file.h"
 #include "base/text/text.h"
@@ -21,24 +22,6 @@ constexpr std::size_t kChunksPerWorker = 16;
 /// One thread takes all chunks, so more chunks than this would only wait for it.
 constexpr std::size_t kMaxChunksAtOnce = 128;
 
-/// Returns the offset just after the `[` that opens the list of events.
-std::optional<std::size_t> find_events(std::string_view text) {
-  JsonCursor cursor(text);
-  try {
-    if (cursor.take('{')) {
-      for (; cursor.text() != "traceEvents"; cursor.expect(',')) {
-        cursor.expect(':');
-        cursor.raw();
-      }
-      cursor.expect(':');
-    }
-    cursor.expect('[');
-    return cursor.offset();
-  } catch (const JsonCursor::Broken&) {
-    return std::nullopt;
-  }
-}
-
 /// Only the names are checked, because a check of all bytes would slow the import down.
 bool has_only_utf8_names(const TraceChunk& chunk) {
   return is_utf8(chunk.texts.all_text()) && is_utf8(chunk.lanes.all_text()) &&
@@ -50,9 +33,10 @@ class TraceParser {
  public:
   using Round = std::vector<std::optional<TraceChunk>>;
 
-  TraceParser(std::string_view text, std::size_t start, const TraceReading& reading,
+  TraceParser(std::string_view text, std::size_t start, std::int64_t base_ns, const TraceReading& reading,
               const std::function<void(const TraceChunk&)>& take)
       : text_(text),
+        base_ns_(base_ns),
         reading_(reading),
         take_(take),
         is_bare_list_(!contains(text.substr(0, start), "{")),
@@ -80,6 +64,14 @@ class TraceParser {
     }
   }
 
+  /// Returns what follows the list of events.
+  std::string_view tail() const { return end_ == End::kClosed ? text_.substr(next_event_ + 1) : ""; }
+
+  /// A compressed file shows that it was cut, even where the cut lies between two events.
+  void note_cut() {
+    if (end_ == End::kUnterminated) end_ = End::kBroken;
+  }
+
   std::vector<Warning> warnings(const std::string& path) const {
     const std::string loss = cause_of_loss();
     if (events_ == 0)
@@ -93,9 +85,9 @@ class TraceParser {
       found.push_back(
           {WarningCode::kUnterminated, path, "lacks its closing bracket; all its events were kept"});
     if (bad_events_ > 0)
-      found.push_back(
-          {WarningCode::kBadEvents, path,
-           fmt::format("skipped {} without a kind or a usable time", count_of(bad_events_, "event"))});
+      found.push_back({WarningCode::kBadEvents, path,
+                       fmt::format("skipped {} with broken JSON, or without a kind or a usable time",
+                                   count_of(bad_events_, "event"))});
     // A profiler may shorten a name inside a character, and that must not cost the whole trace.
     if (!has_utf8_names_) {
       found.push_back(
@@ -125,7 +117,7 @@ class TraceParser {
     const std::optional<std::size_t> start =
         chunk == 0 ? next_event_ : guess_event_start(text_, start_of(chunk), start_of(chunk + 1));
     if (!start) return std::nullopt;
-    return parse_trace_chunk(text_, *start, start_of(chunk + 1));
+    return parse_trace_chunk(text_, *start, start_of(chunk + 1), base_ns_);
   }
 
   void take_round(Round& round, std::size_t first) {
@@ -133,7 +125,7 @@ class TraceParser {
       const std::size_t limit = start_of(first + i + 1);
       if (next_event_ >= limit) continue;
       if (!round[i] || round[i]->start != next_event_)
-        round[i] = parse_trace_chunk(text_, next_event_, limit);
+        round[i] = parse_trace_chunk(text_, next_event_, limit, base_ns_);
       const TraceChunk& chunk = *round[i];
       take_(chunk);
       next_event_ = chunk.stop;
@@ -145,6 +137,7 @@ class TraceParser {
   }
 
   std::string_view text_;
+  std::int64_t base_ns_;
   const TraceReading& reading_;
   const std::function<void(const TraceChunk&)>& take_;
   bool is_bare_list_;
@@ -157,17 +150,24 @@ class TraceParser {
 
 }  // namespace
 
-std::vector<Warning> read_trace(const std::string& path, const TraceReading& reading,
-                                const std::function<void(const TraceChunk&)>& take) {
-  const std::shared_ptr<const File> file = File::open(path);
-  const FileBytes bytes(file, 0, file->size());
+TraceOutcome read_trace(const std::string& path, const TraceReading& reading,
+                        const std::function<void(const TraceChunk&)>& take) {
+  UnpackedFile input{File::open(path)};
+  if (is_gzip(*input.file)) input = unpack_gzip(*input.file, reading.folder);
+  const FileBytes bytes(input.file, 0, input.file->size());
   const std::string_view text = text_in_file(bytes.view(), path);
-  const std::optional<std::size_t> start = find_events(text);
-  if (!start) throw FileError(path, text.empty() ? "is empty" : "is no trace: it has no list of events");
-  TraceParser parser(text, *start, reading, take);
+  TraceHeader header;
+  const std::optional<std::size_t> start = read_trace_head(text, header);
+  if (!start)
+    throw FileError(path, input.is_cut   ? "is cut short; was it copied whole?"
+                          : text.empty() ? "is empty"
+                                         : "is no trace: it has no list of events");
+  TraceParser parser(text, *start, header.base_ns, reading, take);
   parser.parse(bytes);
+  if (input.is_cut) parser.note_cut();
+  read_trace_tail(parser.tail(), header);
   bytes.check();
-  return parser.warnings(path);
+  return {std::move(header), parser.warnings(path)};
 }
 
 }  // namespace ascendtool::profile

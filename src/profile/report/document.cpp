@@ -63,7 +63,12 @@ Json step_json(const Step& step) {
           {"computing_ns", step.ns(Step::kComputing)},
           {"communication_ns", step.ns(Step::kCommunication)},
           {"overlapped_ns", step.ns(Step::kOverlapped)},
-          {"free_ns", step.ns(Step::kFree)}};
+          {"free_ns", step.ns(Step::kFree)},
+          {"dur_ns", step.measures.dur_ns},
+          {"idle_preparing_ns", step.measures.idle_preparing_ns},
+          {"unknown_preparing_ns", step.measures.unknown_preparing_ns},
+          {"bubble_ns", step.measures.bubble_ns},
+          {"exchange_ns", value_or_null(step.measures.exchange_ns)}};
 }
 
 Json communication_json(const CommunicationSummary& summary) {
@@ -86,6 +91,7 @@ Json capture_json(const RankCapture& capture) {
           {"kernels", capture.kernels.empty() ? Json() : kernels_json(capture.kernels)},
           {"memory", capture.memory ? memory_json(*capture.memory) : Json()},
           {"steps", list_of(capture.steps, step_json)},
+          {"iterations_ns", capture.iterations_ns},
           {"communication", capture.communication ? communication_json(*capture.communication) : Json()}};
 }
 

@@ -114,6 +114,18 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
   show_locations_of_slow_ranks(cluster, profile, screen);
 }
 
+void show_unknown_preparing(const std::vector<StepOverview>& steps, Screen& screen) {
+  constexpr double kNegligibleShare = 0.01;
+  const auto unknown_ns = [](const StepOverview& step) { return step.at_most_ns - step.longest_ns; };
+  const StepOverview worst = std::ranges::max(steps, {}, unknown_ns);
+  if (unknown_ns(worst) <= kNegligibleShare * worst.longest_ns) return;
+  screen.paragraph(fmt::format("A step may be up to {} longer. Only a kernel table or a trace can show "
+                               "whether the device was idle "
+                               "in the profiler's preparing time.",
+                               duration_text(unknown_ns(worst))),
+                   Tone::kCaution, 2);
+}
+
 void show_steps(const std::vector<StepOverview>& steps, const std::string& title, Screen& screen) {
   if (steps.empty()) return;
   std::vector<TableRow> rows;
@@ -130,6 +142,7 @@ void show_steps(const std::vector<StepOverview>& steps, const std::string& title
               Tone::kStrong);
   screen.table({"step", "time", "computing", "exposed communication", "free", "preparing"}, rows, "lrrrrr");
   show_rest(steps.size(), kMaxSteps, "more step", "step", screen);
+  show_unknown_preparing(steps, screen);
 }
 
 /// Steps of different runs have the same names but are unrelated, so each run gets its own table.
@@ -159,10 +172,28 @@ void show_kernels(const Overview& overview, Screen& screen) {
   screen.line(
       captures > 1 ? fmt::format("Top operators, summed over {} profiles", captures) : "Top operators",
       Tone::kStrong);
-  screen.table({"type", "calls", "time", "share"}, rows, "lrrr");
-  if (overview.kernels.size() == 1 && overview.kernels.front().type == "N/A")
-    screen.line("  The profiler records types from Level1 on; the store's table kernel has the names.",
+  const bool has_types = std::ranges::any_of(overview.captures, &CaptureOverview::has_kernel_types);
+  screen.table({has_types ? "type" : "name", "calls", "time", "share"}, rows, "lrrr");
+  if (!has_types)
+    screen.line("  The profiler records operator types from Level1 on, so these are the kernels' names.",
                 Tone::kFaint);
+}
+
+void show_iterations(const Profile& profile, Screen& screen) {
+  std::vector<std::string> times;
+  double sum_ns = 0;
+  for (const RankCapture& capture : profile.captures) {
+    for (const std::int64_t ns : capture.iterations_ns) {
+      times.push_back(duration_text(static_cast<double>(ns)));
+      sum_ns += static_cast<double>(ns);
+    }
+  }
+  if (times.empty()) return;
+  screen.gap();
+  screen.line(fmt::format("{} of the model, {} on average", count_of(times.size(), "iteration"),
+                          duration_text(sum_ns / static_cast<double>(times.size()))),
+              Tone::kStrong);
+  screen.paragraph(list_first(times, kMaxRows), Tone::kPlain, 2);
 }
 
 void show_memory(const Overview& overview, const Profile& profile, Screen& screen) {
@@ -177,6 +208,10 @@ void show_memory(const Overview& overview, const Profile& profile, Screen& scree
   screen.line(fmt::format("Peak memory: {}{}", join(peaks, ", "),
                           names_rank ? fmt::format(" (most on rank {})", *overview.peak_memory_rank) : ""),
               Tone::kStrong);
+}
+
+bool has_only_host(const RankCapture& capture) {
+  return capture.timeline && capture.timeline->stream_slices == 0;
 }
 
 void show_contents(const Profile& profile, Screen& screen) {
@@ -221,6 +256,11 @@ void show_profile(const Profile& profile, Screen& screen) {
   show_contents(profile, screen);
   for (const Cluster& cluster : profile.clusters) show_cluster(cluster, profile, screen);
   show_steps_of_runs(profile, overview, screen);
+  if (overview.steps.empty() && overview.kernels.empty() &&
+      std::ranges::any_of(profile.captures, has_only_host))
+    screen.line("The profile has no work of an NPU or a GPU, so there are no steps and no operators.",
+                Tone::kCaution);
+  show_iterations(profile, screen);
   show_kernels(overview, screen);
   show_memory(overview, profile, screen);
 }

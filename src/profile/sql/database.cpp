@@ -50,7 +50,8 @@ Database::Database(const std::string& path, Access access, std::string shown_pat
     : access_(access), shown_path_(std::move(shown_path)) {
   const int flags = SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX |
                     (is_read_only(access) ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
-  const std::string uri = uri_of(path) + (access == Access::kImmutable ? "?immutable=1" : "");
+  const std::string uri =
+      access == Access::kTemporary ? "" : uri_of(path) + (access == Access::kImmutable ? "?immutable=1" : "");
   const char* const vfs = access == Access::kWithWal ? read_only_vfs() : nullptr;
   try {
     if (sqlite3_open_v2(uri.c_str(), &handle_, flags, vfs) != SQLITE_OK) fail();
@@ -60,7 +61,8 @@ Database::Database(const std::string& path, Access access, std::string shown_pat
       // In this mode SQLite keeps the index of the log in memory, and needs no `-shm` file.
       execute("PRAGMA locking_mode = EXCLUSIVE");
     }
-    if (access == Access::kScratch) execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
+    if (access == Access::kScratch || access == Access::kTemporary)
+      execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
   } catch (...) {
     sqlite3_close(handle_);
     throw;

@@ -22,6 +22,7 @@ enum class Access : std::uint8_t {
   kWithWal,    ///< Like kImmutable, but the commits in the `-wal` file are read too. That file must exist.
   kShared,     ///< Locks and a journal are used. A read-only file is opened read-only.
   kScratch,    ///< Nobody sees the new file until it is complete, so it needs no journal or sync.
+  kTemporary,  ///< The path is ignored. SQLite keeps the data in memory, and then in a file without a name.
 };
 
 class Database {

@@ -53,11 +53,15 @@ constexpr auto kClusterTables = std::to_array<std::string_view>(
     {"cluster", "cluster_rank", "cluster_step", "cluster_group", "cluster_total", "imported_communication",
      "link", "slow_rank", "slow_stage", "slow_link"});
 
+constexpr auto kMeasureColumns =
+    std::to_array<std::string_view>({"dur_ns", "idle_preparing_ns", "unknown_preparing_ns", "exchange_ns"});
+
 std::string step_columns(std::string_view type) {
   std::vector<std::string> columns;
-  columns.reserve(Step::kTimeNames.size());
+  columns.reserve(Step::kTimeNames.size() + kMeasureColumns.size());
   for (const StepTimeName& name : Step::kTimeNames)
     columns.push_back(fmt::format("{}{}", name.in_store, type));
+  for (const std::string_view name : kMeasureColumns) columns.push_back(fmt::format("{}{}", name, type));
   return fmt::format("{}", fmt::join(columns, ", "));
 }
 
@@ -82,10 +86,34 @@ StepNames steps_in(std::string_view text) {
   return steps;
 }
 
+/// The profiler's bubble lacks some calls, and two other columns are computed from it.
+std::int64_t corrected_ns(const Step& step, Step::Time time) {
+  const std::int64_t missed_ns = step.measures.bubble_ns - step.ns(Step::kBubble);
+  if (time == Step::kBubble) return step.measures.bubble_ns;
+  const bool lacks_bubble = time == Step::kStage || time == Step::kExposedLessReceive;
+  return lacks_bubble && missed_ns > 0 ? std::max<std::int64_t>(step.ns(time) - missed_ns, 0) : step.ns(time);
+}
+
 void insert_step(sql::BatchInsert& insert, Values values, const Step& step) {
   for (std::size_t i = 0; i < step.times_us.size(); ++i)
-    values.push_back(step.times_us[i] ? step.ns(static_cast<Step::Time>(i)) : sql::Value());
+    values.push_back(step.times_us[i] ? corrected_ns(step, static_cast<Step::Time>(i)) : sql::Value());
+  const StepMeasures& measures = step.measures;
+  values.insert(values.end(), {measures.dur_ns, measures.idle_preparing_ns, measures.unknown_preparing_ns,
+                               value_of(measures.exchange_ns)});
   insert.add(values);
+}
+
+/// The row has the step's name in column `first`, and then the `step_columns`.
+Step step_in_row(const sql::Statement& row, int first) {
+  Step step;
+  if (!row.is_null(first)) step.name = row.text(first);
+  int column = first;
+  for (std::optional<double>& time_us : step.times_us) {
+    if (const std::optional<double> ns = row.real(++column)) time_us = *ns / 1000;
+  }
+  step.measures = {row.integer(column + 1).value_or(0), row.integer(column + 2).value_or(0),
+                   row.integer(column + 3).value_or(0), step.ns(Step::kBubble), row.integer(column + 4)};
+  return step;
 }
 
 /// Lists only the transports that carried data.
@@ -212,8 +240,43 @@ void delete_capture_rows(sql::Database& catalogue, std::int64_t id) {
     catalogue.prepare(fmt::format("DELETE FROM {} WHERE entry = ?", table)).run(id);
 }
 
-void delete_clusters(sql::Database& catalogue) {
-  for (const std::string_view table : kClusterTables) catalogue.execute(fmt::format("DELETE FROM {}", table));
+void update_listing(sql::Database& catalogue, std::span<const RankCapture> captures,
+                    std::span<const std::int64_t> capture_ids) {
+  sql::Statement has_rank = catalogue.prepare("SELECT 1 FROM entry WHERE entry = ? AND rank IS ?");
+  sql::Statement update =
+      catalogue.prepare("UPDATE entry SET rank = ?, capture = ?, path = ? WHERE entry = ?");
+  for (std::size_t i = 0; i < captures.size(); ++i) {
+    const RankCapture& capture = captures[i];
+    if (!has_rank.bind(capture_ids[i], capture.rank).next()) {
+      for (const std::string_view table : {"step", "communication"})
+        catalogue.prepare(fmt::format("UPDATE {} SET rank = ? WHERE entry = ?", table))
+            .run(capture.rank, capture_ids[i]);
+    }
+    update.run(capture.rank, capture.capture_number, capture.path, capture_ids[i]);
+  }
+}
+
+void delete_clusters(sql::Database& catalogue, bool keeps_imported) {
+  const std::string_view condition =
+      keeps_imported ? "WHERE cluster NOT IN (SELECT cluster FROM cluster WHERE origin = 'imported')" : "";
+  for (const std::string_view table : kClusterTables)
+    catalogue.execute(fmt::format("DELETE FROM {} {}", table, condition));
+}
+
+void replace_steps_and_delays(sql::Database& catalogue, std::int64_t id, const Cluster& cluster) {
+  for (const std::string_view table : {"cluster_step", "slow_rank", "slow_stage"})
+    catalogue.prepare(fmt::format("DELETE FROM {} WHERE cluster = ?", table)).run(id);
+  sql::Inserts inserts(catalogue);
+  insert_steps(inserts, id, cluster);
+  insert_findings(inserts, id, {.slow_ranks = cluster.slow_ranks, .slow_stages = cluster.slow_stages});
+  inserts.flush();
+}
+
+void add_measure_columns(sql::Database& catalogue) {
+  for (const std::string_view table : {"step", "cluster_step"}) {
+    for (const std::string_view column : kMeasureColumns)
+      catalogue.execute(fmt::format("ALTER TABLE {} ADD COLUMN {} INTEGER", table, column));
+  }
 }
 
 void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& cluster,
@@ -228,18 +291,33 @@ void insert_cluster(sql::Inserts& catalogue, std::int64_t id, const Cluster& clu
 
 std::vector<RankStep> select_rank_steps(sql::Database& catalogue, std::optional<std::int64_t> cluster) {
   std::vector<RankStep> steps;
-  sql::Statement row =
-      catalogue.prepare(fmt::format("SELECT rank, step, {} FROM cluster_step JOIN cluster USING (cluster) "
-                                    "WHERE ifnull(cluster = ?, origin = 'imported') AND rank IS NOT NULL",
-                                    step_columns("")));
+  sql::Statement row = catalogue.prepare(fmt::format(
+      "SELECT rank, dp_index, pp_index, tp_index, step, {} FROM cluster_step JOIN cluster USING (cluster) "
+      "WHERE ifnull(cluster = ?, origin = 'imported') AND rank IS NOT NULL",
+      step_columns("")));
   for (row.bind(cluster); row.next();) {
-    Step& step = steps.emplace_back(RankStep{row.integer(0).value_or(0)}).step;
-    if (!row.is_null(1)) step.name = row.text(1);
-    for (int i = 0; i < std::ssize(step.times_us); ++i) {
-      if (const std::optional<double> ns = row.real(2 + i)) step.times_us[i] = *ns / 1000;
-    }
+    RankStep& step = steps.emplace_back(RankStep{row.integer(0).value_or(0), step_in_row(row, 4)});
+    if (!row.is_null(2))
+      step.index = {row.integer(1).value_or(0), *row.integer(2), row.integer(3).value_or(0)};
   }
   return steps;
+}
+
+std::vector<StageStep> select_stage_steps(sql::Database& catalogue, std::int64_t cluster) {
+  std::vector<StageStep> steps;
+  sql::Statement row = catalogue.prepare(fmt::format(
+      "SELECT stage_ranks, step, {} FROM cluster_step WHERE cluster = ? AND rank IS NULL", step_columns("")));
+  for (row.bind(cluster); row.next();) steps.push_back({parse_ranks(row.text(0)), step_in_row(row, 1)});
+  return steps;
+}
+
+std::vector<Ranks> select_stages(sql::Database& catalogue, std::int64_t cluster) {
+  std::vector<Ranks> stages;
+  sql::Statement row = catalogue.prepare(
+      "SELECT group_concat(rank) FROM cluster_rank WHERE cluster = ? AND stage IS NOT NULL GROUP BY stage "
+      "ORDER BY stage");
+  for (row.bind(cluster); row.next();) stages.push_back(parse_ranks(row.text(0)));
+  return stages;
 }
 
 void select_findings(sql::Database& catalogue, std::int64_t id, Cluster& cluster) {

@@ -8,6 +8,9 @@
 
 namespace ascendtool::profile {
 
+/// No profile was recorded before this time in 1973, so an earlier timestamp counts from another zero.
+inline constexpr std::int64_t kEarliestDateNs = 100'000'000'000'000'000;
+
 struct Slice {
   std::int64_t start_ns = 0;
   std::int64_t dur_ns = 0;

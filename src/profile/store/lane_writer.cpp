@@ -33,7 +33,9 @@ FlowEnd LaneWriter::add(const SliceItem& item) {
   if (facts_.all.count == 0) facts_.first_ns = facts_.last_ns = item.start_ns;
   facts_.last_ns = std::max(facts_.last_ns, item.last_ns());
   facts_.all.add(item.dur_ns);
-  facts_.by_name[static_cast<std::uint32_t>(item.name)].add(item.dur_ns);
+  NamedTotal& total = facts_.by_name[static_cast<std::uint32_t>(item.name)];
+  total.add(item.dur_ns);
+  total.category = static_cast<std::uint32_t>(item.category);
   return {item.start_ns, lane_, depth, item.start_ns};
 }
 

@@ -48,9 +48,14 @@ struct SliceTotal {
   void add(std::int64_t dur_ns);
 };
 
+/// Sums the slices of one name.
+struct NamedTotal : SliceTotal {
+  std::uint32_t category = 0;  ///< that of the last such slice
+};
+
 struct LaneStatistics {
   SliceTotal all;
-  std::unordered_map<std::uint32_t, SliceTotal> by_name;
+  std::unordered_map<std::uint32_t, NamedTotal> by_name;
   std::int64_t depths = 0;
   std::int64_t first_ns = 0;
   std::int64_t last_ns = 0;

@@ -8,11 +8,6 @@
 #include "profile/store/bytes.h"
 
 namespace ascendtool::profile {
-namespace {
-
-constexpr std::size_t kArgumentBlocksKept = 64;
-
-}  // namespace
 
 RankReader::RankReader(const std::string& path) : database_(path, sql::Access::kImmutable, path) {}
 
@@ -27,30 +22,6 @@ const std::vector<std::string>& RankReader::texts() {
 std::string_view RankReader::text(std::int64_t id) {
   if (id < 0 || id >= std::ssize(texts())) fail_damaged_store();
   return texts_[id];
-}
-
-void RankReader::load_arguments(std::int64_t number) {
-  if (argument_blocks_.size() >= kArgumentBlocksKept)
-    argument_blocks_.erase(
-        std::ranges::min_element(argument_blocks_, {}, [](const auto& one) { return one.second.last_use; }));
-  sql::Statement found =
-      database_.prepare("SELECT first, data FROM arguments WHERE first <= ? ORDER BY first DESC LIMIT 1");
-  if (!found.bind(number).next()) fail_damaged_store();
-  ArgumentBlock& block = argument_blocks_[found.integer(0).value_or(0)] = {decompress(found.text(1))};
-  for (ByteReader in(block.bytes); !in.empty();) block.texts.push_back(in.text());
-}
-
-std::optional<std::string_view> RankReader::arguments(std::int64_t number) {
-  if (number == 0) return std::nullopt;
-  for (const bool is_loaded : {false, true}) {
-    const auto block = argument_blocks_.lower_bound(number);
-    if (block != argument_blocks_.end() && number - block->first < std::ssize(block->second.texts)) {
-      block->second.last_use = ++uses_;
-      return block->second.texts[number - block->first];
-    }
-    if (!is_loaded) load_arguments(number);
-  }
-  fail_damaged_store();
 }
 
 // No row is ever deleted, so the last id is the count.
@@ -98,8 +69,8 @@ const std::vector<std::optional<std::int64_t>>& RankReader::listed(Table table, 
   return listing->second[number];
 }
 
-std::string RankReader::block_data(std::int64_t block_id) {
-  sql::Statement block = database_.prepare("SELECT data FROM block WHERE rowid = ?");
+std::string select_block(sql::Database& rank_file, std::int64_t block_id) {
+  sql::Statement block = rank_file.prepare("SELECT data FROM block WHERE rowid = ?");
   return std::string(block.bind(block_id).next() ? block.text(0) : "");
 }
 

@@ -11,6 +11,7 @@
 
 #include "profile/model/tables.h"
 #include "profile/sql/database.h"
+#include "profile/store/argument_reader.h"
 #include "profile/store/blocks.h"
 
 namespace ascendtool::profile {
@@ -31,6 +32,8 @@ struct StoredBlock {
   std::string data;  ///< set only for a block that is not in a file
 };
 
+std::string select_block(sql::Database& rank_file, std::int64_t block_id);
+
 /// Reads the file of one capture. Throws an Error if the file is damaged.
 class RankReader {
  public:
@@ -40,7 +43,7 @@ class RankReader {
   const std::vector<std::string>& texts();
   std::string_view text(std::int64_t id);
   /// Returns JSON, which is valid until the next call.
-  std::optional<std::string_view> arguments(std::int64_t number);
+  std::optional<std::string_view> arguments(std::int64_t number) { return arguments_.find(number); }
 
   std::int64_t row_count(Table table);
   /// Selects the schema's columns, `extra` if the table has it, and the row's id. Texts come as ids. Returns
@@ -73,23 +76,19 @@ class RankReader {
 
   /// Returns the blocks without their data, sorted by kind, row, level and number.
   std::vector<StoredBlock> all_blocks();
-  std::string block_data(std::int64_t block_id);
+  std::string block_data(std::int64_t block_id) { return select_block(database_, block_id); }
+  /// Selects the number of the first arguments, and the data, of each block of arguments in order.
+  sql::Statement argument_blocks() {
+    return database_.prepare("SELECT first, data FROM arguments ORDER BY first");
+  }
 
  private:
   static constexpr std::size_t kBlocksKept = 256;
 
-  struct ArgumentBlock {
-    std::string bytes;
-    std::vector<std::string_view> texts;
-    std::uint64_t last_use = 0;
-  };
-
-  void load_arguments(std::int64_t number);
-
   sql::Database database_;
   std::vector<std::string> texts_;
-  std::map<std::int64_t, ArgumentBlock, std::greater<>> argument_blocks_;  // by first number
-  std::uint64_t uses_ = 0;
+  ArgumentReader arguments_{database_};
+
   std::map<std::int64_t, std::shared_ptr<const void>> decoded_;
   std::map<Table, std::map<std::int64_t, std::vector<std::optional<std::int64_t>>>> listings_;
   std::set<std::string> indices_;

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/io/folder.h"
 #include "base/text/text.h"
 #include "profile/sql/batch_insert.h"
 #include "profile/store/format.h"
+#include "profile/store/rank_reader.h"
 #include "profile/store/store_folder.h"
 
 namespace ascendtool::profile {
@@ -31,8 +33,11 @@ std::string definition_of(const TableSchema& schema) {
 
 struct RankWriter::OpenFile {
   explicit OpenFile(const std::string& folder)
-      : output(folder, audience_of_rank_files(folder)),
-        database(output.temporary_path(), sql::Access::kScratch, folder) {
+      : output(folder.empty() ? nullptr
+                              : std::make_unique<OutputFile>(folder, audience_of_rank_files(folder))),
+        database(output ? output->temporary_path() : "",
+                 output ? sql::Access::kScratch : sql::Access::kTemporary,
+                 output ? folder : temporary_folder()) {
     database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN; {}",
                                  kApplicationId, kStoreVersion, kFixedTables));
   }
@@ -42,21 +47,24 @@ struct RankWriter::OpenFile {
     return inserts.into(schema.name);
   }
 
-  OutputFile output;
+  std::unique_ptr<OutputFile> output;
   sql::Database database;
   sql::Inserts inserts{database};
+  ArgumentReader arguments{database};
 };
 
 RankWriter::RankWriter(std::string folder) : folder_(std::move(folder)) { texts_.add(""); }
 RankWriter::~RankWriter() = default;
 
-RankWriter::OpenFile* RankWriter::open() {
+RankWriter::OpenFile& RankWriter::open() {
   is_empty_ = false;
-  if (!open_ && !folder_.empty()) open_ = std::make_unique<OpenFile>(folder_);
-  return open_.get();
+  if (!open_) open_ = std::make_unique<OpenFile>(folder_);
+  return *open_;
 }
 
 void RankWriter::add_row(Table table, std::span<const sql::Value> cells, std::span<const ExtraCell> extras) {
+  is_empty_ = false;
+  if (folder_.empty()) return;
   const TableSchema& schema = schema_of(table);
   row_.assign(cells.begin(), cells.end());
   for (sql::Value& cell : row_) {
@@ -69,16 +77,18 @@ void RankWriter::add_row(Table table, std::span<const sql::Value> cells, std::sp
   }
   if (schema.is_from_csv()) row_.push_back(extras.empty() ? sql::Value() : sql::Blob{extras_.bytes()});
   const std::scoped_lock lock(mutex_);
-  if (OpenFile* const file = open()) file->rows_of(schema).add(row_);
+  open().rows_of(schema).add(row_);
 }
 
 void RankWriter::add_block(const BlockHeader& header, std::string_view data) {
   const std::scoped_lock lock(mutex_);
-  OpenFile* const file = open();
-  if (file == nullptr) return;
-  file->inserts.into("block").add_cells(static_cast<int>(header.kind), header.row.series, header.row.depth,
-                                        header.level, header.number, header.first_ns, header.last_ns,
-                                        header.resolution_ns, sql::Blob{data});
+  // SQLite numbers the rows of a table from 1.
+  ++block_count_;
+  if (header.level == 0)
+    rows_[{header.kind, header.row.series, header.row.depth}].push_back({header.first_ns, block_count_});
+  open().inserts.into("block").add_cells(static_cast<int>(header.kind), header.row.series, header.row.depth,
+                                         header.level, header.number, header.first_ns, header.last_ns,
+                                         header.resolution_ns, sql::Blob{data});
 }
 
 std::uint32_t RankWriter::add_arguments(std::string_view json) {
@@ -102,16 +112,34 @@ void RankWriter::flush_arguments() {
 
 void RankWriter::write_arguments(std::uint32_t first, std::string_view data) {
   const std::scoped_lock lock(mutex_);
-  if (OpenFile* const file = open()) file->inserts.into("arguments").add_cells(first, sql::Blob{data});
+  open().inserts.into("arguments").add_cells(first, sql::Blob{data});
+}
+
+void RankWriter::flush() {
+  flush_arguments();
+  if (open_) open_->inserts.flush();
+}
+
+std::span<const RankWriter::WrittenBlock> RankWriter::blocks_of(BlockKind kind, RowKey row) const {
+  const auto found = rows_.find({kind, row.series, row.depth});
+  return found == rows_.end() ? std::span<const WrittenBlock>() : found->second;
+}
+
+std::string RankWriter::block_data(const WrittenBlock& block) {
+  return select_block(open().database, block.id);
+}
+
+std::string_view RankWriter::arguments(std::int64_t number) {
+  return open().arguments.find(number).value_or("");
 }
 
 void RankWriter::publish(const std::string& name) {
   flush_arguments();
-  OpenFile& file = *open();
+  OpenFile& file = open();
   for (TextId id = 0; id < texts_.size(); ++id) file.inserts.into("text").add_cells(id, texts_[id]);
   file.inserts.flush();
   file.database.execute("COMMIT");
-  file.output.publish(name);
+  file.output->publish(name);
 }
 
 }  // namespace ascendtool::profile

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include <map>
 #include "base/io/output_file.h"
 #include "base/string_pool.h"
 #include "profile/model/tables.h"
@@ -19,8 +20,13 @@ class RankWriter final : public BlockSink {
  public:
   using TextId = StringPool::Id;
 
-  /// No file is made until there is data for it. If `folder` is empty, no file is ever made: everything
-  /// except the texts is dropped, and `publish` must not be called.
+  struct WrittenBlock {
+    std::int64_t first_ns = 0;
+    std::int64_t id = 0;
+  };
+
+  /// No file is made until there is data for it. If `folder` is empty, the rows of tables are dropped, the
+  /// timeline is kept only to be read back, and `publish` must not be called.
   explicit RankWriter(std::string folder);
   ~RankWriter() override;
 
@@ -29,6 +35,8 @@ class RankWriter final : public BlockSink {
 
   /// Each text is stored once. The empty text has the id 0.
   TextId add_text(std::string_view text) { return texts_.add(text); }
+  std::optional<TextId> find_text(std::string_view text) const { return texts_.find(text); }
+  /// The result is valid until the next text is added, by any function.
   std::string_view text(TextId id) const { return texts_[id]; }
 
   /// `cells` has one value for each column of the table's schema.
@@ -46,14 +54,21 @@ class RankWriter final : public BlockSink {
   /// Adds many arguments at once, as the compressed texts of a ByteWriter. Returns the number of the first.
   std::uint32_t add_argument_block(std::string_view data, std::uint32_t count);
 
+  /// After this, the next three functions can read back all that was added before.
+  void flush();
+  /// Returns the blocks of level 0 in order.
+  std::span<const WrittenBlock> blocks_of(BlockKind kind, RowKey row) const;
+  std::string block_data(const WrittenBlock& block);
+  /// Returns JSON, which is valid until the next call. It is empty for the number 0.
+  std::string_view arguments(std::int64_t number);
+
   /// Gives the file its final name in the folder.
   void publish(const std::string& name);
 
  private:
   struct OpenFile;
 
-  /// Returns null if there is no folder.
-  OpenFile* open();
+  OpenFile& open();
   void flush_arguments();
   void write_arguments(std::uint32_t first, std::string_view data);
 
@@ -61,6 +76,8 @@ class RankWriter final : public BlockSink {
   std::mutex mutex_;  // It guards the file.
   std::unique_ptr<OpenFile> open_;
   bool is_empty_ = true;
+  std::int64_t block_count_ = 0;
+  std::map<std::tuple<BlockKind, std::int64_t, std::int64_t>, std::vector<WrittenBlock>> rows_;
   StringPool texts_;
   std::vector<sql::Value> row_;
   ByteWriter extras_;

@@ -47,9 +47,9 @@ bool is_store(const std::string& folder) {
 
 Store::Store(std::string folder)
     : folder_(std::move(folder)), catalogue_(checked_catalogue(folder_), sql::Access::kShared, folder_) {
-  if (const std::int64_t version = catalogue_.number("PRAGMA user_version"); version > kStoreVersion) {
+  if (version() > kStoreVersion) {
     fail_file(folder_, "is a store of version {}, from a newer ascendtool; this one reads up to version {}",
-              version, kStoreVersion);
+              version(), kStoreVersion);
   }
 }
 
@@ -66,7 +66,9 @@ std::size_t Store::deferred_captures() {
 }
 
 // SQLite keeps its journal beside the catalogue, so the folder must be writable too.
-bool Store::is_writable() const {
+bool Store::is_writable() {
+  // What is written to a temporary copy would be lost.
+  if (catalogue_.number("SELECT value FROM property WHERE key = 'is_copy'") != 0) return false;
   return ::access(folder_.c_str(), W_OK) == 0 &&
          ::access(join_path(folder_, kCatalogueName).c_str(), W_OK) == 0;
 }
@@ -87,11 +89,12 @@ std::vector<RankFile> Store::rank_files() {
 
 std::vector<StoredCapture> Store::stored_captures() {
   std::vector<StoredCapture> captures;
-  for (sql::Statement row = catalogue_.prepare(
-           fmt::format("SELECT entry, capture, path, location, fingerprint, file {}", kCapturesInOrder));
+  for (sql::Statement row = catalogue_.prepare(fmt::format(
+           "SELECT entry, capture, path, location, fingerprint, file, rank {}", kCapturesInOrder));
        row.next();) {
     captures.push_back({row.integer(0).value_or(0), row.integer(1).value_or(0), std::string(row.text(2)),
-                        std::string(row.text(3)), std::string(row.text(4)), path_of_rank_file(row.text(5))});
+                        std::string(row.text(3)), std::string(row.text(4)), path_of_rank_file(row.text(5)),
+                        row.integer(6)});
   }
   return captures;
 }
@@ -104,7 +107,8 @@ std::vector<RankCapture> Store::captures() {
 
 RankCapture Store::load_capture(const StoredCapture& stored) {
   sql::Statement row = catalogue_.prepare("SELECT record FROM entry_storage WHERE entry = ?");
-  RankCapture capture = decode_capture(row.bind(stored.id).next() ? row.text(0) : "");
+  RankCapture capture = decode_capture(row.bind(stored.id).next() ? row.text(0) : "", version());
+  capture.rank = stored.rank;
   capture.capture_number = stored.capture_number;
   capture.path = stored.path;
   return capture;

@@ -24,7 +24,8 @@ struct StoredCapture {
   std::string path;
   std::string location;
   std::string fingerprint;
-  std::string file;  ///< the path of the rank file; empty if there is none
+  std::string file;          ///< the path of the rank file; empty if there is none
+  std::optional<Rank> rank;  ///< The import may have given it one that its files do not have.
 };
 
 /// Identifies a capture, or an output of msprof-analyze, that an import has found.
@@ -53,16 +54,18 @@ bool is_store(const std::string& folder);
 /// Reads an existing store. A store needs nothing outside its folder.
 class Store {
  public:
-  /// Throws a FileError if the folder is not a store, or is a store of a later release.
+  /// Throws a FileError if the folder is not a store, or is a store of a later release. The tables of an
+  /// earlier release are as that release left them; `CurrentStore` upgrades them.
   explicit Store(std::string folder);
 
   const std::string& folder() const { return folder_; }
   sql::Database& catalogue() { return catalogue_; }
+  std::int64_t version() { return catalogue_.number("PRAGMA user_version"); }
 
   /// Returns false if an import is running or was interrupted. Even then, each capture in the store is
   /// complete.
   bool is_complete();
-  bool is_writable() const;
+  bool is_writable();
   /// Returns how many times the clusters have been written, which is the last step of an import.
   std::int64_t ended_imports();
   std::size_t deferred_captures();

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "profile/store/capture_record.h"
+#include "profile/store/events.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -21,6 +22,16 @@ std::int64_t size_of(const std::string& folder, std::string_view name) {
 bool has_file(const std::string& folder, const std::string& name) {
   return path_exists(join_path(folder, name)) ||
          (is_folder(folder) && std::ranges::binary_search(list_folder(folder).files, name));
+}
+
+/// The first release ignored the base time of a GPU trace. Its markers move with the events.
+void move_markers_to_date(sql::Database& catalogue, std::int64_t id, std::int64_t first_ns) {
+  if (first_ns < kEarliestDateNs) return;
+  catalogue
+      .prepare(R"(
+    UPDATE marker SET start_ns = start_ns + ?1 - first_ns, end_ns = end_ns + ?1 - first_ns FROM entry
+    WHERE entry = ?2 AND first_ns < ?3 AND start_ns BETWEEN 2 * first_ns - last_ns AND 2 * last_ns - first_ns)")
+      .run(first_ns, id, kEarliestDateNs);
 }
 
 }  // namespace
@@ -54,7 +65,7 @@ StoreWriter::StoreWriter(const std::string& path, const Audience& of_new_store)
   }
   // An interrupted first import leaves gaps in the ids. Filling them gives the ids that it would have given.
   if (!store_.is_complete() && store_.ended_imports() == 0) last_id_ = 0;
-  remove_unlisted_files();
+  remove_unlisted_files(folder_, catalogue_);
 }
 
 void StoreWriter::note_move(const std::string& old_location, const std::string& new_location) {
@@ -118,17 +129,25 @@ void StoreWriter::commit() {
 
 void StoreWriter::replace(const CaptureKey& key, const RankCapture& capture,
                           const PreparedCapture& prepared) {
-  if (stored_.contains(key.location)) delete_capture_rows(catalogue_, key.id);
+  if (stored_.contains(key.location)) {
+    if (capture.timeline) move_markers_to_date(catalogue_, key.id, capture.timeline->first_ns);
+    delete_capture_rows(catalogue_, key.id);
+  }
+  insert_capture(inserts_, key, capture, prepared);
+}
+
+void insert_capture(sql::Inserts& catalogue, const CaptureKey& key, const RankCapture& capture,
+                    const PreparedCapture& prepared) {
   const sql::Value null;
-  inserts_.into("entry").add_cells(
+  catalogue.into("entry").add_cells(
       key.id, capture.rank, capture.capture_number, word_for(capture.kind), word_for(capture.source),
       capture.path, capture.host ? capture.host->name : null, capture.host ? capture.host->uid : null,
       capture.timeline ? capture.timeline->first_ns : null,
       capture.timeline ? capture.timeline->last_ns : null);
-  inserts_.into("entry_storage")
+  catalogue.into("entry_storage")
       .add_cells(key.id, key.location, key.fingerprint, sql::text_or_null(prepared.file_name),
                  prepared.file_bytes, sql::Blob{prepared.record});
-  insert_capture_rows(inserts_, key.id, capture, prepared.calls);
+  insert_capture_rows(catalogue, key.id, capture, prepared.calls);
 }
 
 void StoreWriter::put(const CaptureKey& key, const RankCapture& capture, const PreparedCapture& prepared) {
@@ -188,24 +207,22 @@ std::size_t StoreWriter::finish(const Profile& profile, std::span<const std::int
     delete_capture_rows(catalogue_, stored.id);
     ++dropped;
   }
-  sql::Statement statement = catalogue_.prepare("UPDATE entry SET capture = ?, path = ? WHERE entry = ?");
-  for (std::size_t i = 0; i < capture_ids.size(); ++i)
-    statement.run(profile.captures[i].capture_number, profile.captures[i].path, capture_ids[i]);
+  update_listing(catalogue_, profile.captures, capture_ids);
   for (std::int64_t i = 0; i < std::ssize(profile.clusters); ++i)
     insert_cluster(inserts_, i + 1, profile.clusters[i], capture_ids);
   catalogue_.execute("DELETE FROM warning; UPDATE property SET value = 1 WHERE key = 'is_complete'");
   catalogue_.prepare("INSERT OR REPLACE INTO property VALUES ('imports', ?)").run(store_.ended_imports() + 1);
   insert_warnings(profile.warnings);
   commit();
-  remove_unlisted_files();
+  remove_unlisted_files(folder_, catalogue_);
   return dropped;
 }
 
-void StoreWriter::remove_unlisted_files() {
+void remove_unlisted_files(const StoreFolder& folder, sql::Database& catalogue) {
   std::set<std::string> listed;
-  for (sql::Statement row = catalogue_.prepare("SELECT file FROM entry_storage"); row.next();)
+  for (sql::Statement row = catalogue.prepare("SELECT file FROM entry_storage"); row.next();)
     listed.emplace(row.text(0));
-  folder_.remove_all_but(listed);
+  folder.remove_all_but(listed);
 }
 
 }  // namespace ascendtool::profile

@@ -36,6 +36,11 @@ struct PreparedCapture {
 PreparedCapture prepare_capture(const CaptureKey& key, const RankCapture& capture,
                                 std::span<const Call> calls, RankWriter* file);
 
+void insert_capture(sql::Inserts& catalogue, const CaptureKey& key, const RankCapture& capture,
+                    const PreparedCapture& prepared);
+/// Removes the rank files that the catalogue does not name.
+void remove_unlisted_files(const StoreFolder& folder, sql::Database& catalogue);
+
 /// Runs one import into a store. However the import ends, the store has only complete captures: a capture's
 /// file is complete before the catalogue names it, and its rows are added in one transaction. Every failure
 /// is a FileError.
@@ -91,7 +96,6 @@ class StoreWriter {
   void insert_warnings(std::span<const Warning> warnings);
   void begin();
   void commit();
-  void remove_unlisted_files();
 
   StoreFolder folder_;
   Store store_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/stable_sort.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {
@@ -10,35 +9,45 @@ namespace ascendtool::profile {
 using sql::integer_in;
 using sql::text_in;
 
-std::int64_t TableWriter::count(Table table) const { return counts_.contains(table) ? counts_.at(table) : 0; }
+namespace {
 
-void TableWriter::add(Table table, std::span<const sql::Value> cells, std::span<const ExtraCell> extras) {
-  std::optional<Table> target = table;
-  if (table == Table::kKernel) target = note_kernel(cells);
-  if (table == Table::kMemoryRecord) note_memory_record(cells);
-  if (!target || (table == Table::kStaticAllocation && text_in(cells.front()) == "TOTAL")) return;
-  ++counts_[*target];
-  file_.add_row(*target, cells, extras);
+/// msprof gives only the duration of an allocation. Without a release, it would seem to live for ever.
+void fill_in_release(std::span<sql::Value> cells) {
+  static const TableSchema& kSchema = schema_of(Table::kAllocation);
+  static const std::size_t kStart = kSchema.index("start_ns");
+  static const std::size_t kRelease = kSchema.index("release_ns");
+  static const std::size_t kDuration = kSchema.index("dur_ns");
+  const std::optional<std::int64_t> start_ns = integer_in(cells[kStart]);
+  const std::optional<std::int64_t> dur_ns = integer_in(cells[kDuration]);
+  if (start_ns && dur_ns > 0 && !integer_in(cells[kRelease]))
+    cells[kRelease] = add_clamped(*start_ns, *dur_ns);
 }
 
-std::optional<Table> TableWriter::note_kernel(std::span<const sql::Value> cells) {
-  static const TableSchema& kSchema = schema_of(Table::kKernel);
-  static const std::size_t kType = kSchema.index("type");
-  static const std::size_t kCore = kSchema.index("core");
-  static const std::size_t kDuration = kSchema.index("dur_ns");
-  static const std::size_t kDevice = kSchema.index("device");
-  if (const auto device = integer_in(cells[kDevice])) kernel_devices_.insert(*device);
-  const std::optional<std::int64_t> dur_ns = integer_in(cells[kDuration]);
-  if (!dur_ns) return std::nullopt;
-  if (source_ == Source::kText &&
-      (text_in(cells[kCore]) == "HCCL" || text_in(cells[kCore]) == "COMMUNICATION"))
-    return Table::kCommunicationKernel;
-  const std::string_view type = text_in(cells[kType]);
-  auto total = kernels_.find(type);
-  if (total == kernels_.end()) total = kernels_.emplace(type, KernelTotal{std::string(type)}).first;
-  ++total->second.count;
-  total->second.total_ns = add_clamped(total->second.total_ns, *dur_ns);
-  return Table::kKernel;
+}  // namespace
+
+std::int64_t TableWriter::count(Table table) const { return counts_.contains(table) ? counts_.at(table) : 0; }
+
+void TableWriter::add(Table table, std::span<sql::Value> cells, std::span<const ExtraCell> extras) {
+  if (table == Table::kStaticAllocation && text_in(cells.front()) == "TOTAL") return;
+  if (table == Table::kMemoryRecord) note_memory_record(cells);
+  if (table == Table::kAllocation) fill_in_release(cells);
+  if (table == Table::kOpStatistic) note_statistic(cells);
+  if (table == Table::kStepTrace) {
+    if (const auto dur_ns = integer_in(cells[schema_of(table).index("dur_ns")]))
+      iterations_ns_.push_back(*dur_ns);
+  }
+  ++counts_[table];
+  file_.add_row(table, cells, extras);
+}
+
+void TableWriter::note_statistic(std::span<const sql::Value> cells) {
+  const auto cell = [&](std::string_view column) {
+    return cells[schema_of(Table::kOpStatistic).index(column)];
+  };
+  const std::optional<std::int64_t> count = integer_in(cell("count"));
+  const std::optional<std::int64_t> total_ns = integer_in(cell("total_ns"));
+  if (count > 0 && total_ns >= 0 && !is_communication_core(text_in(cell("core"))))
+    statistics_.add(text_in(cell("type")), *count, *total_ns);
 }
 
 void TableWriter::note_memory_record(std::span<const sql::Value> cells) {
@@ -64,12 +73,17 @@ std::optional<MemorySummary> TableWriter::memory() const {
 }
 
 void TableWriter::describe(RankCapture& capture) const {
-  for (const auto& [type, total] : kernels_) capture.kernels.push_back(total);
-  sort_stably(capture.kernels, std::greater(), &KernelTotal::total_ns);
   capture.memory = memory();
-  if (source_ == Source::kDatabase) return;
-  const std::set<std::int64_t>& devices = kernel_devices_.empty() ? memory_devices_ : kernel_devices_;
-  capture.devices.assign(devices.begin(), devices.end());
+  capture.iterations_ns = iterations_ns_;
+  std::vector<KernelTotal> statistics = statistics_.sorted();
+  const bool lacks_types =
+      capture.kernels.empty() || (capture.has_kernels_from_timeline && !capture.has_kernel_types);
+  if (lacks_types && !statistics.empty()) {
+    capture.kernels = std::move(statistics);
+    capture.has_kernel_types = true;
+  }
+  if (capture.source == Source::kText && capture.devices.empty())
+    capture.devices.assign(memory_devices_.begin(), memory_devices_.end());
 }
 
 }  // namespace ascendtool::profile

@@ -71,8 +71,7 @@ void TimelineWriter::write_lane(std::uint32_t lane) {
   lanes_[lane].facts = writer.finish();
 }
 
-TimelineWriter::Extent TimelineWriter::write_samples() {
-  Extent extent;
+void TimelineWriter::write_samples() {
   while (!samples_.empty()) {
     const std::uint32_t id = samples_.front().counter;
     Counter& counter = counters_[id];
@@ -81,31 +80,27 @@ TimelineWriter::Extent TimelineWriter::write_samples() {
     for (; !samples_.empty() && samples_.front().counter == id; ++counter.samples) {
       const Sample sample = samples_.pop_front();
       row.add({sample.ts_ns, sample.value});
-      extent.cover(sample.ts_ns, sample.ts_ns);
+      extent_.cover(sample.ts_ns, sample.ts_ns);
       counter.min = std::min(counter.min, sample.value);
       counter.max = std::max(counter.max, sample.value);
     }
     row.finish();
   }
-  return extent;
 }
 
-void TimelineWriter::list_lanes(TimelineSummary& summary, Extent& extent) {
-  for (std::size_t id = 0; id < lanes_.size(); ++id) {
-    const auto& [process_id, tid, name, order, facts] = lanes_[id];
-    if (facts.all.count == 0) continue;
-    const Process& process = processes_[process_id];
-    file_.add_cells(Table::kLane, id, process.name, process.pid, sql::text_or_null(process.label),
-                    process.order, process.device, name, tid, order, facts.depths, facts.all.count,
-                    facts.first_ns, facts.last_ns);
-    for (const auto& [text, total] : std::map(facts.by_name.begin(), facts.by_name.end())) {
-      file_.add_cells(Table::kSliceTotal, id, text, total.count, total.total_ns, total.min_ns, total.max_ns);
-    }
-    extent.cover(facts.first_ns, facts.last_ns);
-    ++summary.lanes;
-    summary.slices += facts.all.count;
-    summary.slice_ns = add_clamped(summary.slice_ns, facts.all.total_ns);
-    summary.slices_by_process[process.name] += facts.all.count;
+void TimelineWriter::list_lane(std::size_t id) {
+  const Lane& lane = lanes_[id];
+  const Process& process = processes_[lane.process];
+  const LaneStatistics& facts = lane.facts;
+  const std::string_view group = lane.role == Role::kCommunication ? group_of_thread(lane.name) : "";
+  file_.add_cells(Table::kLane, id, process.name, process.pid, sql::text_or_null(process.label),
+                  process.order, process.device, lane.name, lane.tid, lane.order, facts.depths,
+                  facts.all.count, facts.first_ns, facts.last_ns, word_for(lane.role),
+                  sql::text_or_null(group));
+  for (const auto& [text, total] : std::map(facts.by_name.begin(), facts.by_name.end())) {
+    const bool is_runtime_call = role_of_category(file_.text(total.category)) == Role::kRuntime;
+    file_.add_cells(Table::kSliceTotal, id, text, total.count, total.total_ns, total.min_ns, total.max_ns,
+                    word_for(is_runtime_call ? Role::kRuntime : lane.role));
   }
 }
 
@@ -122,28 +117,76 @@ void TimelineWriter::list_counters(TimelineSummary& summary) {
   }
 }
 
-std::optional<TimelineSummary> TimelineWriter::finish(Workers& workers) {
+void TimelineWriter::write_events(Workers& workers) {
   const std::array<std::function<void()>, 3> sorts{[&] { slices_.finish(); }, [&] { flow_points_.finish(); },
                                                    [&] { samples_.finish(); }};
   workers.for_each(sorts.size(), [&](std::size_t task) { sorts[task](); });
-  std::map<std::uint32_t, std::int64_t> flow_counts;
-  Extent extent;
   workers.for_each(2, [&](std::size_t task) {
     if (task == 0) {
       write_slices();
-      flow_counts = flows_.write(file_);
+      flow_counts_ = flows_.write(file_);
     } else {
-      extent = write_samples();
+      write_samples();
     }
   });
+  assign_roles(file_, processes_, lanes_);
+  file_.flush();
+}
+
+std::vector<RowKey> TimelineWriter::rows_where(const std::function<bool(const Lane&)>& is_wanted) const {
+  std::vector<RowKey> rows;
+  for (std::int64_t id = 0; id < std::ssize(lanes_); ++id) {
+    if (!is_wanted(lanes_[id])) continue;
+    for (std::int64_t depth = 0; depth < lanes_[id].facts.depths; ++depth) rows.push_back({id, depth});
+  }
+  return rows;
+}
+
+bool TimelineWriter::has_lane_with(Role role) const {
+  return std::ranges::any_of(lanes_,
+                             [&](const Lane& lane) { return lane.role == role && lane.facts.all.count > 0; });
+}
+
+LaneWriter& TimelineWriter::add_lane(std::string_view process_name, std::optional<std::int64_t> device,
+                                     Lane lane) {
+  Process process{fmt::format("{} {}", process_name, device.value_or(0)), std::string(process_name), "NPU",
+                  std::nullopt, device};
+  for (const Lane& other : lanes_) {
+    const Process& owner = processes_[other.process];
+    if (owner.device != device || other.role < Role::kStream) continue;
+    if (other.role == Role::kStream) process.label = owner.label;
+    if (owner.order) process.order = std::max(process.order, std::optional(add_clamped(*owner.order, 2)));
+  }
+  const std::size_t known = processes_.size();
+  lane.process = process_id(process.pid);
+  if (lane.process == known) processes_.back() = std::move(process);
+  const std::uint32_t id = lane_id(lane.process, lane.tid);
+  lanes_[id] = std::move(lane);
+  return added_lanes_.try_emplace(id, file_, id).first->second;
+}
+
+std::optional<TimelineSummary> TimelineWriter::finish() {
+  for (auto& [id, writer] : added_lanes_) lanes_[id].facts = writer.finish();
+  file_.flush();
   TimelineSummary summary{.loose_flow_ends = flows_.loose_ends()};
-  list_lanes(summary, extent);
+  for (std::size_t id = 0; id < lanes_.size(); ++id) {
+    const Lane& lane = lanes_[id];
+    if (lane.facts.all.count == 0) continue;
+    list_lane(id);
+    extent_.cover(lane.facts.first_ns, lane.facts.last_ns);
+    if (lane.is_added) continue;
+    ++summary.lanes;
+    summary.slices += lane.facts.all.count;
+    summary.stream_slices += lane.role == Role::kStream ? lane.facts.all.count : 0;
+    summary.slice_ns = add_clamped(summary.slice_ns, lane.facts.all.total_ns);
+    summary.slices_by_process[processes_[lane.process].name] += lane.facts.all.count;
+  }
   list_counters(summary);
-  if (!extent.first_ns) return std::nullopt;
-  for (const auto& [category, count] : flow_counts)
+  if (!extent_.first_ns) return std::nullopt;
+  for (const auto& [category, count] : flow_counts_)
     summary.flows_by_category[std::string(file_.text(category))] = count;
-  summary.first_ns = *extent.first_ns;
-  summary.last_ns = extent.last_ns;
+  summary.first_ns = *extent_.first_ns;
+  summary.last_ns = extent_.last_ns;
   return summary;
 }
 

@@ -6,29 +6,15 @@
 #include <string>
 #include <string_view>
 
+#include <map>
 #include "base/parallel/workers.h"
 #include "profile/model/capture.h"
 #include "profile/store/events.h"
 #include "profile/store/flow_joiner.h"
 #include "profile/store/lane_writer.h"
+#include "profile/store/lanes.h"
 
 namespace ascendtool::profile {
-
-struct Process {
-  std::string pid;
-  std::string name;   ///< the pid, until an event gives a name
-  std::string label;  ///< "CPU" or "NPU"
-  std::optional<std::int64_t> order;
-  std::optional<std::int64_t> device;
-};
-
-struct Lane {
-  std::uint32_t process = 0;
-  std::string tid;
-  std::string name;
-  std::optional<std::int64_t> order;
-  LaneStatistics facts;  ///< set when the timeline is finished
-};
 
 struct Counter {
   std::uint32_t process = 0;
@@ -42,6 +28,8 @@ struct Counter {
 };
 
 /// Takes any number of events of one capture in any order, and writes them to the capture's file as blocks.
+/// Call `add` for all events, then `write_events`, and then `finish`. In between, analyses can read the
+/// blocks back and add lanes of their own.
 class TimelineWriter {
  public:
   TimelineWriter(RankWriter& file, const SortOptions& sorting)
@@ -64,8 +52,24 @@ class TimelineWriter {
     samples_.add({ts_ns, value, counter, sample_count_++});
   }
 
+  /// Also gives the lanes their roles.
+  void write_events(Workers& workers);
+
+  /// Returns the rows of all lanes that pass the test.
+  std::vector<RowKey> rows_where(const std::function<bool(const Lane&)>& is_wanted) const;
+  bool has_lane_with(Role role) const;
+  std::optional<std::int64_t> device_of(std::int64_t lane) const {
+    return processes_[lanes_[lane].process].device;
+  }
+  /// Returns the number of flows by the text of their category.
+  const std::map<std::uint32_t, std::int64_t>& flow_counts() const { return flow_counts_; }
+
+  /// Adds a lane after `write_events`, and returns the writer for its slices. A new process comes behind the
+  /// device's other processes.
+  LaneWriter& add_lane(std::string_view process_name, std::optional<std::int64_t> device, Lane lane);
+
   /// Returns std::nullopt if there are no slices and no samples.
-  std::optional<TimelineSummary> finish(Workers& workers);
+  std::optional<TimelineSummary> finish();
 
  private:
   struct Extent {
@@ -77,8 +81,8 @@ class TimelineWriter {
 
   void write_slices();
   void write_lane(std::uint32_t lane);
-  Extent write_samples();
-  void list_lanes(TimelineSummary& summary, Extent& extent);
+  void write_samples();
+  void list_lane(std::size_t id);
   void list_counters(TimelineSummary& summary);
 
   RankWriter& file_;
@@ -93,6 +97,9 @@ class TimelineWriter {
   Sorter<FlowPoint> flow_points_;
   FlowJoiner flows_;
   std::uint32_t sample_count_ = 0;
+  std::map<std::uint32_t, std::int64_t> flow_counts_;
+  Extent extent_;
+  std::map<std::uint32_t, LaneWriter> added_lanes_;
 };
 
 }  // namespace ascendtool::profile

@@ -28,7 +28,8 @@ json call(std::int64_t end_us, int elapsed_us) {
 
 /// Four ranks in the group 77, of which rank 2 computes for 60 us longer in step 1, and rank 3 has a clock
 /// that is 1 ms ahead. Each sends 10 MB to the next, rank 1 at a quarter of the others' speed. Ranks 0 and 1
-/// also have the point-to-point group 88.
+/// also have the point-to-point group 88. Only on rank 2 do the calls put step 2's preparing time inside
+/// step 1.
 class ViewerCluster : public ViewerTest {
  protected:
   void write_member(int rank, const std::string& folder) const {
@@ -82,10 +83,10 @@ TEST_F(ViewerCluster, SumsUpTheStepsAndNamesWhatIsSlow) {
                                       "clusters":[{"cluster":1, "label":"pytorch capture 0", "ranks":4}]})"));
   const json cluster = ask("cluster", R"({"cluster":1})");
   EXPECT_TRUE(has(cluster, R"({"origin":"derived", "ranks":[0,1,2,3], "cards":[1,2,3,4], "duration_ns":354000,
-    "steps":[{"step":"1", "longest_ns":200000, "computing_ns":115000, "exposed_ns":65000, "free_ns":20000},
+    "steps":[{"step":"1", "longest_ns":200000, "computing_ns":115000, "exposed_ns":65000, "free_ns":19000},
              {"step":"2", "longest_ns":154000, "preparing_ns":4000}],
     "findings":[
-      {"kind":"rank", "ranks":[2], "delay_ns":60000, "ratio":1.5, "cause":"compute", "steps":["1"], "judged_steps":2},
+      {"kind":"rank", "ranks":[2], "delay_ns":60000, "ratio":1.5172, "cause":"compute", "steps":["1"], "judged_steps":2},
       {"kind":"link", "source":1, "target":2, "transport":"HCCS", "gb_per_s":5, "typical_gb_per_s":20}]})"));
   EXPECT_EQ(cluster["data_bytes"], std::filesystem::file_size(scratch.path("store/catalogue.db")));
 }
@@ -96,12 +97,12 @@ TEST_F(ViewerCluster, SplitsTheTimeOfRanksAndSteps) {
       table(R"({"kind":"rank_times","cluster":1})", R"(,"sort":{"column":4,"descending":true},"limit":2)"),
       ElementsAre("rank|stage|total_ns|preparing_ns|pure_computing_ns|overlapped_ns|exposed_ns|free_ns|"
                   "computing_ns|communication_ns",
-                  "2|-|177000|2000|125000|5000|25000|20000|130000|30000",
+                  "2|-|175000|2000|125000|5000|25000|18000|130000|30000",
                   "0|-|177000|2000|95000|5000|55000|20000|100000|60000"));
   EXPECT_THAT(table(R"({"kind":"rank_times","cluster":1,"step":"2"})", R"(,"limit":1)"),
               ElementsAre(kHeader, "0|-|154000|4000|90000|10000|30000|20000|100000|40000"));
   EXPECT_THAT(table(R"({"kind":"rank_steps","cluster":1,"rank":2})"),
-              ElementsAre(kHeader, "1|200000|0|160000|0|20000|20000|160000|20000",
+              ElementsAre(kHeader, "1|196000|0|160000|0|20000|16000|160000|20000",
                           "2|154000|4000|90000|10000|30000|20000|100000|40000"));
 }
 

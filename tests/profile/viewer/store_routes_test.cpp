@@ -205,7 +205,7 @@ TEST_F(ViewerStore, FollowsAnImportThatReplacesARank) {
   import_and_open();
   write_output("a", "kernel_details.csv", "Name,Duration(us)\nlater,2\n");
   import();
-  EXPECT_THAT(table(R"({"kind":"kernels","card":1})"), ElementsAre("name|type|dur_ns", "later|N/A|2000"));
+  EXPECT_THAT(table(R"({"kind":"kernels","card":1})"), ElementsAre("name|type|dur_ns", "later|later|2000"));
   fs::remove_all(scratch.path("store/ranks"));
   EXPECT_THAT(refusal("tables", R"({"card":1})"), StartsWith("500 " + scratch.path("store/ranks/1-")));
 }

@@ -118,10 +118,10 @@ TEST_F(ViewerTables, SumsUpTheSystem) {
               ElementsAre(kHeader, "3|computing|5000|0.5", "3|exposed|5000|0.5", "3|free|0|0",
                           "3|end_to_end|10000|1"));
   EXPECT_THAT(
-      table(R"({"kind":"summary","card":1,"of":"cann"})"),
+      table(R"({"kind":"summary","card":1,"of":"runtime"})"),
       ElementsAre("name|share|total_ns|count|average_ns|min_ns|max_ns", "launch|1|6000|2|3000|2000|4000"));
   EXPECT_THAT(
-      table(R"({"kind":"summary","card":1,"of":"hardware","from_ns":41000})"),
+      table(R"({"kind":"summary","card":1,"of":"stream","from_ns":41000})"),
       ElementsAre(kHeader, "MatMul1|0.8|20000|1|20000|20000|20000", "Add2|0.2|5000|1|5000|5000|5000"));
   EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"communication"})"),
               ElementsAre(kHeader, "hcom_allReduce__612_0_1|1|15000|1|15000|15000|15000"));
@@ -136,10 +136,11 @@ TEST_F(ViewerTables, GroupsOperatorsAndOpensTheirKernels) {
               ElementsAre(kHeader, "MatMul1|4;4|AI_CORE|1|20000|0.5714|20000|20000|20000"));
   EXPECT_THAT(table(R"({"kind":"operators","card":1,"by":"communication_type"})"),
               ElementsAre(kHeader, "hcom_allReduce_|1|15000|1|15000|15000|15000"));
-  EXPECT_THAT(table(R"({"kind":"kernels","card":1,"type":"Add"})"),
-              ElementsAre("name|type|core|start_ns|dur_ns|blocks|input_shapes|mac",
-                          "Add1|Add|AI_VECTOR_CORE|30000|10000|8|2;3|0.5",
-                          "Add2|Add|AI_VECTOR_CORE|40000|5000|8|-|-"));
+  EXPECT_THAT(
+      table(R"({"kind":"kernels","card":1,"type":"Add"})"),
+      ElementsAre("name|type|core|start_ns|dur_ns|step|blocks|input_shapes|launch|launch_ns|operator|mac",
+                  "Add1|Add|AI_VECTOR_CORE|30000|10000|1|8|2;3|launch|22000|aten::add|0.5",
+                  "Add2|Add|AI_VECTOR_CORE|40000|5000|1|8|-|-|-|-|-"));
   EXPECT_THAT(table(R"({"kind":"kernels","card":1,"input_shapes":null})"),
               ElementsAre(kHeader, HasSubstr("Add2")));
   EXPECT_THAT(table(R"({"kind":"kernels","card":1,"from_ns":90000})"),
@@ -312,8 +313,8 @@ TEST_F(ViewerTables, ExportsASortedTableWithRawMomentsAndNoFormulas) {
       "table.csv", R"({"source":{"kind":"kernels","card":1},"sort":{"column":3,"descending":true}})", false);
   EXPECT_EQ(csv.type, "text/csv; charset=utf-8");
   EXPECT_EQ(csv.body,
-            "name,type,start_ns,dur_ns\n\"a,b\",N/A,1700000000000002000,2000\n'=1+1,N/"
-            "A,1700000000000001000,1000\n");
+            "name,type,start_ns,dur_ns\n\"a,b\",\"a,b\",1700000000000002000,2000\n"
+            "'=1+1,'=1+1,1700000000000001000,1000\n");
 }
 
 TEST(RunningQueries, StopsTheOldestOfTooManyAndAllOnClosing) {

@@ -1,6 +1,8 @@
 #include "profile/read/database/main_database.h"
 
+#include "base/stable_sort.h"
 #include "profile/model/numbers.h"
+#include "profile/read/allocation_pairs.h"
 #include "profile/read/metadata.h"
 
 namespace ascendtool::profile {
@@ -50,6 +52,32 @@ void add_process_curve(InputDatabase& database, TableWriter& tables) {
   });
 }
 
+/// CANN records an allocation and its release in two rows.
+void pair_allocations(InputDatabase& database, TableWriter& tables) {
+  struct Record {
+    MemoryEvent event;
+    std::optional<std::int64_t> name, bytes;
+    bool allocates = false;
+  };
+  std::vector<Record> records;
+  database.for_each_row(
+      "NPU_OP_MEM",
+      {"timestampNs", "deviceId", "addr", "totalAllocate", "totalReserve", "operatorName", "size", "type"},
+      [&](const Row& row) {
+        records.push_back({{row.integer(0), row.integer(1), row.integer(2), row.integer(3), row.integer(4)},
+                           row.integer(5),
+                           row.integer(6),
+                           database.text(row.integer(7)) == "allocate"});
+      });
+  sort_stably(records, {}, [](const Record& record) { return record.event.ts_ns; });
+  AllocationPairs pairs(tables);
+  for (const auto& [event, name, bytes, allocates] : records)
+    allocates ? pairs.allocate(event, std::string(database.text(name)), bytes) : pairs.release(event);
+  pairs.finish();
+}
+
+}  // namespace
+
 void load_memory(InputDatabase& database, TableWriter& tables) {
   // The framework's own tables are preferred, and those of CANN are the fallback.
   copy_table(database, "MEMORY_RECORD", Table::kMemoryRecord, tables, "", keep);
@@ -57,10 +85,7 @@ void load_memory(InputDatabase& database, TableWriter& tables) {
     copy_table(database, "NPU_OP_MEM", Table::kMemoryRecord, tables, "", keep_as_pool);
   if (database.has_table("OP_MEMORY")) tables.declare(Table::kAllocation);
   copy_table(database, "OP_MEMORY", Table::kAllocation, tables, "", keep);
-  if (tables.count(Table::kAllocation) == 0) {
-    copy_table(database, "NPU_OP_MEM", Table::kAllocation, tables, "type",
-               [&](Cells&, std::optional<std::int64_t> type) { return database.text(type) == "allocate"; });
-  }
+  if (tables.count(Table::kAllocation) == 0) pair_allocations(database, tables);
   if (tables.count(Table::kMemoryRecord) + tables.count(Table::kAllocation) > 0)
     add_process_curve(database, tables);
 
@@ -73,8 +98,6 @@ void load_memory(InputDatabase& database, TableWriter& tables) {
              });
 }
 
-}  // namespace
-
 void load_identity(InputDatabase& database, RankCapture& capture) {
   database.for_each_row("HOST_INFO", {"hostUid", "hostName"}, [&](const Row& row) {
     if (!capture.host && !row.is_null(1)) capture.host = {std::string(row.text(0)), std::string(row.text(1))};
@@ -86,16 +109,22 @@ void load_identity(InputDatabase& database, RankCapture& capture) {
                         [&](const Row& row) { set_metadata(row.text(0), row.text(1), capture.metadata); });
 }
 
-void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
-                        KernelOrderBuilder* order, RankCapture& capture) {
+void load_database_timeline(InputDatabase& database, TimelineWriter& timeline, KernelRows& kernels,
+                            RankCapture& capture) {
   SliceWriter slices(timeline);
-  const DeviceWork work = load_device_work(database, slices, tables, order);
+  const DeviceWork work = load_device_work(database, slices, kernels);
   load_host_calls(database, work, slices);
   load_counters(database, slices);
-  if (tables != nullptr) load_memory(database, *tables);
-
   capture.devices.assign(work.devices.begin(), work.devices.end());
-  load_identity(database, capture);
+}
+
+std::vector<StepMark> read_step_marks(InputDatabase& database) {
+  std::vector<StepMark> marks;
+  database.for_each_row("STEP_TIME", {"startNs", "endNs", "id"}, [&](const Row& row) {
+    const std::optional<Span> span = span_at(row);
+    if (span && !row.is_null(2)) marks.push_back({*row.integer(2), span->start_ns, span->end_ns});
+  });
+  return marks;
 }
 
 }  // namespace ascendtool::profile

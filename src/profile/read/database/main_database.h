@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include "profile/read/database/kernel_rows.h"
 #include "profile/read/database/slice_writer.h"
 #include "profile/store/table_writer.h"
 
@@ -23,9 +24,7 @@ struct DeviceWork {
   std::vector<ConnectedSlice> targets;
 };
 
-/// `tables` is null if only the timeline is wanted. The kernels also go to `order`, unless that is null.
-DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, TableWriter* tables,
-                            KernelOrderBuilder* order);
+DeviceWork load_device_work(InputDatabase& database, SliceWriter& slices, KernelRows& kernels);
 /// Also adds the flows from the host to the device.
 void load_host_calls(InputDatabase& database, const DeviceWork& work, SliceWriter& slices);
 void load_counters(InputDatabase& database, SliceWriter& slices);
@@ -33,8 +32,10 @@ void load_counters(InputDatabase& database, SliceWriter& slices);
 /// Reads what the database says about the capture itself: its host, rank, device and groups.
 void load_identity(InputDatabase& database, RankCapture& capture);
 
-/// Runs all the functions above, and loads the memory tables.
-void load_main_database(InputDatabase& database, TimelineWriter& timeline, TableWriter* tables,
-                        KernelOrderBuilder* order, RankCapture& capture);
+/// Runs the three functions that load the timeline, and sets the capture's devices.
+void load_database_timeline(InputDatabase& database, TimelineWriter& timeline, KernelRows& kernels,
+                            RankCapture& capture);
+void load_memory(InputDatabase& database, TableWriter& tables);
+std::vector<StepMark> read_step_marks(InputDatabase& database);
 
 }  // namespace ascendtool::profile

@@ -11,9 +11,9 @@ namespace ascendtool::profile {
 namespace {
 
 /// This is the order of the processes in a trace. The counters come after them.
-constexpr auto kProcessOrder =
-    std::to_array<std::string_view>({"Python", "Python GC", "MSTX", "OS Runtime API", "CANN",
-                                     "Ascend Hardware", "AI Core Freq", "Communication", "Overlap Analysis"});
+constexpr auto kProcessOrder = std::to_array<std::string_view>(
+    {"Python", "Python GC", "MSTX", "OS Runtime API", "CANN", "Ascend Hardware", "AI Core Freq",
+     kCommunicationProcess, kOverlapProcess});
 
 }  // namespace
 

@@ -17,20 +17,21 @@ constexpr auto kTimeColumns =
 class MeanTimes {
  public:
   void add(const Step& step) {
-    const std::int64_t computing = step.ns(Step::kComputing);
+    const StepParts parts = step.parts();
     const std::int64_t overlapped =
-        step.times_us[Step::kOverlapped]
-            ? step.ns(Step::kOverlapped)
-            : std::max<std::int64_t>(step.ns(Step::kCommunication) - step.exposed_ns(), 0);
+        std::min(parts.computing_ns,
+                 step.times_us[Step::kOverlapped]
+                     ? step.ns(Step::kOverlapped)
+                     : std::max<std::int64_t>(step.ns(Step::kCommunication) - step.exposed_ns(), 0));
     const std::array<std::int64_t, kTimeColumns.size()> own{
-        computing + step.exposed_ns() + step.ns(Step::kFree) + step.ns(Step::kPreparing),
-        step.ns(Step::kPreparing),
-        computing - overlapped,
+        step.measures.dur_ns,
+        parts.preparing_ns,
+        parts.computing_ns - overlapped,
         overlapped,
-        step.exposed_ns(),
-        step.ns(Step::kFree),
-        computing,
-        step.ns(Step::kCommunication)};
+        parts.exposed_ns,
+        parts.free_ns,
+        parts.computing_ns,
+        step.ns(Step::kCommunication) + step.measures.exchange_ns.value_or(0)};
     for (std::size_t i = 0; i < own.size(); ++i) sums_ns_[i] += static_cast<double>(own[i]);
     ++rows_;
   }

@@ -130,7 +130,8 @@ std::map<Id, Device> devices_of(const Timeline& timeline) {
   for (const std::int64_t lane : timeline.outline().lane_ids(Role::kOverlap)) {
     std::vector<Range>& work = devices[timeline.outline().process_of(lane).device].work;
     timeline.for_each_slice(lane, {}, [&](const PlacedSlice& slice) {
-      if (timeline.name_of(slice.item) != "Free") work.push_back({slice.item.start_ns, slice.item.last_ns()});
+      if (timeline.name_of(slice.item) != kFreeSlice)
+        work.push_back({slice.item.start_ns, slice.item.last_ns()});
     });
   }
   for (auto& [id, device] : devices) std::ranges::sort(device.work, std::greater(), &Range::first);
@@ -139,7 +140,7 @@ std::map<Id, Device> devices_of(const Timeline& timeline) {
 
 void add_compilations(const Timeline& timeline, Range time_ns, ResultTable& table) {
   std::vector<PlacedSlice> calls;
-  for (const std::int64_t lane : timeline.outline().lane_ids(Role::kCann)) {
+  for (const std::int64_t lane : timeline.outline().lane_ids(Role::kRuntime)) {
     timeline.for_each_slice(lane, time_ns, [&](const PlacedSlice& slice) {
       if (timeline.name_of(slice.item).ends_with("aclopCompileAndExecute")) calls.push_back(slice);
     });

@@ -42,6 +42,15 @@ ResultTable copy_rows(const ListedRank& rank, StoredRows& rows, const std::funct
   return table;
 }
 
+SliceTotal total_of_call(std::int64_t dur_ns) { return {1, dur_ns, dur_ns, dur_ns}; }
+
+/// A row of communication calls gives an empty total.
+SliceTotal total_of_statistic(StoredRows& row) {
+  if (is_communication_core(row.text("core"))) return {};
+  return {row.integer("count").value_or(0), row.integer("total_ns").value_or(0),
+          row.integer("min_ns").value_or(0), row.integer("max_ns").value_or(0)};
+}
+
 struct Peak {
   std::string component;
   Id device;
@@ -113,19 +122,26 @@ ResultTable operators_table(const ListedRank& rank, Table table, const std::vect
     std::vector<sql::Value> cells;
     SliceTotal total;
   };
-  StoredRows rows(rank.file, table);
+  const bool has_only_statistics = table == Table::kKernel && !StoredRows(rank.file, table).next();
+  StoredRows rows(rank.file, has_only_statistics ? Table::kOpStatistic : table);
   std::vector<int> places(columns.size());
-  std::ranges::transform(columns, places.begin(), [&](const std::string& name) { return rows.column(name); });
+  std::ranges::transform(columns, places.begin(), [&](const std::string& name) {
+    return rows.column(has_only_statistics && name != "core" ? "type" : name);
+  });
   std::map<std::vector<Id>, Group> groups;
   std::vector<Id> key(places.size());
   SliceTotal all;
   for (const int duration = rows.column("dur_ns"); rows.next();) {
+    const SliceTotal own =
+        has_only_statistics ? total_of_statistic(rows) : total_of_call(rows.integer(duration).value_or(0));
+    if (own.count <= 0) continue;
     std::ranges::transform(places, key.begin(), [&](int column) { return rows.integer(column); });
     Group& group = groups[key];
     for (std::size_t i = group.cells.size(); i < places.size(); ++i)
-      group.cells.push_back(rows.value(places[i]));
-    group.total.add(rows.integer(duration).value_or(0));
-    all.add(rows.integer(duration).value_or(0));
+      group.cells.push_back(has_only_statistics && columns[i] == "input_shapes" ? sql::Value()
+                                                                                : rows.value(places[i]));
+    add_total(own, group.total);
+    add_total(own, all);
   }
   const auto with_times = [&](std::vector<sql::Value> cells, const SliceTotal& total) {
     cells.insert(cells.end(), {total.count, total.total_ns, ratio_of(total.total_ns, all.total_ns),

@@ -28,7 +28,8 @@ void add_slices(std::int64_t entry_id, const Timeline& timeline, const std::vect
 
 std::unordered_map<std::uint32_t, SliceTotal> totals_within(const Timeline& timeline, const Lane& lane,
                                                             Range time_ns) {
-  if (time_ns.holds(lane.facts.first_ns) && time_ns.holds(lane.facts.last_ns)) return lane.facts.by_name;
+  if (time_ns.holds(lane.facts.first_ns) && time_ns.holds(lane.facts.last_ns))
+    return {lane.facts.by_name.begin(), lane.facts.by_name.end()};
   std::unordered_map<std::uint32_t, SliceTotal> totals;
   timeline.for_each_slice(lane.id, time_ns, [&](const PlacedSlice& slice) {
     totals[static_cast<std::uint32_t>(slice.item.name)].add(slice.item.dur_ns);
@@ -36,11 +37,16 @@ std::unordered_map<std::uint32_t, SliceTotal> totals_within(const Timeline& time
   return totals;
 }
 
-std::vector<std::int64_t> summarised_lanes(const Outline& outline, Role role) {
-  std::vector<std::int64_t> lanes = outline.lane_ids(role);
-  if (role == Role::kCommunication)
-    std::erase_if(lanes, [&](std::int64_t lane) { return outline.lane(lane).name.starts_with("Plane "); });
-  return lanes;
+/// The profiler's own lanes may have free time before the first task and after the last, which a database
+/// lacks. It counts in neither.
+Range busy_part_of(Range time_ns, const Timeline& timeline, const Process& overlap) {
+  Range busy{Range().last, Range().first};
+  for (const std::int64_t id : overlap.lanes) {
+    const Lane& lane = timeline.outline().lane(id);
+    if (lane.facts.by_name.size() > 1 || !lane.has_name(timeline.text_id(kFreeSlice)))
+      busy = busy.joined({lane.facts.first_ns, lane.facts.last_ns});
+  }
+  return {std::max(time_ns.first, busy.first), std::min(time_ns.last, busy.last)};
 }
 
 }  // namespace
@@ -115,8 +121,10 @@ ResultTable hits_table(std::int64_t entry_id, const Timeline& timeline, const Hi
 ResultTable role_summary(const Timeline& timeline, Role role, Range time_ns) {
   std::map<std::string_view, SliceTotal> by_name;
   SliceTotal all;
-  for (const std::int64_t lane : summarised_lanes(timeline.outline(), role)) {
-    for (const auto& [text, total] : totals_within(timeline, timeline.outline().lane(lane), time_ns)) {
+  for (const auto& [id, lane] : timeline.outline().lanes) {
+    if (lane.role != role && (role != Role::kRuntime || lane.runtime_calls.empty())) continue;
+    for (const auto& [text, total] : totals_within(timeline, lane, time_ns)) {
+      if (lane.role_of(text) != role) continue;
       add_total(total, by_name[timeline.blocks().text(text)]);
       add_total(total, all);
     }
@@ -130,14 +138,16 @@ ResultTable role_summary(const Timeline& timeline, Role role, Range time_ns) {
   return table.sorted({2, true});
 }
 
-ResultTable overall_times(const Timeline& timeline, Range time_ns) {
+ResultTable overall_times(const Timeline& timeline, Range wanted_ns) {
   constexpr auto kParts = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"Computing", "computing"}, {"Communication(Not Overlapped)", "exposed"}, {"Free", "free"}});
+      {{kComputingSlice, "computing"}, {kExposedSlice, "exposed"}, {kFreeSlice, "free"}});
   ResultTable table({"device", "part", "total_ns", "share"});
   for (const Process& process : timeline.outline().processes) {
     if (process.role != Role::kOverlap) continue;
+    const Range time_ns = busy_part_of(wanted_ns, timeline, process);
     std::map<std::string_view, std::int64_t> by_name;
     for (const std::int64_t lane : process.lanes) {
+      if (time_ns.first > time_ns.last) break;
       timeline.for_each_slice(lane, time_ns, [&](const PlacedSlice& slice) {
         std::int64_t& sum = by_name[timeline.name_of(slice.item)];
         sum = add_clamped(

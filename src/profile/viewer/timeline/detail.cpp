@@ -36,7 +36,7 @@ std::string connection_of(const Timeline& timeline, const SliceItem& item) {
 std::vector<PlacedSlice> earlier_of_batch(const Timeline& timeline, const PlacedSlice& slice) {
   std::vector<PlacedSlice> batch;
   const std::string connection = connection_of(timeline, slice.item);
-  if (connection.empty() || timeline.outline().process_of(slice.row.series).role != Role::kHardware)
+  if (connection.empty() || timeline.outline().process_of(slice.row.series).role != Role::kStream)
     return batch;
   // Tasks of one stream may overlap, and then lie in different rows.
   for (RowKey row{slice.row.series}; row.depth < timeline.outline().lane(row.series).facts.depths;

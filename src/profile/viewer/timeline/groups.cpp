@@ -40,7 +40,7 @@ LaneGroup group_of(const Listing& listing, const ListedRank& rank, const Timelin
   if (const auto members = listing.group_members.find(group.key); members != listing.group_members.end())
     group.ranks = members->second;
   for (const ProcessGroup& one : known) {
-    if (group_hash(one.id) == group.key) group.ranks = one.ranks;
+    if (group_hash(one.id) == group.key && !one.ranks.empty()) group.ranks = one.ranks;
   }
   return group;
 }

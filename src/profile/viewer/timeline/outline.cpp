@@ -13,16 +13,6 @@ namespace {
 
 using Order = std::optional<std::int64_t>;
 
-constexpr auto kRoles = std::to_array<std::pair<std::string_view, Role>>({
-    {"Python", Role::kPython},
-    {"MindSpore", Role::kPython},
-    {"CANN", Role::kCann},
-    {"Ascend Hardware", Role::kHardware},
-    {"Communication", Role::kCommunication},
-    {"HCCL", Role::kCommunication},
-    {"Overlap Analysis", Role::kOverlap},
-});
-
 struct ListedLane {
   Lane lane;
   std::string family;  ///< a sort key that keeps a database's planes next to their group
@@ -38,32 +28,14 @@ struct ListedProcess {
 
 using Processes = std::map<std::string, ListedProcess>;
 
-Role role_of(std::string_view name) {
-  // msprof adds the device to the names when it has several.
-  const auto* const known = std::ranges::find_if(kRoles, [&](const auto& role) {
-    return name.starts_with(role.first) &&
-           (name.size() == role.first.size() || contains(name.substr(role.first.size(), 2), "("));
-  });
-  return known == kRoles.end() ? Role::kOther : known->second;
-}
-
 ListedProcess& process_at(StoredRows& row, Processes& processes) {
   const auto [listed, is_new] = processes.try_emplace(row.text("pid"));
   if (is_new) {
     const std::string name = row.text("process");
-    listed->second = {{listed->first, name, row.text("label"), row.integer("device"), role_of(name)},
+    listed->second = {{listed->first, name, row.text("label"), row.integer("device")},
                       row.integer("process_order")};
   }
   return listed->second;
-}
-
-std::optional<std::string> group_in(std::string_view name) {
-  constexpr std::string_view kBefore = "Group ";
-  constexpr std::string_view kBehind = " Communication";
-  if (name.size() <= kBefore.size() + kBehind.size() || !name.starts_with(kBefore) ||
-      !name.ends_with(kBehind))
-    return std::nullopt;
-  return std::string(name.substr(kBefore.size(), name.size() - kBefore.size() - kBehind.size()));
 }
 
 /// In a database's `Communication`, a tid is "GROUP -1" or "plane of GROUP PLANE".
@@ -86,10 +58,12 @@ void read_lanes(const std::string& file, Processes& processes) {
     if (facts.depths < 0 || facts.depths > facts.all.count) fail_damaged_store();
     facts.first_ns = row.integer("first_ns").value_or(0);
     facts.last_ns = row.integer("last_ns").value_or(0);
-    if (process.process.role == Role::kCommunication) {
-      listed.lane.group = group_in(listed.lane.name);
-      listed.family = family_in(listed.tid);
-    }
+    const Role role = listed.lane.role = role_of_word(row.text("role"));
+    if (row.integer("group_id")) listed.lane.group = row.text("group_id");
+    if (role == Role::kCommunication || role == Role::kTransfer) listed.family = family_in(listed.tid);
+    Role& first = process.process.role;
+    if (role != Role::kOther && (first == Role::kOther || role < first))
+      first = role == Role::kTransfer ? Role::kCommunication : role;
     process.lanes.push_back(std::move(listed));
   }
 }
@@ -112,36 +86,23 @@ void read_totals(const std::string& file, Outline& outline) {
   StoredRows row(file, Table::kSliceTotal);
   const int lane = row.column("lane");
   const int name = row.column("name");
+  const int role = row.column("role");
   for (const int count = row.column("count"); row.next();) {
     const auto number = [&](int column) { return row.integer(column).value_or(0); };
     const auto known = outline.lanes.find(number(lane));
     if (known == outline.lanes.end()) fail_damaged_store();
-    known->second.facts.by_name[number(name)] = {number(count), number(count + 1), number(count + 2),
-                                                 number(count + 3)};
+    Lane& own = known->second;
+    own.facts.by_name[number(name)] = {
+        {number(count), number(count + 1), number(count + 2), number(count + 3)}};
+    if (own.role == Role::kFramework && row.text(role) == word_for(Role::kRuntime))
+      own.runtime_calls.insert(number(name));
   }
-}
-
-/// A trace has the device id in the low five bits of a pid. Until early 2024 it was in the last two digits,
-/// and the pid of `Ascend Hardware` was 800 plus the device id.
-void find_devices(Processes& processes) {
-  constexpr std::int64_t kOldHardware = 8;
-  std::vector<std::pair<Process*, std::int64_t>> unplaced;
-  bool is_old = false;
-  for (auto& [pid, listed] : processes) {
-    Process& process = listed.process;
-    const std::optional<std::int64_t> number = parse_integer(pid);
-    const bool is_of_device = process.label == "NPU" || process.role >= Role::kHardware;
-    if (process.device || !number || *number < 0 || !is_of_device) continue;
-    unplaced.emplace_back(&process, *number);
-    is_old = is_old || (process.role == Role::kHardware && *number / 100 == kOldHardware);
-  }
-  for (const auto& [process, pid] : unplaced) process->device = pid % (is_old ? 100 : 32);
 }
 
 bool is_shown_before(const ListedProcess& a, const ListedProcess& b) {
   const auto place = [](const ListedProcess& listed) {
     const Process& process = listed.process;
-    return std::tuple(listed.lanes.empty(), process.role != Role::kPython, process.device, !listed.order,
+    return std::tuple(listed.lanes.empty(), process.role != Role::kFramework, process.device, !listed.order,
                       listed.order, process.role);
   };
   return place(a) != place(b) ? place(a) < place(b) : natural_less(a.process.pid, b.process.pid);
@@ -164,7 +125,8 @@ const Lane& Outline::lane(std::int64_t id) const {
 std::vector<std::int64_t> Outline::lane_ids(std::optional<Role> role) const {
   std::vector<std::int64_t> ids;
   for (const Process& process : processes) {
-    if (!role || process.role == role) ids.insert(ids.end(), process.lanes.begin(), process.lanes.end());
+    std::ranges::copy_if(process.lanes, std::back_inserter(ids),
+                         [&](std::int64_t id) { return !role || lanes.at(id).role == role; });
   }
   return ids;
 }
@@ -173,7 +135,7 @@ Outline read_outline(const std::string& rank_file) {
   Processes by_pid;
   read_lanes(rank_file, by_pid);
   read_counters(rank_file, by_pid);
-  find_devices(by_pid);
+
   std::vector<ListedProcess> processes;
   processes.reserve(by_pid.size());
   for (auto& [pid, listed] : by_pid) processes.push_back(std::move(listed));

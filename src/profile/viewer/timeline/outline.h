@@ -6,15 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <unordered_set>
+#include "profile/model/roles.h"
 #include "profile/store/lane_writer.h"
 
 namespace ascendtool::profile::viewer {
-
-/// Lists the kinds of process that the viewer recognises.
-enum class Role : std::uint8_t { kOther, kPython, kCann, kHardware, kCommunication, kOverlap };
-/// This array is indexed by Role.
-inline constexpr auto kRoleWords =
-    std::to_array<std::string_view>({"", "python", "cann", "hardware", "communication", "overlap"});
 
 struct Lane {
   std::int64_t id = 0;
@@ -23,6 +19,12 @@ struct Lane {
   LaneStatistics facts;
   std::optional<std::string> group;  ///< the G of a lane named `Group G Communication`
 
+  Role role = Role::kOther;
+  std::unordered_set<std::uint32_t> runtime_calls;  ///< A framework's thread may call the runtime too.
+
+  Role role_of(std::uint32_t name_id) const {
+    return runtime_calls.contains(name_id) ? Role::kRuntime : role;
+  }
   bool has_name(std::optional<std::int64_t> text) const {
     return text && facts.by_name.contains(static_cast<std::uint32_t>(*text));
   }
@@ -40,7 +42,7 @@ struct Process {
   std::string name;
   std::string label;
   std::optional<std::int64_t> device;  ///< none for a process on the host
-  Role role = Role::kOther;
+  Role role = Role::kOther;            ///< the first among the roles of its lanes
   std::vector<std::int64_t> lanes;
   std::vector<Counter> counters;
 };
@@ -53,7 +55,7 @@ struct Outline {
   /// Throws NotFound for an unknown id.
   const Lane& lane(std::int64_t id) const;
   const Process& process_of(std::int64_t lane_id) const { return processes[lane(lane_id).process]; }
-  /// Returns all lanes, or those of the processes with one role.
+  /// Returns all lanes, or those with one role.
   std::vector<std::int64_t> lane_ids(std::optional<Role> role = std::nullopt) const;
 };
 

@@ -146,14 +146,17 @@ std::vector<FlowItem> flows_in(const Timeline& timeline, std::string_view type, 
 Activity activity_of(const Timeline& timeline, Range time_ns, std::size_t parts) {
   const Outline& outline = timeline.outline();
   Activity activity;
-  for (const auto& [id, lane] : outline.lanes) add_steps(timeline, lane, activity.steps);
+  for (const auto& [id, lane] : outline.lanes) {
+    // A GPU trace repeats each step on the streams.
+    if (outline.processes[lane.process].label != "GPU") add_steps(timeline, lane, activity.steps);
+  }
   sort_stably(activity.steps, {}, &SliceItem::start_ns);
   activity.steps.resize(std::min(activity.steps.size(), kMaxSteps));
-  std::vector<std::int64_t> computing = overlap_lanes(outline, "Computing");
-  if (outline.lane_ids(Role::kOverlap).empty()) computing = outline.lane_ids(Role::kHardware);
+  std::vector<std::int64_t> computing = overlap_lanes(outline, kComputingSlice);
+  if (outline.lane_ids(Role::kOverlap).empty()) computing = outline.lane_ids(Role::kStream);
   if (outline.lane_ids(Role::kOverlap).empty() && computing.empty()) computing = outline.lane_ids();
   activity.computing = busy_shares(timeline, computing, time_ns, parts);
-  activity.communication = busy_shares(timeline, overlap_lanes(outline, "Communication"), time_ns, parts);
+  activity.communication = busy_shares(timeline, overlap_lanes(outline, kCommunicationSlice), time_ns, parts);
   return activity;
 }
 

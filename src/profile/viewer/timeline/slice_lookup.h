@@ -3,14 +3,12 @@
 #include <optional>
 #include <string>
 
+#include "profile/model/numbers.h"
 #include "profile/viewer/timeline/timeline.h"
 
 // These functions each find one slice.
 
 namespace ascendtool::profile::viewer {
-
-/// A time from a table that stores microseconds as doubles can be wrong by this much.
-inline constexpr std::int64_t kTableErrorNs = 1000;
 
 /// Finds the slice of a row at that time, or else the nearest one within `reach_ns`.
 std::optional<PlacedSlice> pick(const Timeline& timeline, RowKey row, std::int64_t ts_ns,

@@ -37,7 +37,7 @@ Timeline Timeline::without_python_stacks() const {
   BlocksInMemory memory;
   std::vector<std::int64_t> changed;
   for (auto& [id, lane] : other.outline_.lanes) {
-    if (outline_.process_of(id).role >= Role::kCann) continue;
+    if (lane.role >= Role::kRuntime) continue;
     std::vector<PlacedSlice> kept;
     for_each_slice(id, {}, [&](const PlacedSlice& slice) {
       if (slice.item.category != python_category_) kept.push_back(slice);

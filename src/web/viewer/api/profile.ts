@@ -38,7 +38,7 @@ export interface RankInfo {
   rank: number | null;
   /** Above 0 for later captures of one rank. */
   capture: number;
-  kind: "pytorch" | "mindspore" | "msprof" | "msmonitor" | "file";
+  kind: "pytorch" | "mindspore" | "msprof" | "msmonitor" | "file" | "kineto";
   source: "text" | "db";
   /** The folder or file that its data came from. */
   path: string;

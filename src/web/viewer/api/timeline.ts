@@ -18,11 +18,11 @@ export interface Process {
   /** It is unique within its rank. */
   pid: string;
   name: string;
-  /** "CPU", "NPU" or "". */
+  /** "CPU", "NPU", "GPU" or "". */
   label: string;
-  /** The device id of an NPU process, or null on the host. Text traces have it in the pid. */
+  /** The id of the device, or null on the host. */
   device: number | null;
-  role: "python" | "cann" | "hardware" | "communication" | "overlap" | null;
+  role: "framework" | "runtime" | "stream" | "communication" | "overlap" | null;
   /** The lanes in display order. A group's planes follow the group. */
   lanes: Lane[];
   counters: Counter[];
@@ -179,6 +179,11 @@ export interface KernelFacts {
   output_shapes: string | null;
   output_types: string | null;
   output_formats: string | null;
+  /** These four say what on the host launched the kernel. */
+  operator: string | null;
+  module: string | null;
+  source: string | null;
+  launch: string | null;
   /** Further columns, such as the metrics of the AI Core. */
   metrics: [string, string][];
 }

@@ -19,11 +19,20 @@ function tensorsOf(kernel: KernelFacts, side: "input" | "output") {
   }));
 }
 
+function launchFactsOf(kernel: KernelFacts): [string, string][] {
+  const parts = ["operator", "module", "source", "launch"] as const;
+  return parts.flatMap((part): [string, string][] => {
+    const text = kernel[part];
+    return text ? [[DETAIL.launchedBy[part], text]] : [];
+  });
+}
+
 export function KernelBlock({ kernel }: { kernel: KernelFacts }) {
   const tensors = [...tensorsOf(kernel, "input"), ...tensorsOf(kernel, "output")];
   return (
     <Block title={DETAIL.kernel}>
       <p>{DETAIL.kernelSummary(kernel)}</p>
+      <Facts facts={launchFactsOf(kernel)} />
       {tensors.length === 0 ? (
         <p class="muted">{DETAIL.noTensors}</p>
       ) : (

@@ -39,8 +39,10 @@ export const DETAIL = {
   kernel: "Kernel",
   kernelSummary: ({ type, core, blocks }: KernelFacts) =>
     [type, core, blocks && counted(blocks, "block")].filter(Boolean).join(" · "),
+  launchedBy: { operator: "Operator", module: "Module", source: "Source line", launch: "Launch" },
   tensors: "Shapes, types and formats",
-  noTensors: "No shapes were recorded. They need profiler_level Level1 or higher.",
+  noTensors:
+    "No shapes were recorded. They need profiler_level Level1 or higher, or record_shapes on a GPU.",
   input: (index: number) => `Input ${index}`,
   output: (index: number) => `Output ${index}`,
   flows: "Flows",
@@ -107,8 +109,8 @@ export const SYSTEM = {
         "This rank has no framework calls. Profile with ProfilerActivity.CPU among the activities.",
     },
     cann: {
-      title: "CANN API",
-      empty: `This rank has no CANN calls. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on --runtime-api=on.`,
+      title: "Runtime API",
+      empty: `This rank has no calls of CANN or CUDA. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on --runtime-api=on.`,
     },
     hardware: { title: "Hardware tasks", empty: `This rank has no device tasks. ${NEEDS_NPU}` },
     communication: {

@@ -35,7 +35,8 @@ export const TIMELINE = {
     main: "Lanes",
     hidden: (count: number) => `${formatCount(count)} hidden`,
     showHidden: "Show them again",
-    devices: (devices: number[]) => (devices.length > 0 ? `NPU ${devices.join(", ")}` : ""),
+    devices: (devices: number[], isGpu: boolean) =>
+      devices.length > 0 ? `${isGpu ? "GPU" : "NPU"} ${devices.join(", ")}` : "",
     pin: "Pin",
     unpin: "Unpin",
     drag: "Drag to reorder",

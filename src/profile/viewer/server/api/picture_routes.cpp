@@ -41,7 +41,7 @@ Json outline_json(const RequestContext& context, const ListedRank& rank) {
         {"name", process.name},
         {"label", process.label},
         {"device", value_or_null(process.device)},
-        {"role", text_or_null(std::string(kRoleWords.at(static_cast<std::size_t>(process.role))))},
+        {"role", process.role == Role::kOther ? Json() : Json(word_for(process.role))},
         {"lanes",
          list_of(process.lanes, [&](std::int64_t id) { return lane_json(context, open, outline.lane(id)); })},
         {"counters", list_of(process.counters, counter_json)}};

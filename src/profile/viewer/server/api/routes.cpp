@@ -15,12 +15,7 @@ Cluster read_summary(const std::string& store_path, const ListedCluster& listed)
                   .ranks = listed.ranks,
                   .rank_steps = select_rank_steps(catalogue, listed.id)};
   select_findings(catalogue, listed.id, cluster);
-  std::map<std::int64_t, Ranks> stages;
-  sql::Statement row = catalogue.prepare(
-      "SELECT stage, rank FROM cluster_rank WHERE cluster = ? AND stage IS NOT NULL ORDER BY rank");
-  for (row.bind(listed.id); row.next();)
-    stages[row.integer(0).value_or(0)].push_back(row.integer(1).value_or(0));
-  for (auto& [number, ranks] : stages) cluster.stages.push_back(std::move(ranks));
+  cluster.stages = select_stages(catalogue, listed.id);
   return cluster;
 }
 

@@ -37,7 +37,7 @@ Json facts_json(const Facts& facts) {
 }
 
 Json kernel_json(const RequestContext& context, const OpenRank& open, const PlacedSlice& slice) {
-  if (open.timeline->outline().process_of(slice.row.series).role != Role::kHardware) return nullptr;
+  if (open.timeline->outline().process_of(slice.row.series).role != Role::kStream) return nullptr;
   const auto index = context.state.kernels.get(open.rank.file, [&] { return KernelIndex(open.rank); });
   const std::optional<KernelFacts> facts = index->facts_of(*open.timeline, slice);
   if (!facts) return nullptr;

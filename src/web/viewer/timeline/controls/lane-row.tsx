@@ -142,11 +142,11 @@ function titleOf(node: LaneNode): string {
 }
 
 function noteOf(node: LaneNode): string {
-  if (node.kind === "rank") return WORDS.devices(node.facts.devices);
+  if (node.kind === "rank") return WORDS.devices(node.facts.devices, node.facts.kind === "kineto");
   if (node.kind !== "process") return "";
   const { device, label } = node.process;
   const hasSeveralDevices = node.parent.kind === "rank" && node.parent.facts.devices.length > 1;
-  return hasSeveralDevices && device !== null ? WORDS.devices([device]) : label;
+  return hasSeveralDevices && device !== null ? WORDS.devices([device], label === "GPU") : label;
 }
 
 /** The lane swaps with the pin under the pointer, unless that would swap back at once. */

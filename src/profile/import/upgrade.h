@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "base/parallel/job.h"
+
+// A store of version 1 is upgraded from its own rows, because its profile may be gone. However the upgrade
+// ends, the store is whole in one version or the other. Every failure is an Error.
+
+namespace ascendtool::profile {
+
+/// Does nothing to a store of today's version. Throws a StoreIsBusy if an import holds an older one.
+void upgrade_store(const std::string& store_path, Job& job);
+
+/// Gives a store in today's version. An older store is upgraded, or, if it is read-only, a temporary copy is.
+class CurrentStore {
+ public:
+  CurrentStore(std::string store_path, Job& job);
+  CurrentStore(const CurrentStore&) = delete;
+  CurrentStore& operator=(const CurrentStore&) = delete;
+  ~CurrentStore();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  void upgrade_copy(Job& job);
+  void remove_copy() const;
+
+  std::string path_;
+  bool is_copy_ = false;
+};
+
+}  // namespace ascendtool::profile
