@@ -259,5 +259,14 @@ TEST(Findings, TheBusiestPipeOfASlowOperator) {
     EXPECT_EQ(advised("op Custom", {.profile = header + rows + "\n"}).findings, expected) << rows;
 }
 
+TEST(Findings, TheRatiosOfThe310BHaveOtherNames) {
+  const std::string header =
+      "Op Name,Task Duration(us),mac_exe_ratio,vec_exe_ratio,scalar_exe_ratio,mte2_exe_ratio\n";
+  EXPECT_EQ(advised("op Custom", {.profile = header + "op,975,0,0.007,0.695,0.297\n"}).findings,
+            "low_utilization:op");
+  EXPECT_EQ(advised("op Custom", {.profile = header + "op,975,0,0.007,0.895,0.297\n"}).findings,
+            "scalar_bound:op");
+}
+
 }  // namespace
 }  // namespace ascendtool::test

@@ -11,9 +11,9 @@ from case import Case, Input, Tool
 WITHIN_1024_OPEN_FILES = ["sh", "-c", 'ulimit -n 1024 && exec "$@"', "sh"]
 # Keeps no document, which would slow Python's collector; a large cluster's paths also overflow a command.
 LOAD_EACH = """\
-import glob, json, sys
-for path in glob.glob(glob.escape(sys.argv[1]) + "/*/**/*.json", recursive=True):
-    json.load(open(path))
+import glob, gzip, json, sys
+for path in glob.glob(glob.escape(sys.argv[1]) + "/*/**/*.json*", recursive=True):
+    json.load(gzip.open(path) if path.endswith(".gz") else open(path))
 """
 COUNT = """\
 import collections, json, sys
@@ -43,7 +43,7 @@ class ProfileCase:
     huge: bool = False  # runs once, and is more than json.load can hold
 
     def files(self, folder: Path) -> list[Path]:
-        return [path for path in folder.glob("*_ascend_pt/**/*") if path.is_file()]
+        return [path for path in folder.glob("*/**/*") if path.is_file()]
 
     def tools(self, folder: Path, out: Path, arguments: argparse.Namespace) -> list[Tool]:
         command = [*WITHIN_1024_OPEN_FILES, str(arguments.binary.resolve()), "profile-import", str(folder),
@@ -65,6 +65,10 @@ def trace(name: str, megabytes: int, memory_gb: float) -> Input:
     return Input(name, 2 * megabytes / 1000, memory_gb, writer, last_file="answer.json")
 
 
+def gpu_trace(name: str, *options: str) -> Input:
+    return Input(name, 0.3, 3, ["make_gpu_trace.py", *options], last_file="answer.json")
+
+
 def cluster(ranks: int, disk_gb: float, memory_gb: float) -> Input:
     writer = ["make_cluster.py", "--ranks", str(ranks), "--tp", "8", "--layers", "28", "--steps", "4",
               "--no-timeline", "--answer"]
@@ -77,6 +81,8 @@ CLUSTER_4096 = cluster(4096, disk_gb=1, memory_gb=4)
 PROFILE_CASES: dict[str, Case] = {
     "trace-300m": ProfileCase(trace("trace-300m", 300, memory_gb=2)),
     "trace-1g": ProfileCase(TRACE_1G),
+    "gpu-300m": ProfileCase(gpu_trace("gpu-300m")),
+    "gpu-300m-gz": ProfileCase(gpu_trace("gpu-300m-gz", "--gzip")),
     "cluster-256": ProfileCase(cluster(256, disk_gb=0.1, memory_gb=1)),
     "cluster-4096": ProfileCase(CLUSTER_4096),
 }

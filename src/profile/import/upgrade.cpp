@@ -227,7 +227,7 @@ void CurrentStore::upgrade_copy(Job& job) {
   is_copy_ = true;
   try {
     Store(source).catalogue().prepare("VACUUM INTO ?").run(join_path(copy, kCatalogueName));
-    Store(copy).catalogue().execute("INSERT INTO property VALUES ('is_copy', 1)");
+    Store(copy).catalogue().execute("INSERT OR REPLACE INTO property VALUES ('is_copy', 1)");
     create_folders(rank_folder_of(copy));
     Upgrade(copy, source).run(job.workers);
   } catch (...) {

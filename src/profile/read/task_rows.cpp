@@ -53,7 +53,7 @@ std::string tensor_list_of(std::string_view json) {
     const bool is_in_word = c == ' ' && !text.empty() && text.back() >= 'A';
     if (c == ',') {
       text += depth == 1 ? ';' : ',';
-    } else if (is_in_word || std::string_view("[]\" \r\n\t").find(c) == std::string_view::npos) {
+    } else if (is_in_word || (c > '"' && c != '[' && c != ']')) {
       text += c;
     }
   }

@@ -113,7 +113,7 @@ class Sorter {
   void sort_buffer() {
     if constexpr (requires(Record record) { record.series(); }) {
       sort_by_series(buffer_);
-    } else {
+    } else if (!std::is_sorted(buffer_.begin(), buffer_.end())) {
       std::sort(buffer_.begin(), buffer_.end());
     }
   }
