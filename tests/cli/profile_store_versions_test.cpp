@@ -106,12 +106,20 @@ TEST_F(ProfileStoreV1, OneWithDeferredTimelinesSaysSoUntilAnImportReadsThem) {
   EXPECT_EQ(run("profile-diff store store"), 0) << last;
 }
 
-TEST_F(ProfileStoreV1, ADamagedRankFileCostsOnlyItsOwnRank) {
-  const std::string damaged = "store/ranks/" + scratch.list("store/ranks").front();
-  scratch.write(damaged, "cut");
+TEST_F(ProfileStoreV1, ARankFileThatIsAwayCostsOnlyItsOwnRankAndOnlyUntilItIsBack) {
+  const std::string file = scratch.path("store/ranks/" + scratch.list("store/ranks").front());
+  fs::rename(file, scratch.path("away"));
   EXPECT_THAT(rows("SELECT count(*) FROM slice WHERE rank = 1"), ElementsAre("3003"));
-  EXPECT_THAT(rows("SELECT count(*), sum(dur_ns) FROM step"), ElementsAre("4|480000"));
-  EXPECT_EQ(scratch.read(damaged), "cut");
+  ASSERT_EQ(run("profile-query store --tables"), 0) << last;
+  EXPECT_THAT(last.err, HasSubstr("is cut short or missing"));
+  fs::rename(scratch.path("away"), file);
+  EXPECT_THAT(rows("SELECT count(*) FROM slice"), ElementsAre("3006"));
+}
+
+TEST_F(ProfileStoreV1, AnImportThatIsRefusedDoesNotUpgradeIt) {
+  write_rank(5);
+  EXPECT_EQ(run("profile-import in -o store"), 2) << last;
+  EXPECT_EQ(profile::Store(scratch.path("store")).version(), 1);
 }
 
 TEST_F(ProfileStoreV1, AReadOnlyOneIsReadThroughACopy) {
@@ -148,7 +156,8 @@ TEST_P(ProfileStoreOfVersion, HasTodaysFigures) {
             {"0|10000|22000", "1|30000|2000"}},
            {"name, launch, extra FROM kernel WHERE rank = 0", {R"x(mm|launch|{"aic_mac_time(us)":1.5})x"}},
            {"count(*) FROM slice WHERE name LIKE 'hcom%'", {"2"}},
-           {"type, operator, step FROM kernel WHERE core = 'GPU'", {"aten::mm|aten::mm|3"}},
+           {"kind, type, operator, step FROM kernel JOIN entry USING (entry) WHERE core = 'GPU'",
+            {"kineto|aten::mm|aten::mm|3"}},
            {"DISTINCT role FROM lane ORDER BY 1",
             {"communication", "framework", "overlap", "runtime", "stream", "transfer"}},
            {"origin, rank, delay_ns FROM slow_rank JOIN cluster USING (cluster) ORDER BY 1",

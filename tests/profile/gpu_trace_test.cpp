@@ -80,6 +80,60 @@ TEST_F(ProfileGpu, ACutOrDamagedArchiveIsNamedAndFailsTheGate) {
   EXPECT_THAT(last.err, HasSubstr("bad.json.gz: is a damaged gzip file"));
 }
 
+TEST_F(ProfileGpu, ARankThatIsTooDamagedToBeRecognisedIsNamed) {
+  scratch.write("in/0.json", GpuTrace().json());
+  scratch.write("in/0.json.gz", gzip_bytes(GpuTrace().json()));
+  for (const std::size_t size : {0, 30}) {
+    scratch.write("in/1.json.gz", gzip_bytes(GpuTrace{1}.json()).substr(0, size));
+    EXPECT_TRUE(has(
+        imported("in", 3),
+        R"({"ranks": [{"path": "in/0.json"}], "warnings": [{"code": "unreadable", "path": "in/1.json.gz"}]})"));
+  }
+}
+
+/// The host launches a graph of four kernels in each of two steps of 10 us, and runs far ahead.
+std::string graph_trace(int kernel_us, bool has_launches, int second_step = 2) {
+  std::string events;
+  const auto add = [&](std::string_view category, const std::string& name, int pid, int us, int dur_us,
+                       int correlation) {
+    events += fmt::format(
+        R"({}{{"ph":"X","cat":"{}","name":"{}","pid":{},"tid":7,"ts":{},"dur":{},"args":{{"correlation":{}}}}})",
+        events.empty() ? "" : ",", category, name, pid, us, dur_us, correlation);
+  };
+  for (int step = 0; step < 2; ++step) {
+    const int pause_us = step * (second_step - 2) * 1000;
+    add("user_annotation", fmt::format("ProfilerStep#{}", step == 0 ? 1 : second_step), 9,
+        pause_us + 10 * step, 10, 0);
+    if (has_launches) add("cuda_runtime", "cudaGraphLaunch", 9, pause_us + 10 * step, 1, step + 1);
+    for (int i = 0; i < 4; ++i)
+      add("kernel", "k", 0, pause_us + (4 * step + i) * kernel_us, kernel_us, step + 1);
+  }
+  return fmt::format(R"({{"traceEvents":[{}]}})", events);
+}
+
+TEST_F(ProfileGpu, SlowerKernelsOfAGraphFailTheGateWithOrWithoutLaunches) {
+  for (const bool has_launches : {false, true}) {
+    scratch.write("before.json", graph_trace(25, has_launches));
+    scratch.write("after.json", graph_trace(50, has_launches));
+    EXPECT_EQ(run("profile-diff before.json after.json --fail-if-slower 5"), 1) << last;
+  }
+  EXPECT_TRUE(has(imported("after.json")["ranks"][0],
+                  R"({"kind": "kineto", "steps": [{"dur_ns": 200000}, {"dur_ns": 200000}]})"));
+}
+
+TEST_F(ProfileGpu, StepsThatWereNotRecordedCountInNoStep) {
+  scratch.write("a.json", graph_trace(25, true, 12));
+  EXPECT_TRUE(
+      has(imported("a.json")["ranks"][0]["steps"], R"([{"step": "1", "dur_ns": 100000}, {"step": "12"}])"));
+}
+
+TEST_F(ProfileGpu, WithoutStepsIdleTimeCountsToo) {
+  for (const auto& [name, second_step] : {std::pair("before.json", 2), std::pair("after.json", 3)})
+    scratch.write(name, replace_all(graph_trace(25, true, second_step), "ProfilerStep", "iteration"));
+  EXPECT_EQ(run("profile-diff before.json after.json --fail-if-slower 5 --json"), 1) << last;
+  EXPECT_TRUE(has(json::parse(last.out), R"({"measure": "capture", "slower_percent": 500.0})"));
+}
+
 TEST_F(ProfileGpu, AFolderOfRanksIsACluster) {
   write_ranks("in", 400);
   EXPECT_TRUE(has(imported("in --cluster-output out"),

@@ -115,6 +115,12 @@ TEST_F(PartialProfile, AClusterOutputIsKnownByItsContents) {
   EXPECT_TRUE(has(imported("out"), R"({"tabs": ["summary", "communication"], "warnings": [],
       "clusters": [{"origin": "imported", "groups": [[0, 1, 2, 3]], "slow_ranks": [{"rank": 1}]}]})"));
 
+  scratch.write("out/monday/other run.csv",
+                "Step,Type,Index,Computing,Communication,Free\n1,rank,8,5,5,5.0\n");
+  const json separate = imported("out")["clusters"];
+  EXPECT_EQ(separate.size(), 3U) << "two step tables and the calls, whose run nothing shows";
+  EXPECT_EQ(separate.back()["ranks"], json({8}));
+
   for (const std::string_view name : {"runs/a.db", "runs/b (1).db"})
     write_database(name,
                    R"(CREATE TABLE ClusterStepTraceTime (step, type, "index", computing, communication, free);

@@ -55,13 +55,28 @@ TEST_F(ProfileSteps, ANegativePreparingTimeIsZero) {
 TEST_F(ProfileSteps, ATableAloneSaysWhatItCannotTell) {
   write_steps("a", step_row(1, 100, 0, 0, 5) + step_row(2, 100, 0, 0, 80));
   ASSERT_EQ(run("profile-import in -o store"), 0) << last;
-  EXPECT_THAT(last.out, HasSubstr("A step may be up to 80.00 us longer"));
+  EXPECT_THAT(last.out, HasSubstr("Step 2 may be up to 80.00 us longer"));
   EXPECT_THAT(rows("SELECT dur_ns, unknown_preparing_ns FROM step WHERE step = '2'"),
               ElementsAre("100000|80000"));
 
   write_steps("a", step_row(1, 100, 0, 0, 5) + step_row(2, 100, 0, 0, 160));
   EXPECT_EQ(run("profile-diff store in --fail-if-slower 5"), 1) << last;
-  EXPECT_THAT(last.out, HasSubstr("the preparing time has grown"));
+  EXPECT_THAT(last.out, HasSubstr("too slow if its unknown preparing time"));
+}
+
+TEST_F(ProfileSteps, TheGateSeesTheHostsTimeBehindTheLastTask) {
+  write_steps("a", step_row(1, 90, 0, 0, 10));
+  const auto write_mark = [&](int dur_us) {
+    write_output(
+        "a", "trace_view.json",
+        fmt::format(
+            R"([{{"ph":"X","cat":"cpu_op","name":"ProfilerStep#1","pid":1,"tid":1,"ts":5,"dur":{}}}])",
+            dur_us));
+  };
+  write_mark(102);
+  EXPECT_TRUE(has(imported()["ranks"][0]["steps"], R"([{"dur_ns": 100000, "tail_ns": 2000}])"));
+  write_mark(150);
+  EXPECT_EQ(run("profile-diff store in --fail-if-slower 5"), 1) << last;
 }
 
 /// The host loads data and then launches one kernel. It never waits for the device, so it may run far ahead.

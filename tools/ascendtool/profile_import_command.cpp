@@ -11,10 +11,10 @@ namespace ascendtool::cli {
 namespace {
 
 constexpr const char* kProfileImportIntroduction =
-    R"(Reads the output of Ascend's profilers, from one rank or a cluster, into a store, and says where the time went and
-which ranks and links are slow. Each PATH is searched at any depth, and is never written to. Importing again skips
-what has not changed. If the store has profiles that the PATHs do not hold, the import is refused. A profile
-whose files have less data now, or are from another run, stays as it was imported.
+    R"(Reads the output of Ascend's profilers, or PyTorch's traces of GPUs, from one rank or a cluster, into a store. It
+says where the time went and which ranks and links are slow. Each PATH is searched at any depth, and is never
+written to. Importing again skips what has not changed. If the store has profiles that the PATHs do not hold, the
+import is refused. A profile whose files have less data now, or are from another run, stays as it was.
 
 Usage: ascendtool profile-import PATH... -o STORE [OPTION...]
 

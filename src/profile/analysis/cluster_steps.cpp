@@ -54,9 +54,12 @@ void measure_stage_steps(Cluster& cluster) {
     for (const Rank rank : ranks) {
       for (auto [row, end] = by_rank.equal_range({rank, step.name}); row != end; ++row) {
         const StepMeasures& own = *row->second;
-        most = {std::max(most.dur_ns, own.dur_ns), std::max(most.idle_preparing_ns, own.idle_preparing_ns),
+        most = {std::max(most.dur_ns, own.dur_ns),
+                std::max(most.idle_preparing_ns, own.idle_preparing_ns),
                 std::max(most.unknown_preparing_ns, own.unknown_preparing_ns),
-                std::max(most.bubble_ns, own.bubble_ns), std::max(most.exchange_ns, own.exchange_ns)};
+                std::max(most.bubble_ns, own.bubble_ns),
+                std::max(most.exchange_ns, own.exchange_ns),
+                std::max(most.tail_ns, own.tail_ns)};
       }
     }
   }

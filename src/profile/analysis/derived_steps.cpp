@@ -47,7 +47,8 @@ std::vector<DeviceStep> tasks_of_marks(std::span<const StepMark> marks, const st
 }
 
 void add_marked_steps(std::span<const StepMark> marks, std::optional<std::int64_t> device,
-                      const std::vector<DeviceStep>& all, std::vector<Step>& steps) {
+                      const StepEvidence& evidence, std::vector<Step>& steps) {
+  const std::vector<DeviceStep>& all = evidence.devices.at(device);
   const std::vector<DeviceStep> tasks = tasks_of_marks(marks, all);
   std::vector<StepLead> leads;
   for (std::size_t i = 0; i < marks.size(); ++i) {
@@ -57,8 +58,8 @@ void add_marked_steps(std::span<const StepMark> marks, std::optional<std::int64_
   }
   if (!tasks.front().idle_before_ns) shorten_first_lead(leads);
   for (std::size_t i = 0; i < marks.size(); ++i) {
-    const std::int64_t end_ns =
-        i + 1 < marks.size() ? tasks[i + 1].first_ns - leads[i + 1].idle_ns : marks[i].end_ns;
+    const bool has_next = i + 1 < marks.size() && marks[i + 1].number - 1 == marks[i].number;
+    const std::int64_t end_ns = has_next ? tasks[i + 1].first_ns - leads[i + 1].idle_ns : marks[i].end_ns;
     const std::int64_t span_ns = std::max(end_ns, tasks[i].last_ns) - tasks[i].first_ns;
     Step& step = steps.emplace_back(
         row_of(tasks[i], span_ns - tasks[i].computing_ns - tasks[i].exposed_ns, 0, leads[i]));
@@ -66,6 +67,9 @@ void add_marked_steps(std::span<const StepMark> marks, std::optional<std::int64_
     step.device = device;
     step.measures.exchange_ns = tasks[i].exchange_ns;
   }
+  if (!evidence.has_launches && !all.back().number)
+    steps.back().measures.tail_ns = std::clamp<std::int64_t>(
+        all.back().last_ns - std::max(marks.back().end_ns, tasks.back().last_ns), 0, kLongestStepNs);
 }
 
 /// Reads the totals of one process of the Overlap Analysis.
@@ -124,7 +128,7 @@ class OverlapLanes {
     for (const Lane& lane : timeline_.lanes()) {
       if ((!has_call_lanes || lane.role == Role::kCommunication) &&
           (is_only_device || timeline_.processes()[lane.process].device == device))
-        sum_ns = add_clamped(sum_ns, total_ns(lane, "hcom_receive", true));
+        sum_ns = add_clamped(sum_ns, total_ns(lane, kReceiveCall, true));
     }
     return sum_ns;
   }
@@ -163,7 +167,7 @@ std::vector<Step> derive_steps(TimelineWriter& timeline, const StepEvidence& evi
     const auto has_tasks = [&all = tasks](const StepMark& mark) {
       return find_step(all, mark.number) != nullptr;
     };
-    if (std::ranges::any_of(marks, has_tasks)) add_marked_steps(marks, device, tasks, steps);
+    if (std::ranges::any_of(marks, has_tasks)) add_marked_steps(marks, device, evidence, steps);
   }
   if (steps.empty()) steps = whole_steps(timeline, evidence);
   measure_bubbles(steps, evidence);

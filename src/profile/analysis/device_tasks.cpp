@@ -30,12 +30,12 @@ class TaskJoiner {
         stacks_(timeline),
         links_({sorting.folder, sorting.max_records / 4 + 1}) {}
 
-  void join(const std::function<void(const DeviceTask&)>& visit) {
+  bool join(const std::function<void(const DeviceTask&)>& visit) {
     const std::vector<RowKey> rows = timeline_.rows_where(has_tasks);
-    if (rows.empty()) return;
+    if (rows.empty()) return false;
     follow_flows();
-    if (link_count_ == 0) index_runtime_calls();
-    knows_most_launches_ = 2 * (link_count_ + std::ssize(by_correlation_)) >= count_tasks();
+    if (link_count_ == 0) index_runtime_calls(rows);
+    knows_most_launches_ = 2 * link_count_ >= count_tasks();
     for_each_in_order<SliceItem>(file_, rows, [&](RowKey row, const SliceItem& slice) {
       DeviceTask task{row.series, slice, event_of(row.series, slice), take_launch(row, slice)};
       if (task.event == DeviceEvent::kControl) return;
@@ -43,6 +43,7 @@ class TaskJoiner {
       task.step = step_of(task);
       visit(task);
     });
+    return knows_most_launches_;
   }
 
  private:
@@ -71,7 +72,7 @@ class TaskJoiner {
   }
 
   /// Tools that shorten a GPU trace remove its flows. A task and its call still have the same correlation.
-  void index_runtime_calls() {
+  void index_runtime_calls(std::span<const RowKey> task_rows) {
     const auto has_calls = [&](const Lane& lane) {
       return std::ranges::any_of(lane.facts.by_name, [&](const auto& total) {
         return role_of_category(file_.text(total.second.category)) == Role::kRuntime;
@@ -84,6 +85,11 @@ class TaskJoiner {
             by_correlation_[*correlation] =
                 stacks_.launch_at({slice.start_ns, row.series, row.depth, slice.start_ns});
         });
+    // One call can launch a whole graph.
+    if (!by_correlation_.empty())
+      for_each_in_order<SliceItem>(file_, task_rows, [&](RowKey, const SliceItem& task) {
+        link_count_ += launch_by_correlation(task).host_ns() ? 1 : 0;
+      });
   }
 
   Launch launch_by_correlation(const SliceItem& slice) {
@@ -147,9 +153,9 @@ class TaskJoiner {
 
 }  // namespace
 
-void for_each_task(TimelineWriter& timeline, const StepMarks& marks, const SortOptions& sorting,
+bool for_each_task(TimelineWriter& timeline, const StepMarks& marks, const SortOptions& sorting,
                    const std::function<void(const DeviceTask&)>& visit) {
-  TaskJoiner(timeline, marks, sorting).join(visit);
+  return TaskJoiner(timeline, marks, sorting).join(visit);
 }
 
 }  // namespace ascendtool::profile

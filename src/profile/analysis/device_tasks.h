@@ -19,8 +19,8 @@ struct DeviceTask {
 };
 
 /// Visits the tasks in the order of their starts, in bounded memory. The timeline's events must have been
-/// written.
-void for_each_task(TimelineWriter& timeline, const StepMarks& marks, const SortOptions& sorting,
+/// written. Returns whether most tasks have a launch.
+bool for_each_task(TimelineWriter& timeline, const StepMarks& marks, const SortOptions& sorting,
                    const std::function<void(const DeviceTask&)>& visit);
 
 }  // namespace ascendtool::profile

@@ -34,7 +34,7 @@ void KernelWriter::add_joined(std::span<sql::Value> cells, std::span<const Extra
     devices_.insert(*device);
   if (is_call) return file_.add_row(Table::kCommunicationKernel, cells, extras);
   sql::Value& type = cells[KernelColumn::kType];
-  if (text_in(type) == "N/A") {
+  if (text_in(type) == kMissingName) {
     type = cells[KernelColumn::kName];
   } else {
     has_types_ = true;
@@ -52,7 +52,7 @@ void KernelWriter::add_busy_time(std::span<const sql::Value> cells, bool is_call
   if (is_call) {
     // NCCL has one kernel for sends and for an all-to-all, so only the type tells them apart.
     const std::string_view type = text_in(cells[KernelColumn::kType]);
-    kind = has_receiving_name(type == "N/A" ? name : type) ? BusyTime::kReceive : BusyTime::kCall;
+    kind = has_receiving_name(type == kMissingName ? name : type) ? BusyTime::kReceive : BusyTime::kCall;
   } else if (is_expert_exchange(name) || is_expert_exchange(text_in(cells[KernelColumn::kType]))) {
     kind = BusyTime::kExchange;
   }

@@ -79,7 +79,8 @@ std::vector<StepOverview> steps_of_run(const std::vector<const CaptureOverview*>
     ++all.ranks;
     all.longest_ns = std::max(all.longest_ns, static_cast<double>(step.measures.dur_ns));
     all.at_most_ns = std::max(all.at_most_ns,
-                              static_cast<double>(step.measures.dur_ns + step.measures.unknown_preparing_ns));
+                              static_cast<double>(step.measures.dur_ns + step.measures.unknown_preparing_ns +
+                                                  step.measures.tail_ns));
     all.computing_ns += static_cast<double>(parts.computing_ns);
     all.exposed_ns += static_cast<double>(parts.exposed_ns);
     all.free_ns += static_cast<double>(parts.free_ns);

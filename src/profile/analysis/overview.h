@@ -18,7 +18,7 @@ struct StepOverview {
   std::size_t ranks = 0;
   /// This is the sum of the four parts below, for the rank that took longest.
   double longest_ns = 0;
-  /// This is the same if all the preparing time that cannot be judged was idle.
+  /// This adds the preparing time that cannot be judged, and the tail of the last step.
   double at_most_ns = 0;
   // The four parts are means over the ranks.
   double computing_ns = 0;

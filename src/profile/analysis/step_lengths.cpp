@@ -69,6 +69,7 @@ class StepMeasurer {
       const std::int64_t rest_ns = i + 1 < steps.size() ? outside_ns[i] - leads[i + 1].idle_ns : 0;
       set_measures(leads[i], rest_ns, *steps[i]);
     }
+    steps.back()->measures.tail_ns = host_tail_ns(*steps.back());
   }
 
  private:
@@ -82,6 +83,14 @@ class StepMeasurer {
                      .idle_preparing_ns = lead.idle_ns,
                      .unknown_preparing_ns = lead.unknown_ns};
     if (tasks) step.measures.exchange_ns = std::min(tasks->exchange_ns, step.ns(Step::kComputing));
+  }
+
+  /// A row ends with the device's work, but the host may go on, for example to save a checkpoint.
+  std::int64_t host_tail_ns(const Step& last) const {
+    const StepMark* const mark = evidence_.marks.find(last.number());
+    if (mark == nullptr || !last.times_us[Step::kPreparing]) return 0;
+    return std::max<std::int64_t>(
+        within_a_step(mark->end_ns - mark->start_ns) - last.ns(Step::kPreparing) - last.span_ns(), 0);
   }
 
   StepLead first_lead(const Step& step) const {

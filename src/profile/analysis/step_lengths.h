@@ -21,6 +21,7 @@ struct StepEvidence {
   StepMarks marks;
   std::span<const Call> calls;
   std::span<const ProcessGroup> groups;
+  bool has_launches = false;  ///< If this is false, tasks have the step in which they started.
 };
 
 /// Sets the measures of rows that come from a step table.

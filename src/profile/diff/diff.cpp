@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
-#include <memory>
 #include "base/error.h"
 #include "base/io/folder.h"
 #include "profile/diff/damage.h"
@@ -113,6 +113,14 @@ void remark_on_devices(const RankPairs& pairs, Diff& diff) {
                             "a GPU and an NPU have different kernels, so no operator types are compared"});
 }
 
+/// A GPU trace without steps is a piece of a program, not a benchmark of one kernel. Its idle time and its
+/// copies count, unless the kernels have become slower by more.
+void judge_whole_gpu_trace(const RankPairs& pairs, Diff& diff) {
+  const bool has_gpu = any_capture(pairs.before, is_of_gpu) || any_capture(pairs.after, is_of_gpu);
+  if (has_gpu && diff.measure == Measure::kKernels && diff.step_ns.percent() > diff.kernel_ns.percent())
+    diff.measure = Measure::kCapture;
+}
+
 /// A baseline from an old profiler only makes the gate stricter, so it is no gap.
 void remark_on_preparing_times(const RankPairs& pairs, Diff& diff) {
   if (diff.measure == Measure::kKernels) return;
@@ -141,6 +149,7 @@ Diff diff_of(const Overview& before, const Overview& after) {
   remark_on_devices(pairing.pairs, diff);
   remark_on_kernel_tables(pairing.pairs, diff);
   remark_on_preparing_times(pairing.pairs, diff);
+  judge_whole_gpu_trace(pairing.pairs, diff);
   return diff;
 }
 

@@ -40,7 +40,7 @@ struct Diff {
   std::vector<StepChange> steps;
   std::size_t unpaired_steps = 0;
   Change step_ns;  ///< the mean over all steps of each side
-  /// This adds the preparing time of which the profiles cannot show whether the device was idle.
+  /// This adds the time that may or may not belong to the steps.
   Change step_at_most_ns;
   Change kernel_ns;  ///< the sum over all types
   /// The largest change of time comes first. The list is empty unless both sides have kernels, and both or

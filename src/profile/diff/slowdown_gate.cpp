@@ -16,9 +16,9 @@ SlowdownGate judge_slowdown(const Diff& diff, double max_percent, bool allows_pa
   for (const Gap& gap : diff.gaps) gate.completeness.add(gap.kind, gap.cause);
   if (diff.measure != Measure::kKernels && !gate.is_too_slow &&
       diff.step_at_most_ns.percent() > max_percent + kRounding) {
-    gate.completeness.add(GapKind::kMissing,
-                          "the preparing time has grown, and only a kernel table or a trace could show "
-                          "whether the device was idle in it");
+    gate.completeness.add(
+        GapKind::kMissing,
+        "AFTER is too slow if its unknown preparing time and the time behind its last step count");
   }
   if (!percent || time.after <= 0)
     gate.completeness.add(GapKind::kUnjudged, "no rank has the time of steps, or of kernels, on both sides");

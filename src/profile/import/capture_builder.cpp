@@ -42,6 +42,10 @@ CaptureBuilder::CaptureBuilder(RankCapture start, const Options& options)
 
 void CaptureBuilder::end_events(Workers& workers, Kernels kernels, std::vector<StepMark> marks) {
   timeline_.write_events(workers);
+  // A trace that lacks its header, or was stored as a plain file, shows only now that it is of a GPU.
+  if (capture().kind == CaptureKind::kFile &&
+      std::ranges::count(timeline_.processes(), kGpuLabel, &Process::label) > 0)
+    capture().kind = CaptureKind::kKineto;
   if (options_.is_timeline_only) return;
   const std::vector<StepMark> slices = find_step_marks(timeline_);
   has_step_slices_ = !slices.empty();
@@ -49,7 +53,7 @@ void CaptureBuilder::end_events(Workers& workers, Kernels kernels, std::vector<S
   marks_ = StepMarks(std::move(marks));
   const std::size_t known_calls = result_.calls.size();
   TaskRows rows(timeline_, kernels_, result_.calls);
-  for_each_task(timeline_, marks_, options_.sorting, [&](const DeviceTask& task) {
+  has_launches_ = for_each_task(timeline_, marks_, options_.sorting, [&](const DeviceTask& task) {
     if (task.event == DeviceEvent::kCopy) return rows.add_copy(task);
     if (kernels == Kernels::kFromTable) return kernels_.tasks().add(task);
     capture().has_kernels_from_timeline = true;
@@ -87,7 +91,8 @@ DeviceSteps CaptureBuilder::finish_overlap() {
 
 CaptureReadResult CaptureBuilder::finish() && {
   RankCapture& capture = result_.capture;
-  StepEvidence evidence{capture.source, finish_overlap(), marks_, result_.calls, capture.metadata.groups};
+  StepEvidence evidence{capture.source, finish_overlap(),        marks_,
+                        result_.calls,  capture.metadata.groups, has_launches_};
   capture.timeline = timeline_.finish();
   measure_steps(capture.steps, evidence);
   if (capture.steps.empty() && !options_.is_timeline_only) {

@@ -53,6 +53,7 @@ class CaptureBuilder {
   KernelWriter kernels_;
   StepMarks marks_;
   bool has_step_slices_ = false;
+  bool has_launches_ = false;
 };
 
 }  // namespace ascendtool::profile

@@ -19,6 +19,7 @@
 #include "profile/import/upgrade.h"
 #include "profile/read/discovery.h"
 #include "profile/read/fingerprint.h"
+#include "profile/store/format.h"
 #include "profile/store/store_writer.h"
 
 namespace ascendtool::profile {
@@ -231,13 +232,25 @@ void refuse_to_overwrite_clusters(const std::vector<InputMatch>& matches, Source
   }
 }
 
+void refuse_losses(const std::vector<InputMatch>& matches, const ImportRequest& request, Store& store) {
+  if (request.may_drop) return;
+  refuse_to_drop(request.store_path, matches);
+  refuse_to_overwrite_clusters(matches, request.preferred, store);
+}
+
+/// An import that is refused must leave an older store as it was.
+void upgrade_unless_refused(const InputSurvey& survey, const ImportRequest& request, Job& job) {
+  if (!is_store(request.store_path)) return;
+  Store store(request.store_path);
+  if (store.version() == kStoreVersion) return;
+  refuse_losses(match_inputs(store.inputs(), survey.inputs, Copies::kMoves), request, store);
+  upgrade_store(request.store_path, job);
+}
+
 /// Nothing in the store has changed yet if this refuses the import.
 MatchesByLocation prepare_store(const InputSurvey& survey, const ImportRequest& request, StoreWriter& store) {
   const std::vector<InputMatch> matches = match_inputs(store.store().inputs(), survey.inputs, Copies::kMoves);
-  if (!request.may_drop) {
-    refuse_to_drop(request.store_path, matches);
-    refuse_to_overwrite_clusters(matches, request.preferred, store.store());
-  }
+  refuse_losses(matches, request, store.store());
   MatchesByLocation by_location;
   for (const InputMatch& match : matches) {
     if (match.fate == InputMatch::kMoved) store.note_move(match.stored.location, match.found->location);
@@ -263,7 +276,7 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   std::vector<ImportItem> items = items_of(std::move(found.captures), request.preferred, job.workers);
   InputSurvey survey = survey_inputs(items, found.cluster_outputs, request, job.workers);
   if (request.before_opening) request.before_opening(survey.inputs);
-  if (is_store(request.store_path)) upgrade_store(request.store_path, job);
+  upgrade_unless_refused(survey, request, job);
   StoreWriter store(request.store_path, survey.audience);
   const MatchesByLocation matches = prepare_store(survey, request, store);
   Import import{.profile = {.cluster_outputs = found.cluster_outputs, .warnings = found.warnings},

@@ -140,6 +140,14 @@ std::vector<std::string> notes_on_paths(const Paths& paths, const std::vector<Ra
     if (note) notes.push_back(std::move(*note));
   };
   for (const std::string& path : paths) add(note_on_loose_tables(path, captures));
+  const auto is_loose_trace = [](const RankCapture& capture) {
+    return capture.kind == CaptureKind::kKineto && !capture.rank;
+  };
+  if (const auto count = std::ranges::count_if(captures, is_loose_trace); count > 1)
+    add(
+        fmt::format("{} GPU traces name no rank, and are summed up as one run; if they are of several runs, "
+                    "pass one of them",
+                    count));
   if (paths.size() > 1) return notes;
   if (captures.size() > 1) add(note_on_runs(paths.front(), captures));
   if (captures.size() == 1 && paths.front().starts_with(captures.front().path))

@@ -1,11 +1,13 @@
 #include "profile/import/upgrade.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
-#include <set>
 #include <thread>
 
 #include "base/io/output_file.h"
@@ -35,7 +37,8 @@ std::vector<RankCall> select_call_times(sql::Database& catalogue, std::string_vi
   return calls;
 }
 
-/// Version 1 left out the bytes that only SDMA lists. This follows `Call::bytes`.
+/// Version 1 left out the bytes that only SDMA lists. The catalogue does not have the calls as `Call::bytes`
+/// needs them, so this repeats its rule, with its two bytes for rounding.
 void correct_bytes(sql::Database& catalogue) {
   const auto bytes_of = [](std::string_view transport) {
     return fmt::format("ifnull(transports ->> '$.{}.bytes', 0)", transport);
@@ -53,6 +56,7 @@ struct OldCapture {
   std::vector<Call> calls;
   std::int64_t file_bytes = 0;
   PreparedCapture prepared;
+  std::string damage;  ///< why its file could not be read
 };
 
 class Upgrade {
@@ -61,11 +65,15 @@ class Upgrade {
   Upgrade(const std::string& path, std::string source)
       : folder_(path), store_(path), source_(std::move(source)) {}
 
-  void run(Workers& workers) {
+  void run(Job& job) {
+    Workers& workers = job.workers;
     if (store_.version() == kStoreVersion) return;
     std::vector<OldCapture> captures;
     for (const StoredCapture& stored : store_.stored_captures()) captures.push_back(load(stored));
     workers.for_each(captures.size(), [&](std::size_t i) { replay(captures[i], workers); });
+    for (const OldCapture& old : captures) {
+      if (!old.damage.empty()) job.warn(fmt::format("{}: {}", old.capture.path, old.damage));
+    }
     catalogue_.execute("BEGIN IMMEDIATE");
     add_measure_columns(catalogue_);
     correct_bytes(catalogue_);
@@ -94,7 +102,10 @@ class Upgrade {
     // A damaged file stays, with a size that shows the damage to the viewer and to the next import.
     old.prepared = {std::string(file_name_of(old.stored.file)), -1};
     const std::string path = join_path(rank_folder_of(source_), old.prepared.file_name);
-    if (static_cast<std::int64_t>(size_of_file(path)) != old.file_bytes) return;
+    if (static_cast<std::int64_t>(size_of_file(path)) != old.file_bytes) {
+      old.damage = path + " is cut short or missing";
+      return;
+    }
     const bool is_timeline_only =
         capture.kernels.empty() && capture.steps.empty() &&
         (capture.kind == CaptureKind::kMsmonitor || is_from_filter_db(old.stored.location));
@@ -107,8 +118,9 @@ class Upgrade {
       capture = std::move(read.capture);
     } catch (const FileError& error) {
       if (error.path() != path) throw;
-    } catch (const Error&) {
-      return;
+      old.damage = error.what();
+    } catch (const Error& error) {
+      old.damage = error.what();
     }
   }
 
@@ -193,17 +205,40 @@ class Upgrade {
   std::map<std::int64_t, std::size_t> indices_;  // by id
 };
 
+/// Another user's new files could lock the owner out. A rank file that cannot be read now may come back, and
+/// must then still fit the store.
+bool may_upgrade_in_place(Store& store) {
+  struct stat status{};
+  if (!store.is_writable() || ::stat(join_path(store.folder(), kCatalogueName).c_str(), &status) != 0 ||
+      status.st_uid != ::geteuid())
+    return false;
+  for (sql::Statement row =
+           store.catalogue().prepare("SELECT file, file_bytes FROM entry_storage WHERE file IS NOT NULL");
+       row.next();) {
+    const std::string path = store.path_of_rank_file(row.text(0));
+    if (::access(path.c_str(), R_OK) != 0 || static_cast<std::int64_t>(size_of_file(path)) != row.integer(1))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void upgrade_store(const std::string& store_path, Job& job) {
   if (Store(store_path).version() == kStoreVersion) return;
-  Upgrade(store_path, store_path).run(job.workers);
-  job.inform(fmt::format("{}: was upgraded to version {} of the store", store_path, kStoreVersion));
+  Upgrade(store_path, store_path).run(job);
+  job.inform(
+      fmt::format("{}: was upgraded to version {} of the store; importing its profile again corrects the "
+                  "rest of its figures",
+                  store_path, kStoreVersion));
 }
 
 CurrentStore::CurrentStore(std::string store_path, Job& job) : path_(std::move(store_path)) {
   constexpr auto kPause = std::chrono::milliseconds(200);
-  if (Store store(path_); store.version() < kStoreVersion && !store.is_writable()) {
+  // A file may be missing because another process has just finished the upgrade, so the version is read
+  // twice.
+  if (Store store(path_);
+      store.version() < kStoreVersion && !may_upgrade_in_place(store) && store.version() < kStoreVersion) {
     upgrade_copy(job);
     return;
   }
@@ -219,7 +254,9 @@ CurrentStore::CurrentStore(std::string store_path, Job& job) : path_(std::move(s
 }
 
 void CurrentStore::upgrade_copy(Job& job) {
-  job.inform(path_ + ": is read-only and of an older version, so a temporary copy is upgraded");
+  job.inform(path_ +
+             ": is of an older version, and is read-only, another user's or not whole, so a temporary copy "
+             "is upgraded");
   std::string copy = join_path(temporary_folder(), "ascendtool-XXXXXX");
   if (::mkdtemp(copy.data()) == nullptr)
     fail_file(temporary_folder(), "cannot take a copy of the store: {}", system_message(errno));
@@ -229,7 +266,7 @@ void CurrentStore::upgrade_copy(Job& job) {
     Store(source).catalogue().prepare("VACUUM INTO ?").run(join_path(copy, kCatalogueName));
     Store(copy).catalogue().execute("INSERT OR REPLACE INTO property VALUES ('is_copy', 1)");
     create_folders(rank_folder_of(copy));
-    Upgrade(copy, source).run(job.workers);
+    Upgrade(copy, source).run(job);
   } catch (...) {
     remove_copy();
     throw;

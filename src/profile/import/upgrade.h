@@ -12,7 +12,8 @@ namespace ascendtool::profile {
 /// Does nothing to a store of today's version. Throws a StoreIsBusy if an import holds an older one.
 void upgrade_store(const std::string& store_path, Job& job);
 
-/// Gives a store in today's version. An older store is upgraded, or, if it is read-only, a temporary copy is.
+/// Gives a store in today's version. An older store is upgraded if it is the user's own, writable and whole.
+/// Otherwise a temporary copy is.
 class CurrentStore {
  public:
   CurrentStore(std::string store_path, Job& job);

@@ -30,6 +30,7 @@ Role role_of_word(std::string_view word);
 
 inline bool is_on_host(Role role) { return role == Role::kFramework || role == Role::kRuntime; }
 
+inline constexpr std::string_view kGpuLabel = "GPU";
 inline constexpr std::string_view kOverlapProcess = "Overlap Analysis";
 inline constexpr std::string_view kCommunicationProcess = "Communication";
 
@@ -38,6 +39,9 @@ inline constexpr std::string_view kComputingSlice = "Computing";
 inline constexpr std::string_view kCommunicationSlice = "Communication";
 inline constexpr std::string_view kExposedSlice = "Communication(Not Overlapped)";
 inline constexpr std::string_view kFreeSlice = "Free";
+
+/// The profiler's own bubble has only the calls whose names start like this.
+inline constexpr std::string_view kReceiveCall = "hcom_receive";
 
 /// Ascend's profilers show a lane's role in the names of its process and its thread.
 Role role_of_names(std::string_view process, std::string_view thread);

@@ -29,6 +29,9 @@ struct StepMeasures {
   /// The time in which only the dispatch and combine kernels of experts ran. It is unknown without kernels.
   std::optional<std::int64_t> exchange_ns;
 
+  /// The host or the device worked on for this long behind the last step. That may be part of the step.
+  std::int64_t tail_ns = 0;
+
   bool operator==(const StepMeasures&) const = default;
 };
 

@@ -10,9 +10,11 @@
 
 namespace ascendtool::profile {
 
+inline constexpr std::string_view kMissingName = "N/A";
+
 enum class ColumnKind : std::uint8_t {
   kText,
-  kName,  ///< text that is `N/A` when it is missing, not null
+  kName,  ///< text that is kMissingName when it is missing, not null
   kInteger,
   kReal,
   kTimestamp,  ///< a timestamp in ns; in a CSV file, in us

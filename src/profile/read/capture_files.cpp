@@ -250,7 +250,7 @@ std::optional<CaptureFiles> single_file(const std::string& path, bool is_named_b
   } else if (name.ends_with(".json")) {
     const bool is_of_ascend = is_trace_name(name);
     if (!is_of_ascend && !name.starts_with('.') &&
-        (name.ends_with(".pt.trace.json") || is_kineto_trace(path)))
+        (name.ends_with(".pt.trace.json") || start_of_json_file(path) == TraceStart::kKineto))
       files.kind = CaptureKind::kKineto;
     if (is_named_by_user || is_of_ascend || files.kind == CaptureKind::kKineto) files.trace = {path};
   }

@@ -94,15 +94,21 @@ ClusterFiles cluster_files_of(const std::string& output) {
     std::erase_if(paths, std::not_fn(may_be_cluster_file));
     for (std::string& path : paths) path = join_path(output, path);
   }
-  ClusterFiles files;
+  ClusterFiles named;
+  ClusterFiles renamed;
+  bool has_several_runs = false;
   for (const std::string& path : paths) {
-    if (const ClusterFile named = kind_by_name(file_name_of(path))) {
-      files.*named = path;
-    } else if (const ClusterFile kind = kind_by_contents(path); kind != nullptr && (files.*kind).empty()) {
-      files.*kind = path;
+    if (const ClusterFile by_name = kind_by_name(file_name_of(path))) {
+      named.*by_name = path;
+    } else if (const ClusterFile kind = kind_by_contents(path)) {
+      has_several_runs = !std::exchange(renamed.*kind, path).empty() || has_several_runs;
     }
   }
-  return files;
+  for (const auto& [name, kind] : kClusterFileNames) {
+    if (has_several_runs || (!(named.*kind).empty() && !(renamed.*kind).empty())) return named;
+  }
+  for (const auto& [name, kind] : kClusterFileNames) named.*kind += renamed.*kind;
+  return named;
 }
 
 }  // namespace ascendtool::profile

@@ -29,7 +29,8 @@ struct ClusterFiles {
 };
 
 /// `output` is a folder or one file. A file is known by msprof-analyze's name for it, or else by its
-/// contents. If a folder has several files of one kind, the one with that name or else the first counts.
+/// contents. If a folder has two files of one kind, nothing shows which files belong together, and only those
+/// with these names count.
 ClusterFiles cluster_files_of(const std::string& output);
 
 /// Returns false for a file that is not worth opening, when a folder is searched.

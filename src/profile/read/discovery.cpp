@@ -4,6 +4,7 @@
 
 #include "base/io/folder.h"
 #include "base/io/path_search.h"
+#include "profile/read/trace_header.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -31,6 +32,11 @@ std::optional<std::string> unparsed_advice(const std::string& path, std::string_
   if (name.ends_with("ascend_ms") && has_folder(listing, is_raw_of_framework))
     return "holds raw data only; run mindspore.profiler.profiler.analyse() on it first";
   return std::nullopt;
+}
+
+bool is_unpacked_beside(std::string_view file, const FolderListing& listing) {
+  return file.ends_with(".json.gz") &&
+         std::ranges::binary_search(listing.files, file.substr(0, file.rfind('.')));
 }
 
 bool is_output_of_msprof_op(const FolderListing& listing) {
@@ -111,20 +117,38 @@ class CaptureFinder {
 
   void visit_files(const std::string& path, const FolderListing& listing) {
     Paths others;
+    bool has_gpu_trace = false;
     for (const std::string& file : listing.files) {
+      if (is_unpacked_beside(file, listing)) continue;
       if (std::optional<CaptureFiles> files = single_file(join_path(path, file), false)) {
+        has_gpu_trace = has_gpu_trace || files->kind == CaptureKind::kKineto;
         add_capture(std::move(*files));
-      } else if (may_be_cluster_file(file)) {
+      } else if (!file.starts_with('.')) {
         others.push_back(join_path(path, file));
       }
     }
-    const ClusterFiles cluster = others.empty() ? ClusterFiles() : cluster_files_of(path);
-    if (!cluster.has_results()) return;
-    add_cluster(path, cluster.database.empty() ? join_path(path, kClusterDatabase) : cluster.database);
+    if (has_gpu_trace) add_damaged_gpu_traces(others);
+    std::erase_if(others, [](const std::string& file) { return !may_be_cluster_file(file_name_of(file)); });
+    if (!others.empty()) add_clusters_among(path, others);
+  }
+
+  /// Such a file is probably a rank, which must not go missing in silence.
+  void add_damaged_gpu_traces(const Paths& files) {
+    for (const std::string& file : files) {
+      if ((file.ends_with(".json") || file.ends_with(".json.gz")) &&
+          start_of_json_file(file) == TraceStart::kUnreadable)
+        add_capture({.path = file, .kind = CaptureKind::kKineto, .trace = {file}});
+    }
+  }
+
+  /// People keep the outputs of several runs in one folder, under names of their own.
+  void add_clusters_among(const std::string& folder, const Paths& files) {
+    const ClusterFiles cluster = cluster_files_of(folder);
+    if (cluster.has_results())
+      add_cluster(folder, cluster.database.empty() ? join_path(folder, kClusterDatabase) : cluster.database);
     for (const std::string& file : cluster.all()) locations_.insert(location_of(file));
-    // People keep the databases of several runs in one folder, under names of their own.
-    for (const std::string& file : others) {
-      if (!cluster_files_of(file).database.empty()) add_cluster(file, file);
+    for (const std::string& file : files) {
+      if (cluster_files_of(file).has_results()) add_cluster(file, file);
     }
   }
 

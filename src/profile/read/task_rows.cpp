@@ -10,8 +10,6 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::string_view kNoType = "N/A";
-
 /// An aclnn kernel is called CALL_PART_TYPE, and one of MindSpore SCOPE/TYPE-opN. The name of any other does
 /// not show its type.
 std::string_view type_of_npu_kernel(std::string_view name) {
@@ -19,7 +17,7 @@ std::string_view type_of_npu_kernel(std::string_view name) {
   const std::string_view last = name.substr(name.rfind('/') + 1);
   const std::size_t number = last.rfind("-op");
   return number != last.npos && number > 0 && is_digits(last.substr(number + 3)) ? last.substr(0, number)
-                                                                                 : kNoType;
+                                                                                 : kMissingName;
 }
 
 /// Returns the name of a C++ function without its result, its namespaces and its arguments.
@@ -72,11 +70,12 @@ std::optional<std::int64_t> blocks_of_grid(std::string_view json) {
 
 }  // namespace
 
-const TaskRows::KernelName& TaskRows::name_of(const SliceItem& slice) {
+const TaskRows::KernelName& TaskRows::name_of(const DeviceTask& task) {
+  const SliceItem& slice = task.slice;
   const auto [known, is_new] = names_.try_emplace(slice.name);
   if (const std::string_view name = file_.text(slice.name); is_new)
     known->second = {std::string(name),
-                     slice.category == 0 ? std::string(type_of_npu_kernel(name)) : type_of_gpu_kernel(name)};
+                     is_on_gpu(task) ? type_of_gpu_kernel(name) : std::string(type_of_npu_kernel(name))};
   return known->second;
 }
 
@@ -107,14 +106,14 @@ void TaskRows::add_copy(const DeviceTask& task) {
 }
 
 void TaskRows::add_kernel_or_call(const DeviceTask& task) {
-  const KernelName& name = name_of(task.slice);
+  const KernelName& name = name_of(task);
   KernelCells cells{name.name, name.type, {}, task.slice.start_ns, task.slice.dur_ns};
   cells[KernelColumn::kStep] = sql::value_of(task.step);
   cells[KernelColumn::kDevice] = sql::value_of(timeline_.device_of(task.lane));
   cells[KernelColumn::kStream] = sql::value_of(stream_of(task));
   set_launch_cells(task.launch, cells);
   arguments_.parse(file_.arguments(task.slice.arguments));
-  task.slice.category == 0 ? add_npu_task(task, cells) : add_gpu_task(task, cells);
+  is_on_gpu(task) ? add_gpu_task(task, cells) : add_npu_task(task, cells);
 }
 
 void TaskRows::add_npu_task(const DeviceTask& task, KernelCells& cells) {

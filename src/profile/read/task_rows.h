@@ -25,7 +25,10 @@ class TaskRows {
     std::string type;  ///< what the name alone shows
   };
 
-  const KernelName& name_of(const SliceItem& slice);
+  bool is_on_gpu(const DeviceTask& task) const {
+    return timeline_.processes()[timeline_.lanes()[task.lane].process].label == kGpuLabel;
+  }
+  const KernelName& name_of(const DeviceTask& task);
   std::optional<std::int64_t> stream_of(const DeviceTask& task) const;
   void add_npu_task(const DeviceTask& task, KernelCells& cells);
   void add_gpu_task(const DeviceTask& task, KernelCells& cells);

@@ -124,7 +124,7 @@ class CsvLoader {
   sql::Value value_of(ColumnKind kind, const CellSource& source) {
     const std::string_view text = rows_.text(source.column);
     if (!rows_.has_value(source.column))
-      return kind == ColumnKind::kName ? sql::value_of("N/A") : sql::Value();
+      return kind == ColumnKind::kName ? sql::value_of(kMissingName) : sql::Value();
     switch (kind) {
       case ColumnKind::kInteger: return sql::value_of(integer(source.column));
       case ColumnKind::kReal: return sql::value_of(rows_.real(source.column));

@@ -60,6 +60,14 @@ void find_base_time_at_end(std::string_view text, TraceHeader& header) {
   }
 }
 
+bool is_kineto_head(std::string_view head) {
+  const auto has = [&](std::string_view word) { return contains(head, fmt::format("\"{}\"", word)); };
+  if (!JsonCursor(without_byte_order_mark(head)).is_at('{')) return false;
+  // The list of devices or of process groups can be longer than what was read.
+  if (!has("traceEvents")) return has("schemaVersion") && (has("deviceProperties") || has("distributedInfo"));
+  return has("schemaVersion") || has("distributedInfo") || has(kBaseTimeKey) || has("External id");
+}
+
 }  // namespace
 
 std::optional<std::size_t> read_trace_head(std::string_view text, TraceHeader& header) {
@@ -92,19 +100,19 @@ void read_trace_tail(std::string_view text, TraceHeader& header) {
   }
 }
 
-bool is_kineto_trace(const std::string& path) {
+TraceStart start_of_json_file(const std::string& path) {
   constexpr std::size_t kHeadBytes = 16 << 10;
   std::string head;
   try {
     head = unpacked_head_of(File(path), kHeadBytes);
   } catch (const FileError&) {
-    return false;
+    return TraceStart::kUnreadable;
   }
-  const auto has = [&](std::string_view word) { return contains(head, fmt::format("\"{}\"", word)); };
-  if (!JsonCursor(without_byte_order_mark(head)).is_at('{')) return false;
-  // The list of devices or of process groups can be longer than what was read.
-  if (!has("traceEvents")) return has("schemaVersion") && (has("deviceProperties") || has("distributedInfo"));
-  return has("schemaVersion") || has("distributedInfo") || has(kBaseTimeKey) || has("External id");
+  if (is_kineto_head(head)) return TraceStart::kKineto;
+  const std::size_t last = head.find_last_not_of(" \t\r\n");
+  const bool is_cut =
+      last == head.npos || (head.size() < kHeadBytes && head[last] != '}' && head[last] != ']');
+  return is_cut ? TraceStart::kUnreadable : TraceStart::kOther;
 }
 
 }  // namespace ascendtool::profile

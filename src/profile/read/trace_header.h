@@ -25,8 +25,12 @@ std::optional<std::size_t> read_trace_head(std::string_view text, TraceHeader& h
 /// `text` starts just after the `]` that closes the list. Damage there is ignored.
 void read_trace_tail(std::string_view text, TraceHeader& header);
 
-/// Tells from its start whether a file is a trace of Kineto, PyTorch's profiler for GPUs. Returns false if
-/// the file cannot be read.
-bool is_kineto_trace(const std::string& path);
+enum class TraceStart : std::uint8_t {
+  kKineto,      ///< a trace of PyTorch's profiler for GPUs
+  kUnreadable,  ///< a file that cannot be read, or that ends before it shows what it is
+  kOther,
+};
+
+TraceStart start_of_json_file(const std::string& path);
 
 }  // namespace ascendtool::profile

@@ -67,6 +67,7 @@ Json step_json(const Step& step) {
           {"dur_ns", step.measures.dur_ns},
           {"idle_preparing_ns", step.measures.idle_preparing_ns},
           {"unknown_preparing_ns", step.measures.unknown_preparing_ns},
+          {"tail_ns", step.measures.tail_ns},
           {"bubble_ns", step.measures.bubble_ns},
           {"exchange_ns", value_or_null(step.measures.exchange_ns)}};
 }

@@ -114,16 +114,16 @@ void show_cluster(const Cluster& cluster, const Profile& profile, Screen& screen
   show_locations_of_slow_ranks(cluster, profile, screen);
 }
 
-void show_unknown_preparing(const std::vector<StepOverview>& steps, Screen& screen) {
-  constexpr double kNegligibleShare = 0.01;
-  const auto unknown_ns = [](const StepOverview& step) { return step.at_most_ns - step.longest_ns; };
-  const StepOverview worst = std::ranges::max(steps, {}, unknown_ns);
-  if (unknown_ns(worst) <= kNegligibleShare * worst.longest_ns) return;
-  screen.paragraph(fmt::format("A step may be up to {} longer. Only a kernel table or a trace can show "
-                               "whether the device was idle "
-                               "in the profiler's preparing time.",
-                               duration_text(unknown_ns(worst))),
-                   Tone::kCaution, 2);
+void show_uncounted_time(const std::vector<StepOverview>& steps, Screen& screen) {
+  constexpr double kNegligibleShare = 0.05;
+  const auto uncounted_ns = [](const StepOverview& step) { return step.at_most_ns - step.longest_ns; };
+  const StepOverview worst = std::ranges::max(steps, {}, uncounted_ns);
+  if (uncounted_ns(worst) <= kNegligibleShare * worst.longest_ns) return;
+  screen.paragraph(
+      fmt::format(
+          "Step {} may be up to {} longer: see unknown_preparing_ns and tail_ns in the store's table step.",
+          worst.name.value_or("all"), duration_text(uncounted_ns(worst))),
+      Tone::kCaution, 2);
 }
 
 void show_steps(const std::vector<StepOverview>& steps, const std::string& title, Screen& screen) {
@@ -142,7 +142,7 @@ void show_steps(const std::vector<StepOverview>& steps, const std::string& title
               Tone::kStrong);
   screen.table({"step", "time", "computing", "exposed communication", "free", "preparing"}, rows, "lrrrrr");
   show_rest(steps.size(), kMaxSteps, "more step", "step", screen);
-  show_unknown_preparing(steps, screen);
+  show_uncounted_time(steps, screen);
 }
 
 /// Steps of different runs have the same names but are unrelated, so each run gets its own table.

@@ -23,7 +23,8 @@ auto fields(MaybeConst<Link> auto& x) {
 }
 auto fields(MaybeConst<Warning> auto& x) { return std::tie(x.code, x.path, x.message); }
 auto fields(MaybeConst<StepMeasures> auto& x) {
-  return std::tie(x.dur_ns, x.idle_preparing_ns, x.unknown_preparing_ns, x.bubble_ns, x.exchange_ns);
+  return std::tie(x.dur_ns, x.idle_preparing_ns, x.unknown_preparing_ns, x.bubble_ns, x.exchange_ns,
+                  x.tail_ns);
 }
 auto fields(MaybeConst<Step> auto& x) { return std::tie(x.name, x.device, x.times_us, x.measures); }
 auto fields(MaybeConst<TimelineSummary> auto& x) {

@@ -53,8 +53,8 @@ constexpr auto kClusterTables = std::to_array<std::string_view>(
     {"cluster", "cluster_rank", "cluster_step", "cluster_group", "cluster_total", "imported_communication",
      "link", "slow_rank", "slow_stage", "slow_link"});
 
-constexpr auto kMeasureColumns =
-    std::to_array<std::string_view>({"dur_ns", "idle_preparing_ns", "unknown_preparing_ns", "exchange_ns"});
+constexpr auto kMeasureColumns = std::to_array<std::string_view>(
+    {"dur_ns", "idle_preparing_ns", "unknown_preparing_ns", "exchange_ns", "tail_ns"});
 
 std::string step_columns(std::string_view type) {
   std::vector<std::string> columns;
@@ -99,7 +99,7 @@ void insert_step(sql::BatchInsert& insert, Values values, const Step& step) {
     values.push_back(step.times_us[i] ? corrected_ns(step, static_cast<Step::Time>(i)) : sql::Value());
   const StepMeasures& measures = step.measures;
   values.insert(values.end(), {measures.dur_ns, measures.idle_preparing_ns, measures.unknown_preparing_ns,
-                               value_of(measures.exchange_ns)});
+                               value_of(measures.exchange_ns), measures.tail_ns});
   insert.add(values);
 }
 
@@ -111,8 +111,12 @@ Step step_in_row(const sql::Statement& row, int first) {
   for (std::optional<double>& time_us : step.times_us) {
     if (const std::optional<double> ns = row.real(++column)) time_us = *ns / 1000;
   }
-  step.measures = {row.integer(column + 1).value_or(0), row.integer(column + 2).value_or(0),
-                   row.integer(column + 3).value_or(0), step.ns(Step::kBubble), row.integer(column + 4)};
+  step.measures = {row.integer(column + 1).value_or(0),
+                   row.integer(column + 2).value_or(0),
+                   row.integer(column + 3).value_or(0),
+                   step.ns(Step::kBubble),
+                   row.integer(column + 4),
+                   row.integer(column + 5).value_or(0)};
   return step;
 }
 

@@ -24,7 +24,7 @@ void name_gpu(Process& process) {
   if (process.device) return;
   process.device = parse_integer(process.pid);
   process.name = "GPU " + process.pid;
-  process.label = "GPU";
+  process.label = kGpuLabel;
 }
 
 /// A trace has the device in the low five bits of a pid. Until early 2024 it was in the last two digits, and

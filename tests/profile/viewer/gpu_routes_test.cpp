@@ -37,9 +37,9 @@ TEST_F(ViewerGpu, EveryTabHasItsData) {
 
 TEST_F(ViewerGpu, TheCallsOfTheRuntimeAreToldFromTheFrameworksOnOneThread) {
   import_and_open();
-  EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"runtime"})"),
+  EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"cann"})"),
               ElementsAre(kHeader, StartsWith("cudaLaunchKernel|"), StartsWith("cudaMemcpyAsync|")));
-  EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"framework"})"),
+  EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"python"})"),
               testing::Each(testing::Not(StartsWith("cuda"))));
 }
 

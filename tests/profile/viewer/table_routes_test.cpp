@@ -118,10 +118,10 @@ TEST_F(ViewerTables, SumsUpTheSystem) {
               ElementsAre(kHeader, "3|computing|5000|0.5", "3|exposed|5000|0.5", "3|free|0|0",
                           "3|end_to_end|10000|1"));
   EXPECT_THAT(
-      table(R"({"kind":"summary","card":1,"of":"runtime"})"),
+      table(R"({"kind":"summary","card":1,"of":"cann"})"),
       ElementsAre("name|share|total_ns|count|average_ns|min_ns|max_ns", "launch|1|6000|2|3000|2000|4000"));
   EXPECT_THAT(
-      table(R"({"kind":"summary","card":1,"of":"stream","from_ns":41000})"),
+      table(R"({"kind":"summary","card":1,"of":"hardware","from_ns":41000})"),
       ElementsAre(kHeader, "MatMul1|0.8|20000|1|20000|20000|20000", "Add2|0.2|5000|1|5000|5000|5000"));
   EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"communication"})"),
               ElementsAre(kHeader, "hcom_allReduce__612_0_1|1|15000|1|15000|15000|15000"));

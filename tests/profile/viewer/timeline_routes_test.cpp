@@ -36,10 +36,10 @@ TEST_F(ViewerTimeline, OutlinesProcessesLanesGroupsAndCounters) {
   write_step(1, 5000);
   open_step();
   EXPECT_TRUE(has(ask("outlines", R"({"cards":[2]})"), R"([{"card":2, "has_python_stacks":true, "processes":[
-    {"pid":"1", "name":"Python", "role":"framework", "device":null, "counters":[], "lanes":[
+    {"pid":"1", "name":"Python", "role":"python", "device":null, "counters":[], "lanes":[
       {"lane":0, "name":"Thread 1", "depths":3, "slices":4, "first_ns":0, "last_ns":100000, "group":null}]},
-    {"role":"runtime", "device":null, "lanes":[{"lane":1, "first_ns":22000, "last_ns":76000}]},
-    {"role":"stream", "device":3, "lanes":[{"lane":2, "name":"Stream 7"}]},
+    {"role":"cann", "device":null, "lanes":[{"lane":1, "first_ns":22000, "last_ns":76000}]},
+    {"role":"hardware", "device":3, "lanes":[{"lane":2, "name":"Stream 7"}]},
     {"role":"communication", "device":3, "lanes":[
       {"lane":3, "group":{"name":"group_name_0", "key":"5862276093215481612", "cards":[1,2]}},
       {"lane":4, "name":"Plane 0", "group":null}]},

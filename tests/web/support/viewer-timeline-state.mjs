@@ -54,10 +54,10 @@ function outlineOf(rank) {
     return { pid: name, name, label: "", device, role, lanes, counters: [] };
   };
   const processes = [
-    process("Python", "framework", null, 0, 500),
-    process("Ascend Hardware", "stream", 0, 1, 1),
+    process("Python", "python", null, 0, 500),
+    process("Ascend Hardware", "hardware", 0, 1, 1),
     process("Communication", "communication", 0, 2, 1),
-    process("Ascend Hardware", "stream", 1, 3, 1),
+    process("Ascend Hardware", "hardware", 1, 3, 1),
   ];
   return { card: rank, processes, has_python_stacks: false };
 }

@@ -12,7 +12,7 @@ namespace {
 
 sql::Value cell_of_text(const ColumnSchema& column, std::string_view text) {
   if (column.kind == ColumnKind::kName) return text;
-  if (text == "N/A") return {};
+  if (text == kMissingName) return {};
   return text.size() > 1 && text.starts_with('"') && text.ends_with('"') ? text.substr(1, text.size() - 2)
                                                                          : text;
 }

@@ -148,7 +148,7 @@ Activity activity_of(const Timeline& timeline, Range time_ns, std::size_t parts)
   Activity activity;
   for (const auto& [id, lane] : outline.lanes) {
     // A GPU trace repeats each step on the streams.
-    if (outline.processes[lane.process].label != "GPU") add_steps(timeline, lane, activity.steps);
+    if (outline.processes[lane.process].label != kGpuLabel) add_steps(timeline, lane, activity.steps);
   }
   sort_stably(activity.steps, {}, &SliceItem::start_ns);
   activity.steps.resize(std::min(activity.steps.size(), kMaxSteps));

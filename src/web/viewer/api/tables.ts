@@ -32,7 +32,7 @@ export type TableSource =
   /** name, share, total_ns, count, average_ns, min_ns, max_ns; with totals */
   | ({
       kind: "summary";
-      of: "framework" | "runtime" | "stream" | "communication" | "overlap";
+      of: "python" | "cann" | "hardware" | "communication" | "overlap";
     } & OfRank)
   /**
    * (*) name, type, core, start_ns, dur_ns and the rest of the store's table, then the file's other

@@ -22,7 +22,8 @@ export interface Process {
   label: string;
   /** The id of the device, or null on the host. */
   device: number | null;
-  role: "framework" | "runtime" | "stream" | "communication" | "overlap" | null;
+  /** The first three are the framework, the runtime and the streams, of a GPU too. */
+  role: "python" | "cann" | "hardware" | "communication" | "overlap" | null;
   /** The lanes in display order. A group's planes follow the group. */
   lanes: Lane[];
   counters: Counter[];

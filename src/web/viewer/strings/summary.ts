@@ -47,7 +47,7 @@ export const SUMMARY = {
     free_ns: "Free",
   },
   partHints: {
-    preparing_ns: "From the start of the step until the device begins, such as loading data",
+    preparing_ns: "Idle at the start of the step, such as while data is loaded",
     pure_computing_ns: "Computing, while nothing is communicated",
     overlapped_ns: "Computing and communicating at once",
     exposed_ns: "Communicating or waiting for other ranks, while nothing is computed",

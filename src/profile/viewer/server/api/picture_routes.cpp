@@ -26,6 +26,11 @@ Json lane_json(const RequestContext& context, const OpenRank& open, const Lane& 
   return json;
 }
 
+Json role_json(Role role) {
+  const auto* const known = std::ranges::find(kApiRoles, role, &ApiRole::role);
+  return known == kApiRoles.end() ? Json() : Json(known->word);
+}
+
 Json outline_json(const RequestContext& context, const ListedRank& rank) {
   if (!rank.capture.timeline)
     return {{"card", rank.id}, {"processes", Json::array()}, {"has_python_stacks", false}};
@@ -41,7 +46,7 @@ Json outline_json(const RequestContext& context, const ListedRank& rank) {
         {"name", process.name},
         {"label", process.label},
         {"device", value_or_null(process.device)},
-        {"role", process.role == Role::kOther ? Json() : Json(word_for(process.role))},
+        {"role", role_json(process.role)},
         {"lanes",
          list_of(process.lanes, [&](std::int64_t id) { return lane_json(context, open, outline.lane(id)); })},
         {"counters", list_of(process.counters, counter_json)}};

@@ -20,6 +20,18 @@
 
 namespace ascendtool::profile::viewer {
 
+struct ApiRole {
+  std::string_view word;
+  Role role;
+};
+
+/// The API names a role after its process on an NPU, whatever the device is.
+inline constexpr auto kApiRoles = std::to_array<ApiRole>({{"python", Role::kFramework},
+                                                          {"cann", Role::kRuntime},
+                                                          {"hardware", Role::kStream},
+                                                          {"communication", Role::kCommunication},
+                                                          {"overlap", Role::kOverlap}});
+
 /// Tracks the SQL queries that can be cancelled. It is thread-safe.
 class RunningQueries {
  public:

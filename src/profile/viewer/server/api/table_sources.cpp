@@ -47,8 +47,7 @@ ResultTable hits(const TableSource& source) {
 }
 
 ResultTable summary(const TableSource& source) {
-  const auto role = static_cast<Role>(1 + source["of"].choice(std::span(kRoleWords).subspan(1)));
-  return role_summary(*source.open().timeline, role, source.span());
+  return role_summary(*source.open().timeline, row_named_by(kApiRoles, source["of"]).role, source.span());
 }
 
 ResultTable kernels(const TableSource& source) {

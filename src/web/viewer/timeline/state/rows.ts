@@ -106,7 +106,7 @@ class RowList {
     if (node.kind === "host-side") return node.parent.key === this.firstRank?.parent?.key;
     if (node.kind !== "process") return node.key === this.firstRank?.key;
     if (node.parent.kind === "host-side" && node.entryId !== this.firstRank?.entryId) return false;
-    return node.process.lanes.length > 0 && node.process.role !== "runtime";
+    return node.process.lanes.length > 0 && node.process.role !== "cann";
   }
 }
 
@@ -114,7 +114,7 @@ class RowList {
 function deepestOpen({ lane, parent: { process } }: ThreadNode): number {
   const length = lane.last_ns - lane.first_ns;
   const isMain = process.lanes.every((other) => other.last_ns - other.first_ns <= length);
-  const isOfDevice = process.role === "stream" || process.role === "communication";
+  const isOfDevice = process.role === "hardware" || process.role === "communication";
   return isMain && !isOfDevice ? DEEPEST_OPEN_MAIN_THREAD : DEEPEST_OPEN_THREAD;
 }
 
