@@ -55,7 +55,10 @@ before(async () => {
   ]);
   writeRank(path, 0, { ...filesOf(KERNELS), "op_statistic.csv": csv(statistics) });
   writeRank(path, 1, filesOf(many));
-  writeRank(path, 2, { "trace_view.json": filesOf(KERNELS)["trace_view.json"] });
+  writeRank(path, 2, {
+    "trace_view.json": filesOf([])["trace_view.json"],
+    "api_statistic.csv": "API Name\nx\n",
+  });
   writeRank(path, 3, filesOf([["aclnnMm", "N/A", "N/A", "", 10]]));
   server = await serve(path);
 });
@@ -220,7 +223,8 @@ test("what is missing is named, with the option that records it", async () => {
   await ui.choose(page, "Rank ID", "rank 2");
   await shows(page.locator(".missing"), /rank 2 has no kernels.*ProfilerActivity.NPU/);
   await ui.choose(page, "Rank ID", "rank 3");
-  await shows(bars(page, "Time by type"), /N\/A 100%.*profiler_level=Level1/);
+  await shows(bars(page, "Time by type"), /^aclnnMm 100%/);
+  await shows(bars(page, "Time by accelerator core"), /N\/A 100%.*profiler_level=Level1/);
   await ui.choose(page, "Group by", "Communication type");
   await shows(ui.panel(page, "Operators by time"), /no communication operators.*Level1/);
 });

@@ -25,6 +25,10 @@ function rankOf({ session, timeline }: Panels): EntryId | undefined {
   return picked ?? timeline.currentRank ?? session.profile.cards[0]?.card;
 }
 
+function titleOf(name: ViewName, isGpu: boolean): string {
+  return name === "cann" && isGpu ? SYSTEM.cudaTitle : SYSTEM.views[name].title;
+}
+
 export function SystemView({ panels }: { panels: Panels }) {
   const { session, timeline, range } = panels;
   const entryId = rankOf(panels);
@@ -43,13 +47,20 @@ export function SystemView({ panels }: { panels: Panels }) {
     />
   );
   const { source, table, role, initialSort, columns } = VIEWS[name];
-  const { title, empty } = SYSTEM.views[name];
+  const { empty } = SYSTEM.views[name];
+  const isGpu = session.rank(entryId)?.kind === "kineto";
+  const title = titleOf(name, isGpu);
   const shift = role ? timeline.shiftOfRole(entryId, role) : timeline.shiftOf(entryId);
   const shared = { panels, label: title, initialSort, columns, shiftOf: () => shift };
   const span = range && moved(range, -shift);
   return (
     <>
-      <ViewList shown={name} files={files} onShow={(name) => session.set({ panel_view: name })} />
+      <ViewList
+        shown={name}
+        files={files}
+        isGpu={isGpu}
+        onShow={(name) => session.set({ panel_view: name })}
+      />
       <RankPane session={session} entryId={entryId} picker={picker}>
         {table ? (
           <FileTable
@@ -82,10 +93,11 @@ export function SystemView({ panels }: { panels: Panels }) {
 interface ListProps {
   shown: ViewName;
   files: StoredTable[];
+  isGpu: boolean;
   onShow: (name: ViewName) => void;
 }
 
-function ViewList({ shown, files, onShow }: ListProps) {
+function ViewList({ shown, files, isGpu, onShow }: ListProps) {
   const listed = VIEW_NAMES.filter((name) => {
     const { table } = VIEWS[name];
     return !table || files.includes(table) || name === shown;
@@ -105,7 +117,7 @@ function ViewList({ shown, files, onShow }: ListProps) {
                   aria-current={name === shown}
                   onClick={() => onShow(name)}
                 >
-                  {SYSTEM.views[name].title}
+                  {titleOf(name, isGpu)}
                 </button>
               ))}
             </div>

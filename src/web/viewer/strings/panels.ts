@@ -98,6 +98,7 @@ export const SYSTEM = {
     free: "Free",
     end_to_end: "End to end",
   },
+  cudaTitle: "CUDA API",
   views: {
     overall: {
       title: "Overall time",
@@ -109,8 +110,8 @@ export const SYSTEM = {
         "This rank has no framework calls. Profile with ProfilerActivity.CPU among the activities.",
     },
     cann: {
-      title: "Runtime API",
-      empty: `This rank has no calls of CANN or CUDA. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on --runtime-api=on.`,
+      title: "CANN API",
+      empty: `This rank has no CANN calls. ${NEEDS_LEVEL_1}, or with msprof --ascendcl=on --runtime-api=on.`,
     },
     hardware: { title: "Hardware tasks", empty: `This rank has no device tasks. ${NEEDS_NPU}` },
     communication: {
