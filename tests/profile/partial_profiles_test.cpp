@@ -57,8 +57,11 @@ TEST_F(PartialProfile, OperatorStatisticsStandInForTheKernels) {
   ASSERT_EQ(run("profile-diff store op_statistic.csv"), 0) << last;
   EXPECT_THAT(last.out, HasSubstr("The kernels take 25.0% less"));
 
-  scratch.write("op_statistic.csv", fmt::format(kStatistics, "lost"));
-  EXPECT_EQ(run("profile-diff store op_statistic.csv --fail-if-slower 5"), 1) << last;
+  for (const std::string_view total : {"lost", "", "N/A", "-30"}) {
+    scratch.write("op_statistic.csv", fmt::format(kStatistics, total));
+    EXPECT_EQ(run("profile-diff store op_statistic.csv --fail-if-slower 5 --allow-partial"), 1)
+        << total << last;
+  }
 }
 
 TEST_F(PartialProfile, AnOldExportLiesInTheFoldersOfTheDevices) {

@@ -82,6 +82,11 @@ Role role_of_category(std::string_view category) {
   return known == kCategoryRoles.end() ? Role::kOther : known->second;
 }
 
+Role role_of_slice(Role lane, std::string_view category) {
+  const Role own = role_of_category(category);
+  return own == Role::kRuntime || (lane == Role::kStream && !category.empty()) ? own : lane;
+}
+
 std::string_view group_of_thread(std::string_view thread) {
   constexpr std::string_view kPrefix = "Group ";
   constexpr std::string_view kSuffix = " Communication";

@@ -47,6 +47,8 @@ inline constexpr std::string_view kReceiveCall = "hcom_receive";
 Role role_of_names(std::string_view process, std::string_view thread);
 /// PyTorch's profiler for GPUs shows it only in the categories of the slices.
 Role role_of_category(std::string_view category);
+/// In a GPU trace, the framework's threads also call the runtime, and the streams also have annotations.
+Role role_of_slice(Role lane, std::string_view category);
 /// Returns the G of a lane named `Group G Communication`, or the empty string.
 std::string_view group_of_thread(std::string_view thread);
 

@@ -55,6 +55,7 @@ class CsvLoader {
       for (std::size_t i = 0; i < cells.size(); ++i)
         cells[i] = value_of(schema_.columns[i].kind, sources_[i]);
       if (duration_ && !keep_kernel(cells[*duration_])) continue;
+      if (schema_.table == Table::kOpStatistic) check_statistic(cells);
       extras.clear();
       for (const auto& [place, name] : extra_columns_) {
         if (rows_.has_value(place)) extras.push_back({name, plain_cell(rows_, place)});
@@ -90,6 +91,15 @@ class CsvLoader {
     if (dur_ns || !rows_.has_value(sources_[*duration_].column)) kernels_without_time_.add(rows_.line());
     has_lost_kernel_ = true;
     return false;
+  }
+
+  /// The statistics may stand in for the kernels, and then a row without its figures is a lost type.
+  void check_statistic(std::span<const sql::Value> cells) const {
+    for (const std::size_t i : {schema_.index("count"), schema_.index("total_ns")}) {
+      const CsvColumn column = sources_[i].column;
+      if (column && (!rows_.has_value(column) || sql::integer_in(cells[i]).value_or(0) < 0))
+        rows_.count_bad_cell(*column);
+    }
   }
 
   void warn(std::vector<Warning>& warnings) const {

@@ -98,9 +98,8 @@ void TimelineWriter::list_lane(std::size_t id) {
                   facts.all.count, facts.first_ns, facts.last_ns, word_for(lane.role),
                   sql::text_or_null(group));
   for (const auto& [text, total] : std::map(facts.by_name.begin(), facts.by_name.end())) {
-    const bool is_runtime_call = role_of_category(file_.text(total.category)) == Role::kRuntime;
     file_.add_cells(Table::kSliceTotal, id, text, total.count, total.total_ns, total.min_ns, total.max_ns,
-                    word_for(is_runtime_call ? Role::kRuntime : lane.role));
+                    word_for(role_of_slice(lane.role, file_.text(total.category))));
   }
 }
 

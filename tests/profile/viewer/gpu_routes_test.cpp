@@ -30,13 +30,16 @@ TEST_F(ViewerGpu, EveryTabHasItsData) {
               ElementsAre(kHeader, StartsWith("aten::linear|512|"), StartsWith("aten::linear|512|")));
   EXPECT_THAT(table(R"({"kind":"rank_steps","cluster":1,"rank":2})"),
               ElementsAre(kHeader, StartsWith("5|1000000|100000|500000|"), StartsWith("6|1000000|")));
+  EXPECT_THAT(table(R"({"kind":"rank_calls","cluster":1})").at(1), StartsWith("0|2|1000000|-|-|-|-|"));
   EXPECT_THAT(table(R"({"kind":"calls","cluster":1})"),
               ElementsAre(kHeader, "nccl_allReduce__5_0|5|4|500000|300000|200000|2",
                           "nccl_allReduce__6_0|6|4|500000|300000|200000|2"));
 }
 
-TEST_F(ViewerGpu, TheCallsOfTheRuntimeAreToldFromTheFrameworksOnOneThread) {
+TEST_F(ViewerGpu, ASummaryHasOnlyTheSlicesOfItsRole) {
   import_and_open();
+  EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"hardware"})"),
+              ElementsAre(kHeader, StartsWith("ncclDev"), StartsWith("void cutlass"), StartsWith("Memcpy")));
   EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"cann"})"),
               ElementsAre(kHeader, StartsWith("cudaLaunchKernel|"), StartsWith("cudaMemcpyAsync|")));
   EXPECT_THAT(table(R"({"kind":"summary","card":1,"of":"python"})"),

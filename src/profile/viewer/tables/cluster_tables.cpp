@@ -142,10 +142,13 @@ ResultTable rank_calls(const ListedCluster& cluster, const Traffic& traffic, con
                      "_name", "_dur_ns"});
   for (const auto& [rank, calls] : by_rank) {
     const CallPart& sum = calls.sum;
-    table.add(rank, calls.count, sum.elapsed_ns, sum.transit_ns, sum.sync_ns, sum.wait_ns, sum.idle_ns,
-              share_beside_transit(sum.wait_ns, sum), share_beside_transit(sum.sync_ns, sum),
-              rate_of(sum.sdma), rate_of(sum.rdma), cluster.entry_id_of(rank),
-              name ? sum.start_ns : std::nullopt, name, sum.elapsed_ns);
+    // A GPU trace does not split its calls, and zeros would say that nobody waited.
+    const bool is_split = std::max({sum.transit_ns, sum.sync_ns, sum.wait_ns, sum.idle_ns}) > 0;
+    const auto part = [&](const sql::Value& value) { return is_split ? value : sql::Value(); };
+    table.add(rank, calls.count, sum.elapsed_ns, part(sum.transit_ns), part(sum.sync_ns), part(sum.wait_ns),
+              part(sum.idle_ns), part(share_beside_transit(sum.wait_ns, sum)),
+              part(share_beside_transit(sum.sync_ns, sum)), rate_of(sum.sdma), rate_of(sum.rdma),
+              cluster.entry_id_of(rank), name ? sum.start_ns : std::nullopt, name, sum.elapsed_ns);
   }
   return table.sorted({0});
 }

@@ -122,7 +122,7 @@ ResultTable role_summary(const Timeline& timeline, Role role, Range time_ns) {
   std::map<std::string_view, SliceTotal> by_name;
   SliceTotal all;
   for (const auto& [id, lane] : timeline.outline().lanes) {
-    if (lane.role != role && (role != Role::kRuntime || lane.runtime_calls.empty())) continue;
+    if (lane.role != role && (role != Role::kRuntime || lane.other_roles.empty())) continue;
     for (const auto& [text, total] : totals_within(timeline, lane, time_ns)) {
       if (lane.role_of(text) != role) continue;
       add_total(total, by_name[timeline.blocks().text(text)]);

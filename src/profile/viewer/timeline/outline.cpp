@@ -94,8 +94,8 @@ void read_totals(const std::string& file, Outline& outline) {
     Lane& own = known->second;
     own.facts.by_name[number(name)] = {
         {number(count), number(count + 1), number(count + 2), number(count + 3)}};
-    if (own.role == Role::kFramework && row.text(role) == word_for(Role::kRuntime))
-      own.runtime_calls.insert(number(name));
+    if (const Role named = role_of_word(row.text(role)); named != own.role)
+      own.other_roles[number(name)] = named;
   }
 }
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include <unordered_set>
 #include "profile/model/roles.h"
 #include "profile/store/lane_writer.h"
 
@@ -20,10 +20,11 @@ struct Lane {
   std::optional<std::string> group;  ///< the G of a lane named `Group G Communication`
 
   Role role = Role::kOther;
-  std::unordered_set<std::uint32_t> runtime_calls;  ///< A framework's thread may call the runtime too.
+  std::unordered_map<std::uint32_t, Role>
+      other_roles;  ///< by name, for the slices that differ from their lane
 
   Role role_of(std::uint32_t name_id) const {
-    return runtime_calls.contains(name_id) ? Role::kRuntime : role;
+    return other_roles.contains(name_id) ? other_roles.at(name_id) : role;
   }
   bool has_name(std::optional<std::int64_t> text) const {
     return text && facts.by_name.contains(static_cast<std::uint32_t>(*text));

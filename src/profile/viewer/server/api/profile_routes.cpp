@@ -80,7 +80,8 @@ Json problems_json(const Listing& listing) {
     add(word_for(warning.code), warning.path, warning.message, warning.is_loss());
   for (const auto& rank : listing.ranks) {
     const std::int64_t loose = rank->capture.timeline ? rank->capture.timeline->loose_flow_ends : 0;
-    if (loose > 0)
+    // A healthy GPU trace has such an end on every call of CUDA that launches nothing.
+    if (loose > 0 && rank->capture.kind != CaptureKind::kKineto)
       add("unmatched_flows", rank->capture.path,
           fmt::format("has {} without a start or a slice, which cannot be drawn", count_of(loose, "flow")),
           false);
