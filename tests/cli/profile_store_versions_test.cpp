@@ -10,6 +10,7 @@
 #include "profile/sql/database.h"
 #include "profile/store/block_reader.h"
 #include "profile/store/store.h"
+#include "support/paths.h"
 
 namespace ascendtool::test {
 namespace {

@@ -54,6 +54,7 @@ void find_npus(std::deque<Process>& processes, const std::vector<Role>& roles) {
 
 void assign_roles(const RankWriter& file, std::deque<Process>& processes, std::deque<Lane>& lanes) {
   std::vector<Role> process_roles;
+  process_roles.reserve(processes.size());
   for (const Process& process : processes) process_roles.push_back(role_of_names(process.name, ""));
   for (Lane& lane : lanes) {
     Process& process = processes[lane.process];

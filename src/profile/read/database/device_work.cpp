@@ -104,7 +104,7 @@ class DeviceLoader {
     database_.for_each_row("COMMUNICATION_TASK_INFO", columns, [&](const Row& row) {
       PlaneTask task{row.integer(1), row.integer(2), row.integer(3)};
       for (int i = 0; i < std::ssize(task.arguments); ++i) task.arguments[i] = id_at(row, first_argument + i);
-      if (const Id global_id = row.integer(0)) plane_tasks_.emplace(*global_id, task);
+      if (const Id global_id = row.integer(0)) plane_tasks_.emplace(global_id, task);
     });
   }
 
@@ -113,7 +113,7 @@ class DeviceLoader {
                            {"globalTaskId", kCopyArguments[0].column, kCopyArguments[1].column},
                            [&](const Row& row) {
                              if (const Id global_id = row.integer(0))
-                               copies_[*global_id] = {row.integer(1), row.integer(2)};
+                               copies_[global_id] = {row.integer(1), row.integer(2)};
                            });
   }
 
