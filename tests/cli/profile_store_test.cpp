@@ -9,7 +9,6 @@
 #include "cli/store_fixture.h"
 #include "profile/import/import.h"
 #include "profile/query/query.h"
-#include "profile/store/block_reader.h"
 #include "profile/store/store.h"
 #include "support/paths.h"
 
