@@ -54,7 +54,7 @@ void add_marked_steps(std::span<const StepMark> marks, std::optional<std::int64_
   for (std::size_t i = 0; i < marks.size(); ++i) {
     const std::int64_t preparing_ns =
         std::clamp<std::int64_t>(tasks[i].first_ns - marks[i].start_ns, 0, kLongestStepNs);
-    leads.push_back({preparing_ns, std::min(preparing_ns, tasks[i].idle_before_ns.value_or(preparing_ns))});
+    leads.push_back(lead_from(preparing_ns, tasks[i].idle_before_ns));
   }
   if (!tasks.front().idle_before_ns) shorten_first_lead(leads);
   for (std::size_t i = 0; i < marks.size(); ++i) {

@@ -56,7 +56,7 @@ class StepMeasurer {
 
   /// The steps are consecutive ones of one device.
   void measure(std::span<Step* const> steps) const {
-    std::vector<StepLead> leads{first_lead(*steps.front())};
+    std::vector<StepLead> leads{lead_of(*steps.front())};
     std::vector<std::int64_t> outside_ns;
     for (std::size_t i = 1; i < steps.size(); ++i) {
       const StepBoundary boundary = boundary_between(*steps[i - 1], *steps[i]);
@@ -93,11 +93,9 @@ class StepMeasurer {
         within_a_step(mark->end_ns - mark->start_ns) - last.ns(Step::kPreparing) - last.span_ns(), 0);
   }
 
-  StepLead first_lead(const Step& step) const {
-    const std::int64_t preparing_ns = step.ns(Step::kPreparing);
+  StepLead lead_of(const Step& step) const {
     const std::optional<DeviceStep> tasks = tasks_of(step, evidence_.devices);
-    return {preparing_ns,
-            std::min(preparing_ns, tasks ? tasks->idle_before_ns.value_or(preparing_ns) : preparing_ns)};
+    return lead_from(step.ns(Step::kPreparing), tasks ? tasks->idle_before_ns : std::nullopt);
   }
 
   StepBoundary boundary_between(const Step& earlier, const Step& later) const {
@@ -105,7 +103,7 @@ class StepMeasurer {
     const std::optional<DeviceStep> before = tasks_of(earlier, evidence_.devices);
     const std::optional<DeviceStep> after = tasks_of(later, evidence_.devices);
     if (before && after)
-      return {within_a_step(after->first_ns - before->first_ns) - earlier.span_ns(), first_lead(later)};
+      return {within_a_step(after->first_ns - before->first_ns) - earlier.span_ns(), lead_of(later)};
     std::optional<std::int64_t> outside_ns = outside_by_marks(earlier, later);
     if (!outside_ns) outside_ns = outside_by_calls(earlier, later);
     const std::int64_t gap_ns = std::max<std::int64_t>(outside_ns.value_or(0), 0);
@@ -157,6 +155,10 @@ std::map<StepName, std::int64_t> receiving_ns_by_step(const StepEvidence& eviden
 }
 
 }  // namespace
+
+StepLead lead_from(std::int64_t preparing_ns, std::optional<std::int64_t> idle_before_ns) {
+  return {preparing_ns, std::min(preparing_ns, idle_before_ns.value_or(preparing_ns))};
+}
 
 void shorten_first_lead(std::span<StepLead> leads) {
   if (leads.size() < 2) return;

@@ -9,7 +9,7 @@
 // The profiler's step table does not say how long a step took. Its preparing time runs from the host's start
 // of a step to the device's first task of it, and the device may be busy with the step before all that time.
 // So a step starts here when the host has started it and the device has finished the one before.
-// docs/profile.md has the rules.
+// docs/profile-steps.md has the rules.
 
 namespace ascendtool::profile {
 
@@ -35,6 +35,9 @@ struct StepLead {
   std::int64_t idle_ns = 0;
   std::int64_t unknown_ns = 0;
 };
+
+/// `idle_before_ns` is how long the device had no work before the step's first task, if that is known.
+StepLead lead_from(std::int64_t preparing_ns, std::optional<std::int64_t> idle_before_ns);
 
 /// A host that runs ahead in the second step did so in the first too, while the device ran tasks that the
 /// capture lacks. This takes that time out of the first of the leads of consecutive steps.

@@ -169,8 +169,10 @@ void compare_steps(const RankPairs& all_pairs, Diff& diff) {
   drop_unpaired_preparing_times(pairs);
   const Steps all_before = steps_of_all_runs(pairs.before, diff.measure);
   const Steps all_after = steps_of_all_runs(pairs.after, diff.measure);
-  diff.step_ns = {mean_of_steps(all_before).longest_ns, mean_of_steps(all_after).longest_ns};
-  diff.step_at_most_ns = {mean_of_steps(all_before).at_most_ns, mean_of_steps(all_after).at_most_ns};
+  const StepOverview mean_before = mean_of_steps(all_before);
+  const StepOverview mean_after = mean_of_steps(all_after);
+  diff.step_ns = {mean_before.longest_ns, mean_after.longest_ns};
+  diff.step_at_most_ns = {mean_before.at_most_ns, mean_after.at_most_ns};
   const Steps before = mean_by_name(all_before);
   const Steps after = mean_by_name(all_after);
   diff.steps = paired(before, after);

@@ -167,8 +167,9 @@ CaptureReadResult read_capture(const CaptureFiles& files, const CaptureReadOptio
 
 std::vector<Call> read_calls_again(const RankCapture& capture) {
   if (!capture.communication) return {};
-  if (const std::optional<CaptureFiles> trace = single_file(capture.path, true);
-      trace && !is_folder(capture.path)) {
+  const std::optional<CaptureFiles> trace =
+      is_folder(capture.path) ? std::nullopt : single_file(capture.path, true);
+  if (trace) {
     Workers workers(1);
     return read_capture(*trace, {.sorting = {temporary_folder()}, .traces = {workers}, .writes_file = false})
         .calls;

@@ -78,10 +78,9 @@ bool is_under(const std::string& path, const std::string& folder) {
 /// own folder, unless its files lie among the ranks.
 std::string scope_of(const std::string& output, const std::vector<RankCapture>& captures) {
   const std::string folder = is_folder(output) ? output : parent_of(output);
-  const bool has_ranks = std::ranges::any_of(
-      captures, [&](const RankCapture& capture) { return is_under(capture.path, folder); });
-  const bool is_own_folder =
-      file_name_of(absolute_path(folder)) == kClusterOutput || (folder == output && !has_ranks);
+  const auto is_inside = [&](const RankCapture& capture) { return is_under(capture.path, folder); };
+  const bool is_own_folder = file_name_of(absolute_path(folder)) == kClusterOutput ||
+                             (folder == output && std::ranges::none_of(captures, is_inside));
   return is_own_folder ? parent_of(folder) : folder;
 }
 

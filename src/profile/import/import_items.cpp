@@ -58,12 +58,13 @@ ImportedCapture import_item(const ImportItem& item, const ImportRequest& request
                             const std::function<void(std::size_t bytes)>& advance) {
   const bool defers_parsing = is_deferred(item.key.fingerprint);
   const bool has_store = !request.store_path.empty();
-  CaptureReadResult read = read_capture(
-      item.files, {.preferred = request.preferred,
-                   .sorting = sort_options_for(request),
-                   .traces = {workers, advance, request.chunk_bytes, sort_options_for(request).folder},
-                   .defers_parsing = defers_parsing,
-                   .writes_file = has_store});
+  const SortOptions sorting = sort_options_for(request);
+  CaptureReadResult read =
+      read_capture(item.files, {.preferred = request.preferred,
+                                .sorting = sorting,
+                                .traces = {workers, advance, request.chunk_bytes, sorting.folder},
+                                .defers_parsing = defers_parsing,
+                                .writes_file = has_store});
   std::optional<PreparedCapture> prepared;
   if (read.has_data() || defers_parsing)
     prepared =

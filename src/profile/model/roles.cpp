@@ -1,5 +1,7 @@
 #include "profile/model/roles.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text/text.h"
@@ -86,6 +88,8 @@ Role role_of_slice(Role lane, std::string_view category) {
   const Role own = role_of_category(category);
   return own == Role::kRuntime || (lane == Role::kStream && !category.empty()) ? own : lane;
 }
+
+std::string thread_of_group(std::string_view group) { return fmt::format("Group {} Communication", group); }
 
 std::string_view group_of_thread(std::string_view thread) {
   constexpr std::string_view kPrefix = "Group ";

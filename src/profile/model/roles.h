@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 // The profilers of NPUs and GPUs have their own names for processes, lanes and events. This file turns them
@@ -49,6 +50,7 @@ Role role_of_names(std::string_view process, std::string_view thread);
 Role role_of_category(std::string_view category);
 /// In a GPU trace, the framework's threads also call the runtime, and the streams also have annotations.
 Role role_of_slice(Role lane, std::string_view category);
+std::string thread_of_group(std::string_view group);
 /// Returns the G of a lane named `Group G Communication`, or the empty string.
 std::string_view group_of_thread(std::string_view thread);
 

@@ -53,11 +53,9 @@ double message_mb_of(const SliceArguments& arguments) {
 LaneWriter& NcclCalls::lane_of(std::optional<std::int64_t> device, const std::string& group) {
   LaneWriter*& lane = lanes_[{device, group}];
   if (lane == nullptr)
-    lane = &timeline_.add_lane(kCommunicationProcess, device,
-                               {.tid = group,
-                                .name = fmt::format("Group {} Communication", group),
-                                .role = Role::kCommunication,
-                                .is_added = true});
+    lane = &timeline_.add_lane(
+        kCommunicationProcess, device,
+        {.tid = group, .name = thread_of_group(group), .role = Role::kCommunication, .is_added = true});
   return *lane;
 }
 

@@ -65,14 +65,15 @@ class ChunkParser {
   }
 
   TraceChunk parse(std::size_t limit) && {
-    for (std::optional<TraceChunk::End> end; !end;) {
+    std::optional<TraceChunk::End> end;
+    while (!end) {
       try {
         end = read_events(limit);
       } catch (const JsonCursor::Broken& broken) {
         if (!skip_damaged_event(broken.offset)) end = TraceChunk::End::kBroken;
       }
-      chunk_.end = end.value_or(chunk_.end);
     }
+    chunk_.end = *end;
     chunk_.arguments = compress(arguments_.bytes());
     return std::move(chunk_);
   }

@@ -27,7 +27,7 @@ struct TraceOutcome {
 };
 
 /// Parses a plain or compressed trace of any size on all threads, and gives its chunks to `take` in order,
-/// one at a time. Events that come before any damage are kept.  Throws a FileError if the file cannot be
+/// one at a time. Events that come before any damage are kept. Throws a FileError if the file cannot be
 /// opened or is not a trace.
 TraceOutcome read_trace(const std::string& path, const TraceReading& reading,
                         const std::function<void(const TraceChunk&)>& take);

@@ -200,10 +200,8 @@ class DeviceLoader {
     slices_.arguments().add("connection_id", connection);
     for (int i = 0; i < std::ssize(kOperatorArguments); ++i)
       add_argument(kOperatorArguments[i], row.integer(kOperatorColumns + i));
-    const SliceRef slice =
-        slices_.add(slices_.device_lane(kCommunicationProcess, device,
-                                        fmt::format("Group {} Communication", group), -1, group),
-                    span, name);
+    const SliceRef slice = slices_.add(
+        slices_.device_lane(kCommunicationProcess, device, thread_of_group(group), -1, group), span, name);
     if (connection) work_.targets.push_back({*connection, slice});
     kernels_.add({.span = span, .device = device, .call_name = row.integer(2), .call_type = row.integer(4)});
   }
