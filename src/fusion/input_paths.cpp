@@ -66,12 +66,17 @@ void note_several_runs(const Paths& tables, Job& job) {
 
 }  // namespace
 
-void refuse_folder_as_model(const std::string& path) {
+void refuse_folder_of_models(const std::string& path) {
   if (!is_folder(path)) return;
   Paths models = files_below(path, kSearchDepth, is_model);
   std::ranges::stable_partition(models, is_compiled_model);
   if (!models.empty())
     fail_file(path, "is a folder with {}{}", count_of(models.size(), "model"), suggest(models));
+}
+
+void refuse_folder_as_model(const std::string& path) {
+  if (!is_folder(path)) return;
+  refuse_folder_of_models(path);
   std::string hint = suggest(files_above(path, 1, is_model));
   // A .json file does not count as a model, because too many other files have that extension.
   if (const Paths json = files_below(path, kSearchDepth, is_json); hint.empty() && !json.empty())

@@ -13,6 +13,8 @@ namespace ascendtool::fusion {
 
 /// MindStudio Advisor takes the folder that holds the model, so its users are likely to pass a folder.
 void refuse_folder_as_model(const std::string& path);
+/// Does the same only if the folder has models.
+void refuse_folder_of_models(const std::string& path);
 void refuse_folder_as_patterns(const std::string& path);
 
 /// Returns `path` if it is a file. For a folder, returns every `op_summary*.csv` at any depth, or if there is

@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "base/text/sequence_pattern.h"
 #include "base/text/text.h"
 
 namespace ascendtool::fusion {
@@ -40,48 +41,27 @@ constexpr auto kPasses = std::to_array<KnownPass>({
     {"AutomaticUbFusion", "elementwise{2,28}", "static shapes only in CANN 7 and 8.0"},
 });
 
-struct Step {
-  std::vector<std::string_view> types;
-  std::optional<OperatorClass> op_class;
-  std::size_t min_count = 1;
-  std::size_t max_count = 1;
-};
-
 /// A part is an unfused operator, or one of the operators inside a fused one.
 struct Part {
   std::string_view type;
   OperatorClass op_class;
 };
 
-Step parse_step(std::string_view text) {
-  const std::string_view words = text.substr(0, text.find_first_of("?{"));
-  Step step{split(words, '|'), class_by_name(words)};
-  if (text.ends_with('?')) step.min_count = 0;
-  if (text.ends_with('}')) {
-    const auto counts = split(text.substr(words.size() + 1, text.size() - words.size() - 2), ',');
-    step.min_count = parse_integer(counts[0]).value();
-    step.max_count = parse_integer(counts[1]).value();
-  }
-  return step;
-}
+struct PassStep : PatternStep {
+  std::optional<OperatorClass> op_class = class_by_name(words.front());
 
-std::vector<std::vector<Step>> parse_shapes() {
-  std::vector<std::vector<Step>> shapes;
-  for (const KnownPass& pass : kPasses)
-    std::ranges::transform(split(pass.shape, ' '), std::back_inserter(shapes.emplace_back()), parse_step);
+  bool accepts(const Part& part) const {
+    return part.op_class == op_class || std::ranges::count(words, part.type) > 0;
+  }
+};
+
+std::vector<std::vector<PassStep>> parse_shapes() {
+  std::vector<std::vector<PassStep>> shapes;
+  for (const KnownPass& pass : kPasses) {
+    shapes.emplace_back();
+    for (PatternStep& step : parse_sequence_pattern(pass.shape)) shapes.back().push_back({std::move(step)});
+  }
   return shapes;
-}
-
-bool fits(std::span<const Step> steps, std::span<const Part> parts) {
-  if (steps.empty()) return parts.empty();
-  const Step& step = steps.front();
-  for (std::size_t taken = 0; taken <= step.max_count; ++taken) {
-    if (taken >= step.min_count && fits(steps.subspan(1), parts.subspan(taken))) return true;
-    if (taken == parts.size()) break;
-    if (parts[taken].op_class != step.op_class && std::ranges::count(step.types, parts[taken].type) == 0)
-      break;
-  }
-  return false;
 }
 
 using TypeBySpelling = std::unordered_map<std::string, std::string_view>;
@@ -138,7 +118,7 @@ bool is_chain(const Dataflow& flow, const Positions& members) {
 }  // namespace
 
 const KnownPass* known_pass_for(const Dataflow& flow, const Positions& members) {
-  static const std::vector<std::vector<Step>> kShapes = parse_shapes();
+  static const std::vector<std::vector<PassStep>> kShapes = parse_shapes();
   std::vector<Part> parts;
   for (const Position member : members) {
     const Node& node = flow.nodes[member];
@@ -151,9 +131,15 @@ const KnownPass* known_pass_for(const Dataflow& flow, const Positions& members) 
   // We cannot tell how the parts of a fused operator are connected, so they do not count as a chain.
   const bool may_be_chain = parts.size() == members.size() && is_chain(flow, members);
   for (std::size_t i = 0; i < kPasses.size(); ++i) {
-    if ((may_be_chain || !kPasses[i].needs_chain) && fits(kShapes[i], parts)) return &kPasses[i];
+    if ((may_be_chain || !kPasses[i].needs_chain) && match_sequence<PassStep, Part>(kShapes[i], parts, true))
+      return &kPasses[i];
   }
   return nullptr;
+}
+
+std::string_view limits_of_pass(std::string_view name) {
+  const auto* const pass = std::ranges::find(kPasses, name, &KnownPass::name);
+  return pass == kPasses.end() ? "" : pass->limits;
 }
 
 }  // namespace ascendtool::fusion

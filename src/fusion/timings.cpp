@@ -33,19 +33,11 @@ struct KernelTable {
   CsvColumn duration_us;
 };
 
-struct Pipe {
-  std::string_view ratio_column;
-  PipeWork work;
-};
+using profile::kCorePrefixes;
+using profile::Pipe;
 
-constexpr auto kPipes = std::to_array<Pipe>({{"mac_ratio", PipeWork::kCompute},
-                                             {"vec_ratio", PipeWork::kCompute},
-                                             {"scalar_ratio", PipeWork::kScalar},
-                                             {"mte1_ratio", PipeWork::kMemory},
-                                             {"mte2_ratio", PipeWork::kMemory},
-                                             {"mte3_ratio", PipeWork::kMemory}});
-/// Chips with separate Cube and Vector cores have a column for each.
-constexpr auto kCorePrefixes = std::to_array<std::string_view>({"", "aic_", "aiv_"});
+/// The older chips that run compiled models have no FixPipe, which is the last.
+constexpr auto kPipes = std::span(profile::kPipes).first<profile::kPipes.size() - 1>();
 constexpr std::size_t kRatioColumns = kPipes.size() * kCorePrefixes.size();
 
 /// This is eleven days. A longer duration cannot be a real measurement, and sums of shorter ones cannot
@@ -84,12 +76,12 @@ std::vector<CsvColumn> ratio_columns(const CsvTable& table, std::set<std::string
   for (const Pipe& pipe : kPipes) {
     bool is_found = false;
     for (const std::string_view prefix : kCorePrefixes) {
-      const std::string name = fmt::format("{}{}", prefix, pipe.ratio_column);
+      const std::string name = fmt::format("{}{}_ratio", prefix, pipe.word);
       // The Ascend 310B has mac_exe_ratio for mac_ratio, and so on.
       columns.push_back(table.find({name, replace_all(name, "_ratio", "_exe_ratio")}));
       is_found = is_found || columns.back();
     }
-    if (!is_found) missing.emplace(pipe.ratio_column);
+    if (!is_found) missing.insert(fmt::format("{}_ratio", pipe.word));
   }
   return columns;
 }

@@ -11,11 +11,11 @@
 #include "base/error.h"
 #include "base/parallel/job.h"
 #include "model/model.h"
+#include "profile/cost/pipes.h"
 
 namespace ascendtool::fusion {
 
-/// This says what kind of work a pipeline of the AI Core does.
-enum class PipeWork : std::uint8_t { kCompute, kScalar, kMemory };
+using profile::PipeWork;
 
 /// These figures are the means over an operator's rows in a profile.
 struct Timing {

@@ -3,7 +3,6 @@ import { test } from "node:test";
 import { reloadWith, shows } from "./support/browser.mjs";
 import {
   ALL_REDUCE,
-  stepTrace,
   writeCluster,
   writeHosts,
   writeNames,
@@ -88,48 +87,12 @@ test("kernel details sort, export, and jump by the keyboard", async () => {
   await details(page, "Cast_f", "0.585 000");
 });
 
-test("the advice names AI CPU operators, fusible sequences and late launches", async () => {
-  const page = await open(await step());
-  const aiCpu = await openView(page, "AI CPU operators");
-  await lists(aiCpu, [
-    /^Index_c \| Index \| 0\.510 000 ms \| 40\.00 µs \| .* \| Use an equivalent operator/,
-  ]);
-  await jumps(page, aiCpu, "Index_c", "Index_c", "0.510 000");
-
-  const fusible = await openView(page, "Fusible sequences");
-  await lists(fusible, ["Cast, LayerNorm, Cast | LayerNorm | 0.550 000 ms | 50.00 µs | 2"]);
-  await jumps(page, fusible, "LayerNorm", "Cast_d", "0.550 000");
-
-  const dispatch = await openView(page, "Dispatch delay");
-  await lists(dispatch, [
-    /^MatMul_b \| 0\.450 000 ms \| 150\.0 µs \| 0\.410 000 ms \| The device waited/,
-  ]);
-  await jumps(page, dispatch, "MatMul_b", "MatMul_b", "0.450 000");
-});
-
-test("twenty compilations bring the advice to turn them off", async () => {
-  const trace = stepTrace();
-  const { pid, tid, ts } = trace.events.find(({ name }) => name === "Node@launch");
-  for (let call = 0; call < 20; call++)
-    trace.events.push({
-      ph: "X",
-      pid,
-      tid: tid + 1 + call,
-      ts,
-      dur: 1,
-      name: "AscendCL@aclopCompileAndExecute",
-    });
-  const page = await open(await serve(writeStep(folder(), { "trace_view.json": trace })));
-  await shows(rowWith(await openView(page, "Dispatch delay"), "aclopCompile"), /jit_compile=False/);
-});
-
 test("an empty view says which option of the profiler would fill it", async () => {
   const page = await open(await serve(writeNames(folder(), ["add"])));
   const reasons = {
     "Overall time": /no Overlap Analysis.*ProfilerActivity\.NPU/,
     "CANN API": /no CANN calls.*profiler_level Level1/,
     "Kernel details": /no kernel_details\.csv.*--task-time=on/,
-    "AI CPU operators": /AI CPU.*Level1/,
   };
   for (const [view, reason] of Object.entries(reasons)) {
     await openView(page, view);
@@ -160,7 +123,7 @@ test("a row of the operator details opens its call stack", async () => {
   assert.equal(await block(page, "Row").getByRole("definition").innerText(), "a.py(1);\nb.py(2)");
 });
 
-test("with hosts, the statistics, the advice and Find ask for a host and then one of its ranks", async () => {
+test("with hosts, the statistics and Find ask for a host and then one of its ranks", async () => {
   const page = await open(await serve(writeHosts(folder(), ["east", "east", "west", "west"])), {
     hash: "#tab=timeline",
   });
@@ -173,7 +136,7 @@ test("with hosts, the statistics, the advice and Find ask for a host and then on
   await reloadWith(page, /panel_card=4/);
   await lists(python, [/^operator_of_3 /]);
 
-  await openView(page, "AI CPU operators");
+  await openView(page, "Kernel details");
   assert.deepEqual(await choices(page, "Rank ID"), ["rank 2", "rank 3"]);
 
   await tab(page, "Find").click();

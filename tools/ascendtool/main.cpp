@@ -6,6 +6,7 @@
 #include <new>
 
 #include "base/io/output_file.h"
+#include "base/io/temporary_folder.h"
 #include "base/text/text.h"
 #include "commands.h"
 #include "processes.h"
@@ -159,6 +160,7 @@ ExitStatus run_command(Arguments arguments) {
 /// The handler stays installed until the files are removed, because a second signal may reach another thread.
 void clean_up_and_exit(int signal_number) {
   remove_unpublished_files();
+  remove_temporary_folders();
   static_cast<void>(std::signal(signal_number, SIG_DFL));
   ::raise(signal_number);
 }

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "outcome.h"
 #include "processes.h"
+#include "profile/report/advice.h"
 #include "profile/report/cluster_output.h"
 #include "profile/report/outputs.h"
 #include "profile_options.h"
@@ -43,9 +44,21 @@ std::string why_none_was_derived(const profile::Profile& profile) {
          " was imported instead; move it away to have the cluster derived";
 }
 
-std::string summary_text(const profile::Profile& profile, const std::string& store_path, Paths files) {
+/// The store has been written, so a failure here must not make the import look failed.
+profile::StepAdvice advice_on(const std::string& store_path, Job& job) {
+  try {
+    return profile::advise({store_path}, job.workers);
+  } catch (const Error& error) {
+    job.warn(fmt::format("there is no advice: {}", error.what()));
+    return {};
+  }
+}
+
+std::string summary_text(const profile::Profile& profile, const profile::StepAdvice& advice,
+                         const std::string& store_path, Paths files) {
   Screen screen = make_screen();
   profile::report::show_profile(profile, screen);
+  profile::report::show_top_advice(advice, store_path, screen);
   files.insert(files.begin(), store_path);
   list_written_files(files, screen);
   return screen.text();
@@ -95,8 +108,9 @@ struct ProfileImportCommand final : Command {
       });
       if (files.empty()) job.warn("--cluster-output wrote nothing: " + why_none_was_derived(import.profile));
     }
-    print_result(common.json ? profile::report::profile_json(import.profile, files)
-                             : summary_text(import.profile, request.store_path, files));
+    const profile::StepAdvice advice = advice_on(request.store_path, job);
+    print_result(common.json ? profile::report::profile_json(import.profile, advice, files)
+                             : summary_text(import.profile, advice, request.store_path, files));
     return status;
   }
 };

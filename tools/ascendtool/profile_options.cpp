@@ -12,6 +12,12 @@ void declare_preference(CommandLine& line, profile::Source& preferred) {
               });
 }
 
+void declare_top(CommandLine& line, std::string help, std::size_t& max_rows) {
+  line.option("--top", "N|all", std::move(help), [&max_rows](const Value& value) {
+    max_rows = value.text == "all" ? std::numeric_limits<std::size_t>::max() : value.integer(1);
+  });
+}
+
 ExitStatus report_warnings(std::span<const profile::Warning> warnings, Job& job) {
   ExitStatus status = ExitStatus::kDone;
   for (const profile::Warning& warning : warnings) {

@@ -21,10 +21,11 @@ from case import BINARY, DATA, HERE, Case, Input, Tool
 from graph_cases import GRAPH_CASES
 from operator_cases import HUGE_OPERATOR_CASES, OPERATOR_CASES
 from profile_cases import HUGE_PROFILE_CASES, PROFILE_CASES
+from step_advice_cases import HUGE_STEP_ADVICE_CASES, STEP_ADVICE_CASES
 from timing import TABLE_HEADER, Timing, table_rows, time_command
 
-DEFAULT_CASES = {**OPERATOR_CASES, **GRAPH_CASES, **ADVISE_CASES, **PROFILE_CASES}
-HUGE_CASES = {**HUGE_OPERATOR_CASES, **HUGE_PROFILE_CASES}
+DEFAULT_CASES = {**OPERATOR_CASES, **GRAPH_CASES, **ADVISE_CASES, **PROFILE_CASES, **STEP_ADVICE_CASES}
+HUGE_CASES = {**HUGE_OPERATOR_CASES, **HUGE_PROFILE_CASES, **HUGE_STEP_ADVICE_CASES}
 CASES = {**DEFAULT_CASES, **HUGE_CASES}
 TOOLS = ["ascendtool", "cat", "numpy", "json.load", "peer"]
 GB = 10 ** 9

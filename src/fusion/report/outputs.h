@@ -6,6 +6,7 @@
 
 #include "base/report/screen.h"
 #include "fusion/advice.h"
+#include "fusion/pass_record.h"
 
 // These functions write the result of `advise` for the terminal, as JSON and as an HTML page.
 
@@ -19,5 +20,8 @@ void show_advice(const Advice& advice, Totals totals, std::size_t max_rows, Scre
 std::string advice_json(const Advice& advice, Totals totals);
 
 std::string advice_page(const Advice& advice, Totals totals, Workers& workers);
+
+void show_pass_record(const PassRecord& record, std::size_t max_rows, Screen& screen);
+std::string pass_record_json(const PassRecord& record);
 
 }  // namespace ascendtool::fusion::report

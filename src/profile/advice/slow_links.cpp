@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/stable_sort.h"
-#include "profile/advice/rules.h"
+#include "profile/advice/cluster_rules.h"
 #include "profile/model/numbers.h"
 
 namespace ascendtool::profile {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "profile/advice/rules.h"
+#include "profile/advice/cluster_rules.h"
 #include "profile/analysis/stages.h"
 #include "profile/model/numbers.h"
 

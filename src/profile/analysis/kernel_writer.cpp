@@ -29,7 +29,7 @@ void KernelWriter::add_joined(std::span<sql::Value> cells, std::span<const Extra
   if (is_kernel_of_collective(text_in(cells[KernelColumn::kName]))) return;
   const bool is_call = is_communication_core(text_in(cells[KernelColumn::kCore]));
   add_busy_time(cells, is_call);
-  if (!options_.writes_rows) return;
+  if (!writes_rows_) return;
   if (const std::optional<std::int64_t> device = integer_in(cells[KernelColumn::kDevice]))
     devices_.insert(*device);
   if (is_call) return file_.add_row(Table::kCommunicationKernel, cells, extras);
@@ -40,7 +40,6 @@ void KernelWriter::add_joined(std::span<sql::Value> cells, std::span<const Extra
     has_types_ = true;
   }
   totals_.add(text_in(type), 1, integer_in(cells[KernelColumn::kDuration]).value_or(0));
-  if (options_.keeps_order) order_.add(text_in(type), integer_in(cells[KernelColumn::kStart]));
   file_.add_row(Table::kKernel, cells, extras);
 }
 
@@ -75,9 +74,6 @@ void KernelWriter::describe(RankCapture& capture) {
   capture.kernels = totals_.sorted();
   capture.has_kernel_types = has_types_;
   if (capture.devices.empty()) capture.devices.assign(devices_.begin(), devices_.end());
-  // Several steps show an early end by themselves, and the order would cost memory for each of their kernels.
-  if (options_.keeps_order && !has_several_steps(capture.steps))
-    capture.kernel_order = std::make_shared<KernelOrder>(std::move(order_).finish());
 }
 
 }  // namespace ascendtool::profile

@@ -21,13 +21,9 @@ void set_launch_cells(const Launch& launch, std::span<sql::Value> cells);
 /// summarises them.
 class KernelWriter {
  public:
-  struct Options {
-    bool writes_rows = true;   ///< If this is false, the kernels go only into the overlap.
-    bool keeps_order = false;  ///< whether the capture gets a `kernel_order`
-  };
-
-  KernelWriter(RankWriter& file, const SortOptions& sorting, Options options)
-      : file_(file), options_(options), tasks_(sorting), overlap_(sorting) {}
+  /// Without `writes_rows`, the kernels go only into the overlap.
+  KernelWriter(RankWriter& file, const SortOptions& sorting, bool writes_rows)
+      : file_(file), writes_rows_(writes_rows), tasks_(sorting), overlap_(sorting) {}
 
   /// The tasks of the timeline go here before the first row comes.
   TaskIndex& tasks() { return tasks_; }
@@ -47,11 +43,11 @@ class KernelWriter {
   void add_busy_time(std::span<const sql::Value> cells, bool is_call);
 
   RankWriter& file_;
-  Options options_;
+  bool writes_rows_;
   TaskIndex tasks_;
   Overlap overlap_;
   KernelTotals totals_;
-  KernelOrderBuilder order_;
+
   std::set<std::int64_t> devices_;
   std::map<std::optional<std::int64_t>, std::int64_t> last_ends_ns_;  // by device
   bool has_types_ = false;

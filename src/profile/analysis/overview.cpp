@@ -20,7 +20,7 @@ CaptureOverview overview_of_capture(const RankCapture& capture) {
                            .has_kernel_types = capture.has_kernel_types,
                            .has_kernels_from_timeline = capture.has_kernels_from_timeline,
                            .has_steps_from_timeline = capture.has_steps_from_timeline,
-                           .kernel_order = capture.kernel_order,
+
                            .memory = capture.memory.value_or(MemorySummary()),
                            .warnings = capture.warnings};
   if (!capture.steps.empty()) overview.device = capture.steps.front().device;

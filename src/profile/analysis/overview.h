@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profile/model/cluster.h"
+#include "profile/model/kernel_order.h"
 
 namespace ascendtool::profile {
 
@@ -45,9 +46,8 @@ struct CaptureOverview {
   bool has_kernel_types = false;
   bool has_kernels_from_timeline = false;
   bool has_steps_from_timeline = false;
-  std::shared_ptr<const KernelOrder> kernel_order;
-  std::string rank_file;  ///< For a capture in a store, the order of its kernels can be read from here.
-  std::int64_t device_tasks = 0;  ///< the slices of the timeline that ran on the device
+  std::shared_ptr<const KernelOrder> kernel_order;  ///< only for a capture of at most one step; may be null
+  std::int64_t device_tasks = 0;                    ///< the slices of the timeline that ran on the device
   MemorySummary memory;
   std::vector<Warning> warnings;
 };

@@ -3,16 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
+#include <cmath>
+#include <functional>
 #include <utility>
 
 #include "base/error.h"
 #include "base/io/folder.h"
+#include "base/stable_sort.h"
+#include "profile/diff/breakdown.h"
 #include "profile/diff/damage.h"
 #include "profile/diff/figures.h"
 #include "profile/diff/missing_parts.h"
 #include "profile/import/import.h"
-#include "profile/import/upgrade.h"
+#include "profile/import/opened_profile.h"
 #include "profile/read/metadata.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/store/store.h"
@@ -20,42 +23,41 @@
 namespace ascendtool::profile {
 namespace {
 
-constexpr std::string_view kUnfinishedStore = "is from an import that did not end; run that again";
-
 struct DiffSide {
   std::string path;
   Overview overview;
   std::vector<Warning> warnings;
   std::size_t deferred_captures = 0;
   bool is_unfinished = false;
-  std::unique_ptr<CurrentStore> store;  ///< It keeps the rank files that the overview names.
 };
 
-DiffSide read_stored_side(const std::string& path, Job& job) {
-  auto current = std::make_unique<CurrentStore>(path, job);
-  Store store(current->path());
+DiffSide read_stored_side(const std::string& path, SideDetails& details, Job& job) {
+  const CurrentStore current(path, job);
+  Store store(current.path());
   DiffSide side{.path = path,
                 .warnings = store.warnings(),
                 .deferred_captures = store.deferred_captures(),
-                .is_unfinished = !store.is_complete(),
-                .store = std::move(current)};
-  side.overview = overview_of(store.captures(), select_rank_steps(store.catalogue()), side.warnings);
-  const std::vector<StoredCapture> stored = store.stored_captures();
-  for (std::size_t i = 0; i < std::min(stored.size(), side.overview.captures.size()); ++i)
-    side.overview.captures[i].rank_file = stored[i].file;
+                .is_unfinished = !store.is_complete()};
+  const std::vector<RankCapture> captures = store.captures();
+  side.overview = overview_of(captures, select_rank_steps(store.catalogue()), side.warnings);
+  details.add_stored(store, captures, job.workers);
   return side;
 }
 
-DiffSide read_side(const std::string& path, Source preferred, bool is_for_gate, Job& job) {
-  if (is_store(path)) {
-    DiffSide side = read_stored_side(path, job);
-    if (side.is_unfinished && !is_for_gate) throw FileError(path, std::string(kUnfinishedStore));
-    return side;
-  }
-  const Profile profile = read_profiles({path}, preferred, job);
+DiffSide read_unstored_side(const std::string& path, Source preferred, SideDetails& details, Job& job) {
+  const Profile profile = read_profiles({path}, preferred, std::bind_front(&SideDetails::add, &details), job);
   DiffSide side{.path = path, .overview = overview_of(profile), .warnings = profile.warnings};
   if (!profile.captures.empty())
     side.overview.profiler_level = read_profiler_level(profile.captures.front().path);
+  return side;
+}
+
+DiffSide read_side(const std::string& path, Source preferred, bool is_for_gate, SideDetails& details,
+                   Job& job) {
+  DiffSide side = is_store(path) ? read_stored_side(path, details, job)
+                                 : read_unstored_side(path, preferred, details, job);
+  if (side.is_unfinished && !is_for_gate) throw FileError(path, std::string(kUnfinishedStore));
+  details.apply_to(path, side.overview);
   return side;
 }
 
@@ -110,7 +112,8 @@ void remark_on_kernel_tables(const RankPairs& pairs, Diff& diff) {
 void remark_on_devices(const RankPairs& pairs, Diff& diff) {
   if (any_capture(pairs.before, is_of_gpu) != any_capture(pairs.after, is_of_gpu))
     diff.remarks.push_back({WarningCode::kIncomplete, "",
-                            "a GPU and an NPU have different kernels, so no operator types are compared"});
+                            "a GPU and an NPU have different kernels, so they are compared by framework "
+                            "operator and module, and not by type"});
 }
 
 /// A GPU trace without steps is a piece of a program, not a benchmark of one kernel. Its idle time and its
@@ -135,6 +138,11 @@ std::optional<double> Change::percent() const {
   return 100 * (*after - *before) / *before;
 }
 
+void sort_by_change(std::vector<KernelChange>& changes) {
+  sort_stably(changes, std::greater(),
+              [](const KernelChange& one) { return std::fabs(*one.time_ns.after - *one.time_ns.before); });
+}
+
 Diff diff_of(const Overview& before, const Overview& after) {
   const Pairing pairing = pair_ranks(before, after);
   Diff diff{.measure = measure_of(pairing.pairs)};
@@ -153,18 +161,9 @@ Diff diff_of(const Overview& before, const Overview& after) {
   return diff;
 }
 
-void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_captures,
-                     std::vector<Warning>& warnings) {
-  if (deferred_captures > 0)
-    stored.push_back({WarningCode::kUnparsed, "", unparsed_caveat(deferred_captures)});
-  for (Warning& warning : stored) {
-    if (warning.path.empty()) warning.path = path;
-    warn_once(warnings, std::move(warning));
-  }
-}
-
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job) {
-  DiffSide side = read_side(path, preferred, false, job);
+  SideDetails details(std::nullopt);
+  DiffSide side = read_side(path, preferred, false, details, job);
   add_warnings_of(path, std::move(side.warnings), side.deferred_captures, warnings);
   return std::move(side.overview);
 }
@@ -172,9 +171,14 @@ Overview overview_at(const std::string& path, Source preferred, std::vector<Warn
 Diff diff_profiles(const DiffRequest& request, Job& job) {
   // Reading `before` takes long, so a mistake in `after` is reported first.
   if (!path_exists(request.after)) throw FileError(request.after, "no such file or folder");
-  const DiffSide before = read_side(request.before, request.preferred, request.is_for_gate, job);
-  const DiffSide after = read_side(request.after, request.preferred, request.is_for_gate, job);
+  SideDetails before_details(request.before_steps);
+  SideDetails after_details(request.after_steps);
+  const DiffSide before =
+      read_side(request.before, request.preferred, request.is_for_gate, before_details, job);
+  const DiffSide after = read_side(request.after, request.preferred, request.is_for_gate, after_details, job);
   Diff diff = diff_of(before.overview, after.overview);
+  add_breakdowns(pair_ranks(before.overview, after.overview).pairs, before_details, after_details, diff,
+                 job.workers);
   for (const DiffSide* const side : {&before, &after}) {
     add_warnings_of(side->path, side->warnings, side->deferred_captures, diff.warnings);
     add_gaps_of_side(*side, diff);

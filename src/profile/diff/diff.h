@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "base/report/completeness.h"
 #include "profile/analysis/overview.h"
 #include "profile/diff/pairing.h"
+#include "profile/scan/time_totals.h"
 
 namespace ascendtool::profile {
 
@@ -27,10 +29,14 @@ struct StepChange {
 
 /// The figures are averages for one step of one rank. They are 0 on a side that lacks the type.
 struct KernelChange {
-  std::string type;
+  std::string type;  ///< in a breakdown, the name of the operator, the module or the call
   Change count;
   Change time_ns;
+  std::string shapes;  ///< only in the breakdown by shape
 };
+
+/// Puts the largest change of time first.
+void sort_by_change(std::vector<KernelChange>& changes);
 
 /// Each figure covers only the ranks that have its table on both sides.
 struct Diff {
@@ -46,6 +52,8 @@ struct Diff {
   /// The largest change of time comes first. The list is empty unless both sides have kernels, and both or
   /// neither have types, and both or neither ran on a GPU.
   std::vector<KernelChange> kernels;
+  /// Grouping indexes this array. Only `diff_profiles` sets it.
+  std::optional<std::array<std::vector<KernelChange>, kGroupings.size()>> breakdowns;
   Change peak_allocated_bytes;
   Change peak_reserved_bytes;
   std::vector<Warning> warnings;  ///< from reading the two sides
@@ -58,12 +66,8 @@ struct Diff {
 
 Diff diff_of(const Overview& before, const Overview& after);
 
-/// Adds the warnings of one side to `warnings`: those in its store, and one for captures that are not parsed
-/// yet.
-void add_warnings_of(const std::string& path, std::vector<Warning> stored, std::size_t deferred_captures,
-                     std::vector<Warning>& warnings);
-
-/// `path` is a store, or anything that can be imported. Throws an Error if it is unusable.
+/// `path` is a store, or anything that can be imported. Throws an Error if it is unusable. The rank files
+/// that the result names may be gone.
 Overview overview_at(const std::string& path, Source preferred, std::vector<Warning>& warnings, Job& job);
 
 struct DiffRequest {
@@ -72,6 +76,8 @@ struct DiffRequest {
   Source preferred = Source::kDatabase;
   /// For a gate, an unfinished store and a pair with nothing in common are gaps. Otherwise they are errors.
   bool is_for_gate = false;
+  StepChoice before_steps;
+  StepChoice after_steps;
 };
 
 /// Throws an Error if a side is unusable.

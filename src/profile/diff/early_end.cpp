@@ -7,10 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/io/folder.h"
 #include "profile/diff/damage.h"
 #include "profile/diff/pairing.h"
-#include "profile/store/rank_reader.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -41,18 +39,6 @@ double kernel_ns_of(const CaptureOverview& capture) {
 double listed_share_of(const CaptureOverview& capture) {
   const double computing_ns = computing_ns_of(capture);
   return computing_ns > kernel_ns_of(capture) ? kernel_ns_of(capture) / computing_ns : 1;
-}
-
-/// Returns null if the order is not known.
-std::shared_ptr<const KernelOrder> kernel_order_of(const CaptureOverview& capture) {
-  if (capture.kernel_order || !path_exists(capture.rank_file)) return capture.kernel_order;
-  const auto type = static_cast<int>(schema_of(Table::kKernel).index("type"));
-  const auto start = static_cast<int>(schema_of(Table::kKernel).index("start_ns"));
-  RankReader reader(capture.rank_file);
-  KernelOrderBuilder order;
-  for (std::optional<sql::Statement> row = reader.rows(Table::kKernel); row && row->next();)
-    order.add(reader.text(row->integer(type).value_or(0)), row->integer(start));
-  return std::make_shared<KernelOrder>(std::move(order).finish());
 }
 
 /// Pairs each call of AFTER with the earliest free call of its type in BEFORE. The tail is what follows the
@@ -121,7 +107,7 @@ class CallMatch {
 /// Returns std::nullopt if the types or their order are not known.
 std::optional<std::int64_t> lost_tail_of(const CaptureOverview& before, const CaptureOverview& after) {
   if (!has_types(before) || !has_types(after)) return std::nullopt;
-  const std::shared_ptr<const KernelOrder> order = kernel_order_of(before);
+  const std::shared_ptr<const KernelOrder>& order = before.kernel_order;
   if (!order) return std::nullopt;
   const CallMatch match(*order, before, after);
   const bool is_lost = match.tail().ns > kNegligibleShare * kernel_ns_of(before) && !match.is_tail_replaced();

@@ -1,8 +1,6 @@
 #include "profile/diff/figures.h"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -10,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/stable_sort.h"
 #include "profile/diff/damage.h"
 
 namespace ascendtool::profile {
@@ -202,8 +199,7 @@ void compare_kernels(const RankPairs& all_pairs, Diff& diff) {
     if (any_capture(pairs.before, test) != any_capture(pairs.after, test)) return;
   }
   for (auto& [type, change] : by_type) diff.kernels.push_back(std::move(change));
-  sort_stably(diff.kernels, std::greater(),
-              [](const KernelChange& one) { return std::fabs(*one.time_ns.after - *one.time_ns.before); });
+  sort_by_change(diff.kernels);
 }
 
 void compare_memory(const RankPairs& pairs, Diff& diff) {

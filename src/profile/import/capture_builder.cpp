@@ -37,8 +37,7 @@ CaptureBuilder::CaptureBuilder(RankCapture start, const Options& options)
               std::make_unique<RankWriter>(options.writes_file ? options.sorting.folder : "")},
       timeline_(*result_.file, options.sorting),
       tables_(*result_.file),
-      kernels_(*result_.file, options.sorting,
-               {.writes_rows = !options.is_timeline_only, .keeps_order = !options.writes_file}) {}
+      kernels_(*result_.file, options.sorting, !options.is_timeline_only) {}
 
 void CaptureBuilder::end_events(Workers& workers, Kernels kernels, std::vector<StepMark> marks) {
   timeline_.write_events(workers);

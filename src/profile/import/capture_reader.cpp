@@ -131,10 +131,13 @@ RankCapture identify(const CaptureFiles& files) {
   RankCapture capture{.path = files.path, .kind = files.kind, .rank = files.named_rank};
   for (const std::string& path : files.metadata)
     try_read(path, capture.warnings, [&] { capture.metadata = read_metadata(path); });
+  if (files.kind == CaptureKind::kPytorch || files.kind == CaptureKind::kMindspore)
+    capture.chip = read_chip_of_framework(files.path);
   for (const std::string& path : files.device_info) {
     const auto read = [&] {
       DeviceInfo info = read_device_info(path);
       capture.rank = info.rank;
+      capture.chip = std::move(info.chip);
       capture.host_uid = std::move(info.host_uid);
     };
     if (!try_read(path, capture.warnings, read)) capture.warnings.back().code = WarningCode::kDamagedExtra;

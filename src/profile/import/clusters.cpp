@@ -6,7 +6,7 @@
 #include <iterator>
 
 #include "base/io/folder.h"
-#include "profile/advice/rules.h"
+#include "profile/advice/cluster_rules.h"
 #include "profile/analysis/cluster_steps.h"
 #include "profile/analysis/derived_cluster.h"
 #include "profile/analysis/described_run.h"

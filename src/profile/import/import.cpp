@@ -297,15 +297,16 @@ Import import_profiles(const ImportRequest& request, Job& job) {
   return import;
 }
 
-Profile read_profiles(const Paths& paths, Source preferred, Job& job) {
+Profile read_profiles(const Paths& paths, Source preferred, const CaptureVisitor& visit, Job& job) {
   Discovery found = discover_or_fail(paths, job);
   std::vector<ImportItem> items = items_of(std::move(found.captures), preferred, job.workers);
   sort_largest_first(items);
   std::vector<ImportOutcome> outcomes(items.size());
-  import_items(items, {.preferred = preferred}, job, [&](const ImportItem& item, ImportedCapture imported) {
-    outcomes[item.position] = {.capture = std::move(imported.capture),
-                               .has_data = imported.prepared.has_value()};
-  });
+  import_items(items, {.preferred = preferred, .visit = visit}, job,
+               [&](const ImportItem& item, ImportedCapture imported) {
+                 outcomes[item.position] = {.capture = std::move(imported.capture),
+                                            .has_data = imported.prepared.has_value()};
+               });
   Import import{{.cluster_outputs = found.cluster_outputs, .warnings = found.warnings}};
   list_captures(std::move(outcomes), import, job);
   add_clusters(found.cluster_outputs, preferred, import.profile);

@@ -9,9 +9,13 @@
 
 #include "base/parallel/job.h"
 #include "profile/model/cluster.h"
+#include "profile/store/rank_reader.h"
 #include "profile/store/store.h"
 
 namespace ascendtool::profile {
+
+/// `file` is null if the capture has no timeline and no tables. Any worker thread may call this.
+using CaptureVisitor = std::function<void(const RankCapture&, std::span<const Call>, RankReader* file)>;
 
 struct ImportRequest {
   std::vector<std::string> paths;
@@ -26,6 +30,8 @@ struct ImportRequest {
   bool may_drop = false;
   /// If set, this is called with what the paths hold, before the store is opened.
   std::function<void(std::span<const ProfileInput>)> before_opening;
+  /// Without a store, this is called with each capture in place of storing it.
+  CaptureVisitor visit;
 };
 
 struct Import {
@@ -42,7 +48,8 @@ struct Import {
 Import import_profiles(const ImportRequest& request, Job& job);
 
 /// Returns what an import would find, without a store. It writes only nameless files for sorting, in $TMPDIR.
-Profile read_profiles(const std::vector<std::string>& paths, Source preferred, Job& job);
+Profile read_profiles(const std::vector<std::string>& paths, Source preferred, const CaptureVisitor& visit,
+                      Job& job);
 
 /// The other processes of an MPI job call this. They write rank files, and never the catalogue.
 void help_import(const ImportRequest& request, Job& job);

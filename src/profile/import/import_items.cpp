@@ -69,6 +69,10 @@ ImportedCapture import_item(const ImportItem& item, const ImportRequest& request
   if (read.has_data() || defers_parsing)
     prepared =
         has_store ? prepare_capture(item.key, read.capture, read.calls, read.file.get()) : PreparedCapture();
+  if (prepared && request.visit) {
+    std::optional<RankReader> file;
+    request.visit(read.capture, read.calls, read.file ? &file.emplace(read.file->finish()) : nullptr);
+  }
   return {std::move(read.capture), std::move(prepared)};
 }
 

@@ -3,15 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <chrono>
-#include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <thread>
 
 #include "base/io/output_file.h"
-#include "profile/advice/rules.h"
+#include "profile/advice/cluster_rules.h"
 #include "profile/analysis/cluster_steps.h"
 #include "profile/analysis/step_lengths.h"
 #include "profile/import/clusters.h"
@@ -257,27 +254,11 @@ void CurrentStore::upgrade_copy(Job& job) {
   job.inform(path_ +
              ": is of an older version, and is read-only, another user's or not whole, so a temporary copy "
              "is upgraded");
-  std::string copy = join_path(temporary_folder(), "ascendtool-XXXXXX");
-  if (::mkdtemp(copy.data()) == nullptr)
-    fail_file(temporary_folder(), "cannot take a copy of the store: {}", system_message(errno));
-  const std::string source = std::exchange(path_, copy);
-  is_copy_ = true;
-  try {
-    Store(source).catalogue().prepare("VACUUM INTO ?").run(join_path(copy, kCatalogueName));
-    Store(copy).catalogue().execute("INSERT OR REPLACE INTO property VALUES ('is_copy', 1)");
-    create_folders(rank_folder_of(copy));
-    Upgrade(copy, source).run(job);
-  } catch (...) {
-    remove_copy();
-    throw;
-  }
+  const std::string source = std::exchange(path_, copy_.emplace().path());
+  Store(source).catalogue().prepare("VACUUM INTO ?").run(join_path(path_, kCatalogueName));
+  Store(path_).catalogue().execute("INSERT OR REPLACE INTO property VALUES ('is_copy', 1)");
+  create_folders(rank_folder_of(path_));
+  Upgrade(path_, source).run(job);
 }
-
-void CurrentStore::remove_copy() const {
-  std::error_code ignored;
-  if (is_copy_) std::filesystem::remove_all(path_, ignored);
-}
-
-CurrentStore::~CurrentStore() { remove_copy(); }
 
 }  // namespace ascendtool::profile

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "base/io/temporary_folder.h"
 #include "base/parallel/job.h"
 
 // A store of version 1 is upgraded from its own rows, because its profile may be gone. However the upgrade
@@ -17,18 +19,14 @@ void upgrade_store(const std::string& store_path, Job& job);
 class CurrentStore {
  public:
   CurrentStore(std::string store_path, Job& job);
-  CurrentStore(const CurrentStore&) = delete;
-  CurrentStore& operator=(const CurrentStore&) = delete;
-  ~CurrentStore();
 
   const std::string& path() const { return path_; }
 
  private:
   void upgrade_copy(Job& job);
-  void remove_copy() const;
 
   std::string path_;
-  bool is_copy_ = false;
+  std::optional<TemporaryFolder> copy_;
 };
 
 }  // namespace ascendtool::profile

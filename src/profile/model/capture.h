@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,7 +10,6 @@
 #include <vector>
 
 #include "profile/model/communication.h"
-#include "profile/model/kernel_order.h"
 #include "profile/model/kernel_totals.h"
 #include "profile/model/step.h"
 
@@ -108,6 +106,16 @@ struct ProcessGroup {
 struct Metadata {
   std::vector<ProcessGroup> groups;
   std::string distributed_args;  ///< a JSON object, or empty
+  /// The profiler records only some variables. One that was not set has an empty value.
+  std::map<std::string, std::string> environment;
+};
+
+/// Holds what the profile says about its device. A figure that is unknown is 0.
+struct Chip {
+  std::string name;  ///< Only a GPU's trace has it.
+  std::int64_t cube_cores = 0;
+  std::int64_t vector_cores = 0;
+  std::int64_t rated_mhz = 0;
 };
 
 /// A size is 0 if the distributed arguments do not give it.
@@ -135,8 +143,6 @@ struct RankCapture {
 
   std::optional<TimelineSummary> timeline;
   std::vector<KernelTotal> kernels;  ///< longest first, then by type
-  /// This is set only if the capture is read without a store, whose rank file would have the order.
-  std::shared_ptr<const KernelOrder> kernel_order;
   std::optional<MemorySummary> memory;
   std::vector<Step> steps;
   std::optional<CommunicationSummary> communication;
@@ -149,6 +155,7 @@ struct RankCapture {
   bool has_kernel_types = false;  ///< If this is false, the kernels' names stand in for their types.
   bool has_kernels_from_timeline = false;
   bool has_steps_from_timeline = false;
+  std::optional<Chip> chip;
 };
 
 /// Returns whether filter_db made the capture, by reducing another one to a timeline.

@@ -76,6 +76,11 @@ void add_samples(const std::string& kind, std::vector<Link>& links, std::vector<
 
 }  // namespace
 
+std::string_view kind_of_call(std::string_view name) {
+  if (name.starts_with("hcom_") || name.starts_with("nccl_")) name.remove_prefix(name.find('_') + 1);
+  return name.substr(0, name.find('_'));
+}
+
 bool has_p2p_name(std::string_view name) {
   return contains(lower_case(name), "send") || has_receiving_name(name);
 }

@@ -34,6 +34,8 @@ struct CallKey {
 
 /// Splits "NAME@GROUP", and recognises point-to-point calls by their names.
 CallKey parse_call_key(std::string_view step, std::string_view text);
+/// Returns the KIND of a name such as `hcom_KIND__1_2_3` or `nccl_KIND`.
+std::string_view kind_of_call(std::string_view name);
 bool has_p2p_name(std::string_view name);
 /// Returns whether the call waits for data from one other rank, as `receive` and `batchSendRecv` do.
 bool has_receiving_name(std::string_view name);

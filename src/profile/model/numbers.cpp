@@ -124,4 +124,11 @@ std::string real_text(double value) {
   return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
+std::string duration_text(double ns) {
+  constexpr auto kUnits = std::to_array<std::string_view>({"ns", "us", "ms", "s"});
+  std::size_t unit = 0;
+  for (; std::fabs(ns) >= 1000 && unit + 1 < kUnits.size(); ns /= 1000) ++unit;
+  return fmt::format("{:.{}f} {}", ns, unit == 0 ? 0 : std::fabs(ns) < 100 ? 2 : 1, kUnits[unit]);
+}
+
 }  // namespace ascendtool::profile

@@ -41,4 +41,7 @@ double rounded_ratio(double dividend, double divisor);
 /// Formats the number as Python prints a float, such as "2.0" or "4e-06".
 std::string real_text(double value);
 
+/// Returns a text such as "812 ns", "4.31 us", "129.9 ms" or "2.50 s".
+std::string duration_text(double ns);
+
 }  // namespace ascendtool::profile

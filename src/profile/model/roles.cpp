@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text/text.h"
+#include "profile/model/tables.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -150,6 +151,14 @@ bool is_kernel_task_type(std::string_view task_type) {
   return task_type.starts_with("KERNEL_") ||
          is_one_of(task_type, {"AI_CORE", "AI_VECTOR_CORE", "AI_CPU", "AIV_SQE", "MIX_AIC", "MIX_AIV",
                                "DSA_SQE", "DSA", "DVPP", "STARS_COMMON", "Other"});
+}
+
+std::string_view type_of_npu_kernel(std::string_view name) {
+  if (name.starts_with("aclnn") && !name.ends_with('_')) return name.substr(name.rfind('_') + 1);
+  const std::string_view last = name.substr(name.rfind('/') + 1);
+  const std::size_t number = last.rfind("-op");
+  return number != last.npos && number > 0 && is_digits(last.substr(number + 3)) ? last.substr(0, number)
+                                                                                 : kMissingName;
 }
 
 bool is_kernel_of_collective(std::string_view name) {

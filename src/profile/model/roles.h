@@ -87,6 +87,10 @@ enum class DeviceEvent : std::uint8_t {
 DeviceEvent device_event_of(Role role, std::string_view category, std::string_view name);
 bool is_kernel_task_type(std::string_view task_type);
 
+/// An aclnn kernel is called CALL_PART_TYPE, and one of MindSpore SCOPE/TYPE-opN. The name of any other does
+/// not show its type, and gives kMissingName.
+std::string_view type_of_npu_kernel(std::string_view name);
+
 /// HCCL runs some calls as kernels. The call is listed too, so these must not count a second time.
 bool is_kernel_of_collective(std::string_view name);
 /// These kernels send tokens to the experts on other ranks and fetch them back. Most of their time is

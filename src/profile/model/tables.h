@@ -117,6 +117,9 @@ struct ExtraCell {
   std::string_view value;
 };
 
+/// A GPU's attention kernel has this cell if it is causal.
+inline constexpr std::string_view kCausalCell = "is_causal";
+
 /// Table indexes the result.
 std::span<const TableSchema> table_schemas();
 inline const TableSchema& schema_of(Table table) { return table_schemas()[static_cast<std::size_t>(table)]; }

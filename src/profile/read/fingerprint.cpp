@@ -12,7 +12,7 @@ namespace {
 
 /// Raise this whenever a reader gives other rows for the same files, so that the next import reads them
 /// again.
-constexpr int kReaderRevision = 3;
+constexpr int kReaderRevision = 4;
 
 Paths files_and_logs(const CaptureFiles& files) {
   Paths paths = files.all();

@@ -1,5 +1,6 @@
 #include "profile/read/metadata.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -41,6 +42,25 @@ std::string read_arguments(JsonCursor& json) {
   return arguments.empty() ? "" : arguments.finish();
 }
 
+std::map<std::string, std::string> read_environment(JsonCursor& json) {
+  std::map<std::string, std::string> variables;
+  json.for_each_member([&](std::string_view name) { variables[std::string(name)] = json.text(); });
+  return variables;
+}
+
+Chip read_chip(JsonCursor& json) {
+  constexpr std::int64_t kLargestFigure = 1 << 20;
+  Chip chip;
+  json.for_each_member([&](std::string_view key) {
+    const auto number =
+        std::clamp<std::int64_t>(scaled_decimal(trim(json.text()), 0).value_or(0), 0, kLargestFigure);
+    if (key == "ai_core_num") chip.cube_cores = number;
+    if (key == "aiv_num") chip.vector_cores = number;
+    if (key == "aic_frequency") chip.rated_mhz = number;
+  });
+  return chip;
+}
+
 void find_level(JsonCursor& json, std::size_t depth, std::string& level) {
   constexpr auto kKeys =
       std::to_array<std::string_view>({"config", "experimental_config", "_profiler_level"});
@@ -62,6 +82,7 @@ void set_metadata(std::string_view key, std::string_view text, Metadata& metadat
     JsonCursor json(text);
     if (key == "parallel_group_info") metadata.groups = read_groups(json);
     if (key == "distributed_args") metadata.distributed_args = read_arguments(json);
+    if (key == "ENV_VARIABLES") metadata.environment = read_environment(json);
   } catch (const JsonCursor::Broken&) {
     return;
   }
@@ -79,12 +100,33 @@ DeviceInfo read_device_info(const std::string& path) {
   DeviceInfo info;
   read_json_file(path, [&](JsonCursor& json) {
     json.for_each_member([&](std::string_view key) {
+      if (key == "DeviceInfo" && json.is_at('['))
+        return json.for_each_element([&] { info.chip = read_chip(json); });
       const std::string value = json.text();
       if (key == "rank_id") info.rank = scaled_decimal(trim(value), 0);
       if (key == "hostUid") info.host_uid = value;
     });
   });
   return info;
+}
+
+std::optional<Chip> read_chip_of_framework(const std::string& folder) {
+  constexpr std::string_view kDevicePrefix = "device_";
+  try {
+    for (const std::string& inner : list_folder(folder).folders) {
+      if (!inner.starts_with("PROF_")) continue;
+      for (const std::string& device : list_folder(join_path(folder, inner)).folders) {
+        if (device.starts_with(kDevicePrefix))
+          return read_device_info(fmt::format("{}/{}/{}/info.json.{}", folder, inner, device,
+                                              device.substr(kDevicePrefix.size())))
+              .chip;
+      }
+    }
+  } catch (const FileError&) {
+    // The advice then infers the chip from the kernels.
+    return std::nullopt;
+  }
+  return std::nullopt;
 }
 
 std::string read_profiler_level(const std::string& folder) {

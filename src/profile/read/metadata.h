@@ -18,10 +18,15 @@ void set_metadata(std::string_view key, std::string_view json, Metadata& metadat
 struct DeviceInfo {
   std::optional<Rank> rank;  ///< may be negative
   std::string host_uid;
+  std::optional<Chip> chip;
 };
 
 /// Reads msprof's `info.json.N`. Throws a FileError.
 DeviceInfo read_device_info(const std::string& path);
+
+/// A framework's capture has msprof's folder inside it. Returns the chip of that folder's device, if it can
+/// be read.
+std::optional<Chip> read_chip_of_framework(const std::string& folder);
 
 /// Returns the level in the `profiler_info*.json` of a framework's capture, such as "Level1". Returns an
 /// empty string if there is no such file, or if it does not say.

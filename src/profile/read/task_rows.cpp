@@ -10,16 +10,6 @@
 namespace ascendtool::profile {
 namespace {
 
-/// An aclnn kernel is called CALL_PART_TYPE, and one of MindSpore SCOPE/TYPE-opN. The name of any other does
-/// not show its type.
-std::string_view type_of_npu_kernel(std::string_view name) {
-  if (name.starts_with("aclnn") && !name.ends_with('_')) return name.substr(name.rfind('_') + 1);
-  const std::string_view last = name.substr(name.rfind('/') + 1);
-  const std::size_t number = last.rfind("-op");
-  return number != last.npos && number > 0 && is_digits(last.substr(number + 3)) ? last.substr(0, number)
-                                                                                 : kMissingName;
-}
-
 /// Returns the name of a C++ function without its result, its namespaces and its arguments.
 std::string type_of_gpu_kernel(std::string_view name) {
   std::string plain =
@@ -40,22 +30,6 @@ std::string_view direction_of_gpu_copy(std::string_view name) {
   const auto* const known =
       std::ranges::find_if(kDirections, [&](const auto& one) { return contains(name, one.first); });
   return known == kDirections.end() ? "" : known->second;
-}
-
-/// Turns a list such as `[[8, 64], [64]]` into "8,64;64", as the NPU's kernel table has it.
-std::string tensor_list_of(std::string_view json) {
-  std::string text;
-  int depth = 0;
-  for (const char c : json) {
-    depth += c == '[' ? 1 : c == ']' ? -1 : 0;
-    const bool is_in_word = c == ' ' && !text.empty() && text.back() >= 'A';
-    if (c == ',') {
-      text += depth == 1 ? ';' : ',';
-    } else if (is_in_word || (c > '"' && c != '[' && c != ']')) {
-      text += c;
-    }
-  }
-  return text;
 }
 
 std::optional<std::int64_t> blocks_of_grid(std::string_view json) {
@@ -142,22 +116,23 @@ void TaskRows::add_gpu_task(const DeviceTask& task, KernelCells& cells) {
     cells[KernelColumn::kCore] = "COMMUNICATION";
   }
   if (!type.empty()) cells[KernelColumn::kType] = type;
-  read_inputs(task.launch.inner_arguments);
-  cells[KernelColumn::kInputShapes] = sql::text_or_null(input_shapes_);
-  cells[KernelColumn::kInputTypes] = sql::text_or_null(input_types_);
-  write(cells);
+  read_inputs(task.launch);
+  cells[KernelColumn::kInputShapes] = sql::text_or_null(inputs_.input_shapes);
+  cells[KernelColumn::kInputTypes] = sql::text_or_null(inputs_.input_types);
+  cells[KernelColumn::kOutputShapes] = sql::text_or_null(inputs_.output_shapes);
+  const ExtraCell causal{kCausalCell, "1"};
+  write(cells, std::span(&causal, inputs_.is_causal ? 1 : 0));
 }
 
-void TaskRows::read_inputs(std::int64_t operator_arguments) {
-  if (std::exchange(input_arguments_, operator_arguments) == operator_arguments) return;
-  arguments_.parse(file_.arguments(operator_arguments));
-  input_shapes_ = tensor_list_of(arguments_.json("Input Dims"));
-  input_types_ = tensor_list_of(arguments_.json("Input type"));
+void TaskRows::read_inputs(const Launch& launch) {
+  if (std::exchange(input_arguments_, launch.inner_arguments) == launch.inner_arguments) return;
+  arguments_.parse(file_.arguments(launch.inner_arguments));
+  inputs_ = read_operator_arguments(file_.text(launch.inner_operator), arguments_);
 }
 
-void TaskRows::write(KernelCells& cells) {
+void TaskRows::write(KernelCells& cells, std::span<const ExtraCell> extras) {
   kernels_.set_wait(cells);
-  kernels_.add_joined(cells);
+  kernels_.add_joined(cells, extras);
 }
 
 }  // namespace ascendtool::profile

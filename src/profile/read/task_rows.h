@@ -6,6 +6,7 @@
 
 #include "profile/analysis/kernel_writer.h"
 #include "profile/read/nccl_calls.h"
+#include "profile/read/operator_arguments.h"
 
 namespace ascendtool::profile {
 
@@ -32,8 +33,8 @@ class TaskRows {
   std::optional<std::int64_t> stream_of(const DeviceTask& task) const;
   void add_npu_task(const DeviceTask& task, KernelCells& cells);
   void add_gpu_task(const DeviceTask& task, KernelCells& cells);
-  void read_inputs(std::int64_t operator_arguments);
-  void write(KernelCells& cells);
+  void read_inputs(const Launch& launch);
+  void write(KernelCells& cells, std::span<const ExtraCell> extras = {});
 
   TimelineWriter& timeline_;
   RankWriter& file_ = timeline_.file();
@@ -41,10 +42,9 @@ class TaskRows {
   NcclCalls nccl_;
   SliceArguments arguments_;
   std::unordered_map<std::int64_t, KernelName> names_;
-  // These describe the operator whose arguments have this number.
+  // The inputs are those of the operator whose arguments have this number.
   std::int64_t input_arguments_ = 0;
-  std::string input_shapes_;
-  std::string input_types_;
+  OperatorArguments inputs_;
 };
 
 }  // namespace ascendtool::profile

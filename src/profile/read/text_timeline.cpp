@@ -101,6 +101,7 @@ void load_text_timeline(const CaptureFiles& files, const TraceReading& reading, 
   });
   if (!capture.rank) capture.rank = header.rank;
   if (!header.host.empty()) capture.host = {header.host, header.host};
+  if (!header.device_name.empty()) capture.chip = Chip{header.device_name};
   if (!header.groups.empty()) capture.metadata.groups = std::move(header.groups);
   // A run without marks leaves an empty list.
   std::vector<Warning> mark_warnings;

@@ -41,6 +41,13 @@ void read_header_member(std::string_view key, JsonCursor& json, TraceHeader& hea
       if (const std::string value = json.text(); inner == "rank") header.rank = parse_integer(value);
     });
   }
+  if (key == "deviceProperties" && json.is_at('[')) {
+    return json.for_each_element([&] {
+      json.for_each_member([&](std::string_view inner) {
+        if (std::string value = json.text(); inner == "name") header.device_name = std::move(value);
+      });
+    });
+  }
   const std::string_view value = JsonCursor::unquoted(json.raw());
   if (key == kBaseTimeKey) header.base_ns = std::max<std::int64_t>(scaled_decimal(value, 0).value_or(0), 0);
   if (key == "host_name") header.host = value;

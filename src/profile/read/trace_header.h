@@ -16,6 +16,7 @@ struct TraceHeader {
   std::int64_t base_ns = 0;  ///< The events' times count from here.
   std::optional<Rank> rank;
   std::string host;
+  std::string device_name;
   std::vector<ProcessGroup> groups;
 };
 

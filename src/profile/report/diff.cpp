@@ -6,6 +6,7 @@
 
 #include "base/text/number_text.h"
 #include "base/text/text.h"
+#include "profile/cost/kernel_group.h"
 #include "profile/model/numbers.h"
 #include "profile/report/outputs.h"
 
@@ -109,22 +110,65 @@ void show_steps(const Diff& diff, Screen& screen) {
                 Tone::kFaint);
 }
 
-void show_kernels(const Diff& diff, Screen& screen) {
-  if (diff.kernels.empty()) return;
+/// A large change is easier to grasp as a factor.
+std::string factor_text(const Change& change) {
+  return change.percent() >= 99.5 ? fmt::format("{:.2f} times", *change.after / *change.before)
+                                  : percent_text(change);
+}
+
+std::string label_of(const KernelChange& change) {
+  constexpr std::size_t kLongestLabel = 72;
+  const std::string label = change.shapes.empty()
+                                ? change.type
+                                : label_of(KernelForm{.type = change.type, .input_shapes = change.shapes});
+  return label.size() > kLongestLabel ? "..." + label.substr(label.size() - kLongestLabel + 3) : label;
+}
+
+std::vector<TableRow> rows_of(std::span<const KernelChange> changes, std::size_t max_rows) {
   std::vector<TableRow> rows;
-  for (const auto& [type, count, time] : diff.kernels) {
-    if (rows.size() == kMaxDiffRows || (time.before == time.after && count.before == count.after)) continue;
-    rows.push_back({type, duration_text(*time.before), duration_text(*time.after),
-                    difference_text(*time.before, *time.after), percent_text(time),
+  for (const KernelChange& change : changes) {
+    const auto& [type, count, time, shapes] = change;
+    if (rows.size() == max_rows || (time.before == time.after && count.before == count.after)) continue;
+    rows.push_back({label_of(change), duration_text(*time.before), duration_text(*time.after),
+                    difference_text(*time.before, *time.after), factor_text(time),
                     count.before == count.after ? brief(*count.after)
                                                 : brief(*count.before) + " -> " + brief(*count.after)});
   }
+  return rows;
+}
+
+std::string_view unit_of(const Diff& diff) { return diff.measure == Measure::kSteps ? "step" : "capture"; }
+
+void show_kernels(const Diff& diff, const DiffView& view, Screen& screen) {
+  if (diff.kernels.empty() || view.grouping) return;
+  const std::vector<TableRow> rows = rows_of(diff.kernels, view.max_rows.value_or(kMaxDiffRows));
   screen.gap();
   if (rows.empty()) return screen.line("No operator type changed.");
-  screen.line(fmt::format("Operator types that changed most, for one {} of one rank",
-                          diff.measure == Measure::kSteps ? "step" : "capture"),
+  screen.line(fmt::format("Operator types that changed most, for one {} of one rank", unit_of(diff)),
               Tone::kStrong);
   screen.table({"type", "before", "after", "change", "", "calls"}, rows, "lrrrrr");
+}
+
+/// Unless the user asks for it, a breakdown in which nothing has changed by 0.5% of the whole is left out.
+void show_breakdown(const Diff& diff, const GroupingNames& names, const DiffView& view, Screen& screen) {
+  constexpr std::size_t kBriefRows = 5;
+  const std::vector<KernelChange>& changes = (*diff.breakdowns)[static_cast<std::size_t>(names.grouping)];
+  const std::vector<TableRow> rows =
+      rows_of(changes, view.max_rows.value_or(view.grouping ? kMaxDiffRows : kBriefRows));
+  const bool matters =
+      !rows.empty() && std::fabs(*changes.front().time_ns.after - *changes.front().time_ns.before) >=
+                           diff.compared_time().before.value_or(0) / 200;
+  if (!view.grouping && !matters) return;
+  screen.gap();
+  if (changes.empty())
+    return screen.line(fmt::format("The two cannot be compared by {0}: both must record it, and `ascendtool "
+                                   "advise` names the profiler's options.",
+                                   names.word),
+                       Tone::kCaution);
+  if (rows.empty())
+    return screen.line(fmt::format("No {} changed.", names.word == "host" ? "call on the host" : names.word));
+  screen.line(fmt::format("{}, for one {} of one rank", names.heading, unit_of(diff)), Tone::kStrong);
+  screen.table({std::string(names.word), "before", "after", "change", "", "calls"}, rows, "lrrrrr");
 }
 
 void show_memory(const Diff& diff, Screen& screen) {
@@ -143,10 +187,6 @@ void show_memory(const Diff& diff, Screen& screen) {
   screen.table({"", "before", "after", "change"}, rows, "lrrr");
 }
 
-Json whole_or_null(std::optional<double> number) {
-  return number ? Json(std::llround(std::clamp<double>(*number, -kLargestNs, kLargestNs))) : Json();
-}
-
 Json change_json(const Change& change) {
   return {{"before", whole_or_null(change.before)},
           {"after", whole_or_null(change.after)},
@@ -163,10 +203,18 @@ Json step_change_json(const StepChange& step) {
           {"preparing_ns", of(&StepOverview::preparing_ns)}};
 }
 
+Json calls_json(const Change& count) { return {{"before", *count.before}, {"after", *count.after}}; }
+
 Json kernel_json(const KernelChange& kernel) {
-  return {{"type", kernel.type},
-          {"time_ns", change_json(kernel.time_ns)},
-          {"calls", {{"before", *kernel.count.before}, {"after", *kernel.count.after}}}};
+  return {
+      {"type", kernel.type}, {"time_ns", change_json(kernel.time_ns)}, {"calls", calls_json(kernel.count)}};
+}
+
+Json breakdown_json(const KernelChange& change) {
+  Json json{{"name", change.type}};
+  if (!change.shapes.empty()) json["input_shapes"] = change.shapes;
+  json.update({{"time_ns", change_json(change.time_ns)}, {"calls", calls_json(change.count)}});
+  return json;
 }
 
 Json gate_json(const SlowdownGate& gate) {
@@ -177,29 +225,37 @@ Json gate_json(const SlowdownGate& gate) {
 
 }  // namespace
 
-void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, Screen& screen) {
+void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, const DiffView& view,
+               Screen& screen) {
   show_answer(diff, screen);
   if (gate) show_gate(*gate, screen);
   show_remarks(remarks_of(diff, gate), screen);
   show_steps(diff, screen);
-  show_kernels(diff, screen);
+  show_kernels(diff, view, screen);
+  for (const GroupingNames& names : kGroupings) {
+    if (diff.breakdowns && view.grouping.value_or(names.grouping) == names.grouping)
+      show_breakdown(diff, names, view, screen);
+  }
   show_memory(diff, screen);
 }
 
 std::string diff_json(const Diff& diff, const std::optional<SlowdownGate>& gate) {
   std::vector<Warning> warnings = diff.warnings;
   std::ranges::move(remarks_of(diff, gate), std::back_inserter(warnings));
-  return json_document({{"slower_percent", value_or_null(diff.compared_time().percent())},
-                        {"measure", measure_word(diff.measure)},
-                        {"gate", gate ? gate_json(*gate) : Json()},
-                        {"step_ns", change_json(diff.step_ns)},
-                        {"kernel_ns", change_json(diff.kernel_ns)},
-                        {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},
-                        {"peak_reserved_bytes", change_json(diff.peak_reserved_bytes)},
-                        {"steps", list_of(diff.steps, step_change_json)},
-                        {"unpaired_steps", diff.unpaired_steps},
-                        {"operators", list_of(diff.kernels, kernel_json)},
-                        {"warnings", warnings_json(warnings)}});
+  Json json({{"slower_percent", value_or_null(diff.compared_time().percent())},
+             {"measure", measure_word(diff.measure)},
+             {"gate", gate ? gate_json(*gate) : Json()},
+             {"step_ns", change_json(diff.step_ns)},
+             {"kernel_ns", change_json(diff.kernel_ns)},
+             {"peak_allocated_bytes", change_json(diff.peak_allocated_bytes)},
+             {"peak_reserved_bytes", change_json(diff.peak_reserved_bytes)},
+             {"steps", list_of(diff.steps, step_change_json)},
+             {"unpaired_steps", diff.unpaired_steps},
+             {"operators", list_of(diff.kernels, kernel_json)}});
+  for (std::size_t i = 0; diff.breakdowns && i < kGroupings.size(); ++i)
+    json[std::string(kGroupings[i].json_key)] = list_of((*diff.breakdowns)[i], breakdown_json);
+  json["warnings"] = warnings_json(warnings);
+  return json_document(json);
 }
 
 }  // namespace ascendtool::profile::report

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cmath>
 
 #include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
+#include "profile/report/advice.h"
 #include "profile/report/outputs.h"
 
 namespace ascendtool::profile::report {
@@ -135,6 +137,10 @@ Json cluster_json(const Cluster& cluster) {
 
 }  // namespace
 
+Json whole_or_null(std::optional<double> number) {
+  return number ? Json(std::llround(std::clamp<double>(*number, -kLargestNs, kLargestNs))) : Json();
+}
+
 Json warnings_json(std::span<const Warning> warnings) {
   return list_of(warnings, [](const Warning& warning) {
     return Json{
@@ -142,10 +148,12 @@ Json warnings_json(std::span<const Warning> warnings) {
   });
 }
 
-std::string profile_json(const Profile& profile, std::span<const std::string> files) {
+std::string profile_json(const Profile& profile, const StepAdvice& advice,
+                         std::span<const std::string> files) {
   return json_document({{"tabs", tabs_json(profile)},
                         {"ranks", list_of(profile.captures, capture_json)},
                         {"clusters", list_of(profile.clusters, cluster_json)},
+                        {"advice", top_advice_json(advice)},
                         {"warnings", warnings_json(profile.warnings)},
                         {"files", std::vector(files.begin(), files.end())}});
 }

@@ -6,6 +6,7 @@
 
 #include "base/report/json_text.h"
 #include "base/report/screen.h"
+#include "profile/advice/advice.h"
 #include "profile/diff/diff.h"
 #include "profile/diff/slowdown_gate.h"
 #include "profile/import/import.h"
@@ -15,14 +16,20 @@
 namespace ascendtool::profile::report {
 
 void show_profile(const Profile& profile, Screen& screen);
-std::string profile_json(const Profile& profile, std::span<const std::string> files);
+std::string profile_json(const Profile& profile, const StepAdvice& advice,
+                         std::span<const std::string> files);
 
-void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, Screen& screen);
+/// Says how much of a diff to show. By default that is a few rows of each list.
+struct DiffView {
+  std::optional<Grouping> grouping;
+  std::optional<std::size_t> max_rows;
+};
+
+void show_diff(const Diff& diff, const std::optional<SlowdownGate>& gate, const DiffView& view,
+               Screen& screen);
 std::string diff_json(const Diff& diff, const std::optional<SlowdownGate>& gate);
 
 Json warnings_json(std::span<const Warning> warnings);
-
-/// Returns a text such as "812 ns", "4.31 us", "129.9 ms" or "2.50 s".
-std::string duration_text(double ns);
+Json whole_or_null(std::optional<double> number);
 
 }  // namespace ascendtool::profile::report

@@ -7,6 +7,7 @@
 #include "base/stable_sort.h"
 #include "base/text/number_text.h"
 #include "base/text/text.h"
+#include "profile/model/numbers.h"
 #include "profile/model/ranks.h"
 #include "profile/report/outputs.h"
 
@@ -243,13 +244,6 @@ void show_contents(const Profile& profile, Screen& screen) {
 }
 
 }  // namespace
-
-std::string duration_text(double ns) {
-  constexpr auto kUnits = std::to_array<std::string_view>({"ns", "us", "ms", "s"});
-  std::size_t unit = 0;
-  for (; std::fabs(ns) >= 1000 && unit + 1 < kUnits.size(); ns /= 1000) ++unit;
-  return fmt::format("{:.{}f} {}", ns, unit == 0 ? 0 : std::fabs(ns) < 100 ? 2 : 1, kUnits[unit]);
-}
 
 void show_profile(const Profile& profile, Screen& screen) {
   const Overview overview = overview_of(profile);

@@ -36,7 +36,8 @@ auto fields(MaybeConst<CaptureOfVersion1> auto& old) {
 }  // namespace
 
 RankCapture decode_capture(std::string_view data, std::int64_t version) {
-  if (version > 1) return decode_record<RankCapture, StoredBytes>(decompress(data));
+  // A record of version 2 may end before its last two fields. Each zero stands for an empty one.
+  if (version > 1) return decode_record<RankCapture, StoredBytes>(decompress(data).append(2, '\0'));
   auto [capture, timeline, steps] = decode_record<CaptureOfVersion1, StoredBytes>(decompress(data));
   if (timeline) capture.timeline = std::move(timeline->summary);
   for (StepOfVersion1& old : steps) capture.steps.push_back(std::move(old.step));

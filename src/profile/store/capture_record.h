@@ -41,11 +41,12 @@ auto fields(MaybeConst<CommunicationSummary> auto& x) {
 auto fields(MaybeConst<ProcessGroup> auto& x) { return std::tie(x.id, x.name, x.ranks); }
 auto fields(MaybeConst<Metadata> auto& x) { return std::tie(x.groups, x.distributed_args); }
 auto fields(MaybeConst<Host> auto& x) { return std::tie(x.uid, x.name); }
+auto fields(MaybeConst<Chip> auto& x) { return std::tie(x.name, x.cube_cores, x.vector_cores, x.rated_mhz); }
 auto fields(MaybeConst<RankCapture> auto& x) {
   return std::tie(x.path, x.kind, x.source, x.rank, x.host, x.devices, x.rank_devices, x.timeline, x.kernels,
                   x.memory, x.steps, x.communication, x.call_totals, x.links, x.metadata, x.warnings,
                   x.iterations_ns, x.host_uid, x.has_kernel_types, x.has_kernels_from_timeline,
-                  x.has_steps_from_timeline);
+                  x.has_steps_from_timeline, x.metadata.environment, x.chip);
 }
 
 /// Encodes a whole capture as one blob, so that the next import need not read its files.

@@ -9,7 +9,8 @@
 
 namespace ascendtool::profile {
 
-RankReader::RankReader(const std::string& path) : database_(path, sql::Access::kImmutable, path) {}
+RankReader::RankReader(const std::string& path)
+    : database_(opened_.emplace(path, sql::Access::kImmutable, path)) {}
 
 const std::vector<std::string>& RankReader::texts() {
   if (texts_.empty()) {

@@ -38,6 +38,10 @@ std::string select_block(sql::Database& rank_file, std::int64_t block_id);
 class RankReader {
  public:
   explicit RankReader(const std::string& path);
+  /// Reads a rank file that is open already, and that must outlive the reader.
+  explicit RankReader(sql::Database& database) : database_(database) {}
+
+  sql::Database& database() { return database_; }
 
   /// Returns the texts in the order of their ids. They are valid as long as the reader is.
   const std::vector<std::string>& texts();
@@ -85,7 +89,8 @@ class RankReader {
  private:
   static constexpr std::size_t kBlocksKept = 256;
 
-  sql::Database database_;
+  std::optional<sql::Database> opened_;
+  sql::Database& database_;
   std::vector<std::string> texts_;
   ArgumentReader arguments_{database_};
 

@@ -64,8 +64,11 @@ RankWriter::OpenFile& RankWriter::open() {
 
 void RankWriter::add_row(Table table, std::span<const sql::Value> cells, std::span<const ExtraCell> extras) {
   is_empty_ = false;
-  if (folder_.empty()) return;
   const TableSchema& schema = schema_of(table);
+  if (folder_.empty()) {
+    if (!schema.has(kFromTimeline) && table != Table::kKernel && table != Table::kCommunicationKernel) return;
+    extras = {};
+  }
   row_.assign(cells.begin(), cells.end());
   for (sql::Value& cell : row_) {
     if (const auto* const text = std::get_if<std::string_view>(&cell)) cell = std::int64_t{add_text(*text)};
@@ -133,13 +136,18 @@ std::string_view RankWriter::arguments(std::int64_t number) {
   return open().arguments.find(number).value_or("");
 }
 
-void RankWriter::publish(const std::string& name) {
+sql::Database& RankWriter::finish() {
   flush_arguments();
   OpenFile& file = open();
   for (TextId id = 0; id < texts_.size(); ++id) file.inserts.into("text").add_cells(id, texts_[id]);
   file.inserts.flush();
   file.database.execute("COMMIT");
-  file.output->publish(name);
+  return file.database;
+}
+
+void RankWriter::publish(const std::string& name) {
+  finish();
+  open().output->publish(name);
 }
 
 }  // namespace ascendtool::profile

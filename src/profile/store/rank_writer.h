@@ -25,8 +25,8 @@ class RankWriter final : public BlockSink {
     std::int64_t id = 0;
   };
 
-  /// No file is made until there is data for it. If `folder` is empty, the rows of tables are dropped, the
-  /// timeline is kept only to be read back, and `publish` must not be called.
+  /// No file is made until there is data for it. If `folder` is empty, the file has no name and only
+  /// the tables of tasks and lanes, and `publish` must not be called.
   explicit RankWriter(std::string folder);
   ~RankWriter() override;
 
@@ -62,7 +62,9 @@ class RankWriter final : public BlockSink {
   /// Returns JSON, which is valid until the next call. It is empty for the number 0.
   std::string_view arguments(std::int64_t number);
 
-  /// Gives the file its final name in the folder.
+  /// Ends the writing, and returns the file for a RankReader.
+  sql::Database& finish();
+  /// Ends the writing, and gives the file its final name in the folder.
   void publish(const std::string& name);
 
  private:

@@ -79,7 +79,7 @@ class ViewerCluster : public ViewerTest {
 
 TEST_F(ViewerCluster, SumsUpTheStepsAndNamesWhatIsSlow) {
   open_cluster();
-  EXPECT_TRUE(has(ask("profile"), R"({"tabs":["summary","communication","sql"], "origin_ns":null,
+  EXPECT_TRUE(has(ask("profile"), R"({"tabs":["summary","advice","communication","sql"], "origin_ns":null,
                                       "clusters":[{"cluster":1, "label":"pytorch capture 0", "ranks":4}]})"));
   const json cluster = ask("cluster", R"({"cluster":1})");
   EXPECT_TRUE(has(cluster, R"({"origin":"derived", "ranks":[0,1,2,3], "cards":[1,2,3,4], "duration_ns":354000,
@@ -178,7 +178,7 @@ TEST_F(ViewerCluster, OpensAnAnalysisAlone) {
   std::filesystem::rename(scratch.path("run/cluster_analysis_output"),
                           scratch.path("in/cluster_analysis_output"));
   import_and_open();
-  EXPECT_TRUE(has(ask("profile"), R"({"tabs":["summary","communication","sql"], "cards":[]})"));
+  EXPECT_TRUE(has(ask("profile"), R"({"tabs":["summary","advice","communication","sql"], "cards":[]})"));
   EXPECT_TRUE(has(
       ask("cluster", R"({"cluster":1})"),
       R"({"origin":"imported", "cards":[null,null,null,null], "findings":[{"ranks":[2]}, {"source":1}]})"));

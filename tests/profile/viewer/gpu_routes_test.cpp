@@ -22,8 +22,8 @@ class ViewerGpu : public ViewerTest {
 TEST_F(ViewerGpu, EveryTabHasItsData) {
   import(true);
   open();
-  EXPECT_TRUE(
-      has(ask("profile"), R"({"tabs":["summary","timeline","operator","memory","communication","sql"]})"));
+  EXPECT_TRUE(has(ask("profile"),
+                  R"({"tabs":["summary","advice","timeline","operator","memory","communication","sql"]})"));
   EXPECT_THAT(table(R"({"kind":"operators","card":1,"by":"type"})"),
               ElementsAre(kHeader, StartsWith("aten::addmm|2|400000|"), StartsWith("aten::mm|2|200000|")));
   EXPECT_THAT(table(R"({"kind":"allocations","card":1})"),

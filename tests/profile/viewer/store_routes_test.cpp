@@ -100,7 +100,7 @@ TEST_F(ViewerStore, DescribesItsRanksAndProblems) {
     {"ph":"X","name":"a","pid":2,"tid":1,"ts":1700000000000001,"dur":1}, {"ph":"X","na)");
   import_and_open();
   EXPECT_TRUE(has(ask("profile"), R"({"name":"today", "revision":1, "origin_ns":"1700000000000000007",
-    "tabs":["summary","timeline","operator","memory","communication","sql"], "saves_markers":true, "baseline":null,
+    "tabs":["summary","advice","timeline","operator","memory","communication","sql"], "saves_markers":true, "baseline":null,
     "cards":[{"card":1, "rank":0, "capture":0, "kind":"pytorch", "source":"text", "host":null, "is_parsed":true,
               "kernels":3, "memory":null, "timeline":{"origin_ns":"1700000000000000007", "last_ns":100000,
                                                       "slices":16, "flows":{"HostToDevice":2, "async_npu":1}}},
@@ -214,7 +214,8 @@ TEST_F(ViewerStore, ParsesDeferredRanksOnRequest) {
   write_rank(0);
   write_rank(1);
   open_deferred();
-  EXPECT_TRUE(has(ask("profile"), R"({"tabs":["summary","timeline","operator","memory","communication","sql"],
+  EXPECT_TRUE(has(ask("profile"),
+                  R"({"tabs":["summary","advice","timeline","operator","memory","communication","sql"],
     "origin_ns":null, "cards":[{"is_parsed":false, "timeline":null}, {"is_parsed":false}]})"));
   EXPECT_TRUE(has(ask("outlines", R"({"cards":[2]})"), R"([{"processes":[]}])"));
   EXPECT_TRUE(has(parsed("[2]"), R"({"revision":2, "failed":[]})"));
@@ -334,7 +335,9 @@ TEST_F(ViewerStore, DiffersFromItsBaselineAsOnTheCommandLine) {
   EXPECT_EQ(ask("profile")["baseline"], "before");
   EXPECT_EQ(ask("diff")["slower_percent"], 30);
   ASSERT_EQ(run("profile-diff before store --json"), 0) << last;
-  EXPECT_EQ(ask("diff"), json::parse(last.out));
+  json printed = json::parse(last.out);
+  for (const profile::GroupingNames& names : profile::kGroupings) printed.erase(std::string(names.json_key));
+  EXPECT_EQ(ask("diff"), printed);
 }
 
 TEST_F(ViewerStore, SaysWhereverFiguresLackUnparsedRanks) {

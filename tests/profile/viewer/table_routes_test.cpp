@@ -149,30 +149,6 @@ TEST_F(ViewerTables, GroupsOperatorsAndOpensTheirKernels) {
               ElementsAre(kHeader, HasSubstr("hcom")));
 }
 
-TEST_F(ViewerTables, AdvisesOnKernels) {
-  write_output("a", "kernel_details.csv",
-               "Name,Type,Accelerator Core,Start Time(us),Duration(us),Stream ID,Input Data Types\n"
-               "c1,Cast,AI_CORE,100,1,2,\nn,LayerNorm,AI_CORE,102,1,2,\nc2,Cast,AI_CORE,104,2,2,\n"
-               "i,Index,AI_CPU,103,40,3,INT64\nm,Mul,AI_CPU,200,30,3,FLOAT;DOUBLE\n"
-               "s,Sort,AI_CPU,300,21,3,FLOAT\nq,Sort,AI_CPU,400,20,3,FLOAT\n");
-  import_and_open();
-  EXPECT_THAT(table(R"({"kind":"ai_cpu","card":1})"),
-              ElementsAre("name|type|start_ns|dur_ns|input_types|advice", "i|Index|3000|40000|INT64|replace",
-                          "m|Mul|100000|30000|FLOAT;DOUBLE|data_type", "s|Sort|200000|21000|FLOAT|slow",
-                          "q|Sort|300000|20000|FLOAT|-"));
-  EXPECT_EQ(page(R"({"kind":"ai_cpu","card":1,"from_ns":300000})")["columns"][5]["kind"], "text");
-  EXPECT_THAT(
-      table(R"({"kind":"fusible","card":1})"),
-      ElementsAre("sequence|fused|start_ns|dur_ns|stream", "Cast, LayerNorm, Cast|LayerNorm|0|6000|2"));
-}
-
-TEST_F(ViewerTables, FindsTheKernelThatAnIdleDeviceWaitedFor) {
-  open_step();
-  EXPECT_THAT(table(R"({"kind":"dispatch","card":1})"),
-              ElementsAre("name|start_ns|idle_ns|launch_ns|advice", "MatMul1|80000|20000|73000|late"));
-  EXPECT_THAT(table(R"({"kind":"dispatch","card":1,"to_ns":20000})"), SizeIs(1));
-}
-
 TEST_F(ViewerTables, ShowsTheSecondaryTablesOfARankWithoutKernels) {
   write_output("a", "trace_view.json", trace_of("a"));
   write_output("a", "api_statistic.csv", "API Name,Count,Time(us)\nlaunch,2,1.5\n");

@@ -5,7 +5,7 @@
 
 #include "base/stable_sort.h"
 #include "profile/model/numbers.h"
-#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/store/stored_rows.h"
 
 namespace ascendtool::profile::viewer {
 namespace {

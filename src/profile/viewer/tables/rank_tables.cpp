@@ -5,7 +5,7 @@
 
 #include "base/stable_sort.h"
 #include "base/text/text.h"
-#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/store/stored_rows.h"
 #include "profile/viewer/tables/totals.h"
 
 namespace ascendtool::profile::viewer {

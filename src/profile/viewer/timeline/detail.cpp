@@ -4,7 +4,7 @@
 
 #include "base/formats/json_cursor.h"
 #include "base/stable_sort.h"
-#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/store/stored_rows.h"
 #include "profile/viewer/timeline/slice_lookup.h"
 
 namespace ascendtool::profile::viewer {

@@ -5,8 +5,8 @@
 #include "base/stable_sort.h"
 #include "base/text/text.h"
 #include "profile/store/bytes.h"
+#include "profile/store/stored_rows.h"
 #include "profile/viewer/store_access/listing.h"
-#include "profile/viewer/store_access/stored_rows.h"
 
 namespace ascendtool::profile::viewer {
 namespace {

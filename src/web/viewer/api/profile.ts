@@ -9,7 +9,8 @@ export type RawNs = string;
  */
 export type EntryId = number;
 
-export type TabName = "summary" | "timeline" | "operator" | "memory" | "communication" | "sql";
+export type TabName =
+  "summary" | "advice" | "timeline" | "operator" | "memory" | "communication" | "sql";
 
 export interface Profile {
   /** The name of the folder or file that the user gave. */

@@ -1,5 +1,6 @@
 // Lists the request and the answer of each route under api/v1/.
 
+import type { Advice } from "./advice";
 import type * as C from "./cluster";
 import type { Diff } from "./diff";
 import type { MemoryCurves, MemoryRequest } from "./memory";
@@ -66,6 +67,8 @@ export interface Routes {
    * with the rank `against`, which needs no baseline.
    */
   diff: [{ card?: EntryId; against?: EntryId }, Diff];
+  /** Without `card`, the advice is for the rank that the others wait for. */
+  advice: [{ card?: EntryId; peak_tflops?: number }, Advice];
 }
 
 export type Route = keyof Routes;

@@ -46,12 +46,6 @@ export type TableSource =
       core?: string | null;
       input_shapes?: string | null;
     } & OfRank)
-  /** (*) name, type, start_ns, dur_ns, input_types, advice ("replace", "data_type", "slow", null) */
-  | ({ kind: "ai_cpu" } & OfRank)
-  /** (*) sequence, fused, start_ns, dur_ns, stream */
-  | ({ kind: "fusible" } & OfRank)
-  /** (*) name, start_ns, idle_ns, launch_ns, advice ("late": the device waited; "compile": JIT) */
-  | ({ kind: "dispatch" } & OfRank)
   /**
    * Those of name, type, core and input_shapes that the grouping has, then count, total_ns, share,
    * average_ns, max_ns, min_ns. `top` keeps the groups with the most time.

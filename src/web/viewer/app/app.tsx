@@ -6,6 +6,7 @@ import { PanelDock } from "../panels/panel-dock";
 import type { Panels } from "../panels/panels";
 import type { Connection, Session } from "../shell/session";
 import { SHELL } from "../strings/shell";
+import { AdviceTab } from "../tabs/advice/advice-tab";
 import { CommunicationTab } from "../tabs/communication/communication-tab";
 import { MemoryTab } from "../tabs/memory/memory-tab";
 import { OperatorTab } from "../tabs/operator/operator-tab";
@@ -45,6 +46,8 @@ function contentOf({ session, timeline, sliceSearch, panels }: Props) {
   switch (session.tab) {
     case "summary":
       return <SummaryTab session={session} />;
+    case "advice":
+      return <AdviceTab session={session} />;
     case "timeline":
       return (
         <PanelDock panels={panels} sliceSearch={sliceSearch}>

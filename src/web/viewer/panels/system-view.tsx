@@ -1,4 +1,4 @@
-// System View shows statistics, advice and the profiler's own tables for one rank.
+// System View shows statistics and the profiler's own tables for one rank.
 
 import { Chip, Clipped } from "../../shared/controls";
 import type { EntryId } from "../api/profile";

@@ -5,7 +5,7 @@ import { BarCell } from "../../shared/table/table";
 import type { EntryId } from "../api/profile";
 import type { Cell, StoredTable, TableSource } from "../api/tables";
 import type { Process, Span } from "../api/timeline";
-import { ADVICE, SYSTEM } from "../strings/panels";
+import { SYSTEM } from "../strings/panels";
 import type { Overrides } from "../table/columns";
 import type { Order } from "../table/remote-table";
 
@@ -80,27 +80,7 @@ export const VIEWS: Record<ViewName, View> = {
     source: (rank) => ({ kind: "kernels", ...rank }),
     initialSort: largest("dur_ns"),
   },
-  ai_cpu: {
-    group: "expert",
-    role: "hardware",
-    source: (rank) => ({ kind: "ai_cpu", ...rank }),
-    initialSort: largest("dur_ns"),
-    columns: { advice: { text: wordsFor(ADVICE.ai_cpu) } },
-  },
-  fusible: {
-    group: "expert",
-    role: "hardware",
-    source: (rank) => ({ kind: "fusible", ...rank }),
-    initialSort: largest("dur_ns"),
-  },
-  dispatch: {
-    group: "expert",
-    role: "hardware",
-    source: (rank) => ({ kind: "dispatch", ...rank }),
-    initialSort: largest("idle_ns"),
-    columns: { idle_ns: { title: SYSTEM.deviceIdle }, advice: { text: wordsFor(ADVICE.dispatch) } },
-  },
-  suggestion: file("suggestion", { group: "expert" }),
+  suggestion: file("suggestion"),
   api_statistic: file("api_statistic", { initialSort: largest("total_ns") }),
   operator_detail: file("operator_detail"),
   fusion_op: file("fusion_op"),

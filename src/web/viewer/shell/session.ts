@@ -12,6 +12,8 @@ export interface WantedPlace {
   place: Place;
   /** If set, the collective's lane is pinned on every rank of its group, to show who waits. */
   withPeers: boolean;
+  /** If set, the time itself is selected, and not a slice that starts there. */
+  isSpan: boolean;
 }
 
 /** A stalled tunnel makes no request fail, so only a timeout can detect it. */
@@ -44,6 +46,8 @@ export class Session extends Observable {
     this.status = { revision: profile.revision, parsing: [], failed: [] };
     this.address = new Address(hash);
     this.setProfile(profile);
+    // A link without a tab means the summary or the timeline, so only an empty one opens the advice.
+    if (hash.length <= 1 && profile.tabs[0] === "advice") this.address.set({ tab: "advice" });
   }
 
   rank(id: EntryId): RankInfo | undefined {
@@ -58,7 +62,8 @@ export class Session extends Observable {
 
   get tab(): TabName {
     const { tabs } = this.profile;
-    return tabs.find((tab) => tab === this.address.get("tab")) ?? tabs[0] ?? "sql";
+    const named = tabs.find((tab) => tab === this.address.get("tab"));
+    return named ?? tabs.find((tab) => tab !== "advice") ?? "sql";
   }
 
   /** Returns a value from the address. Each tab has its own keys. */
@@ -71,8 +76,8 @@ export class Session extends Observable {
   }
 
   /** Opens the timeline at the place, and parses the rank first if necessary. */
-  showPlace(place: Place, { withPeers = false } = {}): void {
-    this.wantedPlace = { place, withPeers };
+  showPlace(place: Place, { withPeers = false, isSpan = false } = {}): void {
+    this.wantedPlace = { place, withPeers, isSpan };
     this.address.set({ tab: "timeline" });
     this.changed();
   }

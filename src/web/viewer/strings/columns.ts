@@ -74,9 +74,6 @@ export const COLUMN_TITLES: Record<string, string> = {
   aicore_self_ns: "AI Core self",
   aicore_total_ns: "AI Core total",
 
-  advice: "Advice",
-  sequence: "Sequence",
-  fused: "Fused operator",
   launch: "Launch",
   launch_ns: "Launched",
   operator: "Operator",

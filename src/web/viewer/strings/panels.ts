@@ -82,7 +82,7 @@ export const SYSTEM = {
   list: "Views",
   groups: {
     stats: "Stats System View",
-    expert: "Expert System View",
+
     files: "Profiler's files",
   },
   limitToView: "Limit to view",
@@ -91,7 +91,7 @@ export const SYSTEM = {
   unlimit: "Use the whole trace",
   range: (from: string, to: string) => `${from} to ${to}`,
   emptyRange: "There is none of this within the chosen time range.",
-  deviceIdle: "Device idle",
+
   parts: {
     computing: "Computing",
     exposed: "Exposed communication",
@@ -126,21 +126,6 @@ export const SYSTEM = {
       title: "Kernel details",
       empty: `This rank has no kernel_details.csv or op_summary. ${NEEDS_NPU}`,
     },
-    ai_cpu: {
-      title: "AI CPU operators",
-      empty:
-        "No kernel is known to have run on the AI CPU. Cores are recorded from profiler_level Level1 on.",
-    },
-    fusible: {
-      title: "Fusible sequences",
-      empty:
-        "No sequence of kernels has a known fused form. Types are recorded from profiler_level Level1 on.",
-    },
-    dispatch: {
-      title: "Dispatch delay",
-      empty:
-        "The device was not seen to wait for the host. Telling needs ProfilerActivity.CPU and NPU together.",
-    },
     suggestion: {
       title: "msprof's suggestions",
       empty:
@@ -164,18 +149,5 @@ export const SYSTEM = {
       empty: "This rank has no task_time file. Profile with msprof --task-time=on.",
     },
     step_trace: { title: "Iterations", empty: `This rank has no step_trace file. ${ONLY_OFFLINE}` },
-  },
-};
-
-export const ADVICE = {
-  ai_cpu: {
-    replace: "Use an equivalent operator that runs on the AI Core.",
-    data_type: "The AI Core does not support these data types: convert them.",
-    slow: "Takes over 20 µs on the AI CPU: see whether it can be avoided.",
-  },
-  dispatch: {
-    late: "The device waited for the host to launch it.",
-    compile:
-      "Operators are compiled as they run: call torch_npu.npu.set_compile_mode(jit_compile=False).",
   },
 };

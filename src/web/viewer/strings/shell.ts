@@ -9,6 +9,7 @@ export const SHELL = {
   baseline: (name: string) => `against ${name}`,
   tabs: {
     summary: "Summary",
+    advice: "Advice",
     timeline: "Timeline",
     operator: "Operator",
     memory: "Memory",

@@ -1,8 +1,11 @@
-// These routes serve the store as a whole: its ranks, their parsing, its markers and its differences.
+// These routes serve the store as a whole: its ranks, their parsing, its markers, its advice and
+// its differences.
 
 #include <cctype>
 
 #include "base/text/text.h"
+#include "profile/import/opened_profile.h"
+#include "profile/report/advice.h"
 #include "profile/report/outputs.h"
 #include "profile/store/catalogue_tables.h"
 #include "profile/viewer/server/api/routes.h"
@@ -10,6 +13,13 @@
 
 namespace ascendtool::profile::viewer {
 namespace {
+
+bool has_advice(const Listing& listing) {
+  return std::ranges::any_of(listing.clusters, &ListedCluster::has_steps) ||
+         std::ranges::any_of(listing.ranks, [](const auto& rank) {
+           return !rank->capture.steps.empty() || !rank->capture.kernels.empty();
+         });
+}
 
 Json tabs_json(const Listing& listing) {
   const auto any_rank = [&](const auto& has_it) {
@@ -20,6 +30,7 @@ Json tabs_json(const Listing& listing) {
   const bool has_unparsed = !std::ranges::all_of(listing.ranks, &ListedRank::is_parsed);
   Json tabs = Json::array();
   if (std::ranges::any_of(listing.clusters, &ListedCluster::has_steps)) tabs.push_back("summary");
+  if (has_advice(listing)) tabs.push_back("advice");
   if (has_unparsed || listing.origin_ns()) tabs.push_back("timeline");
   if (any_rank([](const RankCapture& capture) { return !capture.kernels.empty(); }) ||
       std::ranges::any_of(listing.ranks, [](const auto& rank) { return has_operator_tables(*rank); }))
@@ -207,6 +218,19 @@ Answer diff_route(const RequestContext& context) {
   return {.body = report::diff_json(diff, std::nullopt)};
 }
 
+Answer advice_route(const RequestContext& context) {
+  AdviceRequest request{.store_path = context.state.store.path()};
+  if (const Field card = context.request["card"]) request.entry = context.rank(card).id;
+  if (const Field peak = context.request["peak_tflops"]) request.peak_tflops = peak.positive_real();
+  const auto advice =
+      context.state.advice.get(fmt::format("{} {} {}", context.listing->revision, request.entry.value_or(-1),
+                                           request.peak_tflops.value_or(0)),
+                               [&] { return advise(request, context.state.row_readers); });
+  Json json = report::step_advice_json(*advice, {});
+  json["unparsed"] = advice->unparsed_entries;
+  return answer_with(json);
+}
+
 constexpr auto kProfileRoutes = std::to_array<Route>({
     {"profile", profile_route},
     {"status", status_route},
@@ -215,6 +239,7 @@ constexpr auto kProfileRoutes = std::to_array<Route>({
     {"markers/save", save_marker_route, true},
     {"markers/delete", delete_markers_route, true},
     {"diff", diff_route},
+    {"advice", advice_route},
 });
 
 }  // namespace

@@ -84,6 +84,11 @@ std::int64_t Field::raw_ns() const {
   return *value;
 }
 
+double Field::positive_real() const {
+  if (!json_->is_number() || json_->get<double>() <= 0) reject("a number above 0");
+  return json_->get<double>();
+}
+
 std::string Field::text() const {
   if (!json_->is_string()) reject("a string");
   return json_->get<std::string>();

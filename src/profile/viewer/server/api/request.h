@@ -38,6 +38,7 @@ class Field {
   std::int64_t time_ns(bool rounds_up = false) const;
   /// Reads a timestamp since 1970, which is sent as a string of digits.
   std::int64_t raw_ns() const;
+  double positive_real() const;
   std::string text() const;
   /// Returns false if the field is absent.
   bool flag() const;

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "profile/advice/advice.h"
 #include "profile/viewer/server/api/request.h"
 #include "profile/viewer/server/api/viewed_store.h"
 #include "profile/viewer/server/api/viewer.h"
@@ -112,6 +113,7 @@ struct ViewerState {
   LruCache<KernelIndex> kernels{16};
   LruCache<CachedTable> tables{8, std::size_t{1} << 30};
   LruCache<Cluster> summaries{2};
+  LruCache<StepAdvice> advice{8};
 };
 
 /// Holds a rank with its timeline. Requests and answers count its times from `origin_ns`.

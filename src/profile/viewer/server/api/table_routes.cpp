@@ -22,8 +22,7 @@ constexpr auto kColumnKinds = std::to_array<std::pair<std::string_view, std::str
     {"id", "rank last_rank stage step device stream task graph first_node last_node iteration model_id"},
     {"share", "share wait_ratio sync_ratio"},
     {"card", "entry"},
-    {"text",
-     "name type core process thread component input_shapes input_types advice sequence fused part of group"},
+    {"text", "name type core process thread component input_shapes input_types part of group"},
 });
 
 std::string_view kind_of(const ResultTable& table, std::size_t column) {

@@ -1,7 +1,6 @@
 #include "base/text/text.h"
 #include "profile/viewer/server/api/routes.h"
 #include "profile/viewer/tables/cluster_tables.h"
-#include "profile/viewer/tables/expert_tables.h"
 #include "profile/viewer/tables/query_table.h"
 #include "profile/viewer/tables/rank_tables.h"
 #include "profile/viewer/tables/slice_tables.h"
@@ -118,10 +117,6 @@ constexpr auto kSourceKinds = std::to_array<SourceKind>({
     {"overall", [](const TableSource& s) { return overall_times(*s.open().timeline, s.span()); }},
     {"summary", summary},
     {"kernels", kernels},
-    {"ai_cpu", [](const TableSource& s) { return ai_cpu_kernels(s.rank(), s.span()); }},
-    {"fusible", [](const TableSource& s) { return fusible_sequences(s.rank(), s.span()); }},
-    {"dispatch",
-     [](const TableSource& s) { return dispatch_delays(s.rank(), *s.open().timeline, s.span()); }},
     {"operators", operators},
     {"stored", stored},
     {"allocations", [](const TableSource& s) { return allocations(s, Table::kAllocation); }},

@@ -1,6 +1,6 @@
 #include "profile/viewer/server/api/viewed_store.h"
 
-#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/store/stored_rows.h"
 
 namespace ascendtool::profile::viewer {
 namespace {

@@ -15,6 +15,8 @@ import { groupOf, lanesOfGroup } from "./lanes";
 const NOTICEABLE_PIXELS = 4;
 /** The target then takes this share of the width. */
 const ZOOMED_SHARE = 0.1;
+/** A span of time takes this share, so that its slices can be read. */
+const SPAN_SHARE = 0.5;
 
 export async function showSlice(timeline: Timeline, slice: Slice): Promise<void> {
   const details = timeline.selector.selectSlice(slice);
@@ -29,7 +31,7 @@ export async function showSlice(timeline: Timeline, slice: Slice): Promise<void>
 /** Parsing may take minutes, so the jump is dropped if the user selects something meanwhile. */
 export async function showPlace(
   timeline: Timeline,
-  { place, withPeers }: WantedPlace,
+  { place, withPeers, isSpan }: WantedPlace,
 ): Promise<void> {
   const { session, server } = timeline;
   const { card: entryId } = place;
@@ -41,7 +43,7 @@ export async function showPlace(
   const origin = session.rank(entryId)?.timeline?.origin_ns;
   if (origin === undefined) return timeline.notice.show(TIMELINE.notices.noTimeline);
   const [slice] = await Promise.all([
-    server.ask("slice/locate", place),
+    isSpan ? null : server.ask("slice/locate", place),
     timeline.outlines.load([entryId]),
   ]);
   if (!isLatest()) return;
@@ -53,7 +55,8 @@ export async function showPlace(
   showRank(timeline, entryId);
   scrollToRank(timeline, entryId);
   timeline.selector.selectArea({ span: drawn, keys: keysOfRank(timeline, entryId) });
-  showSpan(timeline, drawn);
+  if (isSpan && lengthOf(drawn) > 0) timeline.range.fit(drawn, SPAN_SHARE);
+  else showSpan(timeline, drawn);
 }
 
 export function fitSelection({ selector, range }: Timeline): void {

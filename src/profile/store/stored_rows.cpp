@@ -1,4 +1,4 @@
-#include "profile/viewer/store_access/stored_rows.h"
+#include "profile/store/stored_rows.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -8,7 +8,7 @@
 // SQLite takes longer to hand out a row than to read it. So a function in the statement's condition collects
 // the rows, and lets one through only when a batch is full.
 
-namespace ascendtool::profile::viewer {
+namespace ascendtool::profile {
 namespace {
 
 constexpr std::size_t kRowsPerBatch = 256;
@@ -16,10 +16,21 @@ constexpr std::size_t kRowsPerBatch = 256;
 }  // namespace
 
 StoredNumbers::StoredNumbers(const std::string& path, Table table,
-                             std::initializer_list<std::string_view> columns)
+                             const std::vector<std::string_view>& columns)
     : width_(columns.size()), batch_(kRowsPerBatch * width_) {
-  if (path.empty() || !texts_.emplace(path).rows(table)) return;
-  sql::Database& database = database_.emplace(path, sql::Access::kImmutable, path);
+  if (path.empty()) return;
+  file_ = &opened_.emplace(path);
+  start(table, columns);
+}
+
+StoredNumbers::StoredNumbers(RankReader& file, Table table, const std::vector<std::string_view>& columns)
+    : width_(columns.size()), batch_(kRowsPerBatch * width_), file_(&file) {
+  start(table, columns);
+}
+
+void StoredNumbers::start(Table table, const std::vector<std::string_view>& columns) {
+  if (!file_->rows(table)) return;
+  sql::Database& database = file_->database();
   if (sqlite3_create_function(database.handle(), "take_row", static_cast<int>(width_),
                               SQLITE_UTF8 | SQLITE_DIRECTONLY, this, take_row, nullptr, nullptr) != SQLITE_OK)
     database.fail();
@@ -49,4 +60,4 @@ bool StoredNumbers::read_batch() {
   return filled_ > 0;
 }
 
-}  // namespace ascendtool::profile::viewer
+}  // namespace ascendtool::profile

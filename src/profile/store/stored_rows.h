@@ -14,7 +14,7 @@
 struct sqlite3_context;
 struct sqlite3_value;
 
-namespace ascendtool::profile::viewer {
+namespace ascendtool::profile {
 
 /// Iterates over one table of a rank's file. Texts are valid as long as this object.
 class StoredRows {
@@ -69,7 +69,9 @@ class StoredNumbers {
   using Row = std::span<const std::int64_t>;
 
   /// There are no rows if the path is empty, or the file lacks the table.
-  StoredNumbers(const std::string& path, Table table, std::initializer_list<std::string_view> columns);
+  StoredNumbers(const std::string& path, Table table, const std::vector<std::string_view>& columns);
+  /// A reader serves one scan at a time.
+  StoredNumbers(RankReader& file, Table table, const std::vector<std::string_view>& columns);
   StoredNumbers(const StoredNumbers&) = delete;
   StoredNumbers& operator=(const StoredNumbers&) = delete;
 
@@ -86,18 +88,19 @@ class StoredNumbers {
   }
 
   /// Returns "" for null. The text is valid as long as this object.
-  std::string_view text(std::int64_t cell) { return cell == kNull ? "" : texts_->text(cell); }
+  std::string_view text(std::int64_t cell) { return cell == kNull ? "" : file_->text(cell); }
 
  private:
   static void take_row(sqlite3_context* context, int count, sqlite3_value** cells);
+  void start(Table table, const std::vector<std::string_view>& columns);
   bool read_batch();
 
   std::size_t width_;
   std::vector<std::int64_t> batch_;
   std::size_t filled_ = 0;
-  std::optional<RankReader> texts_;
-  std::optional<sql::Database> database_;
+  std::optional<RankReader> opened_;
+  RankReader* file_ = nullptr;
   std::optional<sql::Statement> scan_;  // none after the last row
 };
 
-}  // namespace ascendtool::profile::viewer
+}  // namespace ascendtool::profile

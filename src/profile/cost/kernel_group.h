@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "profile/cost/operations.h"
+#include "profile/cost/pipes.h"
+
+namespace ascendtool::profile {
+
+/// Holds what a kernel table says about the form of a call.
+struct KernelForm {
+  std::string name;  ///< On an NPU, this is the name of the first call.
+  std::string type;
+  std::string core;
+  std::string input_shapes;
+  std::string input_types;
+  std::string input_formats;
+  std::string output_shapes;
+  std::string output_types;
+  std::int64_t blocks = 0;
+  bool is_causal = false;
+
+  bool is_on_gpu() const { return core == "GPU"; }
+};
+
+/// Holds the work of one call. A figure that the shapes do not show is 0.
+struct KernelCost {
+  Operation operation = Operation::kOther;
+  double flops = 0;      ///< only for products, convolutions and attention
+  double bytes = 0;      ///< if each input is read once, and each output is written once
+  double elements = 0;   ///< of the largest tensor
+  int large_inputs = 0;  ///< the inputs that have that many elements
+  /// This is the smallest size of an element among the largest tensors, or among a product's inputs.
+  int element_bytes = 0;
+  /// This is a size of a product's operand that is no multiple of 16, or 0 if there is none.
+  std::int64_t unaligned_size = 0;
+};
+
+KernelCost cost_of(const KernelForm& form);
+
+/// Holds all calls of one type of kernel with the same shapes.
+struct KernelGroup {
+  KernelForm form;
+  KernelCost cost;
+  PipeUse pipes;
+  std::int64_t calls = 0;
+  double total_ns = 0;
+
+  double mean_ns() const { return total_ns / static_cast<double>(calls); }
+  /// These two are per nanosecond, which gives GFLOPS and GB/s.
+  double flop_rate() const { return total_ns > 0 ? cost.flops / mean_ns() : 0; }
+  double byte_rate() const { return total_ns > 0 ? cost.bytes / mean_ns() : 0; }
+};
+
+/// Returns the type. At profiler level 0 there is only a name, which this shortens to the type in it.
+std::string_view short_type_of(const KernelForm& form);
+/// Returns the shapes of the first few inputs that have one, such as "4096,1024;1024,2048".
+std::string short_shapes_of(const KernelForm& form);
+/// Returns the type and the shapes.
+std::string label_of(const KernelForm& form);
+
+}  // namespace ascendtool::profile
