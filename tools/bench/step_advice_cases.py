@@ -30,7 +30,8 @@ class StepAdviceCase:
 
 
 STEP_ADVICE_CASES: dict[str, Case] = {
-    f"advise-{name}": StepAdviceCase(case.input) for name, case in PROFILE_CASES.items() if not name.endswith("-gz")
+    f"advise-{name}": StepAdviceCase(case.input) for name, case in PROFILE_CASES.items()
+    if not name.endswith("-gz")
 }
 HUGE_STEP_ADVICE_CASES: dict[str, Case] = {
     f"advise-{name}": StepAdviceCase(case.input, huge=True) for name, case in HUGE_PROFILE_CASES.items()

@@ -80,7 +80,7 @@ AdviceItem exchange_item(Ledger& ledger) {
 bool is_bubble(const ExposedGroup& group, const ProfiledRun& run) {
   if (group.name.starts_with("pp")) return true;
   const Ranks* const stage = run.stage_of(run.ranks[run.subject].rank);
-  if (stage == nullptr) return false;
+  if (stage == nullptr && run.cluster.slow_stages.empty()) return false;
   return group.is_p2p ||
          (!group.wait_by_late_rank.empty() && run.stage_of(key_of_largest(group.wait_by_late_rank)) != stage);
 }
@@ -200,6 +200,13 @@ AdviceItems exposed_transfers(Ledger& ledger) {
          .is_upper_bound = true,
          .time_ns = time_ns,
          .example = group.longest_transfer});
+    if (group.unsplit_ns > group.transfer_ns) {
+      items.back().title += ", or waits for other ranks";
+      items.back().remedy.insert(
+          0,
+          ledger.for_device("First profile all ranks at Level1, to see how much is waiting. For the rest: ",
+                            "First profile all ranks, to see how much is waiting. For the rest: "));
+    }
     group.transfer_ns = group.unsplit_ns = 0;
   }
   if (ledger.exchange_left > 0) items.push_back(exchange_item(ledger));

@@ -17,17 +17,20 @@ constexpr auto kIdleWordings = std::to_array<IdleWording>({
      "Warm up before profiling. If shapes vary, pad them or pass dynamic=True to torch.compile."},
     {"allocator", "allocator", "The device waits while memory is taken from the driver or given back", "in",
      "Set PYTORCH_NPU_ALLOC_CONF=expandable_segments:True, and remove calls of empty_cache(). If memory is "
-     "nearly full, use a smaller batch.",
+     "nearly full, use a smaller batch. In a first step this is normal.",
      "Set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True, and remove calls of empty_cache(). If memory is "
-     "nearly full, use a smaller batch."},
+     "nearly full, use a smaller batch. In a first step this is normal."},
     {"host_copy", "copies to and from the host", "The device waits for copies between it and the host", "in",
      "Keep constant tensors on the device. Copy the others from pinned memory with non_blocking=True, on a "
      "second stream and one step ahead."},
     {"sync", "refilling after a sync", "The device runs dry each time the host has waited for it", "after",
      "Remove .item(), .cpu(), and tests or prints of tensors from the step. Keep such values on the device, "
      "and read them every few steps."},
-    {"host_operator", "operators on the host", "The device waits for operators that work on the host", "in",
-     "Keep these tensors on the device, or move the work into the data loader's workers."},
+    {"host_operator", "operators on the host", "The device waits for operators that take long on the host",
+     "in",
+     "If they work on CPU tensors, keep those on the device, or move the work into the data loader's "
+     "workers. If this "
+     "is their first call, profile a later step."},
     {"python", "Python", "The device waits for Python code between operators", "before",
      "Move this code out of the step, or into a thread. If it is not yours, it may be the garbage collector: "
      "record with gc_detect_threshold=1.",

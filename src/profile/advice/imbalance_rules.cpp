@@ -204,8 +204,7 @@ AdviceItems uneven_experts(Ledger& ledger) {
   std::vector<std::pair<double, Rank>> loads;
   double sum_ns = 0;
   for (const RunRank& one : ledger.run.ranks) {
-    if (!one.stored || !one.rank || (stage != nullptr && !std::ranges::binary_search(*stage, *one.rank)))
-      continue;
+    if (!one.stored || !one.rank || ledger.run.stage_of(one.rank) != stage) continue;
     const double ns = expert_ns_of(ledger.store.load_capture(*one.stored));
     if (ns > 0) sum_ns += loads.emplace_back(ns, *one.rank).first;
   }

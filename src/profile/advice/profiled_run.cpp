@@ -109,8 +109,8 @@ std::optional<std::size_t> peer_of(const ProfiledRun& run) {
   std::vector<std::tuple<bool, double, std::size_t>> candidates;
   for (std::size_t i = 0; i < run.ranks.size(); ++i) {
     const RunRank& one = run.ranks[i];
-    const bool fits = is_slow ? stage == nullptr || has_rank(*stage, one.rank)
-                              : !is_in_any(run.cluster.slow_stages, one.rank);
+    const bool fits =
+        is_slow ? run.stage_of(one.rank) == stage : !is_in_any(run.cluster.slow_stages, one.rank);
     if (fits && !one.steps.empty() && !is_in_any(run.cluster.slow_ranks, one.rank))
       candidates.emplace_back(!one.has_details(), one.load_ns(), i);
   }
@@ -146,7 +146,11 @@ const Delay* ProfiledRun::delay_among(const std::vector<Delay>& delays) const {
 const Ranks* ProfiledRun::stage_of(std::optional<Rank> rank) const {
   const auto stage =
       std::ranges::find_if(cluster.stages, [&](const Ranks& one) { return has_rank(one, rank); });
-  return stage == cluster.stages.end() ? nullptr : &*stage;
+  if (stage != cluster.stages.end()) return &*stage;
+  // Without named groups, the store has only the stages that were found to be slow.
+  const auto slow =
+      std::ranges::find_if(cluster.slow_stages, [&](const Delay& one) { return has_rank(one.ranks, rank); });
+  return slow == cluster.slow_stages.end() ? nullptr : &slow->ranks;
 }
 
 ProfiledRun choose_run(Store& store, const AdviceRequest& request) {

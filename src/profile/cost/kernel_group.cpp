@@ -93,7 +93,7 @@ std::string short_shapes_of(const KernelForm& form) {
 
 std::string label_of(const KernelForm& form) {
   const std::string shapes = short_shapes_of(form);
-  return std::string(short_type_of(form)) + (shapes.empty() ? "" : " of " + shapes);
+  return shapes.empty() ? form.type : std::string(short_type_of(form)) + " of " + shapes;
 }
 
 }  // namespace ascendtool::profile

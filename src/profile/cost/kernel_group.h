@@ -58,7 +58,7 @@ struct KernelGroup {
 std::string_view short_type_of(const KernelForm& form);
 /// Returns the shapes of the first few inputs that have one, such as "4096,1024;1024,2048".
 std::string short_shapes_of(const KernelForm& form);
-/// Returns the type and the shapes.
+/// Returns the type with the shapes, or else the whole type.
 std::string label_of(const KernelForm& form);
 
 }  // namespace ascendtool::profile

@@ -69,7 +69,7 @@ class CaptureReader {
     builder_.end_events(options_.traces.workers, Kernels::kFromTable, read_step_marks(database));
     if (!files_.is_timeline_only) {
       if (options_.writes_file) kernels.read_metrics();
-      load_memory(database, builder_.tables());
+      if (!options_.reads_only_times) load_memory(database, builder_.tables());
     }
     kernels.write(builder_.kernels());
   }
@@ -84,7 +84,11 @@ class CaptureReader {
                                                      ? Kernels::kFromTable
                                                      : Kernels::kFromTimeline);
     if (files_.is_timeline_only) return;
-    for (const auto& [table, paths] : files_.tables) read_table(table, paths);
+    for (const auto& [table, paths] : files_.tables) {
+      const bool has_times = table == Table::kKernel || table == Table::kOpStatistic;
+      if (has_times || !options_.reads_only_times) read_table(table, paths);
+    }
+    if (options_.reads_only_times) return;
     std::vector<Warning> iteration_warnings;
     load_iterations(files_.iterations, options_.traces, builder_.tables(), iteration_warnings);
     add_warnings(Table::kStepTrace, std::move(iteration_warnings));

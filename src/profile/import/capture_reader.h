@@ -18,6 +18,7 @@ struct CaptureReadOptions {
   bool defers_parsing = false;
   /// If this is false, the timeline and the tables are only summarised, and any folder will do for sorting.
   bool writes_file = true;
+  bool reads_only_times = false;  ///< as in an ImportRequest
 };
 
 /// Reads either the text files or the databases, never both. A damaged file is skipped with a warning. Throws

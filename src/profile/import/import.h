@@ -28,6 +28,8 @@ struct ImportRequest {
   std::size_t max_sorted_records = 1 << 20;
   /// Unless this is set, the store loses nothing that the paths no longer hold.
   bool may_drop = false;
+  /// If this is set, the tables of memory and of the host's statistics are left out, which saves time.
+  bool reads_only_times = false;
   /// If set, this is called with what the paths hold, before the store is opened.
   std::function<void(std::span<const ProfileInput>)> before_opening;
   /// Without a store, this is called with each capture in place of storing it.

@@ -11,7 +11,7 @@
 namespace ascendtool::profile {
 
 /// Gives a store for what the user named: the store itself, or a temporary one into which the profiles are
-/// imported.
+/// imported without their memory.
 class OpenedProfile {
  public:
   /// Throws an Error if the paths hold nothing usable.

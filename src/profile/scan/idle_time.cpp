@@ -88,7 +88,7 @@ void IdleClassifier::add_part(Interval part) {
   if (knows_launch ? gap_.next->launch_ns < part.start_ns - 2 * kLongestPauseNs : is_short) {
     times_[IdleCause::kPause].add(part, {});
     cost_.pause_ns += length_of(part);
-  } else if (host_.empty() && is_long_gap_) {
+  } else if (host_.empty() && length_of(part) >= kLongOperatorNs) {
     times_[IdleCause::kUnknown].add(part, {});
   } else if (host_.empty() || is_short) {
     add_dispatch(part);
@@ -163,8 +163,16 @@ void IdleClassifier::add_stretch(Interval stretch) {
   const bool is_opaque = work <= HostWork::kLoader;
   TaskOrigin origin = origin_among(open_, is_opaque ? (*first)->time.start_ns : stretch.start_ns);
   if (is_in_call && !is_opaque && origin.framework_operator == 0) origin.framework_operator = (*first)->name;
+  // A copy from pageable memory is prepared on the host, which then waits although the device shows no task.
+  if (work == HostWork::kSync && std::ranges::count(copies_, Task::kHostCopy, &Task::kind) > 0)
+    return times_[IdleCause::kHostCopy].add(stretch, origin);
   if (work <= HostWork::kSync) return times_[cause_of(work)].add(stretch, origin);
-  if (is_in_call) return times_[IdleCause::kOperator].add(stretch, origin);
+  if (is_in_call) {
+    const bool leads_to_launch =
+        gap_.next != nullptr && gap_.next->origin.framework_operator == origin.framework_operator;
+    if (leads_to_launch && length_of(stretch) < kLongOperatorNs) return add_dispatch(stretch);
+    return times_[IdleCause::kOperator].add(stretch, origin);
+  }
   // Without a frame, the next kernel is the only hint of where the host was.
   if (origin.source == 0 && gap_.next != nullptr) origin = gap_.next->origin;
   times_[IdleCause::kPython].add(stretch, origin);

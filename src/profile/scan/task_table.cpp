@@ -142,11 +142,9 @@ void TaskTable::read_copies(const std::function<void(const Task&)>& visit) {
       });
 }
 
-void TaskTable::read_samples(std::size_t group) {
+void TaskTable::read_samples(std::size_t group, sql::Statement& row) {
   for (const std::int64_t id : samples_[group].ids) {
-    if (id == 0) continue;
-    sql::Statement row = file_.row(Table::kKernel, id);
-    if (!row.next()) continue;
+    if (id == 0 || !row.bind(id).next()) continue;
     const std::vector<ExtraCell> cells = file_.extras(row.text(KernelColumn::kCount));
     groups_[group].pipes.add(cells, row.integer(KernelColumn::kDuration).value_or(0),
                              row.integer(KernelColumn::kBlocks).value_or(0));
@@ -156,13 +154,15 @@ void TaskTable::read_samples(std::size_t group) {
 
 void TaskTable::describe_groups() {
   constexpr std::size_t kSampledGroups = 300;
+  if (groups_.empty()) return;
+  sql::Statement row = file_.row(Table::kKernel, 0);
   std::vector<std::size_t> order(groups_.size());
   std::iota(order.begin(), order.end(), 0);
   sort_stably(order, std::greater(), [&](std::size_t group) { return groups_[group].total_ns; });
   for (std::size_t place = 0; place < order.size(); ++place) {
     KernelGroup& group = groups_[order[place]];
     const bool may_be_causal = group.form.is_on_gpu() && contains(group.form.type, "attention");
-    if (may_be_causal || (place < kSampledGroups && !group.form.is_on_gpu())) read_samples(order[place]);
+    if (may_be_causal || (place < kSampledGroups && !group.form.is_on_gpu())) read_samples(order[place], row);
     group.cost = cost_of(group.form);
   }
 }

@@ -78,7 +78,7 @@ class TaskTable {
   void read_copies(const std::function<void(const Task&)>& visit);
   Task task_of(StoredNumbers::Row row);
   std::int32_t group_of(StoredNumbers::Row row);
-  void read_samples(std::size_t group);
+  void read_samples(std::size_t group, sql::Statement& row);
 
   RankReader& file_;
   std::vector<KernelGroup> groups_;
