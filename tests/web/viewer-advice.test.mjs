@@ -60,7 +60,7 @@ function listsAs(page, { advice }) {
 }
 
 test("a single rank opens on the list that advise prints", async () => {
-  const page = await open(await server(), { viewport: { width: 900, height: 620 } });
+  const page = await open(await server(), { viewport: { width: 1024, height: 620 } });
   await isOnTab(page, "Advice");
   await listsAs(page, printed("advise", profile()));
   await shows(

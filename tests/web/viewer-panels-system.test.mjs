@@ -24,7 +24,7 @@ import {
   tab,
 } from "./support/viewer-panels.mjs";
 
-const { folder, serve, open } = useViewer();
+const { folder, serve, open } = useViewer({ hash: "#tab=timeline" });
 const step = lazily(() => serve(writeStep(folder())));
 
 const choice = (page, name) => panel(page).getByRole("combobox", { name });

@@ -25,7 +25,7 @@ import {
 } from "./support/viewer-panels.mjs";
 import { assertNear, openTimeline } from "./support/viewer-timeline.mjs";
 
-const { folder, serve, open } = useViewer();
+const { folder, serve, open } = useViewer({ hash: "#tab=timeline" });
 const step = lazily(() => serve(writeStep(folder())));
 
 const PYTHON = "Python/Thread 1";

@@ -54,11 +54,11 @@ async function startProxy(server, prefix) {
   };
 }
 
-test("one rank opens on its timeline, and only tabs with data are offered", async () => {
+test("one rank opens on its advice, and only tabs with data are offered", async () => {
   const page = await open(await step());
-  await isOpen(page, "Timeline");
+  await isOpen(page, "Advice");
   const tabs = await page.getByRole("banner").getByRole("tab").allInnerTexts();
-  assert.deepEqual(tabs, ["Timeline", "Operator", "SQL"]);
+  assert.deepEqual(tabs, ["Advice", "Timeline", "Operator", "SQL"]);
   assert.match(await page.title(), /^worker_1000_\d+_ascend_pt · ascendtool$/);
   assert.equal(await page.getByRole("button", { name: /problem/ }).count(), 0);
 });
@@ -149,7 +149,7 @@ test("match case and whole word narrow a search, which the address keeps", async
 
 test("a link that is pasted into the same window shows its view", async () => {
   const server = await step();
-  const page = await open(server);
+  const page = await open(server, { hash: "#tab=timeline" });
   await lists(await openView(page, "CANN API"), [/^Node@launch/]);
   await addressHolds(page, /panel_view=cann/);
   const link = page.url();
@@ -225,7 +225,7 @@ test("a read-only folder is shown, and left as it was", async (t) => {
 test("the page works under a proxy's path, and recovers when the connection returns", async (t) => {
   const proxy = await startProxy(await step(), "/user/ada/proxy/");
   t.after(proxy.stop);
-  const page = await open(proxy, { mayLog: FAILED_REQUEST });
+  const page = await open(proxy, { hash: "#tab=timeline", mayLog: FAILED_REQUEST });
   await lists(await openView(page, "CANN API"), [/^Node@launch/]);
   proxy.stop();
   await shows(page.getByRole("alert"), /^The server does not answer/);
@@ -237,13 +237,13 @@ test("the page works under a proxy's path, and recovers when the connection retu
 });
 
 test("a request that is lost is made again, though the server never went away", async () => {
-  const page = await open(await step(), { mayLog: FAILED_REQUEST });
+  const page = await open(await step(), { hash: "#tab=timeline", mayLog: FAILED_REQUEST });
   await page.route(/\/table\?/, (route) => route.abort(), { times: 1 });
   await shows(rowWith(await openView(page, "Overall time"), "Computing"), /250\.0 µs/);
 });
 
 test("a proxy that gives up on a request is quoted", async () => {
-  const page = await open(await step(), { mayLog: FAILED_REQUEST });
+  const page = await open(await step(), { hash: "#tab=timeline", mayLog: FAILED_REQUEST });
   await page.route(/\/table\?/, (route) => route.fulfill({ status: 504, body: "<h1>Sorry" }));
   await tab(page, "System View").click();
   await shows(panel(page).getByRole("alert"), "504 Gateway Timeout");
@@ -251,7 +251,7 @@ test("a proxy that gives up on a request is quoted", async () => {
 
 test("a page whose server has started again says that its token is refused", async () => {
   const server = await serve(writeNames(folder(), ["add"]));
-  const page = await open(server, { mayLog: FAILED_REQUEST });
+  const page = await open(server, { hash: "#tab=timeline", mayLog: FAILED_REQUEST });
   await isOpen(page, "Timeline");
   await server.restart();
   await shows(page.getByRole("alert"), /refuses the token.*open the address that it printed/);

@@ -20,8 +20,9 @@ void remove_calls_from_gaps(Ledger& ledger) {
   double calls_ns = 0;
   for (const ExposedGroup& group : ledger.groups_left)
     calls_ns += group.transfer_ns + group.wait_ns + group.unsplit_ns;
-  for (const IdleCause cause : {IdleCause::kUnknown, IdleCause::kPause, IdleCause::kDispatch,
-                                IdleCause::kSync, IdleCause::kPython, IdleCause::kOperator})
+  for (const IdleCause cause :
+       {IdleCause::kUnknown, IdleCause::kStall, IdleCause::kPause, IdleCause::kDispatch, IdleCause::kSync,
+        IdleCause::kPython, IdleCause::kOperator})
     calls_ns -= take(ledger.left_of(cause), calls_ns);
 }
 
@@ -66,7 +67,10 @@ void apply_rules(Ledger& ledger, StepAdvice& advice) {
 
 std::optional<double> StepAdvice::mfu() const {
   if (flops == 0 || peak.tflops == 0 || step_ns == 0) return std::nullopt;
-  return flops / step_ns / 1e3 / peak.tflops;
+  double half_flops = 0;
+  for (const KernelRate& kernel : kernels)
+    half_flops += kernel.calls * kernel.group.cost.flops / kernel.group.cost.peak_factor();
+  return half_flops / step_ns / 1e3 / peak.tflops;
 }
 
 StepAdvice advise(const AdviceRequest& request, Workers& workers) {
@@ -84,15 +88,14 @@ StepAdvice advise(const AdviceRequest& request, Workers& workers) {
   Ledger ledger{
       store, run, capture, scan, run.peer ? &scans.back() : nullptr, peak_for(request, capture, scan)};
   open_accounts(ledger);
-  StepAdvice advice{
-      .rank = subject.rank,
-      .entry = subject.stored ? std::optional(subject.stored->id) : std::nullopt,
-      .rank_count = run.ranks.size(),
-      .step_ns = scan.step_ns,
-      .steps = has_named_step(subject.steps) ? static_cast<std::size_t>(std::llround(scan.steps)) : 0,
-      .rates = scan.rates,
-      .peak = ledger.peak,
-      .notes = notes_on(ledger)};
+  StepAdvice advice{.rank = subject.rank,
+                    .entry = subject.stored ? std::optional(subject.stored->id) : std::nullopt,
+                    .rank_count = run.ranks.size(),
+                    .step_ns = scan.step_ns,
+                    .steps = scan.has_steps ? static_cast<std::size_t>(std::llround(scan.steps)) : 0,
+                    .rates = scan.rates,
+                    .peak = ledger.peak,
+                    .notes = notes_on(ledger)};
   for (const RunRank* const one : scanned) {
     if (one->stored && is_deferred(one->stored->fingerprint))
       advice.unparsed_entries.push_back(one->stored->id);

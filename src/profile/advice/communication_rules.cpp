@@ -45,12 +45,13 @@ const Key& key_of_largest(const std::map<Key, double>& sums) {
 
 std::vector<std::string> transfer_evidence(const ExposedGroup& group, const Ledger& ledger) {
   std::vector<std::string> evidence{
-      fmt::format("No kernel runs during {} of it.", duration_text(group.transfer_ns + group.unsplit_ns))};
+      fmt::format("It runs alone for {}.", duration_text(group.transfer_ns + group.unsplit_ns))};
   if (group.calls > 0)
-    evidence.push_back(fmt::format(
-        "A step has {}{}, above all {}. Kernels hide {} of their time.",
-        rounded_count_of(group.calls, "call"), group.bytes > 0 ? " of " + size_text(group.bytes) : "",
-        key_of_largest(group.ns_by_kind), group.hidden_ns < 1e4 ? "none" : duration_text(group.hidden_ns)));
+    evidence.push_back(fmt::format("A step has {}{}, with most time in {}. Kernels hide {} of their time.",
+                                   rounded_count_of(group.calls, "call"),
+                                   group.bytes > 0 ? fmt::format(" ({} in all)", size_text(group.bytes)) : "",
+                                   key_of_largest(group.ns_by_kind),
+                                   group.hidden_ns < 1e4 ? "none" : duration_text(group.hidden_ns)));
   if (group.unsplit_ns > group.transfer_ns / 10)
     evidence.push_back(fmt::format("The profile does not show how much of {} is waiting for other ranks.",
                                    duration_text(group.unsplit_ns)));

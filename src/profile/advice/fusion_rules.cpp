@@ -79,6 +79,26 @@ std::vector<std::string> evidence_of(const Chain& chain, const Ledger& ledger) {
   return evidence;
 }
 
+std::int64_t calls_with(Operation operation, const RankScan& scan) {
+  std::int64_t calls = 0;
+  for (std::size_t group = 0; group < scan.groups.size(); ++group)
+    calls += scan.groups[group].cost.operation == operation ? scan.uses[group].calls : 0;
+  return calls;
+}
+
+/// Returns false where the rest of the step shows that a chain is not what its pattern says.
+bool is_real(const Chain& chain, double count, const RankScan& scan) {
+  // Beside a fused optimiser, such kernels clip gradients or average weights.
+  if (chain.family == kOptimiserFamily) return calls_with(Operation::kFusedOptimiser, scan) == 0;
+  if (chain.family != kTablesFamily) return true;
+  // Each micro-batch may compute the tables once. A layer runs attention up to three times: forward, again,
+  // and backward.
+  constexpr double kFewestTables = 3;
+  const std::int64_t attentions =
+      calls_with(Operation::kAttention, scan) + calls_with(Operation::kSoftmax, scan);
+  return count >= kFewestTables && 4 * chain.repeats > attentions;
+}
+
 /// One of the repeats of a table stays.
 double removed_share_of(const Chain& chain, double count) {
   if (chain.family == kTablesFamily) return 1 - 1 / count;
@@ -109,8 +129,6 @@ AdviceItem item_of(const Chain& chain, double count, Ledger& ledger) {
 }  // namespace
 
 AdviceItems unfused_chains(Ledger& ledger) {
-  // Each micro-batch may compute the tables once.
-  constexpr double kFewestTables = 3;
   // Chains share groups, so each gets its part of what the earlier rules have left.
   std::vector<double> shares_left(ledger.kernels_left.size());
   for (std::size_t group = 0; group < shares_left.size(); ++group)
@@ -119,7 +137,7 @@ AdviceItems unfused_chains(Ledger& ledger) {
   for (const Chain& chain : ledger.scan.chains) {
     const double count =
         ledger.per_step(static_cast<double>(chain.repeats > 0 ? chain.repeats : chain.backward_repeats));
-    if (chain.family == kTablesFamily && count < kFewestTables) continue;
+    if (!is_real(chain, count, ledger.scan)) continue;
     AdviceItem& item = items.emplace_back(item_of(chain, count, ledger));
     const double removed_share = removed_share_of(chain, count);
     for (const auto& [group, ns] : chain.ns_by_group)

@@ -27,9 +27,9 @@ AdviceItems claim(IdleCause cause, Ledger& ledger) {
   if (times.ns > 0) item.example = times.longest;
   if (item.where.empty() && wording.relation != "before") item.where = ledger.operators_of(times.by_origin);
   const std::string operators = ledger.operators_text(times.by_origin);
-  item.evidence = {
-      fmt::format("The device is idle for {}{}.", duration_text(*item.time_ns),
-                  operators.empty() ? "" : fmt::format(", above all {} {}", wording.relation, operators))};
+  item.evidence = {fmt::format(
+      "The device is idle for {}{}.", duration_text(*item.time_ns),
+      operators.empty() ? "" : fmt::format(". The longest parts are {} {}", wording.relation, operators))};
   return {item};
 }
 
@@ -86,15 +86,16 @@ AdviceItems host_syncs(Ledger& ledger) {
 
 AdviceItems host_work(Ledger& ledger) {
   AdviceItems all;
-  for (const IdleCause cause : {IdleCause::kCollector, IdleCause::kCompile, IdleCause::kAllocator,
-                                IdleCause::kOperator, IdleCause::kPython, IdleCause::kUnknown}) {
+  for (const IdleCause cause :
+       {IdleCause::kCollector, IdleCause::kCompile, IdleCause::kAllocator, IdleCause::kOperator,
+        IdleCause::kPython, IdleCause::kStall, IdleCause::kUnknown}) {
     for (AdviceItem& item : claim(cause, ledger)) {
       if (cause == IdleCause::kAllocator)
         add_setting_hint(ledger, "PYTORCH_NPU_ALLOC_CONF", "expandable_segments:True", item);
       if (cause == IdleCause::kUnknown) add_preparing_time(ledger, item);
       if (cause == IdleCause::kPython && !ledger.scan.has_sources)
         item.title = "The device waits for work on the host that was not traced";
-      item.is_upper_bound = cause == IdleCause::kUnknown || cause == IdleCause::kCompile;
+      item.is_upper_bound = cause >= IdleCause::kStall || cause == IdleCause::kCompile;
       all.push_back(std::move(item));
     }
   }
@@ -108,7 +109,7 @@ AdviceItems short_kernels(Ledger& ledger) {
   double calls = 0;
   double kernel_ns = 0;
   for (const GroupUse& use : ledger.scan.uses) {
-    calls += static_cast<double>(use.calls);
+    calls += static_cast<double>(use.kernels);
     kernel_ns += use.own_ns;
   }
   item.is_upper_bound = true;
@@ -119,7 +120,7 @@ AdviceItems short_kernels(Ledger& ledger) {
                   rounded_count_of(*item.count, "kernel"), duration_text(kernel_ns / calls),
                   duration_text(ledger.scan.idle[IdleCause::kDispatch].ns / calls)));
   if (*item.saving_ns < 0.9 * *item.time_ns)
-    item.evidence.emplace_back("Other items claim the rest of that time.");
+    item.evidence.emplace_back("Other items save a part of the idle time.");
   if (!ledger.scan.has_host)
     item.evidence.emplace_back(
         "The profile lacks the host's events, so the many short gaps are the only sign of this cause.");

@@ -23,15 +23,17 @@ constexpr auto kIdleWordings = std::to_array<IdleWording>({
     {"host_copy", "copies to and from the host", "The device waits for copies between it and the host", "in",
      "Keep constant tensors on the device. Copy the others from pinned memory with non_blocking=True, on a "
      "second stream and one step ahead."},
-    {"sync", "refilling after a sync", "The device runs dry each time the host has waited for it", "after",
-     "Remove .item(), .cpu(), and tests or prints of tensors from the step. Keep such values on the device, "
-     "and read them every few steps."},
+    {"sync", "refilling after a sync", "The device is idle after each time that the host waits for it",
+     "after",
+     "Remove .item(), .cpu(), and tests or prints of tensors from the step; read such values every few "
+     "steps. "
+     "Replace nonzero and indexing by a mask with torch.where, whose result has a fixed shape."},
     {"host_operator", "operators on the host", "The device waits for operators that take long on the host",
      "in",
      "If they work on CPU tensors, keep those on the device, or move the work into the data loader's "
      "workers. If this "
      "is their first call, profile a later step."},
-    {"python", "Python", "The device waits for Python code between operators", "before",
+    {"python", "outside all operators", "The device waits for Python code between operators", "before",
      "Move this code out of the step, or into a thread. If it is not yours, it may be the garbage collector: "
      "record with gc_detect_threshold=1.",
      "Move this code out of the step, or into a thread. If it is not yours, it may be the garbage collector: "
@@ -44,6 +46,11 @@ constexpr auto kIdleWordings = std::to_array<IdleWording>({
      "torch.compile(mode=\"reduce-overhead\")."},
     {"device_copy", "copies on the device"},
     {"pause", "pauses between queued kernels"},
+    {"stall", "launched, but not started", "Kernels were launched, but the device does not start them",
+     "before",
+     "The profile does not show why. Look for a wait on an event of another stream or rank, for another "
+     "process on "
+     "this device, and for kernels that the profiler did not record."},
     {"unknown", "idle, cause unknown", "The device is idle, and the profile does not show why", "in",
      "Record the host too, with ProfilerActivity.CPU, and keep the trace or the database."},
 });

@@ -114,7 +114,7 @@ AdviceItem slow_shape_item(const std::vector<std::size_t>& groups, Ledger& ledge
   item.title =
       fmt::format("The {} {} runs at {}", item.rule, label_of(worst.form), flop_rate_text(worst.flop_rate()));
   if (ledger.peak.tflops > 0)
-    item.title += fmt::format(", {:.0f}% of the peak", worst.flop_rate() / 10 / ledger.peak.tflops);
+    item.title += fmt::format(", {:.0f}% of the peak", 100 * ledger.peak.share_of(worst));
   item.evidence = {fmt::format(
       "{} {} in a step, in {}. The good kernels of this run would reach {} on it.",
       groups.size() == 1 ? "It runs"
@@ -177,6 +177,32 @@ AdviceItems slow_shapes(Ledger& ledger) {
   AdviceItems items;
   for (const auto& [cause, groups] : by_cause) items.push_back(slow_shape_item(groups, ledger));
   return items;
+}
+
+/// A run without 16-bit products has no rate of its own to compare with. Chips run those about four times as
+/// fast, so that is the most to expect.
+AdviceItems float32_model(Ledger& ledger) {
+  constexpr double kSavedShare = 0.75;
+  const RankScan& scan = ledger.scan;
+  std::vector<std::size_t> groups;
+  for (std::size_t place = 0; place < scan.groups.size(); ++place) {
+    const KernelCost& cost = scan.groups[place].cost;
+    if (cost.flops == 0 || scan.uses[place].calls == 0) continue;
+    if (cost.element_bytes > 0 && cost.element_bytes < 4) return {};
+    if (cost.element_bytes == 4) groups.push_back(place);
+  }
+  if (groups.empty()) return {};
+  AdviceItem item = item_about(groups, ledger);
+  item.rule = "float32";
+  item.title = "All products and convolutions run in float32";
+  item.evidence = {fmt::format("They take {}. In 16 bits they can be up to four times as fast.",
+                               duration_text(*item.time_ns))};
+  item.remedy = "Run the model under torch.autocast with bfloat16, and check its accuracy.";
+  item.is_upper_bound = true;
+  item.saving_ns = 0;
+  for (const std::size_t place : groups)
+    *item.saving_ns += take(ledger.kernels_left[place], kSavedShare * ledger.kernels_left[place]);
+  return {item};
 }
 
 }  // namespace ascendtool::profile

@@ -27,6 +27,7 @@ AdviceItems slow_stages(Ledger& ledger);
 // kernel_rules.cpp
 AdviceItems ai_cpu_kernels(Ledger& ledger);
 AdviceItems slow_shapes(Ledger& ledger);
+AdviceItems float32_model(Ledger& ledger);
 
 // fusion_rules.cpp
 AdviceItems unfused_chains(Ledger& ledger);
@@ -61,6 +62,7 @@ inline constexpr auto kAdviceRules = std::to_array<AdviceRule>({
     {"aicpu", ai_cpu_kernels},
     {"fusion", unfused_chains},
     {"shape", slow_shapes},
+    {"shape", float32_model},
     {"imbalance", slow_stages},
     {"communication", slow_links},
     {"communication", retransmissions},

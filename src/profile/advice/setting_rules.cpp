@@ -14,8 +14,10 @@ namespace ascendtool::profile {
 AdviceItems blocking_launches(Ledger& ledger) {
   constexpr std::int64_t kFewestKernels = 20;
   std::int64_t kernels = 0;
-  for (const GroupUse& use : ledger.scan.uses) kernels += use.calls;
-  const bool is_seen = kernels >= kFewestKernels && 2 * ledger.scan.idle.syncs > kernels;
+  for (std::size_t group = 0; group < ledger.scan.groups.size(); ++group)
+    kernels += ledger.scan.groups[group].mean_ns() >= kLongKernelNs ? ledger.scan.uses[group].calls : 0;
+  const std::int64_t blocked = ledger.scan.idle.blocked_launches;
+  const bool is_seen = blocked >= kFewestKernels && 2 * blocked > kernels;
   const std::optional<std::string> value = ledger.variable("ASCEND_LAUNCH_BLOCKING");
   const bool is_set = value == "1";
   // A benchmark may well wait for each kernel on purpose.
@@ -40,7 +42,7 @@ AdviceItems verbose_logs(Ledger& ledger) {
   const std::string level = ledger.variable("ASCEND_GLOBAL_LOG_LEVEL").value_or("");
   if (level != "0" && level != "1" && level != "2") return {};
   return {{.rule = "log_level",
-           .title = fmt::format("ASCEND_GLOBAL_LOG_LEVEL={} makes CANN write more logs than errors", level),
+           .title = fmt::format("ASCEND_GLOBAL_LOG_LEVEL={} makes CANN write many logs", level),
            .evidence = {"Logs slow every launch. The profile cannot show by how much."},
            .remedy = "Unset ASCEND_GLOBAL_LOG_LEVEL, or set it to 3.",
            .is_always_listed = true}};

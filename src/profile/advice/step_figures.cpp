@@ -68,11 +68,12 @@ void add_kernel_rates(const Ledger& ledger, StepAdvice& advice) {
   std::size_t others = 0;
   for (const std::size_t place : order) {
     const KernelGroup& group = scan.groups[place];
-    const double calls = ledger.per_step(static_cast<double>(scan.uses[place].calls));
+    const GroupUse& use = scan.uses[place];
+    const double calls = ledger.per_step(static_cast<double>(use.calls > 0 ? use.calls : use.kernels));
     if (calls == 0 || (!is_matrix_work(group.cost.operation) && ++others > kOtherKernels)) continue;
     advice.flops += calls * group.cost.flops;
     if (is_matrix_work(group.cost.operation) && group.cost.flops == 0) advice.has_all_flops = false;
-    advice.kernels.push_back({group, calls, calls * group.mean_ns(), limit_of(group, ledger.peak)});
+    advice.kernels.push_back({group, calls, ledger.per_step(use.ns), limit_of(group, ledger.peak)});
   }
 }
 

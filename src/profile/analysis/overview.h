@@ -47,7 +47,10 @@ struct CaptureOverview {
   bool has_kernels_from_timeline = false;
   bool has_steps_from_timeline = false;
   std::shared_ptr<const KernelOrder> kernel_order;  ///< only for a capture of at most one step; may be null
-  std::int64_t device_tasks = 0;                    ///< the slices of the timeline that ran on the device
+  bool has_chosen_steps = false;  ///< If so, the steps and kernels are only those that the user chose.
+  /// If the capture's last step is among the chosen ones, this has all its steps.
+  std::shared_ptr<const CaptureOverview> whole;
+  std::int64_t device_tasks = 0;  ///< the slices of the timeline that ran on the device
   MemorySummary memory;
   std::vector<Warning> warnings;
 };

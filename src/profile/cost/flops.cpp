@@ -73,8 +73,11 @@ double keys_of_npu_attention(const KernelTensors& tensors) {
   for (const auto* const side : {&tensors.outputs, &tensors.inputs}) {
     for (const KernelTensor& tensor : *side) {
       if (tensor.sizes.size() != 4 || tensor.sizes.back() != 8) continue;
-      const auto axis = std::ranges::find(query, tensor.sizes[2]);
-      if (axis != query.end()) return static_cast<double>(key[axis - query.begin()]);
+      // There may be as many heads as queries, but a key has at most that many heads.
+      std::int64_t keys = 0;
+      for (std::size_t axis = 0; axis + 1 < query.size(); ++axis)
+        keys = std::max(keys, query[axis] == tensor.sizes[2] ? key[axis] : 0);
+      if (keys > 0) return static_cast<double>(keys);
     }
   }
   return 0;

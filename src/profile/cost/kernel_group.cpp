@@ -49,13 +49,14 @@ double bytes_of_gpu_output(const KernelTensors& tensors, const KernelCost& cost)
 
 void describe_operands(const KernelTensors& tensors, KernelCost& cost) {
   constexpr std::int64_t kTileSize = 16;
+  cost.element_bytes = 0;
   for (const KernelTensor& operand : operands_of(tensors)) {
     if (operand.sizes.size() < 2) continue;
     for (const std::int64_t size : std::span(operand.sizes).last(2)) {
       if (size > kTileSize && size % kTileSize != 0)
         cost.unaligned_size = std::max(cost.unaligned_size, size);
     }
-    cost.element_bytes = operand.element_bytes;
+    cost.element_bytes = std::max(cost.element_bytes, operand.element_bytes);
   }
 }
 

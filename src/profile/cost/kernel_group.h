@@ -11,7 +11,7 @@ namespace ascendtool::profile {
 
 /// Holds what a kernel table says about the form of a call.
 struct KernelForm {
-  std::string name;  ///< On an NPU, this is the name of the first call.
+  std::string name;  ///< of the first call; on a GPU, of its main kernel
   std::string type;
   std::string core;
   std::string input_shapes;
@@ -32,15 +32,19 @@ struct KernelCost {
   double bytes = 0;      ///< if each input is read once, and each output is written once
   double elements = 0;   ///< of the largest tensor
   int large_inputs = 0;  ///< the inputs that have that many elements
-  /// This is the smallest size of an element among the largest tensors, or among a product's inputs.
+  /// This is the smallest size of an element among the largest tensors, or the larger of a product's two.
   int element_bytes = 0;
   /// This is a size of a product's operand that is no multiple of 16, or 0 if there is none.
   std::int64_t unaligned_size = 0;
+
+  /// Chips multiply 8-bit numbers twice as fast as 16-bit floats, for which peaks are given.
+  double peak_factor() const { return element_bytes == 1 && is_product(operation) ? 2 : 1; }
 };
 
 KernelCost cost_of(const KernelForm& form);
 
-/// Holds all calls of one type of kernel with the same shapes.
+/// Holds all calls of one type of kernel with the same shapes. On a GPU, a call of a product, a convolution
+/// or an attention includes its helper kernels.
 struct KernelGroup {
   KernelForm form;
   KernelCost cost;
@@ -48,7 +52,7 @@ struct KernelGroup {
   std::int64_t calls = 0;
   double total_ns = 0;
 
-  double mean_ns() const { return total_ns / static_cast<double>(calls); }
+  double mean_ns() const { return calls > 0 ? total_ns / static_cast<double>(calls) : total_ns; }
   /// These two are per nanosecond, which gives GFLOPS and GB/s.
   double flop_rate() const { return total_ns > 0 ? cost.flops / mean_ns() : 0; }
   double byte_rate() const { return total_ns > 0 ? cost.bytes / mean_ns() : 0; }

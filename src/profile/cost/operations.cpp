@@ -25,6 +25,7 @@ constexpr auto kOperations = std::to_array<OperationRow>({
     {Operation::kNorm, "norm", "rmsnorm fusedrmsnorm layernorm nativelayernorm"},
     {Operation::kGroupNorm, "group_norm", "groupnorm nativegroupnorm"},
     {Operation::kForeach, "foreach", ""},
+    {Operation::kForeachAdd, "foreach_add", ""},
     {Operation::kTransData, "transdata", "transdata"},
     {Operation::kFill, "fill", "fill zero zeroslike oneslike memset arange range atomicaddrclean"},
     {Operation::kCopy, "copy",
@@ -74,7 +75,11 @@ constexpr auto kTypeParts = std::to_array<std::pair<std::string_view, Operation>
     {"allgather", Operation::kOther},
     {"reducescatter", Operation::kOther},
     {"alltoall", Operation::kOther},
+    {"foreachadd", Operation::kForeachAdd},
     {"foreach", Operation::kForeach},
+    {"adam", Operation::kFusedOptimiser},
+    {"fusedsgd", Operation::kFusedOptimiser},
+    {"applymomentum", Operation::kFusedOptimiser},
     {"attention", Operation::kAttention},
     {"flash", Operation::kAttention},
     {"groupedm", Operation::kGroupedProduct},
@@ -128,7 +133,9 @@ bool is_main_gpu_kernel(std::string_view name) {
                                [&](std::string_view part) { return contains(lower, part); });
   };
   return has_any("gemm gemv nvjet cutlass xmma cijk convol conv2d fprop dgrad wgrad winograd flash fmha") &&
-         !has_any("splitkreduce convert_dq dot_do_o combine init_device_workspace");
+         !has_any(
+             "splitkreduce convert_dq dot_do_o combine init_device_workspace offsets generatewinograd "
+             "winogradforward winogradwgrad");
 }
 
 }  // namespace ascendtool::profile

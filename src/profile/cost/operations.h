@@ -19,7 +19,9 @@ enum class Operation : std::uint8_t {
   kExchange,
   kNorm,
   kGroupNorm,
-  kForeach,
+  kForeach,     ///< arithmetic on lists of tensors
+  kForeachAdd,  ///< With this, an optimiser changes the weights.
+  kFusedOptimiser,
   kTransData,
   kFill,
   // The operations from here on only stream through their tensors, so neighbours can share one kernel.
@@ -62,7 +64,8 @@ Operation operation_of_type(std::string_view type);
 /// Returns the operation that a pattern calls by this word. The word must be known.
 Operation operation_of_word(std::string_view word);
 
-/// An operator on a GPU may launch further kernels that reduce or convert. Returns false for those.
+/// An operator on a GPU launches one main kernel for each product, and may launch helpers that reduce or
+/// convert.
 bool is_main_gpu_kernel(std::string_view name);
 
 inline bool is_product(Operation operation) {

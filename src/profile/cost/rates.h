@@ -35,6 +35,11 @@ struct Peak {
   std::int64_t cube_cores = 0;
   std::int64_t vector_cores = 0;
   std::int64_t mhz = 0;
+
+  /// Returns the share of the peak FLOPS that the kernels reach, or 0 if that is unknown.
+  double share_of(const KernelGroup& group) const {
+    return tflops > 0 ? group.flop_rate() / 1e3 / tflops / group.cost.peak_factor() : 0;
+  }
 };
 
 /// What `chip` lacks is inferred from the kernels' cycles and blocks.

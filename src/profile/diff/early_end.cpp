@@ -147,7 +147,15 @@ LastStep last_step_of(const CaptureOverview& capture) {
 
 /// An only step has no others to be set against, so its kernels must show the cut.
 bool is_only_step_cut(const CaptureOverview& before, const CaptureOverview& after) {
-  return !has_several_steps(before.steps) && !has_damaged_kernels(after) &&
+  if (has_damaged_kernels(after)) return false;
+  if (before.has_chosen_steps || after.has_chosen_steps) {
+    // The order of the chosen steps' kernels is not known, so all lost calls count as the tail.
+    const LastStep earlier = last_step_of(before);
+    const LastStep later = last_step_of(after);
+    return later.computing_ns < kShorterShare * earlier.computing_ns &&
+           later.calls_per_step < earlier.calls_per_step;
+  }
+  return !has_several_steps(before.steps) &&
          computing_ns_of(after) < kShorterShare * computing_ns_of(before) && lost_tail_of(before, after) > 0;
 }
 
@@ -173,6 +181,10 @@ std::int64_t lost_calls_of(const CaptureOverview& before, const CaptureOverview&
 bool is_last_step_cut(const CaptureOverview& before, const CaptureOverview& after) {
   constexpr double kHalf = 0.5;
   constexpr double kTenth = 0.1;
+  if (after.has_chosen_steps) {
+    if (!after.whole) return false;
+    if (has_several_steps(after.whole->steps)) return is_last_step_cut(before, *after.whole);
+  }
   if (!has_several_steps(after.steps)) return is_only_step_cut(before, after);
   const LastStep earlier = last_step_of(before);
   const LastStep later = last_step_of(after);

@@ -135,7 +135,8 @@ void add_lost_steps(std::string_view side, std::span<const RankRuns> ranks,
     const StepSet expected = step_names_of(ranks, run);
     if (expected.empty()) break;
     const StepSet others = step_names_of(other_side, run);
-    add_holes(side, expected, others.empty() ? step_names_of(other_side, 0) : others, clauses);
+    if (!any_capture(ranks, &CaptureOverview::has_chosen_steps))
+      add_holes(side, expected, others.empty() ? step_names_of(other_side, 0) : others, clauses);
     for (const RankRuns& runs : ranks) {
       if (run >= runs.size()) continue;
       for (const auto& [device, names] : steps_by_device(runs[run])) {
@@ -215,7 +216,7 @@ void add_missing_steps(const RankPairs& all_pairs, Clauses& clauses) {
   const RankPairs pairs = pairs_with(all_pairs, has_named_steps);
   add_lost_steps(kBefore, pairs.before, pairs.after, clauses);
   add_lost_steps(kAfter, pairs.after, pairs.before, clauses);
-  add_early_end(pairs, clauses);
+  if (!any_capture(pairs.after, &CaptureOverview::has_chosen_steps)) add_early_end(pairs, clauses);
   add_lost_devices(pairs, clauses);
   add_cut_steps(pairs, clauses);
   append(missing_preparing_times(kAfter, pairs.after, pairs.before), clauses);

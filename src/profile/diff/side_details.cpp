@@ -32,10 +32,13 @@ void require_steps(const std::string& path, const Overview& overview, const Step
     if (const std::optional<std::int64_t> number = parse_integer(step.name.value_or("")))
       numbers.push_back(*number);
   }
+  numbers = sorted_distinct(std::move(numbers));
   for (const Range range : steps.ranges) {
-    if (std::ranges::any_of(numbers, [&](std::int64_t number) { return range.holds(number); })) continue;
-    fail_file(path, "lacks step {}; it has {}", range.first,
-              numbers.empty() ? "no numbered steps" : ranks_text(sorted_distinct(numbers)));
+    std::int64_t wanted = range.first;
+    while (wanted < range.last && std::ranges::binary_search(numbers, wanted)) ++wanted;
+    if (!std::ranges::binary_search(numbers, wanted))
+      fail_file(path, "lacks step {}; it has {}", wanted,
+                numbers.empty() ? "no numbered steps" : ranks_text(numbers));
   }
 }
 
@@ -105,6 +108,9 @@ void SideDetails::keep_chosen_steps(Overview& overview) const {
     return !capture.steps.empty() && std::ranges::all_of(capture.steps, is_left_out);
   });
   for (CaptureOverview& capture : overview.captures) {
+    if (!capture.steps.empty() && is_chosen(steps_of_run({&capture}).back().name))
+      capture.whole = std::make_shared<CaptureOverview>(capture);
+    capture.has_chosen_steps = true;
     if (std::erase_if(capture.steps, is_left_out) == 0) continue;
     KernelTotals kernels;
     for (const auto& [key, total] : totals_of(capture).by_type)

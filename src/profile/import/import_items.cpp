@@ -64,7 +64,8 @@ ImportedCapture import_item(const ImportItem& item, const ImportRequest& request
                                 .sorting = sorting,
                                 .traces = {workers, advance, request.chunk_bytes, sorting.folder},
                                 .defers_parsing = defers_parsing,
-                                .writes_file = has_store, .reads_only_times = request.reads_only_times});
+                                .writes_file = has_store,
+                                .reads_only_times = request.reads_only_times});
   std::optional<PreparedCapture> prepared;
   if (read.has_data() || defers_parsing)
     prepared =

@@ -18,7 +18,11 @@ OpenedProfile::OpenedProfile(const std::vector<std::string>& paths, Source prefe
     stored_.emplace(path, job);
     return;
   }
-  import_profiles({.paths = paths, .store_path = temporary_.emplace().path(), .preferred = preferred, .reads_only_times = true}, job);
+  import_profiles({.paths = paths,
+                   .store_path = temporary_.emplace().path(),
+                   .preferred = preferred,
+                   .reads_only_times = true},
+                  job);
 }
 
 std::vector<Warning> OpenedProfile::warnings() const {

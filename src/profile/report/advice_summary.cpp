@@ -100,7 +100,7 @@ TableRow rate_row(const KernelRate& kernel, const Peak& peak) {
           kernel.calls < 10 ? brief(kernel.calls) : fmt::format("{:.0f}", kernel.calls),
           duration_text(kernel.time_ns),
           tflops > 0 ? fmt::format("{:.1f}", tflops) : "-",
-          tflops > 0 && peak.tflops > 0 ? fmt::format("{:.0f}%", 100 * tflops / peak.tflops) : "-",
+          tflops > 0 && peak.tflops > 0 ? fmt::format("{:.0f}%", 100 * peak.share_of(group)) : "-",
           group.byte_rate() > 0 ? fmt::format("{:.0f}", group.byte_rate()) : "-",
           kernel.limit};
 }

@@ -69,7 +69,8 @@ class HostTimeline {
   /// The rows are sorted by lane and depth.
   std::vector<SliceCursor>& rows() { return rows_; }
 
-  /// Replaces `slices` by those that overlap `time`, except for kOther. Each call must be for a later time.
+  /// Replaces `slices` by those that overlap `time`, except for kOther and for threads that do not feed
+  /// the device. Each call must be for a later time.
   void collect(Interval time, std::vector<HostSlice>& slices);
 
  private:
@@ -77,6 +78,7 @@ class HostTimeline {
 
   RankReader& file_;
   std::vector<Role> roles_;  // by lane
+  std::vector<bool> feeds_;  // by lane
   std::vector<SliceCursor> rows_;
   std::vector<std::int64_t> next_starts_ns_;    // by row; they spare the look at a row that has nothing now
   std::vector<std::optional<HostWork>> works_;  // by the id of the name

@@ -86,6 +86,7 @@ void IdleClassifier::add_part(Interval part) {
   is_long_gap_ = length_of(part) >= kLongGapNs;
   // A launch takes some time to reach the device, so one that came just before the gap was still late.
   if (knows_launch ? gap_.next->launch_ns < part.start_ns - 2 * kLongestPauseNs : is_short) {
+    if (length_of(part) >= kLongPythonNs) return times_[IdleCause::kStall].add(part, gap_.next->origin);
     times_[IdleCause::kPause].add(part, {});
     cost_.pause_ns += length_of(part);
   } else if (host_.empty() && length_of(part) >= kLongOperatorNs) {
@@ -103,9 +104,14 @@ void IdleClassifier::add_part(Interval part) {
 
 /// A wait for another rank is no loss, because the host's lead could not have been used.
 void IdleClassifier::note_syncs(Interval part) {
+  const Task& previous = gap_.previous;
   const HostSlice* wait = nullptr;
   for (const HostSlice& slice : slices_) {
-    const bool blocks = slice.work == HostWork::kSync || slice.work == HostWork::kCopy;
+    // With CUDA_LAUNCH_BLOCKING, the launch itself lasts until its kernel has ended.
+    const bool is_blocked_launch = slice.time.start_ns == previous.launch_ns &&
+                                   previous.dur_ns() >= kLongKernelNs &&
+                                   slice.time.end_ns >= previous.time.end_ns;
+    const bool blocks = slice.work == HostWork::kSync || slice.work == HostWork::kCopy || is_blocked_launch;
     if (blocks && slice.time.start_ns < gap_.time.start_ns && slice.time.end_ns <= part.end_ns &&
         (wait == nullptr || slice.time.start_ns < wait->time.start_ns))
       wait = &slice;
@@ -120,6 +126,8 @@ void IdleClassifier::note_syncs(Interval part) {
       open_.push_back(&slice);
   }
   last_sync_ = origin_among(open_, wait->time.start_ns);
+  if (last_sync_.framework_operator == previous.origin.framework_operator && wait->work != HostWork::kCopy)
+    ++times_.blocked_launches;
   if (last_sync_.framework_operator == 0) last_sync_.framework_operator = wait->name;
 }
 
@@ -164,7 +172,11 @@ void IdleClassifier::add_stretch(Interval stretch) {
   TaskOrigin origin = origin_among(open_, is_opaque ? (*first)->time.start_ns : stretch.start_ns);
   if (is_in_call && !is_opaque && origin.framework_operator == 0) origin.framework_operator = (*first)->name;
   // A copy from pageable memory is prepared on the host, which then waits although the device shows no task.
-  if (work == HostWork::kSync && std::ranges::count(copies_, Task::kHostCopy, &Task::kind) > 0)
+  const auto is_awaited = [&](const Task& copy) {
+    return copy.kind == Task::kHostCopy && (*first)->time.start_ns <= copy.time.end_ns &&
+           copy.time.end_ns <= (*first)->time.end_ns;
+  };
+  if (work == HostWork::kSync && std::ranges::any_of(copies_, is_awaited))
     return times_[IdleCause::kHostCopy].add(stretch, origin);
   if (work <= HostWork::kSync) return times_[cause_of(work)].add(stretch, origin);
   if (is_in_call) {

@@ -13,6 +13,9 @@
 
 namespace ascendtool::profile {
 
+/// A launch that outlasts a kernel this long must have waited for it.
+inline constexpr std::int64_t kLongKernelNs = 20'000;
+
 enum class IdleCause : std::uint8_t {
   kCollector,
   kLoader,
@@ -25,6 +28,7 @@ enum class IdleCause : std::uint8_t {
   kDispatch,  ///< The host launches kernels more slowly than they run.
   kDeviceCopy,
   kPause,    ///< The next kernel was in the queue already.
+  kStall,    ///< It was, but the device waits for far longer than between two kernels.
   kUnknown,  ///< The profile has no events of the host.
   kCount,
 };
@@ -40,7 +44,9 @@ struct OriginTimes {
 
 struct IdleTimes {
   std::array<OriginTimes, static_cast<std::size_t>(IdleCause::kCount)> by_cause;
-  std::int64_t syncs = 0;   ///< how often the host waited until the device was idle
+  std::int64_t syncs = 0;  ///< how often the host waited until the device was idle
+  std::int64_t blocked_launches =
+      0;                    ///< how often it did so inside the operator that had launched the kernel
   double copied_bytes = 0;  ///< of the copies between host and device that nothing hid
   double copy_ns = 0;       ///< the whole time of those copies
 
@@ -52,6 +58,7 @@ class IdleClassifier {
  public:
   struct Gap {
     Interval time;
+    Task previous;               ///< the last kernel
     const Task* next = nullptr;  ///< null at the end of a step
     /// Before the gap, kernels ran since this time. Earlier, the device may have waited for another rank.
     std::int64_t computing_since_ns = 0;

@@ -38,6 +38,7 @@ std::span<const KnownChain> known_chains();
 const ChainFamily& chain_family(std::string_view word);
 
 inline constexpr std::string_view kLossFamily = "loss";
+inline constexpr std::string_view kOptimiserFamily = "optimiser";
 inline constexpr std::string_view kTablesFamily = "rotary_tables";
 /// These four have no pattern. They take what the known chains leave.
 inline constexpr std::string_view kUnnamedFamily = "chain";

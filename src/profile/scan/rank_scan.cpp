@@ -1,6 +1,7 @@
 #include "profile/scan/rank_scan.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/io/folder.h"
 #include "base/text/text.h"
@@ -119,7 +120,7 @@ class Sweep {
   IdleClassifier::LaunchCost add_gap_until(std::int64_t ns, const Task* next) {
     if (ns <= busy_until_ns_) return {};
     add_exposed_until(busy_until_ns_);
-    return idle_.add_gap({{std::exchange(busy_until_ns_, ns), ns}, next, exposed_until_ns_});
+    return idle_.add_gap({{std::exchange(busy_until_ns_, ns), ns}, last_kernel_, next, exposed_until_ns_});
   }
 
   /// Where calls overlap, the one that ends last keeps the device from going on.
@@ -148,9 +149,12 @@ class Sweep {
     const std::int64_t own_ns =
         std::max<std::int64_t>(task.time.end_ns - std::max(task.time.start_ns, computing_until_ns_), 0);
     computing_until_ns_ = std::max(computing_until_ns_, task.time.end_ns);
+    last_kernel_ = task;
     GroupUse& use = scan_.uses[task.group];
+    use.ns += static_cast<double>(task.dur_ns());
     use.own_ns += static_cast<double>(own_ns);
-    if (use.calls++ == 0 || task.dur_ns() > use.longest.end_ns - use.longest.start_ns)
+    use.calls += task.is_helper ? 0 : 1;
+    if (use.kernels++ == 0 || task.dur_ns() > use.longest.end_ns - use.longest.start_ns)
       std::tie(use.longest, use.origin) = std::pair(task.time, task.origin);
     chains_.add(task.stream, {task.time, own_ns, launch, task.group, task.origin});
     if (clock_.empty()) return;
@@ -178,6 +182,7 @@ class Sweep {
   std::int64_t call_since_ns_ = kEarliest;
   std::int64_t calls_until_ns_ = kEarliest;
   std::int64_t exposed_until_ns_ = kEarliest;
+  Task last_kernel_;
   std::optional<std::size_t> last_call_;  // none for an exchange
 };
 
@@ -186,12 +191,15 @@ struct TaskSurvey {
   std::map<std::int32_t, double> ns_by_device;
   std::int64_t kernels = 0;
   std::int64_t kernels_with_step = 0;
+  std::set<std::int64_t> steps;
 
   void add(const Task& task) {
     if (task.kind != Task::kKernel) return;
     ns_by_device[task.device] += static_cast<double>(task.dur_ns());
     ++kernels;
-    kernels_with_step += task.step == Task::kUnknown ? 0 : 1;
+    if (task.step == Task::kUnknown) return;
+    ++kernels_with_step;
+    steps.insert(steps.end(), task.step);
   }
 
   std::optional<std::int64_t> device_among_several() const {
@@ -220,7 +228,7 @@ void set_step_length(const std::vector<const Step*>& steps, double covered_ns, R
 }  // namespace
 
 RankScan scan_rank(const std::string& rank_file, std::span<const Step> steps) {
-  RankScan scan;
+  RankScan scan{.has_steps = has_named_step(steps)};
   if (rank_file.empty()) {
     set_step_length(steps_of_device(steps, std::nullopt), 0, scan);
     return scan;
@@ -253,6 +261,12 @@ RankScan scan_rank(const std::string& rank_file, std::span<const Step> steps) {
     if (!scan.device || task.device < 0 || task.device == scan.device) sweep.add(task);
   }
   set_step_length(own, sweep.finish(), scan);
+  // A kernel table without a step table still numbers its steps.
+  if (own.empty() && survey.kernels_with_step == survey.kernels && !survey.steps.empty()) {
+    scan.steps = static_cast<double>(survey.steps.size());
+    scan.step_ns /= scan.steps;
+    scan.has_steps = true;
+  }
   scan.sync_batch_norms = count_sync_batch_norms(file);
   scan.texts = file.texts();
   return scan;

@@ -17,6 +17,8 @@ namespace ascendtool::profile {
 /// Holds what one group of kernels adds to the steps.
 struct GroupUse {
   std::int64_t calls = 0;
+  std::int64_t kernels = 0;  ///< with the helpers
+  double ns = 0;
   double own_ns = 0;  ///< the time in which no earlier kernel ran
   Interval longest;
   TaskOrigin origin;  ///< of the longest call
@@ -33,6 +35,7 @@ struct RankScan {
   double steps = 1;                    ///< The sums are divided by this.
   double step_ns = 0;                  ///< the mean
   std::optional<std::int64_t> device;  ///< set if the capture has several
+  bool has_steps = false;              ///< Otherwise the whole capture stands for a step.
   bool has_starts = true;
   bool has_host = false;
   bool has_framework = false;

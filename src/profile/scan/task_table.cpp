@@ -81,12 +81,23 @@ Task TaskTable::task_of(StoredNumbers::Row row) {
                      text_id_in(row[Cell::kSource])}};
 }
 
-std::int32_t TaskTable::group_of(StoredNumbers::Row row) {
+const TaskTable::GpuKernel& TaskTable::gpu_kernel_of(std::int32_t name, std::int32_t type) {
+  const auto [kernel, is_new] =
+      gpu_kernels_.try_emplace(std::int64_t{name} << 32 | static_cast<std::uint32_t>(type));
+  if (is_new && is_matrix_work(operation_of_type(file_.text(type))))
+    kernel->second = {true, !is_main_gpu_kernel(file_.text(name))};
+  return kernel->second;
+}
+
+void TaskTable::set_group(StoredNumbers::Row row, Task& task) {
   const auto text = [&](Cell::Place place) { return file_.text(text_id_in(row[place])); };
   GroupKey key{};
   std::ranges::transform(row.subspan(Cell::kName, key.size()), key.begin(), text_id_in);
+  const bool is_on_gpu = text(Cell::kCore) == "GPU";
+  const GpuKernel gpu = is_on_gpu ? gpu_kernel_of(key[0], key[1]) : GpuKernel();
+  task.is_helper = gpu.is_helper;
   // A compiled model names each node, while a GPU's name tells the kernels of one operator apart.
-  if (text(Cell::kCore) != "GPU") key.front() = 0;
+  if (!is_on_gpu || gpu.is_matrix_work) key.front() = 0;
   const auto [place, is_new] = places_.try_emplace(key, groups_.size());
   if (is_new) {
     const auto copy = [&](Cell::Place column) { return std::string(text(column)); };
@@ -95,7 +106,9 @@ std::int32_t TaskTable::group_of(StoredNumbers::Row row) {
                         copy(Cell::kOutputTypes), std::max<std::int64_t>(row[Cell::kBlocks], 0)}});
     samples_.emplace_back();
   }
-  return place->second;
+  task.group = place->second;
+  if (KernelGroup& group = groups_[task.group]; gpu.is_matrix_work && !gpu.is_helper && group.calls == 0)
+    group.form.name = text(Cell::kName);
 }
 
 void TaskTable::read_kernels(const std::function<void(const Task&)>& visit) {
@@ -108,11 +121,12 @@ void TaskTable::read_kernels(const std::function<void(const Task&)>& visit) {
       task.time = {next_start_ns_, next_start_ns_ + task.dur_ns()};
       next_start_ns_ = std::min(task.time.end_ns, kLargestNs);
     }
-    task.group = group_of(row);
+    set_group(row, task);
     KernelGroup& group = groups_[task.group];
     group.total_ns += static_cast<double>(task.dur_ns());
     // Calls 1, 2, 4, 8 and so on replace each other in turn, so that warming up does not decide.
-    if (const auto calls = static_cast<std::uint64_t>(++group.calls); std::has_single_bit(calls))
+    group.calls += task.is_helper ? 0 : 1;
+    if (const auto calls = static_cast<std::uint64_t>(group.calls); std::has_single_bit(calls))
       samples_[task.group].ids[std::countr_zero(calls) % SampleRows().ids.size()] = row[Cell::kRowId];
     visit(task);
   });

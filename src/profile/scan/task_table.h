@@ -37,6 +37,7 @@ struct Task {
   std::int32_t stream = -1;
   TaskOrigin origin;
   Kind kind = kKernel;
+  bool is_helper = false;  ///< Such a kernel adds its time to a group, but no call.
 
   std::int64_t dur_ns() const { return time.end_ns - time.start_ns; }
   bool operator<(const Task& other) const {
@@ -68,6 +69,11 @@ class TaskTable {
     std::size_t operator()(const GroupKey& key) const;
   };
 
+  struct GpuKernel {
+    bool is_matrix_work = false;
+    bool is_helper = false;
+  };
+
   /// The metrics of a few calls stand for all, because they are slow to read.
   struct SampleRows {
     std::array<std::int64_t, 4> ids{};
@@ -77,13 +83,15 @@ class TaskTable {
   void read_calls(const std::function<void(const Task&)>& visit);
   void read_copies(const std::function<void(const Task&)>& visit);
   Task task_of(StoredNumbers::Row row);
-  std::int32_t group_of(StoredNumbers::Row row);
+  void set_group(StoredNumbers::Row row, Task& task);
+  const GpuKernel& gpu_kernel_of(std::int32_t name, std::int32_t type);
   void read_samples(std::size_t group, sql::Statement& row);
 
   RankReader& file_;
   std::vector<KernelGroup> groups_;
   std::vector<SampleRows> samples_;
   std::unordered_map<GroupKey, std::int32_t, GroupKeyHash> places_;
+  std::unordered_map<std::int64_t, GpuKernel> gpu_kernels_;  // by the ids of name and type
   std::int64_t next_start_ns_ = 0;
 };
 

@@ -153,7 +153,30 @@ TEST_F(ProfileBreakdownTest, ChoosesStepsAndCountsHostCallsWithoutTheirCallees) 
   EXPECT_EQ(diff("a.json a.json --steps 2 --fail-if-slower 0")["slower_percent"], 0);
   EXPECT_EQ(run("profile-diff a.json a.json --steps 2,7"), 2);
   EXPECT_THAT(last.err, HasSubstr("a.json: lacks step 7; it has 1-3"));
+  EXPECT_EQ(run("profile-diff a.json a.json --steps 2-4"), 2);
   EXPECT_EQ(run("profile-diff a.json a.json --steps 3-1"), 2);
+}
+
+TEST_F(ProfileBreakdownTest, TheGateSeesACutStepAmongChosenOnesAndAcceptsThoseLeftOut) {
+  const auto with_last = [](int kernels) {
+    int step = 0;
+    return SimulatedRun([&](SimulatedRun& simulated) {
+             for (int i = ++step == 3 ? kernels : 10; i > 0; --i) simulated.launch("aten::mm", 100);
+             simulated.sync();
+           })
+        .json();
+  };
+  scratch.write("whole.json", with_last(10));
+  scratch.write("cut.json", with_last(6));
+  for (const char* const line :
+       {"whole.json cut.json --steps 3", "whole.json cut.json --before-steps 1-2 --after-steps 3",
+        "cut.json cut.json --before-steps 1 --after-steps 2-3"}) {
+    EXPECT_EQ(run(fmt::format("profile-diff {} --fail-if-slower 5", line)), 1) << line;
+    EXPECT_THAT(last.out, HasSubstr("the end of its last step")) << line;
+  }
+  for (const char* const line : {"whole.json cut.json --steps 1-2", "whole.json whole.json --after-steps 3",
+                                 "whole.json whole.json --before-steps 1,3 --after-steps 2"})
+    EXPECT_EQ(run(fmt::format("profile-diff {} --fail-if-slower 5", line)), 0) << line << last.out;
 }
 
 }  // namespace

@@ -107,6 +107,33 @@ TEST_F(ProfileHostAdviceTest, RecognisesBlockingLaunchesWithoutTheVariable) {
   EXPECT_NEAR(saving_us(found, "blocking_launch"), step_us(found) - 50 * 100, 50);
 }
 
+TEST_F(ProfileHostAdviceTest, BlamesItemAndNoVariableForASyncAfterEachKernel) {
+  const nlohmann::json found = advice_on(SimulatedRun([](SimulatedRun& simulated) {
+    for (int i = 0; i < 50; ++i) {
+      simulated.launch("aten::mm", 100);
+      simulated.sync();
+    }
+  }));
+  EXPECT_TRUE(has(found["advice"], R"([{"kind": "sync", "where": ["aten::item"]}])"));
+}
+
+TEST_F(ProfileHostAdviceTest, DoesNotBlameAThreadThatLaunchesNothing) {
+  SimulatedRun simulated =
+      training([](SimulatedRun& run) { run.work(6000, "python_function", "train.py(40): main"); });
+  simulated.add_event(
+      R"j({"ph":"X","cat":"python_function","name":"monitor.py(12): beat","pid":100,"tid":5,"ts":50,"dur":90000})j");
+  simulated.add_event(
+      R"j({"ph":"X","cat":"user_annotation","name":"enumerate(DataLoader)#x","pid":100,"tid":6,"ts":50,"dur":90000})j");
+  EXPECT_EQ(expect_found("python", simulated)["where"], nlohmann::json({"train.py(40): main"}));
+}
+
+TEST_F(ProfileHostAdviceTest, SaysThatQueuedKernelsDidNotStart) {
+  expect_found("stall", training([](SimulatedRun&) {},
+                                 [held = 0](SimulatedRun& simulated) mutable {
+                                   if (++held % 10 == 5) simulated.hold_device(7000);
+                                 }));
+}
+
 TEST_F(ProfileHostAdviceTest, CountsEachNanosecondOnceInAnyRun) {
   constexpr auto kOperators =
       std::to_array<std::string_view>({"aten::mm", "aten::mul", "aten::add", "aten::silu", "aten::copy_",

@@ -81,6 +81,10 @@ TEST(ProfileKernelCostTest, CountsConvolutionsAndAttention) {
                              .input_shapes = "512,1,256;1024,1,256;1024,1,256;;2048,2048",
                              .output_shapes = "1,2,512,8"}),
                    kAttention / 2);
+  EXPECT_DOUBLE_EQ(flops_of({.type = "FlashAttentionScore",
+                             .input_shapes = "1,32,32,128;1,32,1024,128",
+                             .output_shapes = "1,32,32,8"}),
+                   kAttention);
   EXPECT_DOUBLE_EQ(flops_of({.name = "flash_fwd",
                              .type = "aten::_flash_attention_forward",
                              .core = "GPU",
@@ -118,6 +122,7 @@ TEST_F(ProfileKernelAdviceTest, NamesEachKnownChainOnceForEachLayer) {
            {"loss", "Cast LogSoftmaxV2 MemSet NLLLoss NLLLossGrad LogSoftmaxGrad Cast"},
            {"loss", "Cast ArgMaxWithValue Sub Index Exp ReduceSum Log RealDiv"},
            {"optimiser", "Mul Lerp Mul Addcmul Sqrt RealDiv Add Addcdiv"},
+           {"optimiser", "ForeachAddList ForeachMulScalar ForeachAddList ForeachAddList"},
            {"add_norm", "Add RmsNorm"},
            {"chain", "Abs Exp Add Log"},
            {"transdata", "TransData"}}) {
@@ -138,6 +143,46 @@ TEST_F(ProfileKernelAdviceTest, FindsAnUnnamedChainByItsRepeatsWithoutOverlap) {
   EXPECT_TRUE(has(found["advice"], R"([{"title": "The chain Mul, Abs, Sub is not fused, 30 times in a step",
                                         "time_ns": 900000, "saving_ns": 660000}])"));
   EXPECT_THAT(found["small_advice"], testing::IsEmpty());
+}
+
+TEST_F(ProfileKernelAdviceTest, TakesNeitherClippingForAnOptimiserNorMicroBatchesForLayers) {
+  KernelCsv kernels;
+  for (int batch = 0; batch < 4; ++batch) {
+    kernels.add_types("Cos Mul Cast Sin Mul Cast");
+    for (int layer = 0; layer < 8; ++layer) kernels.add_types("FlashAttentionScore");
+  }
+  kernels.add_types("ForeachNorm ForeachNorm ForeachMulScalar ForeachMulScalar ForeachAddList ApplyAdamWV2");
+  EXPECT_THAT(advice_on(kernels)["advice"], testing::IsEmpty());
+}
+
+TEST_F(ProfileKernelAdviceTest, CountsTheFlopsOfAGpusOperatorOnceOverAllItsKernels) {
+  const nlohmann::json found = advice_on(SimulatedRun([](SimulatedRun& simulated) {
+    simulated.launch("aten::mm", 150, "[[1000, 1000], [1000, 1000]]");
+    simulated.add_helper("splitKreduce_kernel", 50);
+    simulated.sync();
+  }));
+  EXPECT_TRUE(
+      has(found,
+          R"({"flops": 2e9, "kernels": [{"name": "gemm", "calls": 1, "time_ns": 200000, "tflops": 10}]})"));
+}
+
+TEST_F(ProfileKernelAdviceTest, JudgesFloat32AndInt8ByTheirOwnPeaks) {
+  KernelCsv::Kernel product = good_product();
+  KernelCsv single;
+  product.element_type = "FLOAT";
+  single.add(product);
+  EXPECT_TRUE(
+      has(advice_on(single)["advice"], R"([{"kind": "shape", "rule": "float32", "is_upper_bound": true}])"));
+  KernelCsv bytes;
+  product.element_type = "INT8";
+  bytes.add(product);
+  EXPECT_NEAR(advice_on(bytes)["mfu"], 100 / 270.336, 0.001);
+}
+
+TEST_F(ProfileKernelAdviceTest, TakesTheStepsOfAKernelTableAlone) {
+  write_output("a", "kernel_details.csv",
+               "Step Id,Name,Start Time(us),Duration(us)\n1,a,0,100\n2,a,100,100\n");
+  EXPECT_TRUE(has(advice(), R"({"steps": 2, "step_ns": 100000})"));
 }
 
 TEST_F(ProfileKernelAdviceTest, PricesAFusedKernelByTheRunsOwnBandwidth) {

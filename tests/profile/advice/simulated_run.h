@@ -24,6 +24,12 @@ class SimulatedRun {
   void sync(std::string_view op = "aten::item");
   /// Copies from the host, which waits for that.
   void copy_to_device(int us, int bytes);
+  /// Adds an event as it is.
+  void add_event(std::string_view json) { events_.append(events_.empty() ? "" : ",").append(json); }
+  /// Adds a helper kernel to the last launch.
+  void add_helper(std::string_view name, int us) { enqueue("kernel", name, us); }
+  /// Keeps the device from starting the next kernel.
+  void hold_device(int us) { device_us_ += us; }
   /// Runs `body` inside a slice, such as a Python frame.
   void within(std::string_view category, std::string_view name, const std::function<void()>& body);
 

@@ -76,8 +76,11 @@ function dropLongTimers() {
   window.setTimeout = (run, ms = 0) => (ms < 3000 ? start(run, ms) : 0);
 }
 
-/** Gives the calling test file one browser, one scratch folder, and servers that last to its end. */
-export function useViewer() {
+/**
+ * Gives the calling test file one browser, one scratch folder, and servers that last to its end.
+ * Its pages open at `hash`, unless a test gives another.
+ */
+export function useViewer({ hash: usualHash = "" } = {}) {
   const servers = [];
   // Before the browser's own hook, which removes the folder that the servers read.
   after(() => Promise.all(servers.map((server) => server.stop())));
@@ -98,7 +101,7 @@ export function useViewer() {
    * Options: `hash`, `theme`, `scale`, `mayLog` (a pattern of console errors that are expected),
    * and those of Playwright's contexts, such as `viewport`.
    */
-  async function open({ url }, { hash = "", theme = "light", scale = 1, ...options } = {}) {
+  async function open({ url }, { hash = usualHash, theme = "light", scale = 1, ...options } = {}) {
     const page = await watchedPage({
       viewport: { width: 1280, height: 720 },
       colorScheme: theme,

@@ -9,14 +9,15 @@ export interface EvidenceLink {
   follow: () => void;
 }
 
-export function showKernels(session: Session, advice: Advice, kernel: KernelForm): void {
-  const { type, input_shapes } = kernel;
+/** Without a `kernel`, it shows them all. */
+export function showKernels(session: Session, advice: Advice, kernel: KernelForm | null): void {
   session.set({
     tab: "operator",
     "operator.view": "operators",
     "operator.card": String(advice.entry),
     "operator.by": "shape",
-    "operator.group": JSON.stringify({ type, input_shapes }),
+    "operator.group":
+      kernel && JSON.stringify({ type: kernel.type, input_shapes: kernel.input_shapes }),
   });
 }
 
@@ -29,11 +30,13 @@ export function linksOf(session: Session, advice: Advice, item: AdviceItem): Evi
     const follow = () => session.showPlace(place, { isSpan: true });
     links.push({ label: ADVICE.inTimeline, follow });
   }
-  if (kernel) {
+  const isAboutRanks = kind === "imbalance" || kind === "communication";
+  const hasKernels = advice.kernels.length > 0;
+  if (kernel || (links.length === 0 && hasKernels && !isAboutRanks)) {
     links.push({ label: ADVICE.inKernels, follow: () => showKernels(session, advice, kernel) });
   }
   const { tabs } = session.profile;
-  if (kind === "imbalance" && tabs.includes("summary")) {
+  if (tabs.includes("summary") && (kind === "imbalance" || (!hasKernels && !isAboutRanks))) {
     links.push({ label: ADVICE.inSummary, follow: () => session.set({ tab: "summary" }) });
   }
   if (kind === "communication" && tabs.includes("communication")) {

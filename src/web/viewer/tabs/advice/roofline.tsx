@@ -1,7 +1,7 @@
 // Plots each kernel's FLOP rate against its FLOPs per byte, below the roof that limits both.
 
 import { useRef } from "preact/hooks";
-import { formatNumber } from "../../../shared/format";
+import { formatNumber, formatRound } from "../../../shared/format";
 import { clamp, positions } from "../../../shared/numbers";
 import { useSize } from "../../../shared/use-size";
 import type { Advice, KernelRate, Rates } from "../../api/advice";
@@ -12,6 +12,8 @@ import { showKernels } from "./evidence";
 const HEIGHT = 230;
 const MARGIN = { left: 46, right: 12, top: 16, bottom: 34 };
 const MOST_POINTS = 200;
+/** A kernel with less than this share of the longest one's time would only stretch the axes. */
+const LEAST_SHARE = 0.005;
 
 interface Point {
   kernel: KernelRate;
@@ -40,12 +42,12 @@ function logScale(values: number[], from: number, to: number): LogScale {
 }
 
 function pointsOf(kernels: KernelRate[]): Point[] {
-  return kernels
-    .flatMap((kernel) => {
-      const { flops, bytes, tflops } = kernel;
-      return flops && bytes && tflops ? [{ kernel, intensity: flops / bytes, tflops }] : [];
-    })
-    .slice(0, MOST_POINTS);
+  const points = kernels.flatMap((kernel) => {
+    const { flops, bytes, tflops } = kernel;
+    return flops && bytes && tflops ? [{ kernel, intensity: flops / bytes, tflops }] : [];
+  });
+  const leastNs = LEAST_SHARE * (points[0]?.kernel.time_ns ?? 0);
+  return points.filter(({ kernel }) => kernel.time_ns >= leastNs).slice(0, MOST_POINTS);
 }
 
 /** Returns the FLOPs per byte from which memory no longer limits a kernel. */
@@ -145,7 +147,7 @@ function Axes({ x, y }: { x: LogScale; y: LogScale }) {
         <g key={tick}>
           <line x1={x.pixelOf(tick)} x2={x.pixelOf(tick)} y1={top} y2={bottom} />
           <text x={x.pixelOf(tick)} y={bottom + 14} text-anchor={tick === x.max ? "end" : "middle"}>
-            {formatNumber(tick)}
+            {formatRound(tick)}
           </text>
         </g>
       ))}
@@ -153,7 +155,7 @@ function Axes({ x, y }: { x: LogScale; y: LogScale }) {
         <g key={tick}>
           <line x1={left} x2={right} y1={y.pixelOf(tick)} y2={y.pixelOf(tick)} />
           <text x={left - 6} y={y.pixelOf(tick) + 4} text-anchor="end">
-            {formatNumber(tick)}
+            {formatRound(tick)}
           </text>
         </g>
       ))}
