@@ -96,7 +96,9 @@ bool is_real(const Chain& chain, double count, const RankScan& scan) {
   constexpr double kFewestTables = 3;
   const std::int64_t attentions =
       calls_with(Operation::kAttention, scan) + calls_with(Operation::kSoftmax, scan);
-  return count >= kFewestTables && 4 * chain.repeats > attentions;
+  // Where attention has an unknown name, about eight products stand for each of its runs.
+  const std::int64_t runs = attentions > 0 ? attentions : calls_with(Operation::kProduct, scan) / 8;
+  return count >= kFewestTables && 4 * chain.repeats > runs;
 }
 
 /// One of the repeats of a table stays.

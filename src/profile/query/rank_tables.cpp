@@ -1,4 +1,5 @@
 #include "profile/query/rank_tables.h"
+#include "profile/store/self_time.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -74,7 +75,8 @@ class SliceRows final : public BlockRows<SliceItem> {
     kLane,
     kDepth,
     kCategory,
-    kArguments
+    kArguments,
+    kSelfTime
   };
 
   static std::vector<RankColumn> columns() {
@@ -86,7 +88,9 @@ class SliceRows final : public BlockRows<SliceItem> {
             {"lane", kSqlInteger, kByRow},
             {"depth", kSqlInteger, kByRow},
             {"category", kSqlText},
-            {"args", kSqlText}};
+            {"args", kSqlText},
+            // It is costly, so `*` leaves it out.
+            {"self_ns", "INTEGER HIDDEN"}};
   }
 
   SliceRows(RankReader& reader, std::span<const Range> bounds)
@@ -102,10 +106,14 @@ class SliceRows final : public BlockRows<SliceItem> {
       case kLane: return row().series;
       case kDepth: return row().depth;
       case kCategory: return text(item().category);
+      case kSelfTime: return (self_times_ ? *self_times_ : self_times_.emplace(file())).of(row(), item());
       case kArguments: break;
     }
     return sql::value_of(file().arguments(item().arguments));
   }
+
+ private:
+  std::optional<SelfTimes> self_times_;
 };
 
 class CounterRows final : public BlockRows<SampleItem> {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <queue>
 
 #include "profile/model/communication.h"
 #include "profile/scan/host_timeline.h"
 #include "profile/scan/task_table.h"
 #include "profile/store/bytes.h"
+#include "profile/store/self_time.h"
 
 namespace ascendtool::profile {
 namespace {
@@ -55,6 +57,26 @@ void for_each_slice(SliceCursor row, const Visit& visit) {
   for (const SliceItem* slice = nullptr; (slice = row.first_ending_after(kBeforeAll)) != nullptr;
        row.pop_front())
     visit(*slice);
+}
+
+/// Merges the rows of one lane. Of two slices that start together, the outer has the lower depth.
+template <class Sweep>
+void sweep_lane(std::span<SliceCursor> rows, Sweep sweep) {
+  using Next = std::pair<std::int64_t, std::size_t>;
+  std::priority_queue<Next, std::vector<Next>, std::greater<>> starts;
+  const auto enqueue = [&](std::size_t row) {
+    if (const SliceItem* const slice = rows[row].first_ending_after(kBeforeAll))
+      starts.emplace(slice->start_ns, row);
+  };
+  for (std::size_t row = 0; row < rows.size(); ++row) enqueue(row);
+  while (!starts.empty()) {
+    const std::size_t row = starts.top().second;
+    starts.pop();
+    sweep.add(rows[row].row(), *rows[row].first_ending_after(kBeforeAll));
+    rows[row].pop_front();
+    enqueue(row);
+  }
+  sweep.finish();
 }
 
 /// Returns the host's time in the chosen steps, in order.
@@ -118,18 +140,14 @@ TimeTotals host_totals_of(RankReader& file, const StepChoice& steps) {
   HostTimeline host(file);
   const std::vector<Range> times = times_of_steps(file, host, steps);
   TotalsByText totals(file);
-  const std::vector<SliceCursor>& rows = host.rows();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const bool has_parents = i > 0 && rows[i - 1].row().series == rows[i].row().series;
-    SliceCursor parents = has_parents ? rows[i - 1] : SliceCursor(file, {});
-    for_each_slice(rows[i], [&](const SliceItem& slice) {
-      const auto ns = static_cast<double>(slice.dur_ns);
-      if (is_within(times, slice.start_ns)) totals[slice.name] += {1, ns};
-      const SliceItem* const parent = parents.first_ending_after(slice.start_ns);
-      if (parent != nullptr && parent->start_ns <= slice.start_ns && slice.last_ns() <= parent->last_ns() &&
-          is_within(times, parent->start_ns))
-        totals[parent->name].ns -= ns;
-    });
+  const auto add = [&](RowKey, const SliceItem& slice, std::int64_t self_ns) {
+    if (is_within(times, slice.start_ns)) totals[slice.name] += {1, static_cast<double>(self_ns)};
+  };
+  for (std::span<SliceCursor> rows = host.rows(); !rows.empty();) {
+    const auto end = std::ranges::find_if(
+        rows, [&](const SliceCursor& row) { return row.row().series != rows.front().row().series; });
+    sweep_lane({rows.begin(), end}, SelfTimeSweep(add));
+    rows = {end, rows.end()};
   }
   return totals.named(stable_name_of);
 }

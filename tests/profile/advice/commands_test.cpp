@@ -157,6 +157,18 @@ TEST_F(ProfileBreakdownTest, ChoosesStepsAndCountsHostCallsWithoutTheirCallees) 
   EXPECT_EQ(run("profile-diff a.json a.json --steps 3-1"), 2);
 }
 
+TEST_F(ProfileBreakdownTest, SelfTimeLooksThroughAnAnnotationThatCrossesAFrame) {
+  write_output("a", "trace_view.json", R"j([{"ph":"M","name":"process_name","pid":1,"args":{"name":"Python"}},
+      {"ph":"X","name":"train","pid":1,"tid":1,"ts":0,"dur":100}, {"ph":"X","name":"enter","pid":1,"tid":1,"ts":1,"dur":9},
+      {"ph":"X","name":"range","pid":1,"tid":1,"ts":5,"dur":85}, {"ph":"X","name":"op","pid":1,"tid":1,"ts":20,"dur":60}])j");
+  write_output("a", "kernel_details.csv", "Name,Duration(us)\na,1\n");
+  imported();
+  EXPECT_THAT(rows("SELECT name, self_ns FROM slice ORDER BY name"),
+              testing::ElementsAre("enter|9000", "op|60000", "range|25000", "train|11000"));
+  EXPECT_TRUE(has(diff("in store")["host_calls"], R"([{"name": "enter"}, {"name": "op"},
+      {"name": "range", "time_ns": {"before": 25000}}, {"name": "train", "time_ns": {"after": 11000}}])"));
+}
+
 TEST_F(ProfileBreakdownTest, TheGateSeesACutStepAmongChosenOnesAndAcceptsThoseLeftOut) {
   const auto with_last = [](int kernels) {
     int step = 0;

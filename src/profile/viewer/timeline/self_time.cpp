@@ -1,20 +1,9 @@
 #include "profile/viewer/timeline/self_time.h"
 
+#include "profile/store/self_time.h"
+
 namespace ascendtool::profile::viewer {
 namespace {
-
-struct OpenSlice {
-  const PlacedSlice* slice = nullptr;
-  std::int64_t self_ns = 0;
-  std::int64_t covered_until_ns = 0;
-
-  /// Nested slices must be subtracted in the order of their starts.
-  void subtract(const SliceItem& nested) {
-    if (nested.last_ns() <= covered_until_ns) return;
-    self_ns -= nested.last_ns() - std::max(nested.start_ns, covered_until_ns);
-    covered_until_ns = nested.last_ns();
-  }
-};
 
 /// The result also includes everything nested in the slices at the two ends of the range.
 std::vector<PlacedSlice> slices_around(const Timeline& timeline, std::int64_t lane, Range time_ns) {
@@ -34,28 +23,12 @@ std::vector<PlacedSlice> slices_around(const Timeline& timeline, std::int64_t la
 
 void for_each_self_time(const Timeline& timeline, std::int64_t lane, Range time_ns,
                         const std::function<void(const PlacedSlice&, std::int64_t)>& visit) {
-  const auto close = [&](const OpenSlice& open) {
-    if (time_ns.touches({open.slice->item.start_ns, open.slice->item.last_ns()}))
-      visit(*open.slice, open.self_ns);
+  const auto close = [&](RowKey row, const SliceItem& item, std::int64_t self_ns) {
+    if (time_ns.touches({item.start_ns, item.last_ns()})) visit({row, item}, self_ns);
   };
-  std::vector<OpenSlice> running;  // at most one for each depth
-  const std::vector<PlacedSlice> slices = slices_around(timeline, lane, time_ns);
-  for (const PlacedSlice& slice : slices) {
-    const SliceItem& item = slice.item;
-    std::size_t kept = 0;
-    for (OpenSlice& open : running) {
-      const std::int64_t end_ns = open.slice->item.last_ns();
-      if (end_ns <= item.start_ns) {
-        close(open);
-        continue;
-      }
-      if (item.last_ns() <= end_ns) open.subtract(item);
-      running[kept++] = open;
-    }
-    running.resize(kept);
-    running.push_back({&slice, item.dur_ns, item.start_ns});
-  }
-  for (const OpenSlice& open : running) close(open);
+  SelfTimeSweep sweep(close);
+  for (const PlacedSlice& slice : slices_around(timeline, lane, time_ns)) sweep.add(slice.row, slice.item);
+  sweep.finish();
 }
 
 std::int64_t self_time_of(const Timeline& timeline, const PlacedSlice& slice) {
@@ -67,9 +40,9 @@ std::int64_t self_time_of(const Timeline& timeline, const PlacedSlice& slice) {
       nested.push_back(other);
   });
   sort_outermost_first(nested);
-  OpenSlice open{&slice, slice.item.dur_ns, slice.item.start_ns};
-  for (const PlacedSlice& other : nested) open.subtract(other.item);
-  return open.self_ns;
+  SelfTime self(slice.item);
+  for (const PlacedSlice& other : nested) self.subtract(other.item.start_ns, other.item.last_ns());
+  return self.ns;
 }
 
 }  // namespace ascendtool::profile::viewer

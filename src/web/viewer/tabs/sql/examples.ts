@@ -12,11 +12,8 @@ FROM kernel WHERE core = 'AI_CPU' GROUP BY 1, 2, 3 ORDER BY us DESC`,
   idleCube: `SELECT rank, entry, name, start_ns, dur_ns, json_extract(extra, '$.aic_mac_ratio') AS mac
 FROM kernel WHERE core IN ('AI_CORE', 'MIX_AIC') AND dur_ns > 20000 AND mac < 0.3`,
 
-  python: `SELECT name, count(*) AS calls, sum(dur_ns - (
-  SELECT total(callee.dur_ns) FROM slice callee
-  WHERE callee.entry = caller.entry AND callee.lane = caller.lane AND callee.depth = caller.depth + 1
-    AND callee.start_ns BETWEEN caller.start_ns AND caller.start_ns + caller.dur_ns - 1)) / 1e6 AS self_ms
-FROM slice caller WHERE process = 'Python' GROUP BY name ORDER BY self_ms DESC LIMIT 10`,
+  python: `SELECT name, count(*) AS calls, sum(self_ns) / 1e6 AS self_ms
+FROM slice WHERE process = 'Python' GROUP BY name ORDER BY self_ms DESC LIMIT 10`,
 
   free: `SELECT rank, entry, name, start_ns, dur_ns
 FROM slice WHERE process = 'Overlap Analysis' AND name = 'Free' ORDER BY dur_ns DESC LIMIT 10`,
