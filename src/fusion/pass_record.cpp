@@ -1,6 +1,7 @@
 #include "fusion/pass_record.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/formats/json_cursor.h"
@@ -72,7 +73,9 @@ PassRecord read_pass_record(const std::string& path) {
                 1 + std::ranges::count(std::string_view(text).substr(0, broken.offset), '\n'));
   }
   if (record.graphs == 0) throw FileError(path, "lists no graph_fusion or ub_fusion; pass the model itself");
-  sort_stably(record.passes, std::greater(), &PassCount::missed);
+  sort_stably(record.passes, std::less(), [](const PassCount& pass) {
+    return std::tuple(-pass.missed(), std::string_view(pass.name), std::string_view(pass.graph));
+  });
   return record;
 }
 

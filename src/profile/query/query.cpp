@@ -13,7 +13,9 @@ constexpr std::string_view kOnlyReads = "a query may only read the store";
 
 /// SQLite counts these actions as reading, although they could reach other files or turn writing on.
 int authorise(void*, int action, const char* name, const char*, const char*, const char*) {
-  if (action == SQLITE_PRAGMA) return equal_ignoring_case(name, "table_info") ? SQLITE_OK : SQLITE_DENY;
+  if (action == SQLITE_PRAGMA)
+    return equal_ignoring_case(name, "table_info") || equal_ignoring_case(name, "table_xinfo") ? SQLITE_OK
+                                                                                               : SQLITE_DENY;
   return action == SQLITE_ATTACH || action == SQLITE_DETACH || action == SQLITE_TRANSACTION ||
                  action == SQLITE_SAVEPOINT
              ? SQLITE_DENY
@@ -92,9 +94,10 @@ std::vector<TableListing> Queries::tables() {
        row.next();)
     listings.push_back({std::string(row.text(0))});
   for (TableListing& listing : listings) {
-    const sql::Statement all = store_.catalogue().prepare("SELECT * FROM " + sql::quoted_name(listing.name));
-    for (int column = 0; column < all.column_count(); ++column)
-      listing.columns.emplace_back(all.column_name(column));
+    // Unlike `SELECT *`, this names the hidden columns too.
+    const std::string pragma = fmt::format("PRAGMA table_xinfo({})", sql::quoted_name(listing.name));
+    for (sql::Statement column = store_.catalogue().prepare(pragma); column.next();)
+      listing.columns.emplace_back(column.text(1));
   }
   return listings;
 }
