@@ -96,6 +96,7 @@ TEST_F(ProfileStore, AMistakeInAQueryGetsAHint) {
   EXPECT_EQ(query("SELECT 1", "--csv --json"), 2);
   ASSERT_EQ(run("profile-query store --tables"), 0) << last;
   EXPECT_THAT(last.out, ContainsRegex("slice\n.*start_ns, dur_ns"));
+  EXPECT_THAT(last.out, ContainsRegex("args,[ \n]+self_ns"));
   EXPECT_EQ(run("profile-query in --tables"), 2);
   EXPECT_THAT(last.err, HasSubstr("no profile store"));
 }

@@ -172,6 +172,14 @@ Seeds network_json_seeds() {
           as_json(ge_model("x Data; y Relu x", {.compresses_attributes = true}))};
 }
 
+Seeds pass_record_seeds() {
+  const std::string graph = R"("graph_fusion": {"A": {"effect_times": "1", "match_times": "3"}},
+      "ub_fusion": {"B": {"effect_times": 2, "match_times": 2, "repository_hit_times": "0"}})";
+  return {fmt::format(R"([{{{}, "session_and_graph_id": "0_1"}}])", graph),
+          fmt::format(R"({{"session_and_graph_id_0_1": {{{}}}}})", graph),
+          fmt::format(R"({{{0}, "graphId": 0}},{{{0}, "graphId": 1}})", graph)};
+}
+
 Seeds trace_seeds() {
   const std::string events = R"json([
 {"ph": "M", "name": "process_name", "pid": 1, "tid": 0, "args": {"name": "Overlap Analysis"}},

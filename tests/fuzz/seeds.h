@@ -20,6 +20,7 @@ Seeds om_seeds();
 Seeds text_protobuf_seeds();
 Seeds onnx_seeds();
 Seeds network_json_seeds();
+Seeds pass_record_seeds();
 Seeds trace_seeds();
 Seeds csv_seeds();
 Seeds communication_seeds();

@@ -19,6 +19,7 @@
 #include "base/formats/yaml.h"
 #include "base/text/text.h"
 #include "fusion/advice.h"
+#include "fusion/pass_record.h"
 #include "fuzz/seeds.h"
 #include "profile/import/capture_reader.h"
 #include "profile/store/bytes.h"
@@ -109,6 +110,10 @@ void read_model(std::string_view bytes, const Scratch& scratch) {
   fusion::advise({.model_path = path, .keeps_original_names = true}, job);
 }
 
+void read_passes(std::string_view bytes, const Scratch& scratch) {
+  fusion::read_pass_record(scratch.write("fusion_result.json", bytes));
+}
+
 void read_capture(const profile::CaptureFiles& files, const Scratch& scratch) {
   Workers one_thread(1);
   profile::read_capture(files, {.sorting = {scratch.path(), kRecordsPerSortedRun},
@@ -176,6 +181,7 @@ constexpr auto kTargets = std::to_array<FuzzTarget>({
     {"text_protobuf", read_model, text_protobuf_seeds},
     {"onnx", read_model, onnx_seeds},
     {"network_json", read_model, network_json_seeds},
+    {"pass_record", read_passes, pass_record_seeds},
     {"trace", read_trace, trace_seeds},
     {"csv", read_profile_file, csv_seeds},
     {"communication", read_profile_file, communication_seeds},

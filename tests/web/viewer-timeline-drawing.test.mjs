@@ -17,7 +17,7 @@ const variable = (view, name) =>
 
 test("one rank opens with its main processes expanded and its counters folded below", async () => {
   const view = await openTimeline(open, server, {
-    hash: "",
+    hash: "#tab=timeline",
     viewport: { width: 1280, height: 720 },
   });
   const lanes = {

@@ -16,13 +16,15 @@ class ProfileClusterAdviceTest : public AdviceFixture {
     int kernel_us = 10'000;
     int idle_us = 0;
     int transit_us = 0;
+    int step_us = 20'000;
+    std::string transport = "SDMA";
   };
 
-  /// In its one step of 20 ms, a rank runs two kernels and then an all-reduce in a group of `members` ranks.
+  /// In its one step, a rank runs two kernels and then an all-reduce in a group of `members` ranks.
   void write_planned(int rank, int members, const RankPlan& plan) const {
     const std::string name = fmt::format("r{}", rank);
     const int call_start_us = 2000 + plan.idle_us + plan.kernel_us;
-    const int call_us = 21'000 - call_start_us;
+    const int call_us = 1000 + plan.step_us - call_start_us;
     name_rank(name, rank);
     nlohmann::json ranks = nlohmann::json::array();
     for (int member = 0; member < members; ++member) ranks.push_back(member);
@@ -43,8 +45,10 @@ class ProfileClusterAdviceTest : public AdviceFixture {
         name, "communication.json",
         fmt::format(
             R"j({{"step1": {{"collective": {{"hcom_allReduce__1_0_1@{}": {{"Communication Time Info": {{
-                   "Start Timestamp(us)": {}, "Elapse Time(ms)": {}, "Transit Time(ms)": {}}}}}}}}}}})j",
-            profile::group_hash("g"), call_start_us, call_us / 1e3, plan.transit_us / 1e3));
+                   "Start Timestamp(us)": {}, "Elapse Time(ms)": {}, "Transit Time(ms)": {}}},
+                   "Communication Bandwidth Info": {{"{}": {{"Transit Size(MB)": {}}}}}}}}}}}}})j",
+            profile::group_hash("g"), call_start_us, call_us / 1e3, plan.transit_us / 1e3, plan.transport,
+            plan.transit_us / 100));
   }
 
   void write_four(const RankPlan& healthy, const RankPlan& of_rank_2) const {
@@ -96,6 +100,28 @@ TEST_F(ProfileClusterAdviceTest, SaysThatTheAwaitedRankIsNotInTheProfile) {
 TEST_F(ProfileClusterAdviceTest, DoesNotGuessTheWaitOfALoneRank) {
   write_planned(0, 8, {});
   EXPECT_TRUE(has(advice()["groups"], R"([{"transfer_ns": 0, "wait_ns": 0, "unsplit_ns": 9000000}])"));
+}
+
+TEST_F(ProfileClusterAdviceTest, SuspectsRetransmissionOnlyOfRdmaThatTimesOut) {
+  const auto saving_with = [&](int transit_us, const std::string& transport) {
+    const RankPlan plan{.transit_us = transit_us, .step_us = 11'000 + transit_us, .transport = transport};
+    write_four(plan, plan);
+    return saving_us(advice(), "retransmission");
+  };
+  EXPECT_EQ(saving_with(4'200'000, "RDMA"), 4'200'000);
+  EXPECT_EQ(saving_with(3'900'000, "RDMA"), 0);
+  EXPECT_EQ(saving_with(4'200'000, "SDMA"), 0);
+}
+
+TEST_F(ProfileClusterAdviceTest, NamesSyncBatchNormOnlyIfItIsFrequent) {
+  const auto item_with = [&](int layers) {
+    const SimulatedRun simulated([&](SimulatedRun& step) {
+      for (int layer = 0; layer < layers; ++layer) step.launch("SyncBatchNorm", 100);
+    });
+    return item_of(advice_on(simulated), "sync_batch_norm");
+  };
+  EXPECT_TRUE(has(item_with(7), R"({"kind": "communication", "saving_ns": null})"));
+  EXPECT_TRUE(item_with(6).is_null());
 }
 
 TEST_F(ProfileClusterAdviceTest, WorksOnGpusAndWithAnyNumberOfThreads) {

@@ -74,6 +74,14 @@ TEST_F(ProfileAdviceCommandTest, ReadsTheCompilersRecordOfItsPasses) {
   EXPECT_THAT(last.err, HasSubstr("fusion_result.json: is not valid JSON at line 2"));
 }
 
+TEST_F(ProfileAdviceCommandTest, OrdersPassesThatMissEquallyByName) {
+  scratch.write("fusion_result.json", R"([{"graph_fusion": {"B": {"effect_times": 0, "match_times": 1},
+      "A": {"effect_times": 1, "match_times": 2}, "C": {"effect_times": 0, "match_times": 2}}}])");
+  ASSERT_EQ(run("advise fusion_result.json --json"), 0) << last.err;
+  EXPECT_TRUE(
+      has(nlohmann::json::parse(last.out)["missed"], R"([{"name": "C"}, {"name": "A"}, {"name": "B"}])"));
+}
+
 class ProfileBreakdownTest : public ProfileTest {
  protected:
   nlohmann::json diff(std::string_view arguments) {
