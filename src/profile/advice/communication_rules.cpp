@@ -127,7 +127,7 @@ std::map<std::string, double> lost_ns_by_group(const SlowLink& link, Ledger& led
 /// The subject feels a slow link as a long transfer if it is in that group, and as waiting if it is not.
 double take_for_link(const SlowLink& link, Ledger& ledger) {
   double taken_ns = 0;
-  for (auto [hash, lost_ns] : lost_ns_by_group(link, ledger)) {
+  for (const auto& [hash, lost_ns] : lost_ns_by_group(link, ledger)) {
     double own_ns = 0;
     for (ExposedGroup& group : ledger.groups_left) {
       if (std::ranges::count(group.hashes, hash) > 0) own_ns += take(group.transfer_ns, lost_ns - own_ns);

@@ -27,7 +27,8 @@ double good_rate(std::vector<RateSample> samples) {
   double left = 0;
   for (const RateSample& sample : samples) left += kGoodShare * sample.weight;
   for (const RateSample& sample : samples) {
-    if ((left -= sample.weight) <= 0) return sample.rate;
+    left -= sample.weight;
+    if (left <= 0) return sample.rate;
   }
   return 0;
 }
