@@ -30,7 +30,7 @@ export function KernelRates({ session, advice }: { session: Session; advice: Adv
               <td>
                 <button
                   type="button"
-                  class="kernel-link clip"
+                  class="link clip"
                   title={kernel.label}
                   onClick={() => showKernels(session, advice, kernel)}
                 >
